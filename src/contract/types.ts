@@ -1,0 +1,99 @@
+// A contract as the rest of the product sees it: defaults filled in, commands split into words,
+// sizes in bytes and times in milliseconds. Plain JSON, so that a report can store it.
+
+export const PROMISES = ['filesystem', 'network', 'identity', 'resources', 'lifecycle', 'tenancy', 'effects'] as const;
+export type PromiseName = (typeof PROMISES)[number];
+
+export const HOOK_NAMES = ['export', 'effect', 'cancel', 'reconcile'] as const;
+export type HookName = (typeof HOOK_NAMES)[number];
+
+/** The user's own code. `module` is an absolute path. */
+export type Hook =
+  | { command: string[]; timeout: number }
+  | { module: string; function: string; timeout: number };
+
+export const FOLDER_NAMES = ['input', 'output', 'home', 'workspace'] as const;
+export type FolderName = (typeof FOLDER_NAMES)[number];
+
+export interface Limits {
+  processes?: number;
+  memory?: number;
+  disk?: number;
+  inodes?: number;
+  openFiles?: number;
+  output?: number;
+  time?: number;
+  /** In cores. */
+  cpu?: number;
+}
+export type LimitName = keyof Limits;
+
+/** The most that a probe may use while it looks for a limit. */
+export interface Budget {
+  processes: number;
+  memory: number;
+  disk: number;
+  inodes: number;
+  time: number;
+}
+
+export interface SandboxSettings {
+  /** Null until a command is given, in the file or after `--`. */
+  command: string[] | null;
+  /** `engine` looks for `docker run` behind any prefix; `command` never does. */
+  backend: 'auto' | 'command' | 'engine';
+  /** Where the sandbox sees the probe, when the launcher or the image provides it. */
+  probe: string | null;
+  /** A sandbox that existed before the run may be exhausted and reset. */
+  disposable: boolean;
+  /** How many sandboxes may run at once. */
+  concurrency: number;
+  /** How long a sandbox may take to start the probe. */
+  startup: number;
+}
+
+/** What the sandbox promises: the `contract` section of the file. */
+export interface Terms {
+  /** Where the sandbox sees each of the run's folders. */
+  input: string | null;
+  output: string | null;
+  home: string | null;
+  workspace: string | null;
+  scratch: string;
+  /** The file, relative to the output folder, that a job hands back. */
+  result: string;
+  /** `host:port` entries. Empty means no network. */
+  network: { allow: string[] };
+  limits: Limits;
+  /** Absolute host paths that are exposed on purpose. */
+  mounts: string[];
+  protected: { unreadable: string[]; unwritable: string[] };
+  /** Variable names that the workload may hold although they look like secrets. */
+  environment: string[];
+  /** How long a caller waits between SIGTERM and SIGKILL. */
+  cancelGrace: number;
+  /** Check id or promise name, and the reason that it is not promised. */
+  except: Record<string, string>;
+}
+
+export interface Contract {
+  version: 1;
+  name: string;
+  sandbox: SandboxSettings;
+  contract: Terms;
+  /** Only what the file sets; the suite and the defaults supply the rest. */
+  budget: Partial<Budget>;
+  supervisor: Partial<Record<HookName, Hook>>;
+  /** `environment` names the caller's variables that hooks which talk to the provider receive. */
+  provider: { environment: string[] };
+  /** Absolute paths of further files that belong to the supervisor's fingerprint. */
+  artifacts: string[];
+}
+
+export interface LoadedContract {
+  contract: Contract;
+  /** Absolute path of the file, or null when there is none. */
+  file: string | null;
+  /** The value of `{here}`: the file's folder, or the working folder. */
+  folder: string;
+}
