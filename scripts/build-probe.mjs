@@ -1,0 +1,54 @@
+// Builds the static binaries in probes/bin, or with --check shows that they match their source.
+import { join } from 'node:path';
+import { $, fs, glob, tempdir } from 'zx';
+import { readOptions } from './lib/options.mjs';
+import { root, say, stop } from './lib/project.mjs';
+import { findZig } from './lib/zig.mjs';
+
+const PROGRAMS = { probe: 'probes/src', range: 'probes/range' };
+const TARGETS = { x64: 'x86_64-linux-musl', arm64: 'aarch64-linux-musl' };
+const FLAGS = ['-Os', '-static', '-s', '-Wall', '-Wextra', '-Werror', '-std=c11', '-D_GNU_SOURCE'];
+
+const { check, arch } = readOptions('npm run build:probe -- [--check] [--arch x64|arm64]', {
+  check: { type: 'boolean' },
+  arch: { type: 'string' },
+});
+if (arch !== undefined && !Object.hasOwn(TARGETS, arch)) stop(`--arch is x64 or arm64, not "${arch}".`, 2);
+
+const zig = await findZig();
+const staging = tempdir();
+
+/** Builds one binary, and returns what went wrong, if anything. */
+async function build(program, folder, architecture) {
+  const name = `${program}-linux-${architecture}`;
+  const sources = (await glob(`${folder}/*.c`, { cwd: root })).sort();
+  if (sources.length === 0) return `${name}: there is no C source in ${folder}`;
+
+  const built = join(staging, name);
+  const run = $({ cwd: root, nothrow: true, quiet: true });
+  const compiled = await run`${zig} cc -target ${TARGETS[architecture]} ${FLAGS} -o ${built} ${sources}`;
+  if (!compiled.ok) return `${name} did not compile:\n${compiled.stderr}`;
+
+  const bytes = await fs.readFile(built);
+  const committed = join(root, 'probes/bin', name);
+  if (check) {
+    const same = (await fs.pathExists(committed)) && bytes.equals(await fs.readFile(committed));
+    if (!same) return `probes/bin/${name} does not match its source: run "npm run build:probe" and commit it.`;
+  } else {
+    // A rename, because the old binary may be running.
+    await fs.outputFile(`${committed}.new`, bytes, { mode: 0o755 });
+    await fs.rename(`${committed}.new`, committed);
+  }
+  say(`probes/bin/${name}: ${bytes.length} bytes${check ? ', matches its source' : ''}`);
+}
+
+const problems = [];
+try {
+  for (const [program, folder] of Object.entries(PROGRAMS)) {
+    const architectures = arch ? [arch] : Object.keys(TARGETS);
+    problems.push(...(await Promise.all(architectures.map((each) => build(program, folder, each)))));
+  }
+} finally {
+  await fs.remove(staging);
+}
+if (problems.some(Boolean)) stop(problems.filter(Boolean).join('\n'));

@@ -1,0 +1,11 @@
+import { parseArgs } from 'node:util';
+import { stop } from './project.mjs';
+
+/** The script's options; anything else ends it with the usage line. */
+export function readOptions(usage, options) {
+  try {
+    return parseArgs({ options }).values;
+  } catch (error) {
+    stop(`${error.message}\nusage: ${usage}`, 2);
+  }
+}
