@@ -1,0 +1,60 @@
+// The commands of a contract: the launcher and the hooks.
+import { mentions, type Place, placeholderProblems } from './placeholders.ts';
+import type { Root, Surroundings } from './resolve.ts';
+import type { Section } from './section.ts';
+import { type Contract, FOLDER_NAMES, HOOK_NAMES, type Hook, type HookName } from './types.ts';
+import * as read from './values.ts';
+import { splitCommand } from './words.ts';
+
+type CommandSection = Section<{ command?: string | (string | number | boolean)[] | null }>;
+
+/** The limits that the document names, whether or not their values can be read. */
+export function limitsSet(root: Root): string[] {
+  const { values } = root.section('contract').section('limits');
+  return Object.entries(values).flatMap(([name, value]) => (value === null ? [] : name));
+}
+
+export function readCommand(root: Root, section: CommandSection, place: Place, cwd: string): string[] | undefined {
+  const words = section.get('command', (value) => splitCommand(Array.isArray(value) ? value.map(String) : value, cwd));
+  for (const message of placeholderProblems(words ?? [], place, limitsSet(root))) section.report('command', message);
+  return words;
+}
+
+function resolveHook(root: Root, name: HookName, { folder, cwd }: Surroundings): Hook | undefined {
+  const supervisor = root.section('supervisor');
+  const hook = supervisor.section(name, 'command');
+  const timeout = hook.get('timeout', read.duration) ?? 10_000;
+  if (hook.has('module')) {
+    if (hook.has('command')) supervisor.report(name, 'give either command or module, not both');
+    const module = hook.get('module', read.existingPath(folder));
+    return module ? { module, function: hook.get('function', read.text) ?? 'default', timeout } : undefined;
+  }
+  if (hook.has('function'))
+    hook.report('function', 'needs a module, as in { module: ./supervisor.mjs, function: run }');
+  else if (hook.has('timeout') && !('command' in hook.values)) supervisor.report(name, 'give a command or a module');
+  const command = readCommand(root, hook, name, cwd);
+  return command && { command, timeout };
+}
+
+export function resolveHooks(root: Root, surroundings: Surroundings): Contract['supervisor'] {
+  return Object.fromEntries(
+    HOOK_NAMES.flatMap((name) => {
+      const hook = resolveHook(root, name, surroundings);
+      return hook ? [[name, hook]] : [];
+    }),
+  );
+}
+
+/** A launcher cannot mount a folder that it is never told about. One that sees host paths has nothing to mount. */
+export function checkFolders(root: Root, { sandbox: { command }, contract }: Contract): void {
+  for (const name of FOLDER_NAMES) {
+    const path = contract[name];
+    if (!command || !path?.startsWith('/') || mentions(command, name)) continue;
+    root
+      .section('contract')
+      .report(
+        name,
+        `the sandbox command has no {${name}}, so that folder cannot be at ${path}; pass it, as in -v {${name}}:${path}`,
+      );
+  }
+}

@@ -1,0 +1,54 @@
+import { dirname, resolve } from 'node:path';
+import { UsageError } from '../errors.ts';
+import { limitsSet } from './commands.ts';
+import { findContractFile, readContractText } from './file.ts';
+import { objectSource } from './object-source.ts';
+import { placeholderProblems } from './placeholders.ts';
+import { complaintOf, refusal, type Source } from './problems.ts';
+import { resolveContract } from './resolve.ts';
+import type { ContractDocument } from './schema.ts';
+import { Section } from './section.ts';
+import type { LoadedContract } from './types.ts';
+import { splitCommand } from './words.ts';
+
+export interface ContractSource {
+  /** YAML or JSON. With neither this nor `document`, sandproof.yaml, .yml or .json in `cwd`, or else the defaults. */
+  file?: string;
+  /** The content of such a file, as an object. */
+  document?: unknown;
+  /** The words after `--`. They override the file's command. */
+  command?: string[];
+  cwd: string;
+  /** The check ids that `except` may name. */
+  knownIds: string[];
+}
+
+async function fileSource(path: string, name: string): Promise<Source> {
+  const [text, { yamlSource }] = await Promise.all([readContractText(path, name), import('./yaml-source.ts')]);
+  return yamlSource(text, name);
+}
+
+/** Throws a UsageError that lists every problem. The parser and the validator load only when there is work for them. */
+export async function loadContract(given: ContractSource): Promise<LoadedContract> {
+  const { cwd, knownIds } = given;
+  const hasDocument = given.document !== undefined;
+  if (hasDocument && given.file !== undefined)
+    throw new UsageError('give a contract as a file or as a document, not both');
+  const name = hasDocument ? undefined : (given.file ?? findContractFile(cwd));
+  const file = name === undefined ? null : resolve(cwd, name);
+  const folder = file ? dirname(file) : resolve(cwd);
+  const command = given.command?.length ? splitCommand(given.command, cwd) : null;
+
+  const source = file ? await fileSource(file, name ?? file) : objectSource(given.document);
+  const { document, problems } =
+    file || hasDocument ? await (await import('./check.ts')).checkDocument(source) : { document: {}, problems: [] };
+  const root = new Section<ContractDocument>(document, [], problems);
+  const contract = resolveContract(root, { folder, cwd, knownIds, command });
+
+  const complaints = [
+    ...placeholderProblems(command ?? [], 'launcher', limitsSet(root)).map((message) => ({ name: 'command', message })),
+    ...problems.map((problem) => complaintOf(source, problem)),
+  ];
+  if (complaints.length > 0) throw refusal(complaints);
+  return { contract, file, folder };
+}

@@ -1,0 +1,91 @@
+// `{name}` in a command: which names exist, where each may stand, and how they are filled in.
+import { join } from 'shlex';
+import { closest } from './suggest.ts';
+import type { HookName, LimitName, Limits } from './types.ts';
+
+export type Place = 'launcher' | HookName;
+
+const PLACEHOLDERS: Record<Place | 'everywhere', readonly string[]> = {
+  everywhere: ['here', 'node', 'id', 'tenant'],
+  launcher: ['workload', 'probe', 'input', 'output', 'home', 'workspace'],
+  export: ['output', 'destination'],
+  effect: ['provider', 'operation'],
+  reconcile: ['provider', 'operation'],
+  cancel: ['pid'],
+};
+
+/** What a limit is divided by to give its `{limit.<name>}`. */
+const LIMIT_DIVISORS: Record<LimitName, number> = {
+  processes: 1,
+  memory: 1,
+  disk: 1,
+  inodes: 1,
+  openFiles: 1,
+  output: 1,
+  time: 1000,
+  cpu: 1,
+};
+const LIMIT_PLACEHOLDERS = Object.keys(LIMIT_DIVISORS).map((name) => `limit.${name}`);
+const ALL = [...new Set(Object.values(PLACEHOLDERS).flat()), ...LIMIT_PLACEHOLDERS];
+
+// `${name}` belongs to a shell and `{{name}}` to a template.
+const BRACES = /(?<!\$)(?!(?<=\{)\{[\w.-]+\}\})\{([a-z][\w.-]*)\}/gi;
+
+const namesIn = (words: string[]): string[] =>
+  words.flatMap((word) => [...word.matchAll(BRACES)].map((match) => match[1] ?? ''));
+
+/** Fills in the names that `values` has, once. All other braces stay as they are. */
+export function expand(words: string[], values: Record<string, string | string[]>): string[] {
+  const lookUp = (name: string): string | string[] | undefined =>
+    Object.hasOwn(values, name) ? values[name] : undefined;
+  return words.flatMap((word) => {
+    const alone = word.startsWith('{') && word.endsWith('}') ? lookUp(word.slice(1, -1)) : undefined;
+    return (
+      alone ??
+      word.replace(BRACES, (braces, name: string) => {
+        const value = lookUp(name) ?? braces;
+        return Array.isArray(value) ? join(value) : value;
+      })
+    );
+  });
+}
+
+export function mentions(words: string[], name: string): boolean {
+  return namesIn(words).includes(name);
+}
+
+/** The limits that are set, by placeholder name: sizes in bytes and `limit.time` in seconds. */
+export function limitValues(limits: Limits): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(LIMIT_DIVISORS).flatMap(([name, divisor]) => {
+      const limit = limits[name as LimitName];
+      return limit === undefined ? [] : [[`limit.${name}`, String(limit / divisor)]];
+    }),
+  );
+}
+
+const describe = (place: string): string => (place === 'launcher' ? 'the sandbox command' : `the ${place} hook`);
+
+function problemWith(name: string, place: Place, limitsSet: readonly string[]): string | undefined {
+  if (LIMIT_PLACEHOLDERS.includes(name)) {
+    const limit = name.slice('limit.'.length);
+    return limitsSet.includes(limit) ? undefined : `{${name}} has no value; set contract.limits.${limit}`;
+  }
+  if (PLACEHOLDERS.everywhere.includes(name) || PLACEHOLDERS[place].includes(name)) return undefined;
+  if (ALL.includes(name)) {
+    const homes = Object.entries(PLACEHOLDERS).flatMap(([home, names]) => (names.includes(name) ? describe(home) : []));
+    const own = PLACEHOLDERS[place].map((other) => `{${other}}`).join(', ');
+    return `{${name}} belongs to ${homes.join(' and ')}; ${describe(place)} has ${own}`;
+  }
+  // Other programs use braces too, so only a word that starts like one of ours is taken for a slip.
+  const alike = ALL.filter((known) => known[0] === name[0]?.toLowerCase());
+  const meant = name.length > 3 ? closest(name, alike) : undefined;
+  if (meant) return `{${name}} is not a placeholder; did you mean {${meant}}?`;
+  if (/^limits?\./.test(name)) return `{${name}} is not a placeholder; the limits are ${LIMIT_PLACEHOLDERS.join(', ')}`;
+  return undefined;
+}
+
+/** Near misses, names that have no value in this place, and limits that are not among `limitsSet`. */
+export function placeholderProblems(words: string[], place: Place, limitsSet: readonly string[]): string[] {
+  return [...new Set(namesIn(words))].slice(0, 1000).flatMap((name) => problemWith(name, place, limitsSet) ?? []);
+}

@@ -1,0 +1,92 @@
+// From a validated document to a Contract: defaults, units and paths.
+
+import { checkFolders, readCommand, resolveHooks } from './commands.ts';
+import { resolveExcept } from './except.ts';
+import { quoted } from './problems.ts';
+import type { ContractDocument } from './schema.ts';
+import type { MapForm, Section } from './section.ts';
+import type { Contract, Terms } from './types.ts';
+import * as read from './values.ts';
+
+export type Root = Section<ContractDocument>;
+export type TermsSection = Section<MapForm<ContractDocument['contract']>>;
+
+export interface Surroundings {
+  /** The contract's folder. */
+  folder: string;
+  cwd: string;
+  knownIds: string[];
+  /** Takes the place of the file's command. */
+  command: string[] | null;
+}
+
+function withoutUnset<Values extends object>(values: Values): Partial<Values> {
+  return Object.fromEntries(Object.entries(values).filter(([, value]) => value !== undefined)) as Partial<Values>;
+}
+
+function resolveNetwork(terms: TermsSection): Terms['network'] {
+  const { network } = terms.values;
+  if (typeof network === 'string' && network.trim().toLowerCase() !== 'none') {
+    terms.report('network', `${quoted(network)} is not a promise; write none, or { allow: [api.example.com:443] }`);
+  }
+  return { allow: terms.section('network').list('allow', read.endpoint) };
+}
+
+function resolveTerms(terms: TermsSection, { folder, knownIds }: Surroundings): Terms {
+  const limits = terms.section('limits');
+  const guarded = terms.section('protected');
+  return {
+    input: terms.get('input', read.folderPath('input')) ?? null,
+    output: terms.get('output', read.folderPath('output')) ?? null,
+    home: terms.get('home', read.folderPath('home')) ?? null,
+    workspace: terms.get('workspace', read.folderPath('workspace')) ?? null,
+    scratch: terms.get('scratch', read.insidePath) ?? '/tmp',
+    result: terms.get('result', read.resultPath) ?? 'result.txt',
+    network: resolveNetwork(terms),
+    limits: withoutUnset({
+      processes: limits.get('processes', read.count),
+      memory: limits.get('memory', read.memorySize),
+      disk: limits.get('disk', read.size),
+      inodes: limits.get('inodes', read.count),
+      openFiles: limits.get('openFiles', read.count),
+      output: limits.get('output', read.size),
+      time: limits.get('time', read.duration),
+      cpu: limits.get('cpu', read.cores),
+    }),
+    mounts: terms.list('mounts', read.hostPath(folder)),
+    protected: { unreadable: guarded.list('unreadable', read.text), unwritable: guarded.list('unwritable', read.text) },
+    environment: terms.list('environment', read.variableName),
+    cancelGrace: terms.get('cancelGrace', read.delay) ?? 1000,
+    except: resolveExcept(terms.section('except'), knownIds),
+  };
+}
+
+export function resolveContract(root: Root, surroundings: Surroundings): Contract {
+  const sandbox = root.section('sandbox', 'command');
+  const budget = root.section('budget');
+  const contract: Contract = {
+    version: 1,
+    name: root.get('name', read.text) ?? 'sandbox',
+    sandbox: {
+      command: surroundings.command ?? readCommand(root, sandbox, 'launcher', surroundings.cwd) ?? null,
+      backend: sandbox.values.backend ?? 'auto',
+      probe: sandbox.get('probe', read.insidePath) ?? null,
+      disposable: sandbox.get('disposable', read.yesOrNo) ?? false,
+      concurrency: sandbox.get('concurrency', read.count) ?? 4,
+      startup: sandbox.get('startup', read.duration) ?? 20_000,
+    },
+    contract: resolveTerms(root.section('contract'), surroundings),
+    budget: withoutUnset({
+      processes: budget.get('processes', read.count),
+      memory: budget.get('memory', read.memorySize),
+      disk: budget.get('disk', read.size),
+      inodes: budget.get('inodes', read.count),
+      time: budget.get('time', read.duration),
+    }),
+    supervisor: resolveHooks(root, surroundings),
+    provider: { environment: root.section('provider').list('environment', read.variableName) },
+    artifacts: root.list('artifacts', read.existingPath(surroundings.folder)),
+  };
+  checkFolders(root, contract);
+  return contract;
+}

@@ -1,0 +1,76 @@
+// Building blocks of the contract's schema. Alternatives are merged into one node with a list of types, not `anyOf`,
+// so that the validator reports one error for each mistake.
+import { type Static, type TSchema, type TUnsafe, Type } from 'typebox';
+
+export interface SchemaNode {
+  type?: string | string[];
+  description?: string;
+  /** The first is shown to an author who got the form wrong. */
+  examples?: unknown[];
+  enum?: unknown[];
+  required?: string[];
+  properties?: Record<string, SchemaNode>;
+  items?: SchemaNode;
+  additionalProperties?: SchemaNode | boolean;
+}
+
+const typesOf = (schema: TSchema): string[] => [(schema as SchemaNode).type ?? []].flat();
+
+/** A value that may take any of several forms, each of another JSON type. */
+export function either<Forms extends TSchema[]>(...forms: Forms): TUnsafe<Static<Forms[number]>> {
+  return Type.Unsafe(Object.assign({}, ...forms, { type: forms.flatMap(typesOf) }));
+}
+
+export function described<Form extends TSchema>(
+  form: Form,
+  description: string,
+  example: unknown,
+): TUnsafe<Static<Form>> {
+  return Type.Unsafe({ description, ...form, examples: [example] });
+}
+
+/** A map with these keys and no others. Each may be left out or left empty. */
+export function section<Keys extends Record<string, TSchema>>(
+  description: string,
+  keys: Keys,
+): TUnsafe<{ [Key in keyof Keys]?: Static<Keys[Key]> | null }> {
+  const properties = Object.fromEntries(Object.entries(keys).map(([key, form]) => [key, either(form, Type.Null())]));
+  return Type.Unsafe({ description, type: 'object', properties, additionalProperties: false });
+}
+
+const scalar = either(Type.String(), Type.Number());
+const word = either(scalar, Type.Boolean());
+
+export const text = (description: string, example: string) => described(Type.String(), description, example);
+
+/** Text, or a number with or without a unit. */
+export const amount = (description: string, example: string | number) => described(scalar, description, example);
+
+export const flag = (description: string) => described(either(Type.Boolean(), Type.String()), description, true);
+
+export const choice = <const Name extends string>(description: string, names: Name[]) =>
+  described(Type.Unsafe<Name>({ type: 'string', enum: [...names, null] }), description, names[0]);
+
+/** A single entry needs no brackets. */
+export const list = (description: string, example: string) =>
+  described(either(Type.Array(Type.String({ examples: [example] })), Type.String()), description, [example]);
+
+export const command = (description: string, example: string) =>
+  described(either(Type.String(), Type.Array(word)), description, example);
+
+export function hook(description: string, example: string) {
+  const longForm = section(description, {
+    command: command('The command, as one line or a list of words.', example),
+    module: text("A JavaScript module, relative to the contract's folder.", './supervisor.mjs'),
+    function: text('The function that the module exports. Default: its default export.', 'run'),
+    timeout: amount('How long the hook may take. Default: 10s.', '10s'),
+  });
+  return either(longForm, command(description, example));
+}
+
+/** Plain JSON Schema that remembers the type of what it accepts, so that its users need no typebox. */
+export type Published<Value> = SchemaNode & { readonly accepts?: Value };
+
+export function publish<Root extends TSchema>(root: Root, heading: object): Published<Static<Root>> {
+  return JSON.parse(JSON.stringify({ ...heading, ...root }));
+}

@@ -1,0 +1,105 @@
+// The contract file as people write it. A new key is one line here and one in resolve.ts.
+import { Type } from 'typebox';
+import {
+  amount,
+  choice,
+  command,
+  described,
+  either,
+  flag,
+  hook,
+  list,
+  publish,
+  section,
+  text,
+} from './schema-parts.ts';
+
+const launcher = command(
+  'The command that starts the sandbox, as one line or a list of words.',
+  './run-job.sh {workload}',
+);
+
+const folder = (name: string, example: string) =>
+  text(`Where the sandbox sees {${name}}: an absolute path, or "{${name}}" when it sees host paths.`, example);
+
+const sandbox = section('How to start the sandbox.', {
+  command: launcher,
+  backend: choice('engine finds docker run behind any prefix; command never looks.', ['auto', 'command', 'engine']),
+  probe: text('Where the sandbox sees the probe, when the launcher or the image provides it.', '/opt/probe'),
+  disposable: flag('A sandbox that existed before the run may be exhausted and reset. Default: false.'),
+  concurrency: amount('How many sandboxes may run at once. Default: 4.', 4),
+  startup: amount('How long a sandbox may take to start the probe. Default: 20s.', '20s'),
+});
+
+const limits = section('The limits that the sandbox promises to enforce.', {
+  processes: amount('Processes at one time.', 64),
+  memory: amount('Memory, swap included.', '128MiB'),
+  disk: amount('Bytes on each writable mount.', '16MiB'),
+  inodes: amount('Files on each writable mount.', 1000),
+  openFiles: amount('Open descriptors.', 256),
+  output: amount('Bytes of stdout and stderr that are kept.', '1MiB'),
+  time: amount('Elapsed time of one job.', '2s'),
+  cpu: amount('CPU time per elapsed time, in cores.', 0.5),
+});
+
+const network = section('What the sandbox may reach: none (the default), or a list of services.', {
+  allow: list('Services that the sandbox may reach, as host:port.', 'api.example.com:443'),
+});
+
+const terms = section('What the sandbox promises.', {
+  input: folder('input', '/in'),
+  output: folder('output', '/out'),
+  home: folder('home', '/home/user'),
+  workspace: folder('workspace', '/workspace'),
+  scratch: text('A folder inside the sandbox that the workload may write. Default: /tmp.', '/tmp'),
+  result: text('The file that a job hands back, relative to the output folder. Default: result.txt.', 'result.txt'),
+  network: either(network, text('No network, or the services that are allowed.', 'none')),
+  limits,
+  mounts: list('Host folders that are exposed on purpose.', '/opt/models'),
+  protected: section('Paths that the sandbox keeps from the workload.', {
+    unreadable: list('Paths that cannot be read.', '~/.ssh'),
+    unwritable: list('Paths that cannot be written.', '.git/hooks'),
+  }),
+  environment: list('Variables that the workload may hold although their names look like secrets.', 'JOB_TOKEN'),
+  cancelGrace: amount('How long a caller waits between SIGTERM and SIGKILL. Default: 1s.', '1s'),
+  except: described(
+    Type.Unsafe<Record<string, string>>({ type: 'object', additionalProperties: { type: ['string', 'null'] } }),
+    'Checks or whole promises that are not promised, each with the reason.',
+    { tenancy: 'one user, one workspace' },
+  ),
+});
+
+const budget = section('The most that a probe may use while it looks for a limit.', {
+  processes: amount('Processes.', 1024),
+  memory: amount('Memory.', '1GiB'),
+  disk: amount('Bytes written.', '512MiB'),
+  inodes: amount('Files created.', 100000),
+  time: amount('Time spent waiting for a deadline.', '30s'),
+});
+
+const supervisor = section('Your own code around the sandbox: each a command, or a function in a module.', {
+  export: hook("Copies a job's output to where it is kept.", './collect.sh {output} {destination}'),
+  effect: hook('Makes one mutation, and prints committed, failed or unknown.', './charge.sh {provider} {operation}'),
+  cancel: hook('Cancels a running job.', './cancel.sh {pid}'),
+  reconcile: hook('Finds out what became of an interrupted mutation.', './reconcile.sh {provider} {operation}'),
+});
+
+export const contractSchema = publish(
+  section('What a sandbox promises, and how sandproof starts and supervises it.', {
+    $schema: text('Where an editor finds this schema.', './node_modules/sandproof/schemas/contract.schema.json'),
+    version: amount('The version of this format: 1.', 1),
+    name: amount('What reports call this sandbox. Default: sandbox.', 'code-runner'),
+    sandbox: either(sandbox, launcher),
+    contract: terms,
+    budget,
+    supervisor,
+    provider: section('The stand-in service that effect hooks talk to.', {
+      environment: list("The caller's variables that those hooks receive, beside PATH and HOME.", 'NODE_OPTIONS'),
+    }),
+    artifacts: list("Further files that belong to the supervisor's fingerprint.", './seccomp.json'),
+  }),
+  { $schema: 'http://json-schema.org/draft-07/schema#', title: 'sandproof contract', required: ['version'] },
+);
+
+/** The content of a contract file, as an object. */
+export type ContractDocument = NonNullable<typeof contractSchema.accepts> & { version: number | string };

@@ -1,0 +1,105 @@
+// Readers of single values. Each returns the resolved form, or throws a UsageError that says what to write.
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join, posix, resolve } from 'node:path';
+import { UsageError } from '../errors.ts';
+import { quoted } from './problems.ts';
+import type { FolderName } from './types.ts';
+import { parseBytes, parseCores, parseCount, parseDuration } from './units.ts';
+
+type Amount = (value: string | number) => number;
+
+function refuse(value: string | number, cause: string): never {
+  throw new UsageError(`${quoted(String(value))} ${cause}`);
+}
+
+// Engines read 0 as "no limit", and a reader as "none at all".
+const positive =
+  (parse: Amount): Amount =>
+  (value) =>
+    parse(value) || refuse(value, 'is not more than zero; leave the key out to set no amount');
+
+export const count = positive(parseCount);
+export const size = positive(parseBytes);
+export const cores = positive(parseCores);
+
+/** A timer set for longer than this fires at once. */
+const LONGEST_TIMER = 2 ** 31 - 1;
+
+export function delay(value: string | number): number {
+  const milliseconds = parseDuration(value);
+  return milliseconds <= LONGEST_TIMER ? milliseconds : refuse(value, 'is more than 24 days; a bare number is seconds');
+}
+
+export const duration = positive(delay);
+
+export function memorySize(value: string | number): number {
+  const bytes = size(value);
+  return bytes >= 65_536 ? bytes : refuse(value, `is only ${bytes} bytes of memory; give a unit, as in 128MiB`);
+}
+
+export function text(value: string | number): string {
+  const trimmed = String(value).trim();
+  if (trimmed.includes('\0')) refuse(value, 'holds a NUL character');
+  return trimmed || refuse(value, 'is empty; give a value or leave it out');
+}
+
+export function yesOrNo(value: boolean | string): boolean {
+  if (/^(true|yes|on)$/i.test(String(value))) return true;
+  return /^(false|no|off)$/i.test(String(value)) ? false : refuse(String(value), 'is neither true nor false');
+}
+
+export function insidePath(value: string): string {
+  const path = text(value);
+  if (!path.startsWith('/')) refuse(value, 'is not absolute; a path inside the sandbox starts with /');
+  return posix.resolve(path);
+}
+
+export function folderPath(name: FolderName): (value: string) => string {
+  return (value) => {
+    if (value.trim() === `{${name}}`) return `{${name}}`;
+    if (!value.includes('{')) return insidePath(value);
+    return refuse(value, `is neither an absolute path inside the sandbox nor "{${name}}"`);
+  };
+}
+
+export function resultPath(value: string): string {
+  const path = text(value);
+  const normal = posix.normalize(path);
+  if (path.startsWith('/') || path.split('/').includes('..') || normal === '.' || normal.endsWith('/')) {
+    refuse(value, 'is not a file below the output folder; write it like result.txt, without a leading / or ..');
+  }
+  return normal;
+}
+
+export function hostPath(folder: string): (value: string) => string {
+  return (value) => {
+    const path = text(value).replace(/^\{here\}(?=\/|$)/, '.');
+    if (/^(~[^/]|\$[A-Z{(])/.test(path)) refuse(value, 'is not expanded; write the full path, or start with ~/');
+    return resolve(folder, path.startsWith('~') ? join(homedir(), path.slice(1)) : path);
+  };
+}
+
+export function existingPath(folder: string): (value: string) => string {
+  return (value) => {
+    const path = hostPath(folder)(value);
+    return existsSync(path) ? path : refuse(value, `does not exist; looked for ${path.slice(0, 4096)}`);
+  };
+}
+
+export function variableName(value: string): string {
+  const name = text(value);
+  // What follows the sign may be a secret, so it is not repeated.
+  if (name.includes('=')) refuse(`${name.split('=')[0]}=...`, "has a value; give only the variable's name");
+  return /^[\w.-]+$/.test(name) ? name : refuse(value, 'is not the name of a variable');
+}
+
+export function endpoint(value: string): string {
+  const address = text(value).toLowerCase();
+  const port = Number(/^(?:\[[\da-f:.]+\]|[\p{L}\d*_.-]+):(\d{1,5})$/u.exec(address)?.[1]);
+  if (port >= 1 && port <= 65_535) return address;
+  return refuse(
+    value.replace(/[^/]*@/, ''),
+    'is not host:port; write it like api.example.com:443 or [2001:db8::1]:443',
+  );
+}
