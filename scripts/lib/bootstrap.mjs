@@ -1,0 +1,85 @@
+// Takes a fresh clone to a built one. Uses no package, because node_modules may not exist yet.
+import { spawnSync } from 'node:child_process';
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { constants } from 'node:os';
+import { join } from 'node:path';
+import { findProgram, root, say, stop } from './project.mjs';
+import { missingFrom, SYSTEM_PATH } from './system-packages.mjs';
+
+const BUILD_INPUTS = ['src', 'fixtures', 'scripts', 'package-lock.json'];
+
+/** Runs a command in the checkout, and returns its exit code. */
+export function run([program, ...args], stdio = 'inherit') {
+  const { status, signal, error } = spawnSync(program, args, { cwd: root, stdio });
+  if (error) stop(`Cannot run ${program}: ${error.message}`);
+  return status ?? 128 + constants.signals[signal];
+}
+
+/** Set-up talks on stderr, so that stdout is the product's alone. */
+function mustRun(command) {
+  if (run(command, ['ignore', 2, 2]) !== 0) stop(`Set-up failed at: ${command.join(' ')}`);
+}
+
+/** The words that run a command as root without a question, or undefined. */
+function rootPrefix() {
+  if (process.getuid() === 0) return [];
+  return spawnSync('sudo', ['-n', 'true']).status === 0 ? ['sudo', '-n'] : undefined;
+}
+
+function installSystemPackages(packages) {
+  const names = missingFrom(packages);
+  const prefix = rootPrefix();
+  if (!findProgram('apt-get', SYSTEM_PATH)) {
+    stop(`Install these with your package manager (the names are Debian's), then try again: ${names.join(' ')}`);
+  }
+  if (!prefix) {
+    stop(
+      `That needs root. Run this, then try again:\n\n  sudo apt-get update && sudo apt-get install -y ${names.join(' ')}\n`,
+    );
+  }
+  const apt = [...prefix, 'env', 'DEBIAN_FRONTEND=noninteractive', 'apt-get', '-qq'];
+  // One unreachable source fails the update, yet need not fail the installation.
+  run([...apt, 'update'], ['ignore', 2, 2]);
+  mustRun([...apt, 'install', '-y', '--no-install-recommends', ...names]);
+  const still = missingFrom(packages);
+  if (still.length > 0) stop(`Programs that these packages should provide are still missing: ${still.join(' ')}`);
+}
+
+function hasNodeModules() {
+  const packagesOf = (file) => JSON.parse(readFileSync(join(root, file), 'utf8')).packages;
+  if (!existsSync(join(root, 'node_modules/.package-lock.json'))) return false;
+  const installed = packagesOf('node_modules/.package-lock.json');
+  return Object.entries(packagesOf('package-lock.json')).every(
+    ([path, wanted]) => path === '' || wanted.optional || installed[path]?.version === wanted.version,
+  );
+}
+
+function lastChange(path) {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats?.isDirectory()) return stats?.mtimeMs ?? 0;
+  return Math.max(stats.mtimeMs, ...readdirSync(path).map((name) => lastChange(join(path, name))));
+}
+
+function isBuilt() {
+  const built = lastChange(join(root, 'dist'));
+  return existsSync(join(root, 'dist/cli.js')) && BUILD_INPUTS.every((input) => lastChange(join(root, input)) < built);
+}
+
+/** Says what is missing, then sets it up. `build` is 'always', 'if-stale' or 'never'. */
+export function setUp({ packages, build }) {
+  if (process.platform !== 'linux') stop('sandproof runs its sandboxes on Linux. Use a Linux machine or VM.');
+  const missing = missingFrom(packages);
+  const steps = [
+    missing.length > 0 && [`install system packages: ${missing.join(' ')}`, () => installSystemPackages(packages)],
+    !hasNodeModules() && [
+      'install the npm packages into node_modules/',
+      () => mustRun(['npm', 'ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund']),
+    ],
+    (build === 'always' || (build === 'if-stale' && !isBuilt())) && [
+      'build dist/',
+      () => mustRun([process.execPath, 'scripts/build.mjs']),
+    ],
+  ].filter(Boolean);
+  if (steps.length > 0) say(['Setting up first:', ...steps.map(([what]) => `  - ${what}`)].join('\n'));
+  for (const [, perform] of steps) perform();
+}

@@ -1,0 +1,9 @@
+// npm test: vitest inside the test host, from a fresh clone.
+import { setUp } from './lib/bootstrap.mjs';
+import { FOR_TESTS } from './lib/system-packages.mjs';
+
+setUp({ packages: FOR_TESTS, build: 'always' });
+
+const { runInTestHost } = await import('./host/outside.mjs');
+const vitest = ['node', 'node_modules/vitest/vitest.mjs', 'run'];
+process.exitCode = await runInTestHost([...vitest, ...process.argv.slice(2)]);
