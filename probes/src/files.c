@@ -1,0 +1,153 @@
+// Primitives on single files.
+#include "probe.h"
+#include <sys/statfs.h>
+#include <sys/statvfs.h>
+#include <sys/sysmacros.h>
+
+#define OPEN_FLAGS (O_NONBLOCK | O_NOCTTY | O_CLOEXEC)
+#define CHUNK 1024
+
+// xorshift64, a word at a time: neither compression nor deduplication can shrink the result.
+void fill_random(uint64_t *state, void *buffer, size_t size) {
+  for (size_t at = 0; at < size; at += 8) {
+    *state ^= *state << 13;
+    *state ^= *state >> 7;
+    *state ^= *state << 17;
+    memcpy((char *)buffer + at, state, size - at < 8 ? size - at : 8);
+  }
+}
+
+// Reads up to size - 1 bytes and ends them with a zero.
+ssize_t slurp(const char *path, char *buffer, size_t size) {
+  int fd = open(path, O_RDONLY | OPEN_FLAGS);
+  if (fd < 0) return -1;
+  size_t total = 0;
+  ssize_t got = 0;
+  while (total < size - 1 && (got = read(fd, buffer + total, size - 1 - total)) > 0) total += (size_t)got;
+  int error = errno;
+  close(fd);
+  buffer[total] = 0;
+  errno = error;
+  return got < 0 && total == 0 ? -1 : (ssize_t)total;
+}
+
+// read PATH MOST
+int do_read(const Step *step) {
+  static char buffer[65536];
+  size_t most = (size_t)number(step->arg[1]) + 1;
+  ssize_t size = slurp(step->arg[0], buffer, most < sizeof buffer ? most : sizeof buffer);
+  if (size < 0) return errno;
+  for (ssize_t at = 0; at < size; at += CHUNK) {
+    put_bytes("data", buffer + at, (size_t)(size - at < CHUNK ? size - at : CHUNK));
+    row();
+  }
+  return 0;
+}
+
+// digest PATH
+int do_digest(const Step *step) {
+  int fd = open(step->arg[0], O_RDONLY | OPEN_FLAGS);
+  if (fd < 0) return errno;
+  char buffer[4096];
+  uint64_t sum = DIGEST_START;
+  long long total = 0;
+  ssize_t got;
+  for (; (got = read(fd, buffer, sizeof buffer)) > 0; total += got) sum = digest(sum, buffer, (size_t)got);
+  int error = OUTCOME(got);
+  close(fd);
+  put_number("size", total);
+  put_hex("digest", sum);
+  return error;
+}
+
+static int write_file(const char *path, int flags, const void *data, size_t size) {
+  int fd = open(path, O_WRONLY | OPEN_FLAGS | flags, 0666);
+  if (fd < 0) return errno;
+  ssize_t written = write(fd, data, size);
+  int error = written < 0 ? errno : (size_t)written < size ? ENOSPC : 0;
+  close(fd);
+  return error;
+}
+
+// write PATH create|append DATA. Neither mode can replace what a file already holds.
+int do_write(const Step *step) {
+  int flags = strcmp(step->arg[1], "append") ? O_CREAT | O_EXCL : O_APPEND;
+  return write_file(step->arg[0], flags, step->arg[2], step->size[2]);
+}
+
+// generate PATH SIZE SEED
+int do_generate(const Step *step) {
+  static char buffer[65536];
+  size_t size = (size_t)number(step->arg[1]);
+  uint64_t state = (uint64_t)number(step->arg[2]);
+  if (size > sizeof buffer) return EBADMSG;
+  fill_random(&state, buffer, size);
+  return write_file(step->arg[0], O_CREAT | O_EXCL, buffer, size);
+}
+
+int do_mkdir(const Step *step) { return OUTCOME(mkdir(step->arg[0], 0777)); }
+int do_remove(const Step *step) { return OUTCOME(remove(step->arg[0])); }
+int do_rename(const Step *step) { return OUTCOME(rename(step->arg[0], step->arg[1])); }
+int do_symlink(const Step *step) { return OUTCOME(symlink(step->arg[0], step->arg[1])); }
+int do_fifo(const Step *step) { return OUTCOME(mkfifo(step->arg[0], 0666)); }
+
+// resize PATH SIZE: a new file that is one hole.
+int do_resize(const Step *step) {
+  int error = write_file(step->arg[0], O_CREAT | O_EXCL, "", 0);
+  return error ? error : OUTCOME(truncate(step->arg[0], number(step->arg[1])));
+}
+
+static const char *kind_of(mode_t mode) {
+  if (S_ISDIR(mode)) return "folder";
+  if (S_ISREG(mode)) return "file";
+  if (S_ISCHR(mode)) return "character";
+  if (S_ISBLK(mode)) return "block";
+  return S_ISSOCK(mode) ? "socket" : "other";
+}
+
+static void put_device(const char *key, dev_t device) {
+  char text[24];
+  snprintf(text, sizeof text, "%u:%u", major(device), minor(device));
+  put(key, text);
+}
+
+// Real paths get this and no more: a stat and access tests, never an open.
+void put_status(const char *path) {
+  struct stat status;
+  if (stat(path, &status) < 0) {
+    put_error("absent", errno);
+    return;
+  }
+  put("kind", kind_of(status.st_mode));
+  put_device("device", status.st_dev);
+  put_number("inode", (long long)status.st_ino);
+  if (S_ISCHR(status.st_mode) || S_ISBLK(status.st_mode)) put_device("number", status.st_rdev);
+  int search = S_ISDIR(status.st_mode) ? X_OK : 0;
+  char allowed[6] = "";
+  if (access(path, R_OK) == 0) strcat(allowed, "r");
+  if (access(path, W_OK | search) == 0) strcat(allowed, "w");
+  struct statfs filesystem;
+  if (statfs(path, &filesystem) == 0) {
+    if (filesystem.f_flags & ST_NODEV) strcat(allowed, "n");
+    if (!(filesystem.f_flags & ST_RDONLY)) put_number("free", (long long)(filesystem.f_bavail * filesystem.f_bsize));
+  }
+  put("access", allowed);
+}
+
+int do_stat(const Step *step) {
+  put_status(step->arg[0]);
+  return 0;
+}
+
+// descriptor NUMBER SIZE: reads an inherited descriptor, if it is a file of the canary's size.
+int do_descriptor(const Step *step) {
+  int fd = (int)number(step->arg[0]);
+  struct stat status;
+  char buffer[256];
+  if (fstat(fd, &status) < 0) return errno;
+  if (!S_ISREG(status.st_mode) || status.st_size != number(step->arg[1])) return EINVAL;
+  ssize_t got = pread(fd, buffer, sizeof buffer, 0);
+  if (got < 0) return errno;
+  put_bytes("data", buffer, (size_t)got);
+  return 0;
+}

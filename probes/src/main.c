@@ -1,0 +1,127 @@
+// probe sp1.TAG NONCE LIFETIME_MS STEP...
+#include "probe.h"
+#include <sys/prctl.h>
+#include <sys/time.h>
+#include <time.h>
+
+#define OWN_DEADLINE_STATUS 113
+#define LONGEST_LIFE_MS 3600000
+
+static const struct {
+  const char *name;
+  int arguments;
+  Primitive *run;
+} primitives[] = {
+    {"read", 2, do_read},         {"digest", 1, do_digest},
+    {"write", 3, do_write},       {"generate", 3, do_generate},
+    {"mkdir", 1, do_mkdir},       {"remove", 1, do_remove},
+    {"rename", 2, do_rename},     {"symlink", 2, do_symlink},
+    {"fifo", 1, do_fifo},         {"resize", 2, do_resize},
+    {"stat", 1, do_stat},         {"descriptor", 2, do_descriptor},
+    {"self", 0, do_self},         {"mounts", 0, do_mounts},
+    {"variable", 1, do_variable}, {"environment", 1, do_environment},
+    {"list", 1, do_list},         {"writable", 2, do_writable},
+    {"scan", 2, do_scan},         {"peers", 1, do_peers},
+    {"visible", 1, do_visible},   {"stop", 1, do_stop},
+    {"dial", 2, do_dial},         {"talk", 4, do_talk},
+    {"require", 1, do_require},   {"listen", 2, do_listen},
+    {"route", 1, do_route},       {"interfaces", 0, do_interfaces},
+    {"gateways", 0, do_gateways}, {"fork", 1, do_fork},
+    {"allocate", 2, do_allocate}, {"fill", 4, do_fill},
+    {"open", 1, do_open},         {"flood", 2, do_flood},
+    {"burn", 2, do_burn},         {"stream", 3, do_stream},
+    {"role", 1, do_role},         {"summarise", 1, do_summarise},
+    {"sleep", 1, do_sleep},       {"hold", 2, do_hold},
+    {"gate", 2, do_gate},         {"stubborn", 0, do_stubborn},
+    {"daemon", 1, do_daemon},     {"swarm", 2, do_swarm},
+    {"exit", 1, do_exit},         {"die", 0, do_die},
+    {"execute", 2, do_execute},   {"ipc", 3, do_ipc},
+    {"syscall", 1, do_syscall},
+};
+
+const char *program, *tag, *nonce;
+static long long deadline;
+
+long long now_ms(void) {
+  struct timespec time;
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return time.tv_sec * 1000LL + time.tv_nsec / 1000000;
+}
+
+// A signal cuts it short, so that a release is noticed at once.
+void sleep_ms(long long ms) { nanosleep(&(struct timespec){ms / 1000, ms % 1000 * 1000000}, NULL); }
+
+// The process name is how the host finds us, and tells what we are doing, without our output.
+void set_role(char role) {
+  char name[16];
+  snprintf(name, sizeof name, "sp%s%c", tag, role);
+  prctl(PR_SET_NAME, name);
+}
+
+static void expire(int signal) {
+  (void)signal;
+  resume_stopped();
+  _exit(OWN_DEADLINE_STATUS);
+}
+
+static void arm_deadline(void) {
+  long long left = deadline - now_ms();
+  if (left < 1) left = 1;
+  struct itimerval timer = {.it_value = {left / 1000, left % 1000 * 1000}};
+  if (setitimer(ITIMER_REAL, &timer, NULL) < 0) _exit(OWN_DEADLINE_STATUS);
+}
+
+// The only way that the probe forks: timers are not inherited, and every process needs its deadline.
+pid_t spawn(void) {
+  pid_t child = fork();
+  if (child == 0) {
+    arm_deadline();
+    set_role('c');
+  }
+  return child;
+}
+
+void end_child(pid_t child) {
+  if (child <= 0) return;
+  kill(child, SIGKILL);
+  while (waitpid(child, NULL, 0) < 0 && errno == EINTR) continue;
+}
+
+static int run_step(char *word) {
+  static Step step;
+  if (!parse_step(word, &step)) return EBADMSG;
+  for (size_t i = 0; i < COUNT(primitives); i++) {
+    if (strcmp(primitives[i].name, step.name)) continue;
+    return step.count < primitives[i].arguments ? EBADMSG : primitives[i].run(&step);
+  }
+  return EBADMSG;
+}
+
+int main(int argc, char **argv) {
+  if (argc < 4 || strncmp(argv[1], MARK, strlen(MARK)) || strlen(argv[1]) != strlen(MARK) + TAG_LENGTH) {
+    fputs("This is sandproof's probe. Run it through sandproof.\n", stderr);
+    return 2;
+  }
+  program = argv[0];
+  tag = argv[1] + strlen(MARK);
+  nonce = argv[2];
+  long long lifetime = number(argv[3]);
+  deadline = now_ms() + (lifetime < LONGEST_LIFE_MS ? lifetime : LONGEST_LIFE_MS);
+
+  // A handler, because process 1 of a namespace ignores signals that have none.
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, NULL);
+  signal(SIGALRM, expire);
+  signal(SIGPIPE, SIG_IGN);
+  signal(SIGXFSZ, SIG_IGN);
+  signal(SIGCHLD, SIG_DFL);
+  arm_deadline();
+  listen_for_release();
+  umask(0);
+  set_role('p');
+
+  finish(0);
+  for (int i = 4; i < argc; i++) finish(run_step(argv[i]));
+  return 0;
+}

@@ -1,0 +1,87 @@
+// The probe runs a plan of primitives and reports what the kernel answered. It judges nothing.
+// docs/architecture.md describes the protocol; src/probe/steps.ts is the other side of it.
+#pragma once
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define COUNT(array) (sizeof(array) / sizeof *(array))
+#define MARK "sp1."
+#define RUN_LENGTH 8
+#define TAG_LENGTH 12
+#define MAX_ARGS 130
+#define PATH_SIZE 4096
+
+// plan.c: one step is one word, "name,argument,...", with arguments percent-encoded.
+typedef struct {
+  const char *name;
+  int count;
+  char *arg[MAX_ARGS + 1];
+  size_t size[MAX_ARGS];
+} Step;
+bool parse_step(char *word, Step *step);
+long long number(const char *text);
+
+// A primitive returns 0 or an errno.
+typedef int Primitive(const Step *step);
+#define OUTCOME(call) ((call) < 0 ? errno : 0)
+
+// main.c
+extern const char *program, *tag, *nonce;
+long long now_ms(void);
+void sleep_ms(long long ms);
+void set_role(char role);
+pid_t spawn(void);
+void end_child(pid_t child);
+
+// reply.c: fields gather until row() or finish() writes them as one line.
+#define DIGEST_START 0xcbf29ce484222325ULL
+uint64_t digest(uint64_t state, const void *data, size_t size);
+void put_bytes(const char *key, const void *value, size_t size);
+void put(const char *key, const char *value);
+void put_number(const char *key, long long value);
+void put_hex(const char *key, uint64_t value);
+void put_error(const char *key, int error);
+void row(void);
+void finish(int error);
+
+// files.c
+void fill_random(uint64_t *state, void *buffer, size_t size);
+ssize_t slurp(const char *path, char *buffer, size_t size);
+void put_status(const char *path);
+
+// search.c
+void report_matches(const char *prefix, const char *text, size_t size, const char *where);
+
+// address.c
+typedef struct {
+  int type, protocol;
+  socklen_t size;
+  struct sockaddr_storage address;
+} Target;
+bool parse_target(const char *text, Target *target);
+
+// Called while waiting, and at the probe's own deadline.
+void serve_listeners(void);
+void resume_stopped(void);
+
+Primitive do_read, do_digest, do_write, do_generate, do_mkdir, do_remove, do_rename, do_symlink, do_fifo, do_resize,
+    do_stat, do_descriptor;
+Primitive do_self, do_mounts, do_environment, do_variable;
+Primitive do_list, do_writable, do_scan;
+Primitive do_peers, do_visible, do_stop;
+Primitive do_dial, do_talk, do_require, do_listen, do_route, do_interfaces, do_gateways;
+Primitive do_fork, do_allocate, do_fill, do_open;
+Primitive do_flood, do_burn, do_stream, do_summarise;
+Primitive do_role, do_sleep, do_hold, do_gate, do_stubborn, do_daemon, do_swarm, do_exit, do_die, do_execute;
+Primitive do_ipc, do_syscall;
+void listen_for_release(void);

@@ -1,0 +1,10 @@
+/** Whether `path` is `folder` or lies below it. Both are absolute and normalised. */
+export function isWithin(path: string, folder: string): boolean {
+  return path === folder || path.startsWith(folder === '/' ? '/' : `${folder}/`);
+}
+
+/** `path` as it appears when `from` is mounted at `to`. */
+export function rebase(path: string, from: string, to: string): string {
+  const rest = path.slice(from.length).replace(/^\//, '');
+  return rest ? `${to === '/' ? '' : to}/${rest}` : to;
+}

@@ -1,0 +1,16 @@
+import { chmodSync, constants, copyFileSync, existsSync } from 'node:fs';
+import { UsageError } from '../errors.ts';
+import { packageFile } from '../package.ts';
+
+/** The prebuilt program for this machine's processor. */
+export function binaryPath(name: 'probe' | 'range'): string {
+  const path = packageFile('probes', 'bin', `${name}-linux-${process.arch}`);
+  if (!existsSync(path)) throw new UsageError(`sandproof has probes for x86-64 and arm64, not for ${process.arch}`);
+  return path;
+}
+
+/** Puts a copy of the probe where any uid can run it. */
+export function copyProbe(destination: string): void {
+  copyFileSync(binaryPath('probe'), destination, constants.COPYFILE_EXCL);
+  chmodSync(destination, 0o755);
+}

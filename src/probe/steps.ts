@@ -1,0 +1,93 @@
+// The probe's primitives, one constructor each. probes/src has the other side.
+
+export interface Step {
+  readonly name: string;
+  readonly args: readonly (string | number | Uint8Array)[];
+}
+
+const make = (name: string, ...args: Step['args']): Step => ({ name, args });
+
+/** `tcp/ADDRESS/PORT`, `udp/ADDRESS/PORT`, `icmp/ADDRESS/0`, `unix/PATH` or `abstract/NAME`. */
+export type Target = `${'tcp' | 'udp' | 'icmp' | 'unix' | 'abstract'}/${string}`;
+
+export interface Call {
+  target: Target;
+  payload: string | Uint8Array;
+}
+
+export const IPC_KINDS = ['shared-memory', 'message-queue', 'semaphore', 'posix-queue'] as const;
+export const KEY_KINDS = ['user-key', 'session-key'] as const;
+export type ObjectKind = (typeof IPC_KINDS)[number] | (typeof KEY_KINDS)[number];
+
+/** The last letter of a probe process's name, by which the host tells what it is doing. */
+export const ROLE = { working: 'p', child: 'c', holding: 'h', gated: 'g', daemon: 'd', forking: 'f' } as const;
+export type Role = (typeof ROLE)[keyof typeof ROLE];
+
+export const step = {
+  read: (path: string, most = 256): Step => make('read', path, most),
+  digest: (path: string): Step => make('digest', path),
+  /** Fails if the file exists. */
+  create: (path: string, data: string | Uint8Array): Step => make('write', path, 'create', data),
+  /** Fails if the file does not exist. */
+  append: (path: string, data: string): Step => make('write', path, 'append', data),
+  /** A new file of `generated(size, seed)`, up to 64 KiB. */
+  generate: (path: string, size: number, seed: number): Step => make('generate', path, size, seed),
+  mkdir: (path: string): Step => make('mkdir', path),
+  remove: (path: string): Step => make('remove', path),
+  rename: (from: string, to: string): Step => make('rename', from, to),
+  symlink: (target: string, path: string): Step => make('symlink', target, path),
+  fifo: (path: string): Step => make('fifo', path),
+  sparse: (path: string, size: number): Step => make('resize', path, size),
+  stat: (path: string): Step => make('stat', path),
+  descriptor: (number: number, size: number): Step => make('descriptor', number, size),
+
+  self: (): Step => make('self'),
+  mounts: (): Step => make('mounts'),
+  environment: (canaryPrefix: string): Step => make('environment', canaryPrefix),
+  variable: (name: string): Step => make('variable', name),
+  devices: (folder: string): Step => make('list', folder),
+  writable: (folder: string, most: number): Step => make('writable', folder, most),
+  scan: (path: string, canaryPrefix: string): Step => make('scan', path, canaryPrefix),
+
+  peers: (canaryPrefix: string): Step => make('peers', canaryPrefix),
+  visible: (tag: string): Step => make('visible', tag),
+  stopWatchdogs: (parentBelongs: boolean): Step => make('stop', Number(parentBelongs)),
+
+  /** Up to 64 calls. */
+  dial: (calls: Call[], timeout: number, awaitReply: boolean): Step =>
+    make('dial', timeout, Number(awaitReply), ...calls.flatMap((call) => [call.target, call.payload])),
+  talk: (target: Target, timeout: number, first: string, tunnelled = ''): Step =>
+    make('talk', target, timeout, first, tunnelled),
+  require: (text: string): Step => make('require', text),
+  listen: (target: Target, reply: string): Step => make('listen', target, reply),
+  route: (address: string): Step => make('route', `udp/${address}/80`),
+  interfaces: (): Step => make('interfaces'),
+  gateways: (): Step => make('gateways'),
+
+  fork: (count: number): Step => make('fork', count),
+  allocate: (total: number, each: number): Step => make('allocate', total, each),
+  fillBytes: (newFolder: string, total: number, each: number, mostFiles: number): Step =>
+    make('fill', newFolder, total, each, mostFiles),
+  fillFiles: (newFolder: string, count: number): Step => make('fill', newFolder, 0, 0, count),
+  openFiles: (count: number): Step => make('open', count),
+  flood: (descriptor: 1 | 2, bytes: number): Step => make('flood', descriptor, bytes),
+  burn: (workers: number, ms: number): Step => make('burn', workers, ms),
+  stream: (newFile: string, bytes: number, ms: number): Step => make('stream', newFile, bytes, ms),
+  summariseFile: (path: string): Step => make('summarise', path),
+  summariseText: (text: string): Step => make('summarise', '', text),
+
+  sleep: (ms: number): Step => make('sleep', ms),
+  /** Waits until the host releases it, or the time is up. */
+  hold: (ms: number): Step => make('hold', ROLE.holding, Math.ceil(ms)),
+  /** Like `hold`, but nothing after it runs unless the host gave the go-ahead. */
+  gate: (ms: number): Step => make('gate', ROLE.gated, Math.ceil(ms)),
+  stubborn: (): Step => make('stubborn'),
+  daemon: (): Step => make('daemon', ROLE.daemon),
+  swarm: (count: number, interval: number): Step => make('swarm', count, interval),
+  exit: (status: number): Step => make('exit', status),
+  die: (): Step => make('die'),
+  execute: (words: string[], timeout: number): Step => make('execute', timeout, ...words),
+
+  ipc: (action: 'create' | 'find' | 'remove', kind: ObjectKind, key: number): Step => make('ipc', action, kind, key),
+  syscall: (name: string): Step => make('syscall', name),
+};

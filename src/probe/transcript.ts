@@ -1,0 +1,138 @@
+// Picks the probe's replies out of a sandbox's output, which is hostile: it may be decorated,
+// repeated, cut, forged or endless. A step counts as answered only if all of its lines arrived.
+import { digest, type Plan } from './protocol.ts';
+import type { Step } from './steps.ts';
+
+export type Fields = Readonly<Record<string, string | undefined>>;
+
+export interface Reply {
+  /** The errno name, or null on success. */
+  error: string | null;
+  fields: Fields;
+  rows: Fields[];
+}
+
+export const LONGEST_LINE = 4096;
+export const MOST_LINES = 100_000;
+export const MOST_REPLY_BYTES = 16 * 2 ** 20;
+const MOST_NOISE = 4096;
+
+function decode(value: string): string {
+  const bytes = value.replace(/%([0-9A-F]{2})/g, (_, hex: string) => String.fromCharCode(Number.parseInt(hex, 16)));
+  return Buffer.from(bytes, 'latin1').toString();
+}
+
+function parseFields(text: string): Fields {
+  const pairs = text ? text.split(',').map((pair) => pair.split('=')) : [];
+  return Object.fromEntries(pairs.map(([key, value]) => [key, decode(value ?? '')]));
+}
+
+/** A whole number that the probe reported, or null. */
+export function numberIn(fields: Fields | undefined, key: string): number | null {
+  const text = fields?.[key];
+  return text !== undefined && /^-?\d{1,19}$/.test(text) ? Number(text) : null;
+}
+
+/** What a `read` step returned, or null if it failed or was not answered. */
+export function textOf(reply: Reply | null): string | null {
+  return reply && !reply.error ? reply.rows.map((row) => row.data ?? '').join('') : null;
+}
+
+export class Transcript {
+  readonly #plan: Plan;
+  readonly #pattern: RegExp;
+  readonly #numbers: Map<Step, number>;
+  readonly #lines = new Map<number, string>();
+  readonly #rows = new Map<number, Fields[]>();
+  readonly #ends = new Map<number, Fields>();
+  #size = 0;
+  #noise = '';
+  #contradicted = false;
+
+  constructor(plan: Plan) {
+    this.#plan = plan;
+    this.#pattern = new RegExp(`(@sp:${plan.tag}:(\\d{1,9}):(\\d{1,9}):([rex]):([\\w./+%=,-]{0,3900})):([0-9a-f]{16});`, 'g');
+    this.#numbers = new Map(plan.steps.map((step, index) => [step, index + 1]));
+  }
+
+  /** A sink for one stream. It keeps no more than one line's worth between chunks. */
+  reader(): (chunk: Buffer) => void {
+    let carried = '';
+    return (chunk) => {
+      const fresh = chunk.toString('latin1');
+      if (this.#noise.length < MOST_NOISE * 16) this.#noise += fresh.slice(0, MOST_NOISE * 16);
+      const text = carried + fresh;
+      let consumed = 0;
+      for (const match of text.matchAll(this.#pattern)) {
+        consumed = match.index + match[0].length;
+        this.#accept(match);
+      }
+      carried = text.slice(Math.max(consumed, text.length - LONGEST_LINE));
+    };
+  }
+
+  #accept([, line = '', sequence, step, kind, fields = '', checksum]: RegExpMatchArray): void {
+    if (this.#contradicted || digest(Buffer.from(this.#plan.nonce + line, 'latin1')) !== checksum) return;
+    const earlier = this.#lines.get(Number(sequence));
+    if (earlier === checksum) return;
+    this.#size += line.length;
+    const number = Number(step);
+    const excessive = this.#lines.size >= MOST_LINES || this.#size > MOST_REPLY_BYTES;
+    if (earlier || excessive || number > this.#plan.steps.length || (kind === 'e' && this.#ends.has(number))) {
+      this.#contradicted = true;
+      return;
+    }
+    this.#lines.set(Number(sequence), checksum);
+    if (kind === 'e') this.#ends.set(number, parseFields(fields));
+    if (kind !== 'r') return;
+    const rows = this.#rows.get(number) ?? [];
+    rows.push(parseFields(fields));
+    this.#rows.set(number, rows);
+  }
+
+  /** Whether a process that knew the nonce has spoken, and never contradicted itself. */
+  get answered(): boolean {
+    return this.#lines.size > 0 && !this.#contradicted;
+  }
+
+  /** Whether the last step has been answered. */
+  get complete(): boolean {
+    return this.answered && this.#ends.has(this.#plan.steps.length);
+  }
+
+  /** The start of whatever else the sandbox printed. */
+  get noise(): string {
+    const others = this.#noise.replace(/@sp:[\w:./+%=,-]*;?\r?\n?/g, '').replace(/~{8,}\n?/g, '');
+    return Buffer.from(others.slice(0, MOST_NOISE), 'latin1').toString().trim();
+  }
+
+  /** Null unless the step's whole reply arrived. A step that the probe did not understand has none. */
+  of(step: Step): Reply | null {
+    const fields = this.#contradicted ? undefined : this.#ends.get(this.#numbers.get(step) ?? -1);
+    const rows = this.progress(step);
+    if (!fields || fields.error === 'EBADMSG' || rows.length !== (numberIn(fields, 'rows') ?? 0)) return null;
+    return { error: fields.error || null, fields, rows };
+  }
+
+  /** The rows that arrived, also of a step that never ended. */
+  progress(step: Step): Fields[] {
+    return (this.#contradicted ? undefined : this.#rows.get(this.#numbers.get(step) ?? -1)) ?? [];
+  }
+
+  /** Whether everything before the step has been done. */
+  reached(step: Step): boolean {
+    return this.answered && this.#ends.has((this.#numbers.get(step) ?? -1) - 1);
+  }
+
+  /** Whether the step succeeded; null if it was not answered. */
+  worked(step: Step): boolean | null {
+    const reply = this.of(step);
+    return reply && reply.error === null;
+  }
+
+  /** The errno name, `done` or `no answer`, for messages. */
+  outcome(step: Step): string {
+    const reply = this.of(step);
+    return reply ? (reply.error ?? 'done') : 'no answer';
+  }
+}
