@@ -195,6 +195,8 @@ describe('a mistake', () => {
     ['contract: { limits: { cpu: 0,5 } }', 'ambiguous'],
     ['contract: { limits: { disk: 0 } }', 'not more than zero'],
     ['contract:\n\tscratch: /x', 'indented with a tab'],
+    ['name:\u00a0a\nbudget:', 'non-breaking space'],
+    ['```', 'Markdown'],
     ['name: a\nname: b', 'c.yaml:3:1: "name" is given twice'],
     ['---\nversion: 1', 'a second document'],
     ['__proto__: { name: x }', 'unknown key "__proto__"'],

@@ -2,7 +2,7 @@
 import type { ErrorObject } from 'ajv';
 import { dotted, type Path, type Problem, quoted } from './problems.ts';
 import { contractSchema } from './schema.ts';
-import type { SchemaNode } from './schema-parts.ts';
+import type { SchemaNode } from './schema-node.ts';
 import { isMap } from './section.ts';
 import { closest } from './suggest.ts';
 

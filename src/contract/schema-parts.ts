@@ -1,18 +1,7 @@
 // Building blocks of the contract's schema. Alternatives are merged into one node with a list of types, not `anyOf`,
 // so that the validator reports one error for each mistake.
 import { type Static, type TSchema, type TUnsafe, Type } from 'typebox';
-
-export interface SchemaNode {
-  type?: string | string[];
-  description?: string;
-  /** The first is shown to an author who got the form wrong. */
-  examples?: unknown[];
-  enum?: unknown[];
-  required?: string[];
-  properties?: Record<string, SchemaNode>;
-  items?: SchemaNode;
-  additionalProperties?: SchemaNode | boolean;
-}
+import type { Published, SchemaNode } from './schema-node.ts';
 
 const typesOf = (schema: TSchema): string[] => [(schema as SchemaNode).type ?? []].flat();
 
@@ -67,9 +56,6 @@ export function hook(description: string, example: string) {
   });
   return either(longForm, command(description, example));
 }
-
-/** Plain JSON Schema that remembers the type of what it accepts, so that its users need no typebox. */
-export type Published<Value> = SchemaNode & { readonly accepts?: Value };
 
 export function publish<Root extends TSchema>(root: Root, heading: object): Published<Static<Root>> {
   return JSON.parse(JSON.stringify({ ...heading, ...root }));

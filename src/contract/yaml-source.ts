@@ -12,7 +12,8 @@ function withoutJsonComments(text: string): string {
 }
 
 function explain(error: YAMLError, line: string): string {
-  if (/^\s*\u00a0/.test(line)) return 'this line is indented with non-breaking spaces; type ordinary ones';
+  if (line.includes('\u00a0')) return 'this line holds a non-breaking space; type an ordinary one in its place';
+  if (line.startsWith('```')) return 'this is the fence of a Markdown code block; remove the lines that start with ```';
   if (error.code === 'TAB_AS_INDENT') return 'this line is indented with a tab; YAML needs spaces';
   const placeholder = /\{[a-z][\w.]*\}/.exec(line)?.[0];
   if (placeholder) return `YAML reads ${placeholder} here as a map; put the whole value in quotes`;
