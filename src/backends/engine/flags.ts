@@ -1,0 +1,78 @@
+// Which options take a value, for the engines' clients and the programs that commonly stand in front of them.
+
+export interface OptionTable {
+  /** Long names by letter. */
+  short: Record<string, string>;
+  takesValue(name: string): boolean;
+}
+
+const listed = (names: string): Set<string> => new Set(names.trim().split(/\s+/));
+
+const allBut = (booleans: Set<string>, short: Record<string, string>): OptionTable => ({
+  short,
+  takesValue: (name) => !booleans.has(name),
+});
+
+const only = (short: Record<string, string>): OptionTable => ({
+  short,
+  takesValue: (name) => Object.values(short).includes(name),
+});
+
+/** `docker run` and `podman run`. Podman takes its global flags here too. */
+export const RUN_FLAGS = allBut(
+  listed(`
+    detach disable-content-trust env-host help http-proxy init interactive no-healthcheck no-hostname no-hosts noout
+    oom-kill-disable passwd privileged publish-all quiet read-only read-only-tmpfs remote replace rm rmi rootfs
+    sig-proxy syslog tls-verify transient-store tty unsetenv-all use-api-socket
+  `),
+  {
+    a: 'attach',
+    c: 'cpu-shares',
+    d: 'detach',
+    e: 'env',
+    h: 'hostname',
+    i: 'interactive',
+    l: 'label',
+    m: 'memory',
+    p: 'publish',
+    P: 'publish-all',
+    q: 'quiet',
+    t: 'tty',
+    u: 'user',
+    v: 'volume',
+    w: 'workdir',
+  },
+);
+
+export const RUN_ALIASES = new Map([
+  ['net', 'network'],
+  ['net-alias', 'network-alias'],
+  ['dns-opt', 'dns-option'],
+]);
+
+export const GLOBAL_FLAGS = allBut(listed('debug help noout remote syslog tls tlsverify transient-store version'), {
+  c: 'context',
+  D: 'debug',
+  H: 'host',
+  l: 'log-level',
+  r: 'remote',
+  v: 'version',
+});
+
+export const WRAPPER_FLAGS = {
+  sudo: only({
+    C: 'close-from',
+    D: 'chdir',
+    g: 'group',
+    h: 'host',
+    p: 'prompt',
+    R: 'chroot',
+    r: 'role',
+    T: 'command-timeout',
+    t: 'type',
+    U: 'other-user',
+    u: 'user',
+  }),
+  env: only({ a: 'argv0', C: 'chdir', S: 'split-string', u: 'unset' }),
+  timeout: only({ k: 'kill-after', s: 'signal' }),
+};
