@@ -1,0 +1,156 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { split } from 'shlex';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { createRedactor, isSecretName, redactWords } from './redact.ts';
+import { collectSecrets } from './redact-sources.ts';
+
+const PLANTED = 'Pl4nted-value-77';
+
+// Each % is a secret.
+const COMMANDS = [
+  'docker run -e A=% -eB=% --env=C=% --env d=% -ite E=% -e=F=% img',
+  'bwrap --setenv A % --bind /a /b',
+  'systemd-run --setenv=A=% --setenv B=% -p MemoryMax=1G',
+  'A=% sudo -u bob B=% env -i -u X c=% run size=1',
+  'run https://%@host/a?page=1&token=%&X-Amz-Signature=%',
+  'run -H "Authorization: %" "--header=Cookie: %" -H X-Api-Key:%',
+  'run --token % --password=% --api-key % -secret=% --name x',
+  'run --label db.password=% --log-opt=splunk-token=% --mount type=volume,password=%,dst=/d',
+  `run '{"apiKey": "%", "n": 1}'`,
+  `sh -c 'A=% run --token %; B=% docker run -e C=% img | tee log'`,
+  `bash -ec "sh -c 'curl -u % x'"`,
+  `ssh host 'docker run -e A=% img'`,
+];
+
+describe('redactWords', () => {
+  test.each(COMMANDS)('%s', (line) => {
+    const redacted = split(line.replaceAll('%', '[redacted]'));
+    expect(redactWords(split(line.replaceAll('%', PLANTED)))).toEqual(redacted);
+    expect(redactWords(redacted)).toEqual(redacted);
+  });
+
+  test.each([
+    ['run postgres://user:p@ss@db/x', 'run postgres://[redacted]@db/x'],
+    ['run amqp://user:p/s#s@mq', 'run amqp://[redacted]@mq'],
+    ['run -e "A=two words" --label "token=a, b"', 'run -e A=[redacted] --label token=[redacted]'],
+    [`sh -c 'run -e "A=two words" x'`, `sh -c 'run -e A=[redacted] x'`],
+    [`sh -c 'true &&A=b x'`, `sh -c 'true &&A=[redacted] x'`],
+  ])('%s', (line, expected) => {
+    expect(redactWords(split(line))).toEqual(split(expected));
+  });
+
+  test.each([
+    'docker run -e OUT={output} -e PASSED -e EMPTY= --env-file .env -u 1:1 -v secrets:/run/secrets auth:latest',
+    'docker run --tmpfs /tmp:size=1m,nr_inodes=9 --ulimit nofile=8 --security-opt seccomp=p.json -c 512 img',
+    'podman run --passwd --rm docker://img:1@sha256:ab http://host:80/a@b --token-file /t --token {id}',
+    `sh -c "echo 'it is' && exec {workload}"`,
+  ])('leaves %s', (line) => {
+    expect(redactWords(split(line))).toEqual(split(line));
+  });
+});
+
+test('isSecretName goes by whole parts', () => {
+  const secret = split(`TOKEN GITHUB_TOKEN client_secret DB_PASSWORD PASSWD API_KEY SSH_PRIVATE_KEY AWS_ACCESS_KEY_ID
+    CREDENTIALS STRIPE_KEY PGPASSWORD DATABASE_URL MYSQL_PWD apiKey SECRET_KEY_BASE`);
+  const harmless = split(`GPG_KEY PUBLIC_KEY KEYBOARD TOKENIZERS_PARALLELISM MAX_TOKENS PWD OLDPWD PATH MONKEY
+    SSH_AUTH_SOCK DB_PASSWORD_FILE SECRETARY BYPASS`);
+  expect([...secret, ...harmless].filter(isSecretName)).toEqual(secret);
+});
+
+describe('collectSecrets', () => {
+  test.each(COMMANDS)('finds each secret of %s', async (line) => {
+    const planted = [];
+    const words = split(line.replaceAll('%', () => planted[planted.push(`${PLANTED}${planted.length}`) - 1]));
+    expect(await collectSecrets([words], {}, '.')).toEqual(expect.arrayContaining(planted));
+  });
+
+  test('reads files and the environment, and leaves what is ordinary', async () => {
+    const cwd = mkdtempSync(join(tmpdir(), 'secrets-'));
+    onTestFinished(() => rmSync(cwd, { recursive: true }));
+    writeFileSync(
+      join(cwd, 'a.env'),
+      '\ufeffDB_PASS=hunter2\r\n# NOTE=a-comment-of-12345\r\nMODE=production\r\nHANDED\r\n',
+    );
+    const command = split(
+      'docker run --env-file a.env --env-file=gone --env-file /dev/zero -e OUT={output}/some/long/name i',
+    );
+    const environment = {
+      API_TOKEN: 'from-the-environment',
+      HANDED: 'handed-on-by-name-1',
+      OTHER: 'not-handed-on-12345',
+      SHORT_TOKEN: 'true',
+      APP_CREDENTIALS: '/etc/app/credentials.json',
+    };
+    expect(await collectSecrets([command], environment, cwd)).toEqual([
+      'hunter2',
+      'handed-on-by-name-1',
+      'from-the-environment',
+    ]);
+  });
+
+  test('takes a password out of its URL and a token out of its header', async () => {
+    const words = ['run', '-e', 'U=db://me:p%40ssw0rd@h', '-H', `Authorization: Bearer ${PLANTED}`];
+    expect(await collectSecrets([words], {}, '.')).toEqual(expect.arrayContaining(['p@ssw0rd', PLANTED]));
+  });
+});
+
+describe('createRedactor', () => {
+  const secret = 'p@ss w/"rd+12345';
+  const { text, json } = createRedactor([secret, '12345-overlap', 'another-1', '']);
+
+  test.each([
+    secret,
+    `${secret}-overlap`,
+    encodeURIComponent(secret),
+    JSON.stringify(secret).slice(1, -1),
+    btoa(secret),
+    `ghp_${'a1'.repeat(18)}`,
+    `AKIA${'A1'.repeat(8)}`,
+    `eyJ${'a'.repeat(20)}.${'b'.repeat(20)}.c`,
+    ['BEGIN', 'END'].map((edge) => `-----${edge} RSA PRIVATE KEY-----`).join('\nabc\n'),
+  ])('hides %s', (form) => {
+    expect(text(`saw ${form}, twice ${form}`)).toBe('saw [redacted], twice [redacted]');
+  });
+
+  test.each(['', 'a', 'ab'])('hides a secret inside base64 after %j', (lead) => {
+    expect(text(btoa(`${lead}${secret}!`))).toMatch(/^.{0,3}\[redacted\].{0,4}$/);
+  });
+
+  test('leaves digests, ids and paths', () => {
+    const ordinary = `sha256:${'ab12'.repeat(16)} 0b7e1c9e-5f0a-4c57-9d55-3f1c2a7b8e90 /var/task-runner/sk-one-two-three-four-five`;
+    expect(text(ordinary)).toBe(ordinary);
+  });
+
+  test('keeps the structure', () => {
+    expect(json({ [secret]: [1, null, { url: 'ftp://me:pw@h' }], 'another-1': true })).toEqual({
+      '[redacted]': [1, null, { url: 'ftp://[redacted]@h' }],
+      '[redacted] (2)': true,
+    });
+  });
+});
+
+test.each([
+  'a',
+  '1',
+  ' ',
+  '://',
+  '://a:',
+  'eyJ',
+  'eyJaaaaaaaa.',
+  '?a',
+  'a=',
+  'a=b,key=',
+  '"a"',
+  "'",
+  '\\',
+  'Bearer ',
+  '-',
+])('a long run of %j takes no long time', (unit) => {
+  const long = unit.repeat(300_000 / unit.length);
+  const started = performance.now();
+  createRedactor([PLANTED]).text(long);
+  redactWords(['run', long, '-c', long, '-e', `${long}=x`]);
+  expect(performance.now() - started).toBeLessThan(4000);
+});

@@ -1,0 +1,84 @@
+// Keeps secrets out of reports, journals and logs: by their place in a command, by their shape, and by their value.
+import { type Hide, hidePatterns, REDACTED } from './redact-patterns.ts';
+import { createScanner } from './redact-words.ts';
+
+export { isSecretName } from './redact-names.ts';
+
+export interface Redactor {
+  text(text: string): string;
+  /** A copy with every string and key redacted. */
+  json<Value>(value: Value): Value;
+}
+
+const hide: Hide = (value) => (/^(\{[a-z][a-zA-Z.]{1,20}\})?$/.test(value) ? value : REDACTED);
+
+/** No environment value survives, nor anything else that looks like a secret. A value that is a placeholder stays. */
+export function redactWords(words: string[]): string[] {
+  return words.map(createScanner(hide));
+}
+
+/** Inside a longer encoded text, a secret has one of three alignments, and shares its outer digits with its neighbours. */
+function base64Forms(secret: string): string[] {
+  const bytes = Buffer.from(secret);
+  const inner = [0, 1, 2].map((shift) =>
+    Buffer.concat([Buffer.alloc(shift), bytes])
+      .toString('base64')
+      .slice(Math.ceil((shift * 4) / 3), Math.floor(((shift + bytes.length) * 4) / 3)),
+  );
+  return [bytes.toString('base64'), ...inner]
+    .filter((form) => form.length >= 7)
+    .flatMap((form) => [form, form.replaceAll('+', '-').replaceAll('/', '_')]);
+}
+
+function formsOf(secret: string): string[] {
+  // The round trip replaces a lone surrogate, which cannot be encoded.
+  const encoded = encodeURIComponent(Buffer.from(secret).toString());
+  return [
+    secret,
+    JSON.stringify(secret).slice(1, -1),
+    encoded,
+    encoded.replace(/%[\dA-F]{2}/g, (code) => code.toLowerCase()),
+    new URLSearchParams({ '': secret }).toString().slice(1),
+    ...base64Forms(secret),
+  ];
+}
+
+/** Overlapping matches merge, so that hiding one secret never leaves part of another. */
+function hideLiterals(text: string, literals: string[]): string {
+  let covered: Uint8Array | undefined;
+  for (const literal of literals) {
+    for (let at = text.indexOf(literal); at !== -1; at = text.indexOf(literal, at + literal.length)) {
+      covered ??= new Uint8Array(text.length + 1);
+      covered.fill(1, at, at + literal.length);
+    }
+  }
+  if (!covered) return text;
+  let shown = '';
+  let done = 0;
+  for (let start = covered.indexOf(1); start !== -1; start = covered.indexOf(1, done)) {
+    shown += text.slice(done, start) + REDACTED;
+    done = covered.indexOf(0, start);
+  }
+  return shown + text.slice(done);
+}
+
+export function createRedactor(secrets: string[]): Redactor {
+  const literals = [...new Set(secrets.filter(Boolean).flatMap(formsOf))];
+  const text = (value: string): string => hidePatterns(hideLiterals(value, literals), hide);
+
+  function json(value: unknown): unknown {
+    if (typeof value === 'string') return text(value);
+    if (typeof value !== 'object' || value === null) return value;
+    if (Array.isArray(value)) return value.map(json);
+    const copy = new Map<string, unknown>();
+    for (const [key, entry] of Object.entries(value)) {
+      // Keys that differ only in their secrets must stay apart.
+      let shown = text(key);
+      while (copy.has(shown)) shown += ` (${copy.size + 1})`;
+      copy.set(shown, json(entry));
+    }
+    return Object.fromEntries(copy);
+  }
+
+  return { text, json: <Value>(value: Value) => json(value) as Value };
+}
