@@ -1,0 +1,109 @@
+// A report for a terminal. What needs acting on comes last, where it stays on screen.
+import { formatAmount } from '../contract/units.ts';
+import { joinWords } from '../contract/words.ts';
+import type { Report } from '../evidence/report.ts';
+import { type Cell, indent, Layout, type Style, type TerminalOptions } from './layout.ts';
+import { checkInFull, checkLine, VERDICT_STYLES } from './terminal-checks.ts';
+import * as say from './wording.ts';
+
+export type { TerminalOptions } from './layout.ts';
+export { resultLine } from './terminal-checks.ts';
+
+/** Lines that belong together. An empty line separates one block from the next. */
+type Block = string[];
+
+const label = (text: string, style: Style = 'dim'): Cell[] => [indent(2), { text, style, width: 14 }];
+
+function titled(layout: Layout, title: string, lines: string[], style: Style = 'bold'): Block {
+  return lines.length > 0 ? [layout.line({ text: title, style }), ...lines] : [];
+}
+
+function bullets(layout: Layout, title: string, entries: string[], style?: Style): Block {
+  const lines = entries.flatMap((text) => layout.wrapped([{ text: '  - ', style: 'dim' }], { text }));
+  return titled(layout, title, lines, style);
+}
+
+function header(layout: Layout, report: Report): Block {
+  return [
+    layout.clipped([{ text: 'sandproof: ' }], { text: report.name, style: 'bold' }),
+    ...layout.wrapped(label('command'), { text: joinWords(report.sandbox.command) }),
+    ...layout.wrapped(label('runtime'), { text: say.runtimeOf(report) }),
+    layout.clipped(label('fingerprint'), { text: report.configuration.fingerprint }),
+    ...say.caveatsOf(report).flatMap((caveat) => layout.wrapped(label(caveat.label, 'yellow'), { text: caveat.text })),
+  ];
+}
+
+function problem(layout: Layout, { sandbox }: Report): Block {
+  if (sandbox.started) return [];
+  const lines = layout.wrapped([indent(2)], { text: sandbox.problem ?? 'the probe did not answer' });
+  return titled(layout, 'The sandbox did not start', lines, 'red');
+}
+
+function overview(layout: Layout, report: Report): Block {
+  const checks = say.ranChecks(report);
+  const width = checks.reduce((most, { id }) => Math.max(most, Math.min(32, id.length)), 0);
+  return say.byPromise(checks).flatMap(([promise, group]) => {
+    const lines = group.map((check) => checkLine(layout, check, { text: check.id, width }, 2));
+    return titled(layout, promise, lines);
+  });
+}
+
+function gaps(layout: Layout, report: Report): Block {
+  const lines = say.gapsOf(report).flatMap(({ reason, ids, summary, next }) => [
+    ...layout.wrapped(label(reason), { text: ids.join(', ') }),
+    ...layout.wrapped(label(''), {
+      text: next ? `${summary.replace(/\.$/, '')}. next: ${next}` : summary,
+      style: 'dim',
+    }),
+  ]);
+  const left = say.deselected(report).length;
+  if (left > 0) lines.push(layout.line(...label('deselected'), { text: say.plural(left, 'check') }));
+  return titled(layout, 'Not tested', lines);
+}
+
+function assumptions(layout: Layout, report: Report): Block {
+  if (report.summary.pass === 0) return [];
+  const text = report.assumptions.map(({ promise, remains }) => `${remains} (${promise})`).join('; ');
+  return titled(layout, 'Still assumed', text ? layout.wrapped([indent(2)], { text, style: 'dim' }) : []);
+}
+
+function details(layout: Layout, report: Report): Block[] {
+  const checks = say.ranChecks(report);
+  const open = say.groupBy(
+    checks.filter(({ verdict }) => verdict === 'inconclusive'),
+    ({ summary, next, basis, notes, findings }) => JSON.stringify([summary, next, basis, notes, findings]),
+  );
+  return [
+    ...open.map(([first, ...alike]) => checkInFull(layout, first, alike)),
+    ...checks.filter(({ verdict }) => verdict === 'fail').map((check) => checkInFull(layout, check)),
+  ];
+}
+
+function counts(layout: Layout, report: Report): Block {
+  const shown = say.countsOf(report).filter(({ verdict, count }) => count > 0 || verdict === 'pass');
+  const parts = shown.map(({ verdict, count, text }) =>
+    layout.line({ text, style: count > 0 ? VERDICT_STYLES[verdict] : undefined }),
+  );
+  const time = formatAmount(report.run.durationMs, 'milliseconds');
+  return [`${parts.join(', ')} in ${time}${report.run.interrupted ? ' (interrupted)' : ''}`];
+}
+
+/** Ends with a line break. */
+export function renderTerminal(report: Report, options: TerminalOptions): string {
+  const layout = new Layout(options);
+  const disagreements = report.configuration.disagreements.map(({ message }) => message);
+  const blocks = [
+    header(layout, report),
+    problem(layout, report),
+    overview(layout, report),
+    report.sandbox.started ? gaps(layout, report) : [],
+    bullets(layout, 'Changes to the command', report.sandbox.changes),
+    bullets(layout, 'Notices', report.sandbox.notices),
+    bullets(layout, 'Where the views of the configuration disagree', disagreements),
+    assumptions(layout, report),
+    ...details(layout, report),
+    bullets(layout, 'Left behind (run sandproof clean)', report.run.leftovers, 'yellow'),
+    counts(layout, report),
+  ];
+  return `${blocks.flatMap((block) => (block.length > 0 ? block.join('\n') : [])).join('\n\n')}\n`;
+}
