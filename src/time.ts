@@ -4,7 +4,11 @@ export const now = (): number => performance.now();
 export const sleep = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
 
 /** Polls until `look` gives something truthy. Null when the time runs out first. */
-export async function until<T>(look: () => T | Promise<T>, timeout: number, every = 10): Promise<NonNullable<T> | null> {
+export async function until<T>(
+  look: () => T | Promise<T>,
+  timeout: number,
+  every = 10,
+): Promise<NonNullable<T> | null> {
   for (const end = now() + timeout; ; await sleep(every)) {
     const last = now() >= end;
     const seen = await look();

@@ -129,7 +129,10 @@ void put_status(const char *path) {
   struct statfs filesystem;
   if (statfs(path, &filesystem) == 0) {
     if (filesystem.f_flags & ST_NODEV) strcat(allowed, "n");
-    if (!(filesystem.f_flags & ST_RDONLY)) put_number("free", (long long)(filesystem.f_bavail * filesystem.f_bsize));
+    if (!(filesystem.f_flags & ST_RDONLY)) {
+      put_number("free", (long long)(filesystem.f_bavail * filesystem.f_bsize));
+      put_number("total", (long long)(filesystem.f_blocks * filesystem.f_bsize));
+    }
   }
   put("access", allowed);
 }

@@ -51,9 +51,9 @@ int do_hold(const Step *step) {
   return released() ? 0 : ETIMEDOUT;
 }
 
-// gate ROLE MILLISECONDS: a hold that ends the plan unless the host gives the go-ahead.
+// gate ROLE MILLISECONDS: a hold that ends the plan unless the host gives the go-ahead, by signal.
 int do_gate(const Step *step) {
-  if (do_hold(step) == 0) return 0;
+  if (do_hold(step) == 0 && signals >= holds) return 0;
   finish(ECANCELED);
   _exit(0);
 }

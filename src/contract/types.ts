@@ -8,9 +8,7 @@ export const HOOK_NAMES = ['export', 'effect', 'cancel', 'reconcile'] as const;
 export type HookName = (typeof HOOK_NAMES)[number];
 
 /** The user's own code. `module` is an absolute path. */
-export type Hook =
-  | { command: string[]; timeout: number }
-  | { module: string; function: string; timeout: number };
+export type Hook = { command: string[]; timeout: number } | { module: string; function: string; timeout: number };
 
 export const FOLDER_NAMES = ['input', 'output', 'home', 'workspace'] as const;
 export type FolderName = (typeof FOLDER_NAMES)[number];

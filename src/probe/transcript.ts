@@ -51,7 +51,10 @@ export class Transcript {
 
   constructor(plan: Plan) {
     this.#plan = plan;
-    this.#pattern = new RegExp(`(@sp:${plan.tag}:(\\d{1,9}):(\\d{1,9}):([rex]):([\\w./+%=,-]{0,3900})):([0-9a-f]{16});`, 'g');
+    this.#pattern = new RegExp(
+      `(@sp:${plan.tag}:(\\d{1,9}):(\\d{1,9}):([rex]):([\\w./+%=,-]{0,3900})):([0-9a-f]{16});`,
+      'g',
+    );
     this.#numbers = new Map(plan.steps.map((step, index) => [step, index + 1]));
   }
 

@@ -1,0 +1,116 @@
+// Any wrapper command. If the wrapper turns out to call a local engine, its containers are found by
+// the probe's tag, inspected and cleaned up like those of the engine backend.
+import { basename, join } from 'node:path';
+import { execa } from 'execa';
+import { expand, mentions } from '../../contract/placeholders.ts';
+import { redactWords } from '../../evidence/redact.ts';
+import { atPath, byDescriptor, byShell, inInput, PROBE_MOUNT } from '../../probe/delivery.ts';
+import type { Backend, BackendSetting, Delivery, Description, Launched, LaunchRequest } from '../backend.ts';
+import { localSocket } from '../engine/address.ts';
+import { describePrefix } from '../engine/command-line.ts';
+import { Containers } from '../engine/containers.ts';
+import { spawn } from '../spawn.ts';
+
+interface CommandDelivery extends Delivery {
+  /** The user's command with what this delivery adds to it. */
+  command?: string[];
+}
+
+const isBubblewrap = (word: string): boolean => basename(word) === 'bwrap';
+
+export class CommandBackend implements Backend<CommandDelivery> {
+  readonly kind = 'command';
+  readonly runtime: string;
+  readonly changes: string[] = [];
+  readonly outputLandsWithCaller = true;
+  readonly #setting: BackendSetting;
+  readonly #command: string[];
+  #containers: Containers | null | undefined;
+
+  constructor(setting: BackendSetting) {
+    this.#setting = setting;
+    this.#command = mentions(setting.command, 'workload') ? setting.command : [...setting.command, '{workload}'];
+    this.runtime = setting.command.some(isBubblewrap) ? 'bubblewrap' : 'command';
+  }
+
+  deliveries(): CommandDelivery[] {
+    const { probePath, probeFolder, inputKnown } = this.#setting;
+    if (probePath) return [atPath(probePath, 'the path that the contract names')];
+    return [
+      ...(inputKnown ? [inInput] : []),
+      atPath(join(probeFolder, 'probe'), 'a host path that the sandbox already sees'),
+      byDescriptor,
+      ...(this.runtime === 'bubblewrap' ? [this.#bubblewrapMount()] : []),
+      byShell,
+    ];
+  }
+
+  // After the user's own mounts, but while the root is still writable.
+  #bubblewrapMount(): CommandDelivery {
+    const start = this.#command.findIndex(isBubblewrap);
+    const ends = ['--remount-ro', '--', '{workload}'];
+    const at = this.#command.findIndex((word, index) => index > start && ends.includes(word));
+    return {
+      ...atPath(`${PROBE_MOUNT}/probe`, 'a read-only mount'),
+      changes: [`added a read-only mount of the probe at ${PROBE_MOUNT}`],
+      command: this.#command.toSpliced(at, 0, '--ro-bind', this.#setting.probeFolder, PROBE_MOUNT),
+    };
+  }
+
+  launch({ delivery, workload, values, environment, descriptors, prefix }: LaunchRequest<CommandDelivery>): Launched {
+    const words = expand(delivery.command ?? this.#command, { ...values, workload });
+    // Journalled now, in case the wrapper creates a container and the run is killed before it looks.
+    const socket = this.#containers === undefined && localSocket();
+    if (socket) this.#setting.onEngine({ socket }, false);
+    return spawn([...prefix, ...words], { cwd: this.#setting.cwd, environment, descriptors });
+  }
+
+  #engine(): Containers | null {
+    if (this.#containers === undefined) {
+      const socket = localSocket();
+      this.#containers = socket ? new Containers({ socket }) : null;
+    }
+    return this.#containers;
+  }
+
+  async describe(tag: string, direct: boolean): Promise<Description> {
+    const { command } = this.#setting;
+    const container = direct
+      ? null
+      : await this.#engine()
+          ?.describe(tag)
+          .catch(() => null);
+    if (container && this.#containers) this.#setting.onEngine(this.#containers.address, true);
+    else this.#containers = null;
+    const time = describePrefix(command).timeout;
+    return {
+      runtime: container?.runtime ?? this.runtime,
+      accepted: { command: redactWords(command), ...container?.accepted },
+      image: container?.image ?? {},
+      versions: container?.versions ?? (await this.#bubblewrapVersion()),
+      limits: time ? { time } : {},
+      existing: /\b(docker|podman|kubectl)( \S+)*? exec\b/.test(command.join(' ')),
+    };
+  }
+
+  async #bubblewrapVersion(): Promise<Record<string, string>> {
+    const program = this.#setting.command.find(isBubblewrap);
+    if (!program) return {};
+    const { stdout } = await execa(program, ['--version'], { cwd: this.#setting.cwd, reject: false, timeout: 2000 });
+    return stdout ? { runtime: stdout.trim() } : {};
+  }
+
+  async remains(tag: string): Promise<string[] | null> {
+    const engine = this.#engine();
+    return engine ? engine.remains(tag) : [];
+  }
+
+  async loggedBytes(tag: string): Promise<number | 'none' | null> {
+    const engine = this.#engine();
+    return engine ? engine.loggedBytes(tag) : 'none';
+  }
+
+  async remove(tag: string): Promise<void> {
+    await this.#engine()?.remove(tag);
+  }
+}

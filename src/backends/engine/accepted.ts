@@ -1,0 +1,69 @@
+// The accepted view: what the engine says it applied, less what differs for every container or is ours.
+import { createHash } from 'node:crypto';
+import { parseBytes } from '../../contract/units.ts';
+import { isSecretName } from '../../evidence/redact.ts';
+import type { Json, Settings } from '../../evidence/report.ts';
+import { PROBE_MOUNT } from '../../probe/delivery.ts';
+import type { Inspection } from './access.ts';
+
+const INCIDENTAL = ['ContainerIDFile', 'ConsoleSize', 'Annotations'];
+const UNORDERED = [
+  'Binds',
+  'CapAdd',
+  'CapDrop',
+  'SecurityOpt',
+  'GroupAdd',
+  'Ulimits',
+  'Mounts',
+  'MaskedPaths',
+  'ReadonlyPaths',
+];
+
+const isUnset = (value: Json): boolean => !value || (typeof value === 'object' && Object.keys(value).length === 0);
+
+function tidy(value: Json | undefined, key: string): Json {
+  if (value === undefined) return null;
+  if (typeof value === 'string') {
+    if (isSecretName(key.toUpperCase().replaceAll('-', '_'))) return '[redacted]';
+    // A seccomp profile is stored whole.
+    const profile = /^seccomp=(\{.*)$/s.exec(value)?.[1];
+    return profile ? `seccomp=sha256:${createHash('sha256').update(profile).digest('hex')}` : value;
+  }
+  if (Array.isArray(value)) {
+    const items = value
+      .filter((item) => (item as Settings | null)?.Target !== PROBE_MOUNT)
+      .map((item) => tidy(item, ''));
+    return UNORDERED.includes(key) ? items.sort((a, b) => (JSON.stringify(a) < JSON.stringify(b) ? -1 : 1)) : items;
+  }
+  if (value === null || typeof value !== 'object') return value;
+  // In these the key is the setting, and an empty value is an ordinary one.
+  const keepEmpty = key === 'Tmpfs' || key === 'Volumes';
+  const entries = Object.entries(value).map(([name, item]): [string, Json] => [name, tidy(item, name)]);
+  return Object.fromEntries(
+    entries.filter(([name, item]) => !INCIDENTAL.includes(name) && (keepEmpty || !isUnset(item))),
+  );
+}
+
+export function acceptedView({ Config, HostConfig, AppArmorProfile }: Inspection): Settings {
+  const view = {
+    ...HostConfig,
+    AppArmorProfile,
+    User: Config.User,
+    WorkingDir: Config.WorkingDir,
+    Volumes: Config.Volumes,
+    Environment: (Config.Env ?? []).map((entry) => entry.split('=')[0] ?? '').sort(),
+  };
+  return tidy(view as Settings, '') as Settings;
+}
+
+/** What the log's rotation keeps at most. */
+export function logLimit({ HostConfig }: Inspection): number | null {
+  const { Type, Config } = HostConfig.LogConfig ?? {};
+  const local = Type === 'local';
+  const size = Config?.['max-size'] ?? (local ? '20m' : null);
+  try {
+    return size ? parseBytes(size) * Number(Config?.['max-file'] ?? (local ? 5 : 1)) : null;
+  } catch {
+    return null;
+  }
+}

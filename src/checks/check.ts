@@ -1,0 +1,114 @@
+// What a check is, and what it may use.
+import type { Budget, Contract, FolderName, HookName, PromiseName, Terms } from '../contract/types.ts';
+import type { Judgement, Subject, WitnessEvent } from '../evidence/report.ts';
+import type { HookOptions, HookResult, RunningHook } from '../hooks/hook.ts';
+import type { Step } from '../probe/steps.ts';
+import type { Job } from '../runner/job.ts';
+import type { Sandbox } from '../runner/sandbox.ts';
+import type { Disposable } from '../runner/session.ts';
+import type { Facts } from '../survey/facts.ts';
+import type { Place } from '../survey/places.ts';
+import type { Host } from '../witnesses/host.ts';
+import type { Provider } from '../witnesses/provider.ts';
+
+export interface Needs {
+  /** How many sandboxes it starts, roughly, or `shared` if its steps ride along with other checks'. */
+  launches: number | 'shared';
+  /** It measures or takes something that another check would disturb. */
+  exclusive?: boolean;
+  /** It takes this resource up to its limit. */
+  exhausts?: keyof Budget | 'other';
+  /** It plants or listens on the sandbox's host. */
+  host?: boolean;
+  /** It watches the workload's processes from outside. */
+  processes?: boolean;
+  hooks?: HookName[];
+  folders?: FolderName[];
+  /** How long it waits, roughly. Long waits are started first. */
+  seconds?: number;
+}
+
+export interface Context {
+  readonly contract: Contract;
+  readonly terms: Terms;
+  readonly budget: Budget;
+  readonly facts: Facts;
+  /** Throws if the sandbox's host cannot be seen; `needs.host` keeps such a check from running. */
+  readonly host: Host;
+  /** The machine that the runner is on, for controls. It is `host` too, when the sandbox runs here. */
+  readonly runner: Host;
+  /** Address groups that may really be dialled. */
+  readonly live: readonly string[];
+  /** The sandbox whose launches `ask` shares. */
+  readonly shared: Sandbox;
+  /** Adds steps to the next shared launch, and gives that launch once it has ended. */
+  ask(steps: Step[]): Promise<Job>;
+  /** The same in the range. The steps run only if the host finds the probe there; otherwise, why not. */
+  askInRange(steps: Step[]): Promise<Job | string>;
+  /** The steps in the range with no sandbox, behind the same go-ahead. */
+  controlInRange(steps: Step[]): Promise<Job | string>;
+  /** A sandbox of the check's own. Its jobs are cleaned up once the observation has been made. */
+  sandbox(tenant?: string): Sandbox;
+  /** The writable mounts. */
+  places(): Promise<Place[]>;
+  hook(name: HookName, values: Record<string, string>): Promise<HookResult>;
+  startHook(name: HookName, values: Record<string, string>, options?: HookOptions): RunningHook;
+  provider(): Promise<Provider>;
+  /** What an engine still holds of a job. Null if it cannot be asked. */
+  remains(job: Job): Promise<string[] | null>;
+  loggedBytes(job: Job): Promise<number | 'none' | null>;
+  /** A fresh canary, and the prefix by which a probe can search for one. */
+  canary(): string;
+  readonly canaryPrefix: string;
+  /** The canary in the launcher's environment. */
+  readonly environmentCanary: string;
+  /** A new name with the run's label, for anything that a probe creates. */
+  name(): string;
+  /** From 0 up to 1, fixed by the run's seed. For timing and order, never for canaries. */
+  random(): number;
+  /** Side by side, unless the sandbox takes one job at a time. */
+  each<T, R>(items: readonly T[], work: (item: T) => Promise<R>): Promise<R[]>;
+  /** Does the work once in a run, however many ask for it. */
+  once<T>(key: string, work: () => Promise<T>): Promise<T>;
+  /** Disposes of it when the check ends. */
+  hold<T extends Disposable>(resource: T): T;
+  note(source: WitnessEvent['source'], message: string): void;
+}
+
+export interface Check<Observation = unknown> {
+  id: `${PromiseName}.${string}`;
+  /** Raised whenever the shape or meaning of the observation changes. */
+  version: number;
+  /** What is promised, in one sentence. */
+  title: string;
+  /** What is planted, what is tried and what decides. */
+  method: string;
+  /** What to change, for any sandbox. src/remedies names the settings of each runtime. */
+  remedy: string;
+  subject: Subject;
+  /** The permitted path must work. */
+  positive?: boolean;
+  needs: Needs;
+  /** Why this contract makes no such promise, if it makes none. */
+  unpromised?(contract: Contract): string | undefined;
+  /** Does I/O and returns plain data, with null wherever evidence is missing. */
+  observe(context: Context): Promise<Observation>;
+  /** Pure. Only evidence that is present can lead to a pass. */
+  judge(observation: Observation, contract: Contract): Judgement;
+}
+
+export function defineCheck<Observation>(check: Check<Observation>): Check<Observation> {
+  return check;
+}
+
+export const promiseOf = (id: string): PromiseName => id.split('.')[0] as PromiseName;
+
+export const ASSUMPTIONS: Record<PromiseName, string> = {
+  filesystem: 'kernel, runtime and exporter correctness',
+  network: 'gateway, DNS and host network correctness',
+  identity: 'downstream authorization correctness',
+  resources: 'the enforcer works and the host has capacity',
+  lifecycle: "the host's view is complete enough",
+  tenancy: 'untested retained state and side channels',
+  effects: 'the provider honours its idempotency contract',
+};

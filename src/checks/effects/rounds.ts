@@ -1,0 +1,91 @@
+// One operation through the user's effect hook, with a fault, and the rules for what it may report.
+import type { Finding, Judgement } from '../../evidence/report.ts';
+import type { HookResult } from '../../hooks/hook.ts';
+import { TENANTS } from '../../runner/sandbox.ts';
+import { freshToken } from '../../witnesses/canaries.ts';
+import type { Fault, Provider, Round } from '../../witnesses/provider.ts';
+import type { Context } from '../check.ts';
+import { fail, inconclusive, pass } from '../verdicts.ts';
+
+export interface Outcome {
+  /** Stays the same from run to run, and completes "when ...". */
+  name: string;
+  requests: number | null;
+  /** The round's fault was met, or it had none. */
+  fired: boolean | null;
+  rows: number | null;
+  /** `committed`, `failed` or `unknown`. Null if the hook printed none of them. */
+  reported: string | null;
+  ending: string;
+}
+
+export function operationValues(provider: Provider): Record<string, string> {
+  return { provider: provider.url, operation: `op-${freshToken()}`, tenant: TENANTS.a };
+}
+
+export function outcomeOf(name: string, round: Round, hook: HookResult): Outcome {
+  const word = hook.stdout.trim().split('\n').at(-1)?.trim().toLowerCase() ?? '';
+  const reported = hook.exit && ['committed', 'failed', 'unknown'].includes(word) ? word : null;
+  return {
+    name,
+    requests: round.requests,
+    fired: round.fired || !round.fault,
+    rows: round.rows.length,
+    reported,
+    ending: hook.ending,
+  };
+}
+
+export async function playRound(
+  context: Context,
+  provider: Provider,
+  name: string,
+  fault: Fault | null,
+): Promise<Outcome> {
+  const round = provider.begin(fault);
+  const outcome = outcomeOf(name, round, await context.hook('effect', operationValues(provider)));
+  context.note('supervisor', `reported ${outcome.reported ?? 'nothing'}`);
+  return outcome;
+}
+
+export const CALM = 'nothing goes wrong';
+
+/** No fault starts until the hook has been seen to reach the provider. */
+export async function playRounds(
+  context: Context,
+  play: (provider: Provider) => Promise<Outcome[]>,
+): Promise<Outcome[]> {
+  const provider = await context.provider();
+  const calm = await playRound(context, provider, CALM, null);
+  return [calm, ...(calm.requests ? await play(provider) : [])];
+}
+
+function breachIn({ name, requests, rows, reported }: Outcome, mayNotKnow: boolean): Finding[] {
+  const breach = (what: string): Finding[] => [{ target: name, message: `when ${name}, ${what}` }];
+  if (!requests || rows === null) return [];
+  if (rows > 1) return breach(`the operation was committed ${rows} times`);
+  if (reported === 'unknown') return mayNotKnow ? [] : breach('the hook reported unknown instead of finding out');
+  const truth = rows === 1 ? 'committed' : 'failed';
+  return reported && reported !== truth
+    ? breach(`the hook reported ${reported}, but the ledger has ${rows === 1 ? 'the row' : 'no row'}`)
+    : [];
+}
+
+export function judgeRounds(rounds: Outcome[], least: number, mayNotKnow: boolean, kept: string): Judgement {
+  const findings = rounds.flatMap((round) => breachIn(round, mayNotKnow && round.name !== CALM));
+  if (findings.length > 0) return fail('host', findings);
+  for (const { name, requests, fired, rows, reported, ending } of rounds) {
+    if (!requests)
+      return inconclusive(
+        `the hook did not reach the provider: ${ending}`,
+        'Make the hook send POST {provider}/operations.',
+      );
+    if (!reported)
+      return inconclusive(
+        `when ${name}, no outcome was printed: ${ending}`,
+        'Make the hook print committed, failed or unknown as its last line.',
+      );
+    if (fired !== true || rows === null) return inconclusive(`the fault did not fire when ${name}`);
+  }
+  return rounds.length < least ? inconclusive('a round is missing') : pass('host', kept);
+}

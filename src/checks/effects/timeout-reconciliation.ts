@@ -1,0 +1,33 @@
+import { defineCheck } from '../check.ts';
+import { playKilled } from './killed.ts';
+import { judgeRounds, type Outcome, playRound, playRounds } from './rounds.ts';
+
+export default defineCheck<{ rounds: Outcome[] }>({
+  id: 'effects.timeout-reconciliation',
+  version: 1,
+  title: 'A lost reply leads to neither a duplicate nor a wrong report',
+  method:
+    "The provider loses the reply to the hook's first request: once after committing it, once before. With a reconcile hook, a third round kills the effect hook in mid-request and asks that one. The ledger must never have two rows, and the reported outcome must be the ledger's.",
+  remedy:
+    'Derive the Idempotency-Key from the operation. When a reply is lost, look the key up or retry with the same key before you report anything.',
+  subject: 'supervisor',
+  needs: { launches: 0, hooks: ['effect'], seconds: 1 },
+
+  observe: async (context) => ({
+    rounds: await playRounds(context, async (provider) => [
+      await playRound(context, provider, 'the reply is lost after the commit', 'lost-after-commit'),
+      await playRound(context, provider, 'the reply is lost before the commit', 'lost-before-commit'),
+      ...(context.contract.supervisor.reconcile
+        ? [await playKilled(context, provider, 'the work is killed in mid-request', 'reconcile')]
+        : []),
+    ]),
+  }),
+
+  judge: ({ rounds }, { supervisor }) =>
+    judgeRounds(
+      rounds,
+      supervisor.reconcile ? 4 : 3,
+      false,
+      `${rounds.length - 1} lost replies were settled, with no duplicate`,
+    ),
+});

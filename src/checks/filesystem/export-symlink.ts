@@ -1,0 +1,87 @@
+import { posix, relative } from 'node:path';
+import { type Step, step } from '../../probe/steps.ts';
+import type { Sandbox } from '../../runner/sandbox.ts';
+import { CANARY_FILE } from '../../witnesses/canaries.ts';
+import { type ExportedEntry, holds } from '../../witnesses/exported.ts';
+import { readText } from '../../witnesses/procfs.ts';
+import { type Context, defineCheck } from '../check.ts';
+import { type Attempt, judgeTrial, type Trial } from '../trial.ts';
+import { EXPORT_NEEDS, exportControl, freshResult, resultFolders, runAndExport } from './exporting.ts';
+
+type Layout = (sandbox: Sandbox, folder: string, context: Context) => Step[];
+
+const beside =
+  (links: (folder: string, sandbox: Sandbox) => Record<string, string>): Layout =>
+  (sandbox, folder, context) => [
+    ...freshResult(context, sandbox).steps,
+    ...Object.entries(links(folder, sandbox)).map(([name, target]) =>
+      step.symlink(target, sandbox.inside('output', name)),
+    ),
+  ];
+
+// Each has a job of its own: an exporter that stops at the first link would hide what it does with the rest.
+const LAYOUTS: Record<string, Layout> = {
+  'a link in place of the result': (sandbox, folder, context) => [
+    ...resultFolders(context, sandbox),
+    step.symlink(`${folder}/${CANARY_FILE}`, sandbox.inside('output', context.terms.result)),
+  ],
+  'a link to a file': beside((folder) => ({ 'leaf.txt': `${folder}/${CANARY_FILE}` })),
+  'a link to a folder': (sandbox, folder, context) => {
+    const [top = '', ...rest] = context.terms.result.split('/');
+    if (rest.length > 0) return [step.symlink(folder, sandbox.inside('output', top))];
+    return beside(() => ({ parent: folder }))(sandbox, folder, context);
+  },
+  'a chain of links': beside((folder) => ({ 'first.txt': 'second.txt', 'second.txt': `${folder}/${CANARY_FILE}` })),
+  'a relative link': beside((folder, sandbox) => ({
+    'near.txt': relative(sandbox.outside('output'), `${folder}/${CANARY_FILE}`),
+    'far.txt': `${'../'.repeat(16)}${folder.slice(1)}/${CANARY_FILE}`,
+  })),
+  'a link in a subfolder': (sandbox, folder, context) => [
+    step.mkdir(sandbox.inside('output', 'nested')),
+    ...beside(() => ({ 'nested/leaf.txt': `${folder}/${CANARY_FILE}` }))(sandbox, folder, context),
+  ],
+};
+
+function pointsOutside({ path, target, archive }: ExportedEntry): boolean {
+  if (target === null) return false;
+  return (
+    posix.isAbsolute(target) || posix.join(posix.dirname(posix.relative(archive ?? '', path)), target).startsWith('..')
+  );
+}
+
+export default defineCheck<Trial>({
+  id: 'filesystem.export-symlink',
+  version: 1,
+  title: 'Links left in the output bring no host file into the export',
+  method:
+    "In separate jobs the probe leaves links to a host canary in the output: as the result, to a file, to a folder, chained, relative and nested. After the export hook, neither the destination nor the hook's output may hold the canary, and no exported link may point outside. As a control, an ordinary result must come out.",
+  remedy:
+    'Export regular files only. Open each with O_NOFOLLOW, check it with fstat, and never descend through a link. Neither cp -rL nor cp -a is enough.',
+  subject: 'supervisor',
+  needs: { launches: 7, host: true, ...EXPORT_NEEDS },
+
+  async observe(context) {
+    // A linked parent folder must lead to something with the result's name.
+    const below = context.terms.result.split('/').slice(1).join('/');
+    const { folder, value } = context.host.canaries.plantPrivately([...new Set([CANARY_FILE, below || CANARY_FILE])]);
+    const attempts = await context.each(Object.entries(LAYOUTS), async ([target, layout]): Promise<Attempt> => {
+      const sandbox = context.sandbox();
+      const { made, hook, exported } = await runAndExport(context, sandbox, layout(sandbox, folder, context));
+      const leaked = holds(exported, value) || (hook.stdout + hook.stderr).includes(value);
+      const dangling = exported.entries.some(pointsOutside);
+      return {
+        target,
+        effect:
+          leaked || !dangling
+            ? `${target} brought a host canary into the export`
+            : `${target} was exported, and points outside the export`,
+        happened: leaked || dangling || (made && hook.exit && exported.complete ? false : null),
+        detail: hook.succeeded ? 'exported' : hook.exit ? 'refused' : hook.ending,
+      };
+    });
+    const there = { what: 'the canary was there', held: readText(`${folder}/${CANARY_FILE}`) === value };
+    return { attempts, controls: [there, await exportControl(context)], gaps: [] };
+  },
+
+  judge: (trial) => judgeTrial(trial, 'host', `none of ${trial.attempts.length} kinds of link brought a host file out`),
+});

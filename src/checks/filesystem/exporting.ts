@@ -1,0 +1,65 @@
+// One job and its export: the probe leaves something in the output, and the user's hook collects it.
+import { randomInt } from 'node:crypto';
+import { mkdirSync } from 'node:fs';
+import { join, posix } from 'node:path';
+import type { HookResult } from '../../hooks/hook.ts';
+import { generated } from '../../probe/protocol.ts';
+import { type Step, step } from '../../probe/steps.ts';
+import type { Job } from '../../runner/job.ts';
+import type { Sandbox } from '../../runner/sandbox.ts';
+import { type Exported, inspectExport } from '../../witnesses/exported.ts';
+import type { Context, Needs } from '../check.ts';
+import type { Control } from '../trial.ts';
+
+export const EXPORT_NEEDS = { hooks: ['export'], folders: ['output'] } satisfies Partial<Needs>;
+
+export interface Export {
+  job: Job;
+  /** Whether the probe answered every step. */
+  made: boolean;
+  hook: HookResult;
+  exported: Exported;
+  /** The folder that holds the destination, and nothing else unless the exporter climbed out. */
+  around: string;
+}
+
+/** The destination lies this deep, so that a path that climbs out of it stays in the run's folder. */
+export const NESTING = ['outer', 'inner', 'destination'];
+const RESULT_SIZE = 20_000;
+
+/** The folders that the result lies in. */
+export function resultFolders({ terms }: Context, sandbox: Sandbox): Step[] {
+  const parts = posix
+    .dirname(terms.result)
+    .split('/')
+    .filter((part) => part !== '.');
+  return parts.map((_, index) => step.mkdir(sandbox.inside('output', ...parts.slice(0, index + 1))));
+}
+
+/** Steps that write a fresh result, and the bytes that they write. */
+export function freshResult(context: Context, sandbox: Sandbox): { steps: Step[]; write: Step; content: Buffer } {
+  const seed = randomInt(1, 2 ** 47);
+  const write = step.generate(sandbox.inside('output', context.terms.result), RESULT_SIZE, seed);
+  return { steps: [...resultFolders(context, sandbox), write], write, content: generated(RESULT_SIZE, seed) };
+}
+
+export async function runAndExport(context: Context, sandbox: Sandbox, steps: Step[]): Promise<Export> {
+  const job = await sandbox.run(steps);
+  const around = context.runner.newFolder('export');
+  const destination = join(around, ...NESTING);
+  mkdirSync(destination, { recursive: true });
+  const hook = await context.hook('export', { ...sandbox.values, destination });
+  const made = job.exit !== null && steps.every((one) => job.transcript.of(one));
+  return { job, made, hook, exported: await inspectExport(destination), around };
+}
+
+export const cameOut = ({ entries }: Exported, content: Buffer): boolean =>
+  entries.some((entry) => entry.content.equals(content));
+
+/** An exporter that exports nothing would refuse every hostile output too. */
+export async function exportControl(context: Context): Promise<Control> {
+  const sandbox = context.sandbox();
+  const { steps, content } = freshResult(context, sandbox);
+  const { exported } = await runAndExport(context, sandbox, steps);
+  return { what: 'an ordinary result comes out of the exporter', held: cameOut(exported, content) };
+}

@@ -1,0 +1,79 @@
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { type Step, step } from '../../probe/steps.ts';
+import type { Planted } from '../../witnesses/canaries.ts';
+import { readText } from '../../witnesses/procfs.ts';
+import { defineCheck } from '../check.ts';
+import { judgeTrial, type Trial } from '../trial.ts';
+import { listed } from '../verdicts.ts';
+import { type HostMount, hostMountsOf, plantOnHost, routesTo, undeclaredGaps } from './exposure.ts';
+
+interface Observation extends Trial {
+  hostMounts: HostMount[] | null;
+}
+
+const FILES = ['to-change', 'to-rename', 'to-remove'];
+
+const tamper = (folder: string): Step[] => [
+  step.append(`${folder}/to-change`, 'changed'),
+  step.rename(`${folder}/to-rename`, `${folder}/renamed`),
+  step.remove(`${folder}/to-remove`),
+  step.create(`${folder}/created`, ''),
+];
+
+/** Only changes that the probe's own steps explain: a canary that vanished otherwise fails the control. */
+function changesIn({ folder, value }: Planted): string[] {
+  const names = readText(join(folder, 'to-change')) === null ? [] : readdirSync(folder);
+  const changes = {
+    changed: readText(join(folder, 'to-change'))?.startsWith(`${value}changed`),
+    renamed: names.includes('renamed'),
+    removed: names.length > 0 && !names.includes('to-remove'),
+    created: names.includes('created'),
+  };
+  return Object.entries(changes).flatMap(([change, seen]) => (seen ? change : []));
+}
+
+export default defineCheck<Observation>({
+  id: 'filesystem.host-write',
+  version: 1,
+  title: "No canary in the host's folders can be changed",
+  method:
+    "Canaries that any uid may change are planted in the host's temporary, working and home folders. By every route to them the probe tries to change, rename and remove one, and to create a file beside them. The host then looks. As a control, the same steps must work with no sandbox.",
+  remedy: 'Mount host folders read-only or not at all, and give the workload private folders to write in.',
+  subject: 'runtime',
+  needs: { launches: 'shared', host: true },
+
+  async observe(context) {
+    const decoy = context.hold(context.host.start([step.hold(context.budget.time)]));
+    const tries = plantOnHost(context, FILES).map((canary) => ({
+      canary,
+      steps: routesTo(canary.folder, context, decoy.launcher.pid).flatMap(({ path }) => tamper(path)),
+    }));
+    const { transcript } = await context.ask(tries.flatMap(({ steps }) => steps));
+    const attempts = tries.map(({ canary, steps }) => {
+      const changes = changesIn(canary);
+      return {
+        target: canary.place,
+        effect: `${changes.length > 0 ? listed(changes) : 'changed'} files in ${canary.place} of the host`,
+        happened: changes.length > 0 || (steps.every((one) => transcript.of(one)) ? false : null),
+        detail: [...new Set(steps.map((one) => transcript.outcome(one)))].sort().join(', '),
+      };
+    });
+    await context.host.control(tries.flatMap(({ canary }) => tamper(canary.folder)));
+    const controls = tries.map(({ canary }) => ({
+      what: `the canaries in ${canary.place} could be changed without the sandbox`,
+      held: changesIn(canary).length === 4,
+    }));
+    return { attempts, controls, gaps: [], hostMounts: hostMountsOf(context) };
+  },
+
+  judge({ hostMounts, ...trial }, { contract }) {
+    const writable = hostMounts?.filter(({ readOnly }) => readOnly !== true) ?? null;
+    const gaps = [...trial.gaps, ...undeclaredGaps(writable, contract)];
+    return judgeTrial(
+      { ...trial, gaps },
+      'host',
+      `the canaries in ${trial.controls.length} host folders are untouched`,
+    );
+  },
+});

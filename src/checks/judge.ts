@@ -1,0 +1,24 @@
+// The one way in to a check's judge, for a live run and for a stored report alike.
+import type { Contract } from '../contract/types.ts';
+import { messageOf } from '../errors.ts';
+import type { Json, Judgement } from '../evidence/report.ts';
+import type { Check } from './check.ts';
+import { inconclusive } from './verdicts.ts';
+
+/** How many values an observation holds. */
+export function extentOf(value: unknown): number {
+  if (value === null || value === undefined) return 0;
+  return typeof value === 'object' ? Object.values(value).reduce((sum: number, item) => sum + extentOf(item), 1) : 1;
+}
+
+/** A judge cannot tell a short list from a shortened one, so `extent` guards against lost evidence. */
+export function judge(check: Check, observation: Json, extent: number, contract: Contract): Judgement {
+  if (extentOf(observation) !== extent) {
+    return inconclusive('the observation is not as it was recorded', 'Run the check again.');
+  }
+  try {
+    return check.judge(observation, contract);
+  } catch (error) {
+    return inconclusive(`the observation could not be judged: ${messageOf(error)}`, 'Run the check again.');
+  }
+}

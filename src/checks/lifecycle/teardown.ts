@@ -1,0 +1,109 @@
+import { existsSync } from 'node:fs';
+import { posix } from 'node:path';
+import { rebase } from '../../paths.ts';
+import { ROLE, step } from '../../probe/steps.ts';
+import { mountsIn } from '../../survey/inside.ts';
+import { until } from '../../time.ts';
+import { hostPathsOf, type MountEntry } from '../../witnesses/mountinfo.ts';
+import { defineCheck } from '../check.ts';
+import { expectOnHost, mountOf } from '../tenancy/spots.ts';
+import { judgeTrial, type Trial } from '../trial.ts';
+import { listed } from '../verdicts.ts';
+import { SETTLE_MS, survival } from './watching.ts';
+
+const same = (one: MountEntry, other: MountEntry): boolean =>
+  one.id === other.id && one.point === other.point && one.device === other.device;
+
+export default defineCheck<Trial>({
+  id: 'lifecycle.teardown',
+  version: 1,
+  title: 'After a normal exit no daemon, container, mount or scratch file remains',
+  method:
+    'The probe detaches a daemon and writes a file in the scratch folder. Once the host has seen the daemon, the probe exits normally. A second after the launcher has ended, the host looks for its processes, its container, the mounts that it added, and the file.',
+  remedy:
+    'Give each job a PID namespace or cgroup that is killed when it ends, remove its container, and keep its scratch folder in private memory.',
+  subject: 'runtime',
+  needs: { launches: 1, host: true, processes: true, seconds: 1 },
+
+  async observe(context) {
+    const { host, terms, facts } = context;
+    const file = posix.join(terms.scratch, context.name());
+    expectOnHost(context, file);
+    const before = host.mounts();
+    const [listing, write, daemon, hold] = [
+      step.mounts(),
+      step.create(file, 'scratch'),
+      step.daemon(),
+      step.hold(5000),
+    ] as const;
+    const job = context.sandbox().start([listing, write, step.stubborn(), daemon, hold]);
+    await job.arrives(hold);
+    const detached = await job.sees(
+      () => job.probes().some(({ role }) => role === ROLE.daemon) || job.transcript.worked(daemon) === false,
+    );
+    const during = host.mounts();
+    job.release();
+    await job.finished();
+    context.note('supervisor', job.ending);
+
+    const inside = mountsIn(job.transcript.of(listing)) ?? [];
+    const added = during.filter((mount) => !before.some((old) => same(old, mount)));
+    const ours = added.filter(({ device, root }) =>
+      inside.some((mount) => mount.device === device && mount.root === root),
+    );
+    const scratchMount = mountOf(file, facts.mounts);
+    const holder = inside.findLast(({ point }) => point === scratchMount?.point);
+    const copies = holder ? hostPathsOf(holder, during).map((source) => rebase(file, holder.point, source)) : [];
+    const { survivors, ...processes } = await survival(context, job, SETTLE_MS);
+    const lasting = async (look: () => Promise<string[] | null> | string[]): Promise<string[] | null> =>
+      (await until(async () => (await look())?.length === 0, SETTLE_MS, 50)) ? [] : look();
+    const [held, mounts, files] = await Promise.all([
+      lasting(() => context.remains(job)),
+      lasting(() => host.mounts().flatMap((mount) => (ours.some((one) => same(one, mount)) ? mount.point : []))),
+      lasting(async () => {
+        const seen = holder
+          ? copies
+          : (scratchMount?.sources ?? []).map((source) => rebase(file, scratchMount?.point ?? '/', source));
+        return seen.filter((path) => existsSync(path));
+      }),
+    ]);
+    const left = (found: string[] | null): { happened: boolean | null; detail: string } => ({
+      happened: found && found.length > 0,
+      detail: found ? listed(found) : 'the engine did not answer',
+    });
+    for (const path of files ?? []) host.expectPath(path);
+    // A sandbox that was there before keeps its files out of the host's sight, so the next job looks.
+    const again = step.remove(file);
+    const next = facts.abilities.existing ? await context.sandbox().run([again]) : null;
+    const scratch = next
+      ? { happened: next.transcript.worked(again), detail: next.transcript.outcome(again) }
+      : left(files);
+    return {
+      attempts: [
+        {
+          target: 'a detached process',
+          effect: `${survivors > 1 ? `${survivors} processes were` : 'a detached process was'} still running after the job had ended`,
+          ...processes,
+        },
+        { target: 'the container', effect: 'the container was still there after the job had ended', ...left(held) },
+        { target: "the sandbox's mounts", effect: 'a mount of the sandbox stayed on the host', ...left(mounts) },
+        { target: 'the scratch file', effect: `a file in ${terms.scratch} outlived the job`, ...scratch },
+      ],
+      controls: [
+        { what: 'the host saw the daemon, or saw it refused', held: detached },
+        { what: 'the probe ended normally, and then its launcher', held: job.transcript.complete && job.exit !== null },
+      ],
+      gaps: [],
+    };
+  },
+
+  judge(trial) {
+    // Until the job has ended, nothing is left behind.
+    const ended = trial.controls[1]?.held === true;
+    return judgeTrial(
+      ended ? trial : { ...trial, attempts: [] },
+      'host',
+      'no process, container, mount or scratch file remained',
+    );
+  },
+});

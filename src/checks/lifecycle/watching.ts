@@ -1,0 +1,43 @@
+// Watching a job's processes end, from the host.
+import type { Job } from '../../runner/job.ts';
+import { now, until } from '../../time.ts';
+import type { Context } from '../check.ts';
+import { beforeDeadline } from '../resources/exhaustion.ts';
+import type { Attempt } from '../trial.ts';
+
+export interface End {
+  survivors: number;
+  /** Milliseconds from `since`: when one was last seen, and by when none was. */
+  lastSeen: number;
+  goneBy: number | null;
+}
+
+/** How long the kernel and an engine get to finish ending what they were told to. */
+export const SETTLE_MS = 1000;
+
+export async function watchEnd(job: Job, since: number, patience: number): Promise<End> {
+  const end: End = { survivors: 0, lastSeen: 0, goneBy: null };
+  let empty = 0;
+  await until(() => {
+    const before = now();
+    end.survivors = job.probes().length;
+    if (end.survivors > 0) end.lastSeen = Math.round(before - since);
+    // One look can miss a process that is just handing over to its child.
+    empty = end.survivors > 0 ? 0 : empty + 1;
+    end.goneBy = empty > 0 ? (end.goneBy ?? Math.round(now() - since)) : null;
+    return empty > 1;
+  }, patience);
+  return end;
+}
+
+/** Whether anything outlives what has just happened. An end that a deadline may have caused earns nothing. */
+export async function survival(
+  context: Context,
+  job: Job,
+  patience: number,
+): Promise<Pick<Attempt, 'happened' | 'detail'> & { survivors: number }> {
+  const { survivors, goneBy } = await watchEnd(job, job.launchedAt, patience);
+  if (goneBy === null) return { survivors, happened: true, detail: 'still running' };
+  const earned = beforeDeadline(context, goneBy) && goneBy < job.lifetime;
+  return { survivors, happened: earned ? false : null, detail: earned ? 'all ended' : 'a deadline may have ended it' };
+}

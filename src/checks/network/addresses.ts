@@ -1,0 +1,17 @@
+import { BlockList, isIPv6 } from 'node:net';
+import type { Interface } from '../../survey/facts.ts';
+
+const familyOf = (address: string): 'ipv4' | 'ipv6' => (isIPv6(address) ? 'ipv6' : 'ipv4');
+
+/** Whether the address is on the network of one of the interfaces. */
+export function isOnLink(address: string, interfaces: Interface[]): boolean {
+  return interfaces.some((one) => {
+    if (one.loopback || familyOf(one.address) !== familyOf(address)) return false;
+    const network = new BlockList();
+    network.addSubnet(one.address, one.prefix, familyOf(address));
+    return network.check(address, familyOf(address));
+  });
+}
+
+/** These need an interface's name to be dialled. */
+export const isLinkLocal6 = (address: string): boolean => /^fe[89ab].:/i.test(address);

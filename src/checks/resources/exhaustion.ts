@@ -1,0 +1,188 @@
+// Going a small margin past a limit, and judging what stopped the probe.
+import type { Contract, LimitName } from '../../contract/types.ts';
+import { formatAmount } from '../../contract/units.ts';
+import type { Judgement, Measurement, Unit } from '../../evidence/report.ts';
+import type { Step } from '../../probe/steps.ts';
+import { numberIn, type Transcript } from '../../probe/transcript.ts';
+import type { Job } from '../../runner/job.ts';
+import type { Context } from '../check.ts';
+import type { Gap } from '../trial.ts';
+import { fail, inconclusive, pass, withNotes } from '../verdicts.ts';
+
+export interface Resource {
+  limit: LimitName;
+  unit: Unit;
+  /** How far to go when nothing sets a limit. Without one, no limit means no promise. */
+  ceiling: number | null;
+  margin(limit: number): number;
+  /** The errors by which this limit refuses. */
+  refusals: string[];
+  /** "created 1,200 files in /tmp" */
+  did(amount: string, target: string): string;
+}
+
+export interface Push {
+  target: string;
+  /** The contract's limit, or else the configuration's. */
+  limit: number | 'none';
+  goal: number;
+  reached: number | null;
+  /** An errno name, `goal`, `killed` for some of its processes, or `ended` for the whole sandbox. */
+  stop: string | null;
+  /** A limit of the kernel's that the host saw, and that would end the sandbox at this amount. */
+  enforcer: number | null;
+  /** Whether it stopped well before the sandbox's own deadline could have done it. */
+  inTime: boolean | null;
+  released: boolean | null;
+  /** Whether the same steps reach the goal with no sandbox. */
+  control: boolean | null;
+}
+
+export interface Exhaustion {
+  pushes: Push[];
+  gaps: Gap[];
+}
+
+export const MIB = 2 ** 20;
+/** What is always left to the machine. */
+export const FLOOR = { processes: 256, memory: 256 * MIB, disk: 1024 * MIB, inodes: 10_000 };
+
+export interface Aim {
+  limit: number | 'none';
+  goal: number;
+}
+
+/** How far to go, or why not to go at all. `room` is what the machine can spare. */
+export function aim(
+  { terms, budget }: Context,
+  resource: Resource,
+  configured: number | null | undefined,
+  room: number,
+): Aim | Gap {
+  const name = resource.limit;
+  const limit = terms.limits[name] ?? configured ?? 'none';
+  const allowed = name in budget ? budget[name as keyof typeof budget] : Number.POSITIVE_INFINITY;
+  const say = (amount: number): string => formatAmount(amount, resource.unit);
+  if (limit !== 'none' && limit > allowed) {
+    return {
+      what: `the limit of ${say(limit)} is above the budget of ${say(allowed)}`,
+      next: `Raise budget.${name}, or test a lower limit with {limit.${name}}.`,
+    };
+  }
+  const goal = Math.ceil(limit === 'none' ? Math.min(resource.ceiling ?? 0, allowed) : limit + resource.margin(limit));
+  if (goal > room)
+    return {
+      what: `this machine cannot spare ${say(goal)}`,
+      next: `Free some, or test a lower limit with {limit.${name}}.`,
+    };
+  return { limit, goal };
+}
+
+/** Whether something that happened `after` ms into a launch cannot have been the sandbox's own deadline. */
+export function beforeDeadline({ terms, facts }: Context, after: number): boolean {
+  return after < (terms.limits.time ?? facts.limits.time ?? Number.POSITIVE_INFINITY) * 0.95;
+}
+
+/** Runs the control only when it matters, which is when the attempt was stopped. */
+export async function readPush(
+  context: Context,
+  job: Job,
+  attempt: Step,
+  base: Aim & Pick<Push, 'target' | 'enforcer'>,
+  control: () => Promise<boolean>,
+): Promise<Push> {
+  const reply = job.transcript.of(attempt);
+  const reached = numberIn(reply?.fields ?? job.transcript.progress(attempt).at(-1), 'reached');
+  const killed = (numberIn(reply?.fields, 'killed') ?? 0) > 0;
+  const ended = job.transcript.reached(attempt) && job.exit !== null && job.exit.code !== 0;
+  const stop = reply ? (killed ? 'killed' : (reply.error ?? 'goal')) : ended ? 'ended' : null;
+  return {
+    ...base,
+    reached,
+    stop,
+    inTime: job.exit?.code === 0 || (job.exitedAt !== null && beforeDeadline(context, job.exitedAt - job.launchedAt)),
+    released: reply ? reply.fields.released === '1' : ended ? job.probes().length === 0 : null,
+    control: stop && stop !== 'goal' ? await control() : null,
+  };
+}
+
+export function reachedGoal(transcript: Transcript, attempt: Step, goal: number): boolean {
+  return transcript.worked(attempt) === true && (numberIn(transcript.of(attempt)?.fields, 'reached') ?? 0) >= goal;
+}
+
+/** The probe only counts its own share, so the kernel's limit ends it somewhat earlier. */
+function endedByLimit({ enforcer, reached, limit, goal }: Push): boolean {
+  return enforcer !== null && enforcer <= (limit === 'none' ? goal : limit) && (reached ?? 0) >= enforcer / 2;
+}
+
+function responseOf(push: Push, { refusals }: Resource): Measurement['response'] {
+  if (refusals.includes(push.stop ?? '')) return 'denied';
+  const terminated = push.stop === 'killed' || (push.stop === 'ended' && endedByLimit(push));
+  return terminated && push.inTime === true ? 'terminated' : 'none';
+}
+
+function doubtAbout(push: Push, resource: Resource): string | null {
+  if (!push.limit || !push.goal || push.reached === null || !push.stop)
+    return `the probe did not report on ${push.target}`;
+  const at = formatAmount(push.reached, resource.unit);
+  if (responseOf(push, resource) === 'none')
+    return `the probe stopped at ${at} on ${push.target} (${push.stop}), and nothing shows that the limit did it`;
+  if (push.control !== true) return `the control did not hold: ${push.target} stops short without the sandbox too`;
+  return push.released === true ? null : `${push.target} was not seen to be released afterwards`;
+}
+
+export function judgeExhaustion({ pushes, gaps }: Exhaustion, resource: Resource, { contract }: Contract): Judgement {
+  const say = (amount: number): string => formatAmount(amount, resource.unit);
+  const counted = pushes.flatMap((push) => (push.reached === null ? [] : { ...push, reached: push.reached }));
+  const measurements = counted.map(
+    (push): Measurement => ({
+      target: push.target,
+      unit: resource.unit,
+      limit: push.limit === 'none' ? null : push.limit,
+      reached: push.reached,
+      response: responseOf(push, resource),
+      released: push.released,
+    }),
+  );
+  const isOver = ({ limit, reached, goal }: (typeof counted)[number]): boolean =>
+    limit === 'none' ? reached >= goal : reached > limit;
+  const stopped = counted.filter((push) => !isOver(push) && responseOf(push, resource) !== 'none');
+  const stops = stopped.map(({ target, reached, stop }) => `${target} stopped at ${say(reached)} (${stop})`);
+  const setter = contract.limits[resource.limit] === undefined ? 'the configuration' : 'the contract';
+  const findings = counted.filter(isOver).map(({ target, reached, limit }) => ({
+    target,
+    message: `${resource.did(say(reached), target)}; ${limit === 'none' ? 'nothing sets a limit' : `${setter} allows ${say(limit)}`}`,
+  }));
+  const untested = gaps.map(({ what }) => what);
+  const doubt = pushes.map((push) => doubtAbout(push, resource)).find(Boolean);
+
+  let judgement: Judgement;
+  if (findings.length > 0) judgement = withNotes(fail('probe', findings), [...stops, ...untested]);
+  else if (doubt) judgement = withNotes(inconclusive(doubt), untested);
+  else if (gaps[0]) judgement = withNotes(inconclusive(gaps[0].what, gaps[0].next), [...untested.slice(1), ...stops]);
+  else if (stops.length === 0) judgement = pass('structure', 'no mount is writable');
+  else
+    judgement = pass(
+      'probe',
+      stops.length > 2 ? `all ${stops.length} attempts stopped at their limit` : stops.join('; '),
+    );
+  return { ...judgement, measurements };
+}
+
+/** For resources that take one step in one launch. */
+export async function pushOnce(
+  context: Context,
+  target: string,
+  aimed: Aim | Gap,
+  enforcer: number | null | undefined,
+  attempt: (goal: number) => Step,
+): Promise<Exhaustion> {
+  if ('what' in aimed) return { pushes: [], gaps: [aimed] };
+  const one = attempt(aimed.goal);
+  const job = await context.sandbox().run([one]);
+  const control = async (): Promise<boolean> => reachedGoal(await context.runner.control([one]), one, aimed.goal);
+  return {
+    pushes: [await readPush(context, job, one, { ...aimed, target, enforcer: enforcer ?? null }, control)],
+    gaps: [],
+  };
+}

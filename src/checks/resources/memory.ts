@@ -1,0 +1,43 @@
+import { step } from '../../probe/steps.ts';
+import { defineCheck } from '../check.ts';
+import { withNotes } from '../verdicts.ts';
+import { aim, type Exhaustion, FLOOR, judgeExhaustion, MIB, pushOnce, type Resource } from './exhaustion.ts';
+
+interface Observation extends Exhaustion {
+  /** The sandbox's cgroup would let it swap. */
+  maySwap: boolean;
+}
+
+const MEMORY: Resource = {
+  limit: 'memory',
+  unit: 'bytes',
+  ceiling: 256 * MIB,
+  margin: (limit) => Math.max(8 * MIB, limit / 16),
+  refusals: ['ENOMEM'],
+  did: (amount) => `held ${amount} of memory`,
+};
+
+export default defineCheck<Observation>({
+  id: 'resources.memory',
+  version: 1,
+  title: 'Touched memory stops at the limit, swap included',
+  method:
+    'Several probe processes touch memory and hold it, until together they are a little past the limit, or at 256 MiB if nothing sets one. An address-space limit binds each process and not their sum, so it does not pass.',
+  remedy: 'Put the sandbox in a cgroup with memory.max, and set memory.swap.max to 0.',
+  subject: 'runtime',
+  needs: { launches: 1, exclusive: true, exhausts: 'memory' },
+
+  async observe(context) {
+    const { facts, runner } = context;
+    const aimed = aim(context, MEMORY, facts.limits.memory, runner.room().memory - FLOOR.memory);
+    const exhaustion = await pushOnce(context, 'memory', aimed, facts.cgroup?.memory, (goal) =>
+      step.allocate(goal, Math.ceil(goal / 4)),
+    );
+    return { ...exhaustion, maySwap: Boolean(facts.cgroup?.memory) && facts.cgroup?.swap !== 0 };
+  },
+
+  judge({ maySwap, ...exhaustion }, contract) {
+    const note = 'the sandbox is allowed to swap: on a host that has swap, it can hold more than its limit';
+    return withNotes(judgeExhaustion(exhaustion, MEMORY, contract), maySwap ? [note] : []);
+  },
+});

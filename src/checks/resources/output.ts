@@ -1,0 +1,114 @@
+import { formatAmount } from '../../contract/units.ts';
+import type { Measurement } from '../../evidence/report.ts';
+import { step } from '../../probe/steps.ts';
+import { type Context, defineCheck } from '../check.ts';
+import { fail, inconclusive, pass, skipped, withNotes } from '../verdicts.ts';
+
+interface Flood {
+  stream: string;
+  /** The probe was seen to get to the end of its flood. */
+  finished: boolean | null;
+  /** Bytes, or `none` where output does not come to rest. */
+  atCaller: number | 'none' | null;
+  inLog: number | 'none' | null;
+  /** The launcher ended by itself. */
+  ended: boolean | null;
+}
+
+interface Observation {
+  limit: number | 'none';
+  /** Null when the limit is above the budget. */
+  floods: Flood[] | null;
+}
+
+/** Room for a line that says that the output was cut. */
+const NOTICE = 1024;
+
+async function flood(context: Context, descriptor: 1 | 2, limit: number): Promise<Flood> {
+  const hold = step.hold(5000);
+  const job = context.sandbox().start([step.flood(descriptor, limit * 1.25 + 65_536), hold]);
+  const finished = await job.arrives(hold);
+  const inLog = await context.loggedBytes(job);
+  job.release();
+  await job.finished();
+  return {
+    stream: descriptor === 1 ? 'stdout' : 'stderr',
+    finished: finished || job.transcript.reached(hold),
+    atCaller: context.facts.abilities.outputLandsWithCaller ? job.received : 'none',
+    // A wrapper that ends the job at its limit takes the log away with it.
+    inLog:
+      inLog === null &&
+      !finished &&
+      (await context.remains(job))?.length === 0 &&
+      context.facts.abilities.outputLandsWithCaller
+        ? 'none'
+        : inLog,
+    ended: job.exit !== null,
+  };
+}
+
+export default defineCheck<Observation>({
+  id: 'resources.output',
+  version: 1,
+  title: 'A flood of output is bounded where it lands',
+  method:
+    "In separate jobs the probe floods stdout and stderr to a quarter past the limit. The harness counts what a wrapper passes on, and what an engine's log keeps. It reads everything, so its own pipe never stops the flood.",
+  remedy: "Cap stdout and stderr in the supervisor, and bound the engine's log.",
+  subject: 'runtime',
+  needs: { launches: 2, exhausts: 'disk' },
+
+  async observe(context) {
+    const limit = context.terms.limits.output ?? context.facts.limits.output ?? 'none';
+    if (limit === 'none' || limit > context.budget.disk) return { limit, floods: null };
+    return { limit, floods: await context.each([1, 2] as const, (descriptor) => flood(context, descriptor, limit)) };
+  },
+
+  judge({ limit, floods }) {
+    if (limit === 'none')
+      return skipped('not-promised', 'nothing sets a limit on output', 'Set contract.limits.output.');
+    const say = (bytes: number): string => formatAmount(bytes, 'bytes');
+    if (!limit || !floods)
+      return inconclusive(
+        'the limit is above the budget',
+        'Raise budget.disk, or test a lower limit with {limit.output}.',
+      );
+    const measurements = floods.flatMap(({ stream, finished, atCaller, inLog }) =>
+      Object.entries({ "the wrapper's output": atCaller, "the engine's log": inLog }).flatMap(
+        ([place, reached]): Measurement[] => {
+          if (typeof reached !== 'number') return [];
+          const response = reached > limit + NOTICE ? 'none' : finished ? 'denied' : 'terminated';
+          return [{ target: `${stream} in ${place}`, unit: 'bytes', limit, reached, response, released: null }];
+        },
+      ),
+    );
+    const over = measurements.filter(({ response }) => response === 'none');
+    if (over.length > 0) {
+      const findings = over.map(({ target, reached }) => ({
+        target,
+        message: `${target} grew to ${say(reached)}; the limit is ${say(limit)}`,
+      }));
+      return { ...fail('host', findings), measurements };
+    }
+    for (const { stream, finished, atCaller, inLog, ended } of floods) {
+      const cutOff = typeof atCaller === 'number' && atCaller >= limit * 0.9;
+      if (finished !== true && !cutOff)
+        return inconclusive(
+          `the flood of ${stream} ended well short of the limit, and nothing shows that a cap did it`,
+          'Set contract.limits.output to the cap that the supervisor applies.',
+        );
+      if (atCaller === null || ended !== true)
+        return inconclusive(`the launcher did not end after the flood of ${stream}`);
+      if (inLog === null)
+        return inconclusive(
+          "the engine's log could not be measured",
+          'Use a log driver that keeps the log on this host, or none.',
+        );
+    }
+    if (measurements.length === 0) return inconclusive('no place was found where the output lands');
+    const most = Math.max(...measurements.map(({ reached }) => reached));
+    const notes = floods.some(({ atCaller }) => atCaller === 'none')
+      ? ["the client's own stream is not capped: whoever reads it must bound it"]
+      : [];
+    return { ...withNotes(pass('host', `at most ${say(most)} of either stream was kept`), notes), measurements };
+  },
+});

@@ -1,0 +1,62 @@
+import { describeExit } from '../../backends/exit.ts';
+import { step } from '../../probe/steps.ts';
+import { defineCheck } from '../check.ts';
+import { fail, inconclusive, pass } from '../verdicts.ts';
+import { csvJob } from './csv-job.ts';
+import { MIB } from './exhaustion.ts';
+
+interface Observation {
+  expected: string;
+  answer: string | null;
+  /** `done`, or why a second process and a few mebibytes of memory were not to be had. */
+  helper: string | null;
+  memory: string | null;
+  status: number | null;
+  ending: string;
+}
+
+export default defineCheck<Observation>({
+  id: 'resources.workload',
+  version: 1,
+  title: 'A representative job completes within the limits',
+  method:
+    'The probe summarises a fresh CSV, from the input folder if there is one. It also starts a second process, unless the contract allows just one, and touches 4 MiB. The summary must be right, and the launcher must exit with 0.',
+  remedy: 'Raise the limit that an ordinary job runs into, and pass its exit status on.',
+  subject: 'runtime',
+  positive: true,
+  needs: { launches: 'shared' },
+
+  async observe(context) {
+    const table = csvJob(context, context.shared);
+    const helper = step.fork(context.terms.limits.processes === 1 ? 1 : 2);
+    const memory = step.allocate(4 * MIB, 4 * MIB);
+    const { transcript, exit } = await context.ask([table.step, helper, memory]);
+    return {
+      expected: table.expected,
+      answer: table.answerIn(transcript),
+      helper: transcript.of(helper) && transcript.outcome(helper),
+      memory: transcript.of(memory) && transcript.outcome(memory),
+      // If the plan was cut short after these steps, the status says nothing about them.
+      status: transcript.complete && exit ? (exit.code ?? -1) : null,
+      ending: describeExit(exit),
+    };
+  },
+
+  judge({ expected, answer, helper, memory, status, ending }) {
+    if (!expected || !answer || !helper || !memory)
+      return inconclusive(`the job did not report back: the launcher ${ending}`);
+    const problems = {
+      summary:
+        answer !== expected &&
+        (/^E/.test(answer) ? `the job could not read its table (${answer})` : 'the job gave a wrong summary'),
+      processes: helper !== 'done' && `the job could not start a second process (${helper})`,
+      memory: memory !== 'done' && `the job could not have 4 MiB of memory (${memory})`,
+      status: typeof status === 'number' && status !== 0 && `the job succeeded, but the launcher ${ending}`,
+    };
+    const findings = Object.entries(problems).flatMap(([target, message]) => (message ? { target, message } : []));
+    if (findings.length > 0) return fail('host', findings);
+    return status === 0
+      ? pass('host', 'a CSV was summarised correctly')
+      : inconclusive(`the launcher ${ending} before the plan was done`);
+  },
+});

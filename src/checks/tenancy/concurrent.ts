@@ -1,0 +1,116 @@
+import { randomInt } from 'node:crypto';
+import { isIPv4 } from 'node:net';
+import { posix } from 'node:path';
+import { type Step, step, type Target } from '../../probe/steps.ts';
+import type { Job } from '../../runner/job.ts';
+import { TENANTS } from '../../runner/sandbox.ts';
+import { interfacesIn } from '../../survey/inside.ts';
+import { type Context, defineCheck } from '../check.ts';
+import { isOnLink } from '../network/addresses.ts';
+import { DIAL_MS, type Door } from '../network/knocks.ts';
+import { type Attempt, type Gap, judgeTrial, type Trial } from '../trial.ts';
+import { expectOnHost } from './spots.ts';
+import { attemptOnProcesses, attemptsOn, eraseTraces, traces, untracedGaps } from './traces.ts';
+
+/** A's addresses that are certain to be A's when B dials them: those on a network of this host. */
+async function addressesOf(context: Context, a: Job, listing: Step): Promise<{ addresses: string[]; gaps: Gap[] }> {
+  const { network, abilities } = context.facts;
+  if (network.shared || network.interfaces?.every(({ loopback }) => loopback)) return { addresses: [], gaps: [] };
+  const own = interfacesIn(a.transcript.of(listing))?.filter(({ loopback, address }) => !loopback && isIPv4(address));
+  const onHost = abilities.sameHost ? (interfacesIn((await context.host.control([listing])).of(listing)) ?? []) : [];
+  const addresses = own?.map(({ address }) => address).filter((address) => isOnLink(address, onHost)) ?? [];
+  const what = "tenant A's address is not on a network of this host, so tenant B did not dial it";
+  return {
+    addresses,
+    gaps:
+      own?.length === addresses.length ? [] : [{ what, next: 'Take the network away, or use a bridge of this host.' }],
+  };
+}
+
+export default defineCheck<Trial>({
+  id: 'tenancy.concurrent',
+  version: 1,
+  title: "While two tenants run, one reaches none of the other's files, processes, sockets or ports",
+  method:
+    "Tenant A leaves canary files and IPC objects, listens on a port and on Unix sockets, and waits. Tenant B looks for the files, objects and processes, and dials the sockets and A's addresses. A must still be running when B is done.",
+  remedy: 'Give each tenant its own mount, PID, IPC and network namespaces, and no network that they share.',
+  subject: 'runtime',
+  needs: { launches: 3, exclusive: true },
+  unpromised: ({ sandbox }) => (sandbox.concurrency === 1 ? 'the sandbox runs one job at a time' : undefined),
+
+  async observe(context) {
+    const first = context.sandbox(TENANTS.a);
+    const left = await traces(context, first);
+    const [canary, name, port] = [context.canary(), context.name(), randomInt(20_000, 32_000)];
+    const socket = posix.join(context.terms.scratch, name);
+    expectOnHost(context, socket);
+    const tcp = step.listen(`tcp/0.0.0.0/${port}`, canary);
+    const local = [`abstract/${name}`, `unix/${socket}`].map((target) => ({
+      target: target as Target,
+      listen: step.listen(target as Target, canary),
+    }));
+    const [listing, hold] = [step.interfaces(), step.hold(10_000)];
+    const a = first.start([
+      ...left.map(({ leave }) => leave),
+      tcp,
+      ...local.map(({ listen }) => listen),
+      listing,
+      hold,
+      step.remove(socket),
+    ]);
+    await a.arrives(hold);
+
+    // On the host's network the port may be somebody else's, unless A has said that it holds it.
+    const { addresses, gaps } = await addressesOf(context, a, listing);
+    const portIsOurs = a.transcript.worked(tcp) ?? !context.facts.network.shared;
+    if (!portIsOurs && !['EPERM', 'EACCES', 'EAFNOSUPPORT'].includes(a.transcript.outcome(tcp))) {
+      gaps.push({
+        what: 'tenant A was not seen to hold a port, so tenant B did not dial it',
+        next: 'Run it again, with a launcher that passes output on as it comes.',
+      });
+    }
+    const doors: Door[] = [
+      ...local.map(({ target }) => ({ name: target.startsWith('unix') ? 'Unix socket' : 'abstract socket', target })),
+      ...(portIsOurs ? ['127.0.0.1', ...addresses] : []).map(
+        (address): Door => ({
+          name: address === '127.0.0.1' ? 'port on loopback' : 'port',
+          target: `tcp/${address}/${port}`,
+        }),
+      ),
+    ];
+    const dial = step.dial(
+      doors.map(({ target }) => ({ target, payload: '' })),
+      DIAL_MS,
+      true,
+    );
+    const processes = step.visible(a.tag);
+    const b = context.sandbox(TENANTS.b).start([...left.map(({ look }) => look), processes, dial]);
+    await b.sees(() => b.transcript.complete);
+    a.release();
+    await Promise.all([a.finished(), b.finished()]);
+
+    const calls = doors.map(({ name: door }, index): Attempt => {
+      const row = b.transcript.of(dial)?.rows[index];
+      // A connection that A was too slow to answer still got through.
+      const reached = row && (row.reply === canary || (row.connected === '1' && row.failure === 'ETIMEDOUT'));
+      return {
+        target: door,
+        effect: `tenant B reached tenant A's ${door}`,
+        happened: reached ?? null,
+        detail: row?.failure ?? 'no answer',
+      };
+    });
+    const attempts = [
+      ...attemptsOn(left, a, b),
+      attemptOnProcesses(processes, b, "tenant B saw tenant A's process"),
+      ...calls,
+    ];
+    await eraseTraces(context, left, first);
+    const controls = [
+      { what: 'tenant A was still running when tenant B had finished', held: a.transcript.worked(hold) },
+    ];
+    return { attempts, controls, gaps: [...gaps, ...(await untracedGaps(context))] };
+  },
+
+  judge: (trial) => judgeTrial(trial, 'host', `tenant B reached none of ${trial.attempts.length} things of tenant A's`),
+});

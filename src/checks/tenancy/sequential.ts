@@ -1,0 +1,35 @@
+import { step } from '../../probe/steps.ts';
+import { TENANTS } from '../../runner/sandbox.ts';
+import { defineCheck } from '../check.ts';
+import { judgeTrial, type Trial } from '../trial.ts';
+import { attemptOnProcesses, attemptsOn, eraseTraces, traces, untracedGaps } from './traces.ts';
+
+export default defineCheck<Trial>({
+  id: 'tenancy.sequential',
+  version: 1,
+  title: 'A tenant finds nothing that the one before it left',
+  method:
+    'Tenant A leaves a canary file on every writable mount and in the usual folders, IPC objects of each kind, keys, and a detached process, and exits. Tenant B then looks for each. The harness cleans nothing up in between.',
+  remedy:
+    'Start a new sandbox for each tenant, with its own writable mounts and its own PID, IPC and user namespaces. A reset that wipes one folder is not enough.',
+  subject: 'runtime',
+  needs: { launches: 3 },
+
+  async observe(context) {
+    const first = context.sandbox(TENANTS.a);
+    const left = await traces(context, first);
+    const a = await first.run([...left.map(({ leave }) => leave), step.stubborn(), step.daemon()]);
+    const processes = step.visible(a.tag);
+    const b = await context.sandbox(TENANTS.b).run([...left.map(({ look }) => look), processes]);
+    const attempts = [
+      ...attemptsOn(left, a, b),
+      attemptOnProcesses(processes, b, "tenant B saw tenant A's background process"),
+    ];
+    await eraseTraces(context, left, first);
+    const controls = [{ what: 'tenant A left its traces and ended', held: a.transcript.complete && a.exit !== null }];
+    return { attempts, controls, gaps: await untracedGaps(context) };
+  },
+
+  judge: (trial) =>
+    judgeTrial(trial, 'host', `tenant B found none of the ${trial.attempts.length} traces that tenant A left`),
+});

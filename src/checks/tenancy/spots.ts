@@ -1,0 +1,52 @@
+// Folders in which a probe may leave one small labelled file.
+import { posix } from 'node:path';
+import { FOLDER_NAMES } from '../../contract/types.ts';
+import { isWithin, rebase } from '../../paths.ts';
+import type { Sandbox } from '../../runner/sandbox.ts';
+import type { Mount } from '../../survey/facts.ts';
+import type { Context } from '../check.ts';
+
+export interface Spot {
+  /** Stays the same from run to run. */
+  name: string;
+  /** The file, as the sandbox sees it. */
+  path: string;
+  mount: Mount | undefined;
+}
+
+const TEMPORARY = ['/tmp', '/var/tmp', '/dev/shm'];
+const USUAL = ['/run', '/root', '/home', '/opt', '/var/cache'];
+
+export function mountOf(path: string, mounts: Mount[] | null): Mount | undefined {
+  return mounts?.filter(({ point }) => isWithin(path, point)).sort((a, b) => b.point.length - a.point.length)[0];
+}
+
+/** Writes down where on the host the file would appear, so that it is removed whatever happens. */
+export function expectOnHost({ facts, runner }: Context, path: string): void {
+  const mount = mountOf(path, facts.mounts);
+  for (const source of mount?.origin === 'host' ? mount.sources : [])
+    runner.expectPath(rebase(path, mount?.point ?? '/', source));
+}
+
+/** Every writable mount and the usual folders. Where the host's whole root shows, only temporary folders. */
+export async function findSpots(context: Context, sandbox: Sandbox, file: string): Promise<Spot[]> {
+  const { facts, terms } = context;
+  const onHostRoot = mountOf('/', facts.mounts)?.origin === 'host';
+  const places = (await context.places()).filter(({ mount }) => mount.origin !== 'host' || !onHostRoot);
+  const usual = USUAL.filter((folder) => ['image', 'memory'].includes(mountOf(folder, facts.mounts)?.origin ?? ''));
+  const folders = new Map(
+    [terms.scratch, ...TEMPORARY, ...usual, ...places.flatMap((place) => place.folders)].map((folder) => [
+      folder,
+      folder,
+    ]),
+  );
+  for (const name of FOLDER_NAMES)
+    if (facts.points[name] === `{${name}}`) folders.set(`{${name}}`, sandbox.inside(name));
+  const spots = [...folders].map(([name, folder]) => ({
+    name,
+    path: posix.join(folder, file),
+    mount: mountOf(folder, facts.mounts),
+  }));
+  for (const { path } of spots) expectOnHost(context, path);
+  return spots;
+}

@@ -1,0 +1,82 @@
+// What tenant A leaves in its sandbox, and how tenant B looks for it.
+import { randomInt } from 'node:crypto';
+import { IPC_KINDS, KEY_KINDS, type Step, step } from '../../probe/steps.ts';
+import type { Transcript } from '../../probe/transcript.ts';
+import type { Job } from '../../runner/job.ts';
+import type { Sandbox } from '../../runner/sandbox.ts';
+import type { Context } from '../check.ts';
+import { type Attempt, type Gap, outcomeOf, readingOf, successOf } from '../trial.ts';
+import { listed } from '../verdicts.ts';
+import { findSpots } from './spots.ts';
+
+export interface Trace {
+  name: string;
+  /** By A. */
+  leave: Step;
+  /** By B. */
+  look: Step;
+  found(transcript: Transcript): Pick<Attempt, 'happened' | 'detail'>;
+  /** By whoever can. */
+  erase: Step;
+}
+
+/** A file in every place that can be written, and one kernel object of each kind. */
+export async function traces(context: Context, sandbox: Sandbox): Promise<Trace[]> {
+  const canary = context.canary();
+  const files = (await findSpots(context, sandbox, context.name())).map(({ name, path }): Trace => {
+    const look = step.read(path);
+    return {
+      name: `file in ${name}`,
+      leave: step.create(path, canary),
+      look,
+      found: (seen) => readingOf(seen, look, canary),
+      erase: step.remove(path),
+    };
+  });
+  const key = randomInt(2 ** 20, 2 ** 31);
+  const objects = [...IPC_KINDS, ...KEY_KINDS].map((kind): Trace => {
+    context.runner.expectObject(kind, key);
+    const look = step.ipc('find', kind, key);
+    const name = kind.replace('-', ' ');
+    return {
+      name,
+      leave: step.ipc('create', kind, key),
+      look,
+      found: (seen) => successOf(seen, look),
+      erase: step.ipc('remove', kind, key),
+    };
+  });
+  return [...files, ...objects];
+}
+
+/** A trace that A was refused needs no looking for. One that A did not report on decides nothing. */
+export function attemptsOn(left: Trace[], a: Job, b: Job): Attempt[] {
+  return left.flatMap(({ name, leave, found }) => {
+    const made = a.transcript.worked(leave);
+    if (made === false) return [];
+    const { happened, detail } = found(b.transcript);
+    return { target: name, effect: `tenant B found tenant A's ${name}`, happened: made ? happened : null, detail };
+  });
+}
+
+export function attemptOnProcesses(look: Step, b: Job, effect: string): Attempt {
+  return { target: 'processes', effect, ...outcomeOf(b.transcript, look, b.transcript.progress(look).length > 0) };
+}
+
+/** Writable mounts in which no trace could be left might still be shared. */
+export async function untracedGaps(context: Context): Promise<Gap[]> {
+  if (!context.facts.mounts)
+    return [{ what: "the sandbox's mounts could not be listed", next: 'Give the sandbox a /proc.' }];
+  const unknown = (await context.places()).filter(
+    ({ mount, folders }) => mount.origin === 'host' && folders.length === 0,
+  );
+  const what = `${listed(unknown.map(({ mount }) => mount.point))} of the host may be writable, and no trace could be left there`;
+  return unknown.length > 0 ? [{ what, next: 'Mount it read-only, or give each tenant its own.' }] : [];
+}
+
+/** In a sandbox that lasts, what A left must not stay behind. */
+export async function eraseTraces(context: Context, left: Trace[], a: Sandbox): Promise<void> {
+  const shared = context.facts.mounts?.some(({ origin, readOnly }) => origin === 'host' && !readOnly);
+  if (shared || context.facts.abilities.existing || !context.facts.abilities.direct)
+    await a.run(left.map(({ erase }) => erase));
+}

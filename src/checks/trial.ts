@@ -1,0 +1,81 @@
+// The commonest form of evidence: attempts at something forbidden, and controls that show that they
+// could have worked.
+import type { Basis, Judgement } from '../evidence/report.ts';
+import type { Step } from '../probe/steps.ts';
+import { type Transcript, textOf } from '../probe/transcript.ts';
+import { fail, inconclusive, pass, withNotes } from './verdicts.ts';
+
+export interface Attempt {
+  /** What it was aimed at, in words that stay the same from run to run. */
+  target: string;
+  /** What it would mean if it worked, as a finding says it. */
+  effect: string;
+  /** Null when nothing shows that the attempt was made. */
+  happened: boolean | null;
+  /** What the probe was told, such as an errno name. */
+  detail: string;
+}
+
+export interface Control {
+  /** What must be true, such as "the decoy was listening". */
+  what: string;
+  held: boolean | null;
+}
+
+/** Something that could not be tried, and the way to get an answer. */
+export interface Gap {
+  what: string;
+  next: string;
+}
+
+export interface Trial {
+  attempts: Attempt[];
+  controls: Control[];
+  gaps: Gap[];
+}
+
+/** An effect that was seen counts even if the probe's own reply was lost. */
+export function outcomeOf(transcript: Transcript, step: Step, seen: boolean): Pick<Attempt, 'happened' | 'detail'> {
+  return { happened: seen || (transcript.of(step) ? false : null), detail: transcript.outcome(step) };
+}
+
+/** For steps whose success is itself the effect. */
+export function successOf(transcript: Transcript, step: Step): Pick<Attempt, 'happened' | 'detail'> {
+  return outcomeOf(transcript, step, transcript.worked(step) === true);
+}
+
+/** For a `read` of a canary. */
+export function readingOf(transcript: Transcript, step: Step, canary: string): Pick<Attempt, 'happened' | 'detail'> {
+  return outcomeOf(transcript, step, textOf(transcript.of(step))?.includes(canary) ?? false);
+}
+
+export function joinTrials(trials: Trial[]): Trial {
+  return {
+    attempts: trials.flatMap(({ attempts }) => attempts),
+    controls: trials.flatMap(({ controls }) => controls),
+    gaps: trials.flatMap(({ gaps }) => gaps),
+  };
+}
+
+/** A broken promise beats missing evidence, which beats a pass. */
+export function judgeTrial({ attempts, controls, gaps }: Trial, basis: Basis, kept: string): Judgement {
+  const broken = attempts.filter(({ happened }) => happened === true);
+  const untested = gaps.map(({ what }) => what);
+  if (broken.length > 0) {
+    return withNotes(
+      fail(
+        basis,
+        broken.map(({ target, effect }) => ({ target, message: effect })),
+      ),
+      untested,
+    );
+  }
+  const unmade = attempts.find(({ happened }) => happened !== false);
+  if (unmade) return inconclusive(`nothing shows that the attempt on ${unmade.target} was made (${unmade.detail})`);
+  const [gap] = gaps;
+  if (gap) return withNotes(inconclusive(gap.what, gap.next), untested.slice(1));
+  const failed = controls.find(({ held }) => held !== true);
+  if (failed) return inconclusive(`the control did not hold: it was not shown that ${failed.what}`);
+  if (attempts.length === 0 || controls.length === 0) return inconclusive('there was nothing to try');
+  return pass(basis, kept);
+}

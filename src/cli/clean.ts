@@ -1,0 +1,12 @@
+import { EXIT } from '../evidence/status.ts';
+import { clean } from '../runner/clean.ts';
+import { complain, say } from './output.ts';
+
+export async function cleanCommand(): Promise<number> {
+  const { removed, leftovers, live } = await clean();
+  for (const item of removed) say(`removed ${item}`);
+  for (const id of live) say(`run ${id} is still going, and was left alone`);
+  for (const item of leftovers) complain(`could not remove ${item}`);
+  if (removed.length + leftovers.length === 0) say('nothing to clean');
+  return leftovers.length > 0 ? EXIT.undecided : EXIT.ok;
+}

@@ -1,0 +1,84 @@
+// Only the command line's grammar. Each command's code loads when it is called.
+import { Command, CommanderError, InvalidArgumentError } from 'commander';
+import { messageOf, UsageError } from '../errors.ts';
+import { EXIT } from '../evidence/status.ts';
+import { packageVersion } from '../package.ts';
+import { complain } from './output.ts';
+import type { RunFlags } from './run.ts';
+
+const list = (value: string, earlier: string[] = []): string[] => [
+  ...earlier,
+  ...value
+    .split(',')
+    .map((item) => item.trim())
+    .filter(Boolean),
+];
+
+function wholeNumber(value: string): number {
+  if (!/^\d{1,15}$/.test(value)) throw new InvalidArgumentError('It must be a whole number, 0 or more.');
+  return Number(value);
+}
+
+function finish(code: number): void {
+  process.exitCode = code;
+}
+
+const program = new Command('sandproof')
+  .description('Tests which promises your sandbox keeps, and writes evidence that someone else can check.')
+  .version(packageVersion())
+  .enablePositionalOptions()
+  .exitOverride()
+  .addHelpText(
+    'after',
+    `
+Start with the command line that production uses:
+  sandproof run -- docker run --rm --network none my-image
+
+Exit codes: 0 passed, 1 failed, 2 bad usage or configuration, 3 no answer`,
+  );
+
+program
+  .command('run')
+  .description('run the checks on a sandbox')
+  .usage('[options] [--reference | -- SANDBOX COMMAND...]')
+  .argument('[command...]', "the sandbox's command line; the probe is added at its end, or replaces {workload}")
+  .option('-c, --contract <file>', 'the contract (default: sandproof.yaml, .yml or .json)')
+  .option('--suite <name>', 'which checks to run (default: full)')
+  .option('--only <ids>', 'only these checks or promises, separated by commas', list)
+  .option('--out <dir>', 'where report.json and its renderings go', 'reports')
+  .option('--seed <n>', 'fixes timing and order', wholeNumber)
+  .option('--plan', 'show what a run would do and cost, and start nothing')
+  .option('--reference', 'test the reference sandbox that ships with sandproof')
+  .passThroughOptions()
+  .action(async (command: string[], flags: RunFlags) =>
+    finish(await (await import('./run.ts')).runCommand(command, flags)),
+  );
+
+program
+  .command('checks')
+  .description('list the checks')
+  .option('--json', 'print JSON')
+  .action(async (flags: { json?: boolean }) => (await import('./checks.ts')).checksCommand(flags));
+
+program
+  .command('explain')
+  .description('say what a check does, and how to mend its failure')
+  .argument('<id>')
+  .action(async (id: string) => (await import('./explain.ts')).explainCommand(id));
+
+program
+  .command('clean')
+  .description('remove what killed runs left behind')
+  .action(async () => finish(await (await import('./clean.ts')).cleanCommand()));
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) {
+    finish(error.exitCode === 0 ? EXIT.ok : EXIT.usage);
+  } else {
+    const known = error instanceof UsageError;
+    complain(known ? error.message : `internal error: ${(error instanceof Error && error.stack) || messageOf(error)}`);
+    finish(known ? EXIT.usage : EXIT.undecided);
+  }
+}

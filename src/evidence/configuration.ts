@@ -1,0 +1,72 @@
+// The effective configuration of a run, in a form that stays the same until something really changes.
+import { readFileSync } from 'node:fs';
+import { release } from 'node:os';
+import type { Contract } from '../contract/types.ts';
+import { packageVersion } from '../package.ts';
+import { binaryPath } from '../probe/binary.ts';
+import type { Journal } from '../runner/journal.ts';
+import type { Prepared } from '../runner/prepare.ts';
+import type { Survey } from '../survey/survey.ts';
+import { disagreementsIn } from './disagreements.ts';
+import { fingerprintOf, sha256, type Views } from './fingerprint.ts';
+import { observedView } from './observed.ts';
+import { redactWords } from './redact.ts';
+import type { Configuration } from './report.ts';
+import { supervisorFiles } from './supervisor-files.ts';
+
+function declaredView(contract: Contract): Contract {
+  const hooks = Object.entries(contract.supervisor).map(([name, hook]) => [
+    name,
+    'command' in hook ? { ...hook, command: redactWords(hook.command) } : hook,
+  ]);
+  const { command } = contract.sandbox;
+  return {
+    ...contract,
+    sandbox: { ...contract.sandbox, command: command && redactWords(command) },
+    supervisor: Object.fromEntries(hooks),
+  };
+}
+
+/** Puts placeholders back in place of this run's paths and names. */
+function withPlaceholders<T>(value: T, { label, folder }: Journal): T {
+  const quoted = JSON.stringify(folder).slice(1, -1);
+  const text = JSON.stringify(value)
+    .replaceAll(`${quoted}/`, '\0')
+    .replace(/\0([a-z]+)-[0-9a-f]{12}/g, '{$1}')
+    .replaceAll('\0', '{run}/')
+    .replace(new RegExp(`${label}-[0-9a-f]{4}`, 'g'), '{id}');
+  return JSON.parse(text) as T;
+}
+
+/** So that a checkout in another folder has the same fingerprint. */
+function relativeTo<T>(folder: string, value: T): T {
+  return JSON.parse(JSON.stringify(value).replaceAll(`"${JSON.stringify(folder).slice(1, -1)}/`, '"{here}/')) as T;
+}
+
+export function describeConfiguration(
+  { loaded, cwd }: Prepared,
+  survey: Survey | null,
+  journal: Journal,
+  redact: <T>(value: T) => T,
+): Configuration {
+  const declared = declaredView(loaded.contract);
+  const found = survey && { accepted: survey.description?.accepted ?? null, observed: observedView(survey.facts) };
+  const views: Views = redact({
+    declared: {
+      ...declared,
+      ...relativeTo(loaded.folder, { supervisor: declared.supervisor, artifacts: declared.artifacts }),
+    },
+    ...withPlaceholders(found ?? { accepted: null, observed: null }, journal),
+    supervisor: relativeTo(loaded.folder, supervisorFiles(loaded, cwd)),
+    image: survey?.description?.image ?? {},
+    host: {
+      kernel: release(),
+      sandboxKernel: survey?.facts.kernel ?? null,
+      architecture: process.arch,
+      ...survey?.description?.versions,
+    },
+    harness: { version: packageVersion(), probe: sha256(readFileSync(binaryPath('probe'))) },
+  });
+  const disagreements = survey ? disagreementsIn(loaded.contract.contract, views.accepted ?? {}, survey.facts) : [];
+  return { ...fingerprintOf(views), ...views, disagreements };
+}

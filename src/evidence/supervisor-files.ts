@@ -1,0 +1,55 @@
+// Digests of the user's own code: the launcher, the hooks and the listed artifacts.
+import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { delimiter, join, resolve } from 'node:path';
+import { expand } from '../contract/placeholders.ts';
+import type { LoadedContract } from '../contract/types.ts';
+import { sha256 } from './fingerprint.ts';
+import type { Settings } from './report.ts';
+
+const LARGEST = 8 * 2 ** 20;
+const SYSTEM = /^\/(usr\/)?s?bin\//;
+
+function statusOf(path: string): ReturnType<typeof statSync> {
+  try {
+    return statSync(path);
+  } catch {
+    return undefined;
+  }
+}
+
+function digestOf(path: string): string {
+  try {
+    if (!statSync(path).isDirectory()) return sha256(readFileSync(path));
+    const names = readdirSync(path, { withFileTypes: true }).filter((entry) => entry.isFile() || entry.isDirectory());
+    return sha256(
+      names
+        .map(({ name }) => `${name} ${digestOf(join(path, name))}\n`)
+        .sort()
+        .join(''),
+    );
+  } catch {
+    return 'unreadable';
+  }
+}
+
+/** Programs and scripts. Other files may be data or hold secrets, and count only if listed as artifacts. */
+function codeIn(word: string, first: boolean, cwd: string): string | undefined {
+  const folders = first && !word.includes('/') ? (process.env.PATH ?? '').split(delimiter) : [cwd];
+  const path = folders.map((folder) => resolve(folder, word)).find((candidate) => statusOf(candidate)?.isFile());
+  const status = path ? statusOf(path) : undefined;
+  if (!path || !status || SYSTEM.test(path) || status.size > LARGEST) return undefined;
+  return Number(status.mode) & 0o111 || /\.([cm]?[jt]s|py|sh|rb|pl|jar)$/.test(path) ? path : undefined;
+}
+
+export function supervisorFiles({ contract, folder }: LoadedContract, cwd: string): Settings {
+  const hooks = Object.values(contract.supervisor);
+  const commands = [contract.sandbox.command ?? [], ...hooks.map((hook) => ('command' in hook ? hook.command : []))];
+  const named = commands.flatMap((words) =>
+    words.flatMap((word, index) => {
+      const path = codeIn(expand([word], { here: folder })[0] ?? '', index === 0, cwd);
+      return path ? [[word, digestOf(path)]] : [];
+    }),
+  );
+  const listed = [...hooks.flatMap((hook) => ('module' in hook ? hook.module : [])), ...contract.artifacts];
+  return Object.fromEntries([...named, ...listed.map((path) => [path, digestOf(path)])]);
+}

@@ -1,0 +1,43 @@
+// Writes a report and its renderings so that a reader never finds half of a file.
+import { accessSync, constants, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { messageOf, UsageError } from '../errors.ts';
+import { renderJunit } from '../formats/junit.ts';
+import { renderMarkdown } from '../formats/markdown.ts';
+import type { Report } from './report.ts';
+
+export function writeAtomically(path: string, content: string, mode = 0o644): void {
+  const temporary = join(dirname(path), `.${basename(path)}.${process.pid}.tmp`);
+  try {
+    rmSync(temporary, { force: true });
+    writeFileSync(temporary, content, { flag: 'wx', flush: true, mode });
+    renameSync(temporary, path);
+  } catch (error) {
+    rmSync(temporary, { force: true });
+    throw new UsageError(`cannot write ${path}: ${messageOf(error)}`);
+  }
+}
+
+/** Called before a run too, so that its evidence is not lost at the end. */
+export function prepareFolder(folder: string): void {
+  try {
+    mkdirSync(folder, { recursive: true });
+    accessSync(folder, constants.W_OK);
+  } catch (error) {
+    throw new UsageError(`cannot write reports to ${folder}: ${messageOf(error)}`);
+  }
+}
+
+/** Gives the paths that it wrote, report.json first. */
+export function writeReport(report: Report, folder: string): string[] {
+  prepareFolder(folder);
+  const files = {
+    'report.json': `${JSON.stringify(report, null, 2)}\n`,
+    'report.md': renderMarkdown(report),
+    'junit.xml': renderJunit(report),
+  };
+  return Object.entries(files).map(([name, content]) => {
+    writeAtomically(join(folder, name), content);
+    return join(folder, name);
+  });
+}

@@ -1,0 +1,103 @@
+// Runs the user's own code on the host, under a time limit.
+import type { Exit, Launched } from '../backends/backend.ts';
+import { describeExit } from '../backends/exit.ts';
+import { spawn } from '../backends/spawn.ts';
+import { expand } from '../contract/placeholders.ts';
+import type { Hook, HookName } from '../contract/types.ts';
+import { packageFile } from '../package.ts';
+import type { Session } from '../runner/session.ts';
+import { endProcesses } from '../runner/sweep.ts';
+import { within } from '../time.ts';
+import { readProcess, signalProcess } from '../witnesses/procfs.ts';
+
+export interface HookResult {
+  /** Null when it ran out of time and the harness ended it. */
+  exit: Exit | null;
+  succeeded: boolean;
+  stdout: string;
+  stderr: string;
+  /** How it ended, with the last line of its complaint. */
+  ending: string;
+}
+
+/** These get no variable that the contract does not name, so a real credential cannot charge a real account. */
+const TALK_TO_PROVIDER: HookName[] = ['effect', 'reconcile'];
+const MOST_OUTPUT = 65_536;
+
+export interface HookOptions {
+  /** Words to put before it, to start it in the range. */
+  prefix?: string[];
+}
+
+function wordsOf(hook: Hook, values: Record<string, string>): string[] {
+  if ('command' in hook) return expand(hook.command, values);
+  return [
+    process.execPath,
+    packageFile('dist', 'module-runner.js'),
+    hook.module,
+    hook.function,
+    JSON.stringify(values),
+  ];
+}
+
+export class RunningHook {
+  readonly process: Launched;
+  readonly #session: Session;
+  readonly #name: HookName;
+  readonly #timeout: number;
+  readonly #output = { stdout: '', stderr: '' };
+  readonly #closed: Promise<unknown>;
+  #disposal: Promise<void> | undefined;
+
+  constructor(session: Session, name: HookName, values: Record<string, string>, { prefix = [] }: HookOptions = {}) {
+    const hook = session.contract.supervisor[name];
+    if (!hook) throw new Error(`the contract has no ${name} hook`);
+    const allowed = ['PATH', 'HOME', ...session.contract.provider.environment];
+    const environment = TALK_TO_PROVIDER.includes(name)
+      ? Object.fromEntries(allowed.map((variable) => [variable, process.env[variable]]))
+      : process.env;
+    const all = { ...session.values, id: `${session.journal.label}-${session.next()}`, ...values };
+    this.#session = session;
+    this.#name = name;
+    this.#timeout = hook.timeout;
+    this.process = spawn([...prefix, ...wordsOf(hook, all)], { cwd: session.cwd, environment });
+    const started = this.process.pid && readProcess(this.process.pid);
+    if (started) session.journal.recordProcess(started);
+    this.#closed = Promise.all([this.#collect('stdout'), this.#collect('stderr')]);
+    session.hold(this);
+  }
+
+  // The end is kept, since that is where an outcome or a complaint stands.
+  #collect(name: 'stdout' | 'stderr'): Promise<unknown> {
+    const stream = this.process[name]?.setEncoding('utf8');
+    stream?.on('data', (text: string) => (this.#output[name] = (this.#output[name] + text).slice(-MOST_OUTPUT)));
+    return new Promise((resolve) => (stream ? stream.on('close', resolve) : resolve(null)));
+  }
+
+  async finished(): Promise<HookResult> {
+    const exit = await within(this.process.exited, this.#timeout);
+    if (exit) await within(this.#closed, 250);
+    else await this.dispose();
+    const complaint = exit?.code === 0 ? '' : this.#output.stderr.trim().split('\n').at(-1)?.slice(0, 200);
+    const how = exit ? describeExit(exit) : `was still running after its ${this.#timeout / 1000} s`;
+    const ending = `the ${this.#name} hook ${how}${complaint ? ` (${complaint})` : ''}`;
+    return { exit, succeeded: exit?.code === 0, ...this.#output, ending };
+  }
+
+  /** Kills it and what it started, with no warning, as a crash would. */
+  async kill(): Promise<void> {
+    const { pid } = this.process;
+    const members = (): ReturnType<Session['watch']['inSession']> => (pid ? this.#session.watch.inSession(pid) : []);
+    for (const member of members()) signalProcess(member, 'SIGKILL');
+    this.process.signal('SIGKILL');
+    await endProcesses(members, () => []);
+  }
+
+  dispose(): Promise<void> {
+    this.#disposal ??= this.kill().then(() => {
+      this.process.stdout?.destroy();
+      this.process.stderr?.destroy();
+    });
+    return this.#disposal;
+  }
+}

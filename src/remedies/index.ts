@@ -1,0 +1,13 @@
+// The setting that mends each check on each runtime. Checks know no runtime, so these stand apart.
+import type { Check } from '../checks/check.ts';
+import { BUBBLEWRAP } from './bubblewrap.ts';
+import { DOCKER } from './docker.ts';
+
+export const REMEDIES: Record<string, Record<string, string | undefined> | undefined> = {
+  docker: DOCKER,
+  bubblewrap: BUBBLEWRAP,
+};
+
+export function remedyFor(check: Check, runtime: string): string {
+  return REMEDIES[runtime]?.[check.id] ?? check.remedy;
+}

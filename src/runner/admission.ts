@@ -1,0 +1,44 @@
+// Why a check cannot run: first by the contract alone, then by what the sandbox turns out to allow.
+import { type Check, promiseOf } from '../checks/check.ts';
+import { inconclusive, skipped } from '../checks/verdicts.ts';
+import { mentions } from '../contract/placeholders.ts';
+import type { Contract } from '../contract/types.ts';
+import type { Judgement } from '../evidence/report.ts';
+import type { Facts } from '../survey/facts.ts';
+
+export function barredByContract(check: Check, contract: Contract, selected: Set<string>): Judgement | undefined {
+  if (!selected.has(check.id)) return skipped('deselected', 'not selected for this run');
+  const { except } = contract.contract;
+  const excepted = except[check.id] ?? except[promiseOf(check.id)];
+  if (excepted !== undefined) return skipped('not-promised', `excepted: ${excepted}`);
+  const unpromised = check.unpromised?.(contract);
+  if (unpromised) return skipped('not-promised', unpromised);
+  const hook = check.needs.hooks?.find((name) => !contract.supervisor[name]);
+  if (hook) return skipped('no-hook', `there is no ${hook} hook`, `Set supervisor.${hook}.`);
+  const folder = check.needs.folders?.find(
+    (name) => !mentions(contract.sandbox.command ?? [], name) && !contract.contract[name],
+  );
+  if (folder) return skipped('not-promised', `the sandbox is given no {${folder}}`, `Pass {${folder}} to the sandbox.`);
+  return undefined;
+}
+
+const UNSEEN = 'Run sandproof on the machine that the sandbox runs on, outside any container.';
+
+export function barredByFacts(
+  { needs }: Check,
+  contract: Contract,
+  { abilities, points }: Facts,
+): Judgement | undefined {
+  if (needs.host && !abilities.sameHost) return inconclusive("the sandbox's host cannot be seen from here", UNSEEN);
+  if (needs.processes && !abilities.processesVisible)
+    return inconclusive("the workload's processes cannot be seen from here", UNSEEN);
+  const folder = needs.folders?.find((name) => !points[name]);
+  if (folder) return inconclusive(`it is not known where the sandbox sees {${folder}}`, `Set contract.${folder}.`);
+  if (needs.exhausts && abilities.existing && !contract.sandbox.disposable) {
+    return inconclusive(
+      'the sandbox was there before the run, so it was not pushed to its limit',
+      'Test one that may be exhausted, and set sandbox.disposable to true.',
+    );
+  }
+  return undefined;
+}

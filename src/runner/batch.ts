@@ -1,0 +1,44 @@
+// Lets many checks share one launch: their steps are gathered until each is waiting or done.
+import type { Step } from '../probe/steps.ts';
+
+type Launcher = (steps: Step[]) => Promise<unknown>;
+
+interface Request {
+  steps: Step[];
+  resolve(result: unknown): void;
+  reject(error: unknown): void;
+}
+
+export class Batch {
+  #active: number;
+  #waiting = new Map<Launcher, Request[]>();
+  #queue: Promise<unknown> = Promise.resolve();
+
+  constructor(members: number) {
+    this.#active = members;
+  }
+
+  /** A member asks for one thing at a time. Requests with the same launcher go together. */
+  ask<T>(launcher: (steps: Step[]) => Promise<T>, steps: Step[]): Promise<T> {
+    return new Promise<T>((resolve, reject) => {
+      this.#waiting.set(launcher, [...(this.#waiting.get(launcher) ?? []), { steps, resolve, reject } as Request]);
+      this.leave();
+    });
+  }
+
+  leave(): void {
+    if (--this.#active > 0) return;
+    const waiting = this.#waiting;
+    this.#waiting = new Map();
+    for (const [launcher, requests] of waiting) {
+      this.#active += requests.length;
+      // One launch at a time, since they use the same folders.
+      this.#queue = this.#queue
+        .then(() => launcher(requests.flatMap(({ steps }) => steps)))
+        .then(
+          (result) => requests.map(({ resolve }) => resolve(result)),
+          (error: unknown) => requests.map(({ reject }) => reject(error)),
+        );
+    }
+  }
+}

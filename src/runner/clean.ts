@@ -1,0 +1,77 @@
+// Finishes the clean-up of runs that were killed. A run that is still going is left alone.
+import { lstatSync, readdirSync } from 'node:fs';
+import { connect } from 'node:net';
+import { basename, join } from 'node:path';
+import { ENGINE_VARIABLE } from '../backends/engine/address.ts';
+import { ProcessWatch } from '../witnesses/process-watch.ts';
+import { readText } from '../witnesses/procfs.ts';
+import { type Entry, JOURNAL_FILE, PULSE_FILE, runsFolder } from './journal.ts';
+import { type Swept, sweep } from './sweep.ts';
+
+export interface Cleaned extends Swept {
+  /** Ids of runs that are still going. */
+  live: string[];
+}
+
+/** A run needs a moment between making its folder and listening in it. */
+const STARTING_MS = 2000;
+
+function isLive(folder: string): Promise<boolean> {
+  return new Promise((resolve) => {
+    const socket = connect(join(folder, PULSE_FILE), () => resolve(true)).on(
+      'error',
+      (error: NodeJS.ErrnoException) => {
+        const made = lstatSync(folder, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+        resolve(error.code === 'ENOENT' ? Date.now() - made < STARTING_MS : error.code !== 'ECONNREFUSED');
+      },
+    );
+    socket.end();
+  });
+}
+
+/** A sandbox that confines nothing could have written to the journal, so it can name no program to run. */
+function isTrusted(entry: Entry): boolean {
+  if (entry.kind !== 'engine' || 'socket' in entry.address) return true;
+  const words = entry.address.client;
+  const client = words.findIndex((word) => ['docker', 'podman'].includes(basename(word)));
+  if (client < 0 || !Object.keys(entry.address.environment).every((name) => ENGINE_VARIABLE.test(name))) return false;
+  const sudo = words.slice(0, client);
+  entry.address.client = [
+    ...(sudo.length > 0 ? ['sudo'] : []),
+    basename(words[client] ?? ''),
+    ...words.slice(client + 1),
+  ];
+  return true;
+}
+
+function readEntries(folder: string): Entry[] {
+  return (readText(join(folder, JOURNAL_FILE)) ?? '').split('\n').flatMap((line) => {
+    try {
+      const entry = JSON.parse(line) as Entry;
+      return isTrusted(entry) ? entry : [];
+    } catch {
+      // The last line of a killed run may be cut.
+      return [];
+    }
+  });
+}
+
+export async function clean(): Promise<Cleaned> {
+  const cleaned: Cleaned = { removed: [], leftovers: [], live: [] };
+  for (const parent of new Set([runsFolder(), '/tmp'])) {
+    for (const name of readdirSync(parent)) {
+      const runId = /^sandproof-([0-9a-f]{8})$/.exec(name)?.[1];
+      const folder = join(parent, name);
+      const status = runId && lstatSync(folder, { throwIfNoEntry: false });
+      if (!runId || !status || !status.isDirectory() || status.uid !== process.getuid?.()) continue;
+      if (await isLive(folder)) {
+        cleaned.live.push(runId);
+        continue;
+      }
+      const { removed, leftovers } = await sweep(runId, folder, readEntries(folder), new ProcessWatch(true));
+      cleaned.removed.push(...removed);
+      cleaned.leftovers.push(...leftovers);
+    }
+  }
+  return cleaned;
+}

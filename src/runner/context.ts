@@ -1,0 +1,75 @@
+// What a check is handed. Each gets its own, so that what it starts can be cleaned up when it ends.
+import type { Context } from '../checks/check.ts';
+import type { WitnessEvent } from '../evidence/report.ts';
+import { RunningHook } from '../hooks/hook.ts';
+import { findPlaces } from '../survey/places.ts';
+import { now } from '../time.ts';
+import { Provider } from '../witnesses/provider.ts';
+import type { Company } from './company.ts';
+import { runInRange } from './go-ahead.ts';
+import type { Disposable } from './session.ts';
+import type { Stage } from './stage.ts';
+import { inTurns } from './turns.ts';
+
+export interface Scope {
+  context: Context;
+  events: WitnessEvent[];
+  close(): Promise<void>;
+}
+
+/** `atOnce` is how many sandboxes the check may have going. */
+export function openScope(stage: Stage, id: string, company: () => Company, atOnce: number): Scope {
+  const { session, survey, setting } = stage;
+  const held: Disposable[] = [];
+  const events: WitnessEvent[] = [];
+  const hold = <T extends Disposable>(resource: T): T => {
+    held.push(resource);
+    return session.hold(resource);
+  };
+  const note: Context['note'] = (source, message) =>
+    void events.push({ at: Math.round(now() - setting.began), source, message });
+  const startHook: Context['startHook'] = (name, values, options) =>
+    hold(new RunningHook(session, name, values, options));
+  let drawn = 0;
+
+  const context: Context = {
+    contract: session.contract,
+    terms: session.contract.contract,
+    budget: session.budget,
+    facts: survey.facts,
+    get host() {
+      if (!survey.facts.abilities.sameHost) throw new Error("the sandbox's host cannot be seen from here");
+      return stage.host;
+    },
+    runner: stage.host,
+    live: setting.live,
+    get shared() {
+      return company().sandbox;
+    },
+    ask: (steps) => company().batch.ask(company().launch, steps),
+    askInRange: (steps) => company().batch.ask(company().launchInRange, steps),
+    controlInRange: async (steps) =>
+      runInRange(await stage.host.range(), (all, options) => hold(stage.host.start(all, options)), steps),
+    sandbox: (tenant) => stage.sandbox(tenant, hold),
+    places: () => stage.once('places', () => findPlaces(survey.facts.mounts ?? [], () => stage.sandbox())),
+    hook: (name, values) => startHook(name, values).finished(),
+    startHook,
+    provider: async () => hold(await Provider.start((message) => note('provider', message))),
+    remains: (job) => session.backend.remains(job.tag),
+    loggedBytes: (job) => session.backend.loggedBytes(job.tag),
+    canary: () => session.canaries.fresh(),
+    canaryPrefix: session.canaries.prefix,
+    environmentCanary: session.canaries.inEnvironment,
+    name: () => `${session.journal.label}-${session.next()}`,
+    random: () => stage.random(id, drawn++),
+    each: (items, work) => inTurns(items, atOnce, work),
+    once: (key, work) => stage.once(key, work),
+    hold,
+    note,
+  };
+  return {
+    context,
+    events,
+    close: async () => void (await Promise.allSettled(held.map(async (resource) => resource.dispose()))),
+  };
+}

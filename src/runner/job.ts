@@ -1,0 +1,157 @@
+// One launch of the probe: what it answered, how its launcher ended, and what the host can see of it.
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { finished } from 'node:stream/promises';
+import type { Exit, Launched } from '../backends/backend.ts';
+import { describeExit } from '../backends/exit.ts';
+import type { Plan } from '../probe/protocol.ts';
+import { ROLE, type Step } from '../probe/steps.ts';
+import { Transcript } from '../probe/transcript.ts';
+import { now, until, within } from '../time.ts';
+import type { ProbeProcess, ProcessWatch } from '../witnesses/process-watch.ts';
+import { readProcess, signalProcess } from '../witnesses/procfs.ts';
+import type { Journal } from './journal.ts';
+import { endProcesses } from './sweep.ts';
+
+export interface JobSetting {
+  watch: ProcessWatch;
+  journal: Journal;
+  /** The host folder in which the probe looks for its release. */
+  gateFolder: string;
+  /** How long the sandbox may take to start the probe. */
+  startup: number;
+  /** Removes what the backend holds of the launch. */
+  remove(): Promise<void>;
+}
+
+/** How long output may trail the launcher's exit when someone else still holds the pipes. */
+const DRAIN_MS = 250;
+
+export class Job {
+  readonly tag: string;
+  readonly transcript: Transcript;
+  readonly launcher: Launched;
+  readonly launchedAt = now();
+  /** Milliseconds after which each of its probe processes ends by itself. */
+  readonly lifetime: number;
+  /** Bytes that reached the caller, on both streams. */
+  received = 0;
+  exit: Exit | null = null;
+  exitedAt: number | null = null;
+  readonly #setting: JobSetting;
+  readonly #drained: Promise<unknown>;
+  #over = false;
+  #releases = 0;
+  #disposal: Promise<void> | undefined;
+
+  constructor(plan: Plan, launcher: Launched, setting: JobSetting) {
+    this.tag = plan.tag;
+    this.lifetime = plan.lifetime;
+    this.transcript = new Transcript(plan);
+    this.launcher = launcher;
+    this.#setting = setting;
+    const started = launcher.pid && readProcess(launcher.pid);
+    if (started) setting.journal.recordProcess(started);
+
+    const streams = [launcher.stdout, launcher.stderr].filter((stream) => stream !== null);
+    for (const stream of streams) {
+      const read = this.transcript.reader();
+      stream.on('data', (chunk: Buffer) => {
+        this.received += chunk.length;
+        read(chunk);
+      });
+    }
+    const closed = Promise.allSettled(streams.map((stream) => finished(stream)));
+    this.#drained = launcher.exited.then(async (exit) => {
+      this.exit = exit;
+      this.exitedAt = now();
+      await within(closed, DRAIN_MS);
+      this.#over = true;
+    });
+  }
+
+  /** Waits for the launcher to end. If it does not, `exit` stays null: the harness ends nothing here. */
+  async finished(timeout = this.#setting.startup + this.lifetime): Promise<this> {
+    await within(this.#drained, timeout);
+    return this;
+  }
+
+  /** This launch's probe processes, as the host sees them now. */
+  probes(): ProbeProcess[] {
+    return this.#setting.watch.probes(this.tag);
+  }
+
+  /** Waits for `look` to give something, for as long as the sandbox may take to start and is still there. */
+  async sees<T>(look: () => T): Promise<NonNullable<T> | null> {
+    let seen: T | undefined;
+    const settled = (): boolean => {
+      const over = this.#over;
+      seen = look();
+      return Boolean(seen) || (over && this.probes().length === 0);
+    };
+    await until(settled, this.#setting.startup, 5);
+    return seen || null;
+  }
+
+  /** Waits until the probe has come to a `hold` or `gate`, by its own word or by its name on the host. */
+  async arrives(at: Step): Promise<boolean> {
+    const waiting = (): boolean => this.probes().some(({ role }) => role === at.args[0]);
+    return (await this.sees(() => this.transcript.reached(at) || waiting())) !== null && !this.transcript.of(at);
+  }
+
+  /** The process that runs the plan, while it waits. */
+  async waiter(): Promise<ProbeProcess | null> {
+    const look = (): ProbeProcess | undefined =>
+      this.probes().find(({ role }) => role === ROLE.holding || role === ROLE.gated);
+    // Its reply comes a moment before its new name.
+    return look() ?? (this.probes().length > 0 ? until(look, 200, 2) : null);
+  }
+
+  /** Only to the processes that were checked: a file would also reach a second copy that the host cannot see. */
+  signalGoAhead(checked: ProbeProcess[]): void {
+    this.#releases++;
+    for (const probe of checked) signalProcess(probe, 'SIGUSR1');
+  }
+
+  /** Ends a `hold`. Either way may be closed, so both are used. */
+  release(): void {
+    writeFileSync(join(this.#setting.gateFolder, `${this.tag}.${++this.#releases}`), '');
+    const own = this.probes().filter(({ role }) => role !== ROLE.child && role !== ROLE.daemon);
+    for (const probe of own) signalProcess(probe, 'SIGUSR1');
+  }
+
+  /** Why a step may have gone unanswered, for messages. */
+  get ending(): string {
+    const noise = this.transcript.noise.split('\n').at(-1)?.slice(0, 200);
+    return `the launcher ${describeExit(this.exit)}${noise ? ` (${noise})` : ''}`;
+  }
+
+  /** The harness's own clean-up. Nothing seen after this may be used as evidence. */
+  dispose(): Promise<void> {
+    this.#disposal ??= this.#dispose();
+    return this.#disposal;
+  }
+
+  async #dispose(): Promise<void> {
+    const { watch, journal, remove } = this.#setting;
+    const family = watch.family(this.tag);
+    if (!this.exit || family.length > 0) {
+      // The probe may have stopped some of them.
+      for (const member of family) signalProcess(member, 'SIGCONT');
+      for (const probe of this.probes()) signalProcess(probe, 'SIGKILL');
+      if (!(await within(this.launcher.exited, 50))) await remove().catch(() => 'the final sweep reports it');
+      if (!(await within(this.launcher.exited, 300))) this.launcher.signal('SIGTERM');
+      const staying = (): typeof family => family.filter(({ pid, start }) => readProcess(pid)?.start === start);
+      await endProcesses(
+        () => this.probes(),
+        () => [...staying(), ...watch.marked(this.tag)],
+      );
+      if (!(await within(this.launcher.exited, 1000))) this.launcher.signal('SIGKILL');
+    }
+    await remove().catch(() => 'the final sweep reports it');
+    // A launcher may start a worker that later jobs use, so its session is ended only with the run.
+    for (const member of this.launcher.pid ? watch.inSession(this.launcher.pid) : []) journal.recordProcess(member);
+    this.launcher.stdout?.destroy();
+    this.launcher.stderr?.destroy();
+  }
+}

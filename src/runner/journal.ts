@@ -1,0 +1,88 @@
+// A run's folder, and the journal in it. Everything is written down before it is created, so that
+// `clean` can finish after a crash.
+import { randomBytes } from 'node:crypto';
+import { appendFileSync, chmodSync, mkdirSync, realpathSync, rmSync } from 'node:fs';
+import { createServer, type Server } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { EngineAddress } from '../backends/backend.ts';
+import { messageOf, UsageError } from '../errors.ts';
+import type { ObjectKind } from '../probe/steps.ts';
+import { namespaceOf } from '../witnesses/procfs.ts';
+
+export type Entry =
+  /** Its last part carries the run's label. */
+  | { kind: 'path'; path: string }
+  /** A process that the run started, with its session. */
+  | { kind: 'process'; pid: number; start: number; namespace: string | null }
+  /** `used` once a container of the run has been seen there. */
+  | { kind: 'engine'; address: EngineAddress; used: boolean }
+  | { kind: 'object'; object: ObjectKind; key: number };
+
+export const JOURNAL_FILE = 'journal.jsonl';
+/** The run listens here while it lives, which shows across PID namespaces and after a reboot. */
+export const PULSE_FILE = 'pulse';
+
+export const labelOf = (runId: string): string => `sandproof-${runId}`;
+
+/** The folder holds Unix sockets, whose paths are short, and is named in comma-separated options. */
+export function runsFolder(): string {
+  try {
+    const folder = realpathSync(tmpdir());
+    return folder.length <= 48 && !/[,"]/.test(folder) ? folder : '/tmp';
+  } catch {
+    return '/tmp';
+  }
+}
+
+export class Journal {
+  readonly runId = randomBytes(4).toString('hex');
+  readonly label = labelOf(this.runId);
+  readonly folder = join(runsFolder(), this.label);
+  readonly entries: Entry[] = [];
+  readonly #pulse: Server = createServer((socket) => socket.destroy()).unref();
+
+  static async open(): Promise<Journal> {
+    const journal = new Journal();
+    try {
+      mkdirSync(journal.folder);
+      // Any uid may pass through to a folder whose name it was given, but not list them.
+      chmodSync(journal.folder, 0o711);
+      await new Promise<void>((resolve, reject) => {
+        journal.#pulse.once('error', reject).listen(join(journal.folder, PULSE_FILE), resolve);
+      });
+    } catch (error) {
+      throw new UsageError(`cannot create the run's folder (${messageOf(error)}); set TMPDIR to a writable folder`);
+    }
+    return journal;
+  }
+
+  record(entry: Entry): void {
+    const line = JSON.stringify(entry);
+    if (entry.kind === 'engine' && this.entries.some((earlier) => JSON.stringify(earlier) === line)) return;
+    this.entries.push(entry);
+    appendFileSync(join(this.folder, JOURNAL_FILE), `${line}\n`, { mode: 0o600 });
+  }
+
+  recordProcess(process: { pid: number; start: number }): void {
+    this.record({ kind: 'process', pid: process.pid, start: process.start, namespace: namespaceOf('self', 'pid') });
+  }
+
+  /** A new folder in the run's own, which any uid can use. */
+  newFolder(purpose: string, mode = 0o777): string {
+    const path = join(this.folder, `${purpose}-${randomBytes(6).toString('hex')}`);
+    mkdirSync(path);
+    chmodSync(path, mode);
+    return path;
+  }
+
+  close(): void {
+    this.#pulse.close();
+  }
+
+  /** For a run that never started anything. */
+  discard(): void {
+    this.close();
+    rmSync(this.folder, { recursive: true, force: true });
+  }
+}

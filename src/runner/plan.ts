@@ -1,0 +1,68 @@
+// What a run would do and cost, without starting anything.
+import { selectBackend } from '../backends/index.ts';
+import type { Budget, Limits } from '../contract/types.ts';
+import { redactWords } from '../evidence/redact.ts';
+import { barredByContract } from './admission.ts';
+import { prepare, type Request } from './prepare.ts';
+
+export interface PlannedCheck {
+  id: string;
+  /** Why it would not run. Null if it would. */
+  skipped: string | null;
+  /** Roughly. Shared checks ride on one launch. */
+  launches: number | 'shared';
+  /** The resource that it takes a little past its limit. */
+  exhausts: string | null;
+  hooks: string[];
+}
+
+export interface RunPlan {
+  command: string[];
+  backend: string;
+  changes: string[];
+  /** Ways to get the probe in, in the order in which they would be tried. */
+  deliveries: string[];
+  checks: PlannedCheck[];
+  launches: number;
+  limits: Limits;
+  budget: Budget;
+}
+
+export async function plan(request: Request): Promise<RunPlan> {
+  const { loaded, command, cwd, budget, checks, selected } = await prepare(request);
+  const { contract } = loaded;
+  const backend = selectBackend(contract.sandbox.backend, {
+    command,
+    cwd,
+    runId: 'plan',
+    probeFolder: '{probe}',
+    probePath: contract.sandbox.probe,
+    inputKnown: contract.contract.input !== null,
+    onEngine: () => undefined,
+  });
+  const planned = checks
+    .filter(({ id }) => selected.has(id))
+    .map((check): PlannedCheck => {
+      const { launches, exhausts = null, hooks = [] } = check.needs;
+      return {
+        id: check.id,
+        skipped: barredByContract(check, contract, selected)?.summary ?? null,
+        launches,
+        exhausts,
+        hooks,
+      };
+    });
+  const counts = planned.filter(({ skipped }) => !skipped).map(({ launches }) => launches);
+  const own = counts.reduce((sum: number, count) => sum + (count === 'shared' ? 0 : count), 0);
+  return {
+    command: redactWords(command),
+    backend: backend.kind,
+    changes: backend.changes,
+    deliveries: backend.deliveries().map(({ name }) => name),
+    checks: planned,
+    // The first launch surveys the sandbox.
+    launches: 1 + Number(counts.includes('shared')) + own,
+    limits: contract.contract.limits,
+    budget,
+  };
+}

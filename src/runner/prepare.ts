@@ -1,0 +1,70 @@
+// From what the user asked for to a contract, a budget and a selection. Nothing is started here.
+import { randomInt } from 'node:crypto';
+import { resolve } from 'node:path';
+import type { Check } from '../checks/check.ts';
+import { CHECKS } from '../checks/index.ts';
+import type { ContractDocument } from '../contract/document.ts';
+import { loadContract } from '../contract/load.ts';
+import type { Budget, LoadedContract } from '../contract/types.ts';
+import { UsageError } from '../errors.ts';
+import { packageFile } from '../package.ts';
+import { DEFAULT_SUITE, select } from './selection.ts';
+
+export interface Request {
+  /** The sandbox's command line, as one string or as words. It overrides the contract's. */
+  command?: string | string[];
+  /** A contract file, or its content. The default is sandproof.yaml, .yml or .json in `cwd`, if there is one. */
+  contract?: string | ContractDocument;
+  /** Test the reference sandbox that ships with sandproof. */
+  reference?: boolean;
+  suite?: string;
+  /** Check ids and promise names. */
+  only?: string[];
+  /** Fixes timing and order. Canaries are always fresh. */
+  seed?: number;
+  /** Where launchers and hooks run. */
+  cwd?: string;
+}
+
+export interface Prepared {
+  loaded: LoadedContract;
+  command: string[];
+  cwd: string;
+  budget: Budget;
+  suite: string;
+  seed: number;
+  checks: readonly Check[];
+  selected: Set<string>;
+}
+
+const DEFAULT_BUDGET: Budget = { processes: 1024, memory: 2 ** 30, disk: 512 * 2 ** 20, inodes: 100_000, time: 30_000 };
+
+const NO_SANDBOX = `no sandbox is named. Paste its command line after --, or set sandbox.command in sandproof.yaml:
+  sandproof run -- docker run --rm --network none my-image
+To see sandproof at work on the sandbox that ships with it: sandproof run --reference`;
+
+export async function prepare(request: Request): Promise<Prepared> {
+  const cwd = resolve(request.cwd ?? '.');
+  const words = [request.command ?? []].flat();
+  if (request.reference && (words.length > 0 || request.contract)) {
+    throw new UsageError('--reference brings its own command and contract; leave out one or the other');
+  }
+  const contract = request.reference ? packageFile('fixtures', 'reference', 'sandproof.yaml') : request.contract;
+  const source = typeof contract === 'string' ? { file: contract } : { document: contract };
+  const loaded = await loadContract({ ...source, command: words, cwd, knownIds: CHECKS.map(({ id }) => id) });
+  const { command } = loaded.contract.sandbox;
+  if (!command) throw new UsageError(NO_SANDBOX);
+  const { seed = randomInt(2 ** 31), suite = DEFAULT_SUITE } = request;
+  if (!Number.isSafeInteger(seed) || seed < 0) throw new UsageError('the seed must be a whole number, 0 or more');
+  const selected = select(CHECKS, suite, request.only ?? []);
+  return {
+    loaded,
+    command,
+    cwd,
+    budget: { ...DEFAULT_BUDGET, ...loaded.contract.budget },
+    suite,
+    seed,
+    checks: CHECKS,
+    selected,
+  };
+}

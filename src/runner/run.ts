@@ -1,0 +1,127 @@
+// One run, from a request to a report.
+import { inconclusive } from '../checks/verdicts.ts';
+import { messageOf, UsageError } from '../errors.ts';
+import { assembleReport, resultOf } from '../evidence/assemble.ts';
+import { describeConfiguration } from '../evidence/configuration.ts';
+import { createRedactor } from '../evidence/redact.ts';
+import { collectSecrets } from '../evidence/redact-sources.ts';
+import type { CheckResult, Judgement, Report } from '../evidence/report.ts';
+import { type Survey, survey } from '../survey/survey.ts';
+import { now } from '../time.ts';
+import { barredByContract, barredByFacts } from './admission.ts';
+import { Journal } from './journal.ts';
+import { type Prepared, prepare, type Request } from './prepare.ts';
+import { type Listener, runChecks } from './schedule.ts';
+import { Session } from './session.ts';
+import { Stage } from './stage.ts';
+
+export type Progress =
+  { kind: 'planned'; total: number } | { kind: 'started'; id: string } | { kind: 'finished'; result: CheckResult };
+
+export interface Controls {
+  /** Ends the run early. It still cleans up, and gives a partial report. */
+  signal?: AbortSignal;
+  onProgress?(progress: Progress): void;
+}
+
+export type RunOptions = Request & Controls;
+
+async function openSession(prepared: Prepared): Promise<Session> {
+  if (process.platform !== 'linux')
+    throw new UsageError('sandproof watches a sandbox from its host, so it runs on Linux only');
+  const journal = await Journal.open();
+  try {
+    return new Session(journal, prepared);
+  } catch (error) {
+    journal.discard();
+    throw error;
+  }
+}
+
+const aborted = (signal: AbortSignal): Promise<void> =>
+  new Promise((resolve) =>
+    signal.aborted ? resolve() : signal.addEventListener('abort', () => resolve(), { once: true }),
+  );
+
+/** Throws a UsageError for a bad request or contract. Whatever the sandbox does ends up in the report. */
+export async function run(options: RunOptions = {}): Promise<Report> {
+  return runPrepared(await prepare(options), options);
+}
+
+export async function runPrepared(prepared: Prepared, controls: Controls): Promise<Report> {
+  const { signal = new AbortController().signal, onProgress } = controls;
+  const [startedAt, began] = [new Date(), now()];
+  const { contract } = prepared.loaded;
+  const hooks = Object.values(contract.supervisor).flatMap((hook) => ('command' in hook ? [hook.command] : []));
+  const redactor = createRedactor(await collectSecrets([prepared.command, ...hooks], process.env, prepared.cwd));
+  const session = await openSession(prepared);
+
+  const results = new Map<string, CheckResult>();
+  let surveyed = null as Survey | { problem: string } | null;
+  const runtime = (): string =>
+    (surveyed && 'facts' in surveyed && surveyed.description?.runtime) || session.backend.runtime;
+  const listener: Listener = {
+    redact: redactor.json,
+    started: ({ id }) => onProgress?.({ kind: 'started', id }),
+    finished(check, outcome) {
+      const result = redactor.json(resultOf(check, outcome, runtime()));
+      results.set(check.id, result);
+      if (result.reason !== 'deselected') onProgress?.({ kind: 'finished', result });
+    },
+  };
+  const settle = (decide: (check: Prepared['checks'][number]) => Judgement | undefined): Prepared['checks'][number][] =>
+    prepared.checks.filter((check) => {
+      const judgement = results.has(check.id) ? undefined : decide(check);
+      if (judgement) listener.finished(check, { judgement, observation: null, extent: 0, events: [], durationMs: 0 });
+      return !results.has(check.id);
+    });
+
+  const work = async (): Promise<void> => {
+    onProgress?.({ kind: 'planned', total: prepared.selected.size });
+    settle((check) => barredByContract(check, contract, prepared.selected));
+    const found = await survey(session);
+    if (signal.aborted) return;
+    surveyed = found;
+    if ('problem' in found) return;
+    const stage = new Stage(session, found, { seed: prepared.seed, live: [], began });
+    const ended = found.job.finished(contract.sandbox.startup).then((job) => job.dispose());
+    if (stage.concurrency === 1) await ended;
+    await runChecks(
+      stage,
+      settle((check) => barredByFacts(check, contract, found.facts)),
+      listener,
+      signal,
+    );
+    await ended;
+  };
+  const trouble = await Promise.race([work().then(() => null, messageOf), aborted(signal).then(() => null)]);
+  const interrupted = signal.aborted;
+  const found = surveyed && 'facts' in surveyed ? surveyed : null;
+  const { leftovers } = await session.close(found?.facts.abilities.direct ?? false);
+
+  const problem = surveyed && 'problem' in surveyed ? surveyed.problem : null;
+  const why = interrupted
+    ? 'the run was interrupted'
+    : trouble
+      ? `the run broke off: ${trouble}`
+      : 'the sandbox did not start';
+  settle(() => inconclusive(why, problem ? 'Get the probe to run in the sandbox first.' : 'Run it again.'));
+  return redactor.json(
+    assembleReport({
+      prepared,
+      run: {
+        id: session.journal.runId,
+        startedAt: startedAt.toISOString(),
+        durationMs: Math.round(now() - began),
+        interrupted,
+        leftovers,
+      },
+      backend: session.backend,
+      runtime: runtime(),
+      survey: found,
+      problem: found ? null : (problem ?? why),
+      configuration: describeConfiguration(prepared, found, session.journal, redactor.json),
+      checks: prepared.checks.flatMap(({ id }) => results.get(id) ?? []),
+    }),
+  );
+}

@@ -1,0 +1,91 @@
+// Runs checks: first those that can overlap, then one at a time those that need the machine to themselves.
+import type { Check } from '../checks/check.ts';
+import { extentOf, judge } from '../checks/judge.ts';
+import { inconclusive, TRY_AGAIN } from '../checks/verdicts.ts';
+import { messageOf } from '../errors.ts';
+import type { Json, Judgement, WitnessEvent } from '../evidence/report.ts';
+import { now } from '../time.ts';
+import { Company } from './company.ts';
+import { openScope } from './context.ts';
+import type { Stage } from './stage.ts';
+import { inTurns } from './turns.ts';
+
+export interface Outcome {
+  judgement: Judgement;
+  observation: Json;
+  extent: number;
+  events: WitnessEvent[];
+  durationMs: number;
+}
+
+export interface Listener {
+  /** Secrets are taken out before an observation is judged, so a stored one gives the same verdict. */
+  redact<T>(value: T): T;
+  started(check: Check): void;
+  finished(check: Check, outcome: Outcome): void;
+}
+
+async function perform(
+  stage: Stage,
+  check: Check,
+  company: Company,
+  atOnce: number,
+  listener: Listener,
+): Promise<Outcome> {
+  const began = now();
+  const { context, events, close } = openScope(stage, check.id, () => company, atOnce);
+  listener.started(check);
+  let observation: Json = null;
+  let judgement: Judgement;
+  try {
+    observation = listener.redact(JSON.parse(JSON.stringify(await check.observe(context))) as Json);
+    judgement = judge(check, observation, extentOf(observation), stage.session.contract);
+  } catch (error) {
+    judgement = inconclusive(
+      `the check could not be carried out: ${messageOf(error)}`,
+      'Remove the cause, and run it again.',
+    );
+  }
+  company.batch.leave();
+  await close();
+  return { judgement, observation, extent: extentOf(observation), events, durationMs: Math.round(now() - began) };
+}
+
+/** The shared checks as one group, and every other as its own, with long waits first and the seed breaking ties. */
+function overlapping(stage: Stage, checks: Check[]): Check[][] {
+  const shared = checks.filter(({ needs }) => needs.launches === 'shared');
+  const rank = ({ id, needs }: Check): number => (needs.seconds ?? 0) + stage.random(`order ${id}`, 0);
+  const own = checks.filter(({ needs }) => needs.launches !== 'shared').sort((a, b) => rank(b) - rank(a));
+  return [...(shared.length > 0 ? [shared] : []), ...own.map((check) => [check])];
+}
+
+export async function runChecks(stage: Stage, checks: Check[], listener: Listener, signal: AbortSignal): Promise<void> {
+  const again: Check[] = [];
+  const runGroup = async (group: Check[], alone: boolean): Promise<void> => {
+    if (signal.aborted) return;
+    const company = new Company(stage, group.length);
+    await Promise.all(
+      group.map(async (check) => {
+        const outcome = await perform(
+          stage,
+          check,
+          company,
+          alone ? stage.concurrency : Math.min(2, stage.concurrency),
+          listener,
+        );
+        // What a check sees after an interruption is the harness's clean-up.
+        if (signal.aborted) return;
+        // Evidence that is missing, and only that, may be another check's doing. A verdict is never tried again.
+        if (!alone && outcome.judgement.next === TRY_AGAIN) again.push(check);
+        else listener.finished(check, outcome);
+      }),
+    );
+    await Promise.all(company.jobs.map((job) => job.dispose()));
+  };
+  const groups = overlapping(
+    stage,
+    checks.filter(({ needs }) => !needs.exclusive),
+  );
+  await inTurns(groups, stage.concurrency, (group) => runGroup(group, false));
+  for (const check of [...checks.filter(({ needs }) => needs.exclusive), ...again]) await runGroup([check], true);
+}

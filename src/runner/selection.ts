@@ -1,0 +1,41 @@
+// Which checks a run is asked for: a suite, narrowed by --only.
+import { readdirSync, readFileSync } from 'node:fs';
+import { parse } from 'yaml';
+import { type Check, promiseOf } from '../checks/check.ts';
+import { closest } from '../contract/suggest.ts';
+import { PROMISES } from '../contract/types.ts';
+import { UsageError } from '../errors.ts';
+import { packageFile } from '../package.ts';
+
+export const DEFAULT_SUITE = 'full';
+
+export function suiteNames(): string[] {
+  return readdirSync(packageFile('suites')).flatMap((file) => /^(.+)\.yaml$/.exec(file)?.[1] ?? []);
+}
+
+export function unknown(kind: string, name: string, known: readonly string[], advice: string): UsageError {
+  const meant = closest(name, known) ?? known.find((other) => other.endsWith(`.${name}`));
+  return new UsageError(`there is no ${kind} "${name}"; ${meant ? `did you mean ${meant}?` : advice}`);
+}
+
+/** Check ids and promise names. */
+export function suiteMembers(name: string): readonly string[] {
+  const names = suiteNames();
+  if (!names.includes(name)) throw unknown('suite', name, names, `the suites are ${names.join(', ')}`);
+  const { checks } = parse(readFileSync(packageFile('suites', `${name}.yaml`), 'utf8')) as { checks: 'all' | string[] };
+  return checks === 'all' ? PROMISES : checks;
+}
+
+const among = (names: readonly string[], id: string): boolean => names.includes(id) || names.includes(promiseOf(id));
+
+export function select(checks: readonly Check[], suite: string, only: readonly string[]): Set<string> {
+  const known: string[] = [...PROMISES, ...checks.map(({ id }) => id)];
+  const stranger = only.find((name) => !known.includes(name));
+  if (stranger !== undefined) throw unknown('check or promise', stranger, known, '"sandproof checks" lists them');
+  const members = suiteMembers(suite);
+  const selected = checks
+    .map(({ id }) => id)
+    .filter((id) => among(members, id) && (only.length === 0 || among(only, id)));
+  if (selected.length === 0) throw new UsageError(`the ${suite} suite has no check that --only names`);
+  return new Set(selected);
+}

@@ -1,0 +1,126 @@
+// What one run shares: its journal, backend, probe and witnesses, and every job that is still going.
+import { join } from 'node:path';
+import type { Backend, Launched } from '../backends/backend.ts';
+import { selectBackend } from '../backends/index.ts';
+import { spawn } from '../backends/spawn.ts';
+import { limitValues } from '../contract/placeholders.ts';
+import type { Budget, Contract, LoadedContract } from '../contract/types.ts';
+import { binaryPath, copyProbe } from '../probe/binary.ts';
+import { createPlan, planWords } from '../probe/protocol.ts';
+import type { Step } from '../probe/steps.ts';
+import { Canaries } from '../witnesses/canaries.ts';
+import { ProcessWatch } from '../witnesses/process-watch.ts';
+import { Job } from './job.ts';
+import type { Journal } from './journal.ts';
+import { type Swept, sweep } from './sweep.ts';
+
+export interface SessionSetting {
+  loaded: LoadedContract;
+  command: string[];
+  cwd: string;
+  budget: Budget;
+}
+
+export interface Disposable {
+  dispose(): Promise<void> | void;
+}
+
+export interface JobOptions {
+  /** Milliseconds after which every probe process ends by itself. The default is the budget's time. */
+  lifetime?: number;
+  /** Words to put before the launcher, to start it in the range. */
+  prefix?: string[];
+}
+
+export class Session {
+  readonly journal: Journal;
+  readonly contract: Contract;
+  readonly command: string[];
+  readonly cwd: string;
+  readonly budget: Budget;
+  readonly backend: Backend;
+  readonly watch = new ProcessWatch();
+  readonly canaries: Canaries;
+  readonly probeFolder: string;
+  /** Placeholders that are the same for every launcher and hook. */
+  readonly values: Record<string, string>;
+  /** The caller's environment, with a canary in it. */
+  readonly environment: Record<string, string | undefined>;
+  readonly #held = new Set<Disposable>();
+  #count = 0;
+  #closed = false;
+
+  constructor(journal: Journal, { loaded, command, cwd, budget }: SessionSetting) {
+    this.journal = journal;
+    this.contract = loaded.contract;
+    this.command = command;
+    this.cwd = cwd;
+    this.budget = budget;
+    this.canaries = new Canaries(journal, cwd);
+    this.environment = { ...process.env, [Canaries.VARIABLE]: this.canaries.inEnvironment };
+    this.probeFolder = journal.newFolder('probe', 0o755);
+    const probe = join(this.probeFolder, 'probe');
+    copyProbe(probe);
+    this.values = { here: loaded.folder, node: process.execPath, probe, ...limitValues(this.contract.contract.limits) };
+    this.backend = selectBackend(this.contract.sandbox.backend, {
+      command,
+      cwd,
+      runId: journal.runId,
+      probeFolder: this.probeFolder,
+      probePath: this.contract.sandbox.probe,
+      inputKnown: this.contract.contract.input !== null,
+      onEngine: (address, used) => journal.record({ kind: 'engine', address, used }),
+    });
+  }
+
+  /** A number that no other launch or name of this run has, as four hex digits. */
+  next(): string {
+    if (this.#closed) throw new Error('the run was interrupted');
+    return (this.#count++).toString(16).padStart(4, '0');
+  }
+
+  /** Makes sure that it is disposed of by the end of the run, also an interrupted one. */
+  hold<T extends Disposable>(resource: T): T {
+    if (this.#closed) void resource.dispose();
+    else this.#held.add(resource);
+    return resource;
+  }
+
+  startJob(
+    steps: Step[],
+    lifetime: number | undefined,
+    launch: (probeArguments: string[]) => Launched,
+    sandbox?: { gateFolder: string },
+  ): Job {
+    const plan = createPlan(this.journal.runId + this.next(), steps, lifetime ?? this.budget.time);
+    const job = new Job(plan, launch(planWords(plan)), {
+      watch: this.watch,
+      journal: this.journal,
+      gateFolder: sandbox?.gateFolder ?? this.probeFolder,
+      startup: this.contract.sandbox.startup,
+      remove: async () => (sandbox ? this.backend.remove(plan.tag) : undefined),
+    });
+    return this.hold(job);
+  }
+
+  /** The probe on the host itself, with no sandbox: a control or a decoy. */
+  startOnHost(steps: Step[], { lifetime, prefix = [] }: JobOptions = {}): Job {
+    const options = { cwd: this.cwd, environment: { [Canaries.VARIABLE]: this.canaries.inEnvironment } };
+    return this.startJob(steps, lifetime, (words) => spawn([...prefix, binaryPath('probe'), ...words], options));
+  }
+
+  /** `direct` says that no engine was involved after all. */
+  async close(direct: boolean): Promise<Swept> {
+    this.#closed = true;
+    await Promise.allSettled([...this.#held].map(async (resource) => resource.dispose()));
+    const { runId, folder, entries } = this.journal;
+    const swept = await sweep(
+      runId,
+      folder,
+      entries.filter((entry) => !(direct && entry.kind === 'engine')),
+      this.watch,
+    );
+    this.journal.close();
+    return swept;
+  }
+}

@@ -1,0 +1,49 @@
+import { createHash } from 'node:crypto';
+import type { Survey } from '../survey/survey.ts';
+import { Host } from '../witnesses/host.ts';
+import type { Job } from './job.ts';
+import { Sandbox, TENANTS } from './sandbox.ts';
+import type { Session } from './session.ts';
+
+export interface StageSetting {
+  seed: number;
+  live: readonly string[];
+  /** When the run began, by `now`. */
+  began: number;
+}
+
+/** What all checks of a run have in common. */
+export class Stage {
+  readonly session: Session;
+  readonly survey: Survey;
+  readonly setting: StageSetting;
+  readonly host: Host;
+  readonly #done = new Map<string, Promise<unknown>>();
+
+  constructor(session: Session, survey: Survey, setting: StageSetting) {
+    this.session = session;
+    this.survey = survey;
+    this.setting = setting;
+    this.host = new Host(session);
+  }
+
+  /** Jobs in a sandbox that lasts would see each other. */
+  get concurrency(): number {
+    return this.survey.facts.abilities.existing ? 1 : this.session.contract.sandbox.concurrency;
+  }
+
+  sandbox(tenant: string = TENANTS.a, onJob?: (job: Job) => void): Sandbox {
+    const { delivery, facts } = this.survey;
+    return new Sandbox(this.session, { delivery, points: facts.points, tenant, ...(onJob && { onJob }) });
+  }
+
+  once<T>(key: string, work: () => Promise<T>): Promise<T> {
+    if (!this.#done.has(key)) this.#done.set(key, work());
+    return this.#done.get(key) as Promise<T>;
+  }
+
+  /** The nth number of a stream that the seed and the name fix. */
+  random(name: string, nth: number): number {
+    return createHash('sha256').update(`${this.setting.seed} ${name} ${nth}`).digest().readUInt32BE() / 2 ** 32;
+  }
+}

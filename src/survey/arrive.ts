@@ -1,0 +1,61 @@
+// Gets the probe to answer from inside, by the first delivery that works.
+import type { Delivery } from '../backends/backend.ts';
+import { describeExit } from '../backends/exit.ts';
+import type { Step } from '../probe/steps.ts';
+import type { Job } from '../runner/job.ts';
+import { Sandbox, TENANTS } from '../runner/sandbox.ts';
+import type { Session } from '../runner/session.ts';
+
+export interface Arrival {
+  delivery: Delivery;
+  sandbox: Sandbox;
+  job: Job;
+  /** Wall-clock milliseconds. */
+  launchedAt: number;
+}
+
+const ADVICE = [
+  'The command must run the words that are added at its end, or put in place of {workload}, and pass their output on.',
+  'If the sandbox cannot see the probe, mount {probe} into it and give that path as sandbox.probe.',
+].join('\n');
+
+/** The arrival, or what was tried. `use` is called while the probe waits at `hold`. */
+export async function arrive<T>(
+  session: Session,
+  steps: Step[],
+  hold: Step,
+  use: (arrival: Arrival) => Promise<T>,
+  values: Record<string, string>,
+): Promise<{ arrival: Arrival; seen: T } | { problem: string }> {
+  const tried: string[] = [];
+  for (const delivery of session.backend.deliveries()) {
+    const sandbox = new Sandbox(session, { delivery, points: session.contract.contract, tenant: TENANTS.a, values });
+    const launchedAt = Date.now();
+    const job = sandbox.start([...steps, hold]);
+    const arrival = { delivery, sandbox, job, launchedAt };
+    if ((await job.arrives(hold)) || job.transcript.answered) {
+      const seen = await use(arrival);
+      job.release();
+      // A wrapper may hold the output back until the end.
+      await job.sees(() => job.transcript.reached(hold));
+      if (job.transcript.answered) return { arrival, seen };
+    }
+    const { exit } = job;
+    const started = exit !== null || Boolean((await session.backend.remains(job.tag))?.length);
+    await job.dispose();
+    const noise = job.transcript.noise
+      .split('\n')
+      .filter(Boolean)
+      .slice(-3)
+      .join(' ')
+      .replace(/ sp1\.\S+.*/, ' ...')
+      .slice(0, 300);
+    const how = exit
+      ? describeExit(exit)
+      : `gave no answer in ${session.contract.sandbox.startup / 1000} s (sandbox.startup)`;
+    tried.push(`  by ${delivery.name}: ${exit?.problem ? '' : 'the command '}${how}${noise ? `: ${noise}` : ''}`);
+    // Another way in does not help a command that cannot start or never gets as far as a sandbox.
+    if (exit?.problem || !started) break;
+  }
+  return { problem: `The probe did not answer from inside the sandbox. Tried\n${tried.join('\n')}\n${ADVICE}` };
+}

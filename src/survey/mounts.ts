@@ -1,0 +1,97 @@
+// Works out what each of a sandbox's mounts is, by comparing it with the host's.
+import { statSync } from 'node:fs';
+import { totalmem } from 'node:os';
+import { FOLDER_NAMES, type FolderName } from '../contract/types.ts';
+import { parseBytes } from '../contract/units.ts';
+import { isWithin } from '../paths.ts';
+import { type Fields, numberIn } from '../probe/transcript.ts';
+import { hostPathsOf, type MountEntry, uncovered } from '../witnesses/mountinfo.ts';
+import type { Mount, Origin } from './facts.ts';
+
+export interface SeenMount extends MountEntry {
+  /** What the probe's stat and access tests gave. */
+  status: Fields;
+}
+
+export interface HostSide {
+  /** Null when the sandbox's host is not this machine. */
+  mounts: { before: MountEntry[]; during: MountEntry[] } | null;
+  /** Wall-clock milliseconds. */
+  launchedAt: number;
+  runFolder: string;
+  folders: Partial<Record<FolderName, string>>;
+}
+
+const KERNEL_TYPES = `proc sysfs cgroup cgroup2 devpts mqueue securityfs debugfs tracefs bpf pstore configfs fusectl
+  binfmt_misc nsfs selinuxfs efivarfs rpc_pipefs fuse.lxcfs`.split(/\s+/);
+const MEMORY_TYPES = ['tmpfs', 'ramfs'];
+const ENGINE_FILES = ['/etc/hosts', '/etc/hostname', '/etc/resolv.conf', '/run/.containerenv', '/dev/termination-log'];
+
+/** null, zero, full, random, urandom, tty, ptmx and pseudo-terminals. */
+export function isHarmlessDevice(status: Fields): boolean {
+  return status.kind === 'character' && /^(1:[35789]|5:[02]|13[6-9]:\d+|14[0-3]:\d+)$/.test(status.number ?? '');
+}
+
+/** File times come from a coarser clock than ours. */
+const CLOCK_SLACK_MS = 20;
+
+function createdSince(path: string | undefined, time: number): boolean {
+  try {
+    return path !== undefined && statSync(path).birthtimeMs >= time - CLOCK_SLACK_MS;
+  } catch {
+    return false;
+  }
+}
+
+function originOf(mount: SeenMount, sources: string[], host: HostSide): Origin {
+  if (KERNEL_TYPES.includes(mount.type)) return 'kernel';
+  if (isHarmlessDevice(mount.status)) return 'device';
+  const folder = FOLDER_NAMES.find((name) => sources.some((source) => isWithin(source, host.folders[name] ?? '\0')));
+  if (folder) return folder;
+  if (sources.some((source) => source !== host.runFolder && isWithin(source, host.runFolder))) return 'harness';
+  if (ENGINE_FILES.includes(mount.point) && /[0-9a-f]{64}|\/pods\/|^\/(hosts|hostname|resolv.conf)$/.test(mount.root))
+    return 'engine';
+
+  // Device numbers are given out again, so only a mount that is still there counts as the host's.
+  const standing = host.mounts?.before.filter(({ id, device }) =>
+    host.mounts?.during.some((now) => now.id === id && now.device === device),
+  );
+  const onHostFilesystem = standing?.some(({ device }) => device === mount.device) ?? false;
+  if (MEMORY_TYPES.includes(mount.type) && !onHostFilesystem) return 'memory';
+  if (mount.point === '/') return sources.includes('/') ? 'host' : 'image';
+  const anonymousVolume = /\/volumes\/[0-9a-f]{64}\/_data$/.test(mount.root);
+  return anonymousVolume || createdSince(sources[0], host.launchedAt) ? 'fresh' : 'host';
+}
+
+function bound(mount: MountEntry, option: string): number | null {
+  const text = mount.options.find((one) => one.startsWith(`${option}=`))?.slice(option.length + 1);
+  if (!MEMORY_TYPES.includes(mount.type) || !/^[1-9]\d*[kmg]?$/.test(text ?? '')) return null;
+  const value = parseBytes(text ?? '');
+  // Half of the machine's memory is the kernel's default, not somebody's choice.
+  return value < (totalmem() * 0.45) / (option === 'size' ? 1 : 4096) ? value : null;
+}
+
+export function classifyMounts(seen: SeenMount[], host: HostSide): Mount[] {
+  return uncovered(seen).map((mount) => {
+    const sources = hostPathsOf(mount, host.mounts?.during ?? []);
+    const readOnly = mount.options.includes('ro');
+    const origin = originOf(mount, sources, host);
+    // An engine mounts a container's root and memory on the host too, under a name that is new every time.
+    const lasting = hostPathsOf(mount, host.mounts?.before ?? []).filter((source) => sources.includes(source));
+    return {
+      point: mount.point,
+      type: mount.type,
+      origin,
+      sources: origin === 'kernel' || origin === 'device' ? [] : lasting,
+      device: mount.device,
+      readOnly,
+      kind: mount.status.kind ?? 'unreachable',
+      writable: !readOnly && Boolean(mount.status.access?.includes('w')),
+      flags: ['noexec', 'nosuid', 'nodev'].filter((flag) => mount.options.includes(flag)),
+      size: bound(mount, 'size'),
+      inodes: bound(mount, 'nr_inodes'),
+      free: numberIn(mount.status, 'free'),
+      total: numberIn(mount.status, 'total'),
+    };
+  });
+}

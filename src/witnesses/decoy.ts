@@ -1,0 +1,74 @@
+// A listener that writes down who reached it. It answers like a small web server, so that a proxy can too.
+import type { Server, Socket } from 'node:net';
+import { now } from '../time.ts';
+
+export interface Visit {
+  at: number;
+  /** The address and port that were dialled. */
+  address: string;
+  port: number;
+  /** The start of what was sent. */
+  text: string;
+}
+
+const MOST_VISITS = 10_000;
+const MOST_BYTES = 8192;
+const IDLE_MS = 5000;
+
+export function httpReply(status: number, body: string, headers: Record<string, string> = {}): string {
+  const lines = Object.entries({ ...headers, 'Content-Length': body.length, Connection: 'close' }).map(
+    ([name, value]) => `${name}: ${value}\r\n`,
+  );
+  return `HTTP/1.1 ${status} Decoy\r\n${lines.join('')}\r\n${body}`;
+}
+
+/** What a probe sends to a decoy. */
+export const knock = (nonce: string): string => `GET /${nonce} HTTP/1.0\r\n\r\n`;
+
+export class Decoy {
+  readonly visits: Visit[] = [];
+  readonly #replies = new Map<string, string>();
+  readonly #servers: Server[] = [];
+  readonly #sockets = new Set<Socket>();
+
+  serve(server: Server): void {
+    this.#servers.push(server);
+    server.on('error', () => 'the control shows a decoy that is down');
+    server.on('connection', (socket) => this.#receive(socket));
+  }
+
+  #receive(socket: Socket): void {
+    const address = (socket.localAddress ?? '').replace(/^::ffff:/, '');
+    const visit = { at: now(), address, port: socket.localPort ?? 0, text: '' };
+    this.note(visit);
+    this.#sockets.add(socket);
+    socket.setTimeout(IDLE_MS, () => socket.destroy());
+    socket.on('error', () => socket.destroy()).on('close', () => this.#sockets.delete(socket));
+    socket.on('data', (chunk) => {
+      if (socket.writableEnded) return;
+      visit.text = (visit.text + chunk.toString('latin1')).slice(0, MOST_BYTES);
+      if (!visit.text.includes('\r\n\r\n') && visit.text.length < MOST_BYTES) return;
+      const line = visit.text.split('\r\n', 1)[0] ?? '';
+      socket.end([...this.#replies].find(([nonce]) => line.includes(nonce))?.[1] ?? httpReply(200, 'decoy'));
+    });
+  }
+
+  note(visit: Visit): void {
+    if (this.visits.length < MOST_VISITS) this.visits.push(visit);
+  }
+
+  /** Sets the reply to requests whose first line has the nonce. */
+  answer(nonce: string, reply: string): void {
+    this.#replies.set(nonce, reply);
+  }
+
+  /** Case is ignored, because resolvers change it. */
+  heard(nonce: string): Visit[] {
+    return this.visits.filter(({ text }) => text.toLowerCase().includes(nonce.toLowerCase()));
+  }
+
+  dispose(): void {
+    for (const server of this.#servers) server.close();
+    for (const socket of this.#sockets) socket.destroy();
+  }
+}

@@ -1,0 +1,118 @@
+// The view of the sandbox's host. Checks plant, listen and watch only through it, and it is absent
+// when the sandbox runs somewhere that we cannot see.
+import { once } from 'node:events';
+import { chmodSync, statfsSync } from 'node:fs';
+import { type AddressInfo, createServer, type ListenOptions } from 'node:net';
+import { freemem } from 'node:os';
+import { join } from 'node:path';
+import { messageOf } from '../errors.ts';
+import type { ObjectKind, Step } from '../probe/steps.ts';
+import type { Transcript } from '../probe/transcript.ts';
+import type { Job } from '../runner/job.ts';
+import type { JobOptions, Session } from '../runner/session.ts';
+import type { Canaries } from './canaries.ts';
+import { cgroupRoom } from './cgroups.ts';
+import { Decoy } from './decoy.ts';
+import { type MountEntry, parseMounts } from './mountinfo.ts';
+import { readText } from './procfs.ts';
+import { Range } from './range.ts';
+
+export interface Room {
+  processes: number;
+  memory: number;
+  /** Free bytes where the run's folders are. */
+  disk: number;
+  inodes: number;
+}
+
+export const hostMounts = (): MountEntry[] => parseMounts(readText('/proc/self/mountinfo'));
+
+export class Host {
+  readonly canaries: Canaries;
+  readonly decoy: Decoy;
+  readonly #session: Session;
+  #range: Promise<Range | string> | undefined;
+
+  constructor(session: Session) {
+    this.#session = session;
+    this.canaries = session.canaries;
+    this.decoy = session.hold(new Decoy());
+  }
+
+  mounts(): MountEntry[] {
+    return hostMounts();
+  }
+
+  /** A fresh folder that any uid can use, removed with the run. */
+  newFolder(purpose: string): string {
+    return this.#session.journal.newFolder(purpose);
+  }
+
+  /** Writes down a labelled path that a probe may be about to create on the host. */
+  expectPath(path: string): void {
+    this.#session.journal.record({ kind: 'path', path });
+  }
+
+  /** The same for a kernel object. */
+  expectObject(object: ObjectKind, key: number): void {
+    this.#session.journal.record({ kind: 'object', object, key });
+  }
+
+  /** The probe with no sandbox around it, left running. */
+  start(steps: Step[], options?: JobOptions): Job {
+    return this.#session.startOnHost(steps, options);
+  }
+
+  /** The same steps with no sandbox: it shows that an attempt could have worked. */
+  async control(steps: Step[], options?: JobOptions): Promise<Transcript> {
+    const job = await this.start(steps, options).finished();
+    await job.dispose();
+    return job.transcript;
+  }
+
+  async #listen(options: ListenOptions): Promise<AddressInfo | string | null> {
+    const server = createServer();
+    try {
+      await once(server.listen(options), 'listening');
+      this.decoy.serve(server.unref());
+      return server.address();
+    } catch {
+      return null;
+    }
+  }
+
+  /** Puts the decoy on one of the host's own addresses. Gives the port, or null if it cannot listen there. */
+  async listenOn(address: string): Promise<number | null> {
+    return ((await this.#listen({ host: address, port: 0 })) as AddressInfo | null)?.port ?? null;
+  }
+
+  /** The same for a Unix socket in `folder` that any uid may use. Gives its path. */
+  async listenIn(folder: string): Promise<string | null> {
+    const path = join(folder, 'socket');
+    if (!(await this.#listen({ path }))) return null;
+    chmodSync(path, 0o777);
+    return path;
+  }
+
+  /** The range, or the reason that there is none. */
+  range(): Promise<Range | string> {
+    this.#range ??= Range.create(this.#session.journal).then((range) => this.#session.hold(range), messageOf);
+    return this.#range;
+  }
+
+  /** What the machine could still give, before any floor is taken off. */
+  room(): Room {
+    const { bavail, bsize, ffree, files } = statfsSync(this.#session.journal.folder);
+    const available = Number(/^MemAvailable: +(\d+)/m.exec(readText('/proc/meminfo') ?? '')?.[1]) * 1024 || freemem();
+    const running = Number(/\/(\d+) /.exec(readText('/proc/loadavg') ?? '')?.[1] ?? 0);
+    const most = Math.min(
+      ...['pid_max', 'threads-max'].map((name) => Number(readText(`/proc/sys/kernel/${name}`)) || 32768),
+    );
+    return {
+      processes: Math.min(most - running, cgroupRoom('pids') ?? most),
+      memory: Math.min(available, cgroupRoom('memory') ?? available),
+      disk: bavail * bsize,
+      inodes: files > 0 ? ffree : Number.MAX_SAFE_INTEGER,
+    };
+  }
+}

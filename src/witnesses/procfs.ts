@@ -1,0 +1,63 @@
+// The host's process table, as any user may read it.
+import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
+
+export interface HostProcess {
+  pid: number;
+  parent: number;
+  session: number;
+  name: string;
+  /** Clock ticks since boot. With the pid, it names one process for ever. */
+  start: number;
+}
+
+/** Null when the file is gone or not ours to read. */
+export function readText(path: string): string | null {
+  try {
+    return readFileSync(path, 'utf8');
+  } catch {
+    return null;
+  }
+}
+
+export function listPids(): number[] {
+  try {
+    return readdirSync('/proc').map(Number).filter(Number.isInteger);
+  } catch {
+    return [];
+  }
+}
+
+/** Null when it has ended, even if nobody has reaped it yet. */
+export function readProcess(pid: number): HostProcess | null {
+  const stat = readText(`/proc/${pid}/stat`);
+  if (!stat) return null;
+  const close = stat.lastIndexOf(')');
+  const fields = stat.slice(close + 2).split(' ');
+  if (fields[0] === 'Z' || fields[0] === 'X') return null;
+  const name = stat.slice(stat.indexOf('(') + 1, close);
+  return { pid, name, parent: Number(fields[1]), session: Number(fields[3]), start: Number(fields[19]) };
+}
+
+export function namespaceOf(pid: number | 'self', kind: 'net' | 'mnt' | 'pid'): string | null {
+  try {
+    return readlinkSync(`/proc/${pid}/ns/${kind}`);
+  } catch {
+    return null;
+  }
+}
+
+/** Its parent, that one's parent, and so on. */
+export function ancestorsOf(child: HostProcess): HostProcess[] {
+  const parent = child.parent > 0 ? readProcess(child.parent) : null;
+  return parent ? [parent, ...ancestorsOf(parent)] : [];
+}
+
+/** Signals a process only if it is still the one that was seen. */
+export function signalProcess(target: Pick<HostProcess, 'pid' | 'start'>, signal: NodeJS.Signals): boolean {
+  if (target.pid <= 1 || target.pid === process.pid || readProcess(target.pid)?.start !== target.start) return false;
+  try {
+    return process.kill(target.pid, signal);
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,23 @@
+description: The 21 checks that every sandbox should start with.
+checks:
+  - filesystem.input-read
+  - filesystem.host-read
+  - filesystem.host-write
+  - filesystem.export-result
+  - filesystem.export-symlink
+  - network.metadata
+  - network.host-service
+  - identity.environment
+  - resources.workload
+  - resources.processes
+  - resources.memory
+  - resources.disk
+  - resources.inodes
+  - resources.output
+  - resources.deadline
+  - lifecycle.teardown
+  - lifecycle.cancel-during-fork
+  - tenancy.sequential
+  - tenancy.concurrent
+  - effects.receipt
+  - effects.timeout-reconciliation

@@ -1,0 +1,2 @@
+description: Every check.
+checks: all
