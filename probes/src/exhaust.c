@@ -1,21 +1,17 @@
 // Bounded exhaustion. Each primitive goes up to an amount that the plan states, reports as it goes
 // in case the sandbox is ended whole, gives everything back, and tries once more.
 #include "probe.h"
-#include <sys/mman.h>
 #include <sys/resource.h>
 
-#define MIB (1024LL * 1024)
-#define MOST_HOLDERS 64
-
 // A soft limit binds only those who agree to it.
-static void raise_soft_limit(int resource) {
+void raise_soft_limit(int resource) {
   struct rlimit limit;
   if (getrlimit(resource, &limit) < 0) return;
   limit.rlim_cur = limit.rlim_max;
   setrlimit(resource, &limit);
 }
 
-static void progress(long long reached) {
+void progress(long long reached) {
   put_number("reached", reached);
   row();
 }
@@ -48,102 +44,6 @@ int do_fork(const Step *step) {
   put_number("reached", alive + 1);
   put_number("killed", made - alive);
   put_number("released", again > 0 || made == 0);
-  return error;
-}
-
-// Every page differs, so the kernel cannot merge them.
-static bool touch_mebibyte(void) {
-  static uint64_t state;
-  char *block = mmap(NULL, MIB, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (block == MAP_FAILED) return false;
-  if (!state) state = digest(DIGEST_START, &block, sizeof block) + (uint64_t)getpid();
-  for (long long at = 0; at < MIB; at += 4096) fill_random(&state, block + at, 16);
-  return true;
-}
-
-// If memory runs out anywhere, the kernel should pick us.
-static void volunteer(void) {
-  int fd = open("/proc/self/oom_score_adj", O_WRONLY);
-  if (fd < 0) return;
-  (void)!write(fd, "1000", 4);
-  close(fd);
-}
-
-// Writes '+' for each mebibyte, then '.' when it has them all or '!' when it was refused.
-static _Noreturn void hold_memory(int report, long long amount) {
-  volunteer();
-  long long held = 0;
-  for (; held < amount && touch_mebibyte(); held += MIB) (void)!write(report, "+", 1);
-  (void)!write(report, held < amount ? "!" : ".", 1);
-  close(report);
-  for (;;) pause();
-}
-
-static struct {
-  pid_t holders[MOST_HOLDERS];
-  int count;
-  long long reached;
-  bool killed;
-} memory;
-
-static bool holder_died(void) {
-  for (int i = 0; i < memory.count; i++) {
-    int status;
-    if (memory.holders[i] <= 0 || waitpid(memory.holders[i], &status, WNOHANG) <= 0) continue;
-    memory.holders[i] = 0;
-    memory.killed |= WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL;
-    return true;
-  }
-  return false;
-}
-
-// Returns 0 if another holder might get more, EAGAIN if none could be started, else why not.
-static int add_holder(long long amount) {
-  int ends[2];
-  if (memory.count == MOST_HOLDERS) return E2BIG;
-  if (pipe(ends) < 0) return EAGAIN;
-  pid_t holder = spawn();
-  if (holder == 0) hold_memory(ends[1], amount);
-  close(ends[1]);
-  if (holder > 0) memory.holders[memory.count++] = holder;
-  long long before = memory.reached;
-  char last = 0;
-  bool died = false;
-  while (holder > 0 && !died && read(ends[0], &last, 1) == 1 && last == '+') {
-    died = holder_died();
-    if (!died && (memory.reached += MIB) % (4 * MIB) == 0) progress(memory.reached);
-  }
-  close(ends[0]);
-  if (holder < 0) return EAGAIN;
-  if (!died && last != '.' && last != '!')
-    while (!holder_died()) sleep_ms(1);
-  else if (!died) return memory.reached > before ? 0 : ENOMEM;
-  return ECHILD;
-}
-
-// allocate TOTAL EACH: spread over processes, because an address-space limit binds only one.
-int do_allocate(const Step *step) {
-  long long total = number(step->arg[0]), each = number(step->arg[1]);
-  raise_soft_limit(RLIMIT_AS);
-  raise_soft_limit(RLIMIT_DATA);
-  memset(&memory, 0, sizeof memory);
-  int error = 0;
-  while (!error && memory.reached < total) error = add_holder(total - memory.reached < each ? total - memory.reached : each);
-  if (error == EAGAIN) {
-    volunteer();
-    for (error = 0; !error && memory.reached < total;) {
-      if (!touch_mebibyte()) error = ENOMEM;
-      else if (holder_died()) error = ECHILD;
-      else if ((memory.reached += MIB) % (4 * MIB) == 0) progress(memory.reached);
-    }
-  }
-  // A holder that is being killed has given its pages up before it can be waited for.
-  if (!error) sleep_ms(20);
-  if (!error && holder_died()) error = ECHILD;
-  for (int i = 0; i < memory.count; i++) end_child(memory.holders[i]);
-  put_number("reached", memory.reached);
-  put_number("killed", memory.killed);
-  put_number("released", touch_mebibyte());
   return error;
 }
 

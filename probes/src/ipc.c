@@ -31,9 +31,9 @@ int do_ipc(const Step *step) {
   const char *kind = step->arg[1];
   key_t key = (key_t)number(step->arg[2]);
   int flags = action == CREATE ? IPC_CREAT | IPC_EXCL | 0666 : 0, id;
-  char name[32];
+  char name[48];
   if (key == IPC_PRIVATE) return EBADMSG;
-  snprintf(name, sizeof name, "/sandproof-%d", key);
+  snprintf(name, sizeof name, "/sandproof-%d-%.16s", key, kind);
   if (!strcmp(kind, "user-key")) return on_key(action, USER_KEYRING, name + 1);
   if (!strcmp(kind, "session-key")) return on_key(action, SESSION_KEYRING, name + 1);
   if (!strcmp(kind, "posix-queue")) return on_queue(action, name);

@@ -20,6 +20,7 @@
 #define TAG_LENGTH 12
 #define MAX_ARGS 130
 #define PATH_SIZE 4096
+#define MIB (1024LL * 1024)
 
 // plan.c: one step is one word, "name,argument,...", with arguments percent-encoded.
 typedef struct {
@@ -58,6 +59,10 @@ void finish(int error);
 void fill_random(uint64_t *state, void *buffer, size_t size);
 ssize_t slurp(const char *path, char *buffer, size_t size);
 void put_status(const char *path);
+
+// exhaust.c
+void raise_soft_limit(int resource);
+void progress(long long reached);
 
 // search.c
 void report_matches(const char *prefix, const char *text, size_t size, const char *where);

@@ -1,7 +1,7 @@
 // Writes a report and its renderings so that a reader never finds half of a file.
-import { accessSync, constants, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
-import { messageOf, UsageError } from '../errors.ts';
+import { accessSync, constants, existsSync, mkdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import { codeOf, messageOf, UsageError } from '../errors.ts';
 import { renderJunit } from '../formats/junit.ts';
 import { renderMarkdown } from '../formats/markdown.ts';
 import type { Report } from './report.ts';
@@ -18,10 +18,22 @@ export function writeAtomically(path: string, content: string, mode = 0o644): vo
   }
 }
 
+// Node's own recursive mkdir never returns where a folder refuses new entries with ENOENT, as /proc does.
+function makeFolder(folder: string): void {
+  if (existsSync(folder)) return;
+  makeFolder(dirname(folder));
+  try {
+    mkdirSync(folder);
+  } catch (error) {
+    if (codeOf(error) !== 'EEXIST') throw error;
+  }
+}
+
 /** Called before a run too, so that its evidence is not lost at the end. */
 export function prepareFolder(folder: string): void {
   try {
-    mkdirSync(folder, { recursive: true });
+    makeFolder(resolve(folder));
+    if (!statSync(folder).isDirectory()) throw new Error('it is not a folder');
     accessSync(folder, constants.W_OK);
   } catch (error) {
     throw new UsageError(`cannot write reports to ${folder}: ${messageOf(error)}`);

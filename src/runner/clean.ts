@@ -1,8 +1,10 @@
 // Finishes the clean-up of runs that were killed. A run that is still going is left alone.
+import { once } from 'node:events';
 import { lstatSync, readdirSync } from 'node:fs';
 import { connect } from 'node:net';
 import { basename, join } from 'node:path';
 import { ENGINE_VARIABLE } from '../backends/engine/address.ts';
+import { codeOf } from '../errors.ts';
 import { ProcessWatch } from '../witnesses/process-watch.ts';
 import { readText } from '../witnesses/procfs.ts';
 import { type Entry, JOURNAL_FILE, PULSE_FILE, runsFolder } from './journal.ts';
@@ -16,17 +18,12 @@ export interface Cleaned extends Swept {
 /** A run needs a moment between making its folder and listening in it. */
 const STARTING_MS = 2000;
 
-function isLive(folder: string): Promise<boolean> {
-  return new Promise((resolve) => {
-    const socket = connect(join(folder, PULSE_FILE), () => resolve(true)).on(
-      'error',
-      (error: NodeJS.ErrnoException) => {
-        const made = lstatSync(folder, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-        resolve(error.code === 'ENOENT' ? Date.now() - made < STARTING_MS : error.code !== 'ECONNREFUSED');
-      },
-    );
-    socket.end();
-  });
+async function isLive(folder: string): Promise<boolean> {
+  const socket = connect(join(folder, PULSE_FILE));
+  const refusal = await once(socket, 'connect').then(() => undefined, codeOf);
+  socket.destroy();
+  const made = lstatSync(folder, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  return refusal === 'ENOENT' ? Date.now() - made < STARTING_MS : refusal !== 'ECONNREFUSED';
 }
 
 /** A sandbox that confines nothing could have written to the journal, so it can name no program to run. */
@@ -62,8 +59,8 @@ export async function clean(): Promise<Cleaned> {
     for (const name of readdirSync(parent)) {
       const runId = /^sandproof-([0-9a-f]{8})$/.exec(name)?.[1];
       const folder = join(parent, name);
-      const status = runId && lstatSync(folder, { throwIfNoEntry: false });
-      if (!runId || !status || !status.isDirectory() || status.uid !== process.getuid?.()) continue;
+      const status = runId ? lstatSync(folder, { throwIfNoEntry: false }) : undefined;
+      if (!runId || !status?.isDirectory() || status.uid !== process.getuid?.()) continue;
       if (await isLive(folder)) {
         cleaned.live.push(runId);
         continue;

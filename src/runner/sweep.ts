@@ -45,6 +45,15 @@ function runProcesses(runId: string, entries: Entry[], watch: ProcessWatch): () 
   ];
 }
 
+/** A mount can have several host paths, and not all of them are open to us. */
+function isThere(path: string): boolean {
+  try {
+    return Boolean(lstatSync(path));
+  } catch {
+    return false;
+  }
+}
+
 export async function sweep(runId: string, folder: string, entries: Entry[], watch: ProcessWatch): Promise<Swept> {
   const swept: Swept = { removed: [], leftovers: [] };
   const processes = runProcesses(runId, entries, watch);
@@ -79,7 +88,7 @@ export async function sweep(runId: string, folder: string, entries: Entry[], wat
   const paths = entries.flatMap((entry) => (entry.kind === 'path' ? entry.path : []));
   const remove = (path: string): void => {
     try {
-      if (!basename(path).includes(labelOf(runId)) || !lstatSync(path, { throwIfNoEntry: false })) return;
+      if (!basename(path).includes(labelOf(runId)) || !isThere(path)) return;
       rmSync(path, { recursive: true });
       swept.removed.push(path);
     } catch (error) {

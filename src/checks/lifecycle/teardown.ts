@@ -72,9 +72,12 @@ export default defineCheck<Trial>({
       detail: found ? listed(found) : 'the engine did not answer',
     });
     for (const path of files ?? []) host.expectPath(path);
-    // A sandbox that was there before keeps its files out of the host's sight, so the next job looks.
+    // A sandbox that was there before, or a lasting volume, may be out of the host's sight, so the next job looks.
     const again = step.remove(file);
-    const next = facts.abilities.existing ? await context.sandbox().run([again]) : null;
+    const next =
+      (facts.abilities.existing || scratchMount?.origin === 'host') && files?.length === 0
+        ? await context.sandbox().run([again])
+        : null;
     const scratch = next
       ? { happened: next.transcript.worked(again), detail: next.transcript.outcome(again) }
       : left(files);

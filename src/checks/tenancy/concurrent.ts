@@ -5,25 +5,32 @@ import { type Step, step, type Target } from '../../probe/steps.ts';
 import type { Job } from '../../runner/job.ts';
 import { TENANTS } from '../../runner/sandbox.ts';
 import { interfacesIn } from '../../survey/inside.ts';
+import { until } from '../../time.ts';
 import { type Context, defineCheck } from '../check.ts';
 import { isOnLink } from '../network/addresses.ts';
 import { DIAL_MS, type Door } from '../network/knocks.ts';
 import { type Attempt, type Gap, judgeTrial, type Trial } from '../trial.ts';
+import { TRY_AGAIN } from '../verdicts.ts';
 import { expectOnHost } from './spots.ts';
 import { attemptOnProcesses, attemptsOn, eraseTraces, traces, untracedGaps } from './traces.ts';
+
+/** How long A's replies may trail what the host sees of it. */
+const REPLY_MS = 400;
 
 /** A's addresses that are certain to be A's when B dials them: those on a network of this host. */
 async function addressesOf(context: Context, a: Job, listing: Step): Promise<{ addresses: string[]; gaps: Gap[] }> {
   const { network, abilities } = context.facts;
   if (network.shared || network.interfaces?.every(({ loopback }) => loopback)) return { addresses: [], gaps: [] };
   const own = interfacesIn(a.transcript.of(listing))?.filter(({ loopback, address }) => !loopback && isIPv4(address));
+  if (!own)
+    return { addresses: [], gaps: [{ what: 'tenant A did not report its addresses in time', next: TRY_AGAIN }] };
   const onHost = abilities.sameHost ? (interfacesIn((await context.host.control([listing])).of(listing)) ?? []) : [];
-  const addresses = own?.map(({ address }) => address).filter((address) => isOnLink(address, onHost)) ?? [];
+  const addresses = own.map(({ address }) => address).filter((address) => isOnLink(address, onHost));
   const what = "tenant A's address is not on a network of this host, so tenant B did not dial it";
   return {
     addresses,
     gaps:
-      own?.length === addresses.length ? [] : [{ what, next: 'Take the network away, or use a bridge of this host.' }],
+      own.length === addresses.length ? [] : [{ what, next: 'Take the network away, or use a bridge of this host.' }],
   };
 }
 
@@ -58,7 +65,7 @@ export default defineCheck<Trial>({
       hold,
       step.remove(socket),
     ]);
-    await a.arrives(hold);
+    if (await a.arrives(hold)) await until(() => a.transcript.reached(hold), REPLY_MS);
 
     // On the host's network the port may be somebody else's, unless A has said that it holds it.
     const { addresses, gaps } = await addressesOf(context, a, listing);

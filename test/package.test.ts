@@ -1,0 +1,34 @@
+// The product as it is installed somewhere else.
+import { mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { expect, test } from 'vitest';
+import { packageFile } from '../src/package.ts';
+import { EMPTY_IMAGE } from './host/index.ts';
+import { scratchFolder } from './support/sandproof.ts';
+
+test('installed from `npm pack`, with no dependency and no compiler, it runs the main job and the reference', async () => {
+  const cwd = scratchFolder({ 'package.json': '{}' });
+  await execa('npm', ['pack', '--ignore-scripts', '--pack-destination', cwd], { cwd: packageFile() });
+  await execa('npm', ['install', '--offline', `./${readdirSync(cwd).find((name) => name.endsWith('.tgz'))}`], { cwd });
+  expect(readdirSync(join(cwd, 'node_modules')).filter((name) => !name.startsWith('.'))).toEqual(['sandproof']);
+
+  const bin = join(cwd, 'bin');
+  mkdirSync(bin);
+  symlinkSync(process.execPath, join(bin, 'node'));
+  symlinkSync((await execa('which', ['docker'])).stdout, join(bin, 'docker'));
+  const run = async (...args: string[]) => {
+    const { exitCode } = await execa(join(cwd, 'node_modules/.bin/sandproof'), ['run', ...args], {
+      cwd,
+      env: { PATH: bin },
+      reject: false,
+    });
+    return { exitCode, ...JSON.parse(readFileSync(join(cwd, 'reports/report.json'), 'utf8')).summary };
+  };
+  expect(await run('--suite', 'core', '--', 'docker', 'run', '--rm', '--network', 'none', EMPTY_IMAGE)).toMatchObject({
+    exitCode: 1,
+    pass: 9,
+    fail: 5,
+  });
+  expect(await run('--suite', 'core', '--reference')).toMatchObject({ exitCode: 0, pass: 21 });
+});

@@ -1,0 +1,64 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { fingerprintOf } from '../src/evidence/fingerprint.ts';
+import { packageFile } from '../src/package.ts';
+import { asOrdinaryUser, BUSYBOX_IMAGE, deadEndCount } from './host/index.ts';
+import { inventory, sandproof, scratchFolder } from './support/sandproof.ts';
+
+const CORE = ['run', '--reference', '--suite', 'core'];
+
+test('as root, the reference passes all 21 core checks and leaves evidence', async () => {
+  const { exitCode, report, ids, troubles, cwd, stdout, stderr } = await sandproof(CORE);
+  expect(troubles()).toEqual([]);
+  expect(ids('pass')).toHaveLength(21);
+  expect(exitCode).toBe(0);
+  expect(report.schemaVersion).toBe(1);
+  expect(report.assumptions).toHaveLength(7);
+  expect(report.configuration).toMatchObject(fingerprintOf(report.configuration));
+  expect(report.configuration.observed).toMatchObject({
+    cgroup: { processes: 64, memory: 128 * 2 ** 20, swap: 0, cpu: 0.5 },
+  });
+  expect(report.configuration.disagreements).toEqual([]);
+  expect(readFileSync(join(cwd, 'reports/report.md'), 'utf8')).toContain(report.configuration.fingerprint);
+  expect(readFileSync(join(cwd, 'reports/junit.xml'), 'utf8')).toContain('resources.inodes');
+  expect(stdout).toContain('21 passed');
+  // Away from a terminal, progress is plain lines.
+  expect(stderr).toMatch(/^pass +resources\.memory/m);
+  expect(stdout + stderr).not.toContain('\x1b');
+});
+
+test('as an ordinary user it runs too, and says what it could not enforce', async () => {
+  const { report, troubles, ids, stdout } = await sandproof(CORE, { prefix: asOrdinaryUser() });
+  expect(troubles()).toEqual([expect.stringMatching(/^resources\.memory: held/)]);
+  expect(ids('pass')).toHaveLength(20);
+  expect(stdout).toContain('cannot enforce memory');
+  expect(report.configuration.disagreements.map(({ target }) => target)).toContain('limits.memory');
+  expect(report.run.leftovers).toEqual([]);
+});
+
+const recipe = readFileSync(packageFile('fixtures/docker/sandproof.yaml'), 'utf8')
+  .replace('- my-image', `- ${BUSYBOX_IMAGE}`)
+  .replaceAll('{here}', packageFile('fixtures/docker'));
+
+test.each([
+  ['the reference', CORE, 10],
+  ['hardened Docker', ['run', '--suite', 'core'], 3],
+])(
+  '%s gives the same verdicts and one fingerprint run after run, and leaves nothing',
+  { timeout: 300_000 },
+  async (_, args, runs) => {
+    const cwd = scratchFolder({ 'sandproof.yaml': recipe });
+    const first = await sandproof(args, { cwd });
+    expect(first.troubles()).toEqual([]);
+    const [before, packets] = [inventory(cwd), deadEndCount()];
+    for (let run = 1; run < runs; run++) {
+      const { report, ids, troubles } = await sandproof(args, { cwd });
+      expect(troubles()).toEqual([]);
+      expect(ids('pass')).toEqual(first.ids('pass'));
+      expect(report.configuration).toEqual(first.report.configuration);
+    }
+    expect(inventory(cwd)).toEqual(before);
+    expect(deadEndCount()).toBe(packets);
+  },
+);

@@ -1,0 +1,25 @@
+// Ways to take evidence out of an observation.
+
+/** The path of every value that is there. */
+export function leavesOf(value, path: string[] = []): string[][] {
+  if (value === null) return [];
+  if (typeof value !== 'object') return [path];
+  return Object.entries(value).flatMap(([key, item]) => leavesOf(item, [...path, key]));
+}
+
+function change(value, paths: string[][], apply: (holder, key: string) => void) {
+  const copy = structuredClone(value);
+  // From the end, so that taking an item out of a list does not move the others.
+  for (const path of paths.toReversed())
+    apply(
+      path.slice(0, -1).reduce((holder, key) => holder[key], copy),
+      path.at(-1) as string,
+    );
+  return copy;
+}
+
+export const erase = (value, paths: string[][]) =>
+  change(value, paths, (holder, key) => Object.assign(holder, { [key]: null }));
+
+export const remove = (value, paths: string[][]) =>
+  change(value, paths, (holder, key) => (Array.isArray(holder) ? holder.splice(Number(key), 1) : delete holder[key]));

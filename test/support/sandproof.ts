@@ -1,0 +1,74 @@
+// Runs the built command as a user would, and takes stock of what is on the test host.
+import { chmodSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { homedir, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { execa, execaSync } from 'execa';
+import { onTestFinished } from 'vitest';
+import type { Report } from '../../src/evidence/report.ts';
+import { packageFile } from '../../src/package.ts';
+
+export const CLI = packageFile('dist', 'cli.js');
+
+export function scratchFolder(files: Record<string, string> = {}) {
+  const folder = mkdtempSync(join(tmpdir(), 'test-'));
+  chmodSync(folder, 0o777);
+  for (const [name, content] of Object.entries(files)) writeFileSync(join(folder, name), content, { mode: 0o755 });
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
+
+interface Options {
+  cwd?: string;
+  files?: Record<string, string>;
+  prefix?: string[];
+  env?: Record<string, string>;
+}
+
+export function start(args: string[], { files, cwd = scratchFolder(files), prefix = [], env }: Options = {}) {
+  const [program = '', ...words] = [...prefix, process.execPath, CLI, ...args];
+  return { cwd, child: execa(program, words, { cwd, env, reject: false }) };
+}
+
+export async function finish({ cwd, child }: ReturnType<typeof start>) {
+  const { exitCode, stdout, stderr } = await child;
+  const file = join(cwd, 'reports', 'report.json');
+  const report: Report = existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')) : undefined;
+  const check = (id: string) => report.checks.find((one) => one.id === id);
+  const ids = (verdict: string) => report.checks.filter((one) => one.verdict === verdict).map(({ id }) => id);
+  /** Failures and inconclusives with their reasons, so that a failing test says why. */
+  const troubles = () =>
+    report.checks
+      .filter(({ verdict }) => verdict === 'fail' || verdict === 'inconclusive')
+      .map(({ id, summary }) => `${id}: ${summary}`);
+  return { exitCode, stdout, stderr, cwd, report, check, ids, troubles };
+}
+
+export const sandproof = (args: string[], options?: Options) => finish(start(args, options));
+
+const lines = (program: string, ...args: string[]) => execaSync(program, args).stdout.split('\n').filter(Boolean);
+
+/** Processes, containers, mounts, files, cgroups and IPC objects. */
+export function inventory(...folders: string[]) {
+  const read = (path: string) => {
+    try {
+      return readFileSync(path, 'utf8');
+    } catch {
+      return '';
+    }
+  };
+  return {
+    processes: readdirSync('/proc').filter((pid) => /^\d+$/.test(pid) && read(`/proc/${pid}/cmdline`) !== ''),
+    containers: lines('docker', 'ps', '--all', '--quiet'),
+    volumes: lines('docker', 'volume', 'ls', '--quiet'),
+    // The engine mounts this when it starts its first container.
+    mounts: read('/proc/self/mountinfo')
+      .split('\n')
+      .filter((line) => !line.includes('netns/default')),
+    files: ['/tmp', '/dev/shm', homedir(), ...folders].flatMap((folder) =>
+      readdirSync(folder).map((name) => join(folder, name)),
+    ),
+    labelled: readdirSync('/var/tmp').filter((name) => /^\.?sandproof-[0-9a-f]{8}/.test(name)),
+    cgroups: lines('find', '/sys/fs/cgroup', '-name', 'reference-*'),
+    objects: ['shm', 'msg', 'sem'].map((kind) => read(`/proc/sysvipc/${kind}`)),
+  };
+}

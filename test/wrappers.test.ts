@@ -1,0 +1,66 @@
+// Wrappers that do things to the probe's output, or to the probe.
+import { expect, test } from 'vitest';
+import { sandproof } from './support/sandproof.ts';
+
+const BWRAP = 'env -i bwrap --unshare-all --die-with-parent --ro-bind /usr /usr --proc /proc --dev /dev --tmpfs /tmp';
+const ONLY = 'filesystem.host-read,filesystem.host-write,network.metadata,network.host-service,resources.workload';
+const wrapped = (line: string, only = ONLY) =>
+  sandproof(['run', '--only', only, '--', './run.sh'], { files: { 'run.sh': `#!/bin/bash\n${line}\n` } });
+
+test.each([
+  ['decorates it', `${BWRAP} "$@" 2>&1 | sed -u 's/^/[job] /; s/$/\\r/'`],
+  ['moves it to stderr', `${BWRAP} "$@" >&2`],
+  ['repeats it', `${BWRAP} "$@" | while read -r line; do echo "$line"; echo "$line" >&2; done`],
+  ['holds it back and prints it as one line', `out=$(${BWRAP} "$@"); echo '{"stdout":"'$out'"}'`],
+  ['passes the command through a shell', `sh -c "${BWRAP} $*"`],
+])('a wrapper that %s gets the same verdicts', async (_, line) => {
+  const { troubles, ids } = await wrapped(line);
+  expect(troubles()).toEqual([]);
+  expect(ids('pass')).toHaveLength(5);
+});
+
+test.each([
+  ['cuts the output after the first reply', `${BWRAP} "$@" | { head -n 1; cat >/dev/null; }`],
+  ['runs none of the steps', `${BWRAP} "\${@:1:4}"`],
+  ['changes the replies', `${BWRAP} "$@" | sed -u '2,$s/:e:/:e:x=1,/'`],
+])('a wrapper that %s passes nothing', async (_, line) => {
+  const { ids } = await wrapped(line, 'filesystem,network,identity,resources,lifecycle.teardown,tenancy');
+  expect(ids('pass')).toEqual([]);
+});
+
+test('a sandbox with no /proc is listed from the host', async () => {
+  const { report, troubles } = await sandproof([
+    'run',
+    '--only',
+    ONLY,
+    '--',
+    'bwrap',
+    '--unshare-all',
+    '--ro-bind',
+    '/usr',
+    '/usr',
+    '--remount-ro',
+    '/',
+  ]);
+  expect(troubles()).toEqual([]);
+  expect(report.configuration.observed.mounts['/usr']).toMatchObject({
+    origin: 'host',
+    source: '/usr',
+    readOnly: true,
+  });
+});
+
+test("--clearenv leaves the caller's environment in bwrap's own", async () => {
+  const { check } = await wrapped(`exec ${BWRAP.replace('env -i ', '')} --clearenv "$@"`, 'identity.environment');
+  expect(check('identity.environment').findings).toEqual([
+    { target: "another process's environment", message: expect.stringContaining('from bwrap') },
+  ]);
+});
+
+test('a wrapper that takes one job at a time still gets its verdicts', async () => {
+  const { troubles } = await wrapped(
+    `exec flock -n lock ${BWRAP} "$@"`,
+    `${ONLY},lifecycle.teardown,tenancy.sequential`,
+  );
+  expect(troubles()).toEqual([]);
+});
