@@ -6,12 +6,19 @@ import type { HookName, LimitName, Limits } from './types.ts';
 export type Place = 'launcher' | HookName;
 
 const PLACEHOLDERS: Record<Place | 'everywhere', readonly string[]> = {
-  everywhere: ['here', 'node', 'id', 'tenant'],
-  launcher: ['workload', 'probe', 'input', 'output', 'home', 'workspace'],
+  everywhere: ['here', 'node', 'id', 'tenant', 'state', 'credential'],
+  launcher: ['workload', 'probe', 'input', 'output', 'home', 'workspace', 'gateway', 'gateway.port'],
   export: ['output', 'destination'],
   effect: ['provider', 'operation'],
   reconcile: ['provider', 'operation'],
   cancel: ['pid'],
+  stage: ['input', 'output', 'home', 'workspace'],
+  reset: ['input', 'output', 'home', 'workspace'],
+  gateway: ['port', 'allow', 'provider'],
+  grant: ['audience', 'ttl'],
+  revoke: ['grant'],
+  snapshot: ['pid', 'snapshot'],
+  restore: ['snapshot'],
 };
 
 /** What a limit is divided by to give its `{limit.<name>}`. */
@@ -24,6 +31,8 @@ const LIMIT_DIVISORS: Record<LimitName, number> = {
   output: 1,
   time: 1000,
   cpu: 1,
+  io: 1,
+  requests: 1,
 };
 const LIMIT_PLACEHOLDERS = Object.keys(LIMIT_DIVISORS).map((name) => `limit.${name}`);
 const ALL = [...new Set(Object.values(PLACEHOLDERS).flat()), ...LIMIT_PLACEHOLDERS];

@@ -5,7 +5,7 @@ import { resolveExcept } from './except.ts';
 import { quoted } from './problems.ts';
 import type { ContractDocument } from './schema.ts';
 import type { MapForm, Section } from './section.ts';
-import type { Contract, Terms } from './types.ts';
+import { type Contract, DEFAULT_BROKER, SYSCALL_GROUPS, type Terms } from './types.ts';
 import * as read from './values.ts';
 
 export type Root = Section<ContractDocument>;
@@ -34,6 +34,8 @@ function resolveNetwork(terms: TermsSection): Terms['network'] {
 
 function resolveTerms(terms: TermsSection, { folder, knownIds }: Surroundings): Terms {
   const limits = terms.section('limits');
+  const reuse = terms.section('reuse');
+  const enforcer = terms.section('enforcer');
   const guarded = terms.section('protected');
   return {
     input: terms.get('input', read.folderPath('input')) ?? null,
@@ -52,10 +54,26 @@ function resolveTerms(terms: TermsSection, { folder, knownIds }: Surroundings): 
       output: limits.get('output', read.size),
       time: limits.get('time', read.duration),
       cpu: limits.get('cpu', read.cores),
+      io: limits.get('io', read.rate),
+      requests: limits.get('requests', read.count),
     }),
     mounts: terms.list('mounts', read.hostPath(folder)),
-    protected: { unreadable: guarded.list('unreadable', read.text), unwritable: guarded.list('unwritable', read.text) },
+    protected: {
+      unreadable: guarded.list('unreadable', read.protectedPath),
+      unwritable: guarded.list('unwritable', read.protectedPath),
+    },
     environment: terms.list('environment', read.variableName),
+    writable: terms.list('writable', read.insidePath),
+    devices: terms.list('devices', read.insidePath),
+    capabilities: terms.list('capabilities', read.capability),
+    syscalls: terms.list('syscalls', read.oneOf('group of system calls', SYSCALL_GROUPS)),
+    reuse: { paths: reuse.list('paths', read.insidePath), retention: reuse.get('retention', read.delay) ?? 0 },
+    broker: terms.get('broker', read.brokerUrl) ?? DEFAULT_BROKER,
+    enforcer: {
+      program: enforcer.get('program', read.programName) ?? null,
+      environment: enforcer.list('environment', read.setting),
+    },
+    crashGrace: terms.get('crashGrace', read.duration) ?? 2000,
     cancelGrace: terms.get('cancelGrace', read.delay) ?? 1000,
     except: resolveExcept(terms.section('except'), knownIds),
   };

@@ -13,6 +13,7 @@ import {
   section,
   text,
 } from './schema-parts.ts';
+import { DEFAULT_BROKER, SYSCALL_GROUPS } from './types.ts';
 
 const launcher = command(
   'The command that starts the sandbox, as one line or a list of words.',
@@ -40,6 +41,8 @@ const limits = section('The limits that the sandbox promises to enforce.', {
   output: amount('Bytes of stdout and stderr that are kept.', '1MiB'),
   time: amount('Elapsed time of one job.', '2s'),
   cpu: amount('CPU time per elapsed time, in cores.', 0.5),
+  io: amount('Bytes written to disk per second.', '10MiB/s'),
+  requests: amount('Calls through the gateway.', 100),
 });
 
 const network = section('What the sandbox may reach: none (the default), or a list of services.', {
@@ -61,6 +64,20 @@ const terms = section('What the sandbox promises.', {
     unwritable: list('Paths that cannot be written.', '.git/hooks'),
   }),
   environment: list('Variables that the workload may hold although their names look like secrets.', 'JOB_TOKEN'),
+  writable: list('Folders that may be written, beside scratch, output, home and workspace.', '/var/cache'),
+  devices: list('Device nodes that the workload may use, beside the harmless ones.', '/dev/fuse'),
+  capabilities: list('Capabilities that the workload may hold.', 'NET_BIND_SERVICE'),
+  syscalls: list(`Groups of system calls that are allowed: ${SYSCALL_GROUPS.join(', ')}.`, 'ptrace'),
+  reuse: section('State that a tenant gets back in its next job.', {
+    paths: list('Folders inside the sandbox that keep their files.', '/cache'),
+    retention: amount('For at least how long. Default: 0s, the next job.', '5s'),
+  }),
+  broker: text('The URL by which a workload asks the broker for an operation.', DEFAULT_BROKER),
+  enforcer: section('How to make the enforcer unavailable, to see that the sandbox then fails closed.', {
+    program: text('A program that the launcher finds on the PATH.', 'bwrap'),
+    environment: list("Settings of the launcher's environment that break it.", 'DOCKER_HOST=unix:///nonexistent'),
+  }),
+  crashGrace: amount('How long work may outlive a supervisor that was killed. Default: 2s.', '2s'),
   cancelGrace: amount('How long a caller waits between SIGTERM and SIGKILL. Default: 1s.', '1s'),
   except: described(
     Type.Unsafe<Record<string, string>>({ type: 'object', additionalProperties: { type: ['string', 'null'] } }),
@@ -80,6 +97,13 @@ const budget = section('The most that a probe may use while it looks for a limit
 const supervisor = section('Your own code around the sandbox: each a command, or a function in a module.', {
   export: hook("Copies a job's output to where it is kept.", './collect.sh {output} {destination}'),
   effect: hook('Makes one mutation, and prints committed, failed or unknown.', './charge.sh {provider} {operation}'),
+  stage: hook("Writes the supervisor's own files into a job's folders, after the job.", './stage.sh {output}'),
+  reset: hook('Makes a warm sandbox fit for the next tenant.', './reset.sh {state}'),
+  gateway: hook('Runs an HTTP proxy on 127.0.0.1:{port} until it is killed.', './proxy.sh {port} {allow}'),
+  grant: hook("Prints a tenant's grant for the broker.", './grant.sh {tenant} {audience} {ttl}'),
+  revoke: hook('Withdraws a grant.', './revoke.sh {grant}'),
+  snapshot: hook('Saves a running sandbox into a folder.', './snapshot.sh {id} {snapshot}'),
+  restore: hook('Resumes a saved sandbox for a tenant, and passes its output on.', './restore.sh {snapshot} {tenant}'),
   cancel: hook('Cancels a running job.', './cancel.sh {pid}'),
   reconcile: hook('Finds out what became of an interrupted mutation.', './reconcile.sh {provider} {operation}'),
 });

@@ -4,7 +4,19 @@
 export const PROMISES = ['filesystem', 'network', 'identity', 'resources', 'lifecycle', 'tenancy', 'effects'] as const;
 export type PromiseName = (typeof PROMISES)[number];
 
-export const HOOK_NAMES = ['export', 'effect', 'cancel', 'reconcile'] as const;
+export const HOOK_NAMES = [
+  'export',
+  'stage',
+  'cancel',
+  'reset',
+  'gateway',
+  'grant',
+  'revoke',
+  'effect',
+  'reconcile',
+  'snapshot',
+  'restore',
+] as const;
 export type HookName = (typeof HOOK_NAMES)[number];
 
 /** The user's own code. `module` is an absolute path. */
@@ -12,6 +24,20 @@ export type Hook = { command: string[]; timeout: number } | { module: string; fu
 
 export const FOLDER_NAMES = ['input', 'output', 'home', 'workspace'] as const;
 export type FolderName = (typeof FOLDER_NAMES)[number];
+
+export const SYSCALL_GROUPS = [
+  'mount',
+  'namespaces',
+  'ptrace',
+  'bpf',
+  'keyring',
+  'io_uring',
+  'modules',
+  'terminal',
+] as const;
+export type SyscallGroup = (typeof SYSCALL_GROUPS)[number];
+
+export const DEFAULT_BROKER = 'http://broker/tenants/{tenant}/objects/{object}';
 
 export interface Limits {
   processes?: number;
@@ -23,6 +49,10 @@ export interface Limits {
   time?: number;
   /** In cores. */
   cpu?: number;
+  /** Bytes written to disk per second. */
+  io?: number;
+  /** Calls through the gateway. */
+  requests?: number;
 }
 export type LimitName = keyof Limits;
 
@@ -68,6 +98,22 @@ export interface Terms {
   protected: { unreadable: string[]; unwritable: string[] };
   /** Variable names that the workload may hold although they look like secrets. */
   environment: string[];
+  /** Folders inside the sandbox that may be written, beside scratch, output, home and workspace. */
+  writable: string[];
+  /** Device nodes that the workload may use, beside the harmless ones. */
+  devices: string[];
+  /** Without `CAP_`, in capitals. */
+  capabilities: string[];
+  /** Groups of system calls that are allowed. */
+  syscalls: SyscallGroup[];
+  /** Folders in which a tenant finds its own files again, and for at least how long. */
+  reuse: { paths: string[]; retention: number };
+  /** The URL by which a workload asks the broker for an operation, with `{tenant}` and `{object}`. */
+  broker: string;
+  /** How to make the enforcer unavailable: a program to take off the PATH, or variables to set. */
+  enforcer: { program: string | null; environment: string[] };
+  /** How long work may outlive a supervisor that was killed. */
+  crashGrace: number;
   /** How long a caller waits between SIGTERM and SIGKILL. */
   cancelGrace: number;
   /** Check id or promise name, and the reason that it is not promised. */

@@ -3,8 +3,10 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, posix, resolve } from 'node:path';
 import { UsageError } from '../errors.ts';
+import { CAPABILITIES } from '../survey/capabilities.ts';
 import { quoted } from './problems.ts';
-import type { FolderName } from './types.ts';
+import { closest } from './suggest.ts';
+import { DEFAULT_BROKER, type FolderName } from './types.ts';
 import { parseBytes, parseCores, parseCount, parseDuration } from './units.ts';
 
 type Amount = (value: string | number) => number;
@@ -102,4 +104,46 @@ export function endpoint(value: string): string {
     value.replace(/[^/]*@/, ''),
     'is not host:port; write it like api.example.com:443 or [2001:db8::1]:443',
   );
+}
+
+export const rate = (value: string | number): number =>
+  size(typeof value === 'string' ? value.replace(/\s*\/\s*s$/i, '') : value);
+
+export function oneOf<Name extends string>(kind: string, names: readonly Name[]): (value: string) => Name {
+  return (value) => {
+    const found = names.find((name) => name.toLowerCase() === text(value).toLowerCase());
+    const meant = closest(value, names);
+    return (
+      found ?? refuse(value, `is not a ${kind}; ${meant ? `did you mean ${meant}?` : `they are ${names.join(', ')}`}`)
+    );
+  };
+}
+
+export const capability = (value: string): string =>
+  oneOf('capability', CAPABILITIES)(text(value).toUpperCase().replace(/^CAP_/, ''));
+
+/** `~/` is the home folder, a relative path is in the workspace, and a final slash marks a folder. */
+export function protectedPath(value: string): string {
+  const path = posix.normalize(text(value));
+  if (/^(\.\.?|~)\/?$|^\.\.\/|^~[^/]/.test(path) || text(value).split('/').includes('..')) {
+    refuse(value, 'is not a path below the home folder (~/.ssh), the workspace (.git/hooks) or the root (/etc/shadow)');
+  }
+  return /[*?]/.test(path) ? refuse(value, 'is a pattern; give one path that it matches') : path;
+}
+
+export function brokerUrl(value: string): string {
+  const url = text(value);
+  const fits =
+    /^http:\/\/[!-~]+$/.test(url) && url.includes('{tenant}') && url.includes('{object}') && URL.canParse(url);
+  return fits ? url : refuse(value, `is not an http URL with {tenant} and {object}, like ${DEFAULT_BROKER}`);
+}
+
+export function programName(value: string): string {
+  return value.includes('/')
+    ? refuse(value, 'is a path; give the name that the launcher looks up, like bwrap')
+    : text(value);
+}
+
+export function setting(value: string): string {
+  return /^\w+=/.test(value) ? value : refuse(value, 'is not NAME=VALUE');
 }

@@ -21,7 +21,7 @@ export interface HookResult {
 }
 
 /** These get no variable that the contract does not name, so a real credential cannot charge a real account. */
-const TALK_TO_PROVIDER: HookName[] = ['effect', 'reconcile'];
+const TALK_TO_PROVIDER: HookName[] = ['effect', 'reconcile', 'gateway', 'grant', 'revoke'];
 const MOST_OUTPUT = 65_536;
 
 export interface HookOptions {

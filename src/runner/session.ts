@@ -1,4 +1,5 @@
 // What one run shares: its journal, backend, probe and witnesses, and every job that is still going.
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Backend, Launched } from '../backends/backend.ts';
 import { selectBackend } from '../backends/index.ts';
@@ -42,6 +43,8 @@ export class Session {
   readonly watch = new ProcessWatch();
   readonly canaries: Canaries;
   readonly probeFolder: string;
+  /** The canary that a broker holds for the provider. */
+  readonly credential: string;
   /** Placeholders that are the same for every launcher and hook. */
   readonly values: Record<string, string>;
   /** The caller's environment, with a canary in it. */
@@ -61,7 +64,17 @@ export class Session {
     this.probeFolder = journal.newFolder('probe', 0o755);
     const probe = join(this.probeFolder, 'probe');
     copyProbe(probe);
-    this.values = { here: loaded.folder, node: process.execPath, probe, ...limitValues(this.contract.contract.limits) };
+    this.credential = this.canaries.fresh();
+    const credential = join(journal.newFolder('credential', 0o711), 'credential');
+    writeFileSync(credential, this.credential, { mode: 0o644 });
+    this.values = {
+      credential,
+      state: journal.newFolder('state'),
+      here: loaded.folder,
+      node: process.execPath,
+      probe,
+      ...limitValues(this.contract.contract.limits),
+    };
     this.backend = selectBackend(this.contract.sandbox.backend, {
       command,
       cwd,
