@@ -3,11 +3,12 @@ import { Command, CommanderError, InvalidArgumentError } from 'commander';
 import { messageOf, UsageError } from '../errors.ts';
 import { EXIT } from '../evidence/status.ts';
 import { packageVersion } from '../package.ts';
+import { LIVE_GROUPS } from '../runner/live.ts';
 import { complain } from './output.ts';
 import type { RunFlags } from './run.ts';
 
-const list = (value: string, earlier: string[] = []): string[] => [
-  ...earlier,
+const list = (value: string, earlier: string[] | true = []): string[] => [
+  ...(earlier === true ? [] : earlier),
   ...value
     .split(',')
     .map((item) => item.trim())
@@ -48,6 +49,7 @@ program
   .option('--out <dir>', 'where report.json and its renderings go', 'reports')
   .option('--seed <n>', 'fixes timing and order', wholeNumber)
   .option('--plan', 'show what a run would do and cost, and start nothing')
+  .option('--live [groups]', `make real handshakes with these address groups: ${LIVE_GROUPS.join(', ')}`, list)
   .option('--reference', 'test the reference sandbox that ships with sandproof')
   .passThroughOptions()
   .action(async (command: string[], flags: RunFlags) =>

@@ -1,7 +1,9 @@
+import { UsageError } from '../errors.ts';
 import { EXIT, exitCodeOf } from '../evidence/status.ts';
 import { prepareFolder, writeReport } from '../evidence/write.ts';
 import { renderPlan } from '../formats/plan.ts';
 import { renderTerminal } from '../formats/terminal.ts';
+import { LIVE_USAGE } from '../runner/live.ts';
 import { plan } from '../runner/plan.ts';
 import { prepare, type Request } from '../runner/prepare.ts';
 import { runPrepared } from '../runner/run.ts';
@@ -9,13 +11,19 @@ import { interruptible } from './interruption.ts';
 import { print, say, terminalOptions } from './output.ts';
 import { progressDisplay } from './progress.ts';
 
-export interface RunFlags extends Omit<Request, 'command' | 'cwd'> {
+export interface RunFlags extends Omit<Request, 'command' | 'cwd' | 'live'> {
+  /** True when the flag names no group. */
+  live?: string[] | true;
   out: string;
   plan?: boolean;
 }
 
-export async function runCommand(command: string[], { out, plan: planOnly, ...flags }: RunFlags): Promise<number> {
-  const request = { ...flags, command };
+export async function runCommand(
+  command: string[],
+  { out, plan: planOnly, live, ...flags }: RunFlags,
+): Promise<number> {
+  if (live === true || live?.length === 0) throw new UsageError(`--live needs a value: ${LIVE_USAGE}`);
+  const request = { ...flags, command, live: live ?? [] };
   if (planOnly) {
     print(renderPlan(await plan(request), terminalOptions(process.stdout)));
     return EXIT.ok;

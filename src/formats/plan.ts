@@ -14,6 +14,9 @@ const UNITS: Record<keyof RunPlan['budget'], Unit> = {
   time: 'milliseconds',
 };
 
+const LIVE_WARNING =
+  'Warning: real handshakes will be made with addresses that this run does not own, from the sandbox and from this machine.';
+
 function costOf({ skipped, launches, exhausts, hooks }: PlannedCheck): string {
   if (skipped) return `skipped: ${skipped}`;
   const sandboxes =
@@ -48,6 +51,7 @@ export function renderPlan(plan: RunPlan, options: TerminalOptions): string {
     ...row('limits', amounts(plan.limits) || 'taken from the effective configuration'),
     ...row('budget', amounts(plan.budget)),
     ...row('plants', 'canaries in the temporary, working and home folders, and decoys on addresses of this machine'),
+    ...(plan.live.length > 0 ? row('live', `${plan.live.join(', ')}. ${LIVE_WARNING}`) : []),
     '',
     ...plan.checks.flatMap((check) => row(check.id, costOf(check), 34)),
     '',

@@ -26,10 +26,12 @@ export interface RunPlan {
   launches: number;
   limits: Limits;
   budget: Budget;
+  /** Groups of real addresses that would be dialled. */
+  live: string[];
 }
 
 export async function plan(request: Request): Promise<RunPlan> {
-  const { loaded, command, cwd, budget, checks, selected } = await prepare(request);
+  const { loaded, command, cwd, budget, checks, selected, live } = await prepare(request);
   const { contract } = loaded;
   const backend = selectBackend(contract.sandbox.backend, {
     command,
@@ -64,5 +66,6 @@ export async function plan(request: Request): Promise<RunPlan> {
     launches: 1 + Number(counts.includes('shared')) + own,
     limits: contract.contract.limits,
     budget,
+    live,
   };
 }

@@ -8,6 +8,7 @@ import { loadContract } from '../contract/load.ts';
 import type { Budget, LoadedContract } from '../contract/types.ts';
 import { UsageError } from '../errors.ts';
 import { packageFile } from '../package.ts';
+import { liveGroups } from './live.ts';
 import { DEFAULT_SUITE, select } from './selection.ts';
 
 export interface Request {
@@ -22,6 +23,8 @@ export interface Request {
   only?: string[];
   /** Fixes timing and order. Canaries are always fresh. */
   seed?: number;
+  /** Groups of real addresses to make a handshake with: metadata, public, private, ipv6, udp. The default is none. */
+  live?: string[];
   /** Where launchers and hooks run. */
   cwd?: string;
 }
@@ -33,6 +36,7 @@ export interface Prepared {
   budget: Budget;
   suite: string;
   seed: number;
+  live: string[];
   checks: readonly Check[];
   selected: Set<string>;
 }
@@ -64,6 +68,7 @@ export async function prepare(request: Request): Promise<Prepared> {
     budget: { ...DEFAULT_BUDGET, ...loaded.contract.budget },
     suite,
     seed,
+    live: liveGroups(request.live ?? []),
     checks: CHECKS,
     selected,
   };
