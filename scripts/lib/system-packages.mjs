@@ -28,6 +28,9 @@ export const FOR_TESTS = {
   'busybox-static': hasStaticBusybox,
   procps: programs('ps'),
   git: programs('git'),
+  socat: programs('socat'),
+  squid: programs('squid'),
+  'tinyproxy-bin': programs('tinyproxy'),
 };
 
 export function missingFrom(packages) {
