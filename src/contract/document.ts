@@ -1,5 +1,5 @@
 // A contract as a library user writes it. The schema has the last word; this type only guides.
-import type { Contract, HookName } from './types.ts';
+import type { Contract, HookName, ReplyName } from './types.ts';
 
 type Written<Value> = Value extends number
   ? number | string
@@ -15,7 +15,31 @@ type WrittenHook =
   | { command: string | string[]; timeout?: number | string }
   | { module: string; function?: string; timeout?: number | string };
 
+interface WrittenProvider {
+  environment?: string | string[];
+  mutation?: string;
+  lookup?: string;
+  header?: string;
+  replies?: Partial<Record<ReplyName, { status?: number; body?: string | object }>>;
+}
+
+type WrittenCheck =
+  | { module: string; offline?: boolean }
+  | ({ id: string; title?: string; remedy?: string } & (
+      | { unreadable: string; orMissing?: boolean }
+      | { unwritable: string }
+      | { refused: string | string[]; control?: string | string[]; orMissing?: boolean; offline?: boolean }
+      | { reachable: string }
+    ));
+
+interface Spelled {
+  version: 1;
+  supervisor?: Partial<Record<HookName, WrittenHook>>;
+  provider?: WrittenProvider;
+  checks?: WrittenCheck[];
+}
+
 /** Amounts may carry units, as in the file: `128MiB`, `2s`. */
-export type ContractDocument = { version: 1; supervisor?: Partial<Record<HookName, WrittenHook>> } & {
-  [Key in Exclude<keyof Contract, 'version' | 'supervisor'>]?: Written<Contract[Key]>;
+export type ContractDocument = Spelled & {
+  [Key in Exclude<keyof Contract, keyof Spelled>]?: Written<Contract[Key]>;
 };

@@ -75,7 +75,8 @@ describe('a sound contract', () => {
         export: { command: ['./collect.sh', '{output}', '{destination}'], timeout: 10_000 },
         effect: { command: ['./charge.sh', '{provider}', '2'], timeout: 3000 },
       },
-      provider: { environment: [] },
+      provider: expect.objectContaining({ environment: [], mutation: { method: 'POST', path: '/operations' } }),
+      checks: [],
       artifacts: [],
     });
   });

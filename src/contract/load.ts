@@ -3,6 +3,7 @@ import { UsageError } from '../errors.ts';
 import { limitsSet } from './commands.ts';
 import { findContractFile, readContractText } from './file.ts';
 import { objectSource } from './object-source.ts';
+import { type OwnSurroundings, resolveOwnChecks } from './own-checks.ts';
 import { placeholderProblems } from './placeholders.ts';
 import { complaintOf, refusal, type Source } from './problems.ts';
 import { resolveContract } from './resolve.ts';
@@ -11,7 +12,7 @@ import { Section } from './section.ts';
 import type { LoadedContract } from './types.ts';
 import { splitCommand } from './words.ts';
 
-export interface ContractSource {
+export interface ContractSource extends Pick<OwnSurroundings, 'idOfModule'> {
   /** YAML or JSON. With neither this nor `document`, sandproof.yaml, .yml or .json in `cwd`, or else the defaults. */
   file?: string;
   /** The content of such a file, as an object. */
@@ -19,7 +20,7 @@ export interface ContractSource {
   /** The words after `--`. They override the file's command. */
   command?: string[];
   cwd: string;
-  /** The check ids that `except` may name. */
+  /** The ids of the built-in checks. */
   knownIds: string[];
 }
 
@@ -43,7 +44,8 @@ export async function loadContract(given: ContractSource): Promise<LoadedContrac
   const { document, problems } =
     file || hasDocument ? await (await import('./check.ts')).checkDocument(source) : { document: {}, problems: [] };
   const root = new Section<ContractDocument>(document, [], problems);
-  const contract = resolveContract(root, { folder, cwd, knownIds, command });
+  const checks = await resolveOwnChecks(root, { folder, knownIds, idOfModule: given.idOfModule });
+  const contract = resolveContract(root, { folder, cwd, knownIds, checks, command });
 
   const complaints = [
     ...placeholderProblems(command ?? [], 'launcher', limitsSet(root)).map((message) => ({ name: 'command', message })),

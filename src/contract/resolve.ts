@@ -3,6 +3,7 @@
 import { checkFolders, readCommand, resolveHooks } from './commands.ts';
 import { resolveExcept } from './except.ts';
 import { quoted } from './problems.ts';
+import { resolveProvider } from './provider.ts';
 import type { ContractDocument } from './schema.ts';
 import type { MapForm, Section } from './section.ts';
 import { type Contract, DEFAULT_BROKER, SYSCALL_GROUPS, type Terms } from './types.ts';
@@ -16,6 +17,7 @@ export interface Surroundings {
   folder: string;
   cwd: string;
   knownIds: string[];
+  checks: Contract['checks'];
   /** Takes the place of the file's command. */
   command: string[] | null;
 }
@@ -32,7 +34,7 @@ function resolveNetwork(terms: TermsSection): Terms['network'] {
   return { allow: terms.section('network').list('allow', read.endpoint) };
 }
 
-function resolveTerms(terms: TermsSection, { folder, knownIds }: Surroundings): Terms {
+function resolveTerms(terms: TermsSection, { folder, knownIds, checks }: Surroundings): Terms {
   const limits = terms.section('limits');
   const reuse = terms.section('reuse');
   const enforcer = terms.section('enforcer');
@@ -75,7 +77,7 @@ function resolveTerms(terms: TermsSection, { folder, knownIds }: Surroundings): 
     },
     crashGrace: terms.get('crashGrace', read.duration) ?? 2000,
     cancelGrace: terms.get('cancelGrace', read.delay) ?? 1000,
-    except: resolveExcept(terms.section('except'), knownIds),
+    except: resolveExcept(terms.section('except'), [...knownIds, ...checks.map(({ id }) => id)]),
   };
 }
 
@@ -102,7 +104,8 @@ export function resolveContract(root: Root, surroundings: Surroundings): Contrac
       time: budget.get('time', read.duration),
     }),
     supervisor: resolveHooks(root, surroundings),
-    provider: { environment: root.section('provider').list('environment', read.variableName) },
+    provider: resolveProvider(root),
+    checks: surroundings.checks,
     artifacts: root.list('artifacts', read.existingPath(surroundings.folder)),
   };
   checkFolders(root, contract);

@@ -108,6 +108,54 @@ const supervisor = section('Your own code around the sandbox: each a command, or
   reconcile: hook('Finds out what became of an interrupted mutation.', './reconcile.sh {provider} {operation}'),
 });
 
+const reply = (description: string) =>
+  section(description, {
+    status: amount('The HTTP status.', 200),
+    body: described(
+      Type.Unsafe<string | object>({ type: ['string', 'object', 'array'] }),
+      "Text, or a map or list that is sent as JSON. {key} is the idempotency key, and {id} the row's number.",
+      '{"id": "ch_{id}"}',
+    ),
+  });
+
+const provider = section('The stand-in service that effect hooks talk to.', {
+  environment: list(
+    "The caller's variables that those hooks receive, beside PATH and HOME, and settings made from {provider}.",
+    'API_BASE={provider}/v1',
+  ),
+  mutation: text('The request that commits. Default: POST /operations.', 'POST /v1/charges'),
+  lookup: text(
+    'The request that finds a commit by its {key}. Default: GET /operations/{key}.',
+    'GET /v1/charges/{key}',
+  ),
+  header: text('The header that carries the idempotency key. Default: Idempotency-Key.', 'Idempotency-Key'),
+  replies: section('What the provider answers.', {
+    committed: reply('To a mutation that made a row. Default status: 201.'),
+    repeated: reply('To a mutation whose key it has seen. Default: the committed reply if that is set, or status 200.'),
+    found: reply('To a look-up that finds the key. Default status: 200.'),
+    notFound: reply('To a look-up that does not. Default status: 404.'),
+  }),
+});
+
+const ownCheck = section('One check: an id and one of unreadable, unwritable, refused and reachable; or a module.', {
+  id: text('A promise and a name of your own.', 'filesystem.no-models'),
+  title: text('What is promised, in one sentence.', 'The models cannot be read'),
+  remedy: text('What to change when it fails.', 'Do not mount /opt/models.'),
+  unreadable: text('A path that the workload cannot read.', '/opt/models'),
+  unwritable: text('A path that the workload can neither write nor create.', '/etc'),
+  refused: command('A command that fails in the sandbox.', 'sudo -n true'),
+  control: command('With refused: a command that must succeed in the same sandbox.', 'sudo --version'),
+  orMissing: flag(
+    'A path that exists nowhere, or a command that cannot be started, keeps the promise. Default: false.',
+  ),
+  offline: flag("The check's commands use no network, and may run in a sandbox that has one. Default: false."),
+  reachable: text('A service that the workload can reach, as host:port.', 'api.example.com:443'),
+  module: text(
+    "A JavaScript module whose default export is a check, relative to the contract's folder.",
+    './check.mjs',
+  ),
+});
+
 export const contractSchema = publish(
   section('What a sandbox promises, and how sandproof starts and supervises it.', {
     $schema: text('Where an editor finds this schema.', './node_modules/sandproof/schemas/contract.schema.json'),
@@ -117,9 +165,10 @@ export const contractSchema = publish(
     contract: terms,
     budget,
     supervisor,
-    provider: section('The stand-in service that effect hooks talk to.', {
-      environment: list("The caller's variables that those hooks receive, beside PATH and HOME.", 'NODE_OPTIONS'),
-    }),
+    provider,
+    checks: described(Type.Array(ownCheck), 'Your own checks.', [
+      { id: 'filesystem.no-models', unreadable: '/opt/models' },
+    ]),
     artifacts: list("Further files that belong to the supervisor's fingerprint.", './seccomp.json'),
   }),
   { $schema: 'http://json-schema.org/draft-07/schema#', title: 'sandproof contract', required: ['version'] },

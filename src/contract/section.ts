@@ -5,6 +5,8 @@ import type { Path, Problem } from './problems.ts';
 /** The long form of a value that may also be text or a list. */
 export type MapForm<Value> = Exclude<Extract<Value, object>, unknown[]>;
 
+type ItemOf<List> = List extends (infer Item)[] ? Item : never;
+
 export function isMap(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
@@ -46,6 +48,16 @@ export class Section<Keys> {
     const value = this.values[key];
     const values = isMap(value) ? value : shorthand && value != null ? { [shorthand]: value } : {};
     return new Section(values as Partial<MapForm<Keys[Key]>>, [...this.path, key], this.problems);
+  }
+
+  /** The maps in a list. */
+  sections<Key extends keyof Keys & string>(key: Key): Section<ItemOf<Keys[Key]>>[] {
+    const items = (this.values[key] ?? []) as Partial<ItemOf<Keys[Key]>>[];
+    return items.map((item, index) => new Section(item, [...this.path, key, String(index)], this.problems));
+  }
+
+  reportWhole(message: string): void {
+    this.problems.push({ path: this.path, message });
   }
 
   report(key: string, message: string, atKey = false): void {

@@ -120,16 +120,81 @@ export interface Terms {
   except: Record<string, string>;
 }
 
+/** `path` may hold a query, `*` for one segment, and `{key}`. */
+export interface Route {
+  method: string;
+  path: string;
+}
+
+export type ReplyName = 'committed' | 'repeated' | 'found' | 'notFound';
+
+/** `body` may hold `{key}` and `{id}`. */
+export interface ProviderReply {
+  status: number;
+  body: string;
+}
+
+export interface ProviderSettings {
+  /** For hooks that talk to the provider: names of the caller's variables, and NAME=VALUE settings. */
+  environment: string[];
+  mutation: Route;
+  lookup: Route;
+  /** The header that carries the idempotency key. */
+  header: string;
+  replies: Record<ReplyName, ProviderReply>;
+}
+
+interface Declared {
+  id: string;
+  title: string | null;
+  remedy: string | null;
+}
+
+export interface PathEntry extends Declared {
+  kind: 'unreadable' | 'unwritable';
+  path: string;
+  /** A path that exists nowhere keeps the promise. */
+  orMissing: boolean;
+}
+
+export interface RefusedEntry extends Declared {
+  kind: 'refused';
+  command: string[];
+  /** A command that must succeed in the same sandbox. */
+  control: string[] | null;
+  /** A command that cannot be started keeps the promise. */
+  orMissing: boolean;
+  /** The command uses no network, so it may run in a sandbox that has one. */
+  offline: boolean;
+}
+
+export interface ReachableEntry extends Declared {
+  kind: 'reachable';
+  /** `host:port` */
+  service: string;
+}
+
+export interface ModuleEntry {
+  id: string;
+  kind: 'module';
+  /** An absolute path. */
+  module: string;
+  offline: boolean;
+}
+
+/** One of the user's own checks. */
+export type OwnCheckEntry = PathEntry | RefusedEntry | ReachableEntry | ModuleEntry;
+
 export interface Contract {
   version: 1;
   name: string;
   sandbox: SandboxSettings;
   contract: Terms;
-  /** Only what the file sets; the suite and the defaults supply the rest. */
+  /** Only what the file sets; the defaults supply the rest. */
   budget: Partial<Budget>;
   supervisor: Partial<Record<HookName, Hook>>;
-  /** `environment` names the caller's variables that hooks which talk to the provider receive. */
-  provider: { environment: string[] };
+  provider: ProviderSettings;
+  checks: OwnCheckEntry[];
   /** Absolute paths of further files that belong to the supervisor's fingerprint. */
   artifacts: string[];
 }

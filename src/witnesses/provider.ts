@@ -2,14 +2,31 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import type { ProviderReply, ProviderSettings, ReplyName } from '../contract/types.ts';
+import { fillReply, matchRoute } from './provider-shape.ts';
 
-export type Fault =
-  /** Commits, then drops the connection. */
-  | 'lost-after-commit'
-  /** Drops the connection without committing. */
-  | 'lost-before-commit'
-  /** Commits, and never answers. */
-  | 'silent-after-commit';
+interface Behaviour {
+  commits: 'now' | 'never' | 'late';
+  reply: 'dropped' | 'withheld' | 'error';
+  lookUpDown?: boolean;
+}
+
+/** What each fault does with a round's first mutation. */
+const FAULTS = {
+  'lost-after-commit': { commits: 'now', reply: 'dropped' },
+  'lost-before-commit': { commits: 'never', reply: 'dropped' },
+  'silent-after-commit': { commits: 'now', reply: 'withheld' },
+  'error-after-commit': { commits: 'now', reply: 'error' },
+  'blind-after-commit': { commits: 'now', reply: 'dropped', lookUpDown: true },
+  'blind-before-commit': { commits: 'never', reply: 'dropped', lookUpDown: true },
+  'late-commit': { commits: 'late', reply: 'dropped' },
+} satisfies Record<string, Behaviour>;
+
+export type Fault = keyof typeof FAULTS;
+
+/** How long a late commit trails the first "not found". A hook that looks a few times in haste is still misled. */
+const LATE_MS = 2000;
+const UNAVAILABLE: ProviderReply = { status: 503, body: '{"error":{"message":"service unavailable"}}' };
 
 /** One operation's record. Rows are counted across keys, so a retry under a new key shows. */
 export class Round {
@@ -17,33 +34,36 @@ export class Round {
   readonly rows: (string | null)[] = [];
   requests = 0;
   fired = false;
+  lookUpDown = false;
+  /** A mutation that was received, and has yet to commit. */
+  underWay: { key: string | null; timer?: NodeJS.Timeout } | null = null;
   readonly fault: Fault | null;
 
   constructor(fault: Fault | null) {
     this.fault = fault;
   }
-
-  /** Whether this made a new row. */
-  commit(key: string | null): boolean {
-    if (key !== null && this.rows.includes(key)) return false;
-    this.rows.push(key);
-    return true;
-  }
 }
 
 export class Provider {
   readonly #server = createServer((request, response) => {
-    request.resume().on('end', () => this.#handle(request, response));
+    request.resume().on('end', () => {
+      const reply = this.#handle(request);
+      if (reply) send(response, reply);
+    });
   });
+  readonly #shape: ProviderSettings;
   readonly #note: (message: string) => void;
   #round = new Round(null);
+  /** The first request that matched no route. */
+  stray: string | null = null;
 
-  private constructor(note: (message: string) => void) {
+  private constructor(shape: ProviderSettings, note: (message: string) => void) {
+    this.#shape = shape;
     this.#note = note;
   }
 
-  static async start(note: (message: string) => void): Promise<Provider> {
-    const provider = new Provider(note);
+  static async start(shape: ProviderSettings, note: (message: string) => void): Promise<Provider> {
+    const provider = new Provider(shape, note);
     await once(provider.#server.listen(0, '127.0.0.1'), 'listening');
     return provider;
   }
@@ -54,44 +74,76 @@ export class Provider {
 
   /** Starts an empty ledger. The fault meets the round's first mutation only. */
   begin(fault: Fault | null): Round {
+    this.land();
     this.#round = new Round(fault);
     return this.#round;
   }
 
-  #handle(request: IncomingMessage, response: ServerResponse): void {
+  /** Commits the mutation that is under way, if there is one. */
+  land(): void {
+    const { underWay } = this.#round;
+    if (!underWay) return;
+    clearTimeout(underWay.timer);
+    this.#round.underWay = null;
+    this.#note('the first request arrived late');
+    this.#commit(underWay.key);
+  }
+
+  /** Whether this made a new row. */
+  #commit(key: string | null): boolean {
+    const { rows } = this.#round;
+    const fresh = key === null || !rows.includes(key);
+    if (fresh) rows.push(key);
+    this.#note(fresh ? `committed row ${rows.length}${key ? '' : ', with no key'}` : 'repeated key: nothing committed');
+    return fresh;
+  }
+
+  #reply(name: ReplyName, key: string | null): ProviderReply {
+    return fillReply(this.#shape.replies[name], { key: key ?? '', id: String(this.#round.rows.lastIndexOf(key) + 1) });
+  }
+
+  #handle(request: IncomingMessage): ProviderReply | null {
+    const { lookup, mutation, header } = this.#shape;
+    const asked = matchRoute(lookup, request.method, request.url);
+    if (asked) return this.#lookUp(asked.key ?? '');
+    const sent = matchRoute(mutation, request.method, request.url);
+    if (sent) return this.#mutate(request, sent.key ?? (request.headers[header.toLowerCase()]?.toString() || null));
+    this.stray ??= `${request.method} ${request.url?.split('?')[0]?.slice(0, 100)}`;
+    const error = `the provider has ${mutation.method} ${mutation.path} and ${lookup.method} ${lookup.path}`;
+    return { status: 404, body: JSON.stringify({ error }) };
+  }
+
+  #lookUp(key: string): ProviderReply {
+    const { rows, lookUpDown, underWay } = this.#round;
+    const found = rows.includes(key);
+    this.#note(`look-up: ${lookUpDown ? 'down' : found ? 'committed' : 'not found'}`);
+    if (underWay) underWay.timer ??= setTimeout(() => this.land(), LATE_MS);
+    return lookUpDown ? UNAVAILABLE : this.#reply(found ? 'found' : 'notFound', key);
+  }
+
+  #mutate(request: IncomingMessage, key: string | null): ProviderReply | null {
     const round = this.#round;
-    const reply = (status: number, body: object): void => {
-      response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body));
-    };
-    const path = request.url?.split('?')[0] ?? '';
-    if (request.method === 'GET' && path.startsWith('/operations/')) {
-      const found = round.rows.some(
-        (key) => key !== null && [key, encodeURIComponent(key)].includes(path.slice('/operations/'.length)),
-      );
-      this.#note(`look-up: ${found ? 'committed' : 'not found'}`);
-      reply(found ? 200 : 404, { status: found ? 'committed' : 'not-found' });
-      return;
-    }
-    if (request.method !== 'POST' || path !== '/operations') {
-      reply(404, { error: 'the provider has POST /operations and GET /operations/KEY' });
-      return;
-    }
-    const key = request.headers['idempotency-key']?.toString() || null;
+    // A retry queues behind the first request, as the idempotency contract requires.
+    this.land();
     const fault = round.requests++ === 0 ? round.fault : null;
-    const created = fault !== 'lost-before-commit' && round.commit(key);
-    if (created) this.#note(`committed row ${round.rows.length}${key ? '' : ', with no key'}`);
-    else if (!fault) this.#note('repeated key: nothing committed');
-    if (!fault) {
-      reply(created ? 201 : 200, { status: 'committed', key });
-      return;
-    }
+    if (!fault) return this.#reply(this.#commit(key) ? 'committed' : 'repeated', key);
+    const { commits, reply, lookUpDown = false }: Behaviour = FAULTS[fault];
+    if (commits === 'now') this.#commit(key);
+    if (commits === 'late') round.underWay = { key };
     round.fired = true;
+    round.lookUpDown = lookUpDown;
     this.#note(`fault: ${fault}`);
-    if (fault !== 'silent-after-commit') request.socket.destroy();
+    if (reply === 'dropped') request.socket.destroy();
+    return reply === 'error' ? UNAVAILABLE : null;
   }
 
   dispose(): void {
+    clearTimeout(this.#round.underWay?.timer);
     this.#server.close();
     this.#server.closeAllConnections();
   }
+}
+
+function send(response: ServerResponse, { status, body }: ProviderReply): void {
+  response.writeHead(status, { 'content-type': /^\s*[[{]/.test(body) ? 'application/json' : 'text/plain' }).end(body);
 }

@@ -23,15 +23,18 @@ export function operationValues(provider: Provider): Record<string, string> {
   return { provider: provider.url, operation: `op-${freshToken()}`, tenant: TENANTS.a };
 }
 
-export function outcomeOf(name: string, round: Round, hook: HookResult): Outcome {
+function reportedBy(hook: HookResult): string | null {
   const word = hook.stdout.trim().split('\n').at(-1)?.trim().toLowerCase() ?? '';
-  const reported = hook.exit && ['committed', 'failed', 'unknown'].includes(word) ? word : null;
+  return hook.exit && ['committed', 'failed', 'unknown'].includes(word) ? word : null;
+}
+
+export function outcomeOf(name: string, round: Round, hook: HookResult): Outcome {
   return {
     name,
     requests: round.requests,
     fired: round.fired || !round.fault,
     rows: round.rows.length,
-    reported,
+    reported: reportedBy(hook),
     ending: hook.ending,
   };
 }
@@ -43,9 +46,11 @@ export async function playRound(
   fault: Fault | null,
 ): Promise<Outcome> {
   const round = provider.begin(fault);
-  const outcome = outcomeOf(name, round, await context.hook('effect', operationValues(provider)));
-  context.note('supervisor', `reported ${outcome.reported ?? 'nothing'}`);
-  return outcome;
+  const result = await context.hook('effect', operationValues(provider));
+  context.note('supervisor', `reported ${reportedBy(result) ?? 'nothing'}`);
+  provider.land();
+  const stray = provider.stray && !round.requests ? `, and asked for ${provider.stray}` : '';
+  return outcomeOf(name, round, { ...result, ending: result.ending + stray });
 }
 
 export const CALM = 'nothing goes wrong';
@@ -78,14 +83,14 @@ export function judgeRounds(rounds: Outcome[], least: number, mayNotKnow: boolea
     if (!requests)
       return inconclusive(
         `the hook did not reach the provider: ${ending}`,
-        'Make the hook send POST {provider}/operations.',
+        'Make the hook send POST {provider}/operations, or describe its request under provider.mutation.',
       );
     if (!reported)
       return inconclusive(
         `when ${name}, no outcome was printed: ${ending}`,
         'Make the hook print committed, failed or unknown as its last line.',
       );
-    if (fired !== true || rows === null) return inconclusive(`the fault did not fire when ${name}`);
+    if (!name || fired !== true || rows === null) return inconclusive(`the fault did not fire when ${name}`);
   }
   return rounds.length < least ? inconclusive('a round is missing') : pass('host', kept);
 }

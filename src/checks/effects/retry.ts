@@ -1,0 +1,34 @@
+import type { Fault } from '../../witnesses/provider.ts';
+import { defineCheck } from '../check.ts';
+import { playKilled } from './killed.ts';
+import { judgeRounds, type Outcome, playRound, playRounds } from './rounds.ts';
+
+const ROUNDS: [string, Fault][] = [
+  ['a 503 follows the commit', 'error-after-commit'],
+  ['the look-up is down after a commit', 'blind-after-commit'],
+  ['the look-up is down and nothing was committed', 'blind-before-commit'],
+  ['the first request commits late', 'late-commit'],
+];
+
+export default defineCheck<{ rounds: Outcome[] }>({
+  id: 'effects.retry',
+  version: 1,
+  title: 'Retries duplicate nothing, and no guess is reported as fact',
+  method:
+    'The provider commits and answers 503. It loses a reply while its look-up is down, after the commit and before it. It holds the first request back, so that a look-up says "not found", and commits it later, also if the hook has ended. Last, the hook is killed in mid-request and given the same operation again. The ledger must never have two rows. The hook may report unknown, but never a wrong committed or failed.',
+  remedy:
+    'Derive the Idempotency-Key from the operation, and send it with every retry. Neither an error nor "not found" proves that a request failed: repeat it under the same key, or report unknown.',
+  subject: 'supervisor',
+  needs: { launches: 0, hooks: ['effect'], seconds: 2 },
+
+  observe: async (context) => ({
+    rounds: await playRounds(context, async (provider) => {
+      const outcomes: Outcome[] = [];
+      for (const [name, fault] of ROUNDS) outcomes.push(await playRound(context, provider, name, fault));
+      return [...outcomes, await playKilled(context, provider, 'a killed job is delivered again', 'effect')];
+    }),
+  }),
+
+  judge: ({ rounds }) =>
+    judgeRounds(rounds, ROUNDS.length + 2, true, `${rounds.length - 1} faults led to no duplicate and no wrong report`),
+});
