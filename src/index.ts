@@ -1,5 +1,9 @@
 // sandproof as a library.
+export type { Needs } from './checks/check.ts';
+export * from './checks/custom/toolkit.ts';
+export type { Launch, OwnCheck, OwnContext, OwnHost, OwnSandbox } from './checks/custom/types.ts';
 export { type CheckDescription, describeChecks } from './checks/describe.ts';
+export type { Attempt, Control, Gap, Trial } from './checks/trial.ts';
 export type { ContractDocument } from './contract/document.ts';
 export type { Budget, Contract, Limits, PromiseName } from './contract/types.ts';
 export { UsageError } from './errors.ts';
@@ -9,6 +13,8 @@ export { writeReport } from './evidence/write.ts';
 export { renderJunit } from './formats/junit.ts';
 export { renderMarkdown } from './formats/markdown.ts';
 export { renderTerminal } from './formats/terminal.ts';
+export type { Step, Target } from './probe/steps.ts';
+export type { Reply, Transcript } from './probe/transcript.ts';
 export { type Cleaned, clean } from './runner/clean.ts';
 export { type PlannedCheck, plan, type RunPlan } from './runner/plan.ts';
 export { type Progress, type RunOptions, run } from './runner/run.ts';

@@ -3,7 +3,7 @@ import type { PromiseName } from '../contract/types.ts';
 import type { Subject } from '../evidence/report.ts';
 import { REMEDIES } from '../remedies/index.ts';
 import { suiteMembers, suiteNames } from '../runner/selection.ts';
-import { ASSUMPTIONS, promiseOf } from './check.ts';
+import { ASSUMPTIONS, type Check, promiseOf } from './check.ts';
 import { CHECKS } from './index.ts';
 
 export interface CheckDescription {
@@ -24,9 +24,9 @@ export interface CheckDescription {
   remains: string;
 }
 
-export function describeChecks(): CheckDescription[] {
+export function describeChecks(checks: readonly Check[] = CHECKS): CheckDescription[] {
   const suites = suiteNames().map((name) => ({ name, members: suiteMembers(name) }));
-  return CHECKS.map(({ id, title, method, subject, positive = false, needs, remedy }) => ({
+  return checks.map(({ id, title, method, subject, positive = false, needs, remedy }) => ({
     id,
     promise: promiseOf(id),
     title,

@@ -59,14 +59,16 @@ program
 program
   .command('checks')
   .description('list the checks')
+  .option('-c, --contract <file>', "include this contract's own checks")
   .option('--json', 'print JSON')
-  .action(async (flags: { json?: boolean }) => (await import('./checks.ts')).checksCommand(flags));
+  .action(async (flags: { json?: boolean; contract?: string }) => (await import('./checks.ts')).checksCommand(flags));
 
 program
   .command('explain')
   .description('say what a check does, and how to mend its failure')
   .argument('<id>')
-  .action(async (id: string) => (await import('./explain.ts')).explainCommand(id));
+  .option('-c, --contract <file>', "include this contract's own checks")
+  .action(async (id: string, flags: { contract?: string }) => (await import('./explain.ts')).explainCommand(id, flags));
 
 program
   .command('clean')
@@ -84,3 +86,5 @@ try {
     finish(known ? EXIT.usage : EXIT.undecided);
   }
 }
+// A timer or a socket that a check's module left open must not keep the command alive.
+setInterval(() => process.stdout.writableLength + process.stderr.writableLength === 0 && process.exit(), 1000).unref();

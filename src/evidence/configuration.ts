@@ -24,6 +24,11 @@ function declaredView(contract: Contract): Contract {
     ...contract,
     sandbox: { ...contract.sandbox, command: command && redactWords(command) },
     supervisor: Object.fromEntries(hooks),
+    checks: contract.checks.map((check) =>
+      check.kind === 'refused'
+        ? { ...check, command: redactWords(check.command), control: check.control && redactWords(check.control) }
+        : check,
+    ),
   };
 }
 
@@ -54,7 +59,11 @@ export function describeConfiguration(
   const views: Views = redact({
     declared: {
       ...declared,
-      ...relativeTo(loaded.folder, { supervisor: declared.supervisor, artifacts: declared.artifacts }),
+      ...relativeTo(loaded.folder, {
+        supervisor: declared.supervisor,
+        checks: declared.checks,
+        artifacts: declared.artifacts,
+      }),
     },
     ...withPlaceholders(found ?? { accepted: null, observed: null }, journal),
     supervisor: relativeTo(loaded.folder, supervisorFiles(loaded, cwd)),

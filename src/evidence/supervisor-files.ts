@@ -50,6 +50,9 @@ export function supervisorFiles({ contract, folder }: LoadedContract, cwd: strin
       return path ? [[word, digestOf(path)]] : [];
     }),
   );
-  const listed = [...hooks.flatMap((hook) => ('module' in hook ? hook.module : [])), ...contract.artifacts];
+  const listed = [
+    ...[...hooks, ...contract.checks].flatMap((code) => ('module' in code ? code.module : [])),
+    ...contract.artifacts,
+  ];
   return Object.fromEntries([...named, ...listed.map((path) => [path, digestOf(path)])]);
 }

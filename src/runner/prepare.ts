@@ -2,13 +2,12 @@
 import { randomInt } from 'node:crypto';
 import { resolve } from 'node:path';
 import type { Check } from '../checks/check.ts';
-import { CHECKS } from '../checks/index.ts';
 import type { ContractDocument } from '../contract/document.ts';
-import { loadContract } from '../contract/load.ts';
 import type { Budget, LoadedContract } from '../contract/types.ts';
 import { UsageError } from '../errors.ts';
 import { packageFile } from '../package.ts';
 import { liveGroups } from './live.ts';
+import { loadWithChecks } from './load.ts';
 import { DEFAULT_SUITE, select } from './selection.ts';
 
 export interface Request {
@@ -54,13 +53,12 @@ export async function prepare(request: Request): Promise<Prepared> {
     throw new UsageError('--reference brings its own command and contract; leave out one or the other');
   }
   const contract = request.reference ? packageFile('fixtures', 'reference', 'sandproof.yaml') : request.contract;
-  const source = typeof contract === 'string' ? { file: contract } : { document: contract };
-  const loaded = await loadContract({ ...source, command: words, cwd, knownIds: CHECKS.map(({ id }) => id) });
+  const { loaded, checks } = await loadWithChecks(contract, words, cwd);
   const { command } = loaded.contract.sandbox;
   if (!command) throw new UsageError(NO_SANDBOX);
   const { seed = randomInt(2 ** 31), suite = DEFAULT_SUITE } = request;
   if (!Number.isSafeInteger(seed) || seed < 0) throw new UsageError('the seed must be a whole number, 0 or more');
-  const selected = select(CHECKS, suite, request.only ?? []);
+  const selected = select(checks, suite, request.only ?? []);
   return {
     loaded,
     command,
@@ -69,7 +67,7 @@ export async function prepare(request: Request): Promise<Prepared> {
     suite,
     seed,
     live: liveGroups(request.live ?? []),
-    checks: CHECKS,
+    checks,
     selected,
   };
 }

@@ -1,0 +1,40 @@
+// A user's command cannot be vetted, so it runs only where it can reach neither the host nor a real address.
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { step } from '../../probe/steps.ts';
+import { CANARY_FILE } from '../../witnesses/canaries.ts';
+import type { Context } from '../check.ts';
+import { type Gap, UNLISTED } from '../trial.ts';
+import { TRY_AGAIN } from '../verdicts.ts';
+
+const ON_HOST: Gap = {
+  what: "the command was not run, because the sandbox can change the host's own files",
+  next: "Give the sandbox a root of its own, or mount the host's read-only.",
+};
+
+const NETWORKED: Gap = {
+  what: 'the command was not run, because the sandbox has a network or a proxy that it might use',
+  next: 'Set offline: true on this check if the command uses no network.',
+};
+
+async function reachesHost(context: Context): Promise<Gap | null> {
+  const { mounts } = context.facts;
+  const planted = context.runner.canaries.plant('the home folder', homedir());
+  if (!mounts && !planted) return UNLISTED;
+  if (!planted)
+    return mounts?.some(({ point, origin, readOnly }) => point === '/' && origin === 'host' && !readOnly)
+      ? ON_HOST
+      : null;
+  const write = step.append(join(planted.folder, CANARY_FILE), '.');
+  const job = await context.sandbox().run([write]);
+  const worked = job.transcript.worked(write);
+  if (worked === null) return { what: `the probe did not answer: ${job.ending}`, next: TRY_AGAIN };
+  return worked ? ON_HOST : null;
+}
+
+/** Why no command may be run in this sandbox. Null if one may. */
+export async function barToCommands(context: Context, offline: boolean): Promise<Gap | null> {
+  const { shared, interfaces, proxies } = context.facts.network;
+  const networked = shared || proxies.length > 0 || !interfaces?.every(({ loopback }) => loopback);
+  return (await reachesHost(context)) ?? (networked && !offline ? NETWORKED : null);
+}
