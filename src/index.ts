@@ -1,4 +1,6 @@
 // sandproof as a library.
+export { type CalibrateOptions, calibrate } from './calibrate/calibrate.ts';
+export { type CalibratedCheck, type Calibration, calibrationExitCode } from './calibrate/calibration.ts';
 export type { Needs } from './checks/check.ts';
 export * from './checks/custom/toolkit.ts';
 export type { Launch, OwnCheck, OwnContext, OwnHost, OwnSandbox } from './checks/custom/types.ts';

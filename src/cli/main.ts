@@ -4,6 +4,7 @@ import { messageOf, UsageError } from '../errors.ts';
 import { EXIT } from '../evidence/status.ts';
 import { packageVersion } from '../package.ts';
 import { LIVE_GROUPS } from '../runner/live.ts';
+import type { CalibrateFlags } from './calibrate.ts';
 import { complain } from './output.ts';
 import type { RunFlags } from './run.ts';
 
@@ -69,6 +70,15 @@ program
   .argument('<id>')
   .option('-c, --contract <file>', "include this contract's own checks")
   .action(async (id: string, flags: { contract?: string }) => (await import('./explain.ts')).explainCommand(id, flags));
+
+program
+  .command('calibrate')
+  .description('run the weakened twins, to show which checks are able to fail on this machine')
+  .option('--only <ids>', 'only these checks or promises, separated by commas', list)
+  .option('--image <image>', 'an image that Docker already has (default: an empty one, made and removed)')
+  .option('--runtime <name>', 'bubblewrap or docker (default: both)')
+  .option('--json', 'print JSON')
+  .action(async (flags: CalibrateFlags) => finish(await (await import('./calibrate.ts')).calibrateCommand(flags)));
 
 program
   .command('clean')

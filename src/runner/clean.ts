@@ -4,6 +4,7 @@ import { lstatSync, readdirSync } from 'node:fs';
 import { connect } from 'node:net';
 import { basename, join } from 'node:path';
 import { ENGINE_VARIABLE } from '../backends/engine/address.ts';
+import { hasImage, removeImage } from '../calibrate/image.ts';
 import { codeOf } from '../errors.ts';
 import { ProcessWatch } from '../witnesses/process-watch.ts';
 import { readText } from '../witnesses/procfs.ts';
@@ -56,7 +57,9 @@ function readEntries(folder: string): Entry[] {
 export async function clean(): Promise<Cleaned> {
   const cleaned: Cleaned = { removed: [], leftovers: [], live: [] };
   for (const parent of new Set([runsFolder(), '/tmp'])) {
-    for (const name of readdirSync(parent)) {
+    // An image can go only after the containers of other runs that used it.
+    const hasOne = (name: string): number => Number(name.startsWith('sandproof-') && hasImage(join(parent, name)));
+    for (const name of readdirSync(parent).sort((a, b) => hasOne(a) - hasOne(b))) {
       const runId = /^sandproof-([0-9a-f]{8})$/.exec(name)?.[1];
       const folder = join(parent, name);
       const status = runId ? lstatSync(folder, { throwIfNoEntry: false }) : undefined;
@@ -65,7 +68,11 @@ export async function clean(): Promise<Cleaned> {
         cleaned.live.push(runId);
         continue;
       }
-      const { removed, leftovers } = await sweep(runId, folder, readEntries(folder), new ProcessWatch(true));
+      const image = hasImage(folder) ? await removeImage(runId) : null;
+      cleaned.removed.push(...(image?.removed ?? []));
+      const { removed, leftovers } = image?.leftovers.length
+        ? image
+        : await sweep(runId, folder, readEntries(folder), new ProcessWatch(true));
       cleaned.removed.push(...removed);
       cleaned.leftovers.push(...leftovers);
     }

@@ -1,0 +1,24 @@
+import { type CalibrateOptions, calibrate } from '../calibrate/calibrate.ts';
+import { calibrationExitCode } from '../calibrate/calibration.ts';
+import { calibrationLines, calibrationSummary } from '../formats/calibration.ts';
+import { interruptible } from './interruption.ts';
+import { complain, print, say, terminalOptions } from './output.ts';
+
+export interface CalibrateFlags extends Pick<CalibrateOptions, 'only' | 'image' | 'runtime'> {
+  json?: boolean;
+}
+
+export function calibrateCommand({ json, ...flags }: CalibrateFlags): Promise<number> {
+  const options = terminalOptions(process.stdout);
+  return interruptible(async (signal) => {
+    const calibration = await calibrate({
+      ...flags,
+      signal,
+      onProgress: (check) => json || print(calibrationLines(check, options)),
+    });
+    if (json) print(JSON.stringify(calibration, null, 2));
+    else say(`\n${calibrationSummary(calibration)}`);
+    for (const item of calibration.leftovers) complain(`could not remove ${item}; run "sandproof clean"`);
+    return calibrationExitCode(calibration);
+  });
+}
