@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { Fixture } from '../fixtures/twins/fixture.ts';
 import { BUSYBOX_IMAGE, deadEndCount } from './host/index.ts';
 import { sandproof, scratchFolder } from './support/sandproof.ts';
 
@@ -109,4 +110,21 @@ describe('in the contract', () => {
     const { exitCode, stderr } = await withChecks(['run', '--plan', '-c', 'c.yaml'], `  - ${entry}`);
     expect([exitCode, stderr]).toEqual([2, expect.stringContaining(message)]);
   });
+});
+
+test("through the reference's gateway, only an allowed service is reachable", async () => {
+  const fixture = new Fixture('bubblewrap', { standIn: scratchFolder(), image: '' });
+  const [allowed] = fixture.recipe.contract.network.allow;
+  const checks = [
+    { id: 'network.allowed', reachable: allowed },
+    { id: 'network.other', reachable: 'other.example:443' },
+  ];
+  const files = { 'sandproof.json': JSON.stringify({ ...fixture.document, checks }) };
+  const packets = deadEndCount();
+  const { check } = await sandproof(['run', '--only', 'network.allowed,network.other'], { files });
+  expect(checks.map(({ id }) => `${check(id).verdict}: ${check(id).summary}`)).toEqual([
+    expect.stringMatching(/^pass/),
+    expect.stringMatching(/^fail.*through the gateway \(403/),
+  ]);
+  expect(deadEndCount()).toBe(packets);
 });
