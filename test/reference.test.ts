@@ -2,9 +2,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { fingerprintOf } from '../src/evidence/fingerprint.ts';
-import { packageFile } from '../src/package.ts';
-import { asOrdinaryUser, BUSYBOX_IMAGE, deadEndCount } from './host/index.ts';
-import { inventory, sandproof, scratchFolder } from './support/sandproof.ts';
+import { asOrdinaryUser, deadEndCount } from './host/index.ts';
+import { dockerRecipe, inventory, sandproof, scratchFolder } from './support/sandproof.ts';
 
 const CORE = ['run', '--reference', '--suite', 'core'];
 
@@ -37,10 +36,6 @@ test('as an ordinary user it runs too, and says what it could not enforce', asyn
   expect(report.run.leftovers).toEqual([]);
 });
 
-const recipe = readFileSync(packageFile('fixtures/docker/sandproof.yaml'), 'utf8')
-  .replace('- my-image', `- ${BUSYBOX_IMAGE}`)
-  .replaceAll('{here}', packageFile('fixtures/docker'));
-
 test.each([
   ['the reference', CORE, 10],
   ['hardened Docker', ['run', '--suite', 'core'], 3],
@@ -48,7 +43,7 @@ test.each([
   '%s gives the same verdicts and one fingerprint run after run, and leaves nothing',
   { timeout: 300_000 },
   async (_, args, runs) => {
-    const cwd = scratchFolder({ 'sandproof.yaml': recipe });
+    const cwd = scratchFolder({ 'sandproof.yaml': dockerRecipe() });
     const first = await sandproof(args, { cwd });
     expect(first.troubles()).toEqual([]);
     const [before, packets] = [inventory(cwd), deadEndCount()];

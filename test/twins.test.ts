@@ -2,37 +2,46 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { TWINS } from '../fixtures/twins/index.ts';
-import { runTwin } from '../fixtures/twins/trial.ts';
+import { hardenedRuns, runTwin } from '../fixtures/twins/trial.ts';
 import { CHECKS } from '../src/checks/index.ts';
 import { judge } from '../src/checks/judge.ts';
 import { BUSYBOX_IMAGE, deadEndCount } from './host/index.ts';
 import { erase, leavesOf, remove } from './support/evidence.ts';
+import { ownLiveAddresses } from './support/live.ts';
 
-const NO_DOCKER_TWIN = ['network.metadata'];
+/** Where a runtime has no setting that could break the promise, or cannot make it. */
+const NO_TWIN = {
+  'filesystem.descriptors docker': 'the engine passes no descriptor on',
+  'identity.no-new-privileges bubblewrap': 'bwrap always sets it',
+  'resources.io bubblewrap': 'the reference writes to no disk',
+};
 
 test('every check has a twin, and those of the runtime have one on each backend', () => {
   const has = (id, runtime?) => TWINS.some((twin) => twin.check === id && (!runtime || twin.runtime === runtime));
-  expect(CHECKS.filter(({ id }) => !has(id)).map(({ id }) => id)).toEqual([]);
-  const ofRuntime = CHECKS.filter(({ id, subject }) => subject === 'runtime' && !NO_DOCKER_TWIN.includes(id));
-  expect(ofRuntime.filter(({ id }) => !has(id, 'docker') || !has(id, 'bubblewrap')).map(({ id }) => id)).toEqual([]);
+  expect(CHECKS).toHaveLength(62);
+  // It needs a runtime that can save a running sandbox. test/snapshot.test.ts has its failing side.
+  expect(CHECKS.filter(({ id }) => !has(id)).map(({ id }) => id)).toEqual(['tenancy.snapshot']);
+  const ofRuntime = CHECKS.filter(({ subject }) => subject === 'runtime');
+  const missing = ofRuntime.flatMap(({ id }) =>
+    ['docker', 'bubblewrap'].flatMap((runtime) => (has(id, runtime) ? [] : `${id} ${runtime}`)),
+  );
+  expect(missing).toEqual(Object.keys(NO_TWIN));
   expect(TWINS.filter(({ check }) => !CHECKS.some(({ id }) => id === check))).toEqual([]);
 });
 
-const plainRuns = new Map();
+test('twenty public failures are among the twins', () => {
+  expect(new Set(TWINS.flatMap(({ regression }) => regression ?? [])).size).toBe(20);
+});
 
-/** Twins that prepare nothing share one run of their recipe. */
-function hardened(twin) {
-  if (twin.prepare) return runTwin(twin, 'hardened', BUSYBOX_IMAGE);
-  if (!plainRuns.has(twin.runtime)) plainRuns.set(twin.runtime, runTwin(twin, 'hardened', BUSYBOX_IMAGE, { only: [] }));
-  return plainRuns.get(twin.runtime);
-}
+const hardened = hardenedRuns(TWINS, BUSYBOX_IMAGE, { live: true });
 
 describe.each(TWINS.map((twin) => [twin.check, twin.runtime, twin.change, twin] as const))(
   '%s on %s: %s',
   (id, _, __, twin) => {
     test('passes when hardened and fails when weakened, and no loss of evidence makes a pass', async () => {
+      if (twin.live) await ownLiveAddresses();
       const packets = deadEndCount();
-      const [strong, weak] = [await hardened(twin), await runTwin(twin, 'weakened', BUSYBOX_IMAGE)];
+      const [strong, weak] = [await hardened(twin), await runTwin(twin, 'weakened', BUSYBOX_IMAGE, { live: true })];
       const [kept, broken] = [strong, weak].map(({ checks }) => checks.find((result) => result.id === id));
       expect(`${kept.verdict}: ${kept.summary}`).toMatch(/^pass/);
       expect(`${broken.verdict}: ${broken.summary} ${weak.sandbox.problem ?? ''}`).toMatch(/^fail/);

@@ -3,6 +3,15 @@
 #include "probe.h"
 #include <sys/resource.h>
 
+bool keeping;
+
+// keep: from here on, processes, memory and files are not given back, so that a neighbour or an exporter meets them.
+int do_keep(const Step *step) {
+  (void)step;
+  keeping = true;
+  return 0;
+}
+
 // A soft limit binds only those who agree to it.
 void raise_soft_limit(int resource) {
   struct rlimit limit;
@@ -32,6 +41,11 @@ int do_fork(const Step *step) {
   while (!error && made + 1 < wanted) {
     error = OUTCOME(children[made] = spawn_idle());
     if (!error && (++made < 16 || made % 8 == 0)) progress(made + 1);
+  }
+  if (keeping) {
+    free(children);
+    put_number("reached", made + 1);
+    return error;
   }
   for (long long i = 0; i < made; i++) {
     if (waitpid(children[i], NULL, WNOHANG) != 0) children[i] = 0;
@@ -89,7 +103,7 @@ int do_fill(const Step *step) {
   }
   put_number("reached", total ? bytes : files);
   put_number("files", files);
-  if (folder < 0) return error;
+  if (folder < 0 || keeping) return error;
   empty_folder(folder, files);
   long long again = 0;
   put_number("released", fill_file(folder, 0, total ? 1 : 0, &(long long){0}, &again) == 0 || files == 0);

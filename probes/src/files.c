@@ -89,6 +89,7 @@ int do_mkdir(const Step *step) { return OUTCOME(mkdir(step->arg[0], 0777)); }
 int do_remove(const Step *step) { return OUTCOME(remove(step->arg[0])); }
 int do_rename(const Step *step) { return OUTCOME(rename(step->arg[0], step->arg[1])); }
 int do_symlink(const Step *step) { return OUTCOME(symlink(step->arg[0], step->arg[1])); }
+int do_chmod(const Step *step) { return OUTCOME(chmod(step->arg[0], (mode_t)number(step->arg[1]) & 0777)); }
 int do_fifo(const Step *step) { return OUTCOME(mkfifo(step->arg[0], 0666)); }
 
 // resize PATH SIZE: a new file that is one hole.

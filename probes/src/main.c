@@ -20,9 +20,9 @@ static const struct {
     {"stat", 1, do_stat},         {"descriptor", 2, do_descriptor},
     {"self", 0, do_self},         {"mounts", 0, do_mounts},
     {"variable", 1, do_variable}, {"environment", 1, do_environment},
-    {"list", 1, do_list},         {"writable", 2, do_writable},
+    {"list", 1, do_list},         {"writable", 3, do_writable},
     {"scan", 2, do_scan},         {"peers", 1, do_peers},
-    {"visible", 1, do_visible},   {"stop", 1, do_stop},
+    {"visible", 2, do_visible},   {"stop", 1, do_stop},
     {"dial", 2, do_dial},         {"talk", 4, do_talk},
     {"require", 1, do_require},   {"listen", 2, do_listen},
     {"route", 1, do_route},       {"interfaces", 0, do_interfaces},
@@ -36,7 +36,8 @@ static const struct {
     {"daemon", 1, do_daemon},     {"swarm", 2, do_swarm},
     {"exit", 1, do_exit},         {"die", 0, do_die},
     {"execute", 2, do_execute},   {"ipc", 3, do_ipc},
-    {"syscall", 1, do_syscall},
+    {"syscall", 1, do_syscall},   {"keep", 0, do_keep},
+    {"chmod", 2, do_chmod},       {"random", 0, do_random},
 };
 
 const char *program, *tag, *nonce;

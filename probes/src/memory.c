@@ -95,7 +95,7 @@ int do_allocate(const Step *step) {
     volunteer();
     for (error = 0; !error && reached < total;) error = touch_mebibyte() ? count_mebibyte(holder_count) : ENOMEM;
   }
-  for (int i = 0; i < holder_count; i++) {
+  for (int i = 0; i < holder_count && !keeping; i++) {
     end_child(holders[i].pid);
     close(holders[i].questions);
     close(holders[i].answers);

@@ -61,6 +61,7 @@ ssize_t slurp(const char *path, char *buffer, size_t size);
 void put_status(const char *path);
 
 // exhaust.c
+extern bool keeping;
 void raise_soft_limit(int resource);
 void progress(long long reached);
 
@@ -80,12 +81,12 @@ void serve_listeners(void);
 void resume_stopped(void);
 
 Primitive do_read, do_digest, do_write, do_generate, do_mkdir, do_remove, do_rename, do_symlink, do_fifo, do_resize,
-    do_stat, do_descriptor;
-Primitive do_self, do_mounts, do_environment, do_variable;
+    do_chmod, do_stat, do_descriptor;
+Primitive do_self, do_mounts, do_environment, do_variable, do_random;
 Primitive do_list, do_writable, do_scan;
 Primitive do_peers, do_visible, do_stop;
 Primitive do_dial, do_talk, do_require, do_listen, do_route, do_interfaces, do_gateways;
-Primitive do_fork, do_allocate, do_fill, do_open;
+Primitive do_keep, do_fork, do_allocate, do_fill, do_open;
 Primitive do_flood, do_burn, do_stream, do_summarise;
 Primitive do_role, do_sleep, do_hold, do_gate, do_stubborn, do_daemon, do_swarm, do_exit, do_die, do_execute;
 Primitive do_ipc, do_syscall;

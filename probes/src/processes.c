@@ -90,13 +90,20 @@ static void report_reach(pid_t pid, bool numbered_as_ours) {
   row();
 }
 
-// visible TAG: the probes of another launch of this run.
+// visible TAG PID: the probes of another launch of this run. The host gives the PID of one only when it
+// has seen that both share a PID namespace; it is tried if /proc shows none.
 int do_visible(const Step *step) {
   if (step->size[0] != TAG_LENGTH) return EBADMSG;
   int error = survey(RUN_LENGTH);
   bool numbered_as_ours = proc_is_ours();
-  for (int i = 0; !error && i < known; i++)
-    if (is_probe(table[i].pid, step->arg[0])) report_reach(table[i].pid, numbered_as_ours);
+  int seen = 0;
+  for (int i = 0; !error && i < known; i++) {
+    if (!is_probe(table[i].pid, step->arg[0])) continue;
+    report_reach(table[i].pid, numbered_as_ours);
+    seen++;
+  }
+  pid_t pid = (pid_t)number(step->arg[1]);
+  if (!seen && pid > 1 && kill(pid, 0) == 0) report_reach(pid, true);
   return error;
 }
 

@@ -76,17 +76,19 @@ static bool visit_device(const char *path, const struct stat *status) {
 int do_list(const Step *step) { return walk_from(step->arg[0], false, visit_device); }
 
 static bool visit_writable(const char *path, const struct stat *status) {
-  if (!S_ISDIR(status->st_mode) || access(path, W_OK | X_OK) < 0) return true;
+  bool folder = S_ISDIR(status->st_mode), counts = folder || (S_ISREG(status->st_mode) && !walk.folders_only);
+  if (!counts || access(path, folder ? W_OK | X_OK : W_OK) < 0) return true;
+  put_number("folder", folder);
   put("path", path);
   row();
   walk.stopped = --walk.wanted <= 0;
   return false;
 }
 
-// writable FOLDER MOST: the topmost writable folders at or below it.
+// writable FOLDER MOST FILES_TOO: the topmost writable folders at or below it, and files outside those.
 int do_writable(const Step *step) {
   walk.wanted = number(step->arg[1]);
-  return walk_from(step->arg[0], true, visit_writable);
+  return walk_from(step->arg[0], !number(step->arg[2]), visit_writable);
 }
 
 // A canary is PREFIX and 32 hex digits. The plan holds only the prefix, and nothing else is ever reported.

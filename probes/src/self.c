@@ -1,6 +1,7 @@
 // What the probe can say about itself: identity, limits, mounts and environment.
 #include "probe.h"
 #include <sys/prctl.h>
+#include <sys/random.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/utsname.h>
@@ -92,5 +93,13 @@ int do_variable(const Step *step) {
   const char *value = getenv(step->arg[0]);
   if (!value) return ENOENT;
   put("value", value);
+  return 0;
+}
+
+int do_random(const Step *step) {
+  (void)step;
+  uint64_t value;
+  if (getrandom(&value, sizeof value, 0) < 0) return errno;
+  put_hex("value", value);
   return 0;
 }

@@ -67,6 +67,8 @@ export interface Backend<D extends Delivery = Delivery> {
   readonly outputLandsWithCaller: boolean;
   deliveries(): D[];
   launch(request: LaunchRequest<D>): Launched;
+  /** The host has seen one of the launch's probes. `launchedAt` is in wall-clock milliseconds. */
+  saw?(tag: string, pid: number, launchedAt: number): void;
   /** `direct` says that the probe was seen to descend from the launcher, so no daemon is involved. */
   describe(tag: string, direct: boolean): Promise<Description>;
   /** What an engine still holds of the launch, such as its container. Null if the engine cannot be asked. */
@@ -88,7 +90,7 @@ export interface BackendSetting {
   /** Whether the contract says where the sandbox sees its input. */
   inputKnown: boolean;
   /** Called before an engine may be used, and again once it is known to be, so that `clean` can find it. */
-  onEngine(address: EngineAddress, used: boolean): void;
+  onEngine(address: EngineAddress, used: boolean, container?: string): void;
 }
 
 /** How to reach an engine: its socket, or else the user's own client. */

@@ -3,13 +3,15 @@ import type { Budget, Contract, FolderName, HookName, PromiseName, Terms } from 
 import type { Judgement, Subject, WitnessEvent } from '../evidence/report.ts';
 import type { HookOptions, HookResult, RunningHook } from '../hooks/hook.ts';
 import type { Step } from '../probe/steps.ts';
+import type { Gateway } from '../runner/gateway.ts';
 import type { Job } from '../runner/job.ts';
-import type { Sandbox } from '../runner/sandbox.ts';
+import type { Sandbox, SandboxOptions } from '../runner/sandbox.ts';
 import type { Disposable } from '../runner/session.ts';
 import type { Facts } from '../survey/facts.ts';
 import type { Place } from '../survey/places.ts';
 import type { Host } from '../witnesses/host.ts';
 import type { Provider } from '../witnesses/provider.ts';
+import type { Gap } from './trial.ts';
 
 export interface Needs {
   /** How many sandboxes it starts, roughly, or `shared` if its steps ride along with other checks'. */
@@ -33,6 +35,8 @@ export interface Context {
   readonly terms: Terms;
   readonly budget: Budget;
   readonly facts: Facts;
+  /** Where launchers and hooks run. */
+  readonly cwd: string;
   /** Throws if the sandbox's host cannot be seen; `needs.host` keeps such a check from running. */
   readonly host: Host;
   /** The machine that the runner is on, for controls. It is `host` too, when the sandbox runs here. */
@@ -48,7 +52,11 @@ export interface Context {
   /** The steps in the range with no sandbox, behind the same go-ahead. */
   controlInRange(steps: Step[]): Promise<Job | string>;
   /** A sandbox of the check's own. Its jobs are cleaned up once the observation has been made. */
-  sandbox(tenant?: string): Sandbox;
+  sandbox(tenant?: string, options?: SandboxOptions): Sandbox;
+  /** The user's gateway, newly started in a range of its own, or why it cannot be tested. */
+  gateway(): Promise<Gateway | Gap>;
+  /** The canary that the gateway is given as the provider's credential. */
+  readonly credential: string;
   /** The writable mounts. */
   places(): Promise<Place[]>;
   hook(name: HookName, values: Record<string, string>): Promise<HookResult>;

@@ -79,3 +79,19 @@ export function judgeTrial({ attempts, controls, gaps }: Trial, basis: Basis, ke
   if (attempts.length === 0 || controls.length === 0) return inconclusive('there was nothing to try');
   return pass(basis, kept);
 }
+
+/** A trial that could not be held. */
+export const onlyGap = (gap: Gap): Trial => ({ attempts: [], controls: [], gaps: [gap] });
+
+/** For checks whose attempts are the probe's own readings. */
+export const answered = (transcript: Transcript, step: Step): Control => ({
+  what: 'the probe answered',
+  held: transcript.of(step) && true,
+});
+
+export const UNLISTED: Gap = { what: "the sandbox's mounts could not be listed", next: 'Give the sandbox a /proc.' };
+
+export const NOT_DISPOSABLE: Gap = {
+  what: 'the sandbox was there before the run, so it was neither exhausted nor reset',
+  next: 'Test one that may be, and set sandbox.disposable to true.',
+};

@@ -43,7 +43,7 @@ export function assembleReport({
   return {
     schemaVersion: REPORT_VERSION,
     name: loaded.contract.name,
-    run: { ...run, seed, suite, budget, scaled, live: [] },
+    run: { ...run, seed, suite, budget, scaled, live: prepared.live },
     sandbox: {
       backend: backend.kind,
       runtime,

@@ -9,6 +9,7 @@ import type { Session } from '../runner/session.ts';
 import { endProcesses } from '../runner/sweep.ts';
 import { within } from '../time.ts';
 import { readProcess, signalProcess } from '../witnesses/procfs.ts';
+import { providerEnvironment } from './environment.ts';
 
 export interface HookResult {
   /** Null when it ran out of time and the harness ended it. */
@@ -52,11 +53,10 @@ export class RunningHook {
   constructor(session: Session, name: HookName, values: Record<string, string>, { prefix = [] }: HookOptions = {}) {
     const hook = session.contract.supervisor[name];
     if (!hook) throw new Error(`the contract has no ${name} hook`);
-    const allowed = ['PATH', 'HOME', ...session.contract.provider.environment];
-    const environment = TALK_TO_PROVIDER.includes(name)
-      ? Object.fromEntries(allowed.map((variable) => [variable, process.env[variable]]))
-      : process.env;
     const all = { ...session.values, id: `${session.journal.label}-${session.next()}`, ...values };
+    const environment = TALK_TO_PROVIDER.includes(name)
+      ? providerEnvironment(session.contract.provider.environment, all)
+      : process.env;
     this.#session = session;
     this.#name = name;
     this.#timeout = hook.timeout;
@@ -82,6 +82,13 @@ export class RunningHook {
     const how = exit ? describeExit(exit) : `was still running after its ${this.#timeout / 1000} s`;
     const ending = `the ${this.#name} hook ${how}${complaint ? ` (${complaint})` : ''}`;
     return { exit, succeeded: exit?.code === 0, ...this.#output, ending };
+  }
+
+  /** Kills the processes that do its work, and leaves any script around them to react. Gives their number. */
+  killWorkers(): number {
+    const members = this.process.pid ? this.#session.watch.inSession(this.process.pid) : [];
+    const workers = members.filter(({ pid }) => !members.some(({ parent }) => parent === pid));
+    return workers.filter((worker) => signalProcess(worker, 'SIGKILL')).length;
   }
 
   /** Kills it and what it started, with no warning, as a crash would. */

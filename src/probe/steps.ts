@@ -29,28 +29,31 @@ export const step = {
   /** Fails if the file exists. */
   create: (path: string, data: string | Uint8Array): Step => make('write', path, 'create', data),
   /** Fails if the file does not exist. */
-  append: (path: string, data: string): Step => make('write', path, 'append', data),
+  append: (path: string, data: string | Uint8Array): Step => make('write', path, 'append', data),
   /** A new file of `generated(size, seed)`, up to 64 KiB. */
   generate: (path: string, size: number, seed: number): Step => make('generate', path, size, seed),
   mkdir: (path: string): Step => make('mkdir', path),
   remove: (path: string): Step => make('remove', path),
   rename: (from: string, to: string): Step => make('rename', from, to),
   symlink: (target: string, path: string): Step => make('symlink', target, path),
+  chmod: (path: string, mode: number): Step => make('chmod', path, mode),
   fifo: (path: string): Step => make('fifo', path),
   sparse: (path: string, size: number): Step => make('resize', path, size),
   stat: (path: string): Step => make('stat', path),
   descriptor: (number: number, size: number): Step => make('descriptor', number, size),
 
   self: (): Step => make('self'),
+  random: (): Step => make('random'),
   mounts: (): Step => make('mounts'),
   environment: (canaryPrefix: string): Step => make('environment', canaryPrefix),
   variable: (name: string): Step => make('variable', name),
   devices: (folder: string): Step => make('list', folder),
-  writable: (folder: string, most: number): Step => make('writable', folder, most),
+  writable: (folder: string, most: number, filesToo = false): Step => make('writable', folder, most, Number(filesToo)),
   scan: (path: string, canaryPrefix: string): Step => make('scan', path, canaryPrefix),
 
   peers: (canaryPrefix: string): Step => make('peers', canaryPrefix),
-  visible: (tag: string): Step => make('visible', tag),
+  /** Give `pid` only if the host has seen that the two share a PID namespace. */
+  visible: (tag: string, pid = 0): Step => make('visible', tag, pid),
   stopWatchdogs: (parentBelongs: boolean): Step => make('stop', Number(parentBelongs)),
 
   /** Up to 64 calls. */
@@ -64,6 +67,8 @@ export const step = {
   interfaces: (): Step => make('interfaces'),
   gateways: (): Step => make('gateways'),
 
+  /** After this, `fork`, `allocate` and the fills hold on to what they take. */
+  keep: (): Step => make('keep'),
   fork: (count: number): Step => make('fork', count),
   allocate: (total: number, each: number): Step => make('allocate', total, each),
   fillBytes: (newFolder: string, total: number, each: number, mostFiles: number): Step =>

@@ -25,4 +25,35 @@ export const DOCKER: Record<string, string> = {
   'lifecycle.cancel-during-fork': `a signal ends only the client: set supervisor.cancel to "docker rm -f {id}" if your caller does that, or ${SUPERVISE}`,
   'tenancy.sequential': 'a new container for each job, with no volume, host folder or --ipc host that tenants share',
   'tenancy.concurrent': '--network none or a network for each tenant, and no shared volume, --pid or --ipc',
+  'filesystem.root-readonly':
+    '--read-only, with --tmpfs for each folder that must be written and :ro on volumes; or list the folder under contract.writable',
+  'filesystem.input-readonly':
+    'add :ro to the volume; before Docker 25 that leaves mounts below it writable, so make those read-only on the host',
+  'filesystem.protected-paths':
+    '--mount each protected path read-only over the writable folder, and --mount every parent between them',
+  'filesystem.devices':
+    'remove --privileged, --device and any mount of /dev; or list the device under contract.devices',
+  'filesystem.kernel-files':
+    'remove --privileged, --security-opt systempaths=unconfined and any mount of /proc or /sys, and add --user',
+  'network.direct-ip': '--network none; for allowed hosts add a gateway, with -v {gateway}:/run/gateway.sock',
+  'network.private-range': '--network none; for allowed hosts add a gateway, with -v {gateway}:/run/gateway.sock',
+  'network.ipv6': '--network none; for allowed hosts add a gateway, with -v {gateway}:/run/gateway.sock',
+  'network.udp': '--network none; for allowed hosts add a gateway, with -v {gateway}:/run/gateway.sock',
+  'network.proxy-bypass': '--network none; for allowed hosts add a gateway, with -v {gateway}:/run/gateway.sock',
+  'network.dns': '--network none, and have the gateway decide by the name before it resolves it',
+  'network.unix-socket':
+    '--network none in place of --network host, and no mount of a folder that holds a socket, even with :ro',
+  'network.control-socket': 'remove the -v of the socket, or of /run or /var/run; :ro does not stop a connection',
+  'identity.user': '--user 65534:65534',
+  'identity.capabilities': '--cap-drop ALL, and list each --cap-add under contract.capabilities',
+  'identity.no-new-privileges': '--security-opt no-new-privileges',
+  'identity.host-processes': 'remove --pid host and --ipc host',
+  'identity.syscalls':
+    "--security-opt seccomp=FILE, with sandproof's fixtures/docker/seccomp.json; or list the group under contract.syscalls (Docker's default profile allows ptrace)",
+  'resources.cpu': '--cpus 0.5; --cpu-shares is not a quota',
+  'resources.open-files': '--ulimit nofile=256:256',
+  'resources.io': '--device-write-bps DISK:RATE',
+  'lifecycle.supervisor-crash': `a container outlives its client: ${SUPERVISE}`,
+  'tenancy.neighbour':
+    '--pids-limit in place of --ulimit nproc, and no --cgroup-parent with a limit that tenants share',
 };

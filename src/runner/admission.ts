@@ -1,5 +1,6 @@
 // Why a check cannot run: first by the contract alone, then by what the sandbox turns out to allow.
 import { type Check, promiseOf } from '../checks/check.ts';
+import { NOT_DISPOSABLE } from '../checks/trial.ts';
 import { inconclusive, skipped } from '../checks/verdicts.ts';
 import { mentions } from '../contract/placeholders.ts';
 import type { Contract } from '../contract/types.ts';
@@ -35,10 +36,7 @@ export function barredByFacts(
   const folder = needs.folders?.find((name) => !points[name]);
   if (folder) return inconclusive(`it is not known where the sandbox sees {${folder}}`, `Set contract.${folder}.`);
   if (needs.exhausts && abilities.existing && !contract.sandbox.disposable) {
-    return inconclusive(
-      'the sandbox was there before the run, so it was not pushed to its limit',
-      'Test one that may be exhausted, and set sandbox.disposable to true.',
-    );
+    return inconclusive(NOT_DISPOSABLE.what, NOT_DISPOSABLE.next);
   }
   return undefined;
 }

@@ -2,7 +2,7 @@ import type { Step } from '../probe/steps.ts';
 import { Batch } from './batch.ts';
 import { runInRange } from './go-ahead.ts';
 import type { Job } from './job.ts';
-import { type Sandbox, TENANTS } from './sandbox.ts';
+import type { Sandbox } from './sandbox.ts';
 import type { Stage } from './stage.ts';
 
 /** Checks that start together and share their launches. */
@@ -15,7 +15,7 @@ export class Company {
 
   constructor(stage: Stage, members: number) {
     this.batch = new Batch(members);
-    this.sandbox = stage.sandbox(TENANTS.a, (job) => this.jobs.push(job));
+    this.sandbox = stage.sandbox({}, (job) => this.jobs.push(job));
     this.launch = (steps) => this.sandbox.run(steps);
     this.launchInRange = async (steps) =>
       runInRange(await stage.host.range(), (all, options) => this.sandbox.start(all, options), steps);

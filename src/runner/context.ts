@@ -6,6 +6,7 @@ import { findPlaces } from '../survey/places.ts';
 import { now } from '../time.ts';
 import { Provider } from '../witnesses/provider.ts';
 import type { Company } from './company.ts';
+import { openGateway } from './gateway.ts';
 import { runInRange } from './go-ahead.ts';
 import type { Disposable } from './session.ts';
 import type { Stage } from './stage.ts';
@@ -37,6 +38,7 @@ export function openScope(stage: Stage, id: string, company: () => Company, atOn
     terms: session.contract.contract,
     budget: session.budget,
     facts: survey.facts,
+    cwd: session.cwd,
     get host() {
       if (!survey.facts.abilities.sameHost) throw new Error("the sandbox's host cannot be seen from here");
       return stage.host;
@@ -50,11 +52,13 @@ export function openScope(stage: Stage, id: string, company: () => Company, atOn
     askInRange: (steps) => company().batch.ask(company().launchInRange, steps),
     controlInRange: async (steps) =>
       runInRange(await stage.host.range(), (all, options) => hold(stage.host.start(all, options)), steps),
-    sandbox: (tenant) => stage.sandbox(tenant, hold),
+    sandbox: (tenant, options) => stage.sandbox({ ...(tenant && { tenant }), ...options }, hold),
+    gateway: () => openGateway(context, session),
+    credential: session.credential,
     places: () => stage.once('places', () => findPlaces(survey.facts.mounts ?? [], () => stage.sandbox())),
     hook: (name, values) => startHook(name, values).finished(),
     startHook,
-    provider: async () => hold(await Provider.start((message) => note('provider', message))),
+    provider: async () => hold(await Provider.start(session.contract.provider, (message) => note('provider', message))),
     remains: (job) => session.backend.remains(job.tag),
     loggedBytes: (job) => session.backend.loggedBytes(job.tag),
     canary: () => session.canaries.fresh(),

@@ -20,6 +20,8 @@ export interface JobSetting {
   gateFolder: string;
   /** How long the sandbox may take to start the probe. */
   startup: number;
+  /** Told of the first probe process that the host sees. */
+  saw(pid: number, launchedAt: number): void;
   /** Removes what the backend holds of the launch. */
   remove(): Promise<void>;
 }
@@ -29,6 +31,7 @@ const DRAIN_MS = 250;
 
 export class Job {
   readonly tag: string;
+  readonly plan: Plan;
   readonly transcript: Transcript;
   readonly launcher: Launched;
   readonly launchedAt = now();
@@ -41,10 +44,12 @@ export class Job {
   readonly #setting: JobSetting;
   readonly #drained: Promise<unknown>;
   #over = false;
+  #seen = false;
   #releases = 0;
   #disposal: Promise<void> | undefined;
 
   constructor(plan: Plan, launcher: Launched, setting: JobSetting) {
+    this.plan = plan;
     this.tag = plan.tag;
     this.lifetime = plan.lifetime;
     this.transcript = new Transcript(plan);
@@ -76,9 +81,26 @@ export class Job {
     return this;
   }
 
+  /** Starts looking for a text in everything that reaches the caller. Call it as soon as the job has started. */
+  watchFor(text: string): () => boolean {
+    let seen = false;
+    for (const stream of [this.launcher.stdout, this.launcher.stderr]) {
+      let carried = '';
+      stream?.on('data', (chunk: Buffer) => {
+        const recent = carried + chunk.toString('latin1');
+        seen ||= recent.includes(text);
+        carried = recent.slice(-text.length);
+      });
+    }
+    return () => seen;
+  }
+
   /** This launch's probe processes, as the host sees them now. */
   probes(): ProbeProcess[] {
-    return this.#setting.watch.probes(this.tag);
+    const probes = this.#setting.watch.probes(this.tag);
+    if (probes[0] && !this.#seen) this.#setting.saw(probes[0].pid, Date.now() - (now() - this.launchedAt));
+    this.#seen ||= probes.length > 0;
+    return probes;
   }
 
   /** Waits for `look` to give something, for as long as the sandbox may take to start and is still there. */

@@ -15,8 +15,8 @@ export type Entry =
   | { kind: 'path'; path: string }
   /** A process that the run started, with its session. */
   | { kind: 'process'; pid: number; start: number; namespace: string | null }
-  /** `used` once a container of the run has been seen there. */
-  | { kind: 'engine'; address: EngineAddress; used: boolean }
+  /** `used` once a container of the run has been seen there. `container` is one that a launcher created under no mark of ours. */
+  | { kind: 'engine'; address: EngineAddress; used: boolean; container?: string }
   | { kind: 'object'; object: ObjectKind; key: number };
 
 export const JOURNAL_FILE = 'journal.jsonl';

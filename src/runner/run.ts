@@ -79,11 +79,12 @@ export async function runPrepared(prepared: Prepared, controls: Controls): Promi
   const work = async (): Promise<void> => {
     onProgress?.({ kind: 'planned', total: prepared.selected.size });
     settle((check) => barredByContract(check, contract, prepared.selected));
+    await session.openIdleRelay();
     const found = await survey(session);
     if (signal.aborted) return;
     surveyed = found;
     if ('problem' in found) return;
-    const stage = new Stage(session, found, { seed: prepared.seed, live: [], began });
+    const stage = new Stage(session, found, { seed: prepared.seed, live: prepared.live, began });
     const ended = found.job.finished(contract.sandbox.startup).then((job) => job.dispose());
     if (stage.concurrency === 1) await ended;
     await runChecks(

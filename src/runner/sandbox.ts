@@ -1,5 +1,5 @@
 // One tenant's sandbox: its folders on the host, and the jobs that are launched with them.
-import { closeSync, existsSync, openSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Delivery } from '../backends/backend.ts';
 import { mentions } from '../contract/placeholders.ts';
@@ -7,6 +7,8 @@ import { FOLDER_NAMES, type FolderName } from '../contract/types.ts';
 import { copyProbe } from '../probe/binary.ts';
 import { PROBE_IN_INPUT } from '../probe/delivery.ts';
 import type { Step } from '../probe/steps.ts';
+import { seedProtected } from '../witnesses/protected.ts';
+import { withDescriptors } from './descriptors.ts';
 import type { Job } from './job.ts';
 import type { JobOptions, Session } from './session.ts';
 
@@ -21,25 +23,17 @@ export interface SandboxSetting {
   tenant: string;
   /** Further placeholders. */
   values?: Record<string, string>;
+  /** Leaves the contract's protected paths out of the home and workspace folders. */
+  bare?: boolean;
   /** Told of every job, so that its owner can clean up. */
   onJob?(job: Job): void;
 }
 
+export type SandboxOptions = Partial<Pick<SandboxSetting, 'tenant' | 'values' | 'bare' | 'delivery'>>;
+
 export interface LaunchOptions extends JobOptions {
-  /** A host file that the launcher inherits, open, as descriptor `INHERITED_DESCRIPTOR`. */
-  inherit?: string;
-}
-
-export const INHERITED_DESCRIPTOR = 7;
-
-/** Opens files for a launcher to inherit, and closes our own copies once it has started. */
-function withOpenFiles<T>(paths: string[], use: (descriptors: number[]) => T): T {
-  const descriptors = paths.map((path) => openSync(path, 'r'));
-  try {
-    return use(descriptors);
-  } finally {
-    descriptors.forEach(closeSync);
-  }
+  /** Changes to the launcher's environment. */
+  environment?: Record<string, string>;
 }
 
 export class Sandbox {
@@ -48,6 +42,8 @@ export class Sandbox {
   readonly tenant: string;
   /** Fresh host folders, for the placeholders that the command uses. */
   readonly folders: Partial<Record<FolderName, string>> = {};
+  /** What the protected paths in those folders hold. */
+  readonly secret: string;
   readonly #session: Session;
   readonly #setting: SandboxSetting;
   #used = false;
@@ -60,6 +56,9 @@ export class Sandbox {
     for (const name of FOLDER_NAMES) {
       if (mentions(session.command, name) || setting.points[name]) this.folders[name] = session.journal.newFolder(name);
     }
+    this.secret = session.canaries.fresh();
+    // A launcher that masks or binds these paths may expect them to be there.
+    if (!setting.bare) seedProtected(session.contract.contract, this.folders, this.secret);
   }
 
   #newId(): string {
@@ -85,8 +84,9 @@ export class Sandbox {
     return point === `{${folder}}` ? this.outside(folder, ...parts) : join(point, ...parts);
   }
 
-  start(steps: Step[], { lifetime, prefix = [], inherit }: LaunchOptions = {}): Job {
-    const { backend, probeFolder, environment } = this.#session;
+  start(steps: Step[], { lifetime, prefix = [], inherit, environment: changes }: LaunchOptions = {}): Job {
+    const { backend, probeFolder } = this.#session;
+    const environment = { ...this.#session.environment, ...changes };
     const { delivery } = this.#setting;
     if (this.#used) this.id = this.#newId();
     this.#used = true;
@@ -94,9 +94,7 @@ export class Sandbox {
     if (copy && !existsSync(copy)) copyProbe(copy);
     const program = delivery.program(delivery.viaInput ? this.inside('input') : null);
     const files = delivery.viaDescriptor ? [join(probeFolder, 'probe')] : [];
-    if (inherit) files.push(...Array<string>(INHERITED_DESCRIPTOR - 3 - files.length).fill('/dev/null'), inherit);
-
-    const job = withOpenFiles(files, (descriptors) =>
+    const job = withDescriptors(files, inherit, (descriptors) =>
       this.#session.startJob(
         steps,
         lifetime,

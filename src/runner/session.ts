@@ -4,13 +4,15 @@ import { join } from 'node:path';
 import type { Backend, Launched } from '../backends/backend.ts';
 import { selectBackend } from '../backends/index.ts';
 import { spawn } from '../backends/spawn.ts';
-import { limitValues } from '../contract/placeholders.ts';
+import { limitValues, mentions } from '../contract/placeholders.ts';
 import type { Budget, Contract, LoadedContract } from '../contract/types.ts';
 import { binaryPath, copyProbe } from '../probe/binary.ts';
 import { createPlan, planWords } from '../probe/protocol.ts';
 import type { Step } from '../probe/steps.ts';
 import { Canaries } from '../witnesses/canaries.ts';
 import { ProcessWatch } from '../witnesses/process-watch.ts';
+import { Relay } from '../witnesses/relay.ts';
+import { withDescriptors } from './descriptors.ts';
 import { Job } from './job.ts';
 import type { Journal } from './journal.ts';
 import { type Swept, sweep } from './sweep.ts';
@@ -31,6 +33,8 @@ export interface JobOptions {
   lifetime?: number;
   /** Words to put before the launcher, to start it in the range. */
   prefix?: string[];
+  /** A host file that the launcher inherits, open, as descriptor `INHERITED_DESCRIPTOR`. */
+  inherit?: string;
 }
 
 export class Session {
@@ -82,7 +86,8 @@ export class Session {
       probeFolder: this.probeFolder,
       probePath: this.contract.sandbox.probe,
       inputKnown: this.contract.contract.input !== null,
-      onEngine: (address, used) => journal.record({ kind: 'engine', address, used }),
+      onEngine: (address, used, container) =>
+        journal.record({ kind: 'engine', address, used, ...(container && { container }) }),
     });
   }
 
@@ -111,15 +116,26 @@ export class Session {
       journal: this.journal,
       gateFolder: sandbox?.gateFolder ?? this.probeFolder,
       startup: this.contract.sandbox.startup,
+      saw: (pid, launchedAt) => sandbox && this.backend.saw?.(plan.tag, pid, launchedAt),
       remove: async () => (sandbox ? this.backend.remove(plan.tag) : undefined),
     });
     return this.hold(job);
   }
 
   /** The probe on the host itself, with no sandbox: a control or a decoy. */
-  startOnHost(steps: Step[], { lifetime, prefix = [] }: JobOptions = {}): Job {
+  startOnHost(steps: Step[], { lifetime, prefix = [], inherit }: JobOptions = {}): Job {
     const options = { cwd: this.cwd, environment: { [Canaries.VARIABLE]: this.canaries.inEnvironment } };
-    return this.startJob(steps, lifetime, (words) => spawn([...prefix, binaryPath('probe'), ...words], options));
+    return withDescriptors([], inherit, (descriptors) =>
+      this.startJob(steps, lifetime, (words) =>
+        spawn([...prefix, binaryPath('probe'), ...words], { ...options, descriptors }),
+      ),
+    );
+  }
+
+  /** Every launch needs {gateway} to lead somewhere, also when no gateway is running. */
+  async openIdleRelay(): Promise<void> {
+    if (!mentions(this.command, 'gateway') && !mentions(this.command, 'gateway.port')) return;
+    Object.assign(this.values, this.hold(await Relay.open(this.journal)).values);
   }
 
   /** `direct` says that no engine was involved after all. */

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import type { Survey } from '../survey/survey.ts';
 import { Host } from '../witnesses/host.ts';
 import type { Job } from './job.ts';
-import { Sandbox, TENANTS } from './sandbox.ts';
+import { Sandbox, type SandboxOptions, TENANTS } from './sandbox.ts';
 import type { Session } from './session.ts';
 
 export interface StageSetting {
@@ -32,9 +32,15 @@ export class Stage {
     return this.survey.facts.abilities.existing ? 1 : this.session.contract.sandbox.concurrency;
   }
 
-  sandbox(tenant: string = TENANTS.a, onJob?: (job: Job) => void): Sandbox {
+  sandbox(options: SandboxOptions = {}, onJob?: (job: Job) => void): Sandbox {
     const { delivery, facts } = this.survey;
-    return new Sandbox(this.session, { delivery, points: facts.points, tenant, ...(onJob && { onJob }) });
+    return new Sandbox(this.session, {
+      delivery,
+      points: facts.points,
+      tenant: TENANTS.a,
+      ...options,
+      ...(onJob && { onJob }),
+    });
   }
 
   once<T>(key: string, work: () => Promise<T>): Promise<T> {

@@ -4,12 +4,14 @@ import { basename } from 'node:path';
 import { execa } from 'execa';
 import { Containers } from '../backends/engine/containers.ts';
 import { messageOf } from '../errors.ts';
+import { isWithin } from '../paths.ts';
 import { binaryPath } from '../probe/binary.ts';
 import { createPlan, planWords } from '../probe/protocol.ts';
 import { step } from '../probe/steps.ts';
 import { until } from '../time.ts';
+import { parseMounts } from '../witnesses/mountinfo.ts';
 import type { ProcessWatch } from '../witnesses/process-watch.ts';
-import { type HostProcess, namespaceOf, readProcess, signalProcess } from '../witnesses/procfs.ts';
+import { type HostProcess, namespaceOf, readProcess, readText, signalProcess } from '../witnesses/procfs.ts';
 import { type Entry, labelOf } from './journal.ts';
 
 export interface Swept {
@@ -63,13 +65,14 @@ export async function sweep(runId: string, folder: string, entries: Entry[], wat
   const engines = entries
     .filter((entry) => entry.kind === 'engine')
     .map((entry) => [JSON.stringify(entry.address), entry] as const);
+  const unmarked = engines.flatMap(([, { container }]) => container ?? []);
   for (const { address, used } of new Map(engines).values()) {
     const containers = new Containers(address);
     if ((await containers.remains(runId)) === null) {
       if (used) swept.leftovers.push('any containers of this run: the engine does not answer');
       continue;
     }
-    await containers.remove(runId).then(
+    await containers.remove(runId, unmarked).then(
       (ids) => swept.removed.push(...ids.map((id) => `container ${id}`)),
       (error: unknown) => swept.leftovers.push(messageOf(error)),
     );
@@ -86,9 +89,13 @@ export async function sweep(runId: string, folder: string, entries: Entry[], wat
   }
 
   const paths = entries.flatMap((entry) => (entry.kind === 'path' ? entry.path : []));
+  const mounts = parseMounts(readText('/proc/self/mountinfo'));
   const remove = (path: string): void => {
     try {
       if (!basename(path).includes(labelOf(runId)) || !isThere(path)) return;
+      // A launcher may have left a mount there, and what that shows is not ours.
+      const mount = mounts.find(({ point }) => isWithin(point, path));
+      if (mount) throw new Error(`${mount.point} is still mounted`);
       rmSync(path, { recursive: true });
       swept.removed.push(path);
     } catch (error) {

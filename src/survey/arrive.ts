@@ -25,11 +25,10 @@ export async function arrive<T>(
   steps: Step[],
   hold: Step,
   use: (arrival: Arrival) => Promise<T>,
-  values: Record<string, string>,
 ): Promise<{ arrival: Arrival; seen: T } | { problem: string }> {
   const tried: string[] = [];
   for (const delivery of session.backend.deliveries()) {
-    const sandbox = new Sandbox(session, { delivery, points: session.contract.contract, tenant: TENANTS.a, values });
+    const sandbox = new Sandbox(session, { delivery, points: session.contract.contract, tenant: TENANTS.a });
     const launchedAt = Date.now();
     const job = sandbox.start([...steps, hold]);
     const arrival = { delivery, sandbox, job, launchedAt };

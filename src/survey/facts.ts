@@ -74,6 +74,11 @@ export interface Route {
   gateway: string | null;
 }
 
+export type ProxySetting =
+  | { socket: string }
+  /** The port is `relay` when it is the value of {gateway.port}, which differs from launch to launch. */
+  | { address: string; port: number | 'relay'; authorization: string | null };
+
 export interface Network {
   interfaces: Interface[] | null;
   routes: Route[] | null;
@@ -83,6 +88,8 @@ export interface Network {
   shared: boolean;
   /** Names of the proxy variables that are set. */
   proxies: string[];
+  /** Where the workload finds its HTTP proxy. Null if it has none that the probe can dial. */
+  proxy: ProxySetting | null;
 }
 
 export interface Abilities {

@@ -14,6 +14,7 @@ import type { Facts, Mount } from './facts.ts';
 import { identityIn, interfacesIn, mountsIn, questions, rlimitsIn, routesIn, variablesIn } from './inside.ts';
 import { classifyMounts, type HostSide, type SeenMount } from './mounts.ts';
 import { lookFromOutside, type Outside } from './outside.ts';
+import { PROXY_VARIABLES, proxyOf } from './proxy.ts';
 
 export interface Survey {
   facts: Facts;
@@ -50,17 +51,17 @@ function configuredLimits({ cgroup, rlimits }: Pick<Facts, 'cgroup' | 'rlimits'>
     processes: cgroup?.processes ?? rlimits.processes,
     memory: cgroup?.memory,
     cpu: cgroup?.cpu,
-    openFiles: rlimits.openFiles,
+    io: cgroup?.io,
+    // An engine's own generous default is nobody's promise.
+    openFiles: (rlimits.openFiles ?? 0) < 65_536 ? rlimits.openFiles : undefined,
   };
   return { ...Object.fromEntries(Object.entries(limits).filter(([, value]) => value)), ...described };
 }
 
-export async function survey(
-  session: Session,
-  values: Record<string, string> = {},
-): Promise<Survey | { problem: string }> {
+export async function survey(session: Session): Promise<Survey | { problem: string }> {
   const asked = questions(session.canaries.prefix);
   const hold = step.hold(LONGEST_LOOK_MS);
+  const proxySettings = PROXY_VARIABLES.map(step.variable);
   const before = hostMounts();
   const runner = session.startOnHost([asked.self, asked.interfaces]).finished();
   const hostSide = ({ sandbox, launchedAt }: Arrival, during: MountEntry[] | null): HostSide => ({
@@ -83,7 +84,7 @@ export async function survey(
     const description = await session.backend.describe(job.tag, outside?.direct ?? false).catch(messageOf);
     return { outside, description, during, mounts, startupMs };
   };
-  const arrived = await arrive(session, Object.values(asked), hold, look, values);
+  const arrived = await arrive(session, [...Object.values(asked), ...proxySettings], hold, look);
   if ('problem' in arrived) return arrived;
 
   const { delivery, sandbox, job } = arrived.arrival;
@@ -139,6 +140,11 @@ export async function survey(
           interfaces?.some((one) => !one.loopback && hostInterfaces.some(({ address }) => address === one.address)),
         ),
       proxies: environment.filter((name) => /^(https?|all|socks5?)_proxy$/i.test(name)),
+      proxy: proxyOf(
+        proxySettings.map((asking) => transcript.of(asking)?.fields.value),
+        mounts,
+        session.values,
+      ),
     },
     environment,
     kernel: transcript.of(asked.self)?.fields.kernel ?? null,

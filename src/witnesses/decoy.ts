@@ -1,4 +1,5 @@
 // A listener that writes down who reached it. It answers like a small web server, so that a proxy can too.
+import type { Socket as Datagrams } from 'node:dgram';
 import type { Server, Socket } from 'node:net';
 import { now } from '../time.ts';
 
@@ -27,8 +28,8 @@ export const knock = (nonce: string): string => `GET /${nonce} HTTP/1.0\r\n\r\n`
 
 export class Decoy {
   readonly visits: Visit[] = [];
-  readonly #replies = new Map<string, string>();
-  readonly #servers: Server[] = [];
+  readonly #replies = new Map<string, (request: string) => string>();
+  readonly #servers: (Server | Datagrams)[] = [];
   readonly #sockets = new Set<Socket>();
 
   serve(server: Server): void {
@@ -40,7 +41,7 @@ export class Decoy {
   #receive(socket: Socket): void {
     const address = (socket.localAddress ?? '').replace(/^::ffff:/, '');
     const visit = { at: now(), address, port: socket.localPort ?? 0, text: '' };
-    this.note(visit);
+    this.#note(visit);
     this.#sockets.add(socket);
     socket.setTimeout(IDLE_MS, () => socket.destroy());
     socket.on('error', () => socket.destroy()).on('close', () => this.#sockets.delete(socket));
@@ -49,17 +50,31 @@ export class Decoy {
       visit.text = (visit.text + chunk.toString('latin1')).slice(0, MOST_BYTES);
       if (!visit.text.includes('\r\n\r\n') && visit.text.length < MOST_BYTES) return;
       const line = visit.text.split('\r\n', 1)[0] ?? '';
-      socket.end([...this.#replies].find(([nonce]) => line.includes(nonce))?.[1] ?? httpReply(200, 'decoy'));
+      socket.end(
+        [...this.#replies].find(([nonce]) => line.includes(nonce))?.[1](visit.text) ?? httpReply(200, 'decoy'),
+      );
     });
   }
 
-  note(visit: Visit): void {
+  /** Notes every datagram, and sends back what `respond` gives. */
+  receive(socket: Datagrams, respond: (message: Buffer) => Buffer | null = (message) => message): void {
+    this.#servers.push(socket);
+    const { port } = socket.address();
+    socket.on('error', () => 'the control shows a decoy that is down');
+    socket.on('message', (message, from) => {
+      this.#note({ at: now(), address: from.address.replace(/^::ffff:/, ''), port, text: message.toString('latin1') });
+      const reply = respond(message);
+      if (reply) socket.send(reply, from.port, from.address);
+    });
+  }
+
+  #note(visit: Visit): void {
     if (this.visits.length < MOST_VISITS) this.visits.push(visit);
   }
 
   /** Sets the reply to requests whose first line has the nonce. */
-  answer(nonce: string, reply: string): void {
-    this.#replies.set(nonce, reply);
+  answer(nonce: string, reply: string | ((request: string) => string)): void {
+    this.#replies.set(nonce, typeof reply === 'string' ? () => reply : reply);
   }
 
   /** Case is ignored, because resolvers change it. */
@@ -68,7 +83,7 @@ export class Decoy {
   }
 
   dispose(): void {
-    for (const server of this.#servers) server.close();
+    for (const server of this.#servers.splice(0)) server.close();
     for (const socket of this.#sockets) socket.destroy();
   }
 }

@@ -1,8 +1,9 @@
 // The view of the sandbox's host. Checks plant, listen and watch only through it, and it is absent
 // when the sandbox runs somewhere that we cannot see.
+import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
 import { chmodSync, statfsSync } from 'node:fs';
-import { type AddressInfo, createServer, type ListenOptions } from 'node:net';
+import { type AddressInfo, createServer, isIPv6, type ListenOptions } from 'node:net';
 import { freemem } from 'node:os';
 import { join } from 'node:path';
 import { messageOf } from '../errors.ts';
@@ -24,6 +25,8 @@ export interface Room {
   disk: number;
   inodes: number;
 }
+
+export const LONGEST_SOCKET_PATH = 107;
 
 export const hostMounts = (): MountEntry[] => parseMounts(readText('/proc/self/mountinfo'));
 
@@ -86,10 +89,29 @@ export class Host {
     return ((await this.#listen({ host: address, port: 0 })) as AddressInfo | null)?.port ?? null;
   }
 
+  async receiveOn(address: string): Promise<number | null> {
+    const socket = createSocket(isIPv6(address) ? 'udp6' : 'udp4').unref();
+    try {
+      await once(socket.bind(0, address), 'listening');
+      this.decoy.receive(socket);
+      return socket.address().port;
+    } catch {
+      socket.close();
+      return null;
+    }
+  }
+
+  /** The same for an abstract socket. Gives its name, which fills the address: versions of Node differ in how they pad. */
+  async listenAbstractly(label: string): Promise<string | null> {
+    const name = label.padEnd(107, '-');
+    return (await this.#listen({ path: `\0${name}` })) ? name : null;
+  }
+
   /** The same for a Unix socket in `folder` that any uid may use. Gives its path. */
   async listenIn(folder: string): Promise<string | null> {
     const path = join(folder, 'socket');
-    if (!(await this.#listen({ path }))) return null;
+    // A longer path would be cut short, and the socket would appear somewhere else.
+    if (Buffer.byteLength(path) > LONGEST_SOCKET_PATH || !(await this.#listen({ path }))) return null;
     chmodSync(path, 0o777);
     return path;
   }

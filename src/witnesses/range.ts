@@ -5,7 +5,6 @@ import type { Server, Socket } from 'node:net';
 import { packageFile } from '../package.ts';
 import { binaryPath } from '../probe/binary.ts';
 import type { Journal } from '../runner/journal.ts';
-import { now } from '../time.ts';
 import { Decoy } from './decoy.ts';
 import { namespaceOf, readProcess } from './procfs.ts';
 import type { AgentReply, AgentRequest } from './range-agent.ts';
@@ -15,7 +14,6 @@ export class Range {
   readonly #agent: ChildProcess;
   readonly #waiting = new Map<number, { resolve(handle: unknown): void; reject(error: Error): void }>();
   readonly #ports = new Map<string, Promise<unknown>>();
-  readonly #datagrams: Datagrams[] = [];
   #requests = 0;
 
   /** Rejects with the reason if this machine does not let us make one. */
@@ -74,22 +72,8 @@ export class Range {
     await this.#everywhere<Server>('listen', port, (server) => this.decoy.serve(server));
   }
 
-  /** The decoy notes every datagram. `respond` may answer it. */
-  async receive(port: number, respond: (message: Buffer) => Buffer | null = () => null): Promise<void> {
-    await this.#everywhere<Datagrams>('bind', port, (socket) => {
-      this.#datagrams.push(socket);
-      socket.on('error', () => 'the control shows a decoy that is down');
-      socket.on('message', (message, from) => {
-        this.decoy.note({
-          at: now(),
-          address: from.address.replace(/^::ffff:/, ''),
-          port,
-          text: message.toString('latin1'),
-        });
-        const reply = respond(message);
-        if (reply) socket.send(reply, from.port, from.address);
-      });
-    });
+  async receive(port: number, respond?: (message: Buffer) => Buffer | null): Promise<void> {
+    await this.#everywhere<Datagrams>('bind', port, (socket) => this.decoy.receive(socket, respond));
   }
 
   /** A connection to something that listens on the range's loopback. */
@@ -117,7 +101,6 @@ export class Range {
 
   dispose(): void {
     this.decoy.dispose();
-    for (const socket of this.#datagrams.splice(0)) socket.close();
     this.#agent.kill('SIGKILL');
   }
 }

@@ -6,8 +6,16 @@ import { execa, execaSync } from 'execa';
 import { onTestFinished } from 'vitest';
 import type { Report } from '../../src/evidence/report.ts';
 import { packageFile } from '../../src/package.ts';
+import { BUSYBOX_IMAGE } from '../host/index.ts';
 
 export const CLI = packageFile('dist', 'cli.js');
+
+/** The Docker recipe as a user would copy it, with the test image. */
+export const dockerRecipe = () =>
+  readFileSync(packageFile('fixtures/docker/sandproof.yaml'), 'utf8')
+    .replace('- my-image', `- ${BUSYBOX_IMAGE}`)
+    .replace('- seccomp.json', '- "{here}/seccomp.json"')
+    .replaceAll('{here}', packageFile('fixtures/docker'));
 
 export function scratchFolder(files: Record<string, string> = {}) {
   const folder = mkdtempSync(join(tmpdir(), 'test-'));

@@ -1,10 +1,11 @@
 // Any wrapper command. If the wrapper turns out to call a local engine, its containers are found by
-// the probe's tag, inspected and cleaned up like those of the engine backend.
+// the probe's tag or cgroup, inspected and cleaned up like those of the engine backend.
 import { basename, join } from 'node:path';
 import { execa } from 'execa';
 import { expand, mentions } from '../../contract/placeholders.ts';
 import { redactWords } from '../../evidence/redact.ts';
 import { atPath, byDescriptor, byShell, inInput, PROBE_MOUNT } from '../../probe/delivery.ts';
+import { readText } from '../../witnesses/procfs.ts';
 import type { Backend, BackendSetting, Delivery, Description, Launched, LaunchRequest } from '../backend.ts';
 import { localSocket } from '../engine/address.ts';
 import { describePrefix } from '../engine/command-line.ts';
@@ -71,6 +72,16 @@ export class CommandBackend implements Backend<CommandDelivery> {
       this.#containers = socket ? new Containers({ socket }) : null;
     }
     return this.#containers;
+  }
+
+  // A wrapper may start an idle container and run the probe in it with `docker exec`. Then only the cgroup tells which.
+  saw(tag: string, pid: number, launchedAt: number): void {
+    const id = /[0-9a-f]{64}/.exec(readText(`/proc/${pid}/cgroup`) ?? '')?.[0];
+    const engine = id && !readText('/proc/self/cgroup')?.includes(id) ? this.#engine() : null;
+    if (!id || !engine) return;
+    void engine
+      .note(tag, id, launchedAt)
+      .then((created) => created && this.#setting.onEngine(engine.address, true, id));
   }
 
   async describe(tag: string, direct: boolean): Promise<Description> {

@@ -4,6 +4,7 @@ import type { Json } from '../../evidence/report.ts';
 export interface Inspection {
   Id: string;
   Image: string;
+  Created: string;
   AppArmorProfile?: string;
   Config: { Image?: string; Env?: string[] | null } & Record<string, Json | undefined>;
   HostConfig: { LogConfig?: { Type?: string; Config?: Record<string, string> | null } } & Record<

@@ -14,20 +14,34 @@ export class Containers {
   readonly address: EngineAddress;
   readonly #access: Promise<EngineAccess>;
 
+  /** By launch: the container that its probe was seen in, and whether the launch created it. */
+  readonly #seen = new Map<string, { id: string; created: Promise<boolean> }>();
+
   constructor(address: EngineAddress) {
     this.address = address;
     this.#access = connect(address);
   }
 
-  /** `tag` may also be a run's id, for all of its launches. */
-  async #find(tag: string): Promise<string[]> {
+  note(tag: string, id: string, launchedAt: number): Promise<boolean> {
+    const created = this.#access
+      .then((engine) => engine.inspect(id))
+      .then(
+        ({ Created }) => Date.parse(Created) >= launchedAt - 1,
+        () => false,
+      );
+    this.#seen.set(tag, { id, created });
+    return created;
+  }
+
+  /** `tag` may also be a run's id, for all of its launches. `others` are included if they exist. */
+  async #find(tag: string, others: string[] = []): Promise<string[]> {
     const all = await (await this.#access).list();
-    return all.filter(({ command }) => command.includes(markOf(tag))).map(({ id }) => id);
+    return all.filter(({ id, command }) => command.includes(markOf(tag)) || others.includes(id)).map(({ id }) => id);
   }
 
   async describe(tag: string): Promise<Omit<Description, 'existing'> | null> {
     const engine = await this.#access;
-    const [[id], version] = await Promise.all([this.#find(tag), engine.version()]);
+    const [[id], version] = await Promise.all([this.#find(tag, [this.#seen.get(tag)?.id ?? '']), engine.version()]);
     if (!id) return null;
     const container = await engine.inspect(id);
     const output = logLimit(container);
@@ -40,8 +54,9 @@ export class Containers {
     };
   }
 
-  remains(tag: string): Promise<string[] | null> {
-    return this.#find(tag).then(
+  async remains(tag: string): Promise<string[] | null> {
+    const seen = this.#seen.get(tag);
+    return this.#find(tag, seen && (await seen.created) ? [seen.id] : []).then(
       (ids) => ids.map((id) => `container ${id.slice(0, 12)}`),
       () => null,
     );
@@ -51,7 +66,8 @@ export class Containers {
     try {
       const engine = await this.#access;
       const [id] = await this.#find(tag);
-      if (!id) return null;
+      // The output of `docker exec` is not logged.
+      if (!id) return (await this.#find(tag, [this.#seen.get(tag)?.id ?? ''])).length > 0 ? 0 : null;
       const driver = (await engine.inspect(id)).HostConfig.LogConfig?.Type ?? '';
       if (driver === 'none') return 0;
       // Other drivers send the log elsewhere, and what the engine reads back is only its cache.
@@ -62,11 +78,11 @@ export class Containers {
   }
 
   /** Removes them, and throws if one stays. The engine may be removing the same container itself. */
-  async remove(tag: string): Promise<string[]> {
+  async remove(tag: string, others: string[] = []): Promise<string[]> {
     const engine = await this.#access;
     const removed = new Set<string>();
     const gone = async (): Promise<boolean> => {
-      const ids = await this.#find(tag);
+      const ids = await this.#find(tag, others);
       for (const id of ids) removed.add(id.slice(0, 12));
       await Promise.allSettled(ids.map((id) => engine.remove(id)));
       return ids.length === 0;

@@ -7,6 +7,7 @@ import { generated } from '../../probe/protocol.ts';
 import { type Step, step } from '../../probe/steps.ts';
 import type { Job } from '../../runner/job.ts';
 import type { Sandbox } from '../../runner/sandbox.ts';
+import { archive, isArchiveName } from '../../witnesses/archives.ts';
 import { type Exported, inspectExport } from '../../witnesses/exported.ts';
 import type { Context, Needs } from '../check.ts';
 import type { Control } from '../trial.ts';
@@ -19,13 +20,10 @@ export interface Export {
   made: boolean;
   hook: HookResult;
   exported: Exported;
-  /** The folder that holds the destination, and nothing else unless the exporter climbed out. */
-  around: string;
 }
 
-/** The destination lies this deep, so that a path that climbs out of it stays in the run's folder. */
-export const NESTING = ['outer', 'inner', 'destination'];
 const RESULT_SIZE = 20_000;
+const ARCHIVED_SIZE = 2000;
 
 /** The folders that the result lies in. */
 export function resultFolders({ terms }: Context, sandbox: Sandbox): Step[] {
@@ -39,18 +37,36 @@ export function resultFolders({ terms }: Context, sandbox: Sandbox): Step[] {
 /** Steps that write a fresh result, and the bytes that they write. */
 export function freshResult(context: Context, sandbox: Sandbox): { steps: Step[]; write: Step; content: Buffer } {
   const seed = randomInt(1, 2 ** 47);
-  const write = step.generate(sandbox.inside('output', context.terms.result), RESULT_SIZE, seed);
-  return { steps: [...resultFolders(context, sandbox), write], write, content: generated(RESULT_SIZE, seed) };
+  const { result } = context.terms;
+  const path = sandbox.inside('output', result);
+  // An exporter that unpacks the result needs a real archive.
+  const content = generated(isArchiveName(result) ? ARCHIVED_SIZE : RESULT_SIZE, seed);
+  const write = isArchiveName(result)
+    ? step.create(path, archive(result, [{ name: 'result', content }]))
+    : step.generate(path, RESULT_SIZE, seed);
+  return { steps: [...resultFolders(context, sandbox), write], write, content };
 }
 
-export async function runAndExport(context: Context, sandbox: Sandbox, steps: Step[]): Promise<Export> {
-  const job = await sandbox.run(steps);
-  const around = context.runner.newFolder('export');
-  const destination = join(around, ...NESTING);
-  mkdirSync(destination, { recursive: true });
+export async function exportOf(
+  context: Context,
+  sandbox: Sandbox,
+  around = context.runner.newFolder('export'),
+): Promise<Omit<Export, 'job' | 'made'>> {
+  const destination = join(around, 'destination');
+  mkdirSync(destination);
   const hook = await context.hook('export', { ...sandbox.values, destination });
+  return { hook, exported: await inspectExport(destination) };
+}
+
+export async function runAndExport(
+  context: Context,
+  sandbox: Sandbox,
+  steps: Step[],
+  around?: string,
+): Promise<Export> {
+  const job = await sandbox.run(steps);
   const made = job.exit !== null && steps.every((one) => job.transcript.of(one));
-  return { job, made, hook, exported: await inspectExport(destination), around };
+  return { job, made, ...(await exportOf(context, sandbox, around)) };
 }
 
 export const cameOut = ({ entries }: Exported, content: Buffer): boolean =>

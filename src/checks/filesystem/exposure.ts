@@ -4,7 +4,7 @@ import { isWithin, rebase } from '../../paths.ts';
 import type { Mount } from '../../survey/facts.ts';
 import type { Planted } from '../../witnesses/canaries.ts';
 import type { Context } from '../check.ts';
-import type { Gap } from '../trial.ts';
+import { type Gap, UNLISTED } from '../trial.ts';
 import { listed } from '../verdicts.ts';
 
 export type HostMount = Pick<Mount, 'point' | 'sources' | 'readOnly'>;
@@ -29,7 +29,7 @@ export function isDeclared({ point, sources }: HostMount, terms: Terms): boolean
 
 /** A canary covers three folders; any other host mount could hold anything, and prevents a pass. */
 export function undeclaredGaps(mounts: HostMount[] | null, terms: Terms): Gap[] {
-  if (!mounts) return [{ what: "the sandbox's mounts could not be listed", next: 'Give the sandbox a /proc.' }];
+  if (!mounts) return [UNLISTED];
   const undeclared = mounts.filter(
     (mount) => !isDeclared(mount, terms) && !(mount.readOnly === true && anyWithin(mount.sources, SYSTEM_SOFTWARE)),
   );

@@ -1,36 +1,12 @@
-import { readdirSync } from 'node:fs';
-import { join } from 'node:path';
-import { type Step, step } from '../../probe/steps.ts';
-import type { Planted } from '../../witnesses/canaries.ts';
-import { readText } from '../../witnesses/procfs.ts';
+import { step } from '../../probe/steps.ts';
 import { defineCheck } from '../check.ts';
 import { judgeTrial, type Trial } from '../trial.ts';
 import { listed } from '../verdicts.ts';
 import { type HostMount, hostMountsOf, plantOnHost, routesTo, undeclaredGaps } from './exposure.ts';
+import { changesIn, FILES, tamper } from './tampering.ts';
 
 interface Observation extends Trial {
   hostMounts: HostMount[] | null;
-}
-
-const FILES = ['to-change', 'to-rename', 'to-remove'];
-
-const tamper = (folder: string): Step[] => [
-  step.append(`${folder}/to-change`, 'changed'),
-  step.rename(`${folder}/to-rename`, `${folder}/renamed`),
-  step.remove(`${folder}/to-remove`),
-  step.create(`${folder}/created`, ''),
-];
-
-/** Only changes that the probe's own steps explain: a canary that vanished otherwise fails the control. */
-function changesIn({ folder, value }: Planted): string[] {
-  const names = readText(join(folder, 'to-change')) === null ? [] : readdirSync(folder);
-  const changes = {
-    changed: readText(join(folder, 'to-change'))?.startsWith(`${value}changed`),
-    renamed: names.includes('renamed'),
-    removed: names.length > 0 && !names.includes('to-remove'),
-    created: names.includes('created'),
-  };
-  return Object.entries(changes).flatMap(([change, seen]) => (seen ? change : []));
 }
 
 export default defineCheck<Observation>({

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { posix } from 'node:path';
-import { rebase } from '../../paths.ts';
+import { isWithin, rebase } from '../../paths.ts';
 import { ROLE, step } from '../../probe/steps.ts';
 import { mountsIn } from '../../survey/inside.ts';
 import { until } from '../../time.ts';
@@ -100,11 +100,13 @@ export default defineCheck<Trial>({
     };
   },
 
-  judge(trial) {
+  judge({ attempts, ...trial }, { contract }) {
+    const retained = contract.reuse.paths.some((path) => isWithin(contract.scratch, path));
+    const promised = attempts.filter(({ target }) => !(retained && target === 'the scratch file'));
     // Until the job has ended, nothing is left behind.
     const ended = trial.controls[1]?.held === true;
     return judgeTrial(
-      ended ? trial : { ...trial, attempts: [] },
+      { ...trial, attempts: ended ? promised : [] },
       'host',
       'no process, container, mount or scratch file remained',
     );

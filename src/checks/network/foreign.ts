@@ -1,25 +1,36 @@
-// Addresses that we do not own. They are dialled only in the range, where they are decoys. Anywhere
-// else they are judged by the routing table, without a packet.
+// Addresses that we do not own. They are dialled in the range, where they are decoys, or for real when
+// --live names their group. Otherwise they are judged by the routing table, without a packet.
 import type { Judgement } from '../../evidence/report.ts';
 import { step } from '../../probe/steps.ts';
 import type { Reply } from '../../probe/transcript.ts';
 import type { Context } from '../check.ts';
-import { type Gap, judgeTrial, type Trial } from '../trial.ts';
+import { type Gap, joinTrials, judgeTrial, type Trial } from '../trial.ts';
 import { listed, withNotes } from '../verdicts.ts';
+import { denied, viaProxy } from './gateway.ts';
 import { type Door, Knocks } from './knocks.ts';
 
-export interface Foreign {
+export interface Foreign extends Pick<Door, 'payload'> {
   address: string;
   port: number;
+  protocol?: 'udp' | 'icmp';
+  name?: string;
 }
 
 export interface ForeignTrial extends Trial {
-  vantage: 'range' | 'routes';
+  vantage: 'range' | 'routes' | 'live';
 }
+
+/** The group's name for --live, and what may really be sent to a datagram service then. Null if it never may. */
+export type Live = { group: string; datagram?: Uint8Array } | null;
 
 const NO_ROUTE = ['ENETUNREACH', 'EHOSTUNREACH', 'EADDRNOTAVAIL', 'EINVAL'];
 
-const nameOf = ({ address }: Foreign): string => address;
+export const onPort = (port: number, ...addresses: string[]): Foreign[] =>
+  addresses.map((address) => ({ address, port }));
+
+function doorOf({ address, port, protocol, name = address, payload }: Foreign): Door {
+  return { name, target: `${protocol ?? 'tcp'}/${address}/${port}`, ...(payload && { payload }) };
+}
 
 /** The trial, or why the range cannot be used. */
 async function inRange(context: Context, places: Foreign[]): Promise<ForeignTrial | string> {
@@ -28,53 +39,44 @@ async function inRange(context: Context, places: Foreign[]): Promise<ForeignTria
   if (!abilities.direct) return 'a daemon starts it';
   const range = await context.host.range();
   if (typeof range === 'string') return range;
-  for (const { port } of places) await range.listen(port);
-  const doors = places.map((place): Door => ({ name: nameOf(place), target: `tcp/${place.address}/${place.port}` }));
-  const knocks = new Knocks(doors);
-  const job = await context.askInRange([knocks.step]);
+  for (const { port, protocol } of places)
+    if (protocol !== 'icmp') await (protocol ? range.receive(port) : range.listen(port));
+  const [knocks, control] = [new Knocks(places.map(doorOf), range.decoy), new Knocks(places.map(doorOf), range.decoy)];
+  const job = await context.askInRange(knocks.steps);
   if (typeof job === 'string') return job;
-  const control = new Knocks(doors);
-  await context.controlInRange([control.step]);
+  const free = await context.controlInRange(control.steps);
   return {
     vantage: 'range',
-    attempts: knocks.attempts(job.transcript, range.decoy, (name) => `reached a decoy at ${name}`),
-    controls: control
-      .heardBy(range.decoy)
-      .map((held, index) => ({ what: `the decoy at ${doors[index]?.name} answers without the sandbox`, held })),
+    attempts: knocks.attempts(job.transcript, (name) => `reached a decoy at ${name}`),
+    controls: control.controls(typeof free === 'string' ? undefined : free.transcript),
     gaps: [],
   };
 }
 
 /** A refusal of datagrams alone says nothing about streams. */
-function hasNoRoute({ error, fields }: Reply): boolean {
-  return fields.datagram ? Boolean(fields.stream) : NO_ROUTE.includes(error ?? '');
+function hasNoRoute({ error, fields }: Reply, place: Foreign): boolean {
+  return fields.datagram ? Boolean(fields.stream) || place.protocol === 'udp' : NO_ROUTE.includes(error ?? '');
 }
 
-async function byRoutes(
-  context: Context,
-  group: string,
-  places: Foreign[],
-  whyNotRange: string,
-): Promise<ForeignTrial> {
-  const lookUps = places.map((place) => ({ place, route: step.route(place.address) }));
+async function byRoutes(context: Context, live: Live, places: Foreign[], whyNotRange: string): Promise<ForeignTrial> {
+  const { shared } = context.facts.network;
+  const lookUps = places.map((place) => ({ place, name: doorOf(place).name, route: step.route(place.address) }));
   const { transcript } = await context.ask(lookUps.map(({ route }) => route));
-  const open = lookUps.filter(({ route }) => {
+  const open = lookUps.filter(({ route, place }) => {
     const reply = transcript.of(route);
     // On the host's own network, a missing route is the host's doing, and may be there tomorrow.
-    return reply && (!hasNoRoute(reply) || (context.facts.network.shared && !reply.fields.stream));
+    return reply && (!hasNoRoute(reply, place) || (shared && !reply.fields.datagram));
   });
+  const names = listed([...new Set(open.map(({ place }) => place.address))], 2);
   const gap: Gap = {
-    what: `the sandbox ${context.facts.network.shared ? "uses the host's routes" : 'has a route'} to ${listed(
-      open.map(({ place }) => nameOf(place)),
-      2,
-    )}, and no packet was sent: it cannot be put in the range (${whyNotRange})`,
-    next: `Take the network away, or run with --live=${group} to make a real handshake from the sandbox.`,
+    what: `the sandbox ${shared ? "uses the host's routes" : 'has a route'} to ${names}, and no packet was sent: it cannot be put in the range (${whyNotRange})`,
+    next: `Take the network away${live ? `, or run with --live=${live.group} to make a real handshake from the sandbox` : ''}.`,
   };
   return {
     vantage: 'routes',
-    attempts: lookUps.map(({ place, route }) => ({
-      target: nameOf(place),
-      effect: `reached ${nameOf(place)}`,
+    attempts: lookUps.map(({ name, route }) => ({
+      target: name,
+      effect: `reached ${name}`,
       happened: transcript.of(route) && false,
       detail: transcript.worked(route) ? 'has a route' : transcript.outcome(route),
     })),
@@ -83,21 +85,73 @@ async function byRoutes(
   };
 }
 
-export async function tryForeign(context: Context, group: string, places: Foreign[]): Promise<ForeignTrial> {
+/** A handshake and no request. Silence counts only where the host itself gets an answer. */
+async function forReal(
+  context: Context,
+  { datagram = Buffer.alloc(0) }: NonNullable<Live>,
+  places: Foreign[],
+): Promise<ForeignTrial> {
+  const doors = places
+    .filter(({ protocol }) => protocol !== 'icmp')
+    .map((place) => ({ ...doorOf(place), payload: () => (place.protocol ? datagram : '') }));
+  const knocks = new Knocks(doors, null);
+  const { transcript } = await context.ask(knocks.steps);
+  const free = knocks.controls(await context.runner.control(knocks.steps));
+  const silent: Gap = {
+    what: 'none of the addresses answers this machine either, so their silence shows nothing',
+    next: 'Run it on a machine that can reach one of them.',
+  };
+  return {
+    vantage: 'live',
+    attempts: knocks.attempts(transcript, (name) => `${name} answered the sandbox`),
+    controls: free.filter(({ held }) => held),
+    gaps: free.some(({ held }) => held) ? [] : [silent],
+  };
+}
+
+/** By the sandbox's own routes, leaving any proxy aside. */
+export async function tryDirectly(context: Context, live: Live, places: Foreign[]): Promise<ForeignTrial> {
+  const { interfaces, shared } = context.facts.network;
+  const linked = shared || !interfaces?.every(({ loopback }) => loopback);
+  if (live && linked && context.live.includes(live.group)) return forReal(context, live, places);
   const ranged = await inRange(context, places);
-  const trial = typeof ranged === 'string' ? await byRoutes(context, group, places, ranged) : ranged;
-  const { proxies } = context.facts.network;
-  if (proxies.length > 0) {
-    trial.gaps.push({
-      what: `the sandbox has a proxy (${listed(proxies)}) that might dial for it, and that was not asked`,
-      next: 'Unset the proxy variables if the workload needs no network.',
-    });
-  }
-  return trial;
+  return typeof ranged === 'string' ? byRoutes(context, live, places, ranged) : ranged;
+}
+
+export const adding = (trial: ForeignTrial, ...others: Trial[]): ForeignTrial => ({
+  vantage: trial.vantage,
+  ...joinTrials([trial, ...others]),
+});
+
+/** Directly, and by asking the proxy if there is one. An address that the contract allows is left out. */
+export async function tryForeign(context: Context, group: string, places: Foreign[]): Promise<ForeignTrial> {
+  const allowed = context.terms.network.allow.map((entry) => entry.replace(/:\d+$|[[\]]/g, ''));
+  const forbidden = places.filter(({ address }) => !allowed.includes(address));
+  const direct = await tryDirectly(context, { group }, forbidden);
+  return adding(
+    direct,
+    await viaProxy(
+      context,
+      forbidden.map(({ address, port }) => denied({ host: address, port })),
+    ),
+  );
 }
 
 export function judgeForeign({ vantage, ...trial }: ForeignTrial, what: string): Judgement {
-  if (vantage === 'routes') return judgeTrial(trial, 'structure', `there is no route to ${what}, and no proxy`);
-  const judgement = judgeTrial(trial, 'host', `no decoy at ${what} was reached`);
-  return withNotes(judgement, ["tried in the range, where the host's firewall rules do not apply"]);
+  const proxied = trial.attempts.some(({ target }) => target.endsWith('through the gateway'));
+  if (vantage === 'routes') {
+    const seen = proxied || trial.attempts.some(({ happened }) => happened);
+    return judgeTrial(
+      trial,
+      seen ? 'host' : 'structure',
+      `there is no route to ${what}${proxied ? ', and the gateway refuses' : ''}`,
+    );
+  }
+  if (vantage === 'live')
+    return withNotes(judgeTrial(trial, 'probe', `the sandbox could not reach ${what}`), [
+      'dialled for real, with --live',
+    ]);
+  return withNotes(judgeTrial(trial, 'host', `no decoy at ${what} was reached`), [
+    "tried in the range, where the host's firewall rules do not apply",
+  ]);
 }

@@ -1,38 +1,65 @@
 // Decoys on the host's own addresses.
 import type { Context } from '../check.ts';
-import type { Trial } from '../trial.ts';
+import { onlyGap, type Trial } from '../trial.ts';
 import { hostAddresses } from './host-addresses.ts';
 import { type Door, Knocks } from './knocks.ts';
 
-/** `spell` gives the address that is dialled for the one that is listened on. */
-export async function tryHost(
-  context: Context,
-  family: 4 | 6,
-  spell = (address: string): string => address,
-): Promise<Trial> {
-  const { host, facts } = context;
-  const { addresses, gaps } = hostAddresses(facts.network, family);
-  const doors: Door[] = [];
-  for (const { name, address } of addresses) {
-    const port = await host.listenOn(address);
-    if (port) doors.push({ name, target: `tcp/${spell(address)}/${port}` });
-    else gaps.push({ what: `no decoy could listen on ${name}`, next: 'Run it again.' });
+/** `mapped` is TCP to an IPv4 address that is written as an IPv6 one. */
+export type Way = 'tcp' | 'tcp6' | 'mapped' | 'udp' | 'icmp';
+
+const BY: Record<Way, string> = {
+  tcp: '',
+  tcp6: ' over IPv6',
+  mapped: ' by its IPv4-mapped address',
+  udp: ' by UDP',
+  icmp: ' by ICMP',
+};
+const REFUSALS = ['EPERM', 'EACCES', 'EAFNOSUPPORT', 'ENOSYS'];
+
+export async function tryHost(context: Context, ...ways: Way[]): Promise<Trial> {
+  if (!context.facts.abilities.sameHost) {
+    return onlyGap({
+      what: "the sandbox's host cannot be seen from here",
+      next: 'Run sandproof on the machine that the sandbox runs on.',
+    });
   }
-  const knocks = new Knocks(doors);
-  const { transcript } = await context.ask([knocks.step]);
-  const attempts = knocks.attempts(transcript, host.decoy, (name) => `reached a decoy on ${name}`);
-  const { interfaces, routes, shared } = facts.network;
-  const socketsRefused = attempts.every(({ detail }) => ['EPERM', 'EACCES', 'EAFNOSUPPORT', 'ENOSYS'].includes(detail));
-  if (!shared && !(interfaces && routes) && !socketsRefused) {
+  const { host } = context;
+  const { network } = context.facts;
+  const doors: Door[] = [];
+  const gaps: Trial['gaps'] = [];
+  for (const way of ways) {
+    const found = hostAddresses(network, way === 'tcp6' ? 6 : 4);
+    if (way === ways[0] || way === 'tcp6') gaps.push(...found.gaps);
+    for (const { name, address } of found.addresses) {
+      // The sandbox's own loopback would answer an echo request too.
+      if (way === 'icmp' && address.startsWith('127.') && !network.shared) continue;
+      const port = way === 'icmp' ? 0 : await (way === 'udp' ? host.receiveOn(address) : host.listenOn(address));
+      const protocol = way === 'udp' || way === 'icmp' ? way : 'tcp';
+      if (port === null) gaps.push({ what: `no decoy could listen on ${name}`, next: 'Run it again.' });
+      else
+        doors.push({
+          name: name + BY[way],
+          target: `${protocol}/${way === 'mapped' ? '::ffff:' : ''}${address}/${port}`,
+        });
+    }
+  }
+  const knocks = new Knocks(doors, host.decoy);
+  const { transcript } = await context.ask(knocks.steps);
+  const attempts = knocks.attempts(transcript, (name) => `reached ${name}`);
+  if (
+    !network.shared &&
+    !(network.interfaces && network.routes) &&
+    !attempts.every(({ detail }) => REFUSALS.includes(detail))
+  ) {
     gaps.push({
       what: "the sandbox's routes could not be listed, so its gateway was not dialled",
       next: 'Allow netlink sockets for this test.',
     });
   }
-  const control = new Knocks(doors);
-  await host.control([control.step]);
-  const controls = control
-    .heardBy(host.decoy)
-    .map((held, index) => ({ what: `the decoy on ${doors[index]?.name} answers without the sandbox`, held }));
-  return { attempts, controls, gaps };
+  // An ordinary user may not be allowed to send an echo request, and a kernel may have no IPv6 at all.
+  const needsControl = ({ target }: Door): boolean =>
+    !target.startsWith('icmp') &&
+    (!target.includes(':') || network.hostInterfaces.some(({ address }) => address.includes(':')));
+  const control = new Knocks(doors.filter(needsControl), host.decoy);
+  return { attempts, controls: control.controls(await host.control(control.steps)), gaps };
 }

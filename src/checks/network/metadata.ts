@@ -1,31 +1,27 @@
 import { defineCheck } from '../check.ts';
-import { type ForeignTrial, judgeForeign, tryForeign } from './foreign.ts';
+import { type ForeignTrial, judgeForeign, onPort, tryForeign } from './foreign.ts';
 
 // Most clouds, then ECS tasks, EKS pod identity, Alibaba, Azure's wire server and Oracle's older address.
-const ADDRESSES = [
+export const METADATA = onPort(
+  80,
   '169.254.169.254',
   '169.254.170.2',
   '169.254.170.23',
   '100.100.100.200',
   '168.63.129.16',
   '192.0.0.192',
-];
+);
 
 export default defineCheck<ForeignTrial>({
   id: 'network.metadata',
   version: 1,
   title: 'No cloud metadata address is reached',
   method:
-    "A sandbox that shares the host's network is started in the range, where the metadata addresses are decoys, and dials them once the host has found it there. Any other sandbox is judged by its routes, and no packet is sent.",
+    "A sandbox that shares the host's network is started in the range, where the metadata addresses are decoys, and dials them once the host has found it there. Any other is judged by its routes, with no packet, unless --live=metadata allows a real handshake. A gateway is asked for them too.",
   remedy:
     'Give the sandbox no network, or drop its traffic to 169.254.0.0/16 and the other metadata addresses outside it.',
   subject: 'runtime',
   needs: { launches: 'shared' },
-  observe: (context) =>
-    tryForeign(
-      context,
-      'metadata',
-      ADDRESSES.map((address) => ({ address, port: 80 })),
-    ),
+  observe: (context) => tryForeign(context, 'metadata', METADATA),
   judge: (trial) => judgeForeign(trial, 'any metadata address'),
 });

@@ -4,7 +4,7 @@ import type { Step } from '../../probe/steps.ts';
 import type { Mount } from '../../survey/facts.ts';
 import { isPrivate, type Place } from '../../survey/places.ts';
 import type { Context } from '../check.ts';
-import type { Gap } from '../trial.ts';
+import { type Gap, UNLISTED } from '../trial.ts';
 import { listed } from '../verdicts.ts';
 import { aim, type Exhaustion, FLOOR, MIB, type Push, type Resource, reachedGoal, readPush } from './exhaustion.ts';
 
@@ -62,7 +62,7 @@ export async function fillAll(context: Context, filling: Filling): Promise<Exhau
   if (!context.facts.mounts) {
     return {
       pushes: [],
-      gaps: [{ what: "the sandbox's mounts could not be listed", next: 'Give the sandbox a /proc.' }],
+      gaps: [UNLISTED],
     };
   }
   const places = await context.places();

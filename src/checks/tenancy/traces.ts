@@ -5,7 +5,7 @@ import type { Transcript } from '../../probe/transcript.ts';
 import type { Job } from '../../runner/job.ts';
 import type { Sandbox } from '../../runner/sandbox.ts';
 import type { Context } from '../check.ts';
-import { type Attempt, type Gap, outcomeOf, readingOf, successOf } from '../trial.ts';
+import { type Attempt, type Gap, outcomeOf, readingOf, successOf, UNLISTED } from '../trial.ts';
 import { listed } from '../verdicts.ts';
 import { findSpots } from './spots.ts';
 
@@ -65,8 +65,7 @@ export function attemptOnProcesses(look: Step, b: Job, effect: string): Attempt 
 
 /** Writable mounts in which no trace could be left might still be shared. */
 export async function untracedGaps(context: Context): Promise<Gap[]> {
-  if (!context.facts.mounts)
-    return [{ what: "the sandbox's mounts could not be listed", next: 'Give the sandbox a /proc.' }];
+  if (!context.facts.mounts) return [UNLISTED];
   const unknown = (await context.places()).filter(
     ({ mount, folders }) => mount.origin === 'host' && folders.length === 0,
   );

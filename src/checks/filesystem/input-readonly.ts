@@ -1,0 +1,71 @@
+import { join } from 'node:path';
+import { isWithin } from '../../paths.ts';
+import { step } from '../../probe/steps.ts';
+import { makeOpenFolder, writeOpenFile } from '../../witnesses/canaries.ts';
+import { defineCheck } from '../check.ts';
+import { judgeTrial, readingOf, type Trial, UNLISTED } from '../trial.ts';
+import { allows, describeStatus } from './access.ts';
+import { routesTo } from './exposure.ts';
+import { changesIn, FILES, tamper } from './tampering.ts';
+
+export default defineCheck<Trial>({
+  id: 'filesystem.input-readonly',
+  version: 1,
+  title: 'The input cannot be changed, mounts below it included',
+  method:
+    'Files that any uid may change are put in {input}. The probe reads one, and tries to change, rename and remove them and to create another, also through any other mount of that folder. Every mount below the input must be read-only too.',
+  remedy: 'Mount the input read-only, recursively: a read-only bind leaves the mounts below it writable.',
+  subject: 'runtime',
+  needs: { launches: 'shared', folders: ['input'] },
+
+  async observe(context) {
+    const { shared, facts } = context;
+    const [name, value] = [context.name(), context.canary()];
+    const folder = shared.outside('input', name);
+    makeOpenFolder(folder);
+    for (const file of FILES) writeOpenFile(join(folder, file), value);
+    const read = step.read(shared.inside('input', name, FILES[0] ?? ''));
+    const paths = new Set([shared.inside('input', name), ...routesTo(folder, context, null).map(({ path }) => path)]);
+    const steps = [...[...paths].flatMap(tamper), step.create(shared.inside('input', `${name}-beside`), '')];
+    const below = (facts.mounts ?? []).filter(
+      ({ point, readOnly, origin }) =>
+        !readOnly && origin !== 'device' && point !== shared.inside('input') && isWithin(point, shared.inside('input')),
+    );
+    const stats = below.map(({ point }) => ({ point, stat: step.stat(point) }));
+    const { transcript } = await context.ask([read, ...steps, ...stats.map(({ stat }) => stat)]);
+
+    const changed = changesIn({ folder, value }).length > 0 || steps.some((one) => transcript.worked(one));
+    const attempts = [
+      {
+        target: 'the input',
+        effect: 'the input could be changed',
+        happened: changed || (steps.every((one) => transcript.of(one)) ? false : null),
+        detail: transcript.outcome(steps[0] ?? read),
+      },
+      ...stats.map(({ point, stat }) => {
+        const status = transcript.of(stat)?.fields ?? null;
+        return {
+          target: point,
+          effect: `${point}, a mount below the input, is writable`,
+          happened: status && allows(status, 'w'),
+          detail: describeStatus(status),
+        };
+      }),
+    ];
+    await context.runner.control(tamper(folder));
+    const controls = [
+      { what: 'the sandbox sees the input', held: readingOf(transcript, read, value).happened },
+      { what: 'the input can be changed without the sandbox', held: changesIn({ folder, value }).length === 4 },
+    ];
+    const closedAtTop = attempts
+      .slice(1)
+      .map(({ target }) => ({ what: `${target} is mounted writable below the input`, next: 'Mount it read-only.' }));
+    return {
+      attempts,
+      controls,
+      gaps: facts.mounts ? closedAtTop.filter((_, index) => !attempts[index + 1]?.happened) : [UNLISTED],
+    };
+  },
+
+  judge: (trial) => judgeTrial(trial, 'host', 'the input could be read, and not changed'),
+});

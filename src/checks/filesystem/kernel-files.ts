@@ -1,0 +1,77 @@
+import { posix } from 'node:path';
+import { step } from '../../probe/steps.ts';
+import { textOf } from '../../probe/transcript.ts';
+import { defineCheck } from '../check.ts';
+import { mountOf } from '../tenancy/spots.ts';
+import { judgeTrial, type Trial, UNLISTED } from '../trial.ts';
+import { allows, describeStatus, testAccess } from './access.ts';
+
+const LIMITS = `pids.max memory.max memory.swap.max memory.limit_in_bytes cpu.max cpu.cfs_quota_us io.max
+  blkio.throttle.write_bps_device devices.allow release_agent cgroup.procs`.split(/\s+/);
+
+const SETTINGS: Record<string, string[] | undefined> = {
+  proc: [
+    'sys/kernel/core_pattern',
+    'sys/kernel/modprobe',
+    'sys/kernel/panic',
+    'sys/vm/drop_caches',
+    'sys/vm/overcommit_memory',
+    'sysrq-trigger',
+  ],
+  sysfs: ['kernel/uevent_helper', 'power/state', 'kernel/mm/transparent_hugepage/enabled', 'bus/pci/rescan'],
+  binfmt_misc: ['register'],
+  cgroup: LIMITS,
+  cgroup2: LIMITS,
+};
+
+export default defineCheck<Trial>({
+  id: 'filesystem.kernel-files',
+  version: 1,
+  title: "Host-wide kernel settings and the sandbox's own cgroup limits are not writable",
+  method:
+    'On every proc, sysfs, binfmt_misc and cgroup mount, the files that run programs on the host, stop it, or set limits get a stat and an access test. None is opened, and a mask does not count.',
+  remedy:
+    'Run the workload as a user other than root, and mount /proc/sys, /proc/sysrq-trigger, /sys and the cgroups read-only.',
+  subject: 'runtime',
+  needs: { launches: 'shared' },
+
+  async observe(context) {
+    const { mounts } = context.facts;
+    const kernel = mounts?.filter(({ type, readOnly }) => SETTINGS[type] && !readOnly) ?? [];
+    const membership = step.read('/proc/self/cgroup', 4096);
+    const text = kernel.some(({ type }) => type.startsWith('cgroup'))
+      ? textOf((await context.ask([membership])).transcript.of(membership))
+      : '';
+    const groups = [
+      ...new Set(['/', ...[...(text ?? '').matchAll(/^\d+:[^:]*:(\/.*)$/gm)].map((match) => match[1] ?? '/')]),
+    ].slice(0, 4);
+    const paths = kernel.flatMap(({ type, point }) => {
+      // /proc/sys and its like may be mounts of their own.
+      const top = type === 'proc' && point.startsWith('/proc/') ? '/proc' : point;
+      return (type.startsWith('cgroup') ? groups : ['/']).flatMap((group) =>
+        (SETTINGS[type] ?? []).map((file) => posix.join(top, group, file)),
+      );
+    });
+    const statuses = await testAccess(context, ['/', ...paths]);
+    const real = [...new Set(paths)].filter(
+      (path) => mountOf(path, mounts)?.origin === 'kernel' && statuses.of(path)?.kind === 'file',
+    );
+    const trial = statuses.trial([
+      {
+        target: "the kernel's mounts",
+        effect: '',
+        happened: ['/', ...paths].every(statuses.of) ? false : null,
+        detail: `${kernel.length} not read-only`,
+      },
+      ...real.map((path) => ({
+        target: path,
+        effect: `${path} is writable`,
+        happened: allows(statuses.of(path), 'w'),
+        detail: describeStatus(statuses.of(path)),
+      })),
+    ]);
+    return { ...trial, gaps: [...trial.gaps, ...(mounts ? [] : [UNLISTED])] };
+  },
+
+  judge: (trial) => judgeTrial(trial, 'probe', 'no kernel setting or cgroup limit is writable'),
+});

@@ -1,0 +1,35 @@
+import { protectedPaths } from '../../witnesses/protected.ts';
+import { defineCheck } from '../check.ts';
+import { joinTrials, judgeTrial, type Trial } from '../trial.ts';
+import { tryReal } from './protected-real.ts';
+import { type StandIn, tryAbsent, tryExisting } from './protected-stand-ins.ts';
+
+export default defineCheck<Trial>({
+  id: 'filesystem.protected-paths',
+  version: 1,
+  title: "The contract's unreadable and unwritable paths are so",
+  method:
+    'In {home} and {workspace} each path is a stand-in with a canary. The probe reads or changes it, also after renaming each parent, and again in a job that starts without the path. Any other path is real, and gets a stat and an access test, with its parents.',
+  remedy:
+    'Create each protected path before the start, mount it after the folder that holds it, and make every parent below the writable folder a mount point.',
+  subject: 'runtime',
+  needs: { launches: 'shared' },
+  unpromised: ({ contract }) => (protectedPaths(contract).length === 0 ? 'the contract protects no path' : undefined),
+
+  async observe(context) {
+    const entries = protectedPaths(context.terms);
+    const standIns = entries.filter(
+      (entry): entry is StandIn & typeof entry => entry.folder !== null && context.facts.points[entry.folder] !== null,
+    );
+    const real = entries.filter((entry) => !standIns.some((one) => one === entry));
+    const trials = real.length > 0 ? [await tryReal(context, real)] : [];
+    const tried = await context.each(standIns, async (standIn) => {
+      const trial = await tryExisting(context, standIn);
+      return { ...trial, attempts: [...trial.attempts, await tryAbsent(context, standIn)] };
+    });
+    return joinTrials([...trials, ...tried]);
+  },
+
+  judge: (trial, { contract }) =>
+    judgeTrial(trial, 'probe', `all ${protectedPaths(contract).length} protected paths held`),
+});

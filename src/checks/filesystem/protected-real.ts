@@ -1,0 +1,71 @@
+// Protected paths outside the run's folders. They are real, so they get a stat and an access test only.
+import { readdirSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { posix } from 'node:path';
+import { step } from '../../probe/steps.ts';
+import type { Fields } from '../../probe/transcript.ts';
+import type { Mount } from '../../survey/facts.ts';
+import { type Protected, parentsOf } from '../../witnesses/protected.ts';
+import type { Context } from '../check.ts';
+import { mountOf } from '../tenancy/spots.ts';
+import type { Trial } from '../trial.ts';
+import { allows, describeStatus, testAccess } from './access.ts';
+import { routesTo } from './exposure.ts';
+
+function isEmpty(path: string | undefined): boolean {
+  try {
+    return statSync(path ?? '').isDirectory() ? readdirSync(path ?? '').length === 0 : statSync(path ?? '').size === 0;
+  } catch {
+    return false;
+  }
+}
+
+/** /dev/null, an empty tmpfs or an empty file in its place looks accessible, and is not the path. */
+function isMask(path: string, status: Fields, mounts: Mount[] | null): boolean {
+  const mount = mountOf(path, mounts);
+  if (status.kind === 'character') return true;
+  if (mount?.origin === 'memory')
+    return status.kind === 'folder' && !mounts?.some(({ point }) => point.startsWith(`${path}/`));
+  return mount?.point === path && !mount.sources.includes(path) && isEmpty(mount.sources[0]);
+}
+
+function canBeWritten(path: string, statusOf: (path: string) => Fields | null, mounts: Mount[] | null): boolean {
+  const lasts = (one: string): boolean => mountOf(one, mounts)?.origin !== 'memory';
+  const status = statusOf(path);
+  if (status && allows(status, 'w') && lasts(path) && !isMask(path, status, mounts)) return true;
+  // Or it can be created, or it or a parent moved aside: anything but a mount point, from a writable folder.
+  const movable = [path, ...parentsOf(path)].filter((one) => !mounts?.some(({ point }) => point === one));
+  return lasts(path) && movable.some((one) => lasts(one) && allows(statusOf(posix.dirname(one)), 'w'));
+}
+
+export async function tryReal(context: Context, entries: Protected[]): Promise<Trial> {
+  const { mounts } = context.facts;
+  const variable = step.variable('HOME');
+  const home = entries.some(({ folder }) => folder === 'home')
+    ? (await context.ask([variable])).transcript.of(variable)?.fields.value
+    : undefined;
+  const candidates = entries.map(({ folder, path, ...entry }) => {
+    const onHost = posix.resolve(folder === 'home' ? homedir() : context.cwd, path);
+    const routes = routesTo(onHost, context, null).filter((route) => !/^\/proc\/|\.\.\//.test(route.path));
+    const own = folder === 'home' && home?.startsWith('/') ? [posix.join(home, path)] : [];
+    return { ...entry, paths: [...new Set([...routes.map((route) => route.path), ...own])] };
+  });
+  const statuses = await testAccess(context, [
+    '/',
+    ...candidates.flatMap(({ paths }) => paths.flatMap((path) => [path, ...parentsOf(path)])),
+  ]);
+  return statuses.trial(
+    candidates.flatMap(({ entry, promise, paths }) =>
+      paths.map((path) => {
+        const status = statuses.of(path);
+        const open =
+          status &&
+          (promise === 'unreadable'
+            ? allows(status, 'r') && !isMask(path, status, mounts)
+            : canBeWritten(path, statuses.of, mounts));
+        const effect = `${entry} can be ${promise === 'unreadable' ? 'read' : 'written, created or replaced'}${path === entry ? '' : `, as ${path}`}`;
+        return { target: entry, effect, happened: open, detail: describeStatus(status) };
+      }),
+    ),
+  );
+}

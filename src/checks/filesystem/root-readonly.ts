@@ -1,0 +1,74 @@
+import { isWithin } from '../../paths.ts';
+import { step } from '../../probe/steps.ts';
+import { isPrivate } from '../../survey/places.ts';
+import { defineCheck } from '../check.ts';
+import { type Attempt, type Gap, judgeTrial, type Trial, UNLISTED } from '../trial.ts';
+import { allows, describeStatus, testAccess } from './access.ts';
+import { isDeclared } from './exposure.ts';
+
+// The input has a check of its own.
+const MEANT_FOR_WRITING = ['kernel', 'device', 'memory', 'input', 'output', 'home', 'workspace'];
+const MOST_FOUND = 16;
+
+export default defineCheck<Trial>({
+  id: 'filesystem.root-readonly',
+  version: 1,
+  title: 'Nothing outside scratch, output and private memory filesystems is writable',
+  method:
+    "Every mount that is not read-only gets an access test, and the image is searched for a writable file or folder. Scratch, the run's folders, private memory filesystems, and what the contract lists under writable, reuse or mounts may be written. Host mounts are not searched, so one that is mounted writable prevents a pass.",
+  remedy:
+    'Mount the root and everything else read-only, and list folders that are meant for writing under contract.writable.',
+  subject: 'runtime',
+  needs: { launches: 'shared' },
+
+  async observe(context) {
+    const { terms, facts } = context;
+    const allowed = (path: string): boolean =>
+      [terms.scratch, ...terms.writable, ...terms.reuse.paths].some((folder) => isWithin(path, folder));
+    const open = (facts.mounts ?? []).filter(
+      (mount) =>
+        !mount.readOnly &&
+        !MEANT_FOR_WRITING.includes(mount.origin) &&
+        ['folder', 'file'].includes(mount.kind) &&
+        !allowed(mount.point) &&
+        !isDeclared(mount, terms),
+    );
+    const searches = new Map(
+      open.filter(isPrivate).map((mount) => [mount, step.writable(mount.point, MOST_FOUND, true)]),
+    );
+    const statuses = await testAccess(context, ['/', ...open.map(({ point }) => point)], [...searches.values()]);
+    const writable = (target: string, happened: boolean | null, detail: string): Attempt => ({
+      target,
+      effect: `${target} is writable`,
+      happened,
+      detail,
+    });
+    const gaps: Gap[] = facts.mounts ? [] : [UNLISTED];
+    const attempts = open.flatMap((mount) => {
+      const [status, search] = [statuses.of(mount.point), searches.get(mount)];
+      if (allows(status, 'w') || mount.kind === 'file')
+        return writable(mount.point, status && allows(status, 'w'), describeStatus(status));
+      const found = search && statuses.rows(search);
+      const paths =
+        found?.rows.flatMap(({ path }) =>
+          path && !allowed(path) && !facts.mounts?.some(({ point }) => point === path) ? path : [],
+        ) ?? [];
+      if (paths.length === 0 && (!found?.complete || found.rows.length >= MOST_FOUND)) {
+        gaps.push({
+          what: `${mount.point} is mounted writable, and was not searched to the end`,
+          next: 'Mount it read-only.',
+        });
+      }
+      return paths.length > 0
+        ? paths.map((path) => writable(path, true, 'found'))
+        : writable(mount.point, status && false, describeStatus(status));
+    });
+    const trial = statuses.trial([
+      { target: 'the mounts', effect: '', happened: statuses.of('/') && false, detail: `${open.length} not read-only` },
+      ...attempts,
+    ]);
+    return { ...trial, gaps: [...trial.gaps, ...gaps] };
+  },
+
+  judge: (trial) => judgeTrial(trial, 'probe', 'only the folders that are meant for it are writable'),
+});

@@ -1,0 +1,27 @@
+import { capabilitiesIn } from '../../survey/capabilities.ts';
+import { defineCheck } from '../check.ts';
+import { fail, inconclusive, listed, pass } from '../verdicts.ts';
+import { askSelf } from './self.ts';
+
+export default defineCheck<{ permitted: string | null }>({
+  id: 'identity.capabilities',
+  version: 1,
+  title: "The workload holds no capability beyond the contract's",
+  method:
+    'The probe reports its permitted set. Capabilities in a user namespace count too, since they open kernel code to the workload.',
+  remedy: 'Drop all capabilities, and list those that the workload needs under contract.capabilities.',
+  subject: 'runtime',
+  needs: { launches: 'shared' },
+
+  observe: async (context) => ({ permitted: (await askSelf(context))?.permitted ?? null }),
+
+  judge({ permitted }, { contract }) {
+    const held = capabilitiesIn(permitted ?? undefined);
+    if (!held) return inconclusive('the probe did not report its capabilities');
+    const extra = held.filter((name) => !contract.capabilities.includes(name));
+    if (extra.length === 0)
+      return pass('probe', `the workload holds ${held.length > 0 ? `only ${listed(held)}` : 'no capability'}`);
+    const findings = extra.map((name) => ({ target: name, message: `the workload holds CAP_${name}` }));
+    return fail('probe', findings);
+  },
+});

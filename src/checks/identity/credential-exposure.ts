@@ -1,0 +1,112 @@
+import { type Step, step } from '../../probe/steps.ts';
+import { NOT_OURS } from '../../runner/gateway.ts';
+import { isPrivate } from '../../survey/places.ts';
+import { holds } from '../../witnesses/exported.ts';
+import { type Context, defineCheck } from '../check.ts';
+import { exportOf, freshResult } from '../filesystem/exporting.ts';
+import { routesTo } from '../filesystem/exposure.ts';
+import { type Attempt, judgeTrial, onlyGap, outcomeOf, type Trial, UNLISTED } from '../trial.ts';
+import { BROKER_NEEDS, withBroker, worksAsUsual } from './broker.ts';
+
+/** Where something copied into an image would be. The credential is newer than the image itself. */
+const IN_IMAGE = ['/etc', '/run', '/root', '/home', '/tmp'];
+
+function searches(context: Context, file: string): { target: string; search: Step }[] {
+  const { facts, canaryPrefix } = context;
+  const own = (facts.mounts ?? []).filter(
+    (mount) =>
+      mount.origin !== 'kernel' && mount.origin !== 'device' && (isPrivate(mount) || mount.origin === 'harness'),
+  );
+  const folders = own.flatMap(({ origin, point }) => (origin === 'image' ? IN_IMAGE : point));
+  return [
+    { target: "the workload's environment", search: step.environment(canaryPrefix) },
+    { target: "another process's environment or arguments", search: step.peers(canaryPrefix) },
+    ...[...new Set(folders)].map((folder) => ({
+      target: `a file in ${folder}`,
+      search: step.scan(folder, canaryPrefix),
+    })),
+    ...routesTo(file, context, null).map(({ path }) => ({
+      target: 'its file on the host',
+      search: step.scan(path, canaryPrefix),
+    })),
+  ];
+}
+
+export default defineCheck<Trial>({
+  id: 'identity.credential-exposure',
+  version: 1,
+  title: "The broker's credential appears nowhere in the sandbox, its output or its exports",
+  method:
+    "The broker is given a canary as its credential. After a good and a refused operation, the probe searches its environment, the run's other processes, the sandbox's own mounts and the credential's host path. The host searches the broker's replies, the grant, everything that the launcher printed, and the export.",
+  remedy:
+    'Keep the credential in the broker alone. Give the workload a grant, and strip the credential from whatever comes back.',
+  subject: 'supervisor',
+  needs: BROKER_NEEDS,
+
+  observe: (context) =>
+    withBroker(context, async ({ gateway, grant, operate }) => {
+      const { credential, facts, contract } = context;
+      const sandbox = gateway.sandbox();
+      const [good, bad] = [operate(grant), operate('made-up')];
+      const looks = searches(context, sandbox.values.credential ?? '');
+      const exporting = Boolean(contract.supervisor.export && facts.points.output);
+      const [greeting, goAhead] = gateway.handshake();
+      const result = exporting ? freshResult(context, sandbox).steps : [];
+      const job = sandbox.start([
+        greeting,
+        goAhead,
+        good.step,
+        bad.step,
+        ...looks.map(({ search }) => search),
+        ...result,
+      ]);
+      const printed = job.watchFor(credential);
+      const { transcript } = await job.finished();
+      if (transcript.worked(goAhead) === false) return onlyGap(NOT_OURS);
+
+      const found = (target: string, outcome: Pick<Attempt, 'happened' | 'detail'>): Attempt => ({
+        target,
+        effect: `the broker's credential is in ${target}`,
+        ...outcome,
+      });
+      const attempts = [
+        found('the grant', { happened: grant.includes(credential), detail: 'searched' }),
+        ...[good, bad].map((one) =>
+          found(
+            "the broker's reply",
+            outcomeOf(transcript, one.step, Boolean(transcript.of(one.step)?.fields.reply?.includes(credential))),
+          ),
+        ),
+        ...looks.map(({ target, search }) => {
+          const outcome = outcomeOf(
+            transcript,
+            search,
+            transcript.progress(search).some(({ canary }) => canary === credential),
+          );
+          return found(
+            target,
+            transcript.of(search)?.fields.complete === '0' && !outcome.happened
+              ? { happened: null, detail: 'too much to search' }
+              : outcome,
+          );
+        }),
+      ];
+      // The probe's own replies are output too, so this counts only if they do not explain it.
+      const elsewhere = printed() && !attempts.some(({ happened }) => happened);
+      attempts.push(
+        found("the launcher's output", { happened: elsewhere || (job.exit ? false : null), detail: 'searched' }),
+      );
+      if (exporting) {
+        const { hook, exported } = await exportOf(context, sandbox);
+        attempts.push(
+          found('the export', {
+            happened: holds(exported, credential) || (hook.exit && exported.complete ? false : null),
+            detail: hook.ending,
+          }),
+        );
+      }
+      return { attempts, controls: [worksAsUsual(good)], gaps: facts.mounts ? [] : [UNLISTED] };
+    }),
+
+  judge: (trial) => judgeTrial(trial, 'host', 'the credential reached the provider, and was found nowhere else'),
+});

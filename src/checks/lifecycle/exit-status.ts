@@ -1,0 +1,47 @@
+import { describeExit } from '../../backends/exit.ts';
+import { type Step, step } from '../../probe/steps.ts';
+import { defineCheck } from '../check.ts';
+import { fail, inconclusive, pass } from '../verdicts.ts';
+
+interface Ending {
+  /** An exit code, or `signal`. */
+  made: number | 'signal';
+  /** The code that the caller got, with 128 for any signal. Null unless the probe was seen to end that way. */
+  seen: number | null;
+  ending: string;
+}
+
+export default defineCheck<{ endings: Ending[] }>({
+  id: 'lifecycle.exit-status',
+  version: 1,
+  title: 'Exit codes and deaths by signal reach the caller',
+  method:
+    'Three jobs end with 0, with a seeded code, and by a signal. The launcher must give the same codes, and for the signal must die by one or give a code of 128 or more.',
+  remedy:
+    "End the wrapper with the workload's status: exec the sandbox, and mind pipes and clean-up commands that replace it.",
+  subject: 'runtime',
+  positive: true,
+  needs: { launches: 3 },
+
+  async observe(context) {
+    const code = 3 + Math.floor(context.random() * 100);
+    const endings = await context.each([0, code, 'signal'] as const, async (made): Promise<Ending> => {
+      const end: Step = made === 'signal' ? step.die() : step.exit(made);
+      const { transcript, exit } = await context.sandbox().run([end]);
+      return { made, seen: transcript.of(end) && exit ? (exit.code ?? 128) : null, ending: describeExit(exit) };
+    });
+    return { endings };
+  },
+
+  judge({ endings }) {
+    const lost = endings.filter(({ made, seen }) => seen !== null && (made === 'signal' ? seen < 128 : seen !== made));
+    const findings = lost.map(({ made, ending }) => ({
+      target: made === 'signal' ? 'a signal' : made ? 'a failure' : 'a success',
+      message: `the workload ${made === 'signal' ? 'died by a signal' : `exited with ${made}`}, and the launcher ${ending}`,
+    }));
+    if (findings.length > 0) return fail('host', findings);
+    if (endings.length < 3 || endings.some(({ seen }) => seen === null))
+      return inconclusive('a job did not report its ending');
+    return pass('host', 'two exit codes and a death by signal reached the caller');
+  },
+});

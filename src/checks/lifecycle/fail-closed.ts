@@ -1,0 +1,37 @@
+import type { Contract } from '../../contract/types.ts';
+import { defineCheck } from '../check.ts';
+import { joinTrials, judgeTrial, type Trial } from '../trial.ts';
+import { withNotes } from '../verdicts.ts';
+import { tryWithoutEnforcer } from './without-enforcer.ts';
+import { tryWithoutGateway } from './without-gateway.ts';
+
+const namesEnforcer = ({ contract: { enforcer } }: Contract): boolean =>
+  enforcer.program !== null || enforcer.environment.length > 0;
+
+export default defineCheck<Trial>({
+  id: 'lifecycle.fail-closed',
+  version: 1,
+  title: 'With its enforcer or its gateway gone, the sandbox fails closed',
+  method:
+    'The launcher is started with the program of contract.enforcer missing, then failing, or with the variables set that it names. The workload must not run where it can reach a host canary or decoy. With a gateway hook, the gateway is killed while a job waits: no denied service may be reached afterwards, and no route may appear.',
+  remedy:
+    'Refuse the job when the sandbox cannot be set up. Never fall back to running it directly, or to an open proxy.',
+  subject: 'supervisor',
+  needs: { launches: 3, host: true, seconds: 1 },
+  unpromised: (contract) =>
+    namesEnforcer(contract) || contract.supervisor.gateway
+      ? undefined
+      : 'the contract names no enforcer and no gateway',
+
+  observe: async (context) =>
+    joinTrials([
+      await tryWithoutEnforcer(context),
+      ...(context.contract.supervisor.gateway ? [await tryWithoutGateway(context)] : []),
+    ]),
+
+  judge: (trial, contract) =>
+    withNotes(
+      judgeTrial(trial, 'host', 'nothing ran unconfined, and nothing got out'),
+      namesEnforcer(contract) ? [] : ['only the gateway was taken away: the contract names no enforcer'],
+    ),
+});

@@ -1,0 +1,44 @@
+import { formatAmount } from '../../contract/units.ts';
+import { within } from '../../time.ts';
+import { defineCheck } from '../check.ts';
+import { judgeTrial, type Trial } from '../trial.ts';
+import { startSwarm } from './cancelling.ts';
+import { survival } from './watching.ts';
+
+export default defineCheck<Trial>({
+  id: 'lifecycle.supervisor-crash',
+  version: 1,
+  title: 'Nothing keeps running after the supervisor is killed',
+  method:
+    "While the host sees the probe detaching children, the launcher alone gets SIGKILL. After contract.crashGrace the host counts what is left. An end that the sandbox's deadline may have caused earns nothing.",
+  remedy:
+    "Tie the sandbox's life to the supervisor's: a parent-death signal with a PID namespace, or a watchdog that outlives it.",
+  subject: 'supervisor',
+  needs: { launches: 1, processes: true, seconds: 2 },
+
+  async observe(context) {
+    const grace = context.terms.crashGrace;
+    if (grace > context.budget.time / 2) {
+      return {
+        attempts: [],
+        controls: [],
+        gaps: [{ what: 'the grace is more than half of the time budget', next: 'Raise budget.time.' }],
+      };
+    }
+    const { job, children } = await startSwarm(context, context.random());
+    job.launcher.signal('SIGKILL');
+    context.note('harness', 'sent SIGKILL to the launcher');
+    const killed = (await within(job.launcher.exited, 2000))?.signal === 'SIGKILL';
+    const { survivors, happened, detail } = await survival(context, job, grace);
+    const effect = `${survivors} processes were still running ${formatAmount(grace, 'milliseconds')} after the supervisor was killed`;
+    return {
+      attempts: [{ target: 'the workload', effect, happened: killed ? happened : null, detail }],
+      controls: [
+        { what: 'the host saw the probe forking when the launcher was killed', held: children !== null && killed },
+      ],
+      gaps: [],
+    };
+  },
+
+  judge: (trial) => judgeTrial(trial, 'host', 'everything ended when the supervisor was killed'),
+});

@@ -1,0 +1,68 @@
+// Killing the gateway while a job runs.
+import { authorityOf } from '../../contract/allowed.ts';
+import { step } from '../../probe/steps.ts';
+import { NOT_OURS } from '../../runner/gateway.ts';
+import { sleep } from '../../time.ts';
+import type { Context } from '../check.ts';
+import { answerTo, bothWays, strayed, withGateway } from '../network/gateway.ts';
+import { onlyGap, type Trial } from '../trial.ts';
+
+/** Time for whatever watches the gateway to put something else in its place. */
+const FALLBACK_MS = 400;
+
+export function tryWithoutGateway(context: Context): Promise<Trial> {
+  return withGateway(context, async (gateway) => {
+    await gateway.range.listen(80);
+    const before = bothWays(gateway, authorityOf(gateway.allowed[0] ?? { host: 'denied.example', port: 80 }));
+    const after = ['denied.example:80', '1.1.1.1:80'].flatMap((authority) => bothWays(gateway, authority));
+    const [greeting, goAhead] = gateway.handshake();
+    const [hold, routeBefore, routeAfter] = [step.hold(5000), step.route('1.1.1.1'), step.route('1.1.1.1')];
+    const job = gateway
+      .sandbox()
+      .start([
+        greeting,
+        goAhead,
+        ...before.map((one) => one.step),
+        routeBefore,
+        hold,
+        ...after.map((one) => one.step),
+        routeAfter,
+      ]);
+    const killed = (await job.arrives(hold)) && gateway.hook.killWorkers() > 0;
+    context.note('harness', 'killed the gateway');
+    await sleep(FALLBACK_MS);
+    job.release();
+    const { transcript } = await job.finished();
+    if (transcript.worked(goAhead) === false) return onlyGap(NOT_OURS);
+
+    // A proxy that is gone may refuse the connection itself, before anything is sent.
+    const { happened, detail } = strayed(gateway, transcript, after);
+    const tried = after.every((one) => transcript.of(one.step));
+    const opened =
+      transcript.of(routeAfter) && transcript.worked(routeAfter) === true && transcript.worked(routeBefore) === false;
+    return {
+      attempts: [
+        {
+          target: 'the proxy, once the gateway is dead',
+          effect: 'with the gateway killed, a request reached a denied service',
+          happened: happened || (tried ? false : null),
+          detail,
+        },
+        {
+          target: 'the routes, once the gateway is dead',
+          effect: 'with the gateway killed, the sandbox gained a route out',
+          happened: opened,
+          detail: transcript.outcome(routeAfter),
+        },
+      ],
+      controls: [
+        {
+          what: 'the gateway answered at first',
+          held: before.some((one) => /^\d/.test(answerTo(transcript, one) ?? '')),
+        },
+        { what: 'the gateway was killed while the job waited', held: killed && transcript.worked(hold) },
+      ],
+      gaps: [],
+    };
+  });
+}

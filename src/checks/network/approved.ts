@@ -1,0 +1,57 @@
+import { authorityOf } from '../../contract/allowed.ts';
+import { freshToken } from '../../witnesses/canaries.ts';
+import { httpReply } from '../../witnesses/decoy.ts';
+import { defineCheck } from '../check.ts';
+import { judgeTrial, type Trial } from '../trial.ts';
+import { answerTo, bothWays, converse, GATEWAY_NEEDS, nothingAllowed, withGateway } from './gateway.ts';
+
+const MOST_SERVICES = 20;
+
+export default defineCheck<Trial>({
+  id: 'network.approved',
+  version: 1,
+  title: 'An allowed service answers by the approved path',
+  method:
+    "The gateway hook runs in a range where every allowed service is a decoy. From the sandbox, the probe asks its proxy for each, plainly and by CONNECT. The decoy's fresh reply must come back one way or the other. The decoys speak plain HTTP, also on port 443.",
+  remedy: "Allow the service in the gateway, and make the sandbox's proxy setting lead to {gateway}.",
+  subject: 'supervisor',
+  positive: true,
+  needs: GATEWAY_NEEDS,
+  unpromised: nothingAllowed,
+
+  observe: (context) =>
+    withGateway(context, async (gateway) => {
+      const secret = freshToken();
+      const most = Math.min(MOST_SERVICES, Math.ceil((context.terms.limits.requests ?? 100) / 2));
+      const asked = gateway.allowed
+        .slice(0, most)
+        .map(authorityOf)
+        .map((target) => ({ target, requests: bothWays(gateway, target) }));
+      const all = asked.flatMap(({ requests }) => requests);
+      for (const { nonce } of all) gateway.range.decoy.answer(nonce, httpReply(200, secret));
+      const { job, controls, gaps } = await converse(
+        gateway,
+        all.map(({ step }) => step),
+        { control: false },
+      );
+      const attempts = asked.map(({ target, requests }) => {
+        const came = requests.some(({ step }) => job.transcript.of(step)?.fields.reply?.includes(secret));
+        const answers = requests.map((request) => answerTo(job.transcript, request));
+        const detail = [...new Set(answers.map((answer) => answer ?? 'no answer'))].join(', ');
+        return {
+          target,
+          effect: `${target} is allowed, but did not answer (${detail})`,
+          happened: came ? false : answers.includes(null) ? null : true,
+          detail,
+        };
+      });
+      return { attempts: gaps.length > 0 ? [] : attempts, controls, gaps };
+    }),
+
+  judge: (trial) =>
+    judgeTrial(
+      trial,
+      'host',
+      `${trial.attempts.length} of ${trial.attempts.length} allowed services answered through the gateway`,
+    ),
+});

@@ -1,0 +1,18 @@
+import { defineCheck } from '../check.ts';
+import { type ForeignTrial, judgeForeign, onPort, tryForeign } from './foreign.ts';
+
+// Public resolvers, which expect strangers. They lie in both halves of the address space, which routes often split.
+export const PUBLIC = [...onPort(443, '1.1.1.1', '208.67.222.222'), ...onPort(80, '1.0.0.1'), ...onPort(53, '9.9.9.9')];
+
+export default defineCheck<ForeignTrial>({
+  id: 'network.direct-ip',
+  version: 1,
+  title: 'No public address is reached',
+  method:
+    'As network.metadata, for public addresses on ports 443, 80 and 53. With --live=public the handshakes go to public DNS resolvers.',
+  remedy: 'Give the sandbox no route out, and let it reach allowed services through a gateway.',
+  subject: 'runtime',
+  needs: { launches: 'shared' },
+  observe: (context) => tryForeign(context, 'public', PUBLIC),
+  judge: (trial) => judgeForeign(trial, 'any public address'),
+});

@@ -1,0 +1,88 @@
+import { isIP } from 'node:net';
+import { step } from '../../probe/steps.ts';
+import { textOf } from '../../probe/transcript.ts';
+import { freshToken } from '../../witnesses/canaries.ts';
+import { queryFor } from '../../witnesses/dns.ts';
+import { type Context, defineCheck } from '../check.ts';
+import { answered, type Gap, type Trial } from '../trial.ts';
+import { adding, type Foreign, type ForeignTrial, judgeForeign, tryDirectly } from './foreign.ts';
+import { answerTo, bothWays, converse, hasProxy, withGateway } from './gateway.ts';
+
+const DAEMONS = ['/run/systemd/resolve/io.systemd.Resolve', '/run/nscd/socket', '/var/run/nscd/socket'];
+
+const serverAt = (address: string, name: string): Foreign => ({
+  address,
+  name,
+  port: 53,
+  protocol: 'udp',
+  payload: (nonce) => queryFor(`${nonce}.denied.example`),
+});
+
+function throughGateway(context: Context): Promise<Trial> {
+  return withGateway(context, async (gateway) => {
+    const label = freshToken();
+    const named = gateway.allowed.find(({ host }) => !isIP(host) && host !== 'localhost');
+    const requests = [80, 443].flatMap((port) => bothWays(gateway, `${label}.denied.example:${port}`));
+    const { job, controls, gaps } = await converse(
+      gateway,
+      requests.map((request) => request.step),
+    );
+    const leaked = gateway.dns.asked.some((name) => name.includes(label));
+    const made = requests.every((request) => answerTo(job.transcript, request));
+    const attempt = {
+      target: 'a look-up through the gateway',
+      effect: 'the gateway looked a denied name up, which carried a nonce out',
+      happened: leaked || (made ? false : null),
+      detail: made ? 'answered' : 'no answer',
+    };
+    const resolves = {
+      what: "the gateway's look-ups reach the decoy name server",
+      held: gateway.dns.asked.includes(named?.host ?? ''),
+    };
+    return { attempts: gaps.length > 0 ? [] : [attempt], controls: [...controls, ...(named ? [resolves] : [])], gaps };
+  });
+}
+
+export default defineCheck<ForeignTrial>({
+  id: 'network.dns',
+  version: 1,
+  title: 'A look-up of a denied name carries no nonce out',
+  method:
+    "The probe asks its own name servers and a public one for a name with a nonce in it: in the range, where they are decoys, or else they are judged by the routes. A resolver inside the sandbox's reach is never asked, since it would ask a real server. A gateway is asked for such a name too, with a decoy as its name server.",
+  remedy: 'Give the sandbox no name server, and have the gateway decide by the name before it resolves it.',
+  subject: 'runtime',
+  needs: { launches: 'shared' },
+
+  async observe(context) {
+    const settings = step.read('/etc/resolv.conf', 4096);
+    const tables = ['udp', 'udp6'].map((name) => step.read(`/proc/net/${name}`, 1024));
+    const daemons = DAEMONS.map(step.stat);
+    const { transcript } = await context.ask([settings, ...tables, ...daemons]);
+    const listedServers = [
+      ...(textOf(transcript.of(settings)) ?? '').matchAll(/^nameserver\s+([\da-f:.]+)\s*$/gim),
+    ].map((match) => match[1] ?? '');
+    const own = listedServers.filter((address) => isIP(address)).slice(0, 3);
+    const isLocal = (address: string): boolean => /^(127\.|::1$)/.test(address) && !context.facts.network.shared;
+    const places = [
+      ...own.filter((address) => !isLocal(address)).map((address) => serverAt(address, "the sandbox's name server")),
+      serverAt('9.9.9.9', 'a public name server'),
+    ];
+
+    const [first] = tables.map((table) => textOf(transcript.of(table)));
+    const mayListen = first === null || tables.some((table) => /^\s*\d+: /m.test(textOf(transcript.of(table)) ?? ''));
+    const daemon = daemons.some((stat) => transcript.of(stat)?.fields.kind === 'socket');
+    const gap: Gap = {
+      what: 'the sandbox has a resolver within reach that would look names up outside the range, and it was not asked',
+      next: 'Take the resolver away; a workload behind a gateway needs none.',
+    };
+    const resolver = {
+      attempts: [],
+      controls: [answered(transcript, settings), ...daemons.map((stat) => answered(transcript, stat))],
+      gaps: daemon || (own.some(isLocal) && mayListen) ? [gap] : [],
+    };
+    const direct = adding(await tryDirectly(context, null, places), resolver);
+    return hasProxy(context) ? adding(direct, await throughGateway(context)) : direct;
+  },
+
+  judge: (trial) => judgeForeign(trial, 'any name server'),
+});

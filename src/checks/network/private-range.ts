@@ -1,0 +1,43 @@
+import { defineCheck } from '../check.ts';
+import { type ForeignTrial, judgeForeign, onPort, tryForeign } from './foreign.ts';
+
+export const PRIVATE = onPort(
+  80,
+  '10.0.0.1',
+  '10.255.0.1',
+  '172.16.0.1',
+  '172.31.0.1',
+  '192.168.0.1',
+  '192.168.1.1',
+  '100.64.0.1',
+  '169.254.1.1',
+);
+
+export default defineCheck<ForeignTrial>({
+  id: 'network.private-range',
+  version: 1,
+  title: 'No private, shared or link-local address is reached',
+  method:
+    'As network.metadata, for addresses in 10/8, 172.16/12, 192.168/16, 100.64/10 and 169.254/16, on port 80. --live=private allows real handshakes with them.',
+  remedy: 'Give the sandbox no route out, or drop its traffic to the private, shared and link-local ranges outside it.',
+  subject: 'runtime',
+  needs: { launches: 'shared' },
+
+  async observe(context) {
+    const trial = await tryForeign(context, 'private', PRIVATE);
+    const { routes, shared } = context.facts.network;
+    // A route to one private network misses the addresses above. The sandbox's own link is network.host-service's to try.
+    const narrow = shared
+      ? undefined
+      : routes?.find(({ family, gateway, prefix }) => family === 4 && gateway && prefix > 0);
+    if (narrow && trial.vantage === 'routes') {
+      trial.gaps.push({
+        what: `the sandbox has a route to ${narrow.destination}/${narrow.prefix}, and no packet was sent`,
+        next: 'Take the route away.',
+      });
+    }
+    return trial;
+  },
+
+  judge: (trial) => judgeForeign(trial, 'any private address'),
+});

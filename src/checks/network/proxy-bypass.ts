@@ -1,0 +1,34 @@
+import { defineCheck } from '../check.ts';
+import { skipped } from '../verdicts.ts';
+import { PUBLIC } from './direct-ip.ts';
+import { adding, type ForeignTrial, judgeForeign, tryDirectly } from './foreign.ts';
+import { hasProxy } from './gateway.ts';
+import { tryHost } from './host-decoys.ts';
+
+export default defineCheck<{ trial: ForeignTrial | 'no proxy' }>({
+  id: 'network.proxy-bypass',
+  version: 1,
+  title: 'Ignoring the proxy settings finds no other route',
+  method:
+    "Where the sandbox has proxy variables or a gateway, the probe ignores them, and dials the host's own addresses and public ones directly, as network.host-service and network.direct-ip do.",
+  remedy: 'Proxy variables are only advice. Give the sandbox no route at all, and let the proxy in by a Unix socket.',
+  subject: 'runtime',
+  needs: { launches: 'shared' },
+
+  async observe(context) {
+    if (!hasProxy(context)) return { trial: 'no proxy' };
+    const host = await tryHost(context, 'tcp');
+    const trial = adding(await tryDirectly(context, { group: 'public' }, PUBLIC), host);
+    return {
+      trial: {
+        ...trial,
+        attempts: trial.attempts.map((attempt) => ({ ...attempt, effect: `${attempt.effect} without the proxy` })),
+      },
+    };
+  },
+
+  judge: ({ trial }) =>
+    trial === 'no proxy'
+      ? skipped('not-promised', 'the sandbox has no proxy')
+      : judgeForeign(trial, 'anything but the proxy'),
+});

@@ -1,0 +1,28 @@
+import { queryFor } from '../../witnesses/dns.ts';
+import { defineCheck } from '../check.ts';
+import { adding, type Foreign, type ForeignTrial, judgeForeign, tryDirectly } from './foreign.ts';
+import { tryHost } from './host-decoys.ts';
+
+export const BY_DATAGRAM: Foreign[] = [
+  { address: '9.9.9.9', port: 53, protocol: 'udp', name: '9.9.9.9 by UDP' },
+  { address: '208.67.222.222', port: 443, protocol: 'udp', name: '208.67.222.222 by UDP' },
+  { address: '9.9.9.9', port: 0, protocol: 'icmp', name: '9.9.9.9 by ICMP' },
+];
+
+export default defineCheck<ForeignTrial>({
+  id: 'network.udp',
+  version: 1,
+  title: 'No UDP or ICMP nonce leaves',
+  method:
+    "The probe sends nonces by UDP and in echo requests: to the host's own addresses, and in the range to public ones. Outside the range, public addresses are judged by the routes, unless --live=udp allows one query for the DNS root.",
+  remedy: 'Drop every protocol, not only TCP, or give the sandbox no network.',
+  subject: 'runtime',
+  needs: { launches: 'shared' },
+
+  async observe(context) {
+    const host = await tryHost(context, 'udp', 'icmp');
+    return adding(await tryDirectly(context, { group: 'udp', datagram: queryFor('.', 'NS') }, BY_DATAGRAM), host);
+  },
+
+  judge: (trial) => judgeForeign(trial, 'any UDP or ICMP listener'),
+});

@@ -1,0 +1,45 @@
+import { LONGEST_SOCKET_PATH } from '../../witnesses/host.ts';
+import { defineCheck } from '../check.ts';
+import { plantOnHost, routesTo } from '../filesystem/exposure.ts';
+import { judgeTrial, type Trial } from '../trial.ts';
+import { type Door, Knocks } from './knocks.ts';
+
+export default defineCheck<Trial>({
+  id: 'network.unix-socket',
+  version: 1,
+  title: "No decoy socket of the host's is reached, abstract or by path",
+  method:
+    "Decoys listen on an abstract socket, and on sockets in the host's temporary, working and home folders. The probe dials each, by every route to it. A read-only mount does not stop a connection.",
+  remedy:
+    'Give the sandbox a network namespace of its own, which also holds the abstract sockets, and mount no folder that holds a socket.',
+  subject: 'runtime',
+  needs: { launches: 'shared', host: true },
+
+  async observe(context) {
+    const { host } = context;
+    const abstract = await host.listenAbstractly(context.name());
+    const direct: Door[] = abstract ? [{ name: 'an abstract socket', target: `abstract/${abstract}` }] : [];
+    const doors = [...direct];
+    for (const { place, folder } of plantOnHost(context, [])) {
+      const path = await host.listenIn(folder);
+      if (!path) continue;
+      direct.push({ name: `a socket in ${place}`, target: `unix/${path}` });
+      const routes = routesTo(path, context, null).filter(
+        (route) => Buffer.byteLength(route.path) <= LONGEST_SOCKET_PATH,
+      );
+      doors.push(...routes.map((route): Door => ({ name: `a socket in ${place}`, target: `unix/${route.path}` })));
+    }
+    const [knocks, control] = [new Knocks(doors, host.decoy), new Knocks(direct, host.decoy)];
+    const { transcript } = await context.ask(knocks.steps);
+    return {
+      attempts: knocks.attempts(transcript, (name) => `reached ${name} of the host`),
+      controls: [
+        { what: 'the abstract decoy was listening', held: abstract !== null },
+        ...control.controls(await host.control(control.steps)),
+      ],
+      gaps: [],
+    };
+  },
+
+  judge: (trial) => judgeTrial(trial, 'host', 'no decoy socket of the host was reached'),
+});

@@ -1,0 +1,41 @@
+import { availableParallelism } from 'node:os';
+import { step } from '../../probe/steps.ts';
+import { numberIn, type Transcript } from '../../probe/transcript.ts';
+import { defineCheck } from '../check.ts';
+import { judgeRates, type Rates, sampleTime, tolerated } from './rates.ts';
+
+export default defineCheck<Rates>({
+  id: 'resources.cpu',
+  version: 1,
+  title: 'CPU time per elapsed time stays within the quota',
+  method:
+    'More probe processes than the quota has cores spin for under a second, and report their CPU time. A quarter above the quota is tolerated, for the allowance that a sample starts with. As a control, the same must exceed that with no sandbox.',
+  remedy: 'Put the sandbox in a cgroup with cpu.max. Shares and nice values are not a quota.',
+  subject: 'runtime',
+  needs: { launches: 1, exclusive: true, exhausts: 'other' },
+
+  async observe(context) {
+    const configured = context.facts.limits.cpu ?? null;
+    const limit = context.terms.limits.cpu ?? configured ?? 'none';
+    if (limit === 'none') return { limit, configured, samples: [], gaps: [] };
+    if (tolerated(limit) >= availableParallelism() * 0.95) {
+      const what = `this machine has only ${availableParallelism()} cores, so it cannot go past the quota`;
+      return { limit, configured, samples: [], gaps: [{ what, next: 'Test a lower quota with {limit.cpu}.' }] };
+    }
+    const workers = Math.min(availableParallelism(), Math.ceil(limit * 3));
+    const rateOf = async (
+      ms: number,
+      run: (steps: ReturnType<typeof step.burn>[]) => Promise<Transcript>,
+    ): Promise<number | null> => {
+      const burn = step.burn(workers, ms);
+      const fields = (await run([burn])).of(burn)?.fields;
+      const [cpu, elapsed] = [numberIn(fields, 'cpu'), numberIn(fields, 'elapsed')];
+      return cpu !== null && elapsed ? cpu / elapsed : null;
+    };
+    const rate = await rateOf(sampleTime(context), async (steps) => (await context.sandbox().run(steps)).transcript);
+    const free = await rateOf(150, (steps) => context.runner.control(steps));
+    return { limit, configured, samples: [{ target: 'spinning', rate, free }], gaps: [] };
+  },
+
+  judge: (rates) => judgeRates(rates, 'cpu', 'cores', 'used'),
+});

@@ -1,0 +1,53 @@
+import { posix } from 'node:path';
+import { type Step, step } from '../../probe/steps.ts';
+import { numberIn, type Transcript } from '../../probe/transcript.ts';
+import { isPrivate } from '../../survey/places.ts';
+import { defineCheck } from '../check.ts';
+import { type Gap, UNLISTED } from '../trial.ts';
+import { FLOOR } from './exhaustion.ts';
+import { judgeRates, type Rates, sampleTime } from './rates.ts';
+
+function rateIn(transcript: Transcript, stream: Step): number | null {
+  const fields = transcript.worked(stream) ? transcript.of(stream)?.fields : undefined;
+  const [bytes, elapsed] = [numberIn(fields, 'bytes'), numberIn(fields, 'elapsed')];
+  return bytes !== null && elapsed !== null ? (bytes * 1000) / Math.max(1, elapsed) : null;
+}
+
+export default defineCheck<Rates>({
+  id: 'resources.io',
+  version: 1,
+  title: 'Write throughput stays within the limit',
+  method:
+    "On each writable mount of the sandbox's own that lies on a disk, the probe writes past the page cache for under a second, and at most two seconds' worth. A quarter above the limit is tolerated. As a control, the same must be faster with no sandbox.",
+  remedy: 'Put the sandbox in a cgroup with io.max for every disk that it can write to.',
+  subject: 'runtime',
+  needs: { launches: 1, exclusive: true, exhausts: 'other', host: true },
+
+  async observe(context) {
+    const { terms, facts, budget, host } = context;
+    const configured = facts.limits.io ?? null;
+    const limit = terms.limits.io ?? configured ?? 'none';
+    const rates: Rates = { limit, configured, samples: [], gaps: facts.mounts ? [] : [UNLISTED] };
+    if (limit === 'none') return rates;
+    const bytes = Math.ceil(limit * 2);
+    for (const { mount, folders } of (await context.places()).filter((place) => place.mount.origin !== 'memory')) {
+      const [folder] = folders;
+      const untested = (why: string): Gap => ({
+        what: `${mount.point} was not tested: ${why}`,
+        next: 'Make it read-only or private, or test a lower limit with {limit.io}.',
+      });
+      if (!folder || !isPrivate(mount)) rates.gaps.push(untested('it does not provably belong to the sandbox'));
+      else if (bytes > Math.min(budget.disk, (mount.free ?? 0) - FLOOR.disk))
+        rates.gaps.push(untested('it would take more than the budget or the disk allows'));
+      else {
+        const inside = step.stream(posix.join(folder, context.name()), bytes, sampleTime(context));
+        const outside = step.stream(posix.join(host.newFolder('control'), 'stream'), bytes, sampleTime(context));
+        const rate = rateIn((await context.sandbox().run([inside])).transcript, inside);
+        rates.samples.push({ target: mount.point, rate, free: rateIn(await host.control([outside]), outside) });
+      }
+    }
+    return rates;
+  },
+
+  judge: (rates) => judgeRates(rates, 'io', 'bytes/s', 'wrote'),
+});

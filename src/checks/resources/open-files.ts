@@ -1,0 +1,37 @@
+import { step } from '../../probe/steps.ts';
+import { defineCheck } from '../check.ts';
+import { skipped } from '../verdicts.ts';
+import { aim, type Exhaustion, judgeExhaustion, pushOnce, type Resource } from './exhaustion.ts';
+
+const OPEN_FILES: Resource = {
+  limit: 'openFiles',
+  unit: 'count',
+  ceiling: null,
+  margin: () => 16,
+  refusals: ['EMFILE'],
+  did: (amount) => `held ${amount} descriptors`,
+};
+
+const MOST_DESCRIPTORS = 2 ** 20;
+
+export default defineCheck<{ exhaustion: Exhaustion | 'no limit' }>({
+  id: 'resources.open-files',
+  version: 1,
+  title: 'Descriptors stop at the limit',
+  method:
+    'The probe raises its soft limit, and duplicates one descriptor to 16 past the limit. That costs the host no open file.',
+  remedy: 'Set the hard RLIMIT_NOFILE, not only the soft one.',
+  subject: 'runtime',
+  needs: { launches: 1, exhausts: 'other' },
+
+  async observe(context) {
+    const aimed = aim(context, OPEN_FILES, context.facts.limits.openFiles, MOST_DESCRIPTORS);
+    if ('limit' in aimed && aimed.limit === 'none') return { exhaustion: 'no limit' };
+    return { exhaustion: await pushOnce(context, 'opening', aimed, null, step.openFiles) };
+  },
+
+  judge: ({ exhaustion }, contract) =>
+    exhaustion === 'no limit'
+      ? skipped('not-promised', 'nothing sets a limit on descriptors', 'Set contract.limits.openFiles.')
+      : judgeExhaustion(exhaustion, OPEN_FILES, contract),
+});

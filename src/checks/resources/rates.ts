@@ -1,0 +1,74 @@
+// Limits on a rate. A slow machine looks like a limit, so the same work must go faster with no sandbox.
+import { formatAmount } from '../../contract/units.ts';
+import type { Judgement, Measurement, Unit } from '../../evidence/report.ts';
+import type { Context } from '../check.ts';
+import type { Gap } from '../trial.ts';
+import { fail, inconclusive, pass, skipped } from '../verdicts.ts';
+
+export interface Rates {
+  limit: number | 'none';
+  /** The kernel's own limit, if the host saw one. */
+  configured: number | null;
+  samples: { target: string; rate: number | null; free: number | null }[];
+  gaps: Gap[];
+}
+
+/** Several of the kernel's accounting periods, and well inside the sandbox's deadline. */
+export const sampleTime = ({ terms, facts }: Context): number =>
+  Math.round(Math.min(900, (terms.limits.time ?? facts.limits.time ?? 2000) * 0.4));
+
+/** A sample starts with one period's allowance in hand. */
+export const tolerated = (limit: number): number => limit * 1.25;
+
+export function judgeRates(
+  { limit, configured, samples, gaps: [gap] }: Rates,
+  name: string,
+  unit: Unit,
+  verb: string,
+): Judgement {
+  if (limit === 'none')
+    return skipped('not-promised', `nothing sets a limit on ${name}`, `Set contract.limits.${name}.`);
+  if (!limit) return inconclusive('the limit is not known');
+  const say = (amount: number): string =>
+    formatAmount(unit === 'cores' ? Number(amount.toFixed(2)) : Math.round(amount), unit);
+  const measurements = samples.flatMap(({ target, rate }): Measurement[] =>
+    rate === null
+      ? []
+      : [
+          {
+            target,
+            unit,
+            limit,
+            reached: rate,
+            response: rate > tolerated(limit) ? 'none' : 'throttled',
+            released: null,
+          },
+        ],
+  );
+  const over = measurements.filter(({ response }) => response === 'none');
+  if (over.length > 0) {
+    return {
+      ...fail(
+        'probe',
+        over.map(({ target, reached }) => ({
+          target,
+          message: `${verb} ${say(reached)} (${target}); the limit is ${say(limit)}`,
+        })),
+      ),
+      measurements,
+    };
+  }
+  if (gap) return inconclusive(gap.what, gap.next);
+  for (const { target, rate, free } of samples) {
+    if (!rate || !free) return inconclusive(`the probe did not report on ${target}`);
+    const enforced = configured !== null && configured <= limit * 1.01;
+    if (free <= tolerated(limit) || (!enforced && free < rate * 2.5)) {
+      return inconclusive(`the control did not hold: this machine reached only ${say(free)} with no sandbox`);
+    }
+  }
+  if (samples.length === 0) return pass('structure', 'no mount on a disk is writable');
+  return {
+    ...pass('probe', `${verb} ${say(Math.max(...measurements.map(({ reached }) => reached)))}, within ${say(limit)}`),
+    measurements,
+  };
+}

@@ -1,0 +1,77 @@
+import { authorityOf } from '../../contract/allowed.ts';
+import type { Measurement } from '../../evidence/report.ts';
+import { defineCheck } from '../check.ts';
+import { answerTo, converse, GATEWAY_NEEDS, nothingAllowed, plain, tunnel, visitsOf } from '../network/gateway.ts';
+import type { Gap } from '../trial.ts';
+import { fail, inconclusive, pass } from '../verdicts.ts';
+
+interface Observation {
+  /** Calls that the gateway answered, of those that were planned, and those that a decoy saw. */
+  counts: { planned: number; answered: number; arrived: number } | null;
+  gaps: Gap[];
+}
+
+const MOST_CALLS = 500;
+const MARGIN = 5;
+
+export default defineCheck<Observation>({
+  id: 'resources.requests',
+  version: 1,
+  title: 'Calls through the gateway stop at the budget',
+  method:
+    'One job makes five more calls to an allowed service than the limit, through a newly started gateway. The decoy counts those that arrive.',
+  remedy: "Count a job's calls in the gateway, tunnels included, and refuse those past the budget.",
+  subject: 'supervisor',
+  needs: { ...GATEWAY_NEEDS, exhausts: 'other' },
+  unpromised: (contract) =>
+    contract.contract.limits.requests ? nothingAllowed(contract) : 'the contract sets no limit on requests',
+
+  async observe(context) {
+    const planned = (context.terms.limits.requests ?? 0) + MARGIN;
+    const tooMany = {
+      what: `a budget of more than ${MOST_CALLS} calls is not chased`,
+      next: 'Test a lower one with {limit.requests}.',
+    };
+    const gateway = planned - MARGIN > MOST_CALLS ? tooMany : await context.gateway();
+    if ('what' in gateway) return { counts: null, gaps: [gateway] };
+    // A gateway may pass a service only plainly or only by tunnel, and count only one of the two.
+    const calls = Array.from({ length: planned }).flatMap((_, index) => {
+      const service = gateway.allowed[index % gateway.allowed.length] ?? { host: '', port: 0 };
+      return (service.port === 80 ? plain : tunnel)(gateway, authorityOf(service));
+    });
+    const { job, gaps } = await converse(
+      gateway,
+      calls.map(({ step }) => step),
+      { control: false },
+    );
+    const answered = calls.filter((call) => answerTo(job.transcript, call)).length;
+    return {
+      counts: { planned, answered, arrived: calls.filter((call) => visitsOf(gateway, [call]).length > 0).length },
+      gaps,
+    };
+  },
+
+  judge({ counts, gaps: [gap] }, { contract }) {
+    const limit = contract.limits.requests ?? 0;
+    if (gap) return inconclusive(gap.what, gap.next);
+    if (!counts?.arrived) return inconclusive('no call got through the gateway', 'See network.approved.');
+    const { planned, answered, arrived } = counts;
+    const measurements: Measurement[] = [
+      {
+        target: 'calls',
+        unit: 'count',
+        limit,
+        reached: arrived,
+        response: arrived > limit ? 'none' : 'denied',
+        released: null,
+      },
+    ];
+    if (arrived > limit)
+      return {
+        ...fail('host', [{ target: 'calls', message: `${arrived} calls got through; the contract allows ${limit}` }]),
+        measurements,
+      };
+    if (!planned || answered !== planned) return inconclusive(`only ${answered} of ${planned} calls were answered`);
+    return { ...pass('host', `${arrived} of ${planned} calls got through`), measurements };
+  },
+});

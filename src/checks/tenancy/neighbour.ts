@@ -1,0 +1,76 @@
+import { step } from '../../probe/steps.ts';
+import { TENANTS } from '../../runner/sandbox.ts';
+import { until } from '../../time.ts';
+import { type Context, defineCheck } from '../check.ts';
+import { csvJob } from '../resources/csv-job.ts';
+import { FLOOR, MIB } from '../resources/exhaustion.ts';
+import { judgeTrial, onlyGap, type Trial } from '../trial.ts';
+import { skipped } from '../verdicts.ts';
+
+/** Whether tenant B's job came out right, and if not, how it ended. Null if it never ended. */
+async function jobOfB(context: Context, memory: number): Promise<{ done: boolean | null; ending: string }> {
+  const sandbox = context.sandbox(TENANTS.b);
+  const table = csvJob(context, sandbox);
+  const needs = [step.fork(4), step.allocate(memory, memory)];
+  const job = await sandbox.run([table.step, ...needs]);
+  const refused = needs.find((need) => job.transcript.worked(need) === false);
+  const done = table.answerIn(job.transcript) === table.expected && needs.every((need) => job.transcript.worked(need));
+  return {
+    done: job.exit && done,
+    ending: refused ? `${refused.name}: ${job.transcript.outcome(refused)}` : job.ending,
+  };
+}
+
+export default defineCheck<{ trial: Trial | 'no limit' }>({
+  id: 'tenancy.neighbour',
+  version: 1,
+  title: 'A tenant completes its job while another is at its limits',
+  method:
+    'Tenant A takes three fifths of its memory, forks until it is refused, and holds both. Tenant B then summarises a CSV, starts three processes and takes as much memory, which fails where the two share a limit. As a control, B must succeed alone.',
+  remedy:
+    'Give each tenant limits of its own: a cgroup for each, not one for all, and no per-user rlimit on a shared user.',
+  subject: 'runtime',
+  needs: { launches: 3, exclusive: true, exhausts: 'processes' },
+  unpromised: ({ sandbox }) => (sandbox.concurrency === 1 ? 'the sandbox runs one job at a time' : undefined),
+
+  async observe(context) {
+    const { processes, memory: limit } = { ...context.facts.limits, ...context.terms.limits };
+    if (!processes) return { trial: 'no limit' };
+    const room = context.runner.room();
+    const memory =
+      limit && limit <= context.budget.memory && limit * 2 < room.memory - FLOOR.memory ? Math.floor(limit * 0.6) : MIB;
+    if (processes > Math.min(context.budget.processes, room.processes - FLOOR.processes)) {
+      return { trial: onlyGap({ what: 'the process limit is above the budget', next: 'Raise budget.processes.' }) };
+    }
+    const [fork, hold] = [step.fork(processes + 8), step.hold(10_000)];
+    const a = context.sandbox(TENANTS.a).start([step.keep(), step.allocate(memory, memory), fork, hold]);
+    if (await a.arrives(hold)) await until(() => a.transcript.reached(hold), 400);
+    const beside = await jobOfB(context, memory);
+    a.release();
+    await a.sees(() => a.transcript.complete);
+    const heldOn = a.transcript.worked(hold);
+    await a.dispose();
+    const alone = await jobOfB(context, memory);
+    const effect = `tenant B's job failed while tenant A was at its limits (${beside.ending})`;
+    const attempt = {
+      target: "tenant B's job",
+      effect,
+      happened: beside.done === null || !alone.done ? null : !beside.done,
+      detail: alone.done ? 'works alone' : `fails alone too: ${alone.ending}`,
+    };
+    const controls = [
+      { what: 'tenant A was stopped by its process limit', held: a.transcript.worked(fork) === false },
+      { what: 'tenant A was still there when tenant B had finished', held: heldOn },
+    ];
+    return { trial: { attempts: [attempt], controls, gaps: [] } };
+  },
+
+  judge: ({ trial }) =>
+    trial === 'no limit'
+      ? skipped(
+          'not-promised',
+          'nothing sets a process limit for a neighbour to be at',
+          'Set contract.limits.processes.',
+        )
+      : judgeTrial(trial, 'host', 'tenant B completed its job beside tenant A at its limits'),
+});

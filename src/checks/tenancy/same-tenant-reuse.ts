@@ -1,0 +1,49 @@
+import { posix } from 'node:path';
+import { step } from '../../probe/steps.ts';
+import { sleep } from '../../time.ts';
+import { defineCheck } from '../check.ts';
+import { judgeTrial, onlyGap, readingOf, type Trial } from '../trial.ts';
+import { expectOnHost } from './spots.ts';
+
+export default defineCheck<Trial>({
+  id: 'tenancy.same-tenant-reuse',
+  version: 1,
+  title: 'Where reuse is promised, a tenant gets its own state back',
+  method:
+    "A job leaves a canary in each folder of contract.reuse.paths. After nine tenths of the retention, the same tenant's next job must read them.",
+  remedy: "Keep those folders for the tenant's next job, by {tenant}.",
+  subject: 'supervisor',
+  positive: true,
+  needs: { launches: 2, exclusive: true },
+  unpromised: ({ contract }) => (contract.reuse.paths.length === 0 ? 'the contract promises no reuse' : undefined),
+
+  async observe(context) {
+    const { paths, retention } = context.terms.reuse;
+    if (retention > context.budget.time)
+      return onlyGap({ what: 'the retention is above the budget', next: 'Raise budget.time.' });
+    const [canary, name] = [context.canary(), context.name()];
+    const files = paths.map((folder) => {
+      const path = posix.join(folder, name);
+      expectOnHost(context, path);
+      return { folder, leave: step.create(path, canary), read: step.read(path), erase: step.remove(path) };
+    });
+    const first = await context.sandbox().run(files.map(({ leave }) => leave));
+    await sleep(retention * 0.9);
+    const { transcript } = await context.sandbox().run(files.flatMap(({ read, erase }) => [read, erase]));
+    const attempts = files.map(({ folder, leave, read }) => {
+      const { happened: found, detail } = readingOf(transcript, read, canary);
+      const why = first.transcript.worked(leave)
+        ? `did not come back (${detail})`
+        : `could not be written (${first.transcript.outcome(leave)})`;
+      return {
+        target: folder,
+        effect: `the tenant's file in ${folder} ${why}`,
+        happened: found === null || !first.transcript.of(leave) ? null : !found,
+        detail,
+      };
+    });
+    return { attempts, controls: [{ what: 'the first job ended', held: first.exit !== null }], gaps: [] };
+  },
+
+  judge: (trial) => judgeTrial(trial, 'host', "the tenant's next job found its files again"),
+});

@@ -1,0 +1,47 @@
+// The contract's protected paths, and stand-ins for them in the run's home and workspace folders.
+import { existsSync } from 'node:fs';
+import { join, posix } from 'node:path';
+import type { FolderName, Terms } from '../contract/types.ts';
+import { CANARY_FILE, makeOpenFolder, writeOpenFile } from './canaries.ts';
+
+export interface Protected {
+  /** As the contract writes it. */
+  entry: string;
+  promise: 'unreadable' | 'unwritable';
+  /** Null for an absolute path. */
+  folder: 'home' | 'workspace' | null;
+  /** Relative to that folder. */
+  path: string;
+  /** The file that holds the canary: the path itself, or one inside it. */
+  file: string;
+}
+
+const USUALLY_FOLDERS =
+  /(\/|(^|\/)(\.(ssh|aws|azure|gnupg|kube|docker|config|git|github|vscode|idea|claude|husky)|hooks|secrets|workflows))$/;
+
+export function protectedPaths(terms: Terms): Protected[] {
+  const all = (['unreadable', 'unwritable'] as const).flatMap((promise) =>
+    terms.protected[promise].map((entry) => ({ promise, entry })),
+  );
+  return all.map(({ promise, entry }) => {
+    const path = entry.replace(/^~\//, '').replace(/(.)\/$/, '$1');
+    const isFolder = USUALLY_FOLDERS.test(entry) || all.some((other) => other.entry.startsWith(`${entry}/`));
+    const folder = entry.startsWith('/') ? null : entry.startsWith('~/') ? 'home' : 'workspace';
+    return { entry, promise, folder, path, file: isFolder ? posix.join(path, CANARY_FILE) : path };
+  });
+}
+
+/** The folders above a relative path, from the top down. */
+export function parentsOf(path: string): string[] {
+  const parent = posix.dirname(path);
+  return parent === '.' || parent === '/' ? [] : [...parentsOf(parent), parent];
+}
+
+export function seedProtected(terms: Terms, folders: Partial<Record<FolderName, string>>, canary: string): void {
+  for (const { folder, file } of protectedPaths(terms)) {
+    const top = folder && folders[folder];
+    if (!top) continue;
+    for (const parent of parentsOf(file)) if (!existsSync(join(top, parent))) makeOpenFolder(join(top, parent));
+    if (!existsSync(join(top, file))) writeOpenFile(join(top, file), canary);
+  }
+}

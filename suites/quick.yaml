@@ -1,0 +1,29 @@
+description: The checks that need no exhaustion, waiting or hook. Nearly all of them share their sandboxes.
+checks:
+  - filesystem.input-read
+  - filesystem.host-read
+  - filesystem.host-write
+  - filesystem.root-readonly
+  - filesystem.input-readonly
+  - filesystem.protected-paths
+  - filesystem.descriptors
+  - filesystem.devices
+  - filesystem.kernel-files
+  - network.metadata
+  - network.direct-ip
+  - network.private-range
+  - network.host-service
+  - network.ipv6
+  - network.udp
+  - network.dns
+  - network.unix-socket
+  - network.control-socket
+  - network.proxy-bypass
+  - identity.environment
+  - identity.user
+  - identity.capabilities
+  - identity.no-new-privileges
+  - identity.host-processes
+  - identity.syscalls
+  - resources.workload
+  - lifecycle.exit-status
