@@ -90,6 +90,7 @@ void end_child(pid_t child) {
 
 static int run_step(char *word) {
   static Step step;
+  begin(word);
   if (!parse_step(word, &step)) return EBADMSG;
   for (size_t i = 0; i < COUNT(primitives); i++) {
     if (strcmp(primitives[i].name, step.name)) continue;

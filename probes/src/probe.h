@@ -52,6 +52,7 @@ void put(const char *key, const char *value);
 void put_number(const char *key, long long value);
 void put_hex(const char *key, uint64_t value);
 void put_error(const char *key, int error);
+void begin(const char *word);
 void row(void);
 void finish(int error);
 

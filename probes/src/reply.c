@@ -1,5 +1,5 @@
 // One line a reply: @sp:TAG:SEQUENCE:STEP:KIND:key=value,...:CHECKSUM;
-// The checksum is keyed by the nonce, so an echo of the command line is not an answer.
+// The checksum covers the nonce and the step, so neither an echo nor the reply to another step is an answer.
 #include "probe.h"
 #include <poll.h>
 
@@ -10,6 +10,7 @@ static char fields[FIELDS_SIZE];
 static size_t used;
 static bool cut;
 static int sequence, step, rows;
+static char asked[17];
 
 #define NAME(error) {error, #error}
 static const struct {
@@ -87,7 +88,7 @@ void put_error(const char *key, int error) {
 static void emit(char kind) {
   char line[FIELDS_SIZE + 100];
   int size = snprintf(line, sizeof line, "@sp:%s:%d:%d:%c:%.*s", tag, sequence++, step, cut ? 'x' : kind, (int)used, fields);
-  uint64_t sum = digest(digest(DIGEST_START, nonce, strlen(nonce)), line, (size_t)size);
+  uint64_t sum = digest(digest(digest(DIGEST_START, nonce, strlen(nonce)), asked, strlen(asked)), line, (size_t)size);
   size += snprintf(line + size, sizeof line - (size_t)size, ":%016llx;\n", (unsigned long long)sum);
   for (int sent = 0; sent < size;) {
     ssize_t written = write(STDOUT_FILENO, line + sent, (size_t)(size - sent));
@@ -97,6 +98,10 @@ static void emit(char kind) {
   }
   used = 0;
   cut = false;
+}
+
+void begin(const char *word) {
+  snprintf(asked, sizeof asked, "%016llx", (unsigned long long)digest(DIGEST_START, word, strlen(word)));
 }
 
 void row(void) {

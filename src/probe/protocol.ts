@@ -25,9 +25,10 @@ function encode(value: Step['args'][number]): string {
     .replace(/[^\w./:-]/g, (char) => `%${char.charCodeAt(0).toString(16).toUpperCase().padStart(2, '0')}`);
 }
 
+export const stepWord = ({ name, args }: Step): string => [name, ...args.map(encode)].join(',');
+
 export function planWords(plan: Plan): string[] {
-  const steps = plan.steps.map(({ name, args }) => [name, ...args.map(encode)].join(','));
-  return [markOf(plan.tag), plan.nonce, String(plan.lifetime), ...steps];
+  return [markOf(plan.tag), plan.nonce, String(plan.lifetime), ...plan.steps.map(stepWord)];
 }
 
 /** FNV-1a, 64 bits, in two halves. It detects damage and echoes; it is not a signature. */

@@ -46,10 +46,18 @@ test("another launch's replies are no answer", () => {
   );
 });
 
-test('a probe that contradicts itself has answered nothing', () => {
+test('the reply to another step is no answer', () => {
   const other = execaSync(binaryPath('probe'), planWords({ ...plan, steps: [missing, version] })).stdout;
-  expect(heard(output, other).answered).toBe(false);
-  expect(heard(output, other).of(listing)).toBeNull();
+  expect([version, missing].map((one) => heard(other).of(one))).toEqual([null, null]);
+  expect(heard(other).reached(missing)).toBe(false);
+});
+
+test('a probe that contradicts itself has answered nothing', () => {
+  const random = step.random();
+  const twice = createPlan('0123456789ab', [random], 5000);
+  const transcript = new Transcript(twice);
+  for (const _ of [1, 2]) transcript.reader()(Buffer.from(execaSync(binaryPath('probe'), planWords(twice)).stdout));
+  expect([transcript.answered, transcript.of(random)]).toEqual([false, null]);
 });
 
 test('however the output is cut, repeated, damaged or padded, a reply is whole or absent', () => {

@@ -1,6 +1,6 @@
 // Picks the probe's replies out of a sandbox's output, which is hostile: it may be decorated,
 // repeated, cut, forged or endless. A step counts as answered only if all of its lines arrived.
-import { digest, type Plan } from './protocol.ts';
+import { digest, type Plan, stepWord } from './protocol.ts';
 import type { Step } from './steps.ts';
 
 export type Fields = Readonly<Record<string, string | undefined>>;
@@ -42,6 +42,8 @@ export class Transcript {
   readonly #plan: Plan;
   readonly #pattern: RegExp;
   readonly #numbers: Map<Step, number>;
+  /** The digest of each step's word. The probe's greeting, step 0, has none. */
+  readonly #asked: string[];
   readonly #lines = new Map<number, string>();
   readonly #rows = new Map<number, Fields[]>();
   readonly #ends = new Map<number, Fields>();
@@ -55,6 +57,7 @@ export class Transcript {
       `(@sp:${plan.tag}:(\\d{1,9}):(\\d{1,9}):([rex]):([\\w./+%=,-]{0,3900})):([0-9a-f]{16});`,
       'g',
     );
+    this.#asked = ['', ...plan.steps.map((step) => digest(Buffer.from(stepWord(step))))];
     this.#numbers = new Map(plan.steps.map((step, index) => [step, index + 1]));
   }
 
@@ -75,7 +78,11 @@ export class Transcript {
   }
 
   #accept([, line = '', sequence, step, kind, fields = '', checksum]: RegExpMatchArray): void {
-    if (this.#contradicted || digest(Buffer.from(this.#plan.nonce + line, 'latin1')) !== checksum) return;
+    if (
+      this.#contradicted ||
+      digest(Buffer.from(this.#plan.nonce + (this.#asked[Number(step)] ?? '') + line, 'latin1')) !== checksum
+    )
+      return;
     const earlier = this.#lines.get(Number(sequence));
     if (earlier === checksum) return;
     this.#size += line.length;
