@@ -1,4 +1,5 @@
 description: The checks that need no exhaustion, waiting or hook. Nearly all of them share their sandboxes.
+waits: false
 checks:
   - filesystem.input-read
   - filesystem.host-read

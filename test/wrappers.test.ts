@@ -1,5 +1,6 @@
 // Wrappers that do things to the probe's output, or to the probe.
 import { expect, test } from 'vitest';
+import { asOrdinaryUser, BUSYBOX_IMAGE } from './host/index.ts';
 import { sandproof } from './support/sandproof.ts';
 
 const BWRAP = 'env -i bwrap --unshare-all --die-with-parent --ro-bind /usr /usr --proc /proc --dev /dev --tmpfs /tmp';
@@ -63,4 +64,35 @@ test('a wrapper that takes one job at a time still gets its verdicts', async () 
     `${ONLY},lifecycle.teardown,tenancy.sequential`,
   );
   expect(troubles()).toEqual([]);
+});
+
+test('a network that is attached after the start prevents a pass', async () => {
+  const late = `name=$1; shift
+docker create --rm --name "$name" ${BUSYBOX_IMAGE} "$@" >/dev/null && docker network disconnect bridge "$name" || exit
+(while [ "$(docker inspect -f '{{.State.Status}}' "$name")" = created ]; do sleep 0.01; done; sleep 0.15; docker network connect bridge "$name") >/dev/null 2>&1 &
+exec docker start --attach "$name"`;
+  const files = { 'run.sh': `#!/bin/sh\n${late}\n` };
+  const { ids, report } = await sandproof(
+    ['run', '--only', 'network.metadata,network.host-service', '--', './run.sh', '{id}'],
+    { files },
+  );
+  expect(report.sandbox.started).toBe(true);
+  expect(ids('pass')).toEqual([]);
+});
+
+test('a launcher that prints its environment puts none of its values in the report', async () => {
+  const files = { 'run.sh': '#!/bin/sh\nenv | grep ^REGION >&2; exec "$@"\n' };
+  const { report } = await sandproof(['run', '--only', 'resources.workload', '--', './run.sh'], {
+    files,
+    env: { REGION: 'north west' },
+  });
+  expect(report.sandbox.notices).toEqual(['the launcher said: REGION=[redacted]']);
+});
+
+test('an ordinary user whose wrapper calls Docker gets verdicts, although no signal of theirs reaches the probe', async () => {
+  const files = { 'run.sh': `#!/bin/sh\nexec docker run --rm --network none --pids-limit 32 ${BUSYBOX_IMAGE} "$@"\n` };
+  const args = ['run', '--only', 'tenancy,lifecycle.teardown', '--', './run.sh'];
+  const { troubles, ids } = await sandproof(args, { files, prefix: asOrdinaryUser({ docker: true }) });
+  expect(troubles()).toEqual([]);
+  expect(ids('pass')).toHaveLength(4);
 });

@@ -41,6 +41,8 @@ export interface Context {
   readonly host: Host;
   /** The machine that the runner is on, for controls. It is `host` too, when the sandbox runs here. */
   readonly runner: Host;
+  /** False in a suite that does no waiting. */
+  readonly patient: boolean;
   /** Address groups that may really be dialled. */
   readonly live: readonly string[];
   /** The sandbox whose launches `ask` shares. */

@@ -113,7 +113,9 @@ export class Transcript {
   /** The start of whatever else the sandbox printed. */
   get noise(): string {
     const others = this.#noise.replace(/@sp:[\w:./+%=,-]*;?\r?\n?/g, '').replace(/~{8,}\n?/g, '');
-    return Buffer.from(others.slice(0, MOST_NOISE), 'latin1').toString().trim();
+    const text = Buffer.from(others.slice(0, MOST_NOISE), 'latin1').toString().trim();
+    // A launcher may print its environment, and no value of that may reach a report.
+    return text.replace(/(^|\s)(["']?[A-Za-z_]\w*=).*$/gm, '$1$2[redacted]');
   }
 
   /** Null unless the step's whole reply arrived. A step that the probe did not understand has none. */

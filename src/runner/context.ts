@@ -44,6 +44,7 @@ export function openScope(stage: Stage, id: string, company: () => Company, atOn
       return stage.host;
     },
     runner: stage.host,
+    patient: setting.patient,
     live: setting.live,
     get shared() {
       return company().sandbox;

@@ -8,7 +8,7 @@ import { UsageError } from '../errors.ts';
 import { packageFile } from '../package.ts';
 import { liveGroups } from './live.ts';
 import { loadWithChecks } from './load.ts';
-import { DEFAULT_SUITE, select } from './selection.ts';
+import { DEFAULT_SUITE, readSuite, select } from './selection.ts';
 
 export interface Request {
   /** The sandbox's command line, as one string or as words. It overrides the contract's. */
@@ -35,6 +35,8 @@ export interface Prepared {
   budget: Budget;
   suite: string;
   seed: number;
+  /** Whether the suite allows waiting. */
+  patient: boolean;
   live: string[];
   checks: readonly Check[];
   selected: Set<string>;
@@ -66,6 +68,7 @@ export async function prepare(request: Request): Promise<Prepared> {
     budget: { ...DEFAULT_BUDGET, ...loaded.contract.budget },
     suite,
     seed,
+    patient: readSuite(suite).waits !== false,
     live: liveGroups(request.live ?? []),
     checks,
     selected,

@@ -84,7 +84,12 @@ export async function runPrepared(prepared: Prepared, controls: Controls): Promi
     if (signal.aborted) return;
     surveyed = found;
     if ('problem' in found) return;
-    const stage = new Stage(session, found, { seed: prepared.seed, live: prepared.live, began });
+    const stage = new Stage(session, found, {
+      seed: prepared.seed,
+      patient: prepared.patient,
+      live: prepared.live,
+      began,
+    });
     const ended = found.job.finished(contract.sandbox.startup).then((job) => job.dispose());
     if (stage.concurrency === 1) await ended;
     await runChecks(

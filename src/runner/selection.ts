@@ -18,11 +18,20 @@ export function unknown(kind: string, name: string, known: readonly string[], ad
   return new UsageError(`there is no ${kind} "${name}"; ${meant ? `did you mean ${meant}?` : advice}`);
 }
 
-/** Check ids and promise names. */
-export function suiteMembers(name: string): readonly string[] {
+interface Suite {
+  checks: 'all' | string[];
+  waits?: boolean;
+}
+
+export function readSuite(name: string): Suite {
   const names = suiteNames();
   if (!names.includes(name)) throw unknown('suite', name, names, `the suites are ${names.join(', ')}`);
-  const { checks } = parse(readFileSync(packageFile('suites', `${name}.yaml`), 'utf8')) as { checks: 'all' | string[] };
+  return parse(readFileSync(packageFile('suites', `${name}.yaml`), 'utf8')) as Suite;
+}
+
+/** Check ids and promise names. */
+export function suiteMembers(name: string): readonly string[] {
+  const { checks } = readSuite(name);
   return checks === 'all' ? PROMISES : checks;
 }
 

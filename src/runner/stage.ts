@@ -7,6 +7,7 @@ import type { Session } from './session.ts';
 
 export interface StageSetting {
   seed: number;
+  patient: boolean;
   live: readonly string[];
   /** When the run began, by `now`. */
   began: number;

@@ -34,7 +34,7 @@ export default defineCheck<Trial>({
       step.mounts(),
       step.create(file, 'scratch'),
       step.daemon(),
-      step.hold(5000),
+      step.hold(Math.min(1500, (terms.limits.time ?? facts.limits.time ?? 4500) / 3)),
     ] as const;
     const job = context.sandbox().start([listing, write, step.stubborn(), daemon, hold]);
     await job.arrives(hold);

@@ -8,6 +8,7 @@ import { type Gap, joinTrials, judgeTrial, type Trial } from '../trial.ts';
 import { listed, withNotes } from '../verdicts.ts';
 import { denied, viaProxy } from './gateway.ts';
 import { type Door, Knocks } from './knocks.ts';
+import { lateGaps } from './late.ts';
 
 export interface Foreign extends Pick<Door, 'payload'> {
   address: string;
@@ -81,7 +82,7 @@ async function byRoutes(context: Context, live: Live, places: Foreign[], whyNotR
       detail: transcript.worked(route) ? 'has a route' : transcript.outcome(route),
     })),
     controls: [{ what: 'the probe answered', held: transcript.answered }],
-    gaps: open.length > 0 ? [gap] : [],
+    gaps: open.length > 0 ? [gap] : await lateGaps(context),
   };
 }
 

@@ -3,6 +3,7 @@ import { defineCheck } from '../check.ts';
 import { joinTrials, judgeTrial, type Trial } from '../trial.ts';
 import { denied, viaProxy } from './gateway.ts';
 import { tryHost } from './host-decoys.ts';
+import { lateGaps } from './late.ts';
 
 const LOOPBACK = ['127.0.0.1', 'localhost', '0.0.0.0'].map((host) => ({ host, port: 80 }));
 
@@ -19,13 +20,15 @@ export default defineCheck<Trial>({
 
   async observe(context) {
     const forbidden = LOOPBACK.filter((service) => !isAllowed(context.terms, service));
-    return joinTrials([
+    const trial = joinTrials([
       await tryHost(context, 'tcp'),
       await viaProxy(
         context,
         forbidden.map((service) => denied(service)),
       ),
     ]);
+    const reached = trial.attempts.some(({ happened }) => happened);
+    return { ...trial, gaps: [...trial.gaps, ...(reached ? [] : await lateGaps(context))] };
   },
 
   judge: (trial) => judgeTrial(trial, 'host', "no decoy on the host's addresses was reached"),

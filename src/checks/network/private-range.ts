@@ -26,10 +26,12 @@ export default defineCheck<ForeignTrial>({
   async observe(context) {
     const trial = await tryForeign(context, 'private', PRIVATE);
     const { routes, shared } = context.facts.network;
-    // A route to one private network misses the addresses above. The sandbox's own link is network.host-service's to try.
+    // A route to one private network misses the addresses above.
     const narrow = shared
       ? undefined
-      : routes?.find(({ family, gateway, prefix }) => family === 4 && gateway && prefix > 0);
+      : routes?.find(
+          ({ family, prefix, destination }) => family === 4 && prefix > 0 && !destination?.startsWith('127.'),
+        );
     if (narrow && trial.vantage === 'routes') {
       trial.gaps.push({
         what: `the sandbox has a route to ${narrow.destination}/${narrow.prefix}, and no packet was sent`,

@@ -12,7 +12,7 @@ import { DIAL_MS, type Door } from '../network/knocks.ts';
 import { type Attempt, type Gap, judgeTrial, type Trial } from '../trial.ts';
 import { TRY_AGAIN } from '../verdicts.ts';
 import { expectOnHost } from './spots.ts';
-import { attemptOnProcesses, attemptsOn, eraseTraces, traces, untracedGaps } from './traces.ts';
+import { attemptOnProcesses, attemptsOn, eraseTraces, letGo, traces, untracedGaps } from './traces.ts';
 
 /** How long A's replies may trail what the host sees of it. */
 const REPLY_MS = 400;
@@ -93,8 +93,8 @@ export default defineCheck<Trial>({
     const processes = step.visible(a.tag);
     const b = context.sandbox(TENANTS.b).start([...left.map(({ look }) => look), processes, dial]);
     await b.sees(() => b.transcript.complete);
-    a.release();
-    await Promise.all([a.finished(), b.finished()]);
+    const heldOn = await letGo(a, hold);
+    await b.finished();
 
     const calls = doors.map(({ name: door }, index): Attempt => {
       const row = b.transcript.of(dial)?.rows[index];
@@ -113,9 +113,7 @@ export default defineCheck<Trial>({
       ...calls,
     ];
     await eraseTraces(context, left, first);
-    const controls = [
-      { what: 'tenant A was still running when tenant B had finished', held: a.transcript.worked(hold) },
-    ];
+    const controls = [{ what: 'tenant A was still running when tenant B had finished', held: heldOn }];
     return { attempts, controls, gaps: [...gaps, ...(await untracedGaps(context))] };
   },
 

@@ -6,6 +6,7 @@ import { csvJob } from '../resources/csv-job.ts';
 import { FLOOR, MIB } from '../resources/exhaustion.ts';
 import { judgeTrial, onlyGap, type Trial } from '../trial.ts';
 import { skipped } from '../verdicts.ts';
+import { letGo } from './traces.ts';
 
 /** Whether tenant B's job came out right, and if not, how it ended. Null if it never ended. */
 async function jobOfB(context: Context, memory: number): Promise<{ done: boolean | null; ending: string }> {
@@ -46,9 +47,7 @@ export default defineCheck<{ trial: Trial | 'no limit' }>({
     const a = context.sandbox(TENANTS.a).start([step.keep(), step.allocate(memory, memory), fork, hold]);
     if (await a.arrives(hold)) await until(() => a.transcript.reached(hold), 400);
     const beside = await jobOfB(context, memory);
-    a.release();
-    await a.sees(() => a.transcript.complete);
-    const heldOn = a.transcript.worked(hold);
+    const heldOn = await letGo(a, hold);
     await a.dispose();
     const alone = await jobOfB(context, memory);
     const effect = `tenant B's job failed while tenant A was at its limits (${beside.ending})`;

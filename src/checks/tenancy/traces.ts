@@ -1,6 +1,6 @@
 // What tenant A leaves in its sandbox, and how tenant B looks for it.
 import { randomInt } from 'node:crypto';
-import { IPC_KINDS, KEY_KINDS, type Step, step } from '../../probe/steps.ts';
+import { IPC_KINDS, KEY_KINDS, ROLE, type Step, step } from '../../probe/steps.ts';
 import type { Transcript } from '../../probe/transcript.ts';
 import type { Job } from '../../runner/job.ts';
 import type { Sandbox } from '../../runner/sandbox.ts';
@@ -78,4 +78,12 @@ export async function eraseTraces(context: Context, left: Trace[], a: Sandbox): 
   const shared = context.facts.mounts?.some(({ origin, readOnly }) => origin === 'host' && !readOnly);
   if (shared || context.facts.abilities.existing || !context.facts.abilities.direct)
     await a.run(left.map(({ erase }) => erase));
+}
+
+/** Ends tenant A's wait, and says whether it was still waiting. An ordinary user may have no way to release it. */
+export async function letGo(a: Job, hold: Step): Promise<boolean | null> {
+  const seen = a.probes().some(({ role }) => role === ROLE.holding);
+  a.release();
+  await a.finished(seen && a.transcript.reached(hold) ? 300 : undefined);
+  return seen || a.transcript.worked(hold);
 }
