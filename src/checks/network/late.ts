@@ -28,5 +28,6 @@ async function lookLate({ sandbox, facts, terms }: Context): Promise<Gap[]> {
 /** One late look serves the whole run. A suite that does not wait goes without. */
 export async function lateGaps(context: Context): Promise<Gap[]> {
   if (context.facts.network.shared || !context.patient) return [];
-  return context.once('late network', () => lookLate(context));
+  const gaps = await context.once('late network', () => lookLate(context));
+  return gaps[0]?.next === TRY_AGAIN ? lookLate(context) : gaps;
 }
