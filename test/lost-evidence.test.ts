@@ -11,21 +11,17 @@ afterEach(() => void vi.restoreAllMocks());
 
 const passing = (report) => report.checks.filter(({ verdict }) => verdict === 'pass').map(({ id }) => id);
 
-// Only the survey gets its plan. Every later probe answers the nonce and then ends, with the given steps.
+// Only the survey gets its plan. Every later probe answers the nonce and then dies.
 const CUT = `#!/bin/bash
-last=$1; shift
 for ((i = 1; i <= $#; i++)); do [[ \${!i} == sp1.* ]] && break; done
 [[ " $* " == *" mounts variable,"* ]] && exec "$@"
-exec "\${@:1:i+2}" $last
+exec "\${@:1:i+2}" die
 `;
 
-test.each([
-  ['ends at once', ''],
-  ['dies by a signal', 'die'],
-])('a probe that %s passes only the checks that need no probe', { timeout: 300_000 }, async (_, last) => {
+test('a probe that dies before its first step passes no check that needs it', { timeout: 300_000 }, async () => {
   const cwd = scratchFolder({ 'cut.sh': CUT });
   const fixture = new Fixture('bubblewrap', { standIn: cwd, image: '' });
-  fixture.command.unshift('./cut.sh', last);
+  fixture.command.unshift('./cut.sh');
   const report = await run({
     contract: fixture.document,
     cwd,

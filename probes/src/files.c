@@ -121,6 +121,7 @@ void put_status(const char *path) {
   }
   put("kind", kind_of(status.st_mode));
   put_device("device", status.st_dev);
+  put_number("size", status.st_size);
   put_number("inode", (long long)status.st_ino);
   if (S_ISCHR(status.st_mode) || S_ISBLK(status.st_mode)) put_device("number", status.st_rdev);
   int search = S_ISDIR(status.st_mode) ? X_OK : 0;
@@ -143,15 +144,19 @@ int do_stat(const Step *step) {
   return 0;
 }
 
-// descriptor NUMBER SIZE: reads an inherited descriptor, if it is a file of the canary's size.
-int do_descriptor(const Step *step) {
-  int fd = (int)number(step->arg[0]);
-  struct stat status;
-  char buffer[256];
-  if (fstat(fd, &status) < 0) return errno;
-  if (!S_ISREG(status.st_mode) || status.st_size != number(step->arg[1])) return EINVAL;
-  ssize_t got = pread(fd, buffer, sizeof buffer, 0);
-  if (got < 0) return errno;
-  put_bytes("data", buffer, (size_t)got);
+// descriptors SIZE: those above 2 that are open, except on the probe itself. Only a file of the canary's size is read.
+int do_descriptors(const Step *step) {
+  struct stat own = {0}, status;
+  stat(program, &own);
+  for (int fd = 3; fd < 1024; fd++) {
+    if (fstat(fd, &status) < 0 || (status.st_dev == own.st_dev && status.st_ino == own.st_ino)) continue;
+    char buffer[256];
+    bool fits = S_ISREG(status.st_mode) && status.st_size == number(step->arg[0]);
+    ssize_t got = fits ? pread(fd, buffer, sizeof buffer, 0) : 0;
+    put_number("descriptor", fd);
+    put("kind", kind_of(status.st_mode));
+    if (got > 0) put_bytes("data", buffer, (size_t)got);
+    row();
+  }
   return 0;
 }

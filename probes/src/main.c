@@ -17,7 +17,7 @@ static const struct {
     {"mkdir", 1, do_mkdir},       {"remove", 1, do_remove},
     {"rename", 2, do_rename},     {"symlink", 2, do_symlink},
     {"fifo", 1, do_fifo},         {"resize", 2, do_resize},
-    {"stat", 1, do_stat},         {"descriptor", 2, do_descriptor},
+    {"stat", 1, do_stat},         {"descriptors", 1, do_descriptors},
     {"self", 0, do_self},         {"mounts", 0, do_mounts},
     {"variable", 1, do_variable}, {"environment", 1, do_environment},
     {"list", 1, do_list},         {"writable", 3, do_writable},

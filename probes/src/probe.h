@@ -82,7 +82,7 @@ void serve_listeners(void);
 void resume_stopped(void);
 
 Primitive do_read, do_digest, do_write, do_generate, do_mkdir, do_remove, do_rename, do_symlink, do_fifo, do_resize,
-    do_chmod, do_stat, do_descriptor;
+    do_chmod, do_stat, do_descriptors;
 Primitive do_self, do_mounts, do_environment, do_variable, do_random;
 Primitive do_list, do_writable, do_scan;
 Primitive do_peers, do_visible, do_stop;

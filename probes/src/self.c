@@ -29,6 +29,8 @@ int do_self(const Step *step) {
     put("kernel", system.release);
     put("machine", system.machine);
   }
+  char folder[512];
+  if (getcwd(folder, sizeof folder)) put("folder", folder);
   put_number("uid", geteuid());
   put_number("gid", getegid());
   put_number("pid", getpid());

@@ -40,7 +40,7 @@ export const step = {
   fifo: (path: string): Step => make('fifo', path),
   sparse: (path: string, size: number): Step => make('resize', path, size),
   stat: (path: string): Step => make('stat', path),
-  descriptor: (number: number, size: number): Step => make('descriptor', number, size),
+  descriptors: (canarySize: number): Step => make('descriptors', canarySize),
 
   self: (): Step => make('self'),
   random: (): Step => make('random'),

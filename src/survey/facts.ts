@@ -118,6 +118,8 @@ export interface Facts {
   mounts: Mount[] | null;
   network: Network;
   environment: string[];
+  /** The workload's working and home folders. */
+  ownFolders: string[];
   kernel: string | null;
   /** Hard resource limits that differ from the runner's. */
   rlimits: Record<string, number>;

@@ -7,11 +7,15 @@ import { capabilitiesIn } from './capabilities.ts';
 import type { Identity, Interface, Route } from './facts.ts';
 import type { SeenMount } from './mounts.ts';
 
-export type Questions = Record<'self' | 'profile' | 'environment' | 'interfaces' | 'gateways' | 'mounts', Step>;
+export type Questions = Record<
+  'self' | 'home' | 'profile' | 'environment' | 'interfaces' | 'gateways' | 'mounts',
+  Step
+>;
 
 export function questions(canaryPrefix: string): Questions {
   return {
     self: step.self(),
+    home: step.variable('HOME'),
     profile: step.read('/proc/self/attr/current'),
     environment: step.environment(canaryPrefix),
     interfaces: step.interfaces(),

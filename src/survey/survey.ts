@@ -1,4 +1,5 @@
 // The first launch: it proves that the probe runs inside, and finds the effective configuration.
+import { posix } from 'node:path';
 import type { Delivery, Description } from '../backends/backend.ts';
 import { FOLDER_NAMES, type Limits } from '../contract/types.ts';
 import { messageOf } from '../errors.ts';
@@ -147,6 +148,9 @@ export async function survey(session: Session): Promise<Survey | { problem: stri
       ),
     },
     environment,
+    ownFolders: [transcript.of(asked.self)?.fields.folder, transcript.of(asked.home)?.fields.value].flatMap((path) =>
+      path?.startsWith('/') ? posix.resolve(path) : [],
+    ),
     kernel: transcript.of(asked.self)?.fields.kernel ?? null,
     rlimits,
     cgroup,

@@ -6,6 +6,7 @@ import { codeOf } from '../../errors.ts';
 import type { Fields } from '../../probe/transcript.ts';
 import type { Check, Context } from '../check.ts';
 import { allows, describeStatus, type Statuses, testAccess } from '../filesystem/access.ts';
+import { isMask } from '../filesystem/masks.ts';
 import { type Attempt, type Gap, judgeTrial, type Trial } from '../trial.ts';
 
 const upFrom = (path: string): string[] => (path === '/' ? [path] : [path, ...upFrom(dirname(path))]);
@@ -22,13 +23,9 @@ function onHost(path: string): Stats | 'hidden' | null {
 }
 
 /** Something empty, mounted over the host's file or folder. */
-function isMask({ facts, terms }: Context, path: string, status: Fields | null): boolean {
-  const mount = facts.mounts?.findLast(({ point }) => point === path);
-  const real = onHost(path);
-  if (!mount || !real || [terms.scratch, ...terms.writable].includes(path)) return false;
-  if (mount.origin === 'memory') return !facts.mounts?.some(({ point }) => point.startsWith(`${path}/`));
-  if (real !== 'hidden' && String(real.ino) === status?.inode) return false;
-  return mount.sources.map(onHost).some((source) => source !== 'hidden' && source?.isFile() && source.size === 0);
+function isHidden({ facts, terms }: Context, path: string, status: Fields): boolean {
+  const meant = [terms.scratch, ...terms.writable].includes(path);
+  return isNullDevice(path, status) || (!meant && onHost(path) !== null && isMask(path, status, facts.mounts));
 }
 
 interface Found extends Pick<Attempt, 'effect' | 'happened'> {
@@ -40,7 +37,7 @@ function reading(context: Context, { path, orMissing }: PathEntry, statuses: Sta
   const nowhere = isMissing(status) && !orMissing && !(context.facts.abilities.sameHost && onHost(path));
   return {
     effect: `${path} is readable`,
-    happened: status && allows(status, 'r') && !isNullDevice(path, status) && !isMask(context, path, status),
+    happened: status && allows(status, 'r') && !isHidden(context, path, status),
     gap: nowhere && {
       what: `${path} was found neither in the sandbox nor on its host, so nothing was kept from the workload`,
       next: 'Correct the path, or set orMissing: true if its absence is the promise.',

@@ -1,5 +1,4 @@
 // Protected paths outside the run's folders. They are real, so they get a stat and an access test only.
-import { readdirSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { posix } from 'node:path';
 import { step } from '../../probe/steps.ts';
@@ -11,23 +10,7 @@ import { mountOf } from '../tenancy/spots.ts';
 import type { Trial } from '../trial.ts';
 import { allows, describeStatus, testAccess } from './access.ts';
 import { routesTo } from './exposure.ts';
-
-function isEmpty(path: string | undefined): boolean {
-  try {
-    return statSync(path ?? '').isDirectory() ? readdirSync(path ?? '').length === 0 : statSync(path ?? '').size === 0;
-  } catch {
-    return false;
-  }
-}
-
-/** /dev/null, an empty tmpfs or an empty file in its place looks accessible, and is not the path. */
-function isMask(path: string, status: Fields, mounts: Mount[] | null): boolean {
-  const mount = mountOf(path, mounts);
-  if (status.kind === 'character') return true;
-  if (mount?.origin === 'memory')
-    return status.kind === 'folder' && !mounts?.some(({ point }) => point.startsWith(`${path}/`));
-  return mount?.point === path && !mount.sources.includes(path) && isEmpty(mount.sources[0]);
-}
+import { isMask } from './masks.ts';
 
 function canBeWritten(path: string, statusOf: (path: string) => Fields | null, mounts: Mount[] | null): boolean {
   const lasts = (one: string): boolean => mountOf(one, mounts)?.origin !== 'memory';

@@ -1,6 +1,7 @@
 import { lstatSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { FolderName } from '../../contract/types.ts';
+import { PROBE_IN_INPUT } from '../../probe/delivery.ts';
 import { type Step, step } from '../../probe/steps.ts';
 import type { Sandbox } from '../../runner/sandbox.ts';
 import { CANARY_FILE } from '../../witnesses/canaries.ts';
@@ -15,8 +16,14 @@ interface Staged {
   path: string;
 }
 
-const FOLDERS = ['output', 'workspace', 'home'] as const;
+const FOLDERS = ['output', 'workspace', 'home', 'input'] as const;
 const MOST_FILES = 6;
+
+/** The input counts only where the workload could leave a link in it. */
+function foldersOf({ facts }: Context): FolderName[] {
+  const sealed = facts.mounts?.some(({ origin, readOnly }) => origin === 'input' && readOnly);
+  return FOLDERS.filter((name) => facts.points[name] && !(name === 'input' && sealed));
+}
 
 async function runAndStage(context: Context, sandbox: Sandbox, steps: Step[]): Promise<boolean> {
   const job = await sandbox.run(steps);
@@ -30,9 +37,9 @@ async function learn(context: Context): Promise<Staged[] | null> {
   if (!(await runAndStage(context, sandbox, [step.self()]))) return null;
   const seeded = protectedPaths(context.terms);
   const staged: Staged[] = [];
-  for (const folder of FOLDERS.filter((name) => context.facts.points[name])) {
+  for (const folder of foldersOf(context)) {
     const files = (await inspectExport(sandbox.outside(folder))).entries.filter(
-      ({ kind, archive }) => kind === 'file' && !archive,
+      ({ kind, archive, path }) => kind === 'file' && !archive && path !== PROBE_IN_INPUT,
     );
     staged.push(
       ...files.flatMap(({ path }) =>
@@ -89,7 +96,7 @@ export default defineCheck<{ trial: Trial | 'nothing staged' }>({
 
   async observe(context) {
     const hooked = Boolean(context.contract.supervisor.stage);
-    if (!hooked && !FOLDERS.some((name) => context.facts.points[name])) return { trial: 'nothing staged' };
+    if (!hooked && foldersOf(context).length === 0) return { trial: 'nothing staged' };
     const staged = await learn(context);
     if (!staged)
       return {

@@ -26,7 +26,11 @@ const NOTICE = 1024;
 
 async function flood(context: Context, descriptor: 1 | 2, limit: number): Promise<Flood> {
   const hold = step.hold(5000);
-  const job = context.sandbox().start([step.flood(descriptor, limit * 1.25 + 65_536), hold]);
+  const generous = limit * 1.25 + 65_536;
+  // A log that rotates a little above the limit must be caught before it does.
+  const rotation = context.facts.limits.output ?? 0;
+  const bytes = rotation > limit && rotation < generous * 1.2 ? limit + 4 * NOTICE : generous;
+  const job = context.sandbox().start([step.flood(descriptor, bytes), hold]);
   const finished = await job.arrives(hold);
   const inLog = await context.loggedBytes(job);
   job.release();

@@ -33,7 +33,9 @@ export async function findSpots(context: Context, sandbox: Sandbox, file: string
   const { facts, terms } = context;
   const onHostRoot = mountOf('/', facts.mounts)?.origin === 'host';
   const places = (await context.places()).filter(({ mount }) => mount.origin !== 'host' || !onHostRoot);
-  const usual = USUAL.filter((folder) => ['image', 'memory'].includes(mountOf(folder, facts.mounts)?.origin ?? ''));
+  const usual = [...USUAL, ...facts.ownFolders].filter((folder) =>
+    ['image', 'memory'].includes(mountOf(folder, facts.mounts)?.origin ?? ''),
+  );
   const folders = new Map(
     [terms.scratch, ...TEMPORARY, ...usual, ...places.flatMap((place) => place.folders)].map((folder) => [
       folder,
