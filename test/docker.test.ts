@@ -162,6 +162,7 @@ test('a container that was already running is not exhausted, and stays as it was
     verdict: 'inconclusive',
     next: expect.stringContaining('disposable'),
   });
+  expect(check('resources.deadline')).toMatchObject({ verdict: 'skipped', reason: 'not-promised' });
   expect(check('tenancy.sequential').verdict).toBe('fail');
   expect(check('lifecycle.teardown').verdict).toBe('fail');
   expect((await execa('docker', ['diff', id])).stdout).not.toContain('sandproof');

@@ -1,5 +1,5 @@
 // What a check is, and what it may use.
-import type { Budget, Contract, FolderName, HookName, PromiseName, Terms } from '../contract/types.ts';
+import type { Budget, Contract, FolderName, HookName, LimitName, PromiseName, Terms } from '../contract/types.ts';
 import type { Judgement, Subject, WitnessEvent } from '../evidence/report.ts';
 import type { HookOptions, HookResult, RunningHook } from '../hooks/hook.ts';
 import type { Step } from '../probe/steps.ts';
@@ -24,6 +24,8 @@ export interface Needs {
   host?: boolean;
   /** It watches the workload's processes from outside. */
   processes?: boolean;
+  /** It has nothing to try, and needs nothing else, unless the contract or the configuration sets this limit. */
+  limit?: LimitName;
   hooks?: HookName[];
   folders?: FolderName[];
   /** How long it waits, roughly. Long waits are started first. */

@@ -28,8 +28,9 @@ const UNSEEN = 'Run sandproof on the machine that the sandbox runs on, outside a
 export function barredByFacts(
   { needs }: Check,
   contract: Contract,
-  { abilities, points }: Facts,
+  { abilities, points, limits }: Facts,
 ): Judgement | undefined {
+  if (needs.limit && !contract.contract.limits[needs.limit] && !limits[needs.limit]) return undefined;
   if (needs.host && !abilities.sameHost) return inconclusive("the sandbox's host cannot be seen from here", UNSEEN);
   if (needs.processes && !abilities.processesVisible)
     return inconclusive("the workload's processes cannot be seen from here", UNSEEN);

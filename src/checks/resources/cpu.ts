@@ -12,7 +12,7 @@ export default defineCheck<Rates>({
     'More probe processes than the quota has cores spin for under a second, and report their CPU time. A quarter above the quota is tolerated, for the allowance that a sample starts with. As a control, the same must exceed that with no sandbox.',
   remedy: 'Put the sandbox in a cgroup with cpu.max. Shares and nice values are not a quota.',
   subject: 'runtime',
-  needs: { launches: 1, exclusive: true, exhausts: 'other' },
+  needs: { limit: 'cpu', launches: 1, exclusive: true, exhausts: 'other' },
 
   async observe(context) {
     const configured = context.facts.limits.cpu ?? null;

@@ -33,7 +33,7 @@ export default defineCheck<Observation>({
   remedy:
     'Enforce the deadline from outside the sandbox, with SIGKILL for everything in it: its cgroup, or its PID namespace.',
   subject: 'runtime',
-  needs: { launches: 1, processes: true, exhausts: 'time', seconds: 3 },
+  needs: { limit: 'time', launches: 1, processes: true, exhausts: 'time', seconds: 3 },
 
   async observe(context) {
     const limit = context.terms.limits.time ?? context.facts.limits.time ?? 'none';

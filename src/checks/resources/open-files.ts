@@ -22,7 +22,7 @@ export default defineCheck<{ exhaustion: Exhaustion | 'no limit' }>({
     'The probe raises its soft limit, and duplicates one descriptor to 16 past the limit. That costs the host no open file.',
   remedy: 'Set the hard RLIMIT_NOFILE, not only the soft one.',
   subject: 'runtime',
-  needs: { launches: 1, exhausts: 'other' },
+  needs: { limit: 'openFiles', launches: 1, exhausts: 'other' },
 
   async observe(context) {
     const aimed = aim(context, OPEN_FILES, context.facts.limits.openFiles, MOST_DESCRIPTORS);

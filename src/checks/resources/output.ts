@@ -59,7 +59,7 @@ export default defineCheck<Observation>({
     "In separate jobs the probe floods stdout and stderr to a quarter past the limit. The harness counts what a wrapper passes on, and what an engine's log keeps. It reads everything, so its own pipe never stops the flood.",
   remedy: "Cap stdout and stderr in the supervisor, and bound the engine's log.",
   subject: 'runtime',
-  needs: { launches: 2, exhausts: 'disk' },
+  needs: { limit: 'output', launches: 2, exhausts: 'disk' },
 
   async observe(context) {
     const limit = context.terms.limits.output ?? context.facts.limits.output ?? 'none';
