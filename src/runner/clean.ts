@@ -1,6 +1,6 @@
 // Finishes the clean-up of runs that were killed. A run that is still going is left alone.
 import { once } from 'node:events';
-import { lstatSync, readdirSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync } from 'node:fs';
 import { connect } from 'node:net';
 import { basename, join } from 'node:path';
 import { ENGINE_VARIABLE } from '../backends/engine/address.ts';
@@ -24,7 +24,8 @@ async function isLive(folder: string): Promise<boolean> {
   const refusal = await once(socket, 'connect').then(() => undefined, codeOf);
   socket.destroy();
   const made = lstatSync(folder, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-  return refusal === 'ENOENT' ? Date.now() - made < STARTING_MS : refusal !== 'ECONNREFUSED';
+  const starting = Date.now() - made < STARTING_MS && !existsSync(join(folder, JOURNAL_FILE));
+  return refusal === 'ENOENT' ? starting : refusal !== 'ECONNREFUSED';
 }
 
 /** A sandbox that confines nothing could have written to the journal, so it can name no program to run. */
