@@ -5,6 +5,10 @@ import { EXIT } from '../evidence/status.ts';
 import { packageVersion } from '../package.ts';
 import { LIVE_GROUPS } from '../runner/live.ts';
 import type { CalibrateFlags } from './calibrate.ts';
+import { declareDrift } from './grammar/drift.ts';
+import { declareIncidents } from './grammar/incidents.ts';
+import { declareRendering } from './grammar/rendering.ts';
+import { declareSignOff } from './grammar/sign-off.ts';
 import { complain } from './output.ts';
 import type { RunFlags } from './run.ts';
 
@@ -84,6 +88,8 @@ program
   .command('clean')
   .description('remove what killed runs left behind')
   .action(async () => finish(await (await import('./clean.ts')).cleanCommand()));
+
+for (const declare of [declareDrift, declareRendering, declareSignOff, declareIncidents]) declare(program, finish);
 
 try {
   await program.parseAsync();

@@ -113,6 +113,42 @@ export interface SandboxSummary {
   notices: string[];
 }
 
+export type Direction = 'weaker' | 'stronger' | 'neutral';
+
+export interface SettingChange {
+  /** Such as `observed.cgroup.processes`. */
+  field: string;
+  /** Null where the field is absent. */
+  old: Json;
+  new: Json;
+  direction: Direction;
+}
+
+export interface VerdictChange {
+  id: string;
+  /** Null where the check is absent. */
+  old: Verdict | null;
+  new: Verdict | null;
+  summary: string;
+  /** Findings that the baseline does not have. */
+  newTargets: string[];
+  /** The fields of `settings` that explain it. */
+  explainedBy: string[];
+  /** Whether it fails the gate. */
+  regression: boolean;
+}
+
+/** How a run differs from a baseline. */
+export interface Drift {
+  baseline: { name: string; fingerprint: string };
+  verdicts: VerdictChange[];
+  settings: SettingChange[];
+  /** Checks that failed or were inconclusive in the baseline too, and have not spread. */
+  known: string[];
+  /** Why the gate fails, a line each. Empty when it passes. */
+  reasons: string[];
+}
+
 export interface Report {
   schemaVersion: typeof REPORT_VERSION;
   name: string;
@@ -137,6 +173,8 @@ export interface Report {
   configuration: Configuration;
   summary: Record<Verdict, number>;
   checks: CheckResult[];
+  /** Only when the run was given a baseline. */
+  drift?: Drift;
   /** What must still be trusted when every check of a promise passes. */
   assumptions: { promise: PromiseName; remains: string }[];
 }
