@@ -4,6 +4,9 @@ import { FOR_TESTS } from './lib/system-packages.mjs';
 
 setUp({ packages: FOR_TESTS, build: 'always' });
 
+const { provideTestTools } = await import('./lib/test-tools.mjs');
+await provideTestTools();
+
 const { runInTestHost } = await import('./host/outside.mjs');
 const vitest = ['node', 'node_modules/vitest/vitest.mjs', 'run'];
 process.exitCode = await runInTestHost([...vitest, ...process.argv.slice(2)]);

@@ -6,8 +6,10 @@ import { constants } from 'node:os';
 export const facts = JSON.parse(readFileSync(new URL('facts.json', import.meta.url), 'utf8'));
 
 /** The only variables that enter the test host. */
+const KEPT = ['PATH', 'CI', 'TERM', 'COSIGN', 'ACTIONLINT', 'SARIF_SCHEMA'];
+
 export function keptEnvironment() {
-  return Object.fromEntries(Object.entries(process.env).filter(([name]) => ['PATH', 'CI', 'TERM'].includes(name)));
+  return Object.fromEntries(Object.entries(process.env).filter(([name]) => KEPT.includes(name)));
 }
 
 export async function exitCodeOf(child) {

@@ -9,7 +9,7 @@ const cover = (path, mode) => $`mount -t tmpfs -o mode=${mode} tmpfs ${path}`;
 const ancestors = (path) => (dirname(path) === '/' ? [] : [...ancestors(dirname(path)), dirname(path)]);
 
 /** A handle on a path that still works when a folder above it has been covered. */
-const hold = (path) => ({ path, handle: `/proc/${process.pid}/fd/${fs.openSync(path)}` });
+export const hold = (path) => ({ path, handle: `/proc/${process.pid}/fd/${fs.openSync(path)}` });
 
 /** The checkout and Node. One that is itself closed to others is held entry by entry. */
 function holdEssentials() {
@@ -25,7 +25,10 @@ function holdEssentials() {
 async function expose({ path, handle }) {
   const closed = ancestors(path).find((folder) => fs.existsSync(folder) && !isOpenToAll(folder));
   if (closed) await cover(closed, '755');
-  if (fs.existsSync(path)) return;
+  if (!fs.existsSync(path)) await bindHeld({ path, handle });
+}
+
+export async function bindHeld({ path, handle }) {
   if (fs.statSync(handle).isDirectory()) fs.ensureDirSync(path);
   else fs.ensureFileSync(path);
   await $`mount --no-canonicalize --rbind ${handle} ${path}`;

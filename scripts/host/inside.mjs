@@ -8,6 +8,7 @@ import { mountHierarchies } from './cgroups.mjs';
 import { exitCodeOf, facts, keptEnvironment } from './common.mjs';
 import { startDocker } from './docker.mjs';
 import { addAccounts, mountPrivateFolders } from './filesystem.mjs';
+import { admitGuests, holdGuests } from './guests.mjs';
 import { importImages } from './images.mjs';
 import { createDeadEnd } from './network.mjs';
 
@@ -22,7 +23,9 @@ const env = { ...keptEnvironment(), PATH: `${bin}:${process.env.PATH}:${SYSTEM_P
 process.umask(0o022);
 Object.assign($, { env: { PATH: SYSTEM_PATH, HOME }, cwd: '/', quiet: true, shell: findProgram('bash', SYSTEM_PATH) });
 try {
+  const guests = holdGuests();
   await mountPrivateFolders(disk);
+  Object.assign(env, await admitGuests(guests));
   await mountHierarchies(hierarchies);
   await $`mount --make-rshared /`;
   await addAccounts();

@@ -28,6 +28,7 @@ export const FOR_TESTS = {
   'busybox-static': hasStaticBusybox,
   procps: programs('ps'),
   git: programs('git'),
+  chromium: programs('chromium'),
   curl: programs('curl'),
   socat: programs('socat'),
   squid: programs('squid'),

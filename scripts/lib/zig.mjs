@@ -1,7 +1,6 @@
 // The probe's binaries are compared byte for byte, so exactly one compiler version will do.
-import { homedir } from 'node:os';
-import { join } from 'node:path';
 import { $ } from 'zx';
+import { cachedProgram, canInstall, install } from './conda.mjs';
 import { findProgram, say, stop } from './project.mjs';
 
 const VERSION = '0.15.2';
@@ -13,19 +12,17 @@ async function isPinned(zig) {
 }
 
 export async function findZig() {
-  const prefix = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'sandproof', `zig-${VERSION}`);
-  const cached = join(prefix, 'bin', 'zig');
+  const cached = cachedProgram('zig', VERSION);
   for (const zig of [process.env.ZIG, findProgram('zig'), cached]) {
     if (await isPinned(zig)) return zig;
     if (zig && zig === process.env.ZIG) say(`Ignoring ZIG=${zig}, which is not zig ${VERSION}.`);
   }
-  if (!findProgram('micromamba')) {
+  if (!canInstall()) {
     stop(
       `The probe is built with zig ${VERSION}. Put it on PATH or name it in ZIG, or install micromamba to fetch it.`,
     );
   }
-  say(`Installing zig ${VERSION} from conda-forge into ${prefix}`);
-  await $`micromamba create --yes --quiet --prefix ${prefix} --override-channels --channel conda-forge zig=${VERSION}`;
+  await install('zig', VERSION);
   if (!(await isPinned(cached))) stop(`micromamba left no working zig ${VERSION} at ${cached}.`);
   return cached;
 }
