@@ -21,7 +21,7 @@ export function findContractFile(cwd: string): string | undefined {
 }
 
 /** Without a byte-order mark, UTF-16 shows by the zero byte of its first character. */
-function encodingOf([first, second]: Buffer): string {
+export function encodingOf([first, second]: Buffer): string {
   if ((first === 0xff && second === 0xfe) || (first !== 0 && second === 0)) return 'utf-16le';
   return (first === 0xfe && second === 0xff) || first === 0 ? 'utf-16be' : 'utf-8';
 }

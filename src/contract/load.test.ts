@@ -78,6 +78,7 @@ describe('a sound contract', () => {
       provider: expect.objectContaining({ environment: [], mutation: { method: 'POST', path: '/operations' } }),
       checks: [],
       artifacts: [],
+      owners: {},
     });
   });
 

@@ -2,6 +2,7 @@
 
 import { checkFolders, readCommand, resolveHooks } from './commands.ts';
 import { resolveExcept } from './except.ts';
+import { resolveOwners } from './owners.ts';
 import { quoted } from './problems.ts';
 import { resolveProvider } from './provider.ts';
 import type { ContractDocument } from './schema.ts';
@@ -107,6 +108,7 @@ export function resolveContract(root: Root, surroundings: Surroundings): Contrac
     provider: resolveProvider(root),
     checks: surroundings.checks,
     artifacts: root.list('artifacts', read.existingPath(surroundings.folder)),
+    owners: resolveOwners(root),
   };
   checkFolders(root, contract);
   return contract;

@@ -13,7 +13,7 @@ import {
   section,
   text,
 } from './schema-parts.ts';
-import { DEFAULT_BROKER, SYSCALL_GROUPS } from './types.ts';
+import { DEFAULT_BROKER, PROMISES, type PromiseName, SYSCALL_GROUPS } from './types.ts';
 
 const launcher = command(
   'The command that starts the sandbox, as one line or a list of words.',
@@ -156,6 +156,21 @@ const ownCheck = section('One check: an id and one of unreadable, unwritable, re
   ),
 });
 
+const ownerName = text('The team or role that answers for this promise.', 'platform-team');
+
+const owner = either(
+  section('Who answers for this promise, and what is done when it fails.', {
+    owner: ownerName,
+    response: text('What is done when it fails.', 'Stop the rollout, and page the on-call engineer.'),
+  }),
+  ownerName,
+);
+
+const owners = section(
+  'Who answers for each promise. Reports show it.',
+  Object.fromEntries(PROMISES.map((promise) => [promise, owner])) as Record<PromiseName, typeof owner>,
+);
+
 export const contractSchema = publish(
   section('What a sandbox promises, and how sandproof starts and supervises it.', {
     $schema: text('Where an editor finds this schema.', './node_modules/sandproof/schemas/contract.schema.json'),
@@ -170,6 +185,7 @@ export const contractSchema = publish(
       { id: 'filesystem.no-models', unreadable: '/opt/models' },
     ]),
     artifacts: list("Further files that belong to the supervisor's fingerprint.", './seccomp.json'),
+    owners,
   }),
   { $schema: 'http://json-schema.org/draft-07/schema#', title: 'sandproof contract', required: ['version'] },
 );

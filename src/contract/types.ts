@@ -185,6 +185,12 @@ export interface ModuleEntry {
 /** One of the user's own checks. */
 export type OwnCheckEntry = PathEntry | RefusedEntry | ReachableEntry | ModuleEntry;
 
+/** Who answers for a promise, and what is done when it fails. */
+export interface Owner {
+  owner: string;
+  response: string | null;
+}
+
 export interface Contract {
   version: 1;
   name: string;
@@ -197,6 +203,7 @@ export interface Contract {
   checks: OwnCheckEntry[];
   /** Absolute paths of further files that belong to the supervisor's fingerprint. */
   artifacts: string[];
+  owners: Partial<Record<PromiseName, Owner>>;
 }
 
 export interface LoadedContract {
