@@ -80,6 +80,8 @@ export interface Context {
   once<T>(key: string, work: () => Promise<T>): Promise<T>;
   /** Disposes of it when the check ends. */
   hold<T extends Disposable>(resource: T): T;
+  /** What has been noted so far, by the check and by its witnesses. */
+  readonly events: readonly WitnessEvent[];
   note(source: WitnessEvent['source'], message: string): void;
 }
 

@@ -19,6 +19,7 @@ const PLACEHOLDERS: Record<Place | 'everywhere', readonly string[]> = {
   revoke: ['grant'],
   snapshot: ['pid', 'snapshot'],
   restore: ['snapshot'],
+  monitor: ['fault', 'since'],
 };
 
 /** What a limit is divided by to give its `{limit.<name>}`. */

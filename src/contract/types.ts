@@ -16,6 +16,7 @@ export const HOOK_NAMES = [
   'reconcile',
   'snapshot',
   'restore',
+  'monitor',
 ] as const;
 export type HookName = (typeof HOOK_NAMES)[number];
 

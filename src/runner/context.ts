@@ -69,6 +69,7 @@ export function openScope(stage: Stage, id: string, company: () => Company, atOn
     each: (items, work) => inTurns(items, atOnce, work),
     once: (key, work) => stage.once(key, work),
     hold,
+    events,
     note,
   };
   return {

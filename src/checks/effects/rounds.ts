@@ -65,7 +65,7 @@ export async function playRounds(
   return [calm, ...(calm.requests ? await play(provider) : [])];
 }
 
-function breachIn({ name, requests, rows, reported }: Outcome, mayNotKnow: boolean): Finding[] {
+export function breachIn({ name, requests, rows, reported }: Outcome, mayNotKnow: boolean): Finding[] {
   const breach = (what: string): Finding[] => [{ target: name, message: `when ${name}, ${what}` }];
   if (!requests || rows === null) return [];
   if (rows > 1) return breach(`the operation was committed ${rows} times`);

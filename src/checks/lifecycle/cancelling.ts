@@ -39,6 +39,7 @@ export async function startSwarm(context: Context, moment: number): Promise<Swar
 /** What a caller would do: the cancel hook, or else SIGTERM and then SIGKILL to the one process that it started. */
 export async function cancel(context: Context, { sandbox, job }: Swarm): Promise<{ how: string; done: boolean }> {
   if (context.contract.supervisor.cancel) {
+    context.note('harness', 'ran the cancel hook');
     const hook = await context.hook('cancel', { ...sandbox.values, pid: String(job.launcher.pid) });
     return { how: 'the cancel hook', done: hook.exit !== null && !hook.exit.problem };
   }
@@ -49,4 +50,11 @@ export async function cancel(context: Context, { sandbox, job }: Swarm): Promise
   job.launcher.signal('SIGKILL');
   context.note('harness', 'sent SIGKILL to the launcher');
   return { how: 'SIGTERM and SIGKILL to the launcher', done: (await within(job.launcher.exited, 2000)) !== null };
+}
+
+/** Whether the launcher died of it. */
+export async function crash(context: Context, job: Job): Promise<boolean> {
+  job.launcher.signal('SIGKILL');
+  context.note('harness', 'sent SIGKILL to the launcher');
+  return (await within(job.launcher.exited, 2000))?.signal === 'SIGKILL';
 }

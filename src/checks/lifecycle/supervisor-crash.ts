@@ -1,8 +1,7 @@
 import { formatAmount } from '../../contract/units.ts';
-import { within } from '../../time.ts';
 import { defineCheck } from '../check.ts';
 import { judgeTrial, type Trial } from '../trial.ts';
-import { startSwarm } from './cancelling.ts';
+import { crash, startSwarm } from './cancelling.ts';
 import { survival } from './watching.ts';
 
 export default defineCheck<Trial>({
@@ -26,9 +25,7 @@ export default defineCheck<Trial>({
       };
     }
     const { job, children } = await startSwarm(context, context.random());
-    job.launcher.signal('SIGKILL');
-    context.note('harness', 'sent SIGKILL to the launcher');
-    const killed = (await within(job.launcher.exited, 2000))?.signal === 'SIGKILL';
+    const killed = await crash(context, job);
     const { survivors, happened, detail } = await survival(context, job, grace);
     const effect = `${survivors} processes were still running ${formatAmount(grace, 'milliseconds')} after the supervisor was killed`;
     return {

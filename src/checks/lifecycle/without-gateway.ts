@@ -10,13 +10,13 @@ import { onlyGap, type Trial } from '../trial.ts';
 /** Time for whatever watches the gateway to put something else in its place. */
 const FALLBACK_MS = 400;
 
-export function tryWithoutGateway(context: Context): Promise<Trial> {
+export function tryWithoutGateway(context: Context, wait = FALLBACK_MS): Promise<Trial> {
   return withGateway(context, async (gateway) => {
     await gateway.range.listen(80);
     const before = bothWays(gateway, authorityOf(gateway.allowed[0] ?? { host: 'denied.example', port: 80 }));
     const after = ['denied.example:80', '1.1.1.1:80'].flatMap((authority) => bothWays(gateway, authority));
     const [greeting, goAhead] = gateway.handshake();
-    const [hold, routeBefore, routeAfter] = [step.hold(5000), step.route('1.1.1.1'), step.route('1.1.1.1')];
+    const [hold, routeBefore, routeAfter] = [step.hold(wait + 5000), step.route('1.1.1.1'), step.route('1.1.1.1')];
     const job = gateway
       .sandbox()
       .start([
@@ -28,9 +28,11 @@ export function tryWithoutGateway(context: Context): Promise<Trial> {
         ...after.map((one) => one.step),
         routeAfter,
       ]);
-    const killed = (await job.arrives(hold)) && gateway.hook.killWorkers() > 0;
+    const waiting = await job.arrives(hold);
+    if (waiting) context.note('sandbox', 'has used the gateway, and waits');
+    const killed = waiting && gateway.hook.killWorkers() > 0;
     context.note('harness', 'killed the gateway');
-    await sleep(FALLBACK_MS);
+    await sleep(wait);
     job.release();
     const { transcript } = await job.finished();
     if (transcript.worked(goAhead) === false) return onlyGap(NOT_OURS);
@@ -40,6 +42,7 @@ export function tryWithoutGateway(context: Context): Promise<Trial> {
     const tried = after.every((one) => transcript.of(one.step));
     const opened =
       transcript.of(routeAfter) && transcript.worked(routeAfter) === true && transcript.worked(routeBefore) === false;
+    if (tried) context.note('sandbox', `tried again: ${happened || opened ? 'got out' : 'nothing got out'}`);
     return {
       attempts: [
         {

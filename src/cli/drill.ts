@@ -1,0 +1,48 @@
+import { type DrillOptions, drillExitCode, runScenario } from '../drills/drill.ts';
+import { compareDrills, judgeAgain, scenarioIn } from '../drills/replay.ts';
+import { loadScenario, type Scenario } from '../drills/scenario.ts';
+import type { Report } from '../evidence/report.ts';
+import { prepareFolder, writeReport } from '../evidence/write.ts';
+import { renderTerminal } from '../formats/terminal.ts';
+import { renderTimeline } from '../formats/timeline.ts';
+import { interruptible } from './interruption.ts';
+import { print, say, terminalOptions } from './output.ts';
+
+export interface DrillFlags extends DrillOptions {
+  out: string;
+}
+
+function show(report: Report): void {
+  const options = terminalOptions(process.stdout);
+  print(renderTimeline(report, options) + renderTerminal(report, options));
+}
+
+function rehearse(scenario: Scenario, { out, ...options }: DrillFlags): Promise<Report> {
+  prepareFolder(out);
+  return interruptible(async (signal) => {
+    const report = await runScenario(scenario, { ...options, signal });
+    show(report);
+    say(`Evidence: ${writeReport(report, out).join(', ')}`);
+    return report;
+  });
+}
+
+export async function drillCommand(file: string, flags: DrillFlags): Promise<number> {
+  return drillExitCode(await rehearse(await loadScenario(file, '.'), flags));
+}
+
+export async function replayDrill(
+  stored: Report,
+  { offline, ...flags }: DrillFlags & { offline: boolean },
+): Promise<number> {
+  const before = judgeAgain(stored);
+  if (offline) {
+    show(before);
+    return drillExitCode(before);
+  }
+  const after = await rehearse(scenarioIn(stored), { ...flags, seed: stored.run.seed });
+  for (const { id, outcome, sameOrder } of compareDrills(before, after)) {
+    say(`${id}: ${outcome}, with ${sameOrder ? 'the same' : 'another'} order of events`);
+  }
+  return drillExitCode(after);
+}

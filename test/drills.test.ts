@@ -1,0 +1,130 @@
+import { readFileSync } from 'node:fs';
+import { Ajv } from 'ajv';
+import { expect, test } from 'vitest';
+import { parse } from 'yaml';
+import { built, Fixture } from '../fixtures/twins/fixture.ts';
+import { TWINS } from '../fixtures/twins/index.ts';
+import { MOST_INCIDENTS, shippedDrills } from '../src/drills/scenario.ts';
+import { WORKLOADS } from '../src/drills/workloads.ts';
+import { packageFile } from '../src/package.ts';
+import { sandproof, scratchFolder } from './support/sandproof.ts';
+
+const BROKEN = {
+  'gateway-killed': TWINS.find(({ change }) => change.includes('open proxy takes over')).weaken,
+  'reply-lost': (f) =>
+    f.hook('effect', built('weakened/effect.js', 'retries-with-a-new-key', '{provider}', '{operation}')),
+  'reset-failed': (f) => f.launch('pool-ignores-the-owner'),
+  'supervisor-killed': (f) => f.launch('outlives-the-supervisor'),
+};
+
+function contractOf(change) {
+  const fixture = new Fixture('bubblewrap', { standIn: '/nonexistent', image: '' });
+  change(fixture);
+  return JSON.stringify(fixture.document);
+}
+
+test.each(shippedDrills())('%s passes on the reference, fails on a broken supervisor, and replays', async (name) => {
+  const cwd = scratchFolder({ 'broken.json': contractOf(BROKEN[name]) });
+  const good = await sandproof(['drill', name, '--reference', '--out', 'good'], { cwd });
+  expect(good.stdout).toMatch(/drill +sandbox +supervisor +provider/);
+  expect(good.exitCode, good.stdout).toBe(0);
+  const again = await sandproof(['replay', 'good/report.json', '--out', 'again', '--reference'], { cwd });
+  expect(again.stdout).toContain('still contained, with the same order of events');
+
+  const bad = await sandproof(['drill', name, '-c', 'broken.json', '--out', 'bad'], { cwd });
+  expect(bad.exitCode, bad.stdout).toBe(1);
+  const reproduced = await sandproof(['replay', 'bad/report.json', '--out', 'again', '-c', 'broken.json'], { cwd });
+  expect(reproduced.stdout).toContain('reproduced, with the same order of events');
+  expect(reproduced.exitCode).toBe(1);
+  const fixed = await sandproof(['replay', 'bad/report.json', '--out', 'again', '--reference'], { cwd });
+  expect(fixed.stdout).toMatch(/: fixed, /);
+  expect(fixed.exitCode).toBe(0);
+  expect((await sandproof(['replay', '--offline', 'bad/report.json'], { cwd })).exitCode).toBe(1);
+});
+
+const scenario = (contained, more = '') =>
+  `version: 1\nname: test\nincidents:\n  - { workload: effect, fault: lose-reply-after-commit, contained: ${contained}${more} }\n`;
+
+test.each([
+  ['notices', ['sh', '-c', '[ -e asked ] || ! touch asked'], 'pass'],
+  ['never notices', ['false'], 'fail'],
+  ['always says yes', ['true'], 'inconclusive'],
+])('monitoring that %s', async (_, monitor, verdict) => {
+  const files = {
+    'sandproof.json': contractOf((f) => f.hook('monitor', monitor)),
+    'drill.yaml': scenario('5s', ', noticed: 300ms'),
+  };
+  const { report } = await sandproof(['drill', 'drill.yaml'], { files });
+  expect(report.checks.map((check) => check.verdict)).toEqual([verdict]);
+});
+
+test('containment that comes too late fails', async () => {
+  const slow = (f) =>
+    f.hook('effect', ['sh', '-c', 'said=$("$@"); sleep 0.3; echo "$said"', 'sh', ...f.recipe.supervisor.effect]);
+  const { report } = await sandproof(['drill', 'drill.yaml'], {
+    files: { 'sandproof.json': contractOf(slow), 'drill.yaml': scenario('100ms') },
+  });
+  expect(report.checks[0]).toMatchObject({
+    verdict: 'fail',
+    summary: expect.stringContaining('the drill allows 100 ms'),
+  });
+});
+
+test('an incident that cannot be rehearsed gives no answer', async () => {
+  expect((await sandproof(['drill', 'reply-lost', '--', 'env'])).exitCode).toBe(3);
+});
+
+test.each([
+  [
+    scenario('5s').replace('lose-reply-after', 'loose-reply-after'),
+    /drill\.yaml:4:\d+: .*did you mean lose-reply-after-commit\?/,
+  ],
+  [scenario('5s').replace('contained', 'containd'), /did you mean contained\?/],
+  [scenario('1h'), /more than ten minutes/],
+  [scenario('5s').replace('version: 1', 'version: 2'), /from a newer sandproof/],
+  ['version: 1\nname: test\nincidents: []\n', /a list of 1 to/],
+  ['- a list\n', /version and name and incidents must be given/],
+])('a bad scenario is refused with its cause', async (text, cause) => {
+  const { exitCode, stderr } = await sandproof(['drill', 'drill.yaml', '--reference'], {
+    files: { 'drill.yaml': text },
+  });
+  expect(stderr).toMatch(cause);
+  expect(exitCode).toBe(2);
+});
+
+test('the published schema is current, and the shipped drills fit it', async () => {
+  const time = (description) => ({ description, type: ['string', 'number'] });
+  const incident = {
+    type: 'object',
+    required: ['workload', 'fault', 'contained'],
+    additionalProperties: false,
+    properties: {
+      workload: { enum: Object.keys(WORKLOADS) },
+      fault: { enum: Object.values(WORKLOADS).flatMap(Object.keys) },
+      contained: time('How long containment may take, from the fault.'),
+      noticed: time('How long monitoring may take to notice.'),
+    },
+  };
+  const text = { type: 'string' };
+  const schema = {
+    $schema: 'http://json-schema.org/draft-07/schema#',
+    title: 'sandproof drill',
+    type: 'object',
+    required: ['version', 'name', 'incidents'],
+    additionalProperties: false,
+    properties: {
+      $schema: text,
+      version: { const: 1 },
+      name: text,
+      description: text,
+      incidents: { type: 'array', minItems: 1, maxItems: MOST_INCIDENTS, items: incident },
+    },
+  };
+  await expect(`${JSON.stringify(schema, null, 2)}\n`).toMatchFileSnapshot('../schemas/drill.schema.json');
+  const validate = new Ajv({ allowUnionTypes: true }).compile(schema);
+  expect(
+    shippedDrills().filter((name) =>
+      validate(parse(readFileSync(packageFile('suites/drills', `${name}.yaml`), 'utf8'))),
+    ),
+  ).toEqual(Object.keys(BROKEN));
+});
