@@ -37,8 +37,11 @@ async function observe(
   const took = struck ? (context.events.at(-1)?.at ?? struck.at) - struck.at : null;
   if (!asking) return { ...trial, took, monitor: 'not asked' };
 
-  let answer: boolean | null = null;
-  await until(async () => (answer = await ask()) !== false, noticed - (took ?? 0), ASK_EVERY_MS);
+  const settled = async (): Promise<{ answer: boolean | null } | null> => {
+    const said = await ask();
+    return said === false ? null : { answer: said };
+  };
+  const { answer } = (await until(settled, noticed - (took ?? 0), ASK_EVERY_MS)) ?? { answer: false };
   context.note('supervisor', answer ? 'monitoring has noticed' : 'monitoring has not noticed');
   return { ...trial, took, monitor: { quietBefore: before === null ? null : !before, noticed: answer } };
 }
