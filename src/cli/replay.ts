@@ -1,0 +1,71 @@
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+import { UsageError } from '../errors.ts';
+import { readReport } from '../evidence/read.ts';
+import type { Report } from '../evidence/report.ts';
+import { EXIT, exitCodeOf } from '../evidence/status.ts';
+import { prepareFolder, writeReport } from '../evidence/write.ts';
+import { compareReplay, replayExitCode } from '../replay/compare.ts';
+import { inconsistenciesIn } from '../replay/consistency.ts';
+import { offlineLines, replayLines } from '../replay/lines.ts';
+import { namesSandbox, prepareReplay, recordedCommand } from '../replay/prepare.ts';
+import { rejudge } from '../replay/rejudge.ts';
+import type { Request } from '../runner/prepare.ts';
+import { runPrepared } from '../runner/run.ts';
+import { interruptible } from './interruption.ts';
+import { progressDisplay } from './progress.ts';
+import { sayEach } from './say-each.ts';
+
+export interface ReplayFlags {
+  contract?: string;
+  reference?: boolean;
+  live?: string[];
+  recordedCommand?: boolean;
+  offline?: boolean;
+  out: string;
+}
+
+function isSameFile(one: string, other: string): boolean {
+  const [a, b] = [one, other].map((path) => statSync(path, { throwIfNoEntry: false }));
+  return a !== undefined && a.ino === b?.ino && a.dev === b.dev;
+}
+
+async function replayOffline(stored: Report, contract: string | undefined): Promise<number> {
+  const checks = await rejudge(stored, contract);
+  const faults = inconsistenciesIn(stored);
+  sayEach(offlineLines(stored, checks, faults));
+  if (faults.length > 0 || checks.some(({ state }) => state === 'disagrees')) return EXIT.failed;
+  return exitCodeOf(stored) || (checks.every(({ state }) => state === 'agrees') ? EXIT.ok : EXIT.undecided);
+}
+
+async function replayOnline(stored: Report, request: Request, out: string): Promise<number> {
+  const prepared = await prepareReplay(stored, request);
+  const display = progressDisplay();
+  return interruptible(async (signal) => {
+    const replayed = await runPrepared(prepared, { signal, onProgress: display.show });
+    display.clear();
+    const checks = compareReplay(stored, replayed);
+    sayEach(replayLines(stored, replayed, checks));
+    sayEach([`Evidence: ${writeReport(replayed, out).join(', ')}`]);
+    return replayExitCode(checks, replayed);
+  });
+}
+
+export async function replayCommand(path: string, command: string[], flags: ReplayFlags): Promise<number> {
+  const { out, offline = false, recordedCommand: recorded, ...named } = flags;
+  const runs = namesSandbox({ command, reference: named.reference });
+  if (offline && (runs || recorded || named.live)) {
+    throw new UsageError('--offline starts nothing; leave out the command, --reference, --recorded-command and --live');
+  }
+  if (recorded && runs) throw new UsageError('--recorded-command names the sandbox; leave out the other one');
+  const stored = readReport(path);
+  const request = { ...named, command: recorded ? recordedCommand(stored) : command };
+  if (!offline) {
+    prepareFolder(out);
+    if (isSameFile(path, join(out, 'report.json'))) {
+      throw new UsageError(`the replay would overwrite ${path}; choose another folder with --out`);
+    }
+  }
+  if (recorded) sayEach([`Running the report's command: ${JSON.stringify(request.command)}`]);
+  return offline ? replayOffline(stored, named.contract) : replayOnline(stored, request, out);
+}

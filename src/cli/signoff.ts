@@ -1,0 +1,33 @@
+import { EXIT } from '../evidence/status.ts';
+import { keyIdOf, readPrivateKey } from '../signoff/keys.ts';
+import { caveatsOf, coverageLines, refusalLines } from '../signoff/lines.ts';
+import { type SignOffOptions, signOff } from '../signoff/sign.ts';
+import { draftWaivers } from '../signoff/waivers/draft.ts';
+import { readWaivers } from '../signoff/waivers/read.ts';
+import { sayEach } from './say-each.ts';
+
+export interface SignoffFlags extends Omit<SignOffOptions, 'key' | 'waivers'> {
+  key: string;
+  waivers?: string;
+}
+
+export async function signoffCommand(path: string, flags: SignoffFlags): Promise<number> {
+  const key = readPrivateKey(flags.key);
+  const waivers = flags.waivers === undefined ? [] : readWaivers(flags.waivers);
+  const { report, predicate, refusals, unused, envelope, signatures } = await signOff(path, { ...flags, key, waivers });
+  sayEach([
+    ...coverageLines(report, predicate, []),
+    ...unused.map(({ check }) => `The waiver for ${check} covers nothing in this report, and is left out.`),
+    '',
+  ]);
+  if (refusals.length === 0) {
+    const count = signatures === 1 ? '1 signature' : `${signatures} signatures`;
+    sayEach([`Signed${caveatsOf(predicate)} with ${keyIdOf(key)}: ${envelope} holds ${count}.`]);
+    return EXIT.ok;
+  }
+  const draft = report.sandbox.started && !report.run.interrupted ? draftWaivers(report, waivers) : [];
+  const advice =
+    draft.length > 0 ? ['To release it anyway, fill this in and pass it with --waivers:', ...draft, ''] : [];
+  sayEach([...advice, ...refusalLines(refusals), 'Not signed.']);
+  return EXIT.failed;
+}

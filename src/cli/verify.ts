@@ -1,0 +1,58 @@
+import { parseDuration } from '../contract/units.ts';
+import { oneOf } from '../contract/values.ts';
+import { UsageError } from '../errors.ts';
+import { FINGERPRINT_PARTS, type Report } from '../evidence/report.ts';
+import { EXIT } from '../evidence/status.ts';
+import type { Request } from '../runner/prepare.ts';
+import { keyIdOf, readTrustedKey } from '../signoff/keys.ts';
+import { caveatsOf, coverageLines, refusalLines } from '../signoff/lines.ts';
+import { type VerifyOptions, verify } from '../signoff/verify.ts';
+import { interruptible } from './interruption.ts';
+import { sayEach } from './say-each.ts';
+
+export interface VerifyFlags extends Omit<VerifyOptions, 'keys' | 'maxAge'> {
+  key: string[];
+  maxAge?: string;
+  current?: boolean;
+  contract?: string;
+  reference?: boolean;
+  allowChanged?: string[];
+}
+
+function refuse(refusals: string[], code: number = EXIT.failed): number {
+  sayEach([...refusalLines(refusals), 'Not verified.']);
+  return code;
+}
+
+async function verifyCurrent(signed: Report, request: Request, allowed: string[]): Promise<number> {
+  const { prepare } = await import('../runner/prepare.ts');
+  const { changedParts, surveyAgain } = await import('../signoff/current.ts');
+  const prepared = await prepare(request);
+  const { sandbox, configuration, run } = await interruptible((signal) => surveyAgain(prepared, { signal }));
+  for (const item of run.leftovers) sayEach([`Could not remove ${item}; run "sandproof clean".`]);
+  if (!sandbox.started) return refuse([`the sandbox could not be surveyed: ${sandbox.problem}`], EXIT.undecided);
+  const changes = changedParts(signed.configuration, configuration);
+  const refusals = changes.filter(({ part }) => !allowed.includes(part)).map(({ message }) => message);
+  if (refusals.length > 0) return refuse(refusals);
+  sayEach(
+    changes[0] ? changes.map(({ message }) => `Allowed: ${message}`) : ['The sandbox has the signed fingerprint.'],
+  );
+  return EXIT.ok;
+}
+
+export async function verifyCommand(path: string, command: string[], flags: VerifyFlags): Promise<number> {
+  const { contract, reference, allowChanged = [] } = flags;
+  const current = flags.current || reference || contract !== undefined || command.length > 0;
+  const allowed = allowChanged.map(oneOf('part of the fingerprint', FINGERPRINT_PARTS));
+  if (allowed.length > 0 && !current) throw new UsageError('--allow-changed needs a sandbox to compare; add --current');
+  const maxAge = flags.maxAge === undefined ? undefined : parseDuration(flags.maxAge);
+  const { refusals, signed } = verify(path, { ...flags, keys: flags.key.map(readTrustedKey), maxAge });
+  if (!signed) return refuse(refusals);
+  const { report, predicate, signers } = signed;
+  sayEach([...coverageLines(report, predicate, signers), '']);
+  if (refusals.length > 0) return refuse(refusals);
+  const code = current ? await verifyCurrent(report, { command, contract, reference }, allowed) : EXIT.ok;
+  const names = signers.map(({ name, key }) => `${name} (${keyIdOf(key)})`).join(', ');
+  if (code === EXIT.ok) sayEach([`Verified${caveatsOf(predicate)}: signed by ${names}.`]);
+  return code;
+}
