@@ -1,9 +1,12 @@
 // Writes a report and its renderings so that a reader never finds half of a file.
 import { accessSync, constants, existsSync, mkdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, relative, resolve } from 'node:path';
+import { describeChecks } from '../checks/describe.ts';
 import { codeOf, messageOf, UsageError } from '../errors.ts';
+import { renderHtml } from '../formats/html/page.ts';
 import { renderJunit } from '../formats/junit.ts';
 import { renderMarkdown } from '../formats/markdown.ts';
+import { renderSarif, type SarifOptions } from '../formats/sarif.ts';
 import type { Report } from './report.ts';
 
 export function writeAtomically(path: string, content: string, mode = 0o644): void {
@@ -40,12 +43,20 @@ export function prepareFolder(folder: string): void {
   }
 }
 
-/** Gives the paths that it wrote, report.json first. */
-export function writeReport(report: Report, folder: string): string[] {
+/** A scanner resolves paths in the repository, for which the working folder stands. One outside it has no place there. */
+export function sarifOptions(contractFile?: string | null): SarifOptions {
+  const path = contractFile ? relative('.', contractFile) : undefined;
+  return { descriptions: describeChecks(), contractFile: path?.startsWith('../') ? undefined : path };
+}
+
+/** Gives the paths that it wrote, report.json first. SARIF results point to `contractFile`. */
+export function writeReport(report: Report, folder: string, contractFile?: string | null): string[] {
   prepareFolder(folder);
   const files = {
     'report.json': `${JSON.stringify(report, null, 2)}\n`,
     'report.md': renderMarkdown(report),
+    'report.html': renderHtml(report),
+    'report.sarif': renderSarif(report, sarifOptions(contractFile)),
     'junit.xml': renderJunit(report),
   };
   return Object.entries(files).map(([name, content]) => {

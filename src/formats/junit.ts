@@ -1,5 +1,5 @@
-// A report as JUnit XML: a suite for each promise, and a case for each check.
-import type { CheckResult, Report, Verdict } from '../evidence/report.ts';
+// A report as JUnit XML: a suite for each promise, and a case for each check, and a suite for drift.
+import type { CheckResult, Drift, Report, Verdict } from '../evidence/report.ts';
 import { plainLines, xml } from './escape.ts';
 import { adviceOf, byPromise, caveatsOf, evidenceOf, furtherFindings } from './wording.ts';
 
@@ -26,7 +26,7 @@ function textElement(name: string, attributes: Attributes, lines: string[]): str
   return `${open(name, attributes)}>${lines.flatMap(plainLines).map(xml).join('\n')}</${name}>`;
 }
 
-function totals(checks: CheckResult[]): Attributes {
+function totals(checks: { verdict: Verdict }[]): Attributes {
   const count = (wanted: Verdict): number => checks.filter(({ verdict }) => verdict === wanted).length;
   return { tests: checks.length, failures: count('fail'), errors: count('inconclusive'), skipped: count('skipped') };
 }
@@ -51,6 +51,26 @@ function testCase(check: CheckResult): string[] {
   );
 }
 
+/** One case whatever the reasons, so that a CI server can follow it from run to run. */
+function driftCase({ baseline, reasons, verdicts, settings, known }: Drift): string[] {
+  const lines = [
+    ...reasons,
+    `baseline: ${baseline.name}, ${baseline.fingerprint}`,
+    ...verdicts.map((change) => `${change.id}: ${change.old ?? 'absent'} -> ${change.new ?? 'absent'}`),
+    ...settings.map(
+      (change) =>
+        `${change.field}: ${JSON.stringify(change.old)} -> ${JSON.stringify(change.new)} (${change.direction})`,
+    ),
+    ...(known.length > 0 ? [`already in the baseline: ${known.join(', ')}`] : []),
+  ];
+  const [message] = reasons;
+  return element('testcase', { name: 'drift', classname: 'sandproof.drift', time: seconds(0) }, [
+    message === undefined
+      ? textElement('system-out', {}, lines)
+      : textElement('failure', { message, type: 'drift' }, lines),
+  ]);
+}
+
 export function renderJunit(report: Report): string {
   const properties = [
     { label: 'sandbox', text: report.name },
@@ -58,16 +78,27 @@ export function renderJunit(report: Report): string {
     ...caveatsOf(report),
   ].flatMap(({ label, text }) => element('property', { name: label, value: text }));
   const { problem } = report.sandbox;
+  // The format's timestamps have neither fractions nor a zone.
+  const timestamp = report.run.startedAt.slice(0, 19);
   const suites = byPromise(report.checks).flatMap(([promise, checks]) => {
     const time = seconds(checks.reduce((total, { durationMs }) => total + durationMs, 0));
-    // The format's timestamps have neither fractions nor a zone.
-    const timestamp = report.run.startedAt.slice(0, 19);
     return element('testsuite', { name: promise, ...totals(checks), time, timestamp }, [
       ...element('properties', {}, properties),
       ...checks.flatMap(testCase),
       ...(problem ? [textElement('system-err', {}, [problem])] : []),
     ]);
   });
-  const root = { name: `sandproof: ${report.name}`, ...totals(report.checks), time: seconds(report.run.durationMs) };
+  const { drift } = report;
+  const gate: { verdict: Verdict }[] = drift ? [{ verdict: drift.reasons.length > 0 ? 'fail' : 'pass' }] : [];
+  if (drift) {
+    suites.push(
+      ...element('testsuite', { name: 'drift', ...totals(gate), time: seconds(0), timestamp }, driftCase(drift)),
+    );
+  }
+  const root = {
+    name: `sandproof: ${report.name}`,
+    ...totals([...report.checks, ...gate]),
+    time: seconds(report.run.durationMs),
+  };
   return ['<?xml version="1.0" encoding="UTF-8"?>', ...element('testsuites', root, suites), ''].join('\n');
 }

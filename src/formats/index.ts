@@ -1,0 +1,17 @@
+// The formats of a report, by the names that `render --format` takes.
+import type { Report } from '../evidence/report.ts';
+import { renderHtml } from './html/page.ts';
+import { renderJunit } from './junit.ts';
+import { renderMarkdown } from './markdown.ts';
+import { renderSarif, type SarifOptions } from './sarif.ts';
+import { renderTerminal, type TerminalOptions } from './terminal.ts';
+
+export const FORMATS = {
+  terminal: renderTerminal,
+  markdown: renderMarkdown,
+  junit: renderJunit,
+  sarif: renderSarif,
+  html: renderHtml,
+} satisfies Record<string, (report: Report, options: TerminalOptions & SarifOptions) => string>;
+
+export type FormatName = keyof typeof FORMATS;

@@ -1,0 +1,93 @@
+// What a report has to tell a code scanner: its failures, its open questions and its drift. Nothing is escaped yet.
+import type { CheckDescription } from '../checks/describe.ts';
+import type { CheckResult, Report } from '../evidence/report.ts';
+import { adviceOf, evidenceOf, ranChecks } from './wording.ts';
+
+export interface Rule {
+  id: string;
+  title: string;
+  method: string;
+  /** Labelled paragraphs. */
+  help: [string, string][];
+  tags: string[];
+}
+
+export interface Problem {
+  rule: Rule;
+  level: 'error' | 'warning';
+  lines: string[];
+  /** What tells it from the rule's other problems, and stays the same from run to run. */
+  identity: string;
+}
+
+const START: Rule = {
+  id: 'sandbox-start',
+  title: 'The sandbox starts the probe',
+  method: 'No check runs until the probe has answered from inside the sandbox.',
+  help: [['Fix', 'the message says what was tried; "sandproof doctor" says what this machine can test']],
+  tags: [],
+};
+
+const DRIFT: Rule = {
+  id: 'drift',
+  title: 'The sandbox is no weaker than its baseline',
+  method: "The run's verdicts and effective configuration are compared with the baseline's.",
+  help: [['Fix', 'undo the change, or review it and commit a new baseline']],
+  tags: ['drift'],
+};
+
+/** A contract's own check has no description here, so the report speaks for it. */
+function ruleOf(check: CheckResult, { sandbox }: Report, descriptions: CheckDescription[]): Rule {
+  const described = descriptions.find(({ id }) => id === check.id);
+  const help = {
+    Fix: described?.remedy ?? check.remedy,
+    [`Fix on ${sandbox.runtime}`]: new Map(Object.entries(described?.remedies ?? {})).get(sandbox.runtime),
+    'Still assumed when it passes': described?.remains,
+  };
+  return {
+    id: check.id,
+    title: check.title,
+    method: described?.method ?? check.title,
+    help: Object.entries(help).flatMap(([label, text]): [string, string][] => (text ? [[label, text]] : [])),
+    tags: [check.promise],
+  };
+}
+
+function checkProblems(check: CheckResult, rule: Rule, { drift }: Report): Problem[] {
+  const advice = adviceOf(check);
+  const context = [
+    ...evidenceOf(check),
+    ...(drift?.known.includes(check.id) ? ['Already in the baseline.'] : []),
+    ...(advice ? [`${advice.label}: ${advice.text}`] : []),
+  ];
+  if (check.verdict === 'inconclusive') {
+    return [
+      { rule, level: 'warning', lines: [`inconclusive: ${check.summary}`, ...context], identity: 'inconclusive' },
+    ];
+  }
+  const findings = check.findings?.length ? check.findings : [{ target: '', message: check.summary }];
+  return findings.map(({ target, message }) => ({
+    rule,
+    level: 'error',
+    lines: [message, ...context],
+    identity: `fail ${target}`,
+  }));
+}
+
+export function problemsOf(report: Report, descriptions: CheckDescription[]): Problem[] {
+  const { started, problem } = report.sandbox;
+  const start: Problem = {
+    rule: START,
+    level: 'warning',
+    lines: [`the sandbox did not start: ${problem ?? 'the probe did not answer'}`],
+    identity: '',
+  };
+  const checks = ranChecks(report)
+    .filter(({ verdict }) => verdict !== 'pass')
+    .flatMap((check) => checkProblems(check, ruleOf(check, report, descriptions), report));
+  const drift = (report.drift?.reasons ?? []).map(
+    // A reason may quote a measured amount, which varies.
+    (reason): Problem => ({ rule: DRIFT, level: 'error', lines: [reason], identity: reason.replace(/\d[\d,.]*/g, '') }),
+  );
+  return [...(started ? [] : [start]), ...checks, ...drift];
+}
