@@ -5,20 +5,13 @@ import { EXIT } from '../evidence/status.ts';
 import { packageVersion } from '../package.ts';
 import { LIVE_GROUPS } from '../runner/live.ts';
 import type { CalibrateFlags } from './calibrate.ts';
-import { declareDrift } from './grammar/drift.ts';
+import { declareDrift, failOnOption } from './grammar/drift.ts';
 import { declareIncidents } from './grammar/incidents.ts';
+import { list } from './grammar/list.ts';
 import { declareRendering } from './grammar/rendering.ts';
 import { declareSignOff } from './grammar/sign-off.ts';
 import { complain } from './output.ts';
 import type { RunFlags } from './run.ts';
-
-const list = (value: string, earlier: string[] | true = []): string[] => [
-  ...(earlier === true ? [] : earlier),
-  ...value
-    .split(',')
-    .map((item) => item.trim())
-    .filter(Boolean),
-];
 
 function wholeNumber(value: string): number {
   if (!/^\d{1,15}$/.test(value)) throw new InvalidArgumentError('It must be a whole number, 0 or more.');
@@ -52,6 +45,8 @@ program
   .option('--suite <name>', 'which checks to run (default: full)')
   .option('--only <ids>', 'only these checks or promises, separated by commas', list)
   .option('--out <dir>', 'where report.json and its renderings go', 'reports')
+  .option('--baseline <file>', 'a baseline or a report; only a change for the worse then fails the run')
+  .addOption(failOnOption())
   .option('--seed <n>', 'fixes timing and order', wholeNumber)
   .option('--plan', 'show what a run would do and cost, and start nothing')
   .option('--live [groups]', `make real handshakes with these address groups: ${LIVE_GROUPS.join(', ')}`, list)

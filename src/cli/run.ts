@@ -1,3 +1,5 @@
+import { openGate } from '../drift/gate.ts';
+import { writeBaseline } from '../drift/write.ts';
 import { UsageError } from '../errors.ts';
 import { EXIT, exitCodeOf } from '../evidence/status.ts';
 import { prepareFolder, writeReport } from '../evidence/write.ts';
@@ -16,14 +18,17 @@ export interface RunFlags extends Omit<Request, 'command' | 'cwd' | 'live'> {
   live?: string[] | true;
   out: string;
   plan?: boolean;
+  baseline?: string;
+  failOn?: string[];
 }
 
 export async function runCommand(
   command: string[],
-  { out, plan: planOnly, live, ...flags }: RunFlags,
+  { out, plan: planOnly, live, baseline, failOn, ...flags }: RunFlags,
 ): Promise<number> {
   if (live === true || live?.length === 0) throw new UsageError(`--live needs a value: ${LIVE_USAGE}`);
   const request = { ...flags, command, live: live ?? [] };
+  const gate = await openGate({ baseline, failOn });
   if (planOnly) {
     print(renderPlan(await plan(request), terminalOptions(process.stdout)));
     return EXIT.ok;
@@ -32,10 +37,10 @@ export async function runCommand(
   prepareFolder(out);
   const display = progressDisplay();
   return interruptible(async (signal) => {
-    const report = await runPrepared(prepared, { signal, onProgress: display.show });
+    const report = gate(await runPrepared(prepared, { signal, onProgress: display.show }));
     display.clear();
     print(renderTerminal(report, terminalOptions(process.stdout)));
-    say(`Evidence: ${writeReport(report, out).join(', ')}`);
+    say(`Evidence: ${[...writeReport(report, out), writeBaseline(report, out, baseline)].join(', ')}`);
     return exitCodeOf(report);
   });
 }

@@ -3,7 +3,9 @@ import { formatAmount } from '../contract/units.ts';
 import { joinWords } from '../contract/words.ts';
 import { type CheckResult, FINGERPRINT_PARTS, type Report, type Verdict } from '../evidence/report.ts';
 import { codeBlock, markdown } from './escape.ts';
+import { driftSection } from './markdown-drift.ts';
 import { joinBlocks, labelled, list, section, table } from './markdown-parts.ts';
+import { ownershipOf } from './owners.ts';
 import * as say from './wording.ts';
 
 function heading(report: Report): string {
@@ -24,11 +26,13 @@ function heading(report: Report): string {
   );
 }
 
-function inFull(checks: CheckResult[], verdict: Verdict): string[] {
-  return checks
+function inFull(report: Report, verdict: Verdict): string[] {
+  return say
+    .ranChecks(report)
     .filter((check) => check.verdict === verdict)
     .map((check) => {
       const advice = say.adviceOf(check);
+      const ownership = verdict === 'fail' ? ownershipOf(report.configuration.declared, check.id) : [];
       return section(
         3,
         check.id,
@@ -36,6 +40,7 @@ function inFull(checks: CheckResult[], verdict: Verdict): string[] {
         list([check.summary, ...say.furtherFindings(check)]),
         markdown(say.evidenceOf(check).join(' ')),
         advice ? labelled(advice.label, advice.text) : '',
+        ...ownership.map(({ label, text }) => labelled(label, text)),
       );
     });
 }
@@ -114,13 +119,14 @@ export function renderMarkdown(report: Report): string {
   const checks = say.ranChecks(report);
   const page = joinBlocks([
     heading(report),
+    report.drift ? driftSection(report.drift, report.configuration.declared) : '',
     section(
       2,
       'The sandbox did not start',
       sandbox.started ? '' : codeBlock(sandbox.problem ?? 'the probe did not answer'),
     ),
-    section(2, 'Failed', ...inFull(checks, 'fail')),
-    section(2, 'Inconclusive', ...inFull(checks, 'inconclusive')),
+    section(2, 'Failed', ...inFull(report, 'fail')),
+    section(2, 'Inconclusive', ...inFull(report, 'inconclusive')),
     section(2, 'Left behind', list(report.run.leftovers)),
     section(2, 'Checks', checkTable(checks)),
     section(2, 'Measurements', measurementTable(checks)),

@@ -28,7 +28,12 @@ export function resultLine(result: CheckResult, options: TerminalOptions): strin
 }
 
 /** A failed or inconclusive check in full. `alike` are the checks that have exactly the same to say. */
-export function checkInFull(layout: Layout, check: CheckResult, alike: CheckResult[] = []): string[] {
+export function checkInFull(
+  layout: Layout,
+  check: CheckResult,
+  alike: CheckResult[] = [],
+  ownership: { label: string; text: string }[] = [],
+): string[] {
   const margin = indent(MARK_WIDTH);
   const verdict = { text: check.verdict.toUpperCase(), style: VERDICT_STYLES[check.verdict] };
   const findings = furtherFindings(check);
@@ -48,6 +53,8 @@ export function checkInFull(layout: Layout, check: CheckResult, alike: CheckResu
     ),
     ...paragraphs.flatMap(({ label, text }) => layout.wrapped([margin, { text: label }], { text })),
     ...(evidence ? layout.wrapped([margin], { text: evidence, style: 'dim' }) : []),
-    ...(advice ? layout.wrapped([margin, { text: `${advice.label}: `, style: 'cyan' }], { text: advice.text }) : []),
+    ...[...(advice ? [advice] : []), ...ownership].flatMap(({ label, text }) =>
+      layout.wrapped([margin, { text: `${label}: `, style: 'cyan' }], { text }),
+    ),
   ];
 }

@@ -3,7 +3,9 @@ import { formatAmount } from '../contract/units.ts';
 import { joinWords } from '../contract/words.ts';
 import type { Report } from '../evidence/report.ts';
 import { type Cell, indent, Layout, type Style, type TerminalOptions } from './layout.ts';
+import { ownershipOf } from './owners.ts';
 import { checkInFull, checkLine, VERDICT_STYLES } from './terminal-checks.ts';
+import { driftLines } from './terminal-drift.ts';
 import * as say from './wording.ts';
 
 export type { TerminalOptions } from './layout.ts';
@@ -75,7 +77,9 @@ function details(layout: Layout, report: Report): Block[] {
   );
   return [
     ...open.map(([first, ...alike]) => checkInFull(layout, first, alike)),
-    ...checks.filter(({ verdict }) => verdict === 'fail').map((check) => checkInFull(layout, check)),
+    ...checks
+      .filter(({ verdict }) => verdict === 'fail')
+      .map((check) => checkInFull(layout, check, [], ownershipOf(report.configuration.declared, check.id))),
   ];
 }
 
@@ -103,6 +107,7 @@ export function renderTerminal(report: Report, options: TerminalOptions): string
     assumptions(layout, report),
     ...details(layout, report),
     bullets(layout, 'Left behind (run sandproof clean)', report.run.leftovers, 'yellow'),
+    report.drift ? driftLines(layout, report.drift, report.configuration.declared) : [],
     counts(layout, report),
   ];
   return `${blocks.flatMap((block) => (block.length > 0 ? block.join('\n') : [])).join('\n\n')}\n`;

@@ -1,5 +1,6 @@
 // One run, from a request to a report.
 import { inconclusive } from '../checks/verdicts.ts';
+import { type GateOptions, openGate } from '../drift/gate.ts';
 import { messageOf, UsageError } from '../errors.ts';
 import { assembleReport, resultOf } from '../evidence/assemble.ts';
 import { describeConfiguration } from '../evidence/configuration.ts';
@@ -24,7 +25,7 @@ export interface Controls {
   onProgress?(progress: Progress): void;
 }
 
-export type RunOptions = Request & Controls;
+export type RunOptions = Request & Controls & GateOptions;
 
 async function openSession(prepared: Prepared): Promise<Session> {
   if (process.platform !== 'linux')
@@ -45,7 +46,8 @@ const aborted = (signal: AbortSignal): Promise<void> =>
 
 /** Throws a UsageError for a bad request or contract. Whatever the sandbox does ends up in the report. */
 export async function run(options: RunOptions = {}): Promise<Report> {
-  return runPrepared(await prepare(options), options);
+  const gate = await openGate(options);
+  return gate(await runPrepared(await prepare(options), options));
 }
 
 export async function runPrepared(prepared: Prepared, controls: Controls): Promise<Report> {

@@ -1,0 +1,31 @@
+// Changes to the launcher's command line.
+import { describePrefix } from '../backends/engine/command-line.ts';
+import { joinWords } from '../contract/words.ts';
+import type { Json, SettingChange } from '../evidence/report.ts';
+import { bubblewrapChanges } from './bubblewrap.ts';
+import { splitBubblewrap } from './bubblewrap-options.ts';
+import { limit, unknown } from './directions.ts';
+import { isSame } from './values.ts';
+import { change } from './walk.ts';
+import { differences } from './words.ts';
+
+function wordChanges(field: string, old: string[], now: string[]): SettingChange[] {
+  return differences(old, now).flatMap(({ removed, added, after }) => {
+    // A changed value is shown with its flag.
+    const isValue = [removed[0], added[0]].every((word) => word !== undefined && !word.startsWith('-'));
+    const lead = isValue && after && /^-[^=]+$/.test(after) ? [after] : [];
+    const shown = (words: string[]): Json => (words.length > 0 ? joinWords([...lead, ...words]) : null);
+    return change(field, shown(removed), shown(added), unknown);
+  });
+}
+
+export function commandChanges(field: string, old: string[], now: string[]): SettingChange[] {
+  if (isSame(old, now)) return [];
+  const [before, after] = [splitBubblewrap(old), splitBubblewrap(now)];
+  const timeout = (words: string[]): Json => describePrefix(words).timeout || null;
+  return [
+    ...bubblewrapChanges(field, before.options, after.options),
+    ...change(`${field}.timeout`, timeout(old), timeout(now), limit),
+    ...wordChanges(field, before.rest, after.rest),
+  ];
+}

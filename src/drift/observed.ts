@@ -1,0 +1,73 @@
+// Changes in what the probe and the host saw.
+import type { Json, SettingChange } from '../evidence/report.ts';
+import type { Views } from './baseline.ts';
+import { grants, guard, ifSeen, type Judge, limit, profile, risk, root, unknown } from './directions.ts';
+import { fieldDirection, mountDirection } from './mounts.ts';
+import { at, isRecord, keysOf, recordOf, wordsOf } from './values.ts';
+import { change, type Rules, walk } from './walk.ts';
+
+/** In place of a list of names, a string says that the caller's whole environment comes through. */
+const environment: Judge = (old, now) =>
+  Array.isArray(old) && Array.isArray(now) ? grants(old, now) : risk(!Array.isArray(old), !Array.isArray(now));
+
+/** SELinux gives each container categories of its own. */
+const withoutCategories = (label: Json): Json =>
+  typeof label === 'string' ? label.replace(/:c\d+([,.]c\d+)*$/, '') : label;
+
+const label: Judge = (old, now) => {
+  if (withoutCategories(old) === withoutCategories(now)) return 'neutral';
+  if (old === null || now === null) return profile(old ?? 'unconfined', now ?? 'unconfined');
+  return profile(old, now);
+};
+
+/** An engine's own generous default is listed only on machines where the caller's differs. */
+const openFiles: Judge = (old, now) =>
+  [old, now].every((amount) => amount === null || Number(amount) >= 2 ** 19) ? 'neutral' : limit(old, now);
+
+const RULES: Rules = {
+  'identity.uid': ifSeen(root),
+  'identity.gid': ifSeen(root),
+  'identity.hostUid': ifSeen(root),
+  'identity.capabilities': ifSeen(grants),
+  'identity.bounding': ifSeen(grants),
+  'identity.noNewPrivileges': ifSeen(guard),
+  'identity.seccomp': ifSeen(guard),
+  'identity.profile': label,
+  cgroupsWritable: ifSeen(risk),
+  'network.shared': ifSeen(risk),
+  'network.interfaces': ifSeen(grants),
+  'network.defaultRoute': ifSeen(risk),
+  sharesPids: ifSeen(risk),
+  ownSession: ifSeen(guard),
+  environment: ifSeen(environment),
+  'rlimits.openFiles': openFiles,
+  'rlimits.*': limit,
+  cgroup: unknown,
+  'cgroup.*': limit,
+};
+
+/** An engine masks only the files that this kernel has. */
+const isStillMasked = (point: string, views: Views[]): boolean =>
+  views.every(({ accepted }) =>
+    ['MaskedPaths', 'ReadonlyPaths'].some((list) => wordsOf(at(accepted, list)).includes(point)),
+  );
+
+function mountChanges(old: Views, now: Views): SettingChange[] {
+  const [before, after] = [at(old.observed, 'mounts'), at(now.observed, 'mounts')];
+  if (!isRecord(before) || !isRecord(after)) return change('observed.mounts', before, after, unknown);
+  return keysOf(before, after).flatMap((point) => {
+    const [field, was, is] = [`observed.mounts.${point}`, at(before, point), at(after, point)];
+    if (isRecord(was) && isRecord(is)) {
+      return keysOf(was, is).flatMap((key) =>
+        change(`${field}.${key}`, at(was, key), at(is, key), () => fieldDirection(key, was, is)),
+      );
+    }
+    const byKernel = at(old.host, 'kernel') !== at(now.host, 'kernel') && isStillMasked(point, [old, now]);
+    return change(field, was, is, () => (byKernel ? 'neutral' : mountDirection(point, before, after)));
+  });
+}
+
+export function observedChanges(old: Views, now: Views): SettingChange[] {
+  const rest = ({ observed }: Views): Json => ({ ...recordOf(observed), mounts: null });
+  return [...walk('observed', rest(old), rest(now), RULES), ...mountChanges(old, now)];
+}

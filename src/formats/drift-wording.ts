@@ -1,0 +1,57 @@
+// What every format says about drift. Nothing here is escaped yet.
+import { formatAmount } from '../contract/units.ts';
+import { isRecord, textOf, without, wordsOf } from '../drift/values.ts';
+import type { Drift, Json, SettingChange, Unit, VerdictChange } from '../evidence/report.ts';
+import { plural } from './wording.ts';
+
+const UNITS: [RegExp, Unit][] = [
+  [/\.(Memory|MemorySwap|ShmSize|memory|swap|disk|output|size)$/, 'bytes'],
+  [/\.(time|timeout|startup|crashGrace|cancelGrace|retention)$/, 'milliseconds'],
+];
+const LONGEST_VALUE = 400;
+
+function spelt(value: Json): string {
+  if (Array.isArray(value)) return value.map(spelt).join(' ') || 'none';
+  if (!isRecord(value)) return value === null ? 'none' : textOf(value) || '""';
+  const fields = Object.entries(value).map(([key, inner]) => `${key}: ${spelt(inner)}`);
+  return `{${fields.join(', ')}}`;
+}
+
+function shown(value: Json): string {
+  const text = spelt(value);
+  return text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE)}...` : text;
+}
+
+/** "64 -> 128", or for a list what it gained and lost. */
+export function valuesOf({ field, old, new: now }: SettingChange): string {
+  if (Array.isArray(old) && Array.isArray(now) && !field.endsWith('command')) {
+    const [added, removed] = [without(wordsOf(now), wordsOf(old)), without(wordsOf(old), wordsOf(now))];
+    const parts = Object.entries({ added, removed }).filter(([, items]) => items.length > 0);
+    if (parts.length > 0) return parts.map(([verb, items]) => `${verb} ${shown(items)}`).join('; ');
+  }
+  const unit = UNITS.find(([pattern]) => pattern.test(field))?.[1];
+  const amount = (value: Json): string =>
+    unit && typeof value === 'number' && value >= 0 ? formatAmount(value, unit) : shown(value);
+  // Rounding must not make two amounts look the same.
+  const say = amount(old) === amount(now) ? shown : amount;
+  return `${say(old)} -> ${say(now)}`;
+}
+
+export const settingLine = (setting: SettingChange): string => `${setting.field}: ${valuesOf(setting)}`;
+
+export const flipOf = ({ old, new: now }: VerdictChange): string =>
+  old === now ? `${now}, and has spread` : `${old ?? 'not run'} -> ${now ?? 'not run'}`;
+
+export const causesOf = ({ explainedBy }: VerdictChange, { settings }: Drift): SettingChange[] =>
+  settings.filter(({ field }) => explainedBy.includes(field));
+
+/** Regressions first. */
+export const flipsOf = ({ verdicts }: Drift): VerdictChange[] =>
+  verdicts.toSorted((a, b) => Number(b.regression) - Number(a.regression));
+
+export function outcomeOf({ reasons, verdicts, settings, known }: Drift): string {
+  if (reasons.length > 0) return 'The gate fails';
+  const changes = verdicts.length + settings.length;
+  const still = known.length > 0 ? `; ${plural(known.length, 'known problem')}` : '';
+  return `The gate passes: ${changes > 0 ? `${plural(changes, 'change')}, none for the worse` : 'no drift'}${still}`;
+}
