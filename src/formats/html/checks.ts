@@ -10,7 +10,7 @@ function row(check: CheckResult): Markup {
     ${facts([
       ['Promised', check.title],
       ['Judges', `the ${check.subject}`],
-      ['Evidence', evidenceOf(check).join(' ')],
+      ['Evidence', capitalised(evidenceOf(check).join(' '))],
     ])}
   </details>`;
 }

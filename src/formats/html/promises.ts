@@ -25,8 +25,8 @@ function tile(report: Report, promise: PromiseName): Markup {
   return html`<li class="card ${verdict}">
     <h3>${checks.length > 0 ? html`<a href="#promise-${promise}">${name}</a>` : name}</h3>
     ${badge(verdict, word)}
-    <p class="quiet">${counts.map(({ text }) => html`<span>${text}</span> `)}</p>
     <p class="marks">${marks}</p>
+    <p class="quiet">${counts.map(({ text }) => html`<span>${text}</span> `)}</p>
   </li>`;
 }
 

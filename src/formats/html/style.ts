@@ -59,6 +59,7 @@ const PARTS = `
 .tag { display: inline-block; padding: 0 .5rem; border-radius: 1rem; background: var(--well); color: var(--quiet); font-size: .8rem; font-weight: 400; }
 .facts > div { display: grid; grid-template-columns: 7.5rem 1fr; gap: 0 1rem; padding: .12rem 0; align-items: baseline; }
 dt { color: var(--quiet); }
+.facts ul:has(> :only-child) { padding: 0; list-style: none; }
 .advice { margin: .55rem -.6rem -.2rem; padding: .4rem .6rem; border-radius: 6px; background: var(--well); }
 .advice dt { color: var(--ink); font-weight: 600; }
 .settings > div { grid-template-columns: 11rem 1fr; }
@@ -86,8 +87,8 @@ const SECTIONS = `
 .promises .badge { font-size: .85rem; }
 .promises p { font-size: .8rem; }
 .promises p span { display: block; }
-.marks { display: flex; flex-wrap: wrap; gap: 3px; order: 1; margin-top: .3rem; }
-.promises .quiet { order: 2; margin-top: .2rem; }
+.marks { display: flex; flex-wrap: wrap; gap: 3px; align-content: start; min-height: calc(2.1em + 3px); margin: .3rem 0 .2rem; }
+.marks:empty { display: none; }
 .check + .check, .measured + .measured { border-top: 1px solid var(--line); }
 .check summary { display: grid; grid-template-columns: 7.5rem 18rem 1fr; gap: 0 1rem; align-items: baseline; }
 .check .facts { padding: 0 1.1rem .7rem; }

@@ -15,7 +15,7 @@ function inFull(report: Report, check: CheckResult): Markup {
     ${facts([
       ['Also', list(furtherFindings(check))],
       ['Promised', `${check.title} (judges the ${check.subject})`],
-      ['Evidence', [evidenceOf(check).map((sentence) => `${sentence} `), timeline]],
+      ['Evidence', [capitalised(evidenceOf(check).join(' ')), timeline && [' ', timeline]]],
       ['Owner', duty?.owner],
       ['Response', duty?.response],
     ])}
