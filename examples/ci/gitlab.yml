@@ -1,0 +1,16 @@
+# Copy into .gitlab-ci.yml. The runner is a shell executor with Node 20 or later and Docker: sandproof watches the
+# sandbox from its host, and a docker:dind service would be another host.
+sandproof:
+  stage: test
+  tags: [shell]
+  timeout: 15m
+  script:
+    - docker build --tag my-image .
+    # sandproof is one of the project's devDependencies.
+    - npm ci
+    - npx --no-install sandproof run --contract sandproof.yaml --baseline baseline.json --out reports
+  artifacts:
+    when: always
+    paths: [reports/]
+    reports:
+      junit: reports/junit.xml
