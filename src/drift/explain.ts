@@ -53,9 +53,14 @@ export function explain(verdict: Omit<VerdictChange, 'explainedBy'>, settings: S
       // A contract that promises more or less flips a check either way.
       (field.startsWith('declared.') || direction !== (regression ? 'stronger' : 'weaker')),
   );
-  const paths = newTargets.filter((target) => /^\/./.test(target));
-  const atTarget = related.filter(({ field }) => paths.some((path) => `${field}.`.includes(`.${path}.`)));
+  // Of several changed mounts, those at which the promise broke.
+  const atTarget = related.filter(({ field }) =>
+    newTargets.some((path) => path.startsWith('/') && `${field}.`.includes(`.${path}.`)),
+  );
+  const narrowed = related.filter(
+    (one) => atTarget.length === 0 || atTarget.includes(one) || !one.field.includes('./'),
+  );
   const launcher = settings.filter(({ field }) => LAUNCHER.test(field));
-  const best = [named, atTarget, related, launcher].find((found) => found.length > 0) ?? [];
+  const best = [named, narrowed, launcher].find((found) => found.length > 0) ?? [];
   return [...new Set(best.map(({ field }) => field))];
 }

@@ -39,7 +39,9 @@ function beneath(mounts: Json, point: string): Json {
     const from = typeof mount.source === 'string' ? posix.join(mount.source, point.slice(above.length)) : null;
     return { ...mount, source: from };
   }
-  return null;
+  // A point that starts with a placeholder lies somewhere under the root.
+  const top = at(mounts, '/');
+  return point.startsWith('{') && isRecord(top) ? { ...top, source: top.source === '/' ? point : null } : null;
 }
 
 /** Whether it shows the same files as the mount under it. */
@@ -60,7 +62,8 @@ export function mountDirection(point: string, before: Json, after: Json): Direct
   if (now === null) {
     const under = beneath(after, point);
     if (repeats(old, under)) return fieldDirection('readOnly', old, under);
-    return hides(old, under) ? 'weaker' : 'stronger';
+    const protects = at(old, 'readOnly') && isFromHost(under);
+    return hides(old, under) || protects ? 'weaker' : 'stronger';
   }
   const under = beneath(before, point);
   if (repeats(now, under)) return fieldDirection('readOnly', under, now);

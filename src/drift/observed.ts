@@ -10,15 +10,8 @@ import { change, type Rules, walk } from './walk.ts';
 const environment: Judge = (old, now) =>
   Array.isArray(old) && Array.isArray(now) ? grants(old, now) : risk(!Array.isArray(old), !Array.isArray(now));
 
-/** SELinux gives each container categories of its own. */
-const withoutCategories = (label: Json): Json =>
-  typeof label === 'string' ? label.replace(/:c\d+([,.]c\d+)*$/, '') : label;
-
-const label: Judge = (old, now) => {
-  if (withoutCategories(old) === withoutCategories(now)) return 'neutral';
-  if (old === null || now === null) return profile(old ?? 'unconfined', now ?? 'unconfined');
-  return profile(old, now);
-};
+/** A process with no label is not confined. */
+const label: Judge = (old, now) => profile(old ?? 'unconfined', now ?? 'unconfined');
 
 /** An engine's own generous default is listed only on machines where the caller's differs. */
 const openFiles: Judge = (old, now) =>

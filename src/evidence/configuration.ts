@@ -7,6 +7,7 @@ import { binaryPath } from '../probe/binary.ts';
 import type { Journal } from '../runner/journal.ts';
 import type { Prepared } from '../runner/prepare.ts';
 import type { Survey } from '../survey/survey.ts';
+import { acceptedFromHere, fromHere, observedFromHere } from './checkout.ts';
 import { disagreementsIn } from './disagreements.ts';
 import { fingerprintOf, sha256, type Views } from './fingerprint.ts';
 import { observedView } from './observed.ts';
@@ -55,17 +56,22 @@ export function describeConfiguration(
   redact: <T>(value: T) => T,
 ): Configuration {
   const declared = declaredView(loaded.contract);
-  const found = survey && { accepted: survey.description?.accepted ?? null, observed: observedView(survey.facts) };
+  const found = withPlaceholders(
+    { accepted: survey?.description?.accepted ?? null, observed: survey && observedView(survey.facts) },
+    journal,
+  );
   const views: Views = redact({
     declared: {
       ...declared,
+      contract: { ...declared.contract, mounts: declared.contract.mounts.map((path) => fromHere(loaded.folder, path)) },
       ...relativeTo(loaded.folder, {
         supervisor: declared.supervisor,
         checks: declared.checks,
         artifacts: declared.artifacts,
       }),
     },
-    ...withPlaceholders(found ?? { accepted: null, observed: null }, journal),
+    accepted: found.accepted && acceptedFromHere(loaded.folder, found.accepted),
+    observed: found.observed && observedFromHere(loaded.folder, found.observed),
     supervisor: relativeTo(loaded.folder, supervisorFiles(loaded, cwd)),
     image: survey?.description?.image ?? {},
     host: {

@@ -22,7 +22,8 @@ export function observedView({ mounts, identity, network, environment, rlimits, 
   const links = network.interfaces?.filter(({ loopback }) => !loopback).map(({ name }) => name);
   const cgroups = mounts?.filter(({ type }) => type.startsWith('cgroup'));
   return {
-    identity: { ...identity },
+    // SELinux gives each container categories of its own.
+    identity: { ...identity, profile: identity.profile?.replace(/:c\d+([,.]c\d+)*$/, '') ?? null },
     mounts: mounts && Object.fromEntries(mounts.filter(isLasting).map((mount) => [mount.point, mountView(mount)])),
     cgroupsWritable: cgroups?.some(({ readOnly }) => !readOnly) ?? null,
     network: {

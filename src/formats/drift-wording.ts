@@ -49,6 +49,18 @@ export const causesOf = ({ explainedBy }: VerdictChange, { settings }: Drift): S
 export const flipsOf = ({ verdicts }: Drift): VerdictChange[] =>
   verdicts.toSorted((a, b) => Number(b.regression) - Number(a.regression));
 
+const MOST_WEAKER_NAMED = 4;
+
+/** For a reader who has the settings beside them, so that a long list is not given twice. */
+export function reasonsOf({ reasons, settings }: Drift): string[] {
+  const others = without(
+    reasons,
+    settings.map(({ field }) => `${field} is weaker`),
+  );
+  const weaker = reasons.length - others.length;
+  return weaker > MOST_WEAKER_NAMED ? [...others, `${weaker} settings are weaker`] : reasons;
+}
+
 export function outcomeOf({ reasons, verdicts, settings, known }: Drift): string {
   if (reasons.length > 0) return 'The gate fails';
   const changes = verdicts.length + settings.length;

@@ -1,13 +1,13 @@
 // Drift as a section of Markdown.
 import type { Drift } from '../evidence/report.ts';
-import { causesOf, flipOf, flipsOf, outcomeOf, settingLine, valuesOf } from './drift-wording.ts';
+import { causesOf, flipOf, flipsOf, outcomeOf, reasonsOf, settingLine, valuesOf } from './drift-wording.ts';
 import { markdown } from './escape.ts';
 import { labelled, list, section, table } from './markdown-parts.ts';
 import { ownershipOf } from './owners.ts';
 
 /** `declared` is the newer contract, for its owners. */
 export function driftSection(drift: Drift, declared?: unknown): string {
-  const { baseline, settings, known, reasons } = drift;
+  const { baseline, settings, known } = drift;
   const flips = flipsOf(drift).map((verdict) => [
     verdict.id,
     flipOf(verdict),
@@ -24,7 +24,7 @@ export function driftSection(drift: Drift, declared?: unknown): string {
     2,
     'Drift',
     `**${markdown(outcomeOf(drift))}**`,
-    list(reasons),
+    list(reasonsOf(drift)),
     labelled('baseline', `${baseline.name} (${baseline.fingerprint})`),
     table(['Check', 'Verdict', 'Result', 'Explained by'], flips),
     table(

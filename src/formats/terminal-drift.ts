@@ -1,6 +1,6 @@
 // Drift on a terminal: the settings, each flipped check with those that explain it, and last the gate's answer.
 import type { Direction, Drift, VerdictChange } from '../evidence/report.ts';
-import { causesOf, flipOf, flipsOf, outcomeOf, settingLine } from './drift-wording.ts';
+import { causesOf, flipOf, flipsOf, outcomeOf, reasonsOf, settingLine } from './drift-wording.ts';
 import { indent, Layout, type Style, type TerminalOptions } from './layout.ts';
 import { ownershipOf } from './owners.ts';
 
@@ -42,7 +42,7 @@ export function driftLines(layout: Layout, drift: Drift, declared: unknown): str
     ...(known.length > 0 ? marked(layout, 'known', 'yellow', known.join(', ')) : []),
     '',
     layout.line({ text: outcomeOf(drift), style: drift.reasons.length > 0 ? 'red' : 'green' }),
-    ...drift.reasons.flatMap((text) => layout.wrapped([{ text: '  - ', style: 'dim' }], { text })),
+    ...reasonsOf(drift).flatMap((text) => layout.wrapped([{ text: '  - ', style: 'dim' }], { text })),
   ];
 }
 

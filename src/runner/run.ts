@@ -27,7 +27,7 @@ export interface Controls {
 
 export type RunOptions = Request & Controls & GateOptions;
 
-async function openSession(prepared: Prepared): Promise<Session> {
+export async function openSession(prepared: Prepared): Promise<Session> {
   if (process.platform !== 'linux')
     throw new UsageError('sandproof watches a sandbox from its host, so it runs on Linux only');
   const journal = await Journal.open();
@@ -39,7 +39,7 @@ async function openSession(prepared: Prepared): Promise<Session> {
   }
 }
 
-const aborted = (signal: AbortSignal): Promise<void> =>
+export const aborted = (signal: AbortSignal): Promise<void> =>
   new Promise((resolve) =>
     signal.aborted ? resolve() : signal.addEventListener('abort', () => resolve(), { once: true }),
   );

@@ -7,6 +7,23 @@ export const failOnOption = (): Option =>
 
 export function declareDrift(program: Command, finish: (code: number) => void): void {
   program
+    .command('init')
+    .description('survey a sandbox, and write a commented sandproof.yaml for it')
+    .usage('[options] -- SANDBOX COMMAND...')
+    .argument('[command...]', "the sandbox's command line")
+    .option('--force', 'replace an existing sandproof.yaml')
+    .passThroughOptions()
+    .action(async (command: string[], flags: { force?: boolean }) =>
+      finish(await (await import('../init.ts')).initCommand(command, flags)),
+    );
+
+  program
+    .command('doctor')
+    .description('say what this machine can test, and how to get the rest')
+    .option('--json', 'print JSON')
+    .action(async (flags: { json?: boolean }) => (await import('../doctor.ts')).doctorCommand(flags));
+
+  program
     .command('diff')
     .description('show what changed between two runs, and exit 1 if it is for the worse')
     .argument('<old>', 'a baseline or a report')
