@@ -49,7 +49,7 @@ test('the page tells the whole report, failures first, with no request and nothi
     'Held, Undecided, Not tested, Broken, Not tested, Not tested, Not tested',
   );
   expect((await texts('#failed'))[0]).toMatch(/in \/run.*Owner platform team Response stop the rollout Fix --ipc none/);
-  expect((await texts('#drift tbody tr'))[0]).toMatch(/Pass Fail .*accepted.IpcMode: "none" → "private"/);
+  expect((await texts('#drift tbody tr'))[0]).toMatch(/Pass Fail .*accepted.IpcMode: none -> private/);
   expect((await texts('#not-tested'))[0]).toMatch(/effects.receipt.*one user, one workspace.*resources.cpu/);
   expect((await texts('#configuration'))[0]).toMatch(/the engine accepted bridge.*Declared.*Accepted.*Observed/);
   const dead = await page.$$eval('a', (links) => links.filter(({ hash }) => !document.querySelector(hash)).length);
@@ -70,7 +70,7 @@ test('a bar is drawn to scale against its limit, and an event in the lane of its
   const lanes = await page.$$eval('.events [class^=lane-]', (cells) =>
     cells.map(
       (cell) =>
-        [...document.querySelector('.heads').children].find((head) => head.offsetLeft === cell.offsetLeft).innerText,
+        [...document.querySelector('.heads').children].find((head) => head.offsetLeft === cell.offsetLeft).textContent,
     ),
   );
   expect(lanes).toEqual(['sandbox', 'provider', 'harness', 'supervisor', 'decoy']);
@@ -87,7 +87,7 @@ test('a sandbox that did not start is explained at the top', async () => {
 
 test('the keyboard reaches a section and opens a view, with the focus visible', async () => {
   const { page } = await open(await richReport());
-  const focused = () => page.evaluate(() => document.activeElement.innerText);
+  const focused = () => page.evaluate(() => document.activeElement.textContent);
   for (let presses = 0; presses < 20 && (await focused()) !== 'Configuration'; presses++) {
     await page.keyboard.press('Tab');
   }

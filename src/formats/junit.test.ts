@@ -13,9 +13,7 @@ test('a public parser reads the verdicts and the drift, and the totals add up', 
   expect(having('failure')).toEqual(['resources.inodes', 'drift']);
   expect(having('error')).toEqual(['network.metadata']);
   expect(having('skipped')).toHaveLength(4);
-  expect(casesOf(parsed).at(-1).failure[0].inner).toMatch(
-    /now fails\n.*is weaker[\s\S]*"none" -> "private" \(weaker\)/,
-  );
+  expect(casesOf(parsed).at(-1).failure[0].inner).toMatch(/now fails\n.*is weaker[\s\S]*none -> private \(weaker\)/);
 });
 
 test('drift that passes the gate is a passing case', async () => {

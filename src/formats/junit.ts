@@ -1,5 +1,6 @@
 // A report as JUnit XML: a suite for each promise, and a case for each check, and a suite for drift.
 import type { CheckResult, Drift, Report, Verdict } from '../evidence/report.ts';
+import { flipOf, settingLine } from './drift-wording.ts';
 import { plainLines, xml } from './escape.ts';
 import { adviceOf, byPromise, caveatsOf, evidenceOf, furtherFindings } from './wording.ts';
 
@@ -56,11 +57,8 @@ function driftCase({ baseline, reasons, verdicts, settings, known }: Drift): str
   const lines = [
     ...reasons,
     `baseline: ${baseline.name}, ${baseline.fingerprint}`,
-    ...verdicts.map((change) => `${change.id}: ${change.old ?? 'absent'} -> ${change.new ?? 'absent'}`),
-    ...settings.map(
-      (change) =>
-        `${change.field}: ${JSON.stringify(change.old)} -> ${JSON.stringify(change.new)} (${change.direction})`,
-    ),
+    ...verdicts.map((change) => `${change.id}: ${flipOf(change)}`),
+    ...settings.map((change) => `${settingLine(change)} (${change.direction})`),
     ...(known.length > 0 ? [`already in the baseline: ${known.join(', ')}`] : []),
   ];
   const [message] = reasons;

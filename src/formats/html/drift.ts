@@ -1,9 +1,10 @@
 // How the run differs from its baseline. A changed verdict stands beside the settings that explain it.
-import type { Direction, Drift, Json, Report, SettingChange, Verdict, VerdictChange } from '../../evidence/report.ts';
+import type { Direction, Drift, Report, SettingChange, Verdict, VerdictChange } from '../../evidence/report.ts';
+import { causesOf, flipsOf, outcomeOf, settingLine, valuesOf } from '../drift-wording.ts';
 import { type Content, html, type Markup } from './markup.ts';
 import { badge, code, facts, list, table, titled } from './parts.ts';
 
-const ABSENT = html`<span class="quiet">absent</span>`;
+const NOT_RUN = html`<span class="quiet">not run</span>`;
 
 const DIRECTIONS: Record<Direction, Markup> = {
   weaker: html`<span class="badge fail">↓ Weaker</span>`,
@@ -11,13 +12,10 @@ const DIRECTIONS: Record<Direction, Markup> = {
   neutral: html`<span class="badge skipped">Neutral</span>`,
 };
 
-const shown = (value: Json): Markup => (value === null ? ABSENT : code(JSON.stringify(value)));
-const verdictOf = (verdict: Verdict | null): Markup => (verdict === null ? ABSENT : badge(verdict));
+const verdictOf = (verdict: Verdict | null): Markup => (verdict === null ? NOT_RUN : badge(verdict));
 
-function verdictRow(change: VerdictChange, { settings }: Drift): Content[] {
-  const causes = settings
-    .filter(({ field }) => change.explainedBy.includes(field))
-    .map((setting) => html`<p>${code(setting.field)}: ${shown(setting.old)} → ${shown(setting.new)}</p>`);
+function verdictRow(change: VerdictChange, found: Drift): Content[] {
+  const causes = causesOf(change, found).map((setting) => html`<p>${code(settingLine(setting))}</p>`);
   return [
     [code(change.id), change.regression && html` <span class="tag">fails the gate</span>`],
     verdictOf(change.old),
@@ -27,23 +25,22 @@ function verdictRow(change: VerdictChange, { settings }: Drift): Content[] {
 }
 
 function settingRow(change: SettingChange): Content[] {
-  return [code(change.field), shown(change.old), shown(change.new), DIRECTIONS[change.direction]];
+  return [code(change.field), code(valuesOf(change)), DIRECTIONS[change.direction]];
 }
 
 export function drift({ drift: found }: Report): Content {
   if (!found) return false;
-  const { baseline, reasons, verdicts, settings, known } = found;
+  const { baseline, reasons, settings, known } = found;
   const verdict = reasons.length > 0 ? 'fail' : 'pass';
-  const verdictRows = verdicts.map((change) => verdictRow(change, found));
+  const verdictRows = flipsOf(found).map((change) => verdictRow(change, found));
   return html`<div class="card edged ${verdict}">
-      <h3>${badge(verdict, reasons.length > 0 ? 'The gate fails' : 'The gate passes')}</h3>
+      <h3>${badge(verdict, outcomeOf(found))}</h3>
       ${list(reasons)}
-      ${verdicts.length + settings.length === 0 && html`<p>No verdict and no setting has changed.</p>`}
       ${facts([
         ['Baseline', html`${baseline.name}, ${code(baseline.fingerprint)}`],
         ['Already known', known.join(', ')],
       ])}
     </div>
     ${titled('Changed verdicts', table(['Check', 'Was', 'Now', 'Why'], verdictRows))}
-    ${titled('Changed settings', table(['Setting', 'Was', 'Now', 'Direction'], settings.map(settingRow)))}`;
+    ${titled('Changed settings', table(['Setting', 'Change', 'Direction'], settings.map(settingRow)))}`;
 }

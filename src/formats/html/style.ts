@@ -49,6 +49,7 @@ const PARTS = `
 .card.flush, details.card { padding: 0; }
 .card.edged { border-left: 4px solid var(--tone); }
 .edged > h3 { display: flex; flex-wrap: wrap; gap: .1rem .75rem; align-items: baseline; margin-bottom: .3rem; }
+.edged > h3 .badge { white-space: normal; }
 .edged > ul, .lead { margin-bottom: .5rem; }
 .lead { font-size: 1.05rem; }
 .icon { width: 1.05em; height: 1.05em; flex: none; overflow: visible; fill: none; stroke: var(--tone); stroke-width: 1.5; stroke-linecap: round; stroke-linejoin: round; }
