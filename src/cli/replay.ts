@@ -35,7 +35,9 @@ async function replayOffline(stored: Report, contract: string | undefined): Prom
   const faults = inconsistenciesIn(stored);
   sayEach(offlineLines(stored, checks, faults));
   if (faults.length > 0 || checks.some(({ state }) => state === 'disagrees')) return EXIT.failed;
-  return exitCodeOf(stored) || (checks.every(({ state }) => state === 'agrees') ? EXIT.ok : EXIT.undecided);
+  // A stored comparison with a baseline cannot be made again, so it excuses nothing.
+  const code = exitCodeOf({ ...stored, drift: undefined });
+  return code || (checks.every(({ state }) => state === 'agrees') ? EXIT.ok : EXIT.undecided);
 }
 
 async function replayOnline(stored: Report, request: Request, out: string): Promise<number> {
@@ -46,7 +48,7 @@ async function replayOnline(stored: Report, request: Request, out: string): Prom
     display.clear();
     const checks = compareReplay(stored, replayed);
     sayEach(replayLines(stored, replayed, checks));
-    sayEach([`Evidence: ${writeReport(replayed, out).join(', ')}`]);
+    sayEach([`Evidence: ${writeReport(replayed, out, prepared.loaded.file).join(', ')}`]);
     return replayExitCode(checks, replayed);
   });
 }
@@ -67,5 +69,6 @@ export async function replayCommand(path: string, command: string[], flags: Repl
     }
   }
   if (recorded) sayEach([`Running the report's command: ${JSON.stringify(request.command)}`]);
+  if ('drill' in stored) return (await import('./drill.ts')).replayDrill(stored, { ...request, offline, out });
   return offline ? replayOffline(stored, named.contract) : replayOnline(stored, request, out);
 }

@@ -1,0 +1,95 @@
+// The published schemas, and frozen files of version 1 that every later sandproof must open.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Ajv } from 'ajv';
+import { expect, test } from 'vitest';
+import { parse } from 'yaml';
+import { contractSchema } from '../src/contract/schema.ts';
+import { parseReport, readReport, readStored } from '../src/evidence/read.ts';
+import { reportSchema } from '../src/evidence/schema/report.ts';
+import { packageFile } from '../src/package.ts';
+import { loadWithChecks } from '../src/runner/load.ts';
+import { enclose, payloadOf, readEnvelope } from '../src/signoff/envelope.ts';
+import { readTrustedKey } from '../src/signoff/keys.ts';
+import { statementIn } from '../src/signoff/statement/read.ts';
+import { statementSchema } from '../src/signoff/statement/schema.ts';
+import { verify } from '../src/signoff/verify.ts';
+import { readWaivers } from '../src/signoff/waivers/read.ts';
+import { waiversSchema } from '../src/signoff/waivers/schema.ts';
+import { scratchFolder } from './support/sandproof.ts';
+
+const sample = (name) => packageFile('test/samples/v1', name);
+const text = (name) => readFileSync(sample(name), 'utf8');
+const saved = (content, name = 'file.json') => join(scratchFolder({ [name]: content }), name);
+const statement = payloadOf(readEnvelope(sample('report.signoff.json'))).toString();
+
+test.each([
+  ['report', reportSchema, text('report.json')],
+  ['sign-off', statementSchema, statement],
+  ['waivers', waiversSchema, text('waivers.yaml')],
+  ['contract', contractSchema, text('sandproof.yaml')],
+])('the published %s schema is current (vitest -u rewrites it), and fits its sample', async (name, schema, content) => {
+  await expect(`${JSON.stringify(schema, null, 2)}\n`).toMatchFileSnapshot(`../schemas/${name}.schema.json`);
+  const validate = new Ajv({ allowUnionTypes: true }).compile(schema);
+  expect([validate(parse(content)), validate({})]).toEqual([true, false]);
+});
+
+test('the frozen sign-off verifies, with the frozen waivers in it', () => {
+  const keys = ['platform-team.pub', 'security-team.pub'].map((name) => readTrustedKey(sample(name)));
+  const { refusals, signed } = verify(sample('report.json'), { keys, partial: true, signers: 2, approved: true });
+  expect(refusals).toEqual([]);
+  expect(signed.predicate.waivers).toEqual(readWaivers(sample('waivers.yaml')));
+  expect(readWaivers(saved(JSON.stringify(parse(text('waivers.yaml')))))).toEqual(signed.predicate.waivers);
+});
+
+test('the frozen contract gives promises their owners', async () => {
+  const { loaded } = await loadWithChecks(sample('sandproof.yaml'), [], scratchFolder());
+  expect(loaded.contract.owners).toEqual({
+    filesystem: { owner: 'platform-team', response: null },
+    resources: { owner: 'platform-team', response: 'Stop the rollout.' },
+  });
+});
+
+test.each([
+  [{ netwrok: 'platform-team' }, 'did you mean network?'],
+  [{ network: { response: 'Stop.' } }, 'name its owner'],
+])('owners: %j is refused', async (owners, message) => {
+  await expect(loadWithChecks({ version: 1, owners }, [], scratchFolder())).rejects.toThrow(message);
+});
+
+test('a file from a newer version says to upgrade', () => {
+  const newer = /version 2, and this sandproof reads version 1; upgrade/;
+  expect(() => parseReport({ schemaVersion: 2 }, 'report.json')).toThrow(newer);
+  expect(() => readWaivers(saved('version: 2', 'waivers.yaml'))).toThrow(newer);
+  expect(() => statementIn(enclose(statement.replace('sign-off:v1', 'sign-off:v2')), 'envelope')).toThrow(newer);
+});
+
+test('a report opens with a byte-order mark, CRLF or UTF-16', () => {
+  const windows = `\ufeff${text('report.json').replaceAll('\n', '\r\n')}`;
+  for (const bytes of [windows, Buffer.from(windows, 'utf16le'), Buffer.from(windows, 'utf16le').swap16()]) {
+    expect(readReport(saved(bytes))).toEqual(JSON.parse(text('report.json')));
+  }
+});
+
+test.each([
+  ['it is empty', ''],
+  ['ends too early', text('report.json').slice(0, 500)],
+  ['nested more than 100 levels', '['.repeat(100_000)],
+  ['not UTF-8 or UTF-16', Buffer.from([0x7b, 0xff, 0x7d])],
+  ['no schemaVersion', '[]'],
+  ['checks[0].verdict must be equal to one of', text('report.json').replace('"verdict": "', '"verdict": "x')],
+  ['twice', text('report.json').replace('"id": "network.dns"', '"id": "network.udp"')],
+])('a bad report: %s', (message, content) => {
+  expect(() => readReport(saved(content))).toThrow(message);
+});
+
+test('a missing file, a folder and an endless device are named', () => {
+  expect(() => readStored(sample('gone.json'), 'baseline')).toThrow(/the baseline .*gone.json: no such file/);
+  expect(() => readStored(scratchFolder(), 'report')).toThrow('this is a folder');
+  expect(() => readStored('/dev/zero', 'report')).toThrow('larger than 32 MiB');
+});
+
+test('a mistake in the waivers is shown with its line', () => {
+  const path = saved(text('waivers.yaml').replace('approver', 'aprover'), 'waivers.yaml');
+  expect(() => readWaivers(path)).toThrow(/approver is missing\n.*waivers.yaml:7:5: .*unknown key "aprover"/);
+});
