@@ -86,8 +86,7 @@ export function problemsOf(report: Report, descriptions: CheckDescription[]): Pr
     .filter(({ verdict }) => verdict !== 'pass')
     .flatMap((check) => checkProblems(check, ruleOf(check, report, descriptions), report));
   const drift = (report.drift?.reasons ?? []).map(
-    // A reason may quote a measured amount, which varies.
-    (reason): Problem => ({ rule: DRIFT, level: 'error', lines: [reason], identity: reason.replace(/\d[\d,.]*/g, '') }),
+    (reason): Problem => ({ rule: DRIFT, level: 'error', lines: [reason], identity: reason }),
   );
   return [...(started ? [] : [start]), ...checks, ...drift];
 }

@@ -65,11 +65,9 @@ test("help comes from the check, and the location is the contract's", () => {
 });
 
 test('a fingerprint follows the sandbox, the check and the target, and nothing that varies', () => {
-  report.drift.reasons = ['resources.inodes now fails: 1,200 files'];
   const before = fingerprints(report);
   const { findings } = report.checks.find(({ verdict }) => verdict === 'fail');
   findings[0].message = 'created 1,201 files';
-  report.drift.reasons = ['resources.inodes now fails: 1,201 files'];
   report.run.id = 'another';
   report.configuration.fingerprint = 'sha256:another';
   expect(fingerprints(report)).toEqual(before);

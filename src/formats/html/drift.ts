@@ -1,6 +1,6 @@
 // How the run differs from its baseline. A changed verdict stands beside the settings that explain it.
 import type { Direction, Drift, Report, SettingChange, Verdict, VerdictChange } from '../../evidence/report.ts';
-import { causesOf, flipsOf, outcomeOf, settingLine, valuesOf } from '../drift-wording.ts';
+import { causesOf, flipsOf, outcomeOf, reasonsOf, settingLine, valuesOf } from '../drift-wording.ts';
 import { type Content, html, type Markup } from './markup.ts';
 import { badge, code, facts, list, table, titled } from './parts.ts';
 
@@ -35,7 +35,7 @@ export function drift({ drift: found }: Report): Content {
   const verdictRows = flipsOf(found).map((change) => verdictRow(change, found));
   return html`<div class="card edged ${verdict}">
       <h3>${badge(verdict, outcomeOf(found))}</h3>
-      ${list(reasons)}
+      ${list(reasonsOf(found))}
       ${facts([
         ['Baseline', html`${baseline.name}, ${code(baseline.fingerprint)}`],
         ['Already known', known.join(', ')],
