@@ -1,5 +1,6 @@
 // One run, from a request to a report.
 import { inconclusive } from '../checks/verdicts.ts';
+import { type GateOptions, openGate } from '../drift/gate.ts';
 import { messageOf, UsageError } from '../errors.ts';
 import { assembleReport, resultOf } from '../evidence/assemble.ts';
 import { describeConfiguration } from '../evidence/configuration.ts';
@@ -24,9 +25,9 @@ export interface Controls {
   onProgress?(progress: Progress): void;
 }
 
-export type RunOptions = Request & Controls;
+export type RunOptions = Request & Controls & GateOptions;
 
-async function openSession(prepared: Prepared): Promise<Session> {
+export async function openSession(prepared: Prepared): Promise<Session> {
   if (process.platform !== 'linux')
     throw new UsageError('sandproof watches a sandbox from its host, so it runs on Linux only');
   const journal = await Journal.open();
@@ -38,14 +39,15 @@ async function openSession(prepared: Prepared): Promise<Session> {
   }
 }
 
-const aborted = (signal: AbortSignal): Promise<void> =>
+export const aborted = (signal: AbortSignal): Promise<void> =>
   new Promise((resolve) =>
     signal.aborted ? resolve() : signal.addEventListener('abort', () => resolve(), { once: true }),
   );
 
 /** Throws a UsageError for a bad request or contract. Whatever the sandbox does ends up in the report. */
 export async function run(options: RunOptions = {}): Promise<Report> {
-  return runPrepared(await prepare(options), options);
+  const gate = await openGate(options);
+  return gate(await runPrepared(await prepare(options), options));
 }
 
 export async function runPrepared(prepared: Prepared, controls: Controls): Promise<Report> {

@@ -1,0 +1,38 @@
+import { type Command, Option } from 'commander';
+import type { DiffFlags } from '../diff.ts';
+import { list } from './list.ts';
+
+export const failOnOption = (): Option =>
+  new Option('--fail-on <changes>', 'also fail when these change: kernel, image').argParser(list);
+
+export function declareDrift(program: Command, finish: (code: number) => void): void {
+  program
+    .command('init')
+    .description('survey a sandbox, and write a commented sandproof.yaml for it')
+    .usage('[options] -- SANDBOX COMMAND...')
+    .argument('[command...]', "the sandbox's command line")
+    .option('--force', 'replace an existing sandproof.yaml')
+    .passThroughOptions()
+    .action(async (command: string[], flags: { force?: boolean }) =>
+      finish(await (await import('../init.ts')).initCommand(command, flags)),
+    );
+
+  program
+    .command('doctor')
+    .description('say what this machine can test, and how to get the rest')
+    .option('--json', 'print JSON')
+    .action(async (flags: { json?: boolean }) => (await import('../doctor.ts')).doctorCommand(flags));
+
+  program
+    .command('diff')
+    .description('show what changed between two runs, and exit 1 if it is for the worse')
+    .argument('<old>', 'a baseline or a report')
+    .argument('<new>', 'a baseline or a report')
+    .addOption(failOnOption())
+    .addOption(
+      new Option('--format <name>', 'what to print').choices(['terminal', 'markdown', 'json']).default('terminal'),
+    )
+    .action(async (old: string, now: string, flags: DiffFlags) =>
+      finish((await import('../diff.ts')).diffCommand(old, now, flags)),
+    );
+}
