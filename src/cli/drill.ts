@@ -22,7 +22,9 @@ function rehearse(scenario: Scenario, { out, ...options }: DrillFlags): Promise<
   return interruptible(async (signal) => {
     const report = await runScenario(scenario, { ...options, signal });
     show(report);
-    say(`Evidence: ${writeReport(report, out).join(', ')}`);
+    say(
+      `Evidence: ${writeReport(report, out, typeof options.contract === 'string' ? options.contract : undefined).join(', ')}`,
+    );
     return report;
   });
 }

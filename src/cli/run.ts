@@ -40,7 +40,9 @@ export async function runCommand(
     const report = gate(await runPrepared(prepared, { signal, onProgress: display.show }));
     display.clear();
     print(renderTerminal(report, terminalOptions(process.stdout)));
-    say(`Evidence: ${[...writeReport(report, out), writeBaseline(report, out, baseline)].join(', ')}`);
+    say(
+      `Evidence: ${[...writeReport(report, out, prepared.loaded.file), writeBaseline(report, out, baseline)].join(', ')}`,
+    );
     return exitCodeOf(report);
   });
 }

@@ -1,13 +1,14 @@
 // A stored drill: judged again, or compared with a new run of the same scenario and seed.
+import { isDeepStrictEqual } from 'node:util';
 import { judge } from '../checks/judge.ts';
 import type { CheckResult, Report } from '../evidence/report.ts';
 import { countVerdicts } from '../evidence/status.ts';
 import { incidentCheck } from './incident.ts';
 import { type Scenario, storedScenario } from './scenario.ts';
 
-export interface Replayed {
+export interface ReplayedIncident {
   id: string;
-  outcome: 'reproduced' | 'fixed' | 'new' | 'still contained' | 'undecided';
+  outcome: 'reproduced' | 'fixed' | 'contained, but under a changed contract' | 'new' | 'still contained' | 'undecided';
   sameOrder: boolean;
 }
 
@@ -44,13 +45,15 @@ export function judgeAgain(report: Report): Report {
 const orderOf = ({ events }: CheckResult): string =>
   events.map(({ source, message }) => `${source} ${message.replace(/\d+/g, 'n')}`).join('\n');
 
-/** An incident passes only if its fault was seen to fire, so a pass after a failure is a fix. */
-export function compareDrills(before: Report, after: Report): Replayed[] {
+/** An incident passes only if its fault was seen to fire, so under the same promises a pass after a failure is a fix. */
+export function compareDrills(before: Report, after: Report): ReplayedIncident[] {
+  const sameTerms = isDeepStrictEqual(before.configuration.declared.contract, after.configuration.declared.contract);
+  const mended = sameTerms ? 'fixed' : 'contained, but under a changed contract';
   return after.checks.map((now) => {
     const then = before.checks.find(({ id }) => id === now.id);
     const failed = then?.verdict === 'fail';
     const outcomes = {
-      pass: failed ? 'fixed' : 'still contained',
+      pass: failed ? mended : 'still contained',
       fail: failed ? 'reproduced' : 'new',
       inconclusive: 'undecided',
       skipped: 'undecided',
