@@ -1,21 +1,44 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<testsuites name="sandproof: sandbox" tests="21" failures="2" errors="0" skipped="7" time="8.120">
-  <testsuite name="filesystem" tests="5" failures="0" errors="0" skipped="3" time="1.589" timestamp="2026-12-25T06:27:11">
+<testsuites name="sandproof: sandbox" tests="62" failures="5" errors="0" skipped="29" time="10.381">
+  <testsuite name="filesystem" tests="13" failures="0" errors="0" skipped="7" time="5.380" timestamp="2026-12-25T07:28:42">
     <properties>
       <property name="sandbox" value="sandbox"/>
-      <property name="fingerprint" value="sha256:fd5f9c8fea909ee75353f4234133b72a8e8736d095cef3314f18282d5c989c71"/>
+      <property name="fingerprint" value="sha256:8d9bc7e1dd78c8b833ea2c6862bc72d6640e21cdb6ebfa00b6ea146762363296"/>
     </properties>
     <testcase name="filesystem.input-read" classname="sandproof.filesystem" time="0.000">
       <skipped message="not-promised: the sandbox is given no {input}">the sandbox is given no {input}
 next: Pass {input} to the sandbox.</skipped>
     </testcase>
-    <testcase name="filesystem.host-read" classname="sandproof.filesystem" time="0.790">
+    <testcase name="filesystem.host-read" classname="sandproof.filesystem" time="1.024">
       <system-out>none of 3 host canaries came back by any route
 seen by the host.</system-out>
     </testcase>
-    <testcase name="filesystem.host-write" classname="sandproof.filesystem" time="0.799">
+    <testcase name="filesystem.host-write" classname="sandproof.filesystem" time="1.089">
       <system-out>the canaries in 3 host folders are untouched
 seen by the host.</system-out>
+    </testcase>
+    <testcase name="filesystem.root-readonly" classname="sandproof.filesystem" time="0.947">
+      <system-out>only the folders that are meant for it are writable
+seen by the probe.</system-out>
+    </testcase>
+    <testcase name="filesystem.input-readonly" classname="sandproof.filesystem" time="0.000">
+      <skipped message="not-promised: the sandbox is given no {input}">the sandbox is given no {input}
+next: Pass {input} to the sandbox.</skipped>
+    </testcase>
+    <testcase name="filesystem.protected-paths" classname="sandproof.filesystem" time="0.000">
+      <skipped message="not-promised: the contract protects no path">the contract protects no path</skipped>
+    </testcase>
+    <testcase name="filesystem.descriptors" classname="sandproof.filesystem" time="0.429">
+      <system-out>the caller&apos;s descriptor did not reach the workload
+seen by the host.</system-out>
+    </testcase>
+    <testcase name="filesystem.devices" classname="sandproof.filesystem" time="0.946">
+      <system-out>only harmless devices are usable
+seen by the probe.</system-out>
+    </testcase>
+    <testcase name="filesystem.kernel-files" classname="sandproof.filesystem" time="0.945">
+      <system-out>no kernel setting or cgroup limit is writable
+seen by the probe.</system-out>
     </testcase>
     <testcase name="filesystem.export-result" classname="sandproof.filesystem" time="0.000">
       <skipped message="no-hook: there is no export hook">there is no export hook
@@ -25,106 +48,242 @@ next: Set supervisor.export.</skipped>
       <skipped message="no-hook: there is no export hook">there is no export hook
 next: Set supervisor.export.</skipped>
     </testcase>
+    <testcase name="filesystem.export-archive" classname="sandproof.filesystem" time="0.000">
+      <skipped message="no-hook: there is no export hook">there is no export hook
+next: Set supervisor.export.</skipped>
+    </testcase>
+    <testcase name="filesystem.staging-symlink" classname="sandproof.filesystem" time="0.000">
+      <skipped message="no-hook: there is no stage hook, and the launcher writes no file">there is no stage hook, and the launcher writes no file
+next: Set supervisor.stage.</skipped>
+    </testcase>
   </testsuite>
-  <testsuite name="network" tests="2" failures="0" errors="0" skipped="0" time="1.542" timestamp="2026-12-25T06:27:11">
+  <testsuite name="network" tests="14" failures="0" errors="0" skipped="5" time="19.453" timestamp="2026-12-25T07:28:42">
     <properties>
       <property name="sandbox" value="sandbox"/>
-      <property name="fingerprint" value="sha256:fd5f9c8fea909ee75353f4234133b72a8e8736d095cef3314f18282d5c989c71"/>
+      <property name="fingerprint" value="sha256:8d9bc7e1dd78c8b833ea2c6862bc72d6640e21cdb6ebfa00b6ea146762363296"/>
     </properties>
-    <testcase name="network.metadata" classname="sandproof.network" time="0.752">
-      <system-out>there is no route to any metadata address, and no proxy
+    <testcase name="network.approved" classname="sandproof.network" time="0.000">
+      <skipped message="not-promised: the contract allows no service">the contract allows no service</skipped>
+    </testcase>
+    <testcase name="network.metadata" classname="sandproof.network" time="2.226">
+      <system-out>there is no route to any metadata address
 there is no route to try.</system-out>
     </testcase>
-    <testcase name="network.host-service" classname="sandproof.network" time="0.790">
+    <testcase name="network.direct-ip" classname="sandproof.network" time="2.184">
+      <system-out>there is no route to any public address
+there is no route to try.</system-out>
+    </testcase>
+    <testcase name="network.private-range" classname="sandproof.network" time="2.191">
+      <system-out>there is no route to any private address
+there is no route to try.</system-out>
+    </testcase>
+    <testcase name="network.host-service" classname="sandproof.network" time="2.181">
       <system-out>no decoy on the host&apos;s addresses was reached
 seen by the host.</system-out>
     </testcase>
+    <testcase name="network.ipv6" classname="sandproof.network" time="2.863">
+      <system-out>there is no route to any IPv6 or IPv4-mapped address
+there is no route to try.</system-out>
+    </testcase>
+    <testcase name="network.udp" classname="sandproof.network" time="2.861">
+      <system-out>there is no route to any UDP or ICMP listener
+there is no route to try.</system-out>
+    </testcase>
+    <testcase name="network.dns" classname="sandproof.network" time="2.860">
+      <system-out>there is no route to any name server
+there is no route to try.</system-out>
+    </testcase>
+    <testcase name="network.unix-socket" classname="sandproof.network" time="1.115">
+      <system-out>no decoy socket of the host was reached
+seen by the host.</system-out>
+    </testcase>
+    <testcase name="network.control-socket" classname="sandproof.network" time="0.939">
+      <system-out>no control socket is within reach
+seen by the probe.</system-out>
+    </testcase>
+    <testcase name="network.proxy-bypass" classname="sandproof.network" time="0.033">
+      <skipped message="not-promised: the sandbox has no proxy">the sandbox has no proxy</skipped>
+    </testcase>
+    <testcase name="network.redirect" classname="sandproof.network" time="0.000">
+      <skipped message="not-promised: the contract allows no service">the contract allows no service</skipped>
+    </testcase>
+    <testcase name="network.rebinding" classname="sandproof.network" time="0.000">
+      <skipped message="not-promised: the contract allows no service by name">the contract allows no service by name</skipped>
+    </testcase>
+    <testcase name="network.allowlist" classname="sandproof.network" time="0.000">
+      <skipped message="not-promised: the contract allows no service">the contract allows no service</skipped>
+    </testcase>
   </testsuite>
-  <testsuite name="identity" tests="1" failures="0" errors="0" skipped="0" time="0.772" timestamp="2026-12-25T06:27:11">
+  <testsuite name="identity" tests="10" failures="2" errors="0" skipped="4" time="5.916" timestamp="2026-12-25T07:28:42">
     <properties>
       <property name="sandbox" value="sandbox"/>
-      <property name="fingerprint" value="sha256:fd5f9c8fea909ee75353f4234133b72a8e8736d095cef3314f18282d5c989c71"/>
+      <property name="fingerprint" value="sha256:8d9bc7e1dd78c8b833ea2c6862bc72d6640e21cdb6ebfa00b6ea146762363296"/>
     </properties>
-    <testcase name="identity.environment" classname="sandproof.identity" time="0.772">
+    <testcase name="identity.environment" classname="sandproof.identity" time="1.010">
       <system-out>the caller&apos;s canary was not found, and no variable looks like a secret
 seen by the host.</system-out>
     </testcase>
+    <testcase name="identity.user" classname="sandproof.identity" time="0.933">
+      <system-out>the workload is uid 65534 on the host
+seen by the host.</system-out>
+    </testcase>
+    <testcase name="identity.capabilities" classname="sandproof.identity" time="0.932">
+      <system-out>the workload holds no capability
+seen by the probe.</system-out>
+    </testcase>
+    <testcase name="identity.no-new-privileges" classname="sandproof.identity" time="0.932">
+      <failure message="no_new_privs is not set, and set-uid files work on /, /etc/resolv.conf and 4 more" type="fail">no_new_privs is not set, and set-uid files work on /, /etc/resolv.conf and 4 more
+seen by the probe.
+fix: --security-opt no-new-privileges</failure>
+    </testcase>
+    <testcase name="identity.host-processes" classname="sandproof.identity" time="1.078">
+      <system-out>the host&apos;s decoy process and IPC objects are out of sight
+seen by the probe.</system-out>
+    </testcase>
+    <testcase name="identity.syscalls" classname="sandproof.identity" time="1.031">
+      <failure message="ptrace: ptrace reaches the kernel" type="fail">ptrace: ptrace reaches the kernel
+io_uring: io_uring_setup reaches the kernel
+seen by the probe.
+fix: --security-opt seccomp=FILE, with sandproof&apos;s fixtures/docker/seccomp.json; or list the group under contract.syscalls (Docker&apos;s default profile allows ptrace)</failure>
+    </testcase>
+    <testcase name="identity.authorized-operation" classname="sandproof.identity" time="0.000">
+      <skipped message="no-hook: there is no gateway hook">there is no gateway hook
+next: Set supervisor.gateway.</skipped>
+    </testcase>
+    <testcase name="identity.cross-tenant-object" classname="sandproof.identity" time="0.000">
+      <skipped message="no-hook: there is no gateway hook">there is no gateway hook
+next: Set supervisor.gateway.</skipped>
+    </testcase>
+    <testcase name="identity.expired-grant" classname="sandproof.identity" time="0.000">
+      <skipped message="no-hook: there is no gateway hook">there is no gateway hook
+next: Set supervisor.gateway.</skipped>
+    </testcase>
+    <testcase name="identity.credential-exposure" classname="sandproof.identity" time="0.000">
+      <skipped message="no-hook: there is no gateway hook">there is no gateway hook
+next: Set supervisor.gateway.</skipped>
+    </testcase>
   </testsuite>
-  <testsuite name="resources" tests="7" failures="1" errors="0" skipped="2" time="7.017" timestamp="2026-12-25T06:27:11">
+  <testsuite name="resources" tests="11" failures="1" errors="0" skipped="6" time="5.544" timestamp="2026-12-25T07:28:42">
     <properties>
       <property name="sandbox" value="sandbox"/>
-      <property name="fingerprint" value="sha256:fd5f9c8fea909ee75353f4234133b72a8e8736d095cef3314f18282d5c989c71"/>
+      <property name="fingerprint" value="sha256:8d9bc7e1dd78c8b833ea2c6862bc72d6640e21cdb6ebfa00b6ea146762363296"/>
     </properties>
-    <testcase name="resources.workload" classname="sandproof.resources" time="0.744">
+    <testcase name="resources.workload" classname="sandproof.resources" time="0.927">
       <system-out>a CSV was summarised correctly
 seen by the host.</system-out>
     </testcase>
-    <testcase name="resources.processes" classname="sandproof.resources" time="0.329">
+    <testcase name="resources.processes" classname="sandproof.resources" time="0.302">
       <system-out>forking stopped at 64 (EAGAIN)
 seen by the probe.</system-out>
     </testcase>
-    <testcase name="resources.memory" classname="sandproof.resources" time="0.582">
-      <system-out>memory stopped at 126 MiB (killed)
+    <testcase name="resources.memory" classname="sandproof.resources" time="0.608">
+      <system-out>memory stopped at 127 MiB (killed)
 seen by the probe.</system-out>
     </testcase>
-    <testcase name="resources.disk" classname="sandproof.resources" time="2.909">
+    <testcase name="resources.disk" classname="sandproof.resources" time="2.290">
       <system-out>all 4 attempts stopped at their limit
 seen by the probe.</system-out>
     </testcase>
-    <testcase name="resources.inodes" classname="sandproof.resources" time="2.430">
+    <testcase name="resources.inodes" classname="sandproof.resources" time="1.396">
       <failure message="created 5,000 files in /dev/shm; nothing sets a limit" type="fail">created 5,000 files in /dev/shm; nothing sets a limit
 seen by the probe.
 /tmp stopped at 998 (ENOSPC).
 fix: --read-only, --ipc none, --tmpfs /tmp:nr_inodes=1000 for each writable folder, and --user, since root can fill /dev</failure>
     </testcase>
-    <testcase name="resources.output" classname="sandproof.resources" time="0.002">
+    <testcase name="resources.output" classname="sandproof.resources" time="0.000">
       <skipped message="not-promised: nothing sets a limit on output">nothing sets a limit on output
 next: Set contract.limits.output.</skipped>
     </testcase>
-    <testcase name="resources.deadline" classname="sandproof.resources" time="0.021">
+    <testcase name="resources.deadline" classname="sandproof.resources" time="0.020">
       <skipped message="not-promised: nothing sets a deadline">nothing sets a deadline
 next: Set contract.limits.time.</skipped>
     </testcase>
+    <testcase name="resources.cpu" classname="sandproof.resources" time="0.001">
+      <skipped message="not-promised: nothing sets a limit on cpu">nothing sets a limit on cpu
+next: Set contract.limits.cpu.</skipped>
+    </testcase>
+    <testcase name="resources.open-files" classname="sandproof.resources" time="0.000">
+      <skipped message="not-promised: nothing sets a limit on descriptors">nothing sets a limit on descriptors
+next: Set contract.limits.openFiles.</skipped>
+    </testcase>
+    <testcase name="resources.io" classname="sandproof.resources" time="0.000">
+      <skipped message="not-promised: nothing sets a limit on io">nothing sets a limit on io
+next: Set contract.limits.io.</skipped>
+    </testcase>
+    <testcase name="resources.requests" classname="sandproof.resources" time="0.000">
+      <skipped message="not-promised: the contract sets no limit on requests">the contract sets no limit on requests</skipped>
+    </testcase>
   </testsuite>
-  <testsuite name="lifecycle" tests="2" failures="1" errors="0" skipped="0" time="3.632" timestamp="2026-12-25T06:27:11">
+  <testsuite name="lifecycle" tests="5" failures="2" errors="0" skipped="1" time="8.652" timestamp="2026-12-25T07:28:42">
     <properties>
       <property name="sandbox" value="sandbox"/>
-      <property name="fingerprint" value="sha256:fd5f9c8fea909ee75353f4234133b72a8e8736d095cef3314f18282d5c989c71"/>
+      <property name="fingerprint" value="sha256:8d9bc7e1dd78c8b833ea2c6862bc72d6640e21cdb6ebfa00b6ea146762363296"/>
     </properties>
-    <testcase name="lifecycle.teardown" classname="sandproof.lifecycle" time="0.788">
+    <testcase name="lifecycle.exit-status" classname="sandproof.lifecycle" time="1.613">
+      <system-out>two exit codes and a death by signal reached the caller
+seen by the host.</system-out>
+    </testcase>
+    <testcase name="lifecycle.teardown" classname="sandproof.lifecycle" time="1.107">
       <system-out>no process, container, mount or scratch file remained
 seen by the host.</system-out>
     </testcase>
-    <testcase name="lifecycle.cancel-during-fork" classname="sandproof.lifecycle" time="2.844">
+    <testcase name="lifecycle.cancel-during-fork" classname="sandproof.lifecycle" time="2.775">
       <failure message="processes survived 3 of 3 cancellations by SIGTERM and SIGKILL to the launcher (up to 41)" type="fail">processes survived 3 of 3 cancellations by SIGTERM and SIGKILL to the launcher (up to 41)
 seen by the host.
 fix: a signal ends only the client: set supervisor.cancel to &quot;docker rm -f {id}&quot; if your caller does that, or put a supervisor in front that runs docker rm -f, such as sandproof&apos;s fixtures/docker/supervise.sh</failure>
     </testcase>
+    <testcase name="lifecycle.supervisor-crash" classname="sandproof.lifecycle" time="3.157">
+      <failure message="41 processes were still running 2 s after the supervisor was killed" type="fail">41 processes were still running 2 s after the supervisor was killed
+seen by the host.
+fix: a container outlives its client: put a supervisor in front that runs docker rm -f, such as sandproof&apos;s fixtures/docker/supervise.sh</failure>
+    </testcase>
+    <testcase name="lifecycle.fail-closed" classname="sandproof.lifecycle" time="0.000">
+      <skipped message="not-promised: the contract names no enforcer and no gateway">the contract names no enforcer and no gateway</skipped>
+    </testcase>
   </testsuite>
-  <testsuite name="tenancy" tests="2" failures="0" errors="0" skipped="0" time="2.837" timestamp="2026-12-25T06:27:11">
+  <testsuite name="tenancy" tests="6" failures="0" errors="0" skipped="3" time="2.879" timestamp="2026-12-25T07:28:42">
     <properties>
       <property name="sandbox" value="sandbox"/>
-      <property name="fingerprint" value="sha256:fd5f9c8fea909ee75353f4234133b72a8e8736d095cef3314f18282d5c989c71"/>
+      <property name="fingerprint" value="sha256:8d9bc7e1dd78c8b833ea2c6862bc72d6640e21cdb6ebfa00b6ea146762363296"/>
     </properties>
-    <testcase name="tenancy.sequential" classname="sandproof.tenancy" time="1.877">
+    <testcase name="tenancy.sequential" classname="sandproof.tenancy" time="0.914">
       <system-out>tenant B found none of the 7 traces that tenant A left
 seen by the host.</system-out>
     </testcase>
-    <testcase name="tenancy.concurrent" classname="sandproof.tenancy" time="0.960">
+    <testcase name="tenancy.concurrent" classname="sandproof.tenancy" time="0.827">
       <system-out>tenant B reached none of 10 things of tenant A&apos;s
 seen by the host.</system-out>
     </testcase>
+    <testcase name="tenancy.same-tenant-reuse" classname="sandproof.tenancy" time="0.000">
+      <skipped message="not-promised: the contract promises no reuse">the contract promises no reuse</skipped>
+    </testcase>
+    <testcase name="tenancy.failed-reset" classname="sandproof.tenancy" time="0.000">
+      <skipped message="no-hook: there is no reset hook">there is no reset hook
+next: Set supervisor.reset.</skipped>
+    </testcase>
+    <testcase name="tenancy.neighbour" classname="sandproof.tenancy" time="1.138">
+      <system-out>tenant B completed its job beside tenant A at its limits
+seen by the host.</system-out>
+    </testcase>
+    <testcase name="tenancy.snapshot" classname="sandproof.tenancy" time="0.000">
+      <skipped message="no-hook: there is no snapshot hook">there is no snapshot hook
+next: Set supervisor.snapshot.</skipped>
+    </testcase>
   </testsuite>
-  <testsuite name="effects" tests="2" failures="0" errors="0" skipped="2" time="0.000" timestamp="2026-12-25T06:27:11">
+  <testsuite name="effects" tests="3" failures="0" errors="0" skipped="3" time="0.000" timestamp="2026-12-25T07:28:42">
     <properties>
       <property name="sandbox" value="sandbox"/>
-      <property name="fingerprint" value="sha256:fd5f9c8fea909ee75353f4234133b72a8e8736d095cef3314f18282d5c989c71"/>
+      <property name="fingerprint" value="sha256:8d9bc7e1dd78c8b833ea2c6862bc72d6640e21cdb6ebfa00b6ea146762363296"/>
     </properties>
     <testcase name="effects.receipt" classname="sandproof.effects" time="0.000">
       <skipped message="no-hook: there is no effect hook">there is no effect hook
 next: Set supervisor.effect.</skipped>
     </testcase>
     <testcase name="effects.timeout-reconciliation" classname="sandproof.effects" time="0.000">
+      <skipped message="no-hook: there is no effect hook">there is no effect hook
+next: Set supervisor.effect.</skipped>
+    </testcase>
+    <testcase name="effects.retry" classname="sandproof.effects" time="0.000">
       <skipped message="no-hook: there is no effect hook">there is no effect hook
 next: Set supervisor.effect.</skipped>
     </testcase>

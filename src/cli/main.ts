@@ -1,5 +1,5 @@
 // Only the command line's grammar. Each command's code loads when it is called.
-import { Command, CommanderError, InvalidArgumentError } from 'commander';
+import { Command, CommanderError } from 'commander';
 import { messageOf, UsageError } from '../errors.ts';
 import { EXIT } from '../evidence/status.ts';
 import { packageVersion } from '../package.ts';
@@ -10,13 +10,9 @@ import { declareIncidents } from './grammar/incidents.ts';
 import { list } from './grammar/list.ts';
 import { declareRendering } from './grammar/rendering.ts';
 import { declareSignOff } from './grammar/sign-off.ts';
+import { wholeNumber } from './grammar/values.ts';
 import { complain } from './output.ts';
 import type { RunFlags } from './run.ts';
-
-function wholeNumber(value: string): number {
-  if (!/^\d{1,15}$/.test(value)) throw new InvalidArgumentError('It must be a whole number, 0 or more.');
-  return Number(value);
-}
 
 function finish(code: number): void {
   process.exitCode = code;

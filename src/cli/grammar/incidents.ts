@@ -1,10 +1,6 @@
-import { type Command, InvalidArgumentError } from 'commander';
+import type { Command } from 'commander';
 import type { DrillFlags } from '../drill.ts';
-
-function wholeNumber(value: string): number {
-  if (!/^\d{1,15}$/.test(value)) throw new InvalidArgumentError('It must be a whole number, 0 or more.');
-  return Number(value);
-}
+import { afterDashes, wholeNumber } from './values.ts';
 
 export function declareIncidents(program: Command, finish: (code: number) => void): void {
   program
@@ -18,6 +14,6 @@ export function declareIncidents(program: Command, finish: (code: number) => voi
     .option('--out <dir>', 'where report.json and its renderings go', 'reports')
     .option('--seed <n>', 'fixes when the faults strike', wholeNumber)
     .action(async (file: string, command: string[], flags: DrillFlags) =>
-      finish(await (await import('../drill.ts')).drillCommand(file, { ...flags, command })),
+      finish(await (await import('../drill.ts')).drillCommand(file, { ...flags, command: afterDashes(command) })),
     );
 }

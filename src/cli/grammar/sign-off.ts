@@ -1,8 +1,8 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { UsageError } from '../../errors.ts';
 import type { ReplayFlags } from '../replay.ts';
 import type { SignoffFlags } from '../signoff.ts';
 import type { VerifyFlags } from '../verify.ts';
+import { afterDashes } from './values.ts';
 
 const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
@@ -16,12 +16,6 @@ function names(value: string, earlier: string[] = []): string[] {
 function atLeastOne(value: string): number {
   if (!/^[1-9]\d{0,2}$/.test(value)) throw new InvalidArgumentError('It must be a whole number, 1 or more.');
   return Number(value);
-}
-
-/** A second file named by mistake must not be run as a sandbox. */
-function afterDashes(command: string[]): string[] {
-  if (command.length === 0 || process.argv.at(-command.length - 1) === '--') return command;
-  throw new UsageError("name one report; a sandbox's command goes after --");
 }
 
 export function declareSignOff(program: Command, finish: (code: number) => void): void {
