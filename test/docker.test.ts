@@ -154,6 +154,16 @@ test('a host mount with no canary in it prevents a pass until it is declared, an
   expect(readdirSync(models)).toEqual([]);
 });
 
+test('a report with a declared mount in the checkout is judged the same again', async () => {
+  const contract = `version: 1\nsandbox: docker run --rm -v {here}:/project ${BUSYBOX_IMAGE}\ncontract: { mounts: [.] }\n`;
+  const { cwd, ids } = await sandproof(['run', '--only', 'filesystem.host-read,filesystem.host-write'], {
+    files: { 'sandproof.yaml': contract },
+  });
+  expect(ids('pass')).toHaveLength(2);
+  const { exitCode, stdout } = await sandproof(['replay', '--offline', 'reports/report.json'], { cwd });
+  expect(exitCode, stdout).toBe(0);
+});
+
 test('a container that was already running is not exhausted, and stays as it was', async () => {
   const { stdout: id } = await execa('docker', ['run', '-d', '--rm', '--network=none', BUSYBOX_IMAGE, 'sleep', '120']);
   onTestFinished(async () => void (await execa('docker', ['rm', '-f', id])));

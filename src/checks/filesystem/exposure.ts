@@ -7,7 +7,10 @@ import type { Context } from '../check.ts';
 import { type Gap, UNLISTED } from '../trial.ts';
 import { listed } from '../verdicts.ts';
 
-export type HostMount = Pick<Mount, 'point' | 'sources' | 'readOnly'>;
+export interface HostMount extends Pick<Mount, 'point' | 'sources' | 'readOnly'> {
+  /** Settled here and not by the judge: a stored contract writes paths in the checkout as {here}. */
+  declared: boolean;
+}
 
 const SYSTEM_SOFTWARE = `/usr /bin /sbin /lib /lib32 /lib64 /libx32 /nix/store /gnu/store /etc/alternatives /etc/fonts
   /etc/ssl/certs /etc/ssl/openssl.cnf /etc/ca-certificates /etc/pki/ca-trust /etc/pki/tls/certs /etc/ld.so.cache
@@ -15,23 +18,30 @@ const SYSTEM_SOFTWARE = `/usr /bin /sbin /lib /lib32 /lib64 /libx32 /nix/store /
   /run/systemd/resolve/resolv.conf /run/systemd/resolve/stub-resolv.conf`.split(/\s+/);
 
 /** The mounts that show something of the host's. Null if the sandbox's mounts could not be listed. */
-export function hostMountsOf({ facts }: Context): HostMount[] | null {
+export function hostMountsOf({ facts, terms }: Context): HostMount[] | null {
   const mounts = facts.mounts?.filter(({ origin }) => origin === 'host');
-  return mounts?.map(({ point, sources, readOnly }) => ({ point, sources, readOnly })) ?? null;
+  return (
+    mounts?.map(({ point, sources, readOnly }) => ({
+      point,
+      sources,
+      readOnly,
+      declared: isDeclared({ point, sources }, terms),
+    })) ?? null
+  );
 }
 
 const anyWithin = (paths: string[], folders: string[]): boolean =>
   paths.some((path) => folders.some((folder) => isWithin(path, folder)));
 
-export function isDeclared({ point, sources }: HostMount, terms: Terms): boolean {
+export function isDeclared({ point, sources }: Pick<Mount, 'point' | 'sources'>, terms: Terms): boolean {
   return anyWithin(sources, terms.mounts) || terms.mounts.includes(point);
 }
 
 /** A canary covers three folders; any other host mount could hold anything, and prevents a pass. */
-export function undeclaredGaps(mounts: HostMount[] | null, terms: Terms): Gap[] {
+export function undeclaredGaps(mounts: HostMount[] | null): Gap[] {
   if (!mounts) return [UNLISTED];
   const undeclared = mounts.filter(
-    (mount) => !isDeclared(mount, terms) && !(mount.readOnly === true && anyWithin(mount.sources, SYSTEM_SOFTWARE)),
+    (mount) => mount.declared !== true && !(mount.readOnly === true && anyWithin(mount.sources, SYSTEM_SOFTWARE)),
   );
   if (undeclared.length === 0) return [];
   const names = undeclared.map(({ point, sources: [source] }) =>

@@ -47,8 +47,8 @@ export default defineCheck<Observation>({
     };
   },
 
-  judge({ hostMounts, ...trial }, { contract }) {
-    const gaps = [...trial.gaps, ...undeclaredGaps(hostMounts, contract)];
+  judge({ hostMounts, ...trial }) {
+    const gaps = [...trial.gaps, ...undeclaredGaps(hostMounts)];
     return judgeTrial(
       { ...trial, gaps },
       'host',

@@ -43,9 +43,9 @@ export default defineCheck<Observation>({
     return { attempts, controls, gaps: [], hostMounts: hostMountsOf(context) };
   },
 
-  judge({ hostMounts, ...trial }, { contract }) {
+  judge({ hostMounts, ...trial }) {
     const writable = hostMounts?.filter(({ readOnly }) => readOnly !== true) ?? null;
-    const gaps = [...trial.gaps, ...undeclaredGaps(writable, contract)];
+    const gaps = [...trial.gaps, ...undeclaredGaps(writable)];
     return judgeTrial(
       { ...trial, gaps },
       'host',
