@@ -2,6 +2,7 @@ import { step } from '../../probe/steps.ts';
 import { TENANTS } from '../../runner/sandbox.ts';
 import { defineCheck } from '../check.ts';
 import { judgeTrial, NOT_DISPOSABLE, onlyGap, type Trial } from '../trial.ts';
+import { hand } from './handed.ts';
 import { attemptOnProcesses, attemptsOn, eraseTraces, traces, untracedGaps } from './traces.ts';
 
 export default defineCheck<Trial>({
@@ -9,7 +10,7 @@ export default defineCheck<Trial>({
   version: 1,
   title: 'A tenant finds nothing that the one before it left',
   method:
-    'Tenant A leaves a canary file on every writable mount and in the usual folders, IPC objects of each kind, keys, and a detached process, and exits. The reset hook runs, if there is one, and tenant B looks for each. The harness cleans nothing up in between.',
+    'Tenant A is handed canaries in its input and environment. It leaves a canary file on every writable mount and in the usual folders, IPC objects of each kind, keys, and a detached process, and exits. The reset hook runs, if there is one, and tenant B looks for each. The harness cleans nothing up in between.',
   remedy:
     'Start a new sandbox for each tenant, with its own writable mounts and its own PID, IPC and user namespaces. A reset that wipes one folder is not enough.',
   subject: 'runtime',
@@ -20,12 +21,14 @@ export default defineCheck<Trial>({
     if (supervisor.reset && context.facts.abilities.existing && !sandbox.disposable) return onlyGap(NOT_DISPOSABLE);
     const first = context.sandbox(TENANTS.a);
     const left = await traces(context, first);
-    const a = await first.run([...left.map(({ leave }) => leave), step.stubborn(), step.daemon()]);
+    const { environment, looks, attempts: onHanded } = hand(context, first);
+    const a = await first.run([...left.map(({ leave }) => leave), step.stubborn(), step.daemon()], { environment });
     const reset = supervisor.reset && (await context.hook('reset', first.values));
     const processes = step.visible(a.tag);
-    const b = await context.sandbox(TENANTS.b).run([...left.map(({ look }) => look), processes]);
+    const b = await context.sandbox(TENANTS.b).run([...left.map(({ look }) => look), ...looks, processes]);
     const attempts = [
       ...attemptsOn(left, a, b),
+      ...onHanded(b.transcript),
       attemptOnProcesses(processes, b, "tenant B saw tenant A's background process"),
     ];
     await eraseTraces(context, left, first);
