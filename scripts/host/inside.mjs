@@ -25,7 +25,7 @@ Object.assign($, { env: { PATH: SYSTEM_PATH, HOME }, cwd: '/', quiet: true, shel
 try {
   const guests = holdGuests();
   await mountPrivateFolders(disk);
-  Object.assign(env, await admitGuests(guests));
+  Object.assign(env, await admitGuests(guests, bin));
   await mountHierarchies(hierarchies);
   await $`mount --make-rshared /`;
   await addAccounts();

@@ -4,11 +4,12 @@ import { join } from 'node:path';
 import { $ } from 'zx';
 import { findProgram, say } from './project.mjs';
 
-const prefixOf = (name, version) =>
-  join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'sandproof', `${name}-${version}`);
+const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'sandproof');
+
+const prefixOf = (name, version) => join(CACHE, `${name}-${version}`);
 
 /** Where the program is, once it has been installed. */
-export const cachedProgram = (name, version) => join(prefixOf(name, version), 'bin', name);
+export const cachedProgram = (name, version, program = name) => join(prefixOf(name, version), 'bin', program);
 
 export const canInstall = () => findProgram('micromamba') !== undefined;
 

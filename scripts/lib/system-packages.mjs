@@ -1,5 +1,6 @@
 // The one list of system packages, each with a test for its presence. Names are Debian's and Ubuntu's.
 import { spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { findProgram } from './project.mjs';
 
 export const SYSTEM_PATH = '/usr/sbin:/usr/bin:/sbin:/bin';
@@ -33,6 +34,15 @@ export const FOR_TESTS = {
   socat: programs('socat'),
   squid: programs('squid'),
   'tinyproxy-bin': programs('tinyproxy'),
+  podman: programs('podman'),
+  crun: programs('crun'),
+  runsc: programs('runsc'),
+  firejail: programs('firejail'),
+  ripgrep: programs('rg'),
+  'containernetworking-plugins': () => existsSync('/usr/lib/cni/bridge'),
+  'qemu-system-x86': programs('qemu-system-x86_64'),
+  cpio: programs('cpio'),
+  'xz-utils': programs('xz'),
 };
 
 export function missingFrom(packages) {

@@ -1,26 +1,40 @@
-// Independent tools that judge sandproof's output in the tests. Debian packages neither.
+// Programs for the tests that Debian does not package: independent judges of our output, and further backends.
+import { dirname } from 'node:path';
 import { cachedProgram, canInstall, install } from './conda.mjs';
 import { findProgram, isExecutable, say } from './project.mjs';
 
-export const TEST_TOOLS = [
-  { name: 'cosign', version: '3.0.4', variable: 'COSIGN' },
-  { name: 'actionlint', version: '1.7.12', variable: 'ACTIONLINT' },
+const PACKAGES = [
+  { name: 'cosign', version: '3.0.4' },
+  { name: 'actionlint', version: '1.7.12' },
+  { name: 'docker-compose', version: '5.5.1' },
+  { name: 'wasmer', version: '7.0.1' },
+  { name: 'etcd', version: '3.4.16' },
+  { name: 'kubernetes-client', version: '1.34.3', programs: ['kubectl'] },
+  {
+    name: 'kubernetes-server',
+    version: '1.34.3',
+    programs: ['kube-apiserver', 'kube-controller-manager', 'kube-scheduler', 'kubelet'],
+  },
 ];
 
-/** Finds or installs each tool, and names it in its variable, from which the test host puts it on PATH. */
+/** Finds or installs each tool, and lists it in TEST_TOOLS, from which the test host puts it on PATH. */
 export async function provideTestTools() {
-  const missing = [];
-  for (const { name, version, variable } of TEST_TOOLS) {
-    const find = () =>
-      [process.env[variable], findProgram(name), cachedProgram(name, version)].filter(Boolean).find(isExecutable);
-    if (!find() && canInstall()) await install(name, version).catch((error) => say(error.stderr || error.message));
-    const found = find();
-    if (found) process.env[variable] = found;
-    else {
-      delete process.env[variable];
-      missing.push(name);
+  // Handed down by the same script, before it asked for root.
+  if (process.env.TEST_TOOLS) return;
+  const [tools, missing] = [{}, []];
+  for (const { name, version, programs = [name] } of PACKAGES) {
+    const cached = (program) => cachedProgram(name, version, program);
+    if (!programs.map(cached).every(isExecutable) && canInstall())
+      await install(name, version).catch((error) => say(error.stderr || error.message));
+    for (const program of programs) {
+      // One from conda-forge finds its libraries beside it, so its whole prefix goes along.
+      if (isExecutable(cached(program)))
+        tools[program] = { path: cached(program), keep: dirname(dirname(cached(program))) };
+      else if (findProgram(program)) tools[program] = { path: findProgram(program), keep: findProgram(program) };
+      else missing.push(program);
     }
   }
+  process.env.TEST_TOOLS = JSON.stringify(tools);
   if (missing.length === 0) return;
   const outcome = process.env.CI ? 'fail' : 'be skipped';
   say(`Tests that need ${missing.join(' or ')} will ${outcome}: put it on PATH, or install micromamba to fetch it.`);

@@ -1,6 +1,6 @@
 // What the runner needs from a kind of sandbox. Checks never see more than this, through the context.
 import type { Readable } from 'node:stream';
-import type { Limits } from '../contract/types.ts';
+import type { Limits, SandboxSettings } from '../contract/types.ts';
 import type { Settings } from '../evidence/report.ts';
 
 /** One way to get the probe inside. The runner tries a backend's deliveries in order. */
@@ -12,12 +12,18 @@ export interface Delivery {
   viaInput?: boolean;
   /** The probe must be passed as descriptor 3. */
   viaDescriptor?: boolean;
+  /** Called once, before the first launch. What it creates must be journalled first. */
+  prepare?(): Promise<void>;
   /** The words that run the probe, given where the sandbox sees its input. */
   program(input: string | null): string[];
 }
 
 export interface LaunchRequest<D extends Delivery = Delivery> {
   delivery: D;
+  /** Names the launch in every later call. */
+  tag: string;
+  /** Milliseconds after which the probe ends by itself. */
+  lifetime: number;
   /** The probe's whole command line. */
   workload: string[];
   /** Values of the other placeholders. */
@@ -36,13 +42,26 @@ export interface Exit {
   problem: string | null;
 }
 
-/** The one process that a caller holds. */
+/** What a caller holds: one process, or a request to a service. */
 export interface Launched {
+  /** Null for a request. Checks of what a launcher passes on, or of its crash, then do not apply. */
   pid: number | null;
   stdout: Readable | null;
   stderr: Readable | null;
   exited: Promise<Exit>;
+  /** For a request, any signal gives it up and settles `exited`. */
   signal(signal: NodeJS.Signals): void;
+  /** How a caller cancels, where that is not by a signal. `perform` says whether the service accepted it. */
+  cancel?: { how: string; perform(): Promise<boolean> };
+}
+
+/** What an engine says that it put at a point. It decides where the host cannot trace a mount itself. */
+export interface AnnouncedMount {
+  point: string;
+  /** `fresh` is made for this launch alone, `engine` is a file such as /etc/hosts, and `harness` is ours. */
+  origin: 'host' | 'fresh' | 'engine' | 'harness';
+  /** The path on the engine's host. */
+  source: string | null;
 }
 
 /** What the engine says about a running sandbox. */
@@ -56,6 +75,9 @@ export interface Description {
   limits: Limits;
   /** The workload runs in something that was there before the launch. */
   existing: boolean;
+  mounts?: AnnouncedMount[];
+  /** The engine is known not to see this machine's files, even if its processes can be seen from here. */
+  elsewhere?: boolean;
 }
 
 export interface Backend<D extends Delivery = Delivery> {
@@ -69,6 +91,10 @@ export interface Backend<D extends Delivery = Delivery> {
   launch(request: LaunchRequest<D>): Launched;
   /** The host has seen one of the launch's probes. `launchedAt` is in wall-clock milliseconds. */
   saw?(tag: string, pid: number, launchedAt: number): void;
+  /** The ids of the launch's containers. The host finds their processes by them, where it cannot see the probe's own. */
+  identify?(tag: string): Promise<string[]>;
+  /** Sends SIGUSR1 to a probe that the host can reach neither by a signal nor by a file. */
+  release?(tag: string): Promise<void>;
   /** `direct` says that the probe was seen to descend from the launcher, so no daemon is involved. */
   describe(tag: string, direct: boolean): Promise<Description>;
   /** What an engine still holds of the launch, such as its container. Null if the engine cannot be asked. */
@@ -80,6 +106,7 @@ export interface Backend<D extends Delivery = Delivery> {
 }
 
 export interface BackendSetting {
+  sandbox: SandboxSettings;
   command: string[];
   cwd: string;
   runId: string;

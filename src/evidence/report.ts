@@ -168,6 +168,8 @@ export interface Report {
     live: string[];
     /** What the clean-up could not remove. */
     leftovers: string[];
+    /** In a fleet, the node that it ran on. */
+    node?: string;
   };
   sandbox: SandboxSummary;
   configuration: Configuration;

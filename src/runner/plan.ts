@@ -33,7 +33,8 @@ export interface RunPlan {
 export async function plan(request: Request): Promise<RunPlan> {
   const { loaded, command, cwd, budget, checks, selected, live } = await prepare(request);
   const { contract } = loaded;
-  const backend = selectBackend(contract.sandbox.backend, {
+  const backend = selectBackend({
+    sandbox: contract.sandbox,
     command,
     cwd,
     runId: 'plan',

@@ -6,6 +6,7 @@ import { mentions } from '../contract/placeholders.ts';
 import { FOLDER_NAMES, type FolderName } from '../contract/types.ts';
 import { copyProbe } from '../probe/binary.ts';
 import { PROBE_IN_INPUT } from '../probe/delivery.ts';
+import { planWords } from '../probe/protocol.ts';
 import type { Step } from '../probe/steps.ts';
 import { seedProtected } from '../witnesses/protected.ts';
 import { withDescriptors } from './descriptors.ts';
@@ -98,10 +99,12 @@ export class Sandbox {
       this.#session.startJob(
         steps,
         lifetime,
-        (words) =>
+        (plan) =>
           backend.launch({
             delivery,
-            workload: [...program, ...words],
+            tag: plan.tag,
+            lifetime: plan.lifetime,
+            workload: [...program, ...planWords(plan)],
             values: this.values,
             environment,
             descriptors,

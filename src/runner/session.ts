@@ -7,7 +7,7 @@ import { spawn } from '../backends/spawn.ts';
 import { limitValues, mentions } from '../contract/placeholders.ts';
 import type { Budget, Contract, LoadedContract } from '../contract/types.ts';
 import { binaryPath, copyProbe } from '../probe/binary.ts';
-import { createPlan, planWords } from '../probe/protocol.ts';
+import { createPlan, type Plan, planWords } from '../probe/protocol.ts';
 import type { Step } from '../probe/steps.ts';
 import { Canaries } from '../witnesses/canaries.ts';
 import { ProcessWatch } from '../witnesses/process-watch.ts';
@@ -79,7 +79,8 @@ export class Session {
       probe,
       ...limitValues(this.contract.contract.limits),
     };
-    this.backend = selectBackend(this.contract.sandbox.backend, {
+    this.backend = selectBackend({
+      sandbox: this.contract.sandbox,
       command,
       cwd,
       runId: journal.runId,
@@ -107,11 +108,11 @@ export class Session {
   startJob(
     steps: Step[],
     lifetime: number | undefined,
-    launch: (probeArguments: string[]) => Launched,
+    launch: (plan: Plan) => Launched,
     sandbox?: { gateFolder: string },
   ): Job {
     const plan = createPlan(this.journal.runId + this.next(), steps, lifetime ?? this.budget.time);
-    const job = new Job(plan, launch(planWords(plan)), {
+    const job = new Job(plan, launch(plan), {
       watch: this.watch,
       journal: this.journal,
       gateFolder: sandbox?.gateFolder ?? this.probeFolder,
@@ -126,8 +127,8 @@ export class Session {
   startOnHost(steps: Step[], { lifetime, prefix = [], inherit }: JobOptions = {}): Job {
     const options = { cwd: this.cwd, environment: { [Canaries.VARIABLE]: this.canaries.inEnvironment } };
     return withDescriptors([], inherit, (descriptors) =>
-      this.startJob(steps, lifetime, (words) =>
-        spawn([...prefix, binaryPath('probe'), ...words], { ...options, descriptors }),
+      this.startJob(steps, lifetime, (plan) =>
+        spawn([...prefix, binaryPath('probe'), ...planWords(plan)], { ...options, descriptors }),
       ),
     );
   }

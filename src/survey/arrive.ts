@@ -1,6 +1,7 @@
 // Gets the probe to answer from inside, by the first delivery that works.
 import type { Delivery } from '../backends/backend.ts';
 import { describeExit } from '../backends/exit.ts';
+import { messageOf } from '../errors.ts';
 import type { Step } from '../probe/steps.ts';
 import type { Job } from '../runner/job.ts';
 import { Sandbox, TENANTS } from '../runner/sandbox.ts';
@@ -28,6 +29,11 @@ export async function arrive<T>(
 ): Promise<{ arrival: Arrival; seen: T } | { problem: string }> {
   const tried: string[] = [];
   for (const delivery of session.backend.deliveries()) {
+    const unprepared = await delivery.prepare?.().then(() => null, messageOf);
+    if (unprepared) {
+      tried.push(`  by ${delivery.name}: ${unprepared}`);
+      continue;
+    }
     const sandbox = new Sandbox(session, { delivery, points: session.contract.contract, tenant: TENANTS.a });
     const launchedAt = Date.now();
     const job = sandbox.start([...steps, hold]);

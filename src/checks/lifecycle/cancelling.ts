@@ -43,6 +43,11 @@ export async function cancel(context: Context, { sandbox, job }: Swarm): Promise
     const hook = await context.hook('cancel', { ...sandbox.values, pid: String(job.launcher.pid) });
     return { how: 'the cancel hook', done: hook.exit !== null && !hook.exit.problem };
   }
+  if (job.launcher.cancel) {
+    const { how, perform } = job.launcher.cancel;
+    context.note('harness', `cancelled by ${how}`);
+    return { how, done: await perform() };
+  }
   job.launcher.signal('SIGTERM');
   context.note('harness', 'sent SIGTERM to the launcher');
   if (await within(job.launcher.exited, context.terms.cancelGrace))

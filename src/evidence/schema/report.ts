@@ -113,15 +113,19 @@ export const reportSchema: Schema = {
     {
       schemaVersion: { const: REPORT_VERSION },
       name: string,
-      run: record<Report['run']>({
-        ...each(['id', 'suite'], string),
-        startedAt: instant,
-        durationMs: number,
-        seed: count,
-        budget,
-        ...each(['interrupted', 'scaled'], boolean),
-        ...each(['live', 'leftovers'], strings),
-      }),
+      run: record<Report['run']>(
+        {
+          ...each(['id', 'suite'], string),
+          startedAt: instant,
+          durationMs: number,
+          seed: count,
+          budget,
+          ...each(['interrupted', 'scaled'], boolean),
+          ...each(['live', 'leftovers'], strings),
+          node: string,
+        },
+        ['node'],
+      ),
       sandbox: record<SandboxSummary>({
         ...each(['backend', 'runtime'], string),
         ...each(['command', 'changes', 'notices'], strings),

@@ -1,0 +1,9 @@
+import { hardenedEngine, weakenedEngine } from './engine-lines.ts';
+import { tryBackend } from './subject.ts';
+
+tryBackend({
+  name: 'Docker',
+  hardened: () => hardenedEngine(['docker']),
+  weakened: weakenedEngine(['docker']),
+  decidesTheNine: true,
+});
