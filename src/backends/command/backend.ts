@@ -84,6 +84,10 @@ export class CommandBackend implements Backend<CommandDelivery> {
       .then((created) => created && this.#setting.onEngine(engine.address, true, id));
   }
 
+  async identify(tag: string): Promise<string[]> {
+    return (await this.#engine()?.identify(tag)) ?? [];
+  }
+
   async describe(tag: string, direct: boolean): Promise<Description> {
     const { command } = this.#setting;
     const container = direct
@@ -100,6 +104,7 @@ export class CommandBackend implements Backend<CommandDelivery> {
       image: container?.image ?? {},
       versions: container?.versions ?? (await this.#bubblewrapVersion()),
       limits: time ? { time } : {},
+      ...(container && { mounts: container.mounts }),
       existing: /\b(docker|podman|kubectl)( \S+)*? exec\b/.test(command.join(' ')),
     };
   }

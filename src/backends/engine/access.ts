@@ -6,6 +6,10 @@ export interface Inspection {
   Image: string;
   Created: string;
   AppArmorProfile?: string;
+  HostsPath?: string;
+  HostnamePath?: string;
+  ResolvConfPath?: string;
+  Mounts?: { Type: string; Name?: string; Source?: string; Destination: string }[] | null;
   Config: { Image?: string; Env?: string[] | null } & Record<string, Json | undefined>;
   HostConfig: { LogConfig?: { Type?: string; Config?: Record<string, string> | null } } & Record<
     string,

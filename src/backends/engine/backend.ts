@@ -76,6 +76,10 @@ export class EngineBackend implements Backend<EngineDelivery> {
     });
   }
 
+  identify(tag: string): Promise<string[]> {
+    return this.#engine().identify(tag);
+  }
+
   async describe(tag: string): Promise<Description> {
     const container = await this.#engine().describe(tag);
     if (!container) throw new Error('the engine does not list the container');

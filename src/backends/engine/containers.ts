@@ -4,6 +4,7 @@ import { until } from '../../time.ts';
 import type { Description, EngineAddress } from '../backend.ts';
 import { acceptedView, logLimit } from './accepted.ts';
 import type { EngineAccess } from './access.ts';
+import { announcedMounts } from './mounts.ts';
 
 async function connect(address: EngineAddress): Promise<EngineAccess> {
   if ('socket' in address) return (await import('./socket-access.ts')).socketAccess(address.socket);
@@ -39,6 +40,11 @@ export class Containers {
     return all.filter(({ id, command }) => command.includes(markOf(tag)) || others.includes(id)).map(({ id }) => id);
   }
 
+  /** None if the engine cannot be asked. */
+  identify(tag: string): Promise<string[]> {
+    return this.#find(tag).catch(() => []);
+  }
+
   async describe(tag: string): Promise<Omit<Description, 'existing'> | null> {
     const engine = await this.#access;
     const [[id], version] = await Promise.all([this.#find(tag, [this.#seen.get(tag)?.id ?? '']), engine.version()]);
@@ -51,6 +57,7 @@ export class Containers {
       image: { name: container.Config.Image ?? null, digest: container.Image },
       versions: { engine: version },
       limits: output ? { output } : {},
+      mounts: announcedMounts(container),
     };
   }
 
