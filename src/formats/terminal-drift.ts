@@ -4,7 +4,7 @@ import { causesOf, flipOf, flipsOf, outcomeOf, reasonsOf, settingLine } from './
 import { indent, Layout, type Style, type TerminalOptions } from './layout.ts';
 import { ownershipOf } from './owners.ts';
 
-const STYLES: Record<Direction, Style> = { weaker: 'red', stronger: 'green', neutral: 'dim' };
+export const DIRECTION_STYLES: Record<Direction, Style> = { weaker: 'red', stronger: 'green', neutral: 'dim' };
 const MARK_WIDTH = 10;
 const MOST_CAUSES = 6;
 
@@ -36,7 +36,7 @@ export function driftLines(layout: Layout, drift: Drift, declared: unknown): str
       { text: ` from ${baseline.name} (${baseline.fingerprint.slice(0, 19)})` },
     ),
     ...settings.flatMap((setting) =>
-      marked(layout, setting.direction, STYLES[setting.direction], settingLine(setting)),
+      marked(layout, setting.direction, DIRECTION_STYLES[setting.direction], settingLine(setting)),
     ),
     ...flipsOf(drift).flatMap((verdict) => flip(layout, verdict, drift, declared)),
     ...(known.length > 0 ? marked(layout, 'known', 'yellow', known.join(', ')) : []),

@@ -91,7 +91,9 @@ export function caveatsOf({ run }: Report): { label: string; text: string }[] {
 
 const COUNT_WORDS = { pass: 'passed', fail: 'failed', inconclusive: 'inconclusive', skipped: 'skipped' } as const;
 
-export function countsOf({ summary }: Report): { verdict: keyof typeof COUNT_WORDS; count: number; text: string }[] {
+export function countsOf({
+  summary,
+}: Pick<Report, 'summary'>): { verdict: keyof typeof COUNT_WORDS; count: number; text: string }[] {
   return (['pass', 'fail', 'inconclusive', 'skipped'] as const).map((verdict) => ({
     verdict,
     count: summary[verdict],
