@@ -17,6 +17,16 @@ export interface Inspection {
   >;
 }
 
+export interface NamedObject {
+  kind: 'volume' | 'network';
+  name: string;
+  /** It has a name of the user's and may hold their data by the time of `clean`: only this process removes it. */
+  onlyBy?: number;
+}
+
+/** What a run makes in an engine besides containers. A `copy` is the probe, in a container that was there before. */
+export type EngineObject = NamedObject | { kind: 'copy'; container: string };
+
 /** An engine, for observing and cleaning up. Launching is left to the user's own client. */
 export interface EngineAccess {
   version(): Promise<string>;
@@ -24,7 +34,16 @@ export interface EngineAccess {
   inspect(id: string): Promise<Inspection>;
   /** Counts the log's bytes without keeping them. */
   logSize(id: string): Promise<number>;
+  signal(id: string, signal: NodeJS.Signals): Promise<void>;
   remove(id: string): Promise<void>;
+  names(kind: NamedObject['kind']): Promise<string[]>;
+  /** Whether any container, running or not, has it. */
+  isUsed(object: NamedObject): Promise<boolean>;
+  discard(object: NamedObject): Promise<void>;
+  /** Runs a command in a container to its end. */
+  execute(id: string, user: string | null, words: string[]): Promise<void>;
+  /** Whether a file has been added to a container's image. */
+  holds(id: string, path: string): Promise<boolean>;
 }
 
 export const ENGINE_TIMEOUT = 15_000;

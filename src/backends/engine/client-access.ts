@@ -1,10 +1,10 @@
 // The engine through the user's own client: for sudo, contexts, remote engines and Podman.
 import { execa } from 'execa';
-import { ENGINE_TIMEOUT, type EngineAccess, type Inspection } from './access.ts';
+import type { EngineAccess, Inspection } from './access.ts';
+import { askClient, type Client, clientOptions } from './client.ts';
 
-export function clientAccess([program = '', ...words]: string[], env: Record<string, string>): EngineAccess {
-  const options = { env, timeout: ENGINE_TIMEOUT, stdin: 'ignore' } as const;
-  const ask = async (...args: string[]): Promise<string> => (await execa(program, [...words, ...args], options)).stdout;
+export function clientAccess(client: Client): EngineAccess {
+  const ask = async (...args: string[]): Promise<string> => (await askClient(client, args)).stdout;
   return {
     version: () => ask('version', '--format', '{{if .Server}}{{.Server.Version}}{{else}}{{.Client.Version}}{{end}}'),
     list: async () => {
@@ -16,14 +16,21 @@ export function clientAccess([program = '', ...words]: string[], env: Record<str
     inspect: async (id) => (JSON.parse(await ask('container', 'inspect', id)) as [Inspection])[0],
     logSize: async (id) => {
       let total = 0;
-      const logs = execa(program, [...words, 'logs', id], { ...options, buffer: false, all: true });
+      const [program = '', ...words] = client.client;
+      const logs = execa(program, [...words, 'logs', id], { ...clientOptions(client), buffer: false, all: true });
       logs.all.on('data', (chunk: Buffer) => (total += chunk.length));
       await logs;
       return total;
     },
+    signal: async (id, signal) => void (await ask('kill', `--signal=${signal}`, id)),
     remove: async (id) => {
       await ask('kill', id).catch(() => 'it had already stopped');
       await ask('rm', '--force', '--volumes', id);
     },
+    names: async (kind) => (await ask(kind, 'ls', '--format', '{{.Name}}')).split('\n'),
+    isUsed: async ({ kind, name }) => (await ask('ps', '--all', '--quiet', `--filter=${kind}=${name}`)) !== '',
+    discard: async ({ kind, name }) => void (await ask(kind, 'rm', '--', name)),
+    execute: async (id, user, words) => void (await ask('exec', ...(user ? [`--user=${user}`] : []), id, ...words)),
+    holds: async (id, path) => (await ask('diff', id)).split('\n').includes(`A ${path}`),
   };
 }

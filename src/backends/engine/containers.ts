@@ -3,12 +3,13 @@ import { markOf } from '../../probe/protocol.ts';
 import { until } from '../../time.ts';
 import type { Description, EngineAddress } from '../backend.ts';
 import { acceptedView, logLimit } from './accepted.ts';
-import type { EngineAccess } from './access.ts';
+import type { EngineAccess, EngineObject } from './access.ts';
 import { announcedMounts } from './mounts.ts';
+import { discardObjects } from './objects.ts';
 
 async function connect(address: EngineAddress): Promise<EngineAccess> {
   if ('socket' in address) return (await import('./socket-access.ts')).socketAccess(address.socket);
-  return (await import('./client-access.ts')).clientAccess(address.client, address.environment);
+  return (await import('./client-access.ts')).clientAccess(address);
 }
 
 export class Containers {
@@ -82,6 +83,11 @@ export class Containers {
     } catch {
       return null;
     }
+  }
+
+  /** Call it once the run's containers are gone. */
+  async discard(runId: string, objects: EngineObject[]): Promise<{ removed: string[]; leftovers: string[] }> {
+    return discardObjects(await this.#access, runId, objects);
   }
 
   /** Removes them, and throws if one stays. The engine may be removing the same container itself. */

@@ -1,4 +1,5 @@
 import type { Readable } from 'node:stream';
+import { finished } from 'node:stream/promises';
 import Docker from 'dockerode';
 import { ENGINE_TIMEOUT, type EngineAccess, type Inspection } from './access.ts';
 
@@ -45,5 +46,22 @@ export function socketAccess(socketPath: string): EngineAccess {
         );
       }),
     remove: async (id) => void (await docker.getContainer(id).remove({ force: true, v: true })),
+    signal: async (id, signal) => void (await docker.getContainer(id).kill({ signal })),
+    names: async (kind) =>
+      (kind === 'volume' ? ((await docker.listVolumes()).Volumes ?? []) : await docker.listNetworks()).map(
+        ({ Name }) => Name,
+      ),
+    isUsed: async ({ kind, name }) =>
+      (await docker.listContainers({ all: true, filters: { [kind]: [name] } })).length > 0,
+    discard: async ({ kind, name }) =>
+      void (await (kind === 'volume' ? docker.getVolume(name) : docker.getNetwork(name)).remove()),
+    execute: async (id, user, words) => {
+      const execution = await docker.getContainer(id).exec({ Cmd: words, User: user ?? '', AttachStdout: true });
+      await finished((await execution.start({})).resume(), { writable: false });
+    },
+    holds: async (id, path) => {
+      const changes = (await docker.getContainer(id).changes()) as { Path: string }[] | null;
+      return changes?.some(({ Path }) => Path === path) ?? false;
+    },
   };
 }
