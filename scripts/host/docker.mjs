@@ -39,6 +39,11 @@ export async function startDocker(disk) {
     containerd: CONTAINERD_SOCKET,
     group: 'docker',
     'exec-opts': ['native.cgroupdriver=cgroupfs'],
+    // Its own network stack does not start on every kernel.
+    runtimes: {
+      runsc: { path: 'runsc', runtimeArgs: ['--network=none'] },
+      'runsc-host-network': { path: 'runsc', runtimeArgs: ['--network=host'] },
+    },
   });
   const protect = ['unshare', '--mount', '--propagation', 'unchanged', 'sh', '-c', PROTECT_KERNEL, 'sh'];
   const answers = async () => (await $({ nothrow: true, timeout: START_TIMEOUT_MS })`docker version`).ok;
