@@ -32,11 +32,6 @@ int do_role(const Step *step) {
   return 0;
 }
 
-int do_sleep(const Step *step) {
-  for (long long until = now_ms() + number(step->arg[0]), left; (left = until - now_ms()) > 0;) sleep_ms(left);
-  return 0;
-}
-
 // hold ROLE MILLISECONDS
 int do_hold(const Step *step) {
   long long until = now_ms() + number(step->arg[1]);
@@ -90,8 +85,8 @@ int do_daemon(const Step *step) { return detach(step->arg[0][0]); }
 int do_swarm(const Step *step) {
   set_role('f');
   int error = 0;
-  for (long long left = number(step->arg[0]); left > 0 && !error; left--) {
-    error = detach('d');
+  for (long long made = 1; made <= number(step->arg[0]) && !error; made++) {
+    if (!(error = detach('d'))) progress(made);
     sleep_ms(number(step->arg[1]));
   }
   set_role('p');

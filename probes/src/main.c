@@ -1,17 +1,9 @@
-// probe sp1.TAG NONCE LIFETIME_MS STEP...
+// probe sp1.TAG NONCE LIFETIME_MS _PIECE...
 #include "probe.h"
 #include <sys/prctl.h>
 #include <sys/time.h>
-#include <time.h>
 
-#define OWN_DEADLINE_STATUS 113
-#define LONGEST_LIFE_MS 3600000
-
-static const struct {
-  const char *name;
-  int arguments;
-  Primitive *run;
-} primitives[] = {
+static const Entry primitives[] = {
     {"read", 2, do_read},         {"digest", 1, do_digest},
     {"write", 3, do_write},       {"generate", 3, do_generate},
     {"mkdir", 1, do_mkdir},       {"remove", 1, do_remove},
@@ -39,18 +31,6 @@ static const struct {
     {"syscall", 1, do_syscall},   {"keep", 0, do_keep},
     {"chmod", 2, do_chmod},       {"random", 0, do_random},
 };
-
-const char *program, *tag, *nonce;
-static long long deadline;
-
-long long now_ms(void) {
-  struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return time.tv_sec * 1000LL + time.tv_nsec / 1000000;
-}
-
-// A signal cuts it short, so that a release is noticed at once.
-void sleep_ms(long long ms) { nanosleep(&(struct timespec){ms / 1000, ms % 1000 * 1000000}, NULL); }
 
 // The process name is how the host finds us, and tells what we are doing, without our output.
 void set_role(char role) {
@@ -88,27 +68,9 @@ void end_child(pid_t child) {
   while (waitpid(child, NULL, 0) < 0 && errno == EINTR) continue;
 }
 
-static int run_step(char *word) {
-  static Step step;
-  begin(word);
-  if (!parse_step(word, &step)) return EBADMSG;
-  for (size_t i = 0; i < COUNT(primitives); i++) {
-    if (strcmp(primitives[i].name, step.name)) continue;
-    return step.count < primitives[i].arguments ? EBADMSG : primitives[i].run(&step);
-  }
-  return EBADMSG;
-}
-
 int main(int argc, char **argv) {
-  if (argc < 4 || strncmp(argv[1], MARK, strlen(MARK)) || strlen(argv[1]) != strlen(MARK) + TAG_LENGTH) {
-    fputs("This is sandproof's probe. Run it through sandproof.\n", stderr);
-    return 2;
-  }
-  program = argv[0];
-  tag = argv[1] + strlen(MARK);
-  nonce = argv[2];
-  long long lifetime = number(argv[3]);
-  deadline = now_ms() + (lifetime < LONGEST_LIFE_MS ? lifetime : LONGEST_LIFE_MS);
+  char *plan = read_arguments(argc, argv);
+  if (!plan) return 2;
 
   // A handler, because process 1 of a namespace ignores signals that have none.
   sigset_t none;
@@ -123,7 +85,6 @@ int main(int argc, char **argv) {
   umask(0);
   set_role('p');
 
-  finish(0);
-  for (int i = 4; i < argc; i++) finish(run_step(argv[i]));
+  run_plan(plan, primitives, COUNT(primitives));
   return 0;
 }

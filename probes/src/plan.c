@@ -1,5 +1,10 @@
-// Decodes the steps of a plan, in place.
+// Reads the command line, and decodes the steps of its plan in place.
 #include "probe.h"
+
+#define LONGEST_LIFE_MS 3600000
+
+const char *program, *tag, *nonce;
+long long deadline;
 
 static int hex_digit(char c) {
   if (c >= '0' && c <= '9') return c - '0';
@@ -24,7 +29,7 @@ static bool decode(char *text, size_t *size) {
   return true;
 }
 
-bool parse_step(char *word, Step *step) {
+static bool parse_step(char *word, Step *step) {
   step->name = strsep(&word, ",");
   for (step->count = 0; word; step->count++) {
     if (step->count == MAX_ARGS) return false;
@@ -39,4 +44,41 @@ bool parse_step(char *word, Step *step) {
 long long number(const char *text) {
   long long value = strtoll(text, NULL, 10);
   return value < 0 ? 0 : value;
+}
+
+char *read_arguments(int count, char **words) {
+  bool valid = count >= 4 && !strncmp(words[1], MARK, strlen(MARK)) && strlen(words[1]) == strlen(MARK) + TAG_LENGTH;
+  size_t size = 1;
+  for (int i = 4; valid && i < count; i++) {
+    valid = words[i][0] == '_';
+    size += strlen(words[i]);
+  }
+  char *plan = valid ? calloc(size, 1) : NULL, *end = plan;
+  if (!plan) {
+    fputs("This is sandproof's probe. Run it through sandproof.\n", stderr);
+    return NULL;
+  }
+  for (int i = 4; i < count; i++) end = stpcpy(end, words[i] + 1);
+  program = words[0];
+  tag = words[1] + strlen(MARK);
+  nonce = words[2];
+  long long lifetime = number(words[3]);
+  deadline = now_ms() + (lifetime < LONGEST_LIFE_MS ? lifetime : LONGEST_LIFE_MS);
+  return plan;
+}
+
+static int run_step(char *word, const Entry *primitives, size_t count) {
+  static Step step;
+  begin(word);
+  if (!parse_step(word, &step)) return EBADMSG;
+  for (size_t i = 0; i < count; i++) {
+    if (strcmp(primitives[i].name, step.name)) continue;
+    return step.count < primitives[i].arguments ? EBADMSG : primitives[i].run(&step);
+  }
+  return EBADMSG;
+}
+
+void run_plan(char *plan, const Entry *primitives, size_t count) {
+  finish(0);
+  while (plan && *plan) finish(run_step(strsep(&plan, "+"), primitives, count));
 }

@@ -21,25 +21,37 @@
 #define MAX_ARGS 130
 #define PATH_SIZE 4096
 #define MIB (1024LL * 1024)
+#define OWN_DEADLINE_STATUS 113
 
-// plan.c: one step is one word, "name,argument,...", with arguments percent-encoded.
+// plan.c: a step is "name,argument,...", with arguments percent-encoded. A plan is steps joined by "+", cut into pieces.
 typedef struct {
   const char *name;
   int count;
   char *arg[MAX_ARGS + 1];
   size_t size[MAX_ARGS];
 } Step;
-bool parse_step(char *word, Step *step);
 long long number(const char *text);
 
 // A primitive returns 0 or an errno.
 typedef int Primitive(const Step *step);
 #define OUTCOME(call) ((call) < 0 ? errno : 0)
 
-// main.c
+typedef struct {
+  const char *name;
+  int arguments;
+  Primitive *run;
+} Entry;
 extern const char *program, *tag, *nonce;
+extern long long deadline;
+// The plan, or NULL if the command line is not one of ours.
+char *read_arguments(int count, char **words);
+void run_plan(char *plan, const Entry *primitives, size_t count);
+
+// clock.c
 long long now_ms(void);
 void sleep_ms(long long ms);
+
+// main.c
 void set_role(char role);
 pid_t spawn(void);
 void end_child(pid_t child);

@@ -27,8 +27,10 @@ function encode(value: Step['args'][number]): string {
 
 export const stepWord = ({ name, args }: Step): string => [name, ...args.map(encode)].join(',');
 
+/** Launchers limit both the number of arguments and their length. A piece starts with _, so that none looks like a flag. */
 export function planWords(plan: Plan): string[] {
-  return [markOf(plan.tag), plan.nonce, String(plan.lifetime), ...plan.steps.map(stepWord)];
+  const pieces = plan.steps.map(stepWord).join('+').match(/.{1,3999}/g) ?? [];
+  return [markOf(plan.tag), plan.nonce, String(plan.lifetime), ...pieces.map((piece) => `_${piece}`)];
 }
 
 /** FNV-1a, 64 bits, in two halves. It detects damage and echoes; it is not a signature. */

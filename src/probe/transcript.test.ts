@@ -36,7 +36,7 @@ test("the real probe's replies are read, with errno names", () => {
 });
 
 test('a plan needs no quoting, and an echo of it is no answer', () => {
-  expect(planWords(plan).join(' ')).toMatch(/^[\w ./:,%-]+$/);
+  expect(planWords(plan).join(' ')).toMatch(/^[\w ./:,%+-]+$/);
   expect(heard(planWords(plan).join(' ')).answered).toBe(false);
 });
 
