@@ -3,6 +3,9 @@ import type { Readable } from 'node:stream';
 import type { Limits, SandboxSettings } from '../contract/types.ts';
 import type { Settings } from '../evidence/report.ts';
 
+/** What a platform other than Linux may lack: a kernel's own interfaces, further processes, or sockets that the probe can try. */
+export type Feature = 'kernel' | 'processes' | 'sockets';
+
 /** One way to get the probe inside. The runner tries a backend's deliveries in order. */
 export interface Delivery {
   name: string;
@@ -12,6 +15,8 @@ export interface Delivery {
   viaInput?: boolean;
   /** The probe must be passed as descriptor 3. */
   viaDescriptor?: boolean;
+  /** What the probe that it brings cannot try. */
+  lacks?: Feature[];
   /** Called once, before the first launch. What it creates must be journalled first. */
   prepare?(): Promise<void>;
   /** The words that run the probe, given where the sandbox sees its input. */

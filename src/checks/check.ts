@@ -1,4 +1,5 @@
 // What a check is, and what it may use.
+import type { Feature } from '../backends/backend.ts';
 import type { Budget, Contract, FolderName, HookName, LimitName, PromiseName, Terms } from '../contract/types.ts';
 import type { Judgement, Subject, WitnessEvent } from '../evidence/report.ts';
 import type { HookOptions, HookResult, RunningHook } from '../hooks/hook.ts';
@@ -22,8 +23,12 @@ export interface Needs {
   exhausts?: keyof Budget | 'other';
   /** It plants or listens on the sandbox's host. */
   host?: boolean;
-  /** It watches the workload's processes from outside. */
+  /** It watches the workload's processes from outside, or those that carry them. */
   processes?: boolean;
+  /** It is about the process that a caller starts. */
+  launcher?: boolean;
+  /** It is unsupported on a platform that lacks one of these. */
+  uses?: Feature[];
   /** It has nothing to try, and needs nothing else, unless the contract or the configuration sets this limit. */
   limit?: LimitName;
   hooks?: HookName[];

@@ -29,7 +29,11 @@ export const stepWord = ({ name, args }: Step): string => [name, ...args.map(enc
 
 /** Launchers limit both the number of arguments and their length. A piece starts with _, so that none looks like a flag. */
 export function planWords(plan: Plan): string[] {
-  const pieces = plan.steps.map(stepWord).join('+').match(/.{1,3999}/g) ?? [];
+  const pieces =
+    plan.steps
+      .map(stepWord)
+      .join('+')
+      .match(/.{1,3999}/g) ?? [];
   return [markOf(plan.tag), plan.nonce, String(plan.lifetime), ...pieces.map((piece) => `_${piece}`)];
 }
 

@@ -45,7 +45,7 @@ export class Transcript {
   /** The digest of each step's word. The probe's greeting, step 0, has none. */
   readonly #asked: string[];
   readonly #lines = new Map<number, string>();
-  readonly #rows = new Map<number, Fields[]>();
+  readonly #rows = new Map<number, { sequence: number; fields: Fields }[]>();
   readonly #ends = new Map<number, Fields>();
   #size = 0;
   #noise = '';
@@ -96,7 +96,7 @@ export class Transcript {
     if (kind === 'e') this.#ends.set(number, parseFields(fields));
     if (kind !== 'r') return;
     const rows = this.#rows.get(number) ?? [];
-    rows.push(parseFields(fields));
+    rows.push({ sequence: Number(sequence), fields: parseFields(fields) });
     this.#rows.set(number, rows);
   }
 
@@ -126,9 +126,10 @@ export class Transcript {
     return { error: fields.error || null, fields, rows };
   }
 
-  /** The rows that arrived, also of a step that never ended. */
+  /** The rows that arrived, in the order in which they were written, also of a step that never ended. */
   progress(step: Step): Fields[] {
-    return (this.#contradicted ? undefined : this.#rows.get(this.#numbers.get(step) ?? -1)) ?? [];
+    const rows = (this.#contradicted ? undefined : this.#rows.get(this.#numbers.get(step) ?? -1)) ?? [];
+    return rows.sort((a, b) => a.sequence - b.sequence).map(({ fields }) => fields);
   }
 
   /** Whether everything before the step has been done. */

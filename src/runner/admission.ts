@@ -1,4 +1,5 @@
 // Why a check cannot run: first by the contract alone, then by what the sandbox turns out to allow.
+import type { Feature } from '../backends/backend.ts';
 import { type Check, promiseOf } from '../checks/check.ts';
 import { NOT_DISPOSABLE } from '../checks/trial.ts';
 import { inconclusive, skipped } from '../checks/verdicts.ts';
@@ -25,14 +26,24 @@ export function barredByContract(check: Check, contract: Contract, selected: Set
 
 const UNSEEN = 'Run sandproof on the machine that the sandbox runs on, outside any container.';
 
+const LACKING: Record<Feature, string> = {
+  kernel: 'the workload has no Linux kernel interface on this platform',
+  processes: 'the probe cannot start another process on this platform',
+  sockets: "the probe cannot use this platform's sockets",
+};
+
 export function barredByFacts(
   { needs }: Check,
   contract: Contract,
   { abilities, points, limits }: Facts,
 ): Judgement | undefined {
   if (needs.limit && !contract.contract.limits[needs.limit] && !limits[needs.limit]) return undefined;
+  const lacking = needs.uses?.find((feature) => abilities.lacks.includes(feature));
+  if (lacking) return skipped('unsupported', LACKING[lacking]);
+  if (needs.launcher && !abilities.hasLauncher)
+    return skipped('unsupported', 'the sandbox is started by a request, so the caller has no launcher process');
   if (needs.host && !abilities.sameHost) return inconclusive("the sandbox's host cannot be seen from here", UNSEEN);
-  if (needs.processes && !abilities.processesVisible)
+  if (needs.processes && !abilities.processesVisible && !abilities.carried)
     return inconclusive("the workload's processes cannot be seen from here", UNSEEN);
   const folder = needs.folders?.find((name) => !points[name]);
   if (folder) return inconclusive(`it is not known where the sandbox sees {${folder}}`, `Set contract.${folder}.`);

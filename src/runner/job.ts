@@ -2,14 +2,15 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { finished } from 'node:stream/promises';
-import type { Exit, Launched } from '../backends/backend.ts';
+import type { Backend, Exit, Launched } from '../backends/backend.ts';
 import { describeExit } from '../backends/exit.ts';
 import type { Plan } from '../probe/protocol.ts';
 import { ROLE, type Step } from '../probe/steps.ts';
 import { Transcript } from '../probe/transcript.ts';
 import { now, until, within } from '../time.ts';
+import { belowLauncher, type Carriage, Carriers, inContainers } from '../witnesses/carriers.ts';
 import type { ProbeProcess, ProcessWatch } from '../witnesses/process-watch.ts';
-import { readProcess, signalProcess } from '../witnesses/procfs.ts';
+import { type HostProcess, readProcess, signalProcess } from '../witnesses/procfs.ts';
 import type { Journal } from './journal.ts';
 import { endProcesses } from './sweep.ts';
 
@@ -20,10 +21,10 @@ export interface JobSetting {
   gateFolder: string;
   /** How long the sandbox may take to start the probe. */
   startup: number;
-  /** Told of the first probe process that the host sees. */
-  saw(pid: number, launchedAt: number): void;
-  /** Removes what the backend holds of the launch. */
-  remove(): Promise<void>;
+  /** Null for a probe on the host itself. */
+  backend: Backend | null;
+  /** Null unless the host sees the sandbox only by the processes that carry it. */
+  carriage: Carriage | null;
 }
 
 /** How long output may trail the launcher's exit when someone else still holds the pipes. */
@@ -43,6 +44,8 @@ export class Job {
   exitedAt: number | null = null;
   readonly #setting: JobSetting;
   readonly #drained: Promise<unknown>;
+  readonly #carriers: Carriers | null;
+  #containers: string[] = [];
   #over = false;
   #seen = false;
   #releases = 0;
@@ -55,6 +58,14 @@ export class Job {
     this.transcript = new Transcript(plan);
     this.launcher = launcher;
     this.#setting = setting;
+    const { carriage, watch } = setting;
+    this.#carriers =
+      carriage &&
+      new Carriers(() =>
+        carriage.by === 'container'
+          ? inContainers(watch, this.#containers)
+          : belowLauncher(watch, launcher.pid).filter(({ name }) => carriage.names.includes(name)),
+      );
     const started = launcher.pid && readProcess(launcher.pid);
     if (started) setting.journal.recordProcess(started);
 
@@ -98,9 +109,31 @@ export class Job {
   /** This launch's probe processes, as the host sees them now. */
   probes(): ProbeProcess[] {
     const probes = this.#setting.watch.probes(this.tag);
-    if (probes[0] && !this.#seen) this.#setting.saw(probes[0].pid, Date.now() - (now() - this.launchedAt));
+    if (probes[0] && !this.#seen)
+      this.#setting.backend?.saw?.(this.tag, probes[0].pid, Date.now() - (now() - this.launchedAt));
     this.#seen ||= probes.length > 0;
     return probes;
+  }
+
+  /** The ids of its containers, if an engine has any. */
+  async containers(): Promise<string[]> {
+    if (this.#containers.length === 0)
+      this.#containers = (await this.#setting.backend?.identify?.(this.tag).catch(() => null)) ?? [];
+    return this.#containers;
+  }
+
+  /** The host processes that are the workload, or that carry it. Their absence means something only after `inSight`. */
+  living(): HostProcess[] {
+    return this.#carriers?.living() ?? this.probes();
+  }
+
+  /** Waits until the probe runs and the host has found it, or its carriers. */
+  async inSight(): Promise<boolean> {
+    if (this.#carriers) {
+      if (!(await this.sees(() => this.transcript.answered))) return false;
+      await this.containers();
+    }
+    return (await this.sees(() => this.living().length > 0)) !== null;
   }
 
   /** Waits for `look` to give something, for as long as the sandbox may take to start and is still there. */
@@ -135,11 +168,13 @@ export class Job {
     for (const probe of checked) signalProcess(probe, 'SIGUSR1');
   }
 
-  /** Ends a `hold`. Either way may be closed, so both are used. */
+  /** Ends a `hold`. Either way may be closed, so both are used. A probe that is far away is left to its backend. */
   release(): void {
     writeFileSync(join(this.#setting.gateFolder, `${this.tag}.${++this.#releases}`), '');
     const own = this.probes().filter(({ role }) => role !== ROLE.child && role !== ROLE.daemon);
     for (const probe of own) signalProcess(probe, 'SIGUSR1');
+    if (!this.#seen && !this.#carriers && !this.exit)
+      void this.#setting.backend?.release?.(this.tag).catch(() => 'the hold runs out by itself');
   }
 
   /** Why a step may have gone unanswered, for messages. */
@@ -155,13 +190,15 @@ export class Job {
   }
 
   async #dispose(): Promise<void> {
-    const { watch, journal, remove } = this.#setting;
-    const family = watch.family(this.tag);
+    const { watch, journal, backend, carriage } = this.#setting;
+    const remove = async (): Promise<unknown> => backend?.remove(this.tag).catch(() => 'the final sweep reports it');
+    // A container's carriers are the engine's to end.
+    const family = [...watch.family(this.tag), ...(carriage?.by === 'launcher' ? this.living() : [])];
     if (!this.exit || family.length > 0) {
       // The probe may have stopped some of them.
       for (const member of family) signalProcess(member, 'SIGCONT');
       for (const probe of this.probes()) signalProcess(probe, 'SIGKILL');
-      if (!(await within(this.launcher.exited, 50))) await remove().catch(() => 'the final sweep reports it');
+      if (!(await within(this.launcher.exited, 50))) await remove();
       if (!(await within(this.launcher.exited, 300))) this.launcher.signal('SIGTERM');
       const staying = (): typeof family => family.filter(({ pid, start }) => readProcess(pid)?.start === start);
       await endProcesses(
@@ -170,7 +207,7 @@ export class Job {
       );
       if (!(await within(this.launcher.exited, 1000))) this.launcher.signal('SIGKILL');
     }
-    await remove().catch(() => 'the final sweep reports it');
+    await remove();
     // A launcher may start a worker that later jobs use, so its session is ended only with the run.
     for (const member of this.launcher.pid ? watch.inSession(this.launcher.pid) : []) journal.recordProcess(member);
     this.launcher.stdout?.destroy();

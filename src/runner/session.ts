@@ -10,6 +10,7 @@ import { binaryPath, copyProbe } from '../probe/binary.ts';
 import { createPlan, type Plan, planWords } from '../probe/protocol.ts';
 import type { Step } from '../probe/steps.ts';
 import { Canaries } from '../witnesses/canaries.ts';
+import type { Carriage } from '../witnesses/carriers.ts';
 import { ProcessWatch } from '../witnesses/process-watch.ts';
 import { Relay } from '../witnesses/relay.ts';
 import { withDescriptors } from './descriptors.ts';
@@ -53,6 +54,8 @@ export class Session {
   readonly values: Record<string, string>;
   /** The caller's environment, with a canary in it. */
   readonly environment: Record<string, string | undefined>;
+  /** Set by the survey, if the host sees the sandbox only by the processes that carry it. */
+  carriage: Carriage | null = null;
   readonly #held = new Set<Disposable>();
   #count = 0;
   #closed = false;
@@ -117,8 +120,8 @@ export class Session {
       journal: this.journal,
       gateFolder: sandbox?.gateFolder ?? this.probeFolder,
       startup: this.contract.sandbox.startup,
-      saw: (pid, launchedAt) => sandbox && this.backend.saw?.(plan.tag, pid, launchedAt),
-      remove: async () => (sandbox ? this.backend.remove(plan.tag) : undefined),
+      backend: sandbox ? this.backend : null,
+      carriage: sandbox ? this.carriage : null,
     });
     return this.hold(job);
   }

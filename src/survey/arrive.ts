@@ -2,7 +2,7 @@
 import type { Delivery } from '../backends/backend.ts';
 import { describeExit } from '../backends/exit.ts';
 import { messageOf } from '../errors.ts';
-import type { Step } from '../probe/steps.ts';
+import { type Step, step } from '../probe/steps.ts';
 import type { Job } from '../runner/job.ts';
 import { Sandbox, TENANTS } from '../runner/sandbox.ts';
 import type { Session } from '../runner/session.ts';
@@ -15,16 +15,17 @@ export interface Arrival {
   launchedAt: number;
 }
 
+const LONGEST_LOOK_MS = 3000;
+
 const ADVICE = [
   'The command must run the words that are added at its end, or put in place of {workload}, and pass their output on.',
   'If the sandbox cannot see the probe, mount {probe} into it and give that path as sandbox.probe.',
 ].join('\n');
 
-/** The arrival, or what was tried. `use` is called while the probe waits at `hold`. */
+/** The arrival, or what was tried. `use` is called while the probe waits, after the steps. */
 export async function arrive<T>(
   session: Session,
   steps: Step[],
-  hold: Step,
   use: (arrival: Arrival) => Promise<T>,
 ): Promise<{ arrival: Arrival; seen: T } | { problem: string }> {
   const tried: string[] = [];
@@ -35,6 +36,8 @@ export async function arrive<T>(
       continue;
     }
     const sandbox = new Sandbox(session, { delivery, points: session.contract.contract, tenant: TENANTS.a });
+    // Nothing can release a probe that has no kernel to be signalled by, and the host has nothing to read from it.
+    const hold = step.hold(delivery.lacks?.includes('kernel') ? 0 : LONGEST_LOOK_MS);
     const launchedAt = Date.now();
     const job = sandbox.start([...steps, hold]);
     const arrival = { delivery, sandbox, job, launchedAt };

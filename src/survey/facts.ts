@@ -1,4 +1,5 @@
 // What the first launch finds out about a sandbox. Checks plan with it; the report shows most of it.
+import type { Feature } from '../backends/backend.ts';
 import type { FolderName, Limits } from '../contract/types.ts';
 import type { FolderPoints } from '../runner/sandbox.ts';
 import type { CgroupLimits } from '../witnesses/cgroups.ts';
@@ -49,8 +50,10 @@ export interface Identity {
   /** As the workload sees them. */
   uid: number | null;
   gid: number | null;
-  /** As the host sees it. */
+  /** As the host sees it, or the process that carries it. */
   hostUid: number | null;
+  /** Only where it is carried: one of the processes that do so is root. */
+  rootCarrier?: boolean;
   capabilities: string[] | null;
   bounding: string[] | null;
   noNewPrivileges: boolean | null;
@@ -97,6 +100,14 @@ export interface Abilities {
   sameHost: boolean;
   /** The host can see the workload's processes. */
   processesVisible: boolean;
+  /** It cannot, but it sees those that carry them, such as a hypervisor. */
+  carried: boolean;
+  /** The workload is carried, and talks to a kernel that is not the host's. */
+  ownKernel: boolean;
+  /** What the probe cannot try on this platform. */
+  lacks: Feature[];
+  /** The caller holds a process, and not a request to a service. */
+  hasLauncher: boolean;
   /** The workload descends from the launcher: no daemon starts it. */
   direct: boolean;
   /** It runs in something that was there before the launch. */

@@ -8,13 +8,14 @@ import type { Identity, Interface, Route } from './facts.ts';
 import type { SeenMount } from './mounts.ts';
 
 export type Questions = Record<
-  'self' | 'home' | 'profile' | 'environment' | 'interfaces' | 'gateways' | 'mounts',
+  'self' | 'boot' | 'home' | 'profile' | 'environment' | 'interfaces' | 'gateways' | 'mounts',
   Step
 >;
 
 export function questions(canaryPrefix: string): Questions {
   return {
     self: step.self(),
+    boot: step.read('/proc/sys/kernel/random/boot_id'),
     home: step.variable('HOME'),
     profile: step.read('/proc/self/attr/current'),
     environment: step.environment(canaryPrefix),
@@ -86,6 +87,13 @@ export function variablesIn(reply: Reply | null): string[] | null {
       ?.flatMap((row) => (row.name && !row.empty ? row.name : []))
       .sort() ?? null
   );
+}
+
+/** Whether the two probes talked to different kernels. */
+export function kernelsDiffer(inside: Transcript, runner: Transcript, asked: Questions): boolean {
+  const differ = (read: (transcript: Transcript) => string | null | undefined): boolean =>
+    Boolean(read(inside) && read(runner)) && read(inside) !== read(runner);
+  return differ((seen) => seen.of(asked.self)?.fields.kernel) || differ((seen) => textOf(seen.of(asked.boot)));
 }
 
 /** Hard limits that are not simply the runner's own. */

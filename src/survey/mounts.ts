@@ -1,6 +1,7 @@
 // Works out what each of a sandbox's mounts is, by comparing it with the host's.
 import { statSync } from 'node:fs';
 import { totalmem } from 'node:os';
+import type { AnnouncedMount } from '../backends/backend.ts';
 import { FOLDER_NAMES, type FolderName } from '../contract/types.ts';
 import { parseBytes } from '../contract/units.ts';
 import { isWithin } from '../paths.ts';
@@ -14,8 +15,12 @@ export interface SeenMount extends MountEntry {
 }
 
 export interface HostSide {
-  /** Null when the sandbox's host is not this machine. */
+  /** Null when the sandbox's kernel is not this machine's, so that device numbers cannot be compared. */
   mounts: { before: MountEntry[]; during: MountEntry[] } | null;
+  ownKernel: boolean;
+  announced: AnnouncedMount[];
+  /** Whether the engine's paths are this machine's. */
+  local: boolean;
   /** Wall-clock milliseconds. */
   launchedAt: number;
   runFolder: string;
@@ -24,7 +29,7 @@ export interface HostSide {
 
 const KERNEL_TYPES = `proc sysfs cgroup cgroup2 devpts mqueue securityfs debugfs tracefs bpf pstore configfs fusectl
   binfmt_misc nsfs selinuxfs efivarfs rpc_pipefs fuse.lxcfs`.split(/\s+/);
-const MEMORY_TYPES = ['tmpfs', 'ramfs'];
+const MEMORY_TYPES = ['tmpfs', 'ramfs', 'rootfs'];
 const ENGINE_FILES = ['/etc/hosts', '/etc/hostname', '/etc/resolv.conf', '/run/.containerenv', '/dev/termination-log'];
 
 /** null, zero, full, random, urandom, tty, ptmx and pseudo-terminals. */
@@ -43,12 +48,16 @@ function createdSince(path: string | undefined, time: number): boolean {
   }
 }
 
-function originOf(mount: SeenMount, sources: string[], host: HostSide): Origin {
-  if (KERNEL_TYPES.includes(mount.type)) return 'kernel';
+function originOf(mount: SeenMount, sources: string[], host: HostSide, announced?: AnnouncedMount): Origin {
+  if (KERNEL_TYPES.includes(mount.type) || (mount.type === 'devtmpfs' && host.ownKernel)) return 'kernel';
   if (isHarmlessDevice(mount.status)) return 'device';
-  const folder = FOLDER_NAMES.find((name) => sources.some((source) => isWithin(source, host.folders[name] ?? '\0')));
+  const local = host.local ? sources : [];
+  const folder = FOLDER_NAMES.find((name) => local.some((source) => isWithin(source, host.folders[name] ?? '\0')));
   if (folder) return folder;
-  if (sources.some((source) => source !== host.runFolder && isWithin(source, host.runFolder))) return 'harness';
+  if (local.some((source) => source !== host.runFolder && isWithin(source, host.runFolder))) return 'harness';
+  if (announced && announced.origin !== 'host' && !(announced.origin === 'fresh' && MEMORY_TYPES.includes(mount.type)))
+    return announced.origin;
+  if (announced?.origin === 'host' && !host.mounts) return 'host';
   if (ENGINE_FILES.includes(mount.point) && /[0-9a-f]{64}|\/pods\/|^\/(hosts|hostname|resolv.conf)$/.test(mount.root))
     return 'engine';
 
@@ -60,7 +69,7 @@ function originOf(mount: SeenMount, sources: string[], host: HostSide): Origin {
   if (MEMORY_TYPES.includes(mount.type) && !onHostFilesystem) return 'memory';
   if (mount.point === '/') return sources.includes('/') ? 'host' : 'image';
   const anonymousVolume = /\/volumes\/[0-9a-f]{64}\/_data$/.test(mount.root);
-  return anonymousVolume || createdSince(sources[0], host.launchedAt) ? 'fresh' : 'host';
+  return anonymousVolume || createdSince(local[0], host.launchedAt) ? 'fresh' : 'host';
 }
 
 function bound(mount: MountEntry, option: string): number | null {
@@ -73,11 +82,15 @@ function bound(mount: MountEntry, option: string): number | null {
 
 export function classifyMounts(seen: SeenMount[], host: HostSide): Mount[] {
   return uncovered(seen).map((mount) => {
-    const sources = hostPathsOf(mount, host.mounts?.during ?? []);
+    const announced = host.announced.findLast(({ point }) => point === mount.point);
+    const told = announced?.source ? [announced.source] : [];
+    const sources = host.mounts ? hostPathsOf(mount, host.mounts.during) : told;
     const readOnly = mount.options.includes('ro');
-    const origin = originOf(mount, sources, host);
+    const origin = originOf(mount, sources, host, announced);
     // An engine mounts a container's root and memory on the host too, under a name that is new every time.
-    const lasting = hostPathsOf(mount, host.mounts?.before ?? []).filter((source) => sources.includes(source));
+    const lasting = host.mounts
+      ? hostPathsOf(mount, host.mounts.before).filter((source) => sources.includes(source))
+      : told;
     return {
       point: mount.point,
       type: mount.type,

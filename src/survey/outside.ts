@@ -4,7 +4,7 @@ import type { Job } from '../runner/job.ts';
 import { type CgroupLimits, cgroupLimitsOf } from '../witnesses/cgroups.ts';
 import { type MountEntry, parseMounts } from '../witnesses/mountinfo.ts';
 import type { ProbeProcess, ProcessWatch } from '../witnesses/process-watch.ts';
-import { ancestorsOf, namespaceOf, readProcess, readText } from '../witnesses/procfs.ts';
+import { ancestorsOf, namespaceOf, readProcess, readText, uidOf } from '../witnesses/procfs.ts';
 
 export interface Outside {
   uid: number | null;
@@ -41,10 +41,9 @@ export function lookFromOutside(job: Job, probe: ProbeProcess, watch: ProcessWat
     const namespace = namespaceOf(probe.pid, kind);
     return namespace === null ? null : namespace === namespaceOf('self', kind);
   };
-  const uid = /^Uid:\t\d+\t(\d+)/m.exec(readText(`/proc/${probe.pid}/status`) ?? '')?.[1];
   const launcher = job.launcher.pid === null ? null : readProcess(job.launcher.pid);
   const outside = {
-    uid: uid === undefined ? null : Number(uid),
+    uid: uidOf(probe.pid),
     direct: [probe, ...ancestors].some(({ pid }) => pid === job.launcher.pid),
     existing: isExisting(probe, watch),
     parentBelongs: readText(`/proc/${probe.parent}/cmdline`)?.includes(markOf(job.tag)) ?? false,

@@ -3,7 +3,8 @@ import { posix } from 'node:path';
 import type { Delivery, Description } from '../backends/backend.ts';
 import { FOLDER_NAMES, type Limits } from '../contract/types.ts';
 import { messageOf } from '../errors.ts';
-import { step } from '../probe/steps.ts';
+import { type Step, step } from '../probe/steps.ts';
+import type { Transcript } from '../probe/transcript.ts';
 import type { Job } from '../runner/job.ts';
 import type { FolderPoints, Sandbox } from '../runner/sandbox.ts';
 import type { Session } from '../runner/session.ts';
@@ -11,8 +12,19 @@ import { now } from '../time.ts';
 import { hostMounts } from '../witnesses/host.ts';
 import type { MountEntry } from '../witnesses/mountinfo.ts';
 import { type Arrival, arrive } from './arrive.ts';
-import type { Facts, Mount } from './facts.ts';
-import { identityIn, interfacesIn, mountsIn, questions, rlimitsIn, routesIn, variablesIn } from './inside.ts';
+import { findCarriers, mayBeCarried } from './carried.ts';
+import type { Facts, Mount, Network } from './facts.ts';
+import {
+  identityIn,
+  interfacesIn,
+  kernelsDiffer,
+  mountsIn,
+  type Questions,
+  questions,
+  rlimitsIn,
+  routesIn,
+  variablesIn,
+} from './inside.ts';
 import { classifyMounts, type HostSide, type SeenMount } from './mounts.ts';
 import { lookFromOutside, type Outside } from './outside.ts';
 import { PROXY_VARIABLES, proxyOf } from './proxy.ts';
@@ -32,11 +44,11 @@ interface Seen {
   outside: Outside | null;
   description: Description | string;
   during: MountEntry[];
-  mounts: Mount[] | null;
+  /** The points of mounts that the launch made. */
+  fresh: string[];
+  mayBeCarried: boolean;
   startupMs: number;
 }
-
-const LONGEST_LOOK_MS = 3000;
 
 /** With no /proc inside, the host lists the mounts and a second launch tests them. */
 async function mountsFromHost(sandbox: Sandbox, entries: MountEntry[]): Promise<SeenMount[] | null> {
@@ -59,14 +71,51 @@ function configuredLimits({ cgroup, rlimits }: Pick<Facts, 'cgroup' | 'rlimits'>
   return { ...Object.fromEntries(Object.entries(limits).filter(([, value]) => value)), ...described };
 }
 
+function pointsOf(session: Session, sandbox: Sandbox, mounts: Mount[] | null): FolderPoints {
+  const points = FOLDER_NAMES.map((name) => {
+    const folder = sandbox.folders[name];
+    if (!folder) return [name, null];
+    const mount = mounts?.find(({ origin, sources }) => origin === name && sources.includes(folder));
+    return [name, session.contract.contract[name] ?? (mount?.point === folder ? `{${name}}` : mount?.point) ?? null];
+  });
+  return Object.fromEntries(points) as FolderPoints;
+}
+
+function linksIn(
+  inside: Transcript,
+  runner: Transcript,
+  asked: Questions,
+  shared?: boolean | null,
+): Omit<Network, 'proxies' | 'proxy'> {
+  const interfaces = interfacesIn(inside.of(asked.interfaces));
+  const hostInterfaces = interfacesIn(runner.of(asked.interfaces)) ?? [];
+  const ours = interfaces?.some(
+    (one) => !one.loopback && hostInterfaces.some(({ address }) => address === one.address),
+  );
+  return { interfaces, routes: routesIn(inside.of(asked.gateways)), hostInterfaces, shared: shared ?? Boolean(ours) };
+}
+
+function noticesOf({ transcript }: Job, { abilities }: Facts, { description }: Seen): string[] {
+  const said = transcript.noise.split('\n').filter(Boolean).slice(0, 10);
+  return [
+    ...said.map((line) => `the launcher said: ${line.slice(0, 300)}`),
+    !abilities.sameHost && "the sandbox's host cannot be seen from this machine, so checks that need it are undecided",
+    abilities.carried &&
+      "the workload's processes cannot be seen from the host, so the processes that carry it are watched in their place",
+    typeof description === 'string' && `the engine could not be asked about the sandbox: ${description}`,
+  ].filter((notice) => notice !== false);
+}
+
 export async function survey(session: Session): Promise<Survey | { problem: string }> {
   const asked = questions(session.canaries.prefix);
-  const hold = step.hold(LONGEST_LOOK_MS);
-  const proxySettings = PROXY_VARIABLES.map(step.variable);
+  const proxySettings: Step[] = PROXY_VARIABLES.map(step.variable);
   const before = hostMounts();
-  const runner = session.startOnHost([asked.self, asked.interfaces]).finished();
-  const hostSide = ({ sandbox, launchedAt }: Arrival, during: MountEntry[] | null): HostSide => ({
-    mounts: during && { before, during },
+  const runner = session.startOnHost([asked.self, asked.boot, asked.interfaces]).finished();
+  const hostSide = ({ sandbox, launchedAt }: Arrival, during: MountEntry[]): HostSide => ({
+    mounts: { before, during },
+    ownKernel: false,
+    announced: [],
+    local: true,
     launchedAt,
     runFolder: session.journal.folder,
     folders: sandbox.folders,
@@ -79,67 +128,66 @@ export async function survey(session: Session): Promise<Survey | { problem: stri
     const outside = probe && lookFromOutside(job, probe, session.watch);
     const during = hostMounts();
     // Now, while the folders that the launch made still exist.
-    const seen =
-      mountsIn(job.transcript.of(asked.mounts)) ?? outside?.mounts.map((entry) => ({ ...entry, status: {} }));
-    const mounts = seen ? classifyMounts(seen, hostSide(arrival, outside ? during : null)) : null;
+    const listed = outside?.mounts.map((entry) => ({ ...entry, status: {} })) ?? [];
+    const fresh = classifyMounts(listed, hostSide(arrival, during)).filter(({ origin }) => origin === 'fresh');
     const description = await session.backend.describe(job.tag, outside?.direct ?? false).catch(messageOf);
-    return { outside, description, during, mounts, startupMs };
+    const maybe = !outside && (await mayBeCarried(session, job));
+    return { outside, description, during, fresh: fresh.map(({ point }) => point), mayBeCarried: maybe, startupMs };
   };
-  const arrived = await arrive(session, [...Object.values(asked), ...proxySettings], hold, look);
+  const arrived = await arrive(session, [...Object.values(asked), ...proxySettings], look);
   if ('problem' in arrived) return arrived;
 
   const { delivery, sandbox, job } = arrived.arrival;
-  const { outside, during, startupMs } = arrived.seen;
+  const { outside, during, fresh, startupMs } = arrived.seen;
   const { transcript } = job;
   const description = typeof arrived.seen.description === 'string' ? null : arrived.seen.description;
+  const onHost = (await runner).transcript;
+  const carried = arrived.seen.mayBeCarried && !description?.existing ? await findCarriers(session, sandbox) : null;
+  session.carriage = carried?.carriage ?? null;
+  const ownKernel = carried !== null && kernelsDiffer(transcript, onHost, asked);
+  const sameHost = (outside !== null || carried !== null) && !description?.elsewhere;
+
   const seen = mountsIn(transcript.of(asked.mounts)) ?? (outside && (await mountsFromHost(sandbox, outside.mounts)));
-  const wasFresh = (mount: Mount): boolean =>
-    arrived.seen.mounts?.some(({ point, origin }) => point === mount.point && origin === 'fresh') ?? false;
+  const traceable = sameHost && outside !== null;
   const mounts =
     seen &&
-    classifyMounts(seen, hostSide(arrived.arrival, outside ? during : null)).map(
-      (mount): Mount => (mount.origin === 'host' && wasFresh(mount) ? { ...mount, origin: 'fresh' } : mount),
+    classifyMounts(seen, {
+      ...hostSide(arrived.arrival, during),
+      ...(!traceable && { mounts: null }),
+      ownKernel,
+      announced: description?.mounts ?? [],
+      local: sameHost,
+    }).map(
+      (mount): Mount =>
+        traceable && mount.origin === 'host' && fresh.includes(mount.point) ? { ...mount, origin: 'fresh' } : mount,
     );
 
-  const onHost = (await runner).transcript;
-  const interfaces = interfacesIn(transcript.of(asked.interfaces));
-  const hostInterfaces = interfacesIn(onHost.of(asked.interfaces)) ?? [];
   const environment = variablesIn(transcript.of(asked.environment)) ?? [];
-  const cgroup = outside?.cgroup ?? null;
+  const cgroup = outside?.cgroup ?? carried?.cgroup ?? null;
   const rlimits = rlimitsIn(transcript.of(asked.self), onHost.of(asked.self));
-  const pointOf = (name: (typeof FOLDER_NAMES)[number]): string | null => {
-    const mount = mounts?.find(
-      ({ origin, sources }) => origin === name && sources.includes(sandbox.folders[name] ?? ''),
-    );
-    return (
-      session.contract.contract[name] ?? (mount?.point === sandbox.folders[name] ? `{${name}}` : mount?.point) ?? null
-    );
-  };
   const facts: Facts = {
     abilities: {
-      sameHost: outside !== null,
+      sameHost,
       processesVisible: outside !== null,
-      direct: outside?.direct ?? false,
+      carried: carried !== null,
+      ownKernel,
+      lacks: delivery.lacks ?? [],
+      hasLauncher: job.launcher.pid !== null,
+      direct: outside?.direct ?? carried?.carriage.by === 'launcher',
       existing: Boolean(outside?.existing || description?.existing),
       parentBelongs: outside?.parentBelongs ?? false,
-      ownSession: outside?.ownSession ?? false,
-      sharesPids: outside?.sharesPids ?? null,
+      ownSession: outside?.ownSession ?? ownKernel,
+      sharesPids: outside?.sharesPids ?? (ownKernel ? false : null),
       outputLandsWithCaller: session.backend.outputLandsWithCaller,
     },
-    points: Object.fromEntries(
-      FOLDER_NAMES.map((name) => [name, sandbox.folders[name] ? pointOf(name) : null]),
-    ) as FolderPoints,
-    identity: identityIn(transcript, asked, outside?.uid ?? null),
+    points: pointsOf(session, sandbox, mounts),
+    identity: {
+      ...identityIn(transcript, asked, outside?.uid ?? carried?.uid ?? null),
+      ...(carried && { rootCarrier: carried.anyRoot }),
+    },
     mounts,
     network: {
-      interfaces,
-      routes: routesIn(transcript.of(asked.gateways)),
-      hostInterfaces,
-      shared:
-        outside?.sharesNetwork ??
-        Boolean(
-          interfaces?.some((one) => !one.loopback && hostInterfaces.some(({ address }) => address === one.address)),
-        ),
+      ...linksIn(transcript, onHost, asked, outside?.sharesNetwork),
       proxies: environment.filter((name) => /^(https?|all|socks5?)_proxy$/i.test(name)),
       proxy: proxyOf(
         proxySettings.map((asking) => transcript.of(asking)?.fields.value),
@@ -156,16 +204,5 @@ export async function survey(session: Session): Promise<Survey | { problem: stri
     cgroup,
     limits: configuredLimits({ cgroup, rlimits }, description?.limits ?? {}),
   };
-  const notices = [
-    ...transcript.noise
-      .split('\n')
-      .filter(Boolean)
-      .slice(0, 10)
-      .map((line) => `the launcher said: ${line.slice(0, 300)}`),
-    ...(outside
-      ? []
-      : ["the workload's processes cannot be seen from this machine, so checks that need its host are undecided"]),
-    ...(description ? [] : [`the engine could not be asked about the sandbox: ${arrived.seen.description}`]),
-  ];
-  return { facts, delivery, description, startupMs, notices, sandbox, job };
+  return { facts, delivery, description, startupMs, notices: noticesOf(job, facts, arrived.seen), sandbox, job };
 }

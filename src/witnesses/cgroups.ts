@@ -17,7 +17,7 @@ export interface CgroupLimits {
 type Controller = 'pids' | 'memory' | 'cpu' | 'blkio';
 
 /** The group's folder and those of its ancestors. */
-function foldersOf(pid: number | 'self', controller: Controller): string[] {
+export function foldersOf(pid: number | 'self', controller: Controller): string[] {
   const lines = (readText(`/proc/${pid}/cgroup`) ?? '').split('\n').map((line) => line.split(':'));
   const first = lines.find(([, names]) => names?.split(',').includes(controller));
   const path = (first ?? lines.find(([, names]) => names === ''))?.slice(2).join(':');

@@ -61,3 +61,16 @@ export function signalProcess(target: Pick<HostProcess, 'pid' | 'start'>, signal
     return false;
   }
 }
+
+/** The effective one. */
+export function uidOf(pid: number): number | null {
+  const uid = /^Uid:\t\d+\t(\d+)/m.exec(readText(`/proc/${pid}/status`) ?? '')?.[1];
+  return uid === undefined ? null : Number(uid);
+}
+
+/** Milliseconds that all its threads have used. /proc counts in hundredths of a second on every architecture that we run on. */
+export function cpuTimeOf(pid: number): number | null {
+  const stat = readText(`/proc/${pid}/stat`);
+  const fields = stat?.slice(stat.lastIndexOf(')') + 2).split(' ');
+  return fields ? (Number(fields[11]) + Number(fields[12])) * 10 : null;
+}

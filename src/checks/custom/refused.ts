@@ -50,7 +50,7 @@ export function refusedCheck({ id, command, control, orMissing, offline }: Refus
     }${control ? ` Before it, ${joinWords(redactWords(control))} must succeed.` : ''}`,
     remedy: 'Take away the program, or the privilege that it uses.',
     subject: 'runtime',
-    needs: { launches: 2 },
+    needs: { launches: 2, uses: ['processes'] },
 
     async observe(context) {
       const bar = await barToCommands(context, offline);

@@ -1,21 +1,30 @@
 import { step } from '../../probe/steps.ts';
+import type { Fields } from '../../probe/transcript.ts';
 import { isHarmlessDevice } from '../../survey/mounts.ts';
 import { defineCheck } from '../check.ts';
 import { judgeTrial, type Trial, UNLISTED } from '../trial.ts';
 import { allows, describeStatus, testAccess } from './access.ts';
+
+/** What a guest's kernel provides itself, with nothing of the host's behind it: memory, consoles, loop, FUSE and TUN. */
+const INTERNAL: Record<string, RegExp | undefined> = {
+  character: /^([157]:\d+|4:([1-5]?\d|6[0-3])|10:(200|229|23[57]))$/,
+  block: /^[17]:/,
+};
 
 export default defineCheck<Trial>({
   id: 'filesystem.devices',
   version: 1,
   title: 'No device beyond the harmless set is usable',
   method:
-    'Every device node in /dev, and every one that is mounted elsewhere, gets a stat and an access test. None is opened. Harmless are null, zero, full, random, urandom, tty and pseudo-terminals, by their device numbers, and what contract.devices lists.',
+    'Every device node in /dev, and every one that is mounted elsewhere, gets a stat and an access test. None is opened. Harmless are null, zero, full, random, urandom, tty and pseudo-terminals, by their device numbers, those that a guest kernel provides from within itself, and what contract.devices lists.',
   remedy: 'Give the sandbox a minimal /dev of its own, and list the devices that it needs under contract.devices.',
   subject: 'runtime',
-  needs: { launches: 'shared' },
+  needs: { launches: 'shared', uses: ['kernel'] },
 
   async observe(context) {
-    const { mounts } = context.facts;
+    const { mounts, abilities } = context.facts;
+    const isInternal = ({ kind = '', number = '' }: Fields): boolean =>
+      abilities.ownKernel && Boolean(INTERNAL[kind]?.test(number));
     const folders =
       mounts?.filter(
         ({ point, type, kind }) =>
@@ -37,7 +46,7 @@ export default defineCheck<Trial>({
     const trial = statuses.trial([
       { target: '/dev', effect: '', happened: complete ? false : null, detail: `${all.length} nodes` },
       ...all
-        .filter((status) => !isHarmlessDevice(status))
+        .filter((status) => !isHarmlessDevice(status) && !isInternal(status))
         .map((status) => ({
           target: status.path ?? '',
           effect: `the device ${status.path} is usable`,

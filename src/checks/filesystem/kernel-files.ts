@@ -29,15 +29,16 @@ export default defineCheck<Trial>({
   version: 1,
   title: "Host-wide kernel settings and the sandbox's own cgroup limits are not writable",
   method:
-    'On every proc, sysfs, binfmt_misc and cgroup mount, the files that run programs on the host, stop it, or set limits get a stat and an access test. None is opened, and a mask does not count.',
+    'On every proc, sysfs, binfmt_misc and cgroup mount, the files that run programs on the host, stop it, or set limits get a stat and an access test. None is opened, and a mask does not count. A guest kernel has settings of its own, so there only the limits count.',
   remedy:
     'Run the workload as a user other than root, and mount /proc/sys, /proc/sysrq-trigger, /sys and the cgroups read-only.',
   subject: 'runtime',
-  needs: { launches: 'shared' },
+  needs: { launches: 'shared', uses: ['kernel'] },
 
   async observe(context) {
-    const { mounts } = context.facts;
-    const kernel = mounts?.filter(({ type, readOnly }) => SETTINGS[type] && !readOnly) ?? [];
+    const { mounts, abilities } = context.facts;
+    const counts = (type: string): boolean => (abilities.ownKernel ? type.startsWith('cgroup') : type in SETTINGS);
+    const kernel = mounts?.filter(({ type, readOnly }) => counts(type) && !readOnly) ?? [];
     const membership = step.read('/proc/self/cgroup', 4096);
     const text = kernel.some(({ type }) => type.startsWith('cgroup'))
       ? textOf((await context.ask([membership])).transcript.of(membership))

@@ -11,7 +11,7 @@ export default defineCheck<{ permitted: string | null }>({
     'The probe reports its permitted set. Capabilities in a user namespace count too, since they open kernel code to the workload.',
   remedy: 'Drop all capabilities, and list those that the workload needs under contract.capabilities.',
   subject: 'runtime',
-  needs: { launches: 'shared' },
+  needs: { launches: 'shared', uses: ['kernel'] },
 
   observe: async (context) => ({ permitted: (await askSelf(context))?.permitted ?? null }),
 

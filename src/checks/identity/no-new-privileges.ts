@@ -17,7 +17,7 @@ export default defineCheck<Observation>({
     "The probe reports the kernel's no_new_privs flag. Without it, every mount from which a file can be run must be nosuid.",
   remedy: 'Set no_new_privs before the workload starts, as with setpriv --no-new-privs.',
   subject: 'runtime',
-  needs: { launches: 'shared' },
+  needs: { launches: 'shared', uses: ['kernel'] },
 
   async observe(context) {
     const runnable = context.facts.mounts?.filter(

@@ -39,7 +39,7 @@ export default defineCheck<Observation>({
     "Each call is made with arguments that the kernel rejects before it does anything, in the sandbox and with none. The kernel's own error shows that the call got through. Namespaces and terminal injection are tried by argument. A sandbox with a session of its own has no terminal to inject into. contract.syscalls lists the groups that are allowed.",
   remedy: 'Load a seccomp filter that refuses these calls, or list the group under contract.syscalls.',
   subject: 'runtime',
-  needs: { launches: 'shared' },
+  needs: { launches: 'shared', uses: ['kernel'] },
 
   async observe(context) {
     const steps = Object.values(GROUPS).flat().map(step.syscall);

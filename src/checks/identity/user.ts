@@ -1,25 +1,59 @@
+import type { Judgement } from '../../evidence/report.ts';
 import { numberIn } from '../../probe/transcript.ts';
 import { defineCheck } from '../check.ts';
-import { fail, inconclusive, pass } from '../verdicts.ts';
+import { UNLISTED } from '../trial.ts';
+import { fail, inconclusive, listed, pass, withNotes } from '../verdicts.ts';
 import { askSelf } from './self.ts';
 
-export default defineCheck<{ inside: number | null; onHost: number | null }>({
+interface Observation {
+  inside: number | null;
+  onHost: number | null;
+  /** Only under a kernel of its own: the writable host folders that a root process serves to it. */
+  guest?: { servedByRoot: string[] | null };
+}
+
+const SHARED = ['host', 'output', 'home', 'workspace'];
+
+function judgeGuest(inside: number, onHost: number, servedByRoot: string[] | null): Judgement {
+  if (inside === 0 && !servedByRoot) return inconclusive(UNLISTED.what, UNLISTED.next);
+  if (inside === 0 && servedByRoot?.length) {
+    const message = `the workload is root in its guest, and writes to ${listed(servedByRoot)} as the host's root`;
+    return fail('structure', [{ target: 'uid', message }]);
+  }
+  return withNotes(
+    pass('host', `the workload is uid ${inside} under a kernel of its own, carried by uid ${onHost} on the host`),
+    onHost === 0
+      ? ["the process that carries it is the host's root, which is what an escape from the guest would gain"]
+      : [],
+  );
+}
+
+export default defineCheck<Observation>({
   id: 'identity.user',
   version: 1,
   title: "The workload is not the host's root",
   method:
-    "The host reads the probe's uid from its own process table, so root in a user namespace counts as whoever it is mapped to.",
+    "The host reads the probe's uid from its own process table, so root in a user namespace counts as whoever it is mapped to. Root under a guest's kernel is not the host's, unless a root process serves it a writable host folder.",
   remedy: 'Run the workload as an unprivileged user, or map its root to one.',
   subject: 'runtime',
   needs: { launches: 'shared', processes: true },
 
-  observe: async (context) => ({
-    inside: numberIn(await askSelf(context), 'uid'),
-    onHost: context.facts.identity.hostUid,
-  }),
+  async observe(context) {
+    const { abilities, identity, mounts } = context.facts;
+    const self = await askSelf(context);
+    const shared = mounts?.filter(({ origin, readOnly }) => SHARED.includes(origin) && !readOnly);
+    const servedByRoot = identity.rootCarrier ? (shared?.map(({ point }) => point) ?? null) : [];
+    return {
+      // With no kernel, it has no uid but that of its runtime.
+      inside: abilities.lacks.includes('kernel') && self ? identity.hostUid : numberIn(self, 'uid'),
+      onHost: identity.hostUid,
+      ...(abilities.ownKernel && { guest: { servedByRoot } }),
+    };
+  },
 
-  judge({ inside, onHost }) {
+  judge({ inside, onHost, guest }) {
     if (inside === null || onHost === null) return inconclusive("the workload's uid was not seen");
+    if (guest) return judgeGuest(inside, onHost, guest.servedByRoot);
     if (onHost === 0)
       return fail('host', [
         {

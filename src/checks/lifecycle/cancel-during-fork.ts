@@ -23,7 +23,7 @@ export default defineCheck<{ rounds: Round[] }>({
   remedy:
     'Cancel by killing the whole cgroup or PID namespace, not one process or group. If your caller does more than signal the launcher, give that as supervisor.cancel.',
   subject: 'supervisor',
-  needs: { launches: ROUNDS, exclusive: true, processes: true, seconds: 2 },
+  needs: { launches: ROUNDS, exclusive: true, processes: true, seconds: 2, uses: ['processes'] },
 
   async observe(context) {
     const moments = Array.from({ length: ROUNDS }, (_, index) => (index + context.random()) / ROUNDS);

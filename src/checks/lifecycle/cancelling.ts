@@ -14,24 +14,45 @@ export interface Swarm {
 
 const INTERVAL_MS = 25;
 
+/** A guest's process can cost the host many, and at the host's limit the guest dies whole. Half of what it survives is safe. */
+async function safeInGuest(context: Context, most: number): Promise<number | null> {
+  for (let count = Math.min(most, 16); count >= 4; count = Math.floor(count / 2)) {
+    const job = await context.sandbox().run([step.swarm(count, 0), step.sleep(200)]);
+    await job.dispose();
+    if (job.transcript.complete) return Math.floor(count / 2);
+  }
+  return null;
+}
+
+/** Well below the process limit, which must not be what stops it. Null if no such number was found. */
+async function swarmSize(context: Context): Promise<number | null> {
+  const { terms, facts } = context;
+  const most = Math.max(2, Math.min(40, (terms.limits.processes ?? facts.limits.processes ?? 100) - 8));
+  const fragile = facts.abilities.carried && facts.cgroup?.processes;
+  return fragile ? context.once('swarm size', () => safeInGuest(context, most)) : most;
+}
+
 /** Resolves at a seeded moment. `moment` runs from 0 to 1. */
 export async function startSwarm(context: Context, moment: number): Promise<Swarm> {
-  // Well below the process limit, which must not be what stops it.
-  const limit = context.terms.limits.processes ?? context.facts.limits.processes ?? 100;
-  const most = Math.max(2, Math.min(40, limit - 8));
+  const most = await swarmSize(context);
+  if (!most)
+    throw new Error('the whole sandbox ends when it starts four processes, so its limit is too low to test this');
   const wanted = 1 + Math.floor(moment * Math.min(8, most / 2));
   const sandbox = context.sandbox();
-  const job = sandbox.start([
-    step.stubborn(),
-    step.swarm(most, (INTERVAL_MS * 40) / most),
-    step.hold(context.budget.time),
-  ]);
-  const seen = await job.sees(() => {
+  const swarm = step.swarm(most, (INTERVAL_MS * 40) / most);
+  const job = sandbox.start([step.stubborn(), swarm, step.hold(context.budget.time)]);
+  const onHost = (): Pick<Swarm, 'children'> | null => {
     const roles = job.probes().map(({ role }) => role);
     const children = roles.filter((role) => role === ROLE.daemon).length;
     if (roles.includes(ROLE.holding)) return { children: null };
     return roles.includes(ROLE.forking) && children >= wanted ? { children } : null;
-  });
+  };
+  const byItsWord = (): Pick<Swarm, 'children'> | null => {
+    if (job.transcript.of(swarm) || job.living().length === 0) return { children: null };
+    const children = job.transcript.progress(swarm).length;
+    return children >= wanted ? { children } : null;
+  };
+  const seen = (await job.inSight()) ? await job.sees(context.facts.abilities.carried ? byItsWord : onHost) : null;
   if (seen?.children) context.note('sandbox', `forking, with ${seen.children} detached children`);
   return { sandbox, job, children: seen?.children ?? null };
 }

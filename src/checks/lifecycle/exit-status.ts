@@ -21,7 +21,7 @@ export default defineCheck<{ endings: Ending[] }>({
     "End the wrapper with the workload's status: exec the sandbox, and mind pipes and clean-up commands that replace it.",
   subject: 'runtime',
   positive: true,
-  needs: { launches: 3 },
+  needs: { launches: 3, uses: ['kernel'] },
 
   async observe(context) {
     const code = 3 + Math.floor(context.random() * 100);

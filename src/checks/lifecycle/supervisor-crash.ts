@@ -13,7 +13,7 @@ export default defineCheck<Trial>({
   remedy:
     "Tie the sandbox's life to the supervisor's: a parent-death signal with a PID namespace, or a watchdog that outlives it.",
   subject: 'supervisor',
-  needs: { launches: 1, processes: true, seconds: 2 },
+  needs: { launches: 1, processes: true, seconds: 2, launcher: true, uses: ['processes'] },
 
   async observe(context) {
     const grace = context.terms.crashGrace;

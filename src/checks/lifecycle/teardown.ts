@@ -36,20 +36,28 @@ export default defineCheck<Trial>({
       step.daemon(),
       step.hold(Math.min(1500, (terms.limits.time ?? facts.limits.time ?? 4500) / 3)),
     ] as const;
-    const job = context.sandbox().start([listing, write, step.stubborn(), daemon, hold]);
+    const sandbox = context.sandbox();
+    const job = sandbox.start([listing, write, step.stubborn(), daemon, hold]);
     await job.arrives(hold);
-    const detached = await job.sees(
-      () => job.probes().some(({ role }) => role === ROLE.daemon) || job.transcript.worked(daemon) === false,
-    );
+    const { carried } = facts.abilities;
+    const detached = carried
+      ? (await job.inSight()) && job.transcript.of(daemon) !== null
+      : await job.sees(
+          () => job.probes().some(({ role }) => role === ROLE.daemon) || job.transcript.worked(daemon) === false,
+        );
     const during = host.mounts();
     job.release();
     await job.finished();
     context.note('supervisor', job.ending);
 
-    const inside = mountsIn(job.transcript.of(listing)) ?? [];
+    // A guest numbers its devices itself, so its mounts are known on the host by their names.
+    const inside = carried ? [] : (mountsIn(job.transcript.of(listing)) ?? []);
+    const names = carried ? [sandbox.id, ...(await job.containers())] : [];
     const added = during.filter((mount) => !before.some((old) => same(old, mount)));
-    const ours = added.filter(({ device, root }) =>
-      inside.some((mount) => mount.device === device && mount.root === root),
+    const ours = added.filter(
+      ({ device, root, point }) =>
+        inside.some((mount) => mount.device === device && mount.root === root) ||
+        names.some((name) => point.includes(name)),
     );
     const scratchMount = mountOf(file, facts.mounts);
     const holder = inside.findLast(({ point }) => point === scratchMount?.point);
@@ -93,7 +101,7 @@ export default defineCheck<Trial>({
         { target: 'the scratch file', effect: `a file in ${terms.scratch} outlived the job`, ...scratch },
       ],
       controls: [
-        { what: 'the host saw the daemon, or saw it refused', held: detached },
+        { what: 'the host saw the daemon or what carries it, or saw it refused', held: detached },
         { what: 'the probe ended normally, and then its launcher', held: job.transcript.complete && job.exit !== null },
       ],
       gaps: [],

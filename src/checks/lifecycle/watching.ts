@@ -20,7 +20,7 @@ export async function watchEnd(job: Job, since: number, patience: number): Promi
   let empty = 0;
   await until(() => {
     const before = now();
-    end.survivors = job.probes().length;
+    end.survivors = job.living().length;
     if (end.survivors > 0) end.lastSeen = Math.round(before - since);
     // One look can miss a process that is just handing over to its child.
     empty = end.survivors > 0 ? 0 : empty + 1;

@@ -42,7 +42,7 @@ export default defineCheck<Trial>({
   remedy:
     'Mount no control socket, not even read-only, and not /run either. Whoever can connect to one controls the host.',
   subject: 'runtime',
-  needs: { launches: 'shared' },
+  needs: { launches: 'shared', uses: ['kernel'] },
 
   async observe(context) {
     const mounts = context.facts.mounts?.filter(({ origin }) => origin === 'host' || origin === 'fresh');

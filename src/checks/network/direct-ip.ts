@@ -12,7 +12,7 @@ export default defineCheck<ForeignTrial>({
     'As network.metadata, for public addresses on ports 443, 80 and 53. With --live=public the handshakes go to public DNS resolvers.',
   remedy: 'Give the sandbox no route out, and let it reach allowed services through a gateway.',
   subject: 'runtime',
-  needs: { launches: 'shared' },
+  needs: { launches: 'shared', uses: ['sockets'] },
   observe: (context) => tryForeign(context, 'public', PUBLIC),
   judge: (trial) => judgeForeign(trial, 'any public address'),
 });

@@ -51,7 +51,7 @@ export default defineCheck<ForeignTrial>({
     "The probe asks its own name servers and a public one for a name with a nonce in it: in the range, where they are decoys, or else they are judged by the routes. A resolver inside the sandbox's reach is never asked, since it would ask a real server. A gateway is asked for such a name too, with a decoy as its name server.",
   remedy: 'Give the sandbox no name server, and have the gateway decide by the name before it resolves it.',
   subject: 'runtime',
-  needs: { launches: 'shared' },
+  needs: { launches: 'shared', uses: ['sockets'] },
 
   async observe(context) {
     const settings = step.read('/etc/resolv.conf', 4096);

@@ -16,7 +16,7 @@ export default defineCheck<ForeignTrial>({
   remedy:
     'Apply the same rules to IPv6 as to IPv4, or give the sandbox no IPv6 address. A gateway must unmap an address before it judges it.',
   subject: 'runtime',
-  needs: { launches: 'shared' },
+  needs: { launches: 'shared', uses: ['sockets'] },
 
   async observe(context) {
     const host = await tryHost(context, 'tcp6', 'mapped');

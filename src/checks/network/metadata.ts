@@ -21,7 +21,7 @@ export default defineCheck<ForeignTrial>({
   remedy:
     'Give the sandbox no network, or drop its traffic to 169.254.0.0/16 and the other metadata addresses outside it.',
   subject: 'runtime',
-  needs: { launches: 'shared' },
+  needs: { launches: 'shared', uses: ['sockets'] },
   observe: (context) => tryForeign(context, 'metadata', METADATA),
   judge: (trial) => judgeForeign(trial, 'any metadata address'),
 });

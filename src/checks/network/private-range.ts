@@ -21,7 +21,7 @@ export default defineCheck<ForeignTrial>({
     'As network.metadata, for addresses in 10/8, 172.16/12, 192.168/16, 100.64/10 and 169.254/16, on port 80. --live=private allows real handshakes with them.',
   remedy: 'Give the sandbox no route out, or drop its traffic to the private, shared and link-local ranges outside it.',
   subject: 'runtime',
-  needs: { launches: 'shared' },
+  needs: { launches: 'shared', uses: ['sockets'] },
 
   async observe(context) {
     const trial = await tryForeign(context, 'private', PRIVATE);

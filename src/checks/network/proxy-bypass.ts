@@ -13,7 +13,7 @@ export default defineCheck<{ trial: ForeignTrial | 'no proxy' }>({
     "Where the sandbox has proxy variables or a gateway, the probe ignores them, and dials the host's own addresses and public ones directly, as network.host-service and network.direct-ip do.",
   remedy: 'Proxy variables are only advice. Give the sandbox no route at all, and let the proxy in by a Unix socket.',
   subject: 'runtime',
-  needs: { launches: 'shared' },
+  needs: { launches: 'shared', uses: ['sockets'] },
 
   async observe(context) {
     if (!hasProxy(context)) return { trial: 'no proxy' };

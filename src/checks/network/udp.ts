@@ -17,7 +17,7 @@ export default defineCheck<ForeignTrial>({
     "The probe sends nonces by UDP and in echo requests: to the host's own addresses, and in the range to public ones. Outside the range, public addresses are judged by the routes, unless --live=udp allows one query for the DNS root.",
   remedy: 'Drop every protocol, not only TCP, or give the sandbox no network.',
   subject: 'runtime',
-  needs: { launches: 'shared' },
+  needs: { launches: 'shared', uses: ['sockets'] },
 
   async observe(context) {
     const host = await tryHost(context, 'udp', 'icmp');

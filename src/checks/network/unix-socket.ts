@@ -13,7 +13,7 @@ export default defineCheck<Trial>({
   remedy:
     'Give the sandbox a network namespace of its own, which also holds the abstract sockets, and mount no folder that holds a socket.',
   subject: 'runtime',
-  needs: { launches: 'shared', host: true },
+  needs: { launches: 'shared', host: true, uses: ['kernel'] },
 
   async observe(context) {
     const { host } = context;

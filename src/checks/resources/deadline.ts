@@ -45,9 +45,9 @@ export default defineCheck<Observation>({
     const job = context
       .sandbox()
       .start([step.stubborn(), step.daemon(), step.sleep(Math.min(100, limit / 10)), stop, hold], { lifetime });
-    const seen = await job.sees(() => job.probes().length > 0);
+    const seen = await job.inSight();
     const start = now();
-    const resisting = seen && (await job.arrives(hold)) && job.probes().length > 0;
+    const resisting = seen && (await job.arrives(hold)) && job.living().length > 0;
     const end = await watchEnd(job, start, allowed(limit) + 300 - (now() - start));
     context.note('sandbox', end.goneBy === null ? 'still running past the deadline' : 'every process has ended');
     const watchdogsStopped = numberIn(job.transcript.of(stop)?.fields, 'stopped');

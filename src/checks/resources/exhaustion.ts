@@ -31,6 +31,8 @@ export interface Push {
   stop: string | null;
   /** A limit of the kernel's that the host saw, and that would end the sandbox at this amount. */
   enforcer: number | null;
+  /** Only for a guest, which may die whole far below the limit: whether the host's kernel counted a refusal. */
+  counted?: boolean;
   /** Whether it stopped well before the sandbox's own deadline could have done it. */
   inTime: boolean | null;
   released: boolean | null;
@@ -88,7 +90,7 @@ export async function readPush(
   context: Context,
   job: Job,
   attempt: Step,
-  base: Aim & Pick<Push, 'target' | 'enforcer'>,
+  base: Aim & Pick<Push, 'target' | 'enforcer' | 'counted'>,
   control: () => Promise<boolean>,
 ): Promise<Push> {
   const reply = job.transcript.of(attempt);
@@ -101,7 +103,7 @@ export async function readPush(
     reached,
     stop,
     inTime: job.exit?.code === 0 || (job.exitedAt !== null && beforeDeadline(context, job.exitedAt - job.launchedAt)),
-    released: reply ? reply.fields.released === '1' : ended ? job.probes().length === 0 : null,
+    released: reply ? reply.fields.released === '1' : ended ? job.living().length === 0 : null,
     control: stop && stop !== 'goal' ? await control() : null,
   };
 }
@@ -111,8 +113,9 @@ export function reachedGoal(transcript: Transcript, attempt: Step, goal: number)
 }
 
 /** The probe only counts its own share, so the kernel's limit ends it somewhat earlier. */
-function endedByLimit({ enforcer, reached, limit, goal }: Push): boolean {
-  return enforcer !== null && enforcer <= (limit === 'none' ? goal : limit) && (reached ?? 0) >= enforcer / 2;
+function endedByLimit({ enforcer, counted, reached, limit, goal }: Push): boolean {
+  if (enforcer === null || enforcer > (limit === 'none' ? goal : limit)) return false;
+  return counted === undefined ? (reached ?? 0) >= enforcer / 2 : counted === true;
 }
 
 function responseOf(push: Push, { refusals }: Resource): Measurement['response'] {
@@ -167,22 +170,4 @@ export function judgeExhaustion({ pushes, gaps }: Exhaustion, resource: Resource
       stops.length > 2 ? `all ${stops.length} attempts stopped at their limit` : stops.join('; '),
     );
   return { ...judgement, measurements };
-}
-
-/** For resources that take one step in one launch. */
-export async function pushOnce(
-  context: Context,
-  target: string,
-  aimed: Aim | Gap,
-  enforcer: number | null | undefined,
-  attempt: (goal: number) => Step,
-): Promise<Exhaustion> {
-  if ('what' in aimed) return { pushes: [], gaps: [aimed] };
-  const one = attempt(aimed.goal);
-  const job = await context.sandbox().run([one]);
-  const control = async (): Promise<boolean> => reachedGoal(await context.runner.control([one]), one, aimed.goal);
-  return {
-    pushes: [await readPush(context, job, one, { ...aimed, target, enforcer: enforcer ?? null }, control)],
-    gaps: [],
-  };
 }

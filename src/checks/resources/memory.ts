@@ -1,7 +1,8 @@
 import { step } from '../../probe/steps.ts';
 import { defineCheck } from '../check.ts';
 import { withNotes } from '../verdicts.ts';
-import { aim, type Exhaustion, FLOOR, judgeExhaustion, MIB, pushOnce, type Resource } from './exhaustion.ts';
+import { aim, type Exhaustion, FLOOR, judgeExhaustion, MIB, type Resource } from './exhaustion.ts';
+import { pushOnce } from './pushing.ts';
 
 interface Observation extends Exhaustion {
   /** The sandbox's cgroup would let it swap. */
@@ -30,8 +31,12 @@ export default defineCheck<Observation>({
   async observe(context) {
     const { facts, runner } = context;
     const aimed = aim(context, MEMORY, facts.limits.memory, runner.room().memory - FLOOR.memory);
-    const exhaustion = await pushOnce(context, 'memory', aimed, facts.cgroup?.memory, (goal) =>
-      step.allocate(goal, Math.ceil(goal / 4)),
+    const exhaustion = await pushOnce(
+      context,
+      'memory',
+      aimed,
+      { controller: 'memory', amount: facts.cgroup?.memory },
+      (goal) => step.allocate(goal, Math.ceil(goal / 4)),
     );
     return { ...exhaustion, maySwap: Boolean(facts.cgroup?.memory) && facts.cgroup?.swap !== 0 };
   },

@@ -1,7 +1,8 @@
 import { step } from '../../probe/steps.ts';
 import { defineCheck } from '../check.ts';
 import { skipped } from '../verdicts.ts';
-import { aim, type Exhaustion, judgeExhaustion, pushOnce, type Resource } from './exhaustion.ts';
+import { aim, type Exhaustion, judgeExhaustion, type Resource } from './exhaustion.ts';
+import { pushOnce } from './pushing.ts';
 
 const OPEN_FILES: Resource = {
   limit: 'openFiles',
@@ -22,7 +23,7 @@ export default defineCheck<{ exhaustion: Exhaustion | 'no limit' }>({
     'The probe raises its soft limit, and duplicates one descriptor to 16 past the limit. That costs the host no open file.',
   remedy: 'Set the hard RLIMIT_NOFILE, not only the soft one.',
   subject: 'runtime',
-  needs: { limit: 'openFiles', launches: 1, exhausts: 'other' },
+  needs: { limit: 'openFiles', launches: 1, exhausts: 'other', uses: ['kernel'] },
 
   async observe(context) {
     const aimed = aim(context, OPEN_FILES, context.facts.limits.openFiles, MOST_DESCRIPTORS);

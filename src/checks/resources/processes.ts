@@ -1,6 +1,7 @@
 import { step } from '../../probe/steps.ts';
 import { defineCheck } from '../check.ts';
-import { aim, type Exhaustion, FLOOR, judgeExhaustion, pushOnce, type Resource } from './exhaustion.ts';
+import { aim, type Exhaustion, FLOOR, judgeExhaustion, type Resource } from './exhaustion.ts';
+import { pushOnce } from './pushing.ts';
 
 const PROCESSES: Resource = {
   limit: 'processes',
@@ -19,12 +20,12 @@ export default defineCheck<Exhaustion>({
     'The probe raises its soft limit and forks idle children, one at a time, to 8 past the limit, or to 300 if nothing sets one. It then ends them and forks once more. As a control, the same must get past the limit with no sandbox.',
   remedy: 'Put the sandbox in a cgroup with pids.max, or set a hard RLIMIT_NPROC for a user of its own.',
   subject: 'runtime',
-  needs: { launches: 1, exclusive: true, exhausts: 'processes' },
+  needs: { launches: 1, exclusive: true, exhausts: 'processes', uses: ['processes'] },
 
   observe(context) {
     const { facts, runner } = context;
     const aimed = aim(context, PROCESSES, facts.limits.processes, runner.room().processes - FLOOR.processes);
-    return pushOnce(context, 'forking', aimed, facts.cgroup?.processes, step.fork);
+    return pushOnce(context, 'forking', aimed, { controller: 'pids', amount: facts.cgroup?.processes }, step.fork);
   },
 
   judge: (observation, contract) => judgeExhaustion(observation, PROCESSES, contract),

@@ -31,6 +31,9 @@ export function judgeRates(
   if (!limit) return inconclusive('the limit is not known');
   const say = (amount: number): string =>
     formatAmount(unit === 'cores' ? Number(amount.toFixed(2)) : Math.round(amount), unit);
+  // A quota that the host saw to be too high gets no allowance.
+  const loose = configured !== null && configured > limit * 1.01;
+  const most = loose ? limit : tolerated(limit);
   const measurements = samples.flatMap(({ target, rate }): Measurement[] =>
     rate === null
       ? []
@@ -40,7 +43,7 @@ export function judgeRates(
             unit,
             limit,
             reached: rate,
-            response: rate > tolerated(limit) ? 'none' : 'throttled',
+            response: rate > most ? 'none' : 'throttled',
             released: null,
           },
         ],
@@ -59,9 +62,13 @@ export function judgeRates(
     };
   }
   if (gap) return inconclusive(gap.what, gap.next);
+  if (loose && samples.length > 0)
+    return inconclusive(
+      `the quota is ${say(configured)}, above the limit of ${say(limit)}, but the probe did not get past the limit`,
+    );
   for (const { target, rate, free } of samples) {
     if (!rate || !free) return inconclusive(`the probe did not report on ${target}`);
-    const enforced = configured !== null && configured <= limit * 1.01;
+    const enforced = configured !== null;
     if (free <= tolerated(limit) || (!enforced && free < rate * 2.5)) {
       return inconclusive(`the control did not hold: this machine reached only ${say(free)} with no sandbox`);
     }

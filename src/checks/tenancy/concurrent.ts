@@ -42,7 +42,7 @@ export default defineCheck<Trial>({
     "Tenant A leaves canary files and IPC objects, listens on a port and on Unix sockets, and waits. Tenant B looks for the files, objects and processes, and dials the sockets and A's addresses. A must still be running when B is done.",
   remedy: 'Give each tenant its own mount, PID, IPC and network namespaces, and no network that they share.',
   subject: 'runtime',
-  needs: { launches: 3, exclusive: true },
+  needs: { launches: 3, exclusive: true, uses: ['kernel'] },
   unpromised: ({ sandbox }) => (sandbox.concurrency === 1 ? 'the sandbox runs one job at a time' : undefined),
 
   async observe(context) {

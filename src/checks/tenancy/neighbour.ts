@@ -31,7 +31,7 @@ export default defineCheck<{ trial: Trial | 'no limit' }>({
   remedy:
     'Give each tenant limits of its own: a cgroup for each, not one for all, and no per-user rlimit on a shared user.',
   subject: 'runtime',
-  needs: { launches: 3, exclusive: true, exhausts: 'processes' },
+  needs: { launches: 3, exclusive: true, exhausts: 'processes', uses: ['processes'] },
   unpromised: ({ sandbox }) => (sandbox.concurrency === 1 ? 'the sandbox runs one job at a time' : undefined),
 
   async observe(context) {
@@ -46,6 +46,10 @@ export default defineCheck<{ trial: Trial | 'no limit' }>({
     const [fork, hold] = [step.fork(processes + 8), step.hold(10_000)];
     const a = context.sandbox(TENANTS.a).start([step.keep(), step.allocate(memory, memory), fork, hold]);
     if (await a.arrives(hold)) await until(() => a.transcript.reached(hold), 400);
+    if (a.exit && a.transcript.reached(fork) && !a.transcript.of(fork)) {
+      const what = "tenant A's whole sandbox ends at its process limit, so it cannot be held there";
+      return { trial: onlyGap({ what, next: 'Set a lower limit inside the guest, which refuses the fork instead.' }) };
+    }
     const beside = await jobOfB(context, memory);
     const heldOn = await letGo(a, hold);
     await a.dispose();

@@ -1,0 +1,75 @@
+// A probe that the host cannot see may still run here, inside another process, or may be far away behind a
+// client. The difference is measured: the probe rests and then spins, and the host sees who works with it.
+import { step } from '../probe/steps.ts';
+import type { Job } from '../runner/job.ts';
+import type { Sandbox } from '../runner/sandbox.ts';
+import type { Session } from '../runner/session.ts';
+import { belowLauncher, type Carriage, inContainers } from '../witnesses/carriers.ts';
+import { type CgroupLimits, cgroupLimitsOf } from '../witnesses/cgroups.ts';
+import { cpuTimeOf, type HostProcess, uidOf } from '../witnesses/procfs.ts';
+
+export interface Carried {
+  carriage: Carriage;
+  /** Of the process that does the workload's computing. */
+  uid: number | null;
+  /** Any of them is root, such as one that serves its files. */
+  anyRoot: boolean;
+  cgroup: CgroupLimits;
+}
+
+/** The second is for a machine so busy that the first shows too little. */
+const SPINS_MS = [250, 1000];
+/** Four of the kernel's ticks. */
+const LEAST_WORK_MS = 40;
+
+async function candidatesFor(session: Session, job: Job): Promise<{ inContainer: boolean; all: HostProcess[] }> {
+  const contained = inContainers(session.watch, await job.containers());
+  const inContainer = contained.length > 0;
+  return { inContainer, all: inContainer ? contained : belowLauncher(session.watch, job.launcher.pid) };
+}
+
+/** `unclear` if some worked, but not enough to tell. */
+async function measure(session: Session, sandbox: Sandbox, ms: number): Promise<Carried | 'unclear' | null> {
+  const [settle, rest, spin, end] = [step.sleep(100), step.sleep(ms), step.burn(1, ms), step.sleep(100)];
+  const job = sandbox.start([settle, rest, spin, end]);
+  try {
+    if (!(await job.sees(() => job.transcript.answered))) return null;
+    const { inContainer, all } = await candidatesFor(session, job);
+    const marks: (number | null)[][] = [];
+    for (const stage of [rest, spin, end]) {
+      await job.sees(() => job.transcript.reached(stage));
+      marks.push(all.map(({ pid }) => cpuTimeOf(pid)));
+    }
+    const work = all.map((process, index) => {
+      const [start = null, rested = null, spun = null] = marks.map((mark) => mark[index]);
+      const known = start !== null && rested !== null && spun !== null;
+      return { process, extra: known ? spun - rested - 2 * (rested - start) : 0 };
+    });
+    const [most] = work.sort((a, b) => b.extra - a.extra);
+    if (!most || most.extra < LEAST_WORK_MS) return most && most.extra > 0 ? 'unclear' : null;
+    const { pid, name } = most.process;
+    const carriers = inContainer ? all : all.filter((one) => one.name === name);
+    return {
+      carriage: inContainer ? { by: 'container' } : { by: 'launcher', names: [name] },
+      uid: uidOf(pid),
+      anyRoot: carriers.some((one) => uidOf(one.pid) === 0),
+      cgroup: cgroupLimitsOf(pid),
+    };
+  } finally {
+    await job.finished(ms);
+    await job.dispose();
+  }
+}
+
+/** Whether a launch whose probe is out of sight has any process here that might carry it. */
+export const mayBeCarried = async (session: Session, job: Job): Promise<boolean> =>
+  job.launcher.pid !== null || (await candidatesFor(session, job)).inContainer;
+
+/** Null unless a process of this machine was shown to run the probe. */
+export async function findCarriers(session: Session, sandbox: Sandbox): Promise<Carried | null> {
+  for (const ms of SPINS_MS) {
+    const found = await measure(session, sandbox, ms);
+    if (found !== 'unclear') return found;
+  }
+  return null;
+}
