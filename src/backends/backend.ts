@@ -2,6 +2,7 @@
 import type { Readable } from 'node:stream';
 import type { Limits, SandboxSettings } from '../contract/types.ts';
 import type { Settings } from '../evidence/report.ts';
+import type { EngineObject } from './engine/access.ts';
 
 /** What a platform other than Linux may lack: a kernel's own interfaces, further processes, or sockets that the probe can try. */
 export type Feature = 'kernel' | 'processes' | 'sockets';
@@ -17,8 +18,11 @@ export interface Delivery {
   viaDescriptor?: boolean;
   /** What the probe that it brings cannot try. */
   lacks?: Feature[];
-  /** Called once, before the first launch. What it creates must be journalled first. */
-  prepare?(): Promise<void>;
+  /**
+   * Called once, with the placeholders of the first launch. What it creates must be journalled first.
+   * A UsageError says that no other delivery can help.
+   */
+  prepare?(values: Record<string, string>): Promise<void>;
   /** The words that run the probe, given where the sandbox sees its input. */
   program(input: string | null): string[];
 }
@@ -122,7 +126,7 @@ export interface BackendSetting {
   /** Whether the contract says where the sandbox sees its input. */
   inputKnown: boolean;
   /** Called before an engine may be used, and again once it is known to be, so that `clean` can find it. */
-  onEngine(address: EngineAddress, used: boolean, container?: string): void;
+  onEngine(address: EngineAddress, used: boolean, container?: string, object?: EngineObject): void;
 }
 
 /** How to reach an engine: its socket, or else the user's own client. */

@@ -6,6 +6,7 @@ import { createServer, type Server } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { EngineAddress } from '../backends/backend.ts';
+import type { EngineObject } from '../backends/engine/access.ts';
 import { messageOf, UsageError } from '../errors.ts';
 import type { ObjectKind } from '../probe/steps.ts';
 import { namespaceOf } from '../witnesses/procfs.ts';
@@ -16,7 +17,7 @@ export type Entry =
   /** A process that the run started, with its session. */
   | { kind: 'process'; pid: number; start: number; namespace: string | null }
   /** `used` once a container of the run has been seen there. `container` is one that a launcher created under no mark of ours. */
-  | { kind: 'engine'; address: EngineAddress; used: boolean; container?: string }
+  | { kind: 'engine'; address: EngineAddress; used: boolean; container?: string; object?: EngineObject }
   | { kind: 'object'; object: ObjectKind; key: number };
 
 export const JOURNAL_FILE = 'journal.jsonl';

@@ -90,8 +90,8 @@ export class Session {
       probeFolder: this.probeFolder,
       probePath: this.contract.sandbox.probe,
       inputKnown: this.contract.contract.input !== null,
-      onEngine: (address, used, container) =>
-        journal.record({ kind: 'engine', address, used, ...(container && { container }) }),
+      onEngine: (address, used, container, object) =>
+        journal.record({ kind: 'engine', address, used, ...(container && { container }), ...(object && { object }) }),
     });
   }
 

@@ -76,6 +76,10 @@ export async function sweep(runId: string, folder: string, entries: Entry[], wat
       (ids) => swept.removed.push(...ids.map((id) => `container ${id}`)),
       (error: unknown) => swept.leftovers.push(messageOf(error)),
     );
+    const made = engines.flatMap(([key, { object }]) => (key === JSON.stringify(address) && object) || []);
+    const discarded = await containers.discard(runId, made);
+    swept.removed.push(...discarded.removed);
+    swept.leftovers.push(...discarded.leftovers);
   }
   const staying = new Set(processes().map(({ pid }) => pid));
   if (found.size > staying.size) swept.removed.push(`${found.size - staying.size} processes`);

@@ -1,7 +1,7 @@
 // Gets the probe to answer from inside, by the first delivery that works.
 import type { Delivery } from '../backends/backend.ts';
 import { describeExit } from '../backends/exit.ts';
-import { messageOf } from '../errors.ts';
+import { messageOf, UsageError } from '../errors.ts';
 import { type Step, step } from '../probe/steps.ts';
 import type { Job } from '../runner/job.ts';
 import { Sandbox, TENANTS } from '../runner/sandbox.ts';
@@ -30,12 +30,19 @@ export async function arrive<T>(
 ): Promise<{ arrival: Arrival; seen: T } | { problem: string }> {
   const tried: string[] = [];
   for (const delivery of session.backend.deliveries()) {
-    const unprepared = await delivery.prepare?.().then(() => null, messageOf);
+    const sandbox = new Sandbox(session, { delivery, points: session.contract.contract, tenant: TENANTS.a });
+    const preparing = delivery.prepare?.(sandbox.values).then(
+      () => null,
+      (error: unknown) => error,
+    );
+    // An interrupted run waits for it, so that nothing is created after the sweep.
+    session.hold({ dispose: async () => void (await preparing) });
+    const unprepared = await preparing;
+    if (unprepared instanceof UsageError) return { problem: unprepared.message };
     if (unprepared) {
-      tried.push(`  by ${delivery.name}: ${unprepared}`);
+      tried.push(`  by ${delivery.name}: ${messageOf(unprepared)}`);
       continue;
     }
-    const sandbox = new Sandbox(session, { delivery, points: session.contract.contract, tenant: TENANTS.a });
     // Nothing can release a probe that has no kernel to be signalled by, and the host has nothing to read from it.
     const hold = step.hold(delivery.lacks?.includes('kernel') ? 0 : LONGEST_LOOK_MS);
     const launchedAt = Date.now();
