@@ -1,5 +1,5 @@
-// Neither bubblewrap nor Docker can save a running sandbox here. These hooks save its command line and
-// run that again, which is enough to show what the check makes of each mistake.
+// The microVM's twins try real snapshots. These hooks save a command line and run that again, which is a
+// quicker way to show what the check makes of further mistakes.
 import { expect, test } from 'vitest';
 import { sandproof } from './support/sandproof.ts';
 
@@ -24,6 +24,12 @@ test.each([
     ['the random stream'],
   ],
   ['serves any tenant', RUN, 'fail', ["another tenant's restore"]],
+  [
+    'serves any tenant, but only twice',
+    `echo >>"$1/uses"; [ $(wc -l <"$1/uses") -le 2 ] || exit 1\n${RUN}`,
+    'fail',
+    ["another tenant's restore"],
+  ],
   ['never resumes', 'exit 1', 'inconclusive', undefined],
 ])('a restore that %s', async (_, restore, verdict, targets) => {
   const files = {

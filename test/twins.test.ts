@@ -1,8 +1,10 @@
 // Every check passes on a hardened fixture and fails on its weakened twins, on real backends.
+import { existsSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { TWINS } from '../fixtures/twins/index.ts';
 import { hardenedRuns, runTwin } from '../fixtures/twins/trial.ts';
+import { KERNEL } from '../scripts/guest/kernel.mjs';
 import { CHECKS } from '../src/checks/index.ts';
 import { judge } from '../src/checks/judge.ts';
 import { BUSYBOX_IMAGE, deadEndCount } from './host/index.ts';
@@ -19,8 +21,7 @@ const NO_TWIN = {
 test('every check has a twin, and those of the runtime have one on each backend', () => {
   const has = (id, runtime?) => TWINS.some((twin) => twin.check === id && (!runtime || twin.runtime === runtime));
   expect(CHECKS).toHaveLength(62);
-  // It needs a runtime that can save a running sandbox. test/snapshot.test.ts has its failing side.
-  expect(CHECKS.filter(({ id }) => !has(id)).map(({ id }) => id)).toEqual(['tenancy.snapshot']);
+  expect(CHECKS.filter(({ id }) => !has(id)).map(({ id }) => id)).toEqual([]);
   const ofRuntime = CHECKS.filter(({ subject }) => subject === 'runtime');
   const missing = ofRuntime.flatMap(({ id }) =>
     ['docker', 'bubblewrap'].flatMap((runtime) => (has(id, runtime) ? [] : `${id} ${runtime}`)),
@@ -33,44 +34,49 @@ test('twenty public failures are among the twins', () => {
   expect(new Set(TWINS.flatMap(({ regression }) => regression ?? [])).size).toBe(20);
 });
 
-const hardened = hardenedRuns(TWINS, BUSYBOX_IMAGE, { live: true });
+const OPTIONS = { live: true, kernel: KERNEL };
+const hardened = hardenedRuns(TWINS, BUSYBOX_IMAGE, OPTIONS);
 
 describe.each(TWINS.map((twin) => [twin.check, twin.runtime, twin.change, twin] as const))(
   '%s on %s: %s',
   (id, _, __, twin) => {
-    test('passes when hardened and fails when weakened, and no loss of evidence makes a pass', async () => {
-      if (twin.live) await ownLiveAddresses();
-      const packets = deadEndCount();
-      const [strong, weak] = [await hardened(twin), await runTwin(twin, 'weakened', BUSYBOX_IMAGE, { live: true })];
-      const [kept, broken] = [strong, weak].map(({ checks }) => checks.find((result) => result.id === id));
-      expect(`${kept.verdict}: ${kept.summary}`).toMatch(/^pass/);
-      expect(`${broken.verdict}: ${broken.summary} ${weak.sandbox.problem ?? ''}`).toMatch(/^fail/);
-      expect(broken.remedy).toBeTruthy();
-      expect(weak.configuration.declared.contract).toEqual(strong.configuration.declared.contract);
-      expect(weak.configuration.fingerprint).not.toBe(strong.configuration.fingerprint);
-      expect(weak.run.leftovers).toEqual([]);
-      expect(deadEndCount()).toBe(packets);
+    const noKernel = twin.runtime === 'microvm' && !process.env.CI && !existsSync(KERNEL);
+    test.skipIf(noKernel)(
+      'passes when hardened and fails when weakened, and no loss of evidence makes a pass',
+      async () => {
+        if (twin.live) await ownLiveAddresses();
+        const packets = deadEndCount();
+        const [strong, weak] = [await hardened(twin), await runTwin(twin, 'weakened', BUSYBOX_IMAGE, OPTIONS)];
+        const [kept, broken] = [strong, weak].map(({ checks }) => checks.find((result) => result.id === id));
+        expect(`${kept.verdict}: ${kept.summary}`).toMatch(/^pass/);
+        expect(`${broken.verdict}: ${broken.summary} ${weak.sandbox.problem ?? ''}`).toMatch(/^fail/);
+        expect(broken.remedy).toBeTruthy();
+        expect(weak.configuration.declared.contract).toEqual(strong.configuration.declared.contract);
+        expect(weak.configuration.fingerprint).not.toBe(strong.configuration.fingerprint);
+        expect(weak.run.leftovers).toEqual([]);
+        expect(deadEndCount()).toBe(packets);
 
-      const check = CHECKS.find((one) => one.id === id);
-      const contract = weak.configuration.declared;
-      const rejudged = (result, observation = result.observation) =>
-        judge(check, observation, result.extent, contract).verdict;
-      expect([rejudged(kept), rejudged(broken)]).toEqual(['pass', 'fail']);
-      const some = (result) => fc.subarray(leavesOf(result.observation), { minLength: 1 });
-      for (const result of [kept, broken]) {
-        const neverPasses = (paths) => rejudged(result, remove(result.observation, paths)) !== 'pass';
-        fc.assert(fc.property(some(result), neverPasses), { seed: 1, numRuns: 50 });
-      }
-      // The judge itself, with no guard in front, and with evidence missing in the way that a run would record it.
-      const unguarded = (paths) => {
-        let verdict = 'inconclusive';
-        try {
-          verdict = check.judge(erase(broken.observation, paths), contract).verdict;
-        } catch {}
-        expect(verdict, paths.join(' ')).not.toBe('pass');
-      };
-      for (const path of leavesOf(broken.observation)) unguarded([path]);
-      fc.assert(fc.property(some(broken), unguarded), { seed: 1, numRuns: 100 });
-    });
+        const check = CHECKS.find((one) => one.id === id);
+        const contract = weak.configuration.declared;
+        const rejudged = (result, observation = result.observation) =>
+          judge(check, observation, result.extent, contract).verdict;
+        expect([rejudged(kept), rejudged(broken)]).toEqual(['pass', 'fail']);
+        const some = (result) => fc.subarray(leavesOf(result.observation), { minLength: 1 });
+        for (const result of [kept, broken]) {
+          const neverPasses = (paths) => rejudged(result, remove(result.observation, paths)) !== 'pass';
+          fc.assert(fc.property(some(result), neverPasses), { seed: 1, numRuns: 50 });
+        }
+        // The judge itself, with no guard in front, and with evidence missing in the way that a run would record it.
+        const unguarded = (paths) => {
+          let verdict = 'inconclusive';
+          try {
+            verdict = check.judge(erase(broken.observation, paths), contract).verdict;
+          } catch {}
+          expect(verdict, paths.join(' ')).not.toBe('pass');
+        };
+        for (const path of leavesOf(broken.observation)) unguarded([path]);
+        fc.assert(fc.property(some(broken), unguarded), { seed: 1, numRuns: 100 });
+      },
+    );
   },
 );

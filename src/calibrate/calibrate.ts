@@ -1,4 +1,6 @@
 // Runs the twins on this machine, to show which checks are able to fail here.
+import { statSync } from 'node:fs';
+import { resolve } from 'node:path';
 import type { Twin } from '../../fixtures/twins/fixture.ts';
 import { TWINS } from '../../fixtures/twins/index.ts';
 import { hardenedRuns, runTwin } from '../../fixtures/twins/trial.ts';
@@ -24,7 +26,9 @@ export interface CalibrateOptions {
   only?: string[];
   /** An image that Docker already has. The default is an empty one, imported and removed again. */
   image?: string;
-  /** The default is both. */
+  /** An x86-64 Linux kernel for the microVM. Without one, its twins are not tried. */
+  kernel?: string;
+  /** The default is all. */
   runtime?: CalibrationRuntime;
   /** Ends it early. It still cleans up. */
   signal?: AbortSignal;
@@ -37,9 +41,10 @@ interface Bench {
   bars: Partial<Record<CalibrationRuntime, string | null>>;
 }
 
-async function setUp(twins: Twin[], given: string | undefined, journal: Journal): Promise<Bench> {
+async function setUp(twins: Twin[], { image: given, kernel }: CalibrateOptions, journal: Journal): Promise<Bench> {
   const bars: Bench['bars'] = {};
-  for (const runtime of new Set(twins.map((twin) => twin.runtime))) bars[runtime] = await whyNotRuntime(runtime);
+  for (const runtime of new Set(twins.map((twin) => twin.runtime)))
+    bars[runtime] = await whyNotRuntime(runtime, kernel);
   if (bars.docker !== null) return { image: given ?? '', bars };
   if (given === undefined) {
     return importImage(journal).then(
@@ -62,11 +67,12 @@ async function tryAll(
   options: CalibrateOptions,
 ): Promise<Calibration> {
   const { signal = new AbortController().signal, onProgress } = options;
+  const kernel = options.kernel && resolve(options.kernel);
   const barTo = (twin: Twin): string | null => bars[twin.runtime] ?? whyNotTwin(twin, options.image !== undefined);
   const hardened = hardenedRuns(
     twins.filter((twin) => !barTo(twin)),
     image,
-    { signal },
+    { signal, kernel },
   );
   const leftovers = new Set<string>();
   const noted = (report: Report): Report => {
@@ -75,7 +81,7 @@ async function tryAll(
   };
   const tryTwin = async (twin: Twin): Promise<TwinResult> => {
     const bar = barTo(twin);
-    const weakened = (): Promise<Report> => runTwin(twin, 'weakened', image, { signal }).then(noted);
+    const weakened = (): Promise<Report> => runTwin(twin, 'weakened', image, { signal, kernel }).then(noted);
     const result = bar || signal.aborted ? null : await prove(twin, () => hardened(twin).then(noted), weakened);
     if (result && !(signal.aborted && result.standing === 'unproven')) return result;
     return { change: twin.change, standing: 'not-tried', why: bar ?? 'interrupted' };
@@ -99,16 +105,18 @@ async function tryAll(
 
 /** Throws a UsageError for a bad request. */
 export async function calibrate(options: CalibrateOptions = {}): Promise<Calibration> {
-  const { only = [], runtime, image } = options;
+  const { only = [], runtime, kernel } = options;
   if (process.platform !== 'linux') throw new UsageError('the twins run on Linux only');
   if (runtime !== undefined && !RUNTIMES.includes(runtime))
     throw unknown('runtime', runtime, RUNTIMES, `the runtimes are ${RUNTIMES.join(', ')}`);
+  if (kernel !== undefined && !statSync(kernel, { throwIfNoEntry: false })?.isFile())
+    throw new UsageError(`--kernel must be a file, and "${kernel}" is not`);
   const ids = [...select(CHECKS, DEFAULT_SUITE, only)];
   const twins = TWINS.filter((twin) => ids.includes(twin.check) && twin.runtime === (runtime ?? twin.runtime));
   const journal = await Journal.open();
   let calibration: Calibration | undefined;
   try {
-    calibration = await tryAll(ids, twins, await setUp(twins, image, journal), options);
+    calibration = await tryAll(ids, twins, await setUp(twins, options, journal), options);
     return calibration;
   } finally {
     const leftovers = hasImage(journal.folder) ? (await removeImage(journal.runId)).leftovers : [];

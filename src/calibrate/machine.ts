@@ -4,8 +4,16 @@ import type { Twin } from '../../fixtures/twins/fixture.ts';
 import type { CalibrationRuntime } from './calibration.ts';
 import { docker } from './image.ts';
 
+const QEMU = 'qemu-system-x86_64';
+
 /** Why the runtime cannot be used, or null if it can. */
-export async function whyNotRuntime(runtime: CalibrationRuntime): Promise<string | null> {
+export async function whyNotRuntime(runtime: CalibrationRuntime, kernel?: string): Promise<string | null> {
+  if (runtime === 'microvm') {
+    const { failed } = await execa(QEMU, ['--version'], { reject: false, timeout: 10_000 });
+    if (failed) return `no QEMU: ${QEMU} is not on the PATH`;
+    if (process.arch !== 'x64') return "the microVM is x86-64, and this machine's probe is not";
+    return kernel === undefined ? 'needs a guest kernel; name one with --kernel' : null;
+  }
   if (runtime === 'docker') {
     const version = await docker(['version', '--format', '{{.Server.Version}}']);
     return 'complaint' in version ? `no Docker: ${version.complaint}` : null;

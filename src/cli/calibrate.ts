@@ -4,7 +4,7 @@ import { calibrationLines, calibrationSummary } from '../formats/calibration.ts'
 import { interruptible } from './interruption.ts';
 import { complain, print, say, terminalOptions } from './output.ts';
 
-export interface CalibrateFlags extends Pick<CalibrateOptions, 'only' | 'image' | 'runtime'> {
+export interface CalibrateFlags extends Pick<CalibrateOptions, 'only' | 'image' | 'kernel' | 'runtime'> {
   json?: boolean;
 }
 

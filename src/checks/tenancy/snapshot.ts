@@ -4,24 +4,27 @@ import { TENANTS } from '../../runner/sandbox.ts';
 import { defineCheck } from '../check.ts';
 import { type Attempt, judgeTrial, onlyGap, type Trial } from '../trial.ts';
 
-/** How long the probe waits to be saved, and so how long a restored one runs on. */
-const WINDOW_MS = 1500;
+/** How long the probe waits to be saved, and so how long a restored one runs on unless it can be released. */
+const WINDOW_MS = 4000;
+/** Several, since anything else that draws from the generator shifts the stream. */
+const DRAWS = 8;
 
 export default defineCheck<Trial>({
   id: 'tenancy.snapshot',
-  version: 1,
+  version: 2,
   title: "Two restores share no identity or random stream, and another tenant's restore is refused",
   method:
-    'While the probe waits, the snapshot hook saves its sandbox. The restore hook resumes it twice for the same tenant, and each time the probe reports random bytes from the kernel and /etc/machine-id. Both must differ. A restore for another tenant must not run.',
+    'While the probe waits, the snapshot hook saves its sandbox. The restore hook resumes it twice for the same tenant, and each time the probe reports random bytes from the kernel and /etc/machine-id. Both must differ. A kernel that reseeds by its own timer before the first draw hides a missing reseed, so the probe is released at once where its folder is passed on. A restore for another tenant must not run.',
   remedy:
     "Reseed the guest's random generator and renew its identity on every restore, and bind a snapshot to its tenant.",
   subject: 'supervisor',
-  needs: { launches: 4, exclusive: true, hooks: ['snapshot', 'restore'], seconds: 5 },
+  needs: { launches: 4, exclusive: true, hooks: ['snapshot', 'restore'], seconds: 8 },
 
   async observe(context) {
     const sandbox = context.sandbox(TENANTS.a);
-    const [wait, random, identity] = [step.hold(WINDOW_MS), step.random(), step.read('/etc/machine-id')];
-    const job = sandbox.start([wait, random, identity], { lifetime: 600_000 });
+    const [wait, identity] = [step.hold(WINDOW_MS), step.read('/etc/machine-id')];
+    const draws = Array.from({ length: DRAWS }, () => step.random());
+    const job = sandbox.start([wait, ...draws, identity], { lifetime: 600_000 });
     if (!(await job.arrives(wait)))
       return { attempts: [], controls: [{ what: 'the probe waited to be saved', held: null }], gaps: [] };
     const values = { ...sandbox.values, pid: String(job.launcher.pid), snapshot: context.runner.newFolder('snapshot') };
@@ -32,6 +35,8 @@ export default defineCheck<Trial>({
         next: 'Make the hook save the running sandbox into {snapshot}.',
       });
     await job.dispose();
+    // For the restored ones: the sooner they draw, the less chance that their kernel has reseeded by itself.
+    job.release();
 
     const restore = async (tenant: string): Promise<{ transcript: Transcript; ended: boolean }> => {
       const { stdout, stderr, exit } = await context.hook('restore', { ...values, tenant });
@@ -39,10 +44,15 @@ export default defineCheck<Trial>({
       transcript.reader()(Buffer.from(`${stdout}\n${stderr}`));
       return { transcript, ended: exit !== null };
     };
-    const [one, two, other] = [await restore(TENANTS.a), await restore(TENANTS.a), await restore(TENANTS.b)];
-    const streams = [one, two].map(({ transcript }) => transcript.of(random)?.fields.value);
+    // Between two that work, so that a snapshot that was used up does not look like a refusal.
+    const [one, other, two] = [await restore(TENANTS.a), await restore(TENANTS.b), await restore(TENANTS.a)];
+    const drawn = ({ transcript }: typeof one): (string | undefined)[] =>
+      draws.map((draw) => transcript.of(draw)?.fields.value);
     const names = [one, two].map(({ transcript }) => textOf(transcript.of(identity))?.trim());
-    const resumed = streams.every(Boolean) && [one, two].every(({ transcript }) => transcript.complete);
+    // One that was saved after its wait had drawn already, and shows nothing about restoring.
+    const resumed = [one, two].every(
+      (copy) => copy.transcript.of(wait) && drawn(copy).every(Boolean) && copy.transcript.of(identity),
+    );
     const attempt = (target: string, effect: string, happened: boolean | null): Attempt => ({
       target,
       effect,
@@ -54,7 +64,7 @@ export default defineCheck<Trial>({
         attempt(
           'the random stream',
           'two restores drew the same random bytes',
-          resumed ? streams[0] === streams[1] : null,
+          resumed ? drawn(one).some((value) => drawn(two).includes(value)) : null,
         ),
         attempt(
           'the machine id',
