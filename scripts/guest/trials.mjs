@@ -1,0 +1,79 @@
+// What runs in the cgroup v2 guest, as a service of its systemd. Each trial prints one line.
+import { mkdtempSync, readFileSync } from 'node:fs';
+import { release } from 'node:os';
+import { execa } from 'execa';
+import { Fixture } from '../../fixtures/twins/fixture.ts';
+import { TWINS } from '../../fixtures/twins/index.ts';
+import { hardenedRuns, runTwin } from '../../fixtures/twins/trial.ts';
+import { prove } from '../../src/calibrate/prove.ts';
+import { packageFile } from '../../src/package.ts';
+import { placements } from './placements.mjs';
+
+const { parts, only, deadline, image } = JSON.parse(readFileSync(packageFile('request.json'), 'utf8'));
+const DELEGATE = packageFile('fixtures/reference/delegate.sh');
+const began = Date.now();
+const seconds = () => Math.round((Date.now() - began) / 1000);
+
+function tell(held, line) {
+  console.log(`${held ? 'ok    ' : 'NOT OK'} ${String(seconds()).padStart(5)} s  ${line}`);
+  return held;
+}
+
+async function* twinsOn(runtime) {
+  const isAsked = ({ check }) => only.some((one) => check === one || check.startsWith(`${one}.`));
+  const twins = TWINS.filter((twin) => twin.runtime === runtime && isAsked(twin) && !twin.live);
+  const hardened = hardenedRuns(twins, image, { deadline });
+  for (const twin of twins) {
+    const summaries = [];
+    const noted = ({ checks, run }) => {
+      if (run.leftovers.length > 0) throw new Error(`it left ${run.leftovers.join(', ')}`);
+      summaries.push(checks.find(({ id }) => id === twin.check).summary);
+    };
+    const side = (start) => () => start().then((report) => noted(report) ?? report);
+    const weakened = () => runTwin(twin, 'weakened', image, { deadline });
+    const { standing, why } = await prove(
+      twin,
+      side(() => hardened(twin)),
+      side(weakened),
+    );
+    yield [standing === 'proven', `${twin.check} on ${runtime}: ${why} [${summaries.join(' | ')}]`];
+  }
+}
+
+const PARTS = {
+  placements() {
+    const standIn = mkdtempSync('/tmp/placements-');
+    return placements(new Fixture('bubblewrap', { standIn, image, deadline }).document, DELEGATE);
+  },
+  bubblewrap: () => twinsOn('bubblewrap'),
+  async *docker() {
+    await execa('systemctl', ['start', 'docker']).catch(() => console.log(readFileSync('/run/docker.log', 'utf8')));
+    await execa('docker', ['load', '--input', packageFile('image.tar')]);
+    const { stdout } = await execa('docker', [
+      'info',
+      '--format',
+      '{{.ServerVersion}} {{.CgroupDriver}} {{.CgroupVersion}}',
+    ]);
+    yield [stdout.endsWith(' 2'), `Docker's version, driver and cgroup version: ${stdout}`];
+    yield* twinsOn('docker');
+  },
+};
+
+const groups = readFileSync('/proc/self/cgroup', 'utf8').trim();
+// The reference launcher needs a delegated cgroup, and gets one here as it would from a user.
+if (!groups.endsWith('/supervisor')) {
+  await execa(DELEGATE, process.argv, { stdio: 'inherit', reject: false });
+} else {
+  const results = [tell(/^0::\S+$/.test(groups), `Linux ${release()} has only cgroup v2: ${groups}`)];
+  for (const part of parts) {
+    const before = results.length;
+    for await (const [held, line] of PARTS[part]()) results.push(tell(held, line));
+    if (results.length === before) console.log(`Nothing in ${only.join()} has a twin on ${part}.`);
+  }
+  const broken = results.filter((held) => !held).length;
+  if (results.length === 1) console.log('Nothing was tried.');
+  else
+    console.log(
+      `${broken ? `${broken} of ${results.length} trials failed` : `All ${results.length} trials held`}, in ${seconds()} s.`,
+    );
+}
