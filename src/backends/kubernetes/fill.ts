@@ -1,0 +1,26 @@
+// Placeholders in a pod template.
+import { expand } from '../../contract/placeholders.ts';
+import { isRecord } from '../../drift/values.ts';
+
+/** Fields that take a number, which a placeholder alone may give. */
+const NUMERIC = /Seconds$/;
+
+export function stringsIn(value: unknown): string[] {
+  if (typeof value === 'string') return [value];
+  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(stringsIn) : [];
+}
+
+/** In a list, {workload} alone becomes the probe's words. */
+export function fill<T>(template: T, values: Record<string, string | string[]>): T {
+  const filled = (value: unknown, key: string): unknown => {
+    if (typeof value === 'string') {
+      const text = expand([value], values).join(' ');
+      return NUMERIC.test(key) && /^\{limit\.\w+\}$/.test(value) ? Math.ceil(Number(text)) : text;
+    }
+    if (Array.isArray(value))
+      return value.flatMap((item) => (typeof item === 'string' ? expand([item], values) : [filled(item, '')]));
+    if (!isRecord(value)) return value;
+    return Object.fromEntries(Object.entries(value).map(([name, item]) => [name, filled(item, name)]));
+  };
+  return filled(template, '') as T;
+}
