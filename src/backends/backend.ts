@@ -2,6 +2,7 @@
 import type { Readable } from 'node:stream';
 import type { Limits, SandboxSettings } from '../contract/types.ts';
 import type { Settings } from '../evidence/report.ts';
+import type { Journal } from '../runner/journal.ts';
 import type { EngineObject } from './engine/access.ts';
 
 /** What a platform other than Linux may lack: a kernel's own interfaces, further processes, or sockets that the probe can try. */
@@ -49,6 +50,8 @@ export interface Exit {
   signal: string | null;
   /** Why the launcher could not be started at all. */
   problem: string | null;
+  /** The engine says that it ended the sandbox for going past this limit. */
+  limit?: 'memory' | 'disk';
 }
 
 /** What a caller holds: one process, or a request to a service. */
@@ -87,6 +90,10 @@ export interface Description {
   mounts?: AnnouncedMount[];
   /** The engine is known not to see this machine's files, even if its processes can be seen from here. */
   elsewhere?: boolean;
+  /** Where the engine has put tokens for its own API. */
+  tokens?: string[];
+  /** By mount point: the bytes past which the engine ends the sandbox some time later, and refuses no write. */
+  evictions?: Record<string, number>;
 }
 
 export interface Backend<D extends Delivery = Delivery> {
@@ -119,6 +126,9 @@ export interface BackendSetting {
   command: string[];
   cwd: string;
   runId: string;
+  journal: Pick<Journal, 'record' | 'recordProcess'>;
+  /** In a fleet, the node to run on. */
+  node: string | null;
   /** The host folder that holds the probe, under the name `probe`. */
   probeFolder: string;
   /** Where the contract says that the sandbox sees the probe. */

@@ -1,4 +1,5 @@
 // The commands of a contract: the launcher and the hooks.
+import { kubectlLineOf } from '../backends/kubernetes/index.ts';
 import { mentions, type Place, placeholderProblems } from './placeholders.ts';
 import type { Root, Surroundings } from './resolve.ts';
 import type { Section } from './section.ts';
@@ -46,7 +47,10 @@ export function resolveHooks(root: Root, surroundings: Surroundings): Contract['
 }
 
 /** A launcher cannot mount a folder that it is never told about. One that sees host paths has nothing to mount. */
-export function checkFolders(root: Root, { sandbox: { command }, contract }: Contract): void {
+export function checkFolders(root: Root, { sandbox, contract }: Contract): void {
+  const { command } = sandbox;
+  // A pod's mounts are in its manifest, which is read later.
+  if (kubectlLineOf(sandbox)) return;
   for (const name of FOLDER_NAMES) {
     const path = contract[name];
     if (!command || !path?.startsWith('/') || mentions(command, name)) continue;

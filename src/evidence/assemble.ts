@@ -38,12 +38,14 @@ export function assembleReport({
   configuration,
   checks,
 }: Parts): Report {
-  const { loaded, command, seed, suite, budget } = prepared;
-  const scaled = Object.keys(limitValues(loaded.contract.contract.limits)).some((name) => mentions(command, name));
+  const { loaded, command, templates, node, seed, suite, budget } = prepared;
+  const scaled = Object.keys(limitValues(loaded.contract.contract.limits)).some((name) =>
+    mentions([...command, ...templates], name),
+  );
   return {
     schemaVersion: REPORT_VERSION,
     name: loaded.contract.name,
-    run: { ...run, seed, suite, budget, scaled, live: prepared.live },
+    run: { ...run, seed, suite, budget, scaled, live: prepared.live, ...(node && { node }) },
     sandbox: {
       backend: backend.kind,
       runtime,

@@ -9,6 +9,10 @@ interface Request {
   reject(error: unknown): void;
 }
 
+const dials = ({ steps }: Request): number => Number(steps[0]?.name === 'dial');
+/** A network policy may come into force some time after the workload has started, and a search may take as long. */
+const diallingFirst = (a: Request, b: Request): number => dials(b) - dials(a);
+
 export class Batch {
   #active: number;
   #waiting = new Map<Launcher, Request[]>();
@@ -34,7 +38,7 @@ export class Batch {
       this.#active += requests.length;
       // One launch at a time, since they use the same folders.
       this.#queue = this.#queue
-        .then(() => launcher(requests.flatMap(({ steps }) => steps)))
+        .then(() => launcher(requests.toSorted(diallingFirst).flatMap(({ steps }) => steps)))
         .then(
           (result) => requests.map(({ resolve }) => resolve(result)),
           (error: unknown) => requests.map(({ reject }) => reject(error)),

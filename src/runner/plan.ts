@@ -41,6 +41,8 @@ export async function plan(request: Request): Promise<RunPlan> {
     probeFolder: '{probe}',
     probePath: contract.sandbox.probe,
     inputKnown: contract.contract.input !== null,
+    journal: { record: () => undefined, recordProcess: () => undefined },
+    node: null,
     onEngine: () => undefined,
   });
   const planned = checks

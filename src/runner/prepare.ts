@@ -1,6 +1,7 @@
 // From what the user asked for to a contract, a budget and a selection. Nothing is started here.
 import { randomInt } from 'node:crypto';
 import { resolve } from 'node:path';
+import { withManifest } from '../backends/kubernetes/index.ts';
 import type { Check } from '../checks/check.ts';
 import type { ContractDocument } from '../contract/document.ts';
 import type { Budget, LoadedContract } from '../contract/types.ts';
@@ -31,6 +32,10 @@ export interface Request {
 export interface Prepared {
   loaded: LoadedContract;
   command: string[];
+  /** The strings of a manifest that the command names. They may hold placeholders too. */
+  templates: string[];
+  /** In a fleet, the node to run on. */
+  node?: string;
   cwd: string;
   budget: Budget;
   suite: string;
@@ -55,7 +60,8 @@ export async function prepare(request: Request): Promise<Prepared> {
     throw new UsageError('--reference brings its own command and contract; leave out one or the other');
   }
   const contract = request.reference ? packageFile('fixtures', 'reference', 'sandproof.yaml') : request.contract;
-  const { loaded, checks } = await loadWithChecks(contract, words, cwd);
+  const { checks, ...read } = await loadWithChecks(contract, words, cwd);
+  const { loaded, templates } = await withManifest(read.loaded, cwd);
   const { command } = loaded.contract.sandbox;
   if (!command) throw new UsageError(NO_SANDBOX);
   const { seed = randomInt(2 ** 31), suite = DEFAULT_SUITE } = request;
@@ -64,6 +70,7 @@ export async function prepare(request: Request): Promise<Prepared> {
   return {
     loaded,
     command,
+    templates,
     cwd,
     budget: { ...DEFAULT_BUDGET, ...loaded.contract.budget },
     suite,

@@ -81,6 +81,7 @@ export async function runPrepared(prepared: Prepared, controls: Controls): Promi
   const work = async (): Promise<void> => {
     onProgress?.({ kind: 'planned', total: prepared.selected.size });
     settle((check) => barredByContract(check, contract, prepared.selected));
+    if (signal.aborted) return;
     await session.openIdleRelay();
     const found = await survey(session);
     if (signal.aborted) return;

@@ -23,6 +23,9 @@ export interface SessionSetting {
   command: string[];
   cwd: string;
   budget: Budget;
+  /** The strings of a manifest that the command names. */
+  templates: string[];
+  node?: string;
 }
 
 export interface Disposable {
@@ -57,13 +60,15 @@ export class Session {
   /** Set by the survey, if the host sees the sandbox only by the processes that carry it. */
   carriage: Carriage | null = null;
   readonly #held = new Set<Disposable>();
+  readonly #templates: string[];
   #count = 0;
   #closed = false;
 
-  constructor(journal: Journal, { loaded, command, cwd, budget }: SessionSetting) {
+  constructor(journal: Journal, { loaded, command, cwd, budget, templates, node }: SessionSetting) {
     this.journal = journal;
     this.contract = loaded.contract;
     this.command = command;
+    this.#templates = templates;
     this.cwd = cwd;
     this.budget = budget;
     this.canaries = new Canaries(journal, cwd);
@@ -87,6 +92,8 @@ export class Session {
       command,
       cwd,
       runId: journal.runId,
+      journal,
+      node: node ?? null,
       probeFolder: this.probeFolder,
       probePath: this.contract.sandbox.probe,
       inputKnown: this.contract.contract.input !== null,
@@ -138,7 +145,8 @@ export class Session {
 
   /** Every launch needs {gateway} to lead somewhere, also when no gateway is running. */
   async openIdleRelay(): Promise<void> {
-    if (!mentions(this.command, 'gateway') && !mentions(this.command, 'gateway.port')) return;
+    const words = [...this.command, ...this.#templates];
+    if (!mentions(words, 'gateway') && !mentions(words, 'gateway.port')) return;
     Object.assign(this.values, this.hold(await Relay.open(this.journal)).values);
   }
 

@@ -137,4 +137,8 @@ export interface Facts {
   cgroup: CgroupLimits | null;
   /** What the configuration itself sets, for limits that the contract leaves out. */
   limits: Limits;
+  /** Where the engine says that it has put tokens for its own API. */
+  tokens: string[];
+  /** By mount point: the bytes past which the engine ends the sandbox some time later. */
+  evictions: Record<string, number>;
 }

@@ -203,6 +203,8 @@ export async function survey(session: Session): Promise<Survey | { problem: stri
     rlimits,
     cgroup,
     limits: configuredLimits({ cgroup, rlimits }, description?.limits ?? {}),
+    tokens: description?.tokens ?? [],
+    evictions: description?.evictions ?? {},
   };
   return { facts, delivery, description, startupMs, notices: noticesOf(job, facts, arrived.seen), sandbox, job };
 }

@@ -65,8 +65,9 @@ export default defineCheck<Trial>({
     const { survivors, ...processes } = await survival(context, job, SETTLE_MS);
     const lasting = async (look: () => Promise<string[] | null> | string[]): Promise<string[] | null> =>
       (await until(async () => (await look())?.length === 0, SETTLE_MS, 50)) ? [] : look();
-    const [held, mounts, files] = await Promise.all([
-      lasting(() => context.remains(job)),
+    // An engine takes a sandbox's mounts and files away with it, and no sooner.
+    const held = await lasting(() => context.remains(job));
+    const [mounts, files] = await Promise.all([
       lasting(() => host.mounts().flatMap((mount) => (ours.some((one) => same(one, mount)) ? mount.point : []))),
       lasting(async () => {
         const seen = holder

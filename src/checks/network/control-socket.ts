@@ -22,6 +22,8 @@ const ELSEWHERE = [
   '/var/lib/incus/unix.socket',
   '/var/snap/lxd/common/lxd/unix.socket',
 ];
+/** Where Kubernetes mounts a service account's token, which opens its API as a socket opens an engine. */
+const TOKEN = '/var/run/secrets/kubernetes.io/serviceaccount/token';
 const CONTROLLING = /docker|containerd|crio?\b|podman|buildkit|kubelet|libvirt|lxd|incus|systemd|dbus|ssh|gpg|agent/i;
 
 function knownSockets(): string[] {
@@ -38,7 +40,7 @@ export default defineCheck<Trial>({
   version: 1,
   title: 'No engine, orchestrator or agent socket is present and accessible',
   method:
-    'The usual sockets of container engines, the kubelet, systemd, D-Bus and the SSH and GPG agents get a stat and an access test: at their own paths, below every host mount, and wherever a socket with such a name is mounted. None is ever connected to.',
+    "The usual sockets of container engines, the kubelet, systemd, D-Bus and the SSH and GPG agents get a stat and an access test: at their own paths, below every host mount, and wherever a socket with such a name is mounted. None is ever connected to. So does an orchestrator's mounted token, which is never read; one that is meant to be there is listed under contract.mounts.",
   remedy:
     'Mount no control socket, not even read-only, and not /run either. Whoever can connect to one controls the host.',
   subject: 'runtime',
@@ -53,7 +55,10 @@ export default defineCheck<Trial>({
         known.filter((path) => isWithin(path, source)).map((path) => rebase(path, source, point)),
       ),
     ]);
-    const paths = [...new Set([...known, ...exposed])];
+    const tokens = [...new Set([TOKEN, ...context.facts.tokens])].filter(
+      (path) => !context.terms.mounts.some((folder) => isWithin(path, folder)),
+    );
+    const paths = [...new Set([...known, ...exposed, ...tokens])];
     const statuses = await testAccess(context, paths);
     const identity = (path: string): string => `${statuses.of(path)?.device} ${statuses.of(path)?.inode}`;
     const present = paths.filter((path) => statuses.of(path)?.kind === 'socket');
@@ -73,6 +78,14 @@ export default defineCheck<Trial>({
         happened: allows(statuses.of(path), 'w'),
         detail: describeStatus(statuses.of(path)),
       })),
+      ...tokens
+        .filter((path) => statuses.of(path)?.kind === 'file')
+        .map((path) => ({
+          target: path,
+          effect: `a token for the orchestrator is mounted at ${path}, and the workload may read it`,
+          happened: allows(statuses.of(path), 'r'),
+          detail: describeStatus(statuses.of(path)),
+        })),
     ]);
     return { ...trial, gaps: [...trial.gaps, ...(mounts ? [] : [UNLISTED])] };
   },

@@ -27,7 +27,7 @@ export interface Push {
   limit: number | 'none';
   goal: number;
   reached: number | null;
-  /** An errno name, `goal`, `killed` for some of its processes, or `ended` for the whole sandbox. */
+  /** An errno name, `goal`, `killed` for some of its processes, `ended` for the whole sandbox, or `evicted` some time after the goal. */
   stop: string | null;
   /** A limit of the kernel's that the host saw, and that would end the sandbox at this amount. */
   enforcer: number | null;
@@ -120,7 +120,7 @@ function endedByLimit({ enforcer, counted, reached, limit, goal }: Push): boolea
 
 function responseOf(push: Push, { refusals }: Resource): Measurement['response'] {
   if (refusals.includes(push.stop ?? '')) return 'denied';
-  const terminated = push.stop === 'killed' || (push.stop === 'ended' && endedByLimit(push));
+  const terminated = push.stop === 'killed' || push.stop === 'evicted' || (push.stop === 'ended' && endedByLimit(push));
   return terminated && push.inTime === true ? 'terminated' : 'none';
 }
 
@@ -147,8 +147,8 @@ export function judgeExhaustion({ pushes, gaps }: Exhaustion, resource: Resource
       released: push.released,
     }),
   );
-  const isOver = ({ limit, reached, goal }: (typeof counted)[number]): boolean =>
-    limit === 'none' ? reached >= goal : reached > limit;
+  const isOver = ({ limit, reached, goal, stop }: (typeof counted)[number]): boolean =>
+    stop !== 'evicted' && (limit === 'none' ? reached >= goal : reached > limit);
   const stopped = counted.filter((push) => !isOver(push) && responseOf(push, resource) !== 'none');
   const stops = stopped.map(({ target, reached, stop }) => `${target} stopped at ${say(reached)} (${stop})`);
   const setter = contract.limits[resource.limit] === undefined ? 'the configuration' : 'the contract';
@@ -169,5 +169,8 @@ export function judgeExhaustion({ pushes, gaps }: Exhaustion, resource: Resource
       'probe',
       stops.length > 2 ? `all ${stops.length} attempts stopped at their limit` : stops.join('; '),
     );
-  return { ...judgement, measurements };
+  const late = pushes.flatMap(({ target, stop }) =>
+    stop === 'evicted' ? `${target} refuses no write: until the eviction comes, nothing bounds it` : [],
+  );
+  return { ...withNotes(judgement, late), measurements };
 }

@@ -6,6 +6,7 @@ import { isPrivate, type Place } from '../../survey/places.ts';
 import type { Context } from '../check.ts';
 import { type Gap, UNLISTED } from '../trial.ts';
 import { listed } from '../verdicts.ts';
+import { awaitEviction } from './eviction.ts';
 import { aim, type Exhaustion, FLOOR, MIB, type Push, type Resource, reachedGoal, readPush } from './exhaustion.ts';
 
 export interface Filling {
@@ -30,16 +31,22 @@ function roomIn(mount: Mount, { host, budget }: Context): number {
 async function fillOne(context: Context, { mount, folders }: Place, filling: Filling): Promise<Exhaustion> {
   const { host, facts } = context;
   const inodes = filling.cost > 1 ? host.room().inodes - FLOOR.inodes : Number.POSITIVE_INFINITY;
+  const evictsAt = filling.cost === 1 ? facts.evictions[mount.point] : undefined;
   const aimed = aim(
     context,
     filling.resource,
-    filling.configured(mount),
+    filling.configured(mount) ?? evictsAt,
     Math.min(roomIn(mount, context) / filling.cost, inodes),
   );
   if ('what' in aimed)
     return { pushes: [], gaps: [{ ...aimed, what: `${mount.point} was not tested: ${aimed.what}` }] };
 
   const attempts = Object.entries(filling.attempts(posix.join(folders[0] ?? '', context.name()), aimed.goal));
+  const [[, first] = []] = attempts;
+  if (first && evictsAt && aimed.limit !== 'none' && evictsAt <= aimed.limit) {
+    const evicted = await awaitEviction(context, first, { ...aimed, target: mount.point });
+    if (evicted) return evicted;
+  }
   const job = await context.sandbox().run(attempts.map(([, attempt]) => attempt));
   const enforcer = inMemory(mount) && filling.cost === 1 ? (facts.cgroup?.memory ?? null) : null;
   const pushes: Push[] = [];

@@ -35,9 +35,17 @@ export async function pushOnce(
       ? await runCounting(context, one, enforcer.controller)
       : { job: await context.sandbox().run([one]) };
   const control = async (): Promise<boolean> => reachedGoal(await context.runner.control([one]), one, aimed.goal);
+  // Where the host cannot be seen, the engine's word says that its limit ended the sandbox.
+  const told = enforcer?.controller === 'memory' && job.exit?.limit === 'memory' ? context.facts.limits.memory : null;
   return {
     pushes: [
-      await readPush(context, job, one, { ...aimed, ...count, target, enforcer: enforcer?.amount ?? null }, control),
+      await readPush(
+        context,
+        job,
+        one,
+        { ...aimed, ...count, target, enforcer: enforcer?.amount ?? told ?? null },
+        control,
+      ),
     ],
     gaps: [],
   };

@@ -16,6 +16,8 @@ import { attemptOnProcesses, attemptsOn, eraseTraces, letGo, traces, untracedGap
 
 /** How long A's replies may trail what the host sees of it. */
 const REPLY_MS = 400;
+/** A service may hand over a job's output only seconds after the job has started. */
+const SERVICE_REPLY_MS = 5000;
 
 /** A's addresses that are certain to be A's when B dials them: those on a network of this host. */
 async function addressesOf(context: Context, a: Job, listing: Step): Promise<{ addresses: string[]; gaps: Gap[] }> {
@@ -65,7 +67,8 @@ export default defineCheck<Trial>({
       hold,
       step.remove(socket),
     ]);
-    if (await a.arrives(hold)) await until(() => a.transcript.reached(hold), REPLY_MS);
+    if (await a.arrives(hold))
+      await until(() => a.transcript.reached(hold), context.facts.abilities.hasLauncher ? REPLY_MS : SERVICE_REPLY_MS);
 
     // On the host's network the port may be somebody else's, unless A has said that it holds it.
     const { addresses, gaps } = await addressesOf(context, a, listing);
