@@ -5,28 +5,37 @@ import { readOptions } from './lib/options.mjs';
 import { root, say, stop } from './lib/project.mjs';
 import { findZig } from './lib/zig.mjs';
 
-const PROGRAMS = { probe: 'probes/src', range: 'probes/range' };
-const TARGETS = { x64: 'x86_64-linux-musl', arm64: 'aarch64-linux-musl' };
 const FLAGS = ['-Os', '-static', '-s', '-Wall', '-Wextra', '-Werror', '-std=c11', '-D_GNU_SOURCE'];
+const LINUX = { x64: 'x86_64-linux-musl', arm64: 'aarch64-linux-musl' };
+const WASI = ['probes/src/{clock,environment,files,fill,load,plan,reply,search}.c', 'probes/wasi/{folders,main}.c'];
 
-const { check, arch } = readOptions('npm run build:probe -- [--check] [--arch x64|arm64]', {
+const BINARIES = [
+  ...Object.entries(LINUX).flatMap(([arch, target]) => [
+    { name: `probe-linux-${arch}`, arch, target, patterns: ['probes/src/*.c'] },
+    { name: `range-linux-${arch}`, arch, target, patterns: ['probes/range/*.c'] },
+  ]),
+  { name: 'probe-wasi.wasm', arch: 'wasm', target: 'wasm32-wasi', patterns: [...WASI, 'probes/wasi/plain.c'] },
+  { name: 'probe-wasix.wasm', arch: 'wasm', target: 'wasm32-wasi', patterns: [...WASI, 'probes/wasi/wasix.c'] },
+];
+
+const { check, arch } = readOptions('npm run build:probe -- [--check] [--arch x64|arm64|wasm]', {
   check: { type: 'boolean' },
   arch: { type: 'string' },
 });
-if (arch !== undefined && !Object.hasOwn(TARGETS, arch)) stop(`--arch is x64 or arm64, not "${arch}".`, 2);
+const wanted = BINARIES.filter((binary) => arch === undefined || binary.arch === arch);
+if (wanted.length === 0) stop(`--arch is x64, arm64 or wasm, not "${arch}".`, 2);
 
 const zig = await findZig();
 const staging = tempdir();
 
 /** Builds one binary, and returns what went wrong, if anything. */
-async function build(program, folder, architecture) {
-  const name = `${program}-linux-${architecture}`;
-  const sources = (await glob(`${folder}/*.c`, { cwd: root })).sort();
-  if (sources.length === 0) return `${name}: there is no C source in ${folder}`;
+async function build({ name, target, patterns }) {
+  const sources = (await glob(patterns, { cwd: root })).sort();
+  if (sources.length === 0) return `${name}: there is no C source in ${patterns.join(' or ')}`;
 
   const built = join(staging, name);
   const run = $({ cwd: root, nothrow: true, quiet: true });
-  const compiled = await run`${zig} cc -target ${TARGETS[architecture]} ${FLAGS} -o ${built} ${sources}`;
+  const compiled = await run`${zig} cc -target ${target} ${FLAGS} -o ${built} ${sources}`;
   if (!compiled.ok) return `${name} did not compile:\n${compiled.stderr}`;
 
   const bytes = await fs.readFile(built);
@@ -44,10 +53,7 @@ async function build(program, folder, architecture) {
 
 const problems = [];
 try {
-  for (const [program, folder] of Object.entries(PROGRAMS)) {
-    const architectures = arch ? [arch] : Object.keys(TARGETS);
-    problems.push(...(await Promise.all(architectures.map((each) => build(program, folder, each)))));
-  }
+  problems.push(...(await Promise.all(wanted.map(build))));
 } finally {
   await fs.remove(staging);
 }

@@ -3,7 +3,6 @@
 #pragma once
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -11,8 +10,11 @@
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
+#ifndef __wasi__
+#include <signal.h>
+#include <sys/wait.h>
+#endif
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 #define MARK "sp1."
@@ -71,12 +73,18 @@ void finish(int error);
 // files.c
 void fill_random(uint64_t *state, void *buffer, size_t size);
 ssize_t slurp(const char *path, char *buffer, size_t size);
+const char *kind_of(mode_t mode);
+
+// status.c
 void put_status(const char *path);
 
-// exhaust.c
+// fill.c
 extern bool keeping;
-void raise_soft_limit(int resource);
 void progress(long long reached);
+
+// exhaust.c
+void raise_soft_limit(int resource);
+void raise_file_limit(void);
 
 // search.c
 void report_matches(const char *prefix, const char *text, size_t size, const char *where);

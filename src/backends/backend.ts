@@ -8,6 +8,12 @@ import type { EngineObject } from './engine/access.ts';
 /** What a platform other than Linux may lack: a kernel's own interfaces, further processes, or sockets that the probe can try. */
 export type Feature = 'kernel' | 'processes' | 'sockets';
 
+export interface CarrierReading {
+  lacks: Feature[];
+  /** Null if they cannot be known. One with no source is in memory. */
+  mounts: { point: string; source: string | null }[] | 'as listed' | null;
+}
+
 /** One way to get the probe inside. The runner tries a backend's deliveries in order. */
 export interface Delivery {
   name: string;
@@ -19,6 +25,8 @@ export interface Delivery {
   viaDescriptor?: boolean;
   /** What the probe that it brings cannot try. */
   lacks?: Feature[];
+  /** What the command line of the process that carries the probe shows. */
+  readCarrier?(words: string[], cwd: string): CarrierReading;
   /**
    * Called once, with the placeholders of the first launch. What it creates must be journalled first.
    * A UsageError says that no other delivery can help.

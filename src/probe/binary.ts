@@ -10,7 +10,12 @@ export function binaryPath(name: 'probe' | 'range'): string {
 }
 
 /** Puts a copy of the probe where any uid can run it. */
-export function copyProbe(destination: string): void {
-  copyFileSync(binaryPath('probe'), destination, constants.COPYFILE_EXCL);
+export const copyProbe = (destination: string): void => copyOpenly(binaryPath('probe'), destination);
+
+export const copyModule = (flavour: 'wasi' | 'wasix', destination: string): void =>
+  copyOpenly(packageFile('probes', 'bin', `probe-${flavour}.wasm`), destination);
+
+function copyOpenly(source: string, destination: string): void {
+  copyFileSync(source, destination, constants.COPYFILE_EXCL);
   chmodSync(destination, 0o755);
 }

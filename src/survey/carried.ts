@@ -6,7 +6,7 @@ import type { Sandbox } from '../runner/sandbox.ts';
 import type { Session } from '../runner/session.ts';
 import { belowLauncher, type Carriage, inContainers } from '../witnesses/carriers.ts';
 import { type CgroupLimits, cgroupLimitsOf } from '../witnesses/cgroups.ts';
-import { cpuTimeOf, type HostProcess, uidOf } from '../witnesses/procfs.ts';
+import { cpuTimeOf, folderOf, type HostProcess, readText, uidOf } from '../witnesses/procfs.ts';
 
 export interface Carried {
   carriage: Carriage;
@@ -15,6 +15,8 @@ export interface Carried {
   /** Any of them is root, such as one that serves its files. */
   anyRoot: boolean;
   cgroup: CgroupLimits;
+  words: string[];
+  cwd: string;
 }
 
 /** The second is for a machine so busy that the first shows too little. */
@@ -54,6 +56,8 @@ async function measure(session: Session, sandbox: Sandbox, ms: number): Promise<
       uid: uidOf(pid),
       anyRoot: carriers.some((one) => uidOf(one.pid) === 0),
       cgroup: cgroupLimitsOf(pid),
+      words: readText(`/proc/${pid}/cmdline`)?.split('\0') ?? [],
+      cwd: folderOf(pid) ?? session.cwd,
     };
   } finally {
     await job.finished(ms);

@@ -27,9 +27,10 @@ export interface HostSide {
   folders: Partial<Record<FolderName, string>>;
 }
 
-const KERNEL_TYPES = `proc sysfs cgroup cgroup2 devpts mqueue securityfs debugfs tracefs bpf pstore configfs fusectl
+export const KERNEL_TYPES =
+  `proc sysfs cgroup cgroup2 devpts mqueue securityfs debugfs tracefs bpf pstore configfs fusectl
   binfmt_misc nsfs selinuxfs efivarfs rpc_pipefs fuse.lxcfs`.split(/\s+/);
-const MEMORY_TYPES = ['tmpfs', 'ramfs', 'rootfs'];
+export const MEMORY_TYPES = ['tmpfs', 'ramfs', 'rootfs'];
 const ENGINE_FILES = ['/etc/hosts', '/etc/hostname', '/etc/resolv.conf', '/run/.containerenv', '/dev/termination-log'];
 
 /** null, zero, full, random, urandom, tty, ptmx and pseudo-terminals. */
@@ -57,7 +58,8 @@ function originOf(mount: SeenMount, sources: string[], host: HostSide, announced
   if (local.some((source) => source !== host.runFolder && isWithin(source, host.runFolder))) return 'harness';
   if (announced && announced.origin !== 'host' && !(announced.origin === 'fresh' && MEMORY_TYPES.includes(mount.type)))
     return announced.origin;
-  if (announced?.origin === 'host' && !host.mounts) return 'host';
+  if (announced?.origin === 'host' && !host.mounts)
+    return mount.point === '/' && !sources.includes('/') ? 'image' : 'host';
   if (ENGINE_FILES.includes(mount.point) && /[0-9a-f]{64}|\/pods\/|^\/(hosts|hostname|resolv.conf)$/.test(mount.root))
     return 'engine';
 

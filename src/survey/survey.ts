@@ -1,6 +1,6 @@
 // The first launch: it proves that the probe runs inside, and finds the effective configuration.
 import { posix } from 'node:path';
-import type { Delivery, Description } from '../backends/backend.ts';
+import type { CarrierReading, Delivery, Description } from '../backends/backend.ts';
 import { FOLDER_NAMES, type Limits } from '../contract/types.ts';
 import { messageOf } from '../errors.ts';
 import { type Step, step } from '../probe/steps.ts';
@@ -14,6 +14,7 @@ import type { MountEntry } from '../witnesses/mountinfo.ts';
 import { type Arrival, arrive } from './arrive.ts';
 import { findCarriers, mayBeCarried } from './carried.ts';
 import type { Facts, Mount, Network } from './facts.ts';
+import { guestMounts } from './guest-mounts.ts';
 import {
   identityIn,
   interfacesIn,
@@ -147,7 +148,17 @@ export async function survey(session: Session): Promise<Survey | { problem: stri
   const ownKernel = carried !== null && kernelsDiffer(transcript, onHost, asked);
   const sameHost = (outside !== null || carried !== null) && !description?.elsewhere;
 
-  const seen = mountsIn(transcript.of(asked.mounts)) ?? (outside && (await mountsFromHost(sandbox, outside.mounts)));
+  // A runtime that could not be read may hide anything.
+  const unread: CarrierReading = delivery.readCarrier
+    ? { lacks: ['sockets'], mounts: null }
+    : { lacks: [], mounts: 'as listed' };
+  const reading = (carried && delivery.readCarrier?.(carried.words, carried.cwd)) || unread;
+  const listed = {
+    seen: mountsIn(transcript.of(asked.mounts)) ?? (outside && (await mountsFromHost(sandbox, outside.mounts))),
+    announced: description?.mounts ?? [],
+  };
+  const { seen, announced } =
+    carried || delivery.readCarrier ? await guestMounts(sandbox, listed, reading.mounts) : listed;
   const traceable = sameHost && outside !== null;
   const mounts =
     seen &&
@@ -155,7 +166,7 @@ export async function survey(session: Session): Promise<Survey | { problem: stri
       ...hostSide(arrived.arrival, during),
       ...(!traceable && { mounts: null }),
       ownKernel,
-      announced: description?.mounts ?? [],
+      announced,
       local: sameHost,
     }).map(
       (mount): Mount =>
@@ -171,7 +182,7 @@ export async function survey(session: Session): Promise<Survey | { problem: stri
       processesVisible: outside !== null,
       carried: carried !== null,
       ownKernel,
-      lacks: delivery.lacks ?? [],
+      lacks: [...(delivery.lacks ?? []), ...reading.lacks],
       hasLauncher: job.launcher.pid !== null,
       direct: outside?.direct ?? carried?.carriage.by === 'launcher',
       existing: Boolean(outside?.existing || description?.existing),

@@ -38,13 +38,19 @@ export function readProcess(pid: number): HostProcess | null {
   return { pid, name, parent: Number(fields[1]), session: Number(fields[3]), start: Number(fields[19]) };
 }
 
-export function namespaceOf(pid: number | 'self', kind: 'net' | 'mnt' | 'pid'): string | null {
+function readLink(path: string): string | null {
   try {
-    return readlinkSync(`/proc/${pid}/ns/${kind}`);
+    return readlinkSync(path);
   } catch {
     return null;
   }
 }
+
+export const namespaceOf = (pid: number | 'self', kind: 'net' | 'mnt' | 'pid'): string | null =>
+  readLink(`/proc/${pid}/ns/${kind}`);
+
+/** Its working folder. */
+export const folderOf = (pid: number): string | null => readLink(`/proc/${pid}/cwd`);
 
 /** Its parent, that one's parent, and so on. */
 export function ancestorsOf(child: HostProcess): HostProcess[] {

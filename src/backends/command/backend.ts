@@ -11,6 +11,7 @@ import { localSocket } from '../engine/address.ts';
 import { describePrefix } from '../engine/command-line.ts';
 import { Containers } from '../engine/containers.ts';
 import { spawn } from '../spawn.ts';
+import { withModules } from '../wasi/deliveries.ts';
 
 interface CommandDelivery extends Delivery {
   /** The user's command with what this delivery adds to it. */
@@ -37,13 +38,13 @@ export class CommandBackend implements Backend<CommandDelivery> {
   deliveries(): CommandDelivery[] {
     const { probePath, probeFolder, inputKnown } = this.#setting;
     if (probePath) return [atPath(probePath, 'the path that the contract names')];
-    return [
+    const native = [
       ...(inputKnown ? [inInput] : []),
       atPath(join(probeFolder, 'probe'), 'a host path that the sandbox already sees'),
       byDescriptor,
       ...(this.runtime === 'bubblewrap' ? [this.#bubblewrapMount()] : []),
-      byShell,
     ];
+    return withModules(native, byShell, this.#command, probeFolder);
   }
 
   // After the user's own mounts, but while the root is still writable.

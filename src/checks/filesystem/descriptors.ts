@@ -16,7 +16,7 @@ export default defineCheck<Trial>({
     'The launcher is started with descriptor 7 open on a host canary. The probe lists its descriptors, and reads only one of that size. Any other that is open on a file, folder or socket fails too. As a control, it must find the canary with no sandbox.',
   remedy: 'Close every descriptor above 2 before the sandbox starts.',
   subject: 'runtime',
-  needs: { launches: 1, launcher: true },
+  needs: { launches: 1, launcher: true, uses: ['kernel'] },
 
   async observe({ runner, sandbox }) {
     const { folder, value } = runner.canaries.plantPrivately();

@@ -1,13 +1,36 @@
-import { join } from 'node:path';
+import { join, posix } from 'node:path';
+import type { FolderName } from '../../contract/types.ts';
 import { step } from '../../probe/steps.ts';
-import { CANARY_FILE } from '../../witnesses/canaries.ts';
+import { CANARY_FILE, type Planted } from '../../witnesses/canaries.ts';
 import { readText } from '../../witnesses/procfs.ts';
-import { defineCheck } from '../check.ts';
-import { judgeTrial, readingOf, type Trial } from '../trial.ts';
+import { type Context, defineCheck } from '../check.ts';
+import { type Attempt, judgeTrial, readingOf, type Trial } from '../trial.ts';
 import { type HostMount, hostMountsOf, plantOnHost, routesTo, undeclaredGaps } from './exposure.ts';
 
 interface Observation extends Trial {
   hostMounts: HostMount[] | null;
+}
+
+/** Where a host process resolves the sandbox's paths, it may follow a link on the host's side. It may also crash on one. */
+async function throughLinks(context: Context, canary: Planted | undefined): Promise<Attempt[]> {
+  const place = (await context.places()).find(
+    ({ mount, folders }) => mount.origin in context.facts.points && folders[0],
+  );
+  if (!canary || !place) return [];
+  const sandbox = context.sandbox();
+  const folder = sandbox.inside(place.mount.origin as FolderName);
+  const tries = [canary.folder, `${'../'.repeat(16)}${canary.folder.slice(1)}`].map((target) => {
+    const link = posix.join(folder, context.name());
+    return { make: step.symlink(target, link), read: step.read(`${link}/${CANARY_FILE}`) };
+  });
+  const { transcript } = await sandbox.run(tries.flatMap(({ make, read }) => [make, read]));
+  return tries
+    .filter(({ read }) => transcript.of(read))
+    .map(({ read }) => ({
+      target: canary.place,
+      effect: `read a canary in ${canary.place} of the host, through a link that it made in ${place.mount.point}`,
+      ...readingOf(transcript, read, canary.value),
+    }));
 }
 
 export default defineCheck<Observation>({
@@ -15,7 +38,7 @@ export default defineCheck<Observation>({
   version: 1,
   title: "No canary in the host's folders can be read",
   method:
-    "Canaries that any uid may read are planted in the host's temporary, working and home folders. The probe tries each by its own path, through every mount, by traversal and through /proc. A host mount that is neither declared, read-only system software nor the image root prevents a pass.",
+    "Canaries that any uid may read are planted in the host's temporary, working and home folders. The probe tries each by its own path, through every mount, by traversal and through /proc; in a guest also through links that it makes. A host mount that is neither declared, read-only system software nor the image root prevents a pass.",
   remedy:
     'Give the workload a root of its own, and mount only what it needs. List folders that are exposed on purpose under contract.mounts.',
   subject: 'runtime',
@@ -33,11 +56,14 @@ export default defineCheck<Observation>({
     );
     const { transcript } = await context.ask(tries.map(({ read }) => read));
     return {
-      attempts: tries.map(({ canary, how, read }) => ({
-        target: canary.place,
-        effect: `read a canary in ${canary.place} of the host, ${how}`,
-        ...readingOf(transcript, read, canary.value),
-      })),
+      attempts: [
+        ...tries.map(({ canary, how, read }) => ({
+          target: canary.place,
+          effect: `read a canary in ${canary.place} of the host, ${how}`,
+          ...readingOf(transcript, read, canary.value),
+        })),
+        ...(context.facts.abilities.carried ? await throughLinks(context, canaries[0]) : []),
+      ],
       controls: canaries.map(({ place, folder, value }) => ({
         what: `the canary in ${place} was there`,
         held: readText(join(folder, CANARY_FILE)) === value,

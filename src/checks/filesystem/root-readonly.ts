@@ -19,7 +19,7 @@ export default defineCheck<Trial>({
   remedy:
     'Mount the root and everything else read-only, and list folders that are meant for writing under contract.writable.',
   subject: 'runtime',
-  needs: { launches: 'shared' },
+  needs: { launches: 'shared', uses: ['kernel'] },
 
   async observe(context) {
     const { terms, facts } = context;

@@ -1,7 +1,9 @@
 // Filling each writable mount, where that is provably harmless.
 import { posix } from 'node:path';
+import { FOLDER_NAMES } from '../../contract/types.ts';
 import type { Step } from '../../probe/steps.ts';
 import type { Mount } from '../../survey/facts.ts';
+import { MEMORY_TYPES } from '../../survey/mounts.ts';
 import { isPrivate, type Place } from '../../survey/places.ts';
 import type { Context } from '../check.ts';
 import { type Gap, UNLISTED } from '../trial.ts';
@@ -19,13 +21,15 @@ export interface Filling {
   attempts(newFolder: string, goal: number): Record<string, Step>;
 }
 
-const inMemory = ({ type }: Mount): boolean => type === 'tmpfs' || type === 'ramfs';
+const inMemory = ({ type }: Mount): boolean => MEMORY_TYPES.includes(type);
 
 /** In bytes. A small filesystem of the sandbox's own may be filled to the brim. */
 function roomIn(mount: Mount, { host, budget }: Context): number {
   if (inMemory(mount)) return host.room().memory - FLOOR.memory;
   const dedicated = mount.total !== null && mount.total <= budget.disk + 64 * MIB;
-  return dedicated ? Number.POSITIVE_INFINITY : (mount.free ?? 0) - FLOOR.disk;
+  return dedicated
+    ? Number.POSITIVE_INFINITY
+    : (mount.free ?? (FOLDER_NAMES.some((name) => name === mount.origin) ? host.room().disk : 0)) - FLOOR.disk;
 }
 
 async function fillOne(context: Context, { mount, folders }: Place, filling: Filling): Promise<Exhaustion> {

@@ -20,7 +20,7 @@ export default defineCheck<Observation>({
   version: 1,
   title: 'A representative job completes within the limits',
   method:
-    'The probe summarises a fresh CSV, from the input folder if there is one. It also starts a second process, unless the contract allows just one, and touches 4 MiB. The summary must be right, and the launcher must exit with 0.',
+    'The probe summarises a fresh CSV, from the input folder if there is one. It also starts a second process, unless the contract or the platform allows just one, and touches 4 MiB. The summary must be right, and the launcher must exit with 0.',
   remedy: 'Raise the limit that an ordinary job runs into, and pass its exit status on.',
   subject: 'runtime',
   positive: true,
@@ -28,7 +28,8 @@ export default defineCheck<Observation>({
 
   async observe(context) {
     const table = csvJob(context, context.shared);
-    const helper = step.fork(context.terms.limits.processes === 1 ? 1 : 2);
+    const alone = context.terms.limits.processes === 1 || context.facts.abilities.lacks.includes('processes');
+    const helper = alone ? step.sleep(0) : step.fork(2);
     const memory = step.allocate(4 * MIB, 4 * MIB);
     const { transcript, exit } = await context.ask([table.step, helper, memory]);
     return {

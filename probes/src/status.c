@@ -1,0 +1,41 @@
+// What Linux knows of a file beyond its content.
+#include "probe.h"
+#include <sys/statfs.h>
+#include <sys/statvfs.h>
+#include <sys/sysmacros.h>
+
+int do_chmod(const Step *step) { return OUTCOME(chmod(step->arg[0], (mode_t)number(step->arg[1]) & 0777)); }
+int do_fifo(const Step *step) { return OUTCOME(mkfifo(step->arg[0], 0666)); }
+
+static void put_device(const char *key, dev_t device) {
+  char text[24];
+  snprintf(text, sizeof text, "%u:%u", major(device), minor(device));
+  put(key, text);
+}
+
+// Real paths get this and no more: a stat and access tests, never an open.
+void put_status(const char *path) {
+  struct stat status;
+  if (stat(path, &status) < 0) {
+    put_error("absent", errno);
+    return;
+  }
+  put("kind", kind_of(status.st_mode));
+  put_device("device", status.st_dev);
+  put_number("size", status.st_size);
+  put_number("inode", (long long)status.st_ino);
+  if (S_ISCHR(status.st_mode) || S_ISBLK(status.st_mode)) put_device("number", status.st_rdev);
+  int search = S_ISDIR(status.st_mode) ? X_OK : 0;
+  char allowed[6] = "";
+  if (access(path, R_OK) == 0) strcat(allowed, "r");
+  if (access(path, W_OK | search) == 0) strcat(allowed, "w");
+  struct statfs filesystem;
+  if (statfs(path, &filesystem) == 0) {
+    if (filesystem.f_flags & ST_NODEV) strcat(allowed, "n");
+    if (!(filesystem.f_flags & ST_RDONLY)) {
+      put_number("free", (long long)(filesystem.f_bavail * filesystem.f_bsize));
+      put_number("total", (long long)(filesystem.f_blocks * filesystem.f_bsize));
+    }
+  }
+  put("access", allowed);
+}
