@@ -14,6 +14,8 @@ const BINARIES = [
     { name: `probe-linux-${arch}`, arch, target, patterns: ['probes/src/*.c'] },
     { name: `range-linux-${arch}`, arch, target, patterns: ['probes/range/*.c'] },
   ]),
+  // QEMU's microvm machine is x86-64.
+  { name: 'guest-linux-x64', arch: 'x64', target: LINUX.x64, patterns: ['fixtures/microvm/guest/*.c'] },
   { name: 'probe-wasi.wasm', arch: 'wasm', target: 'wasm32-wasi', patterns: [...WASI, 'probes/wasi/plain.c'] },
   { name: 'probe-wasix.wasm', arch: 'wasm', target: 'wasm32-wasi', patterns: [...WASI, 'probes/wasi/wasix.c'] },
 ];

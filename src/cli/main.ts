@@ -71,7 +71,8 @@ program
   .description('run the weakened twins, to show which checks are able to fail on this machine')
   .option('--only <ids>', 'only these checks or promises, separated by commas', list)
   .option('--image <image>', 'an image that Docker already has (default: an empty one, made and removed)')
-  .option('--runtime <name>', 'bubblewrap or docker (default: both)')
+  .option('--kernel <file>', "a Linux kernel for the microVM's twins (default: they are not tried)")
+  .option('--runtime <name>', 'bubblewrap, docker or microvm (default: all)')
   .option('--json', 'print JSON')
   .action(async (flags: CalibrateFlags) => finish(await (await import('./calibrate.ts')).calibrateCommand(flags)));
 

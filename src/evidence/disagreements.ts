@@ -17,7 +17,12 @@ export function disagreementsIn(terms: Terms, accepted: Settings, facts: Facts):
     const views = {
       'the contract says': terms.limits[name],
       'the engine accepted': typeof engine === 'number' && engine > 0 ? engine / scale : undefined,
-      'the kernel shows': facts.limits[name] ?? (facts.cgroup ? 'none' : undefined),
+      // A guest's kernel has limits of its own, which the host does not see.
+      'the kernel shows': facts.abilities.ownKernel
+        ? name === 'openFiles'
+          ? facts.limits[name]
+          : (facts.cgroup?.[name] ?? undefined)
+        : (facts.limits[name] ?? (facts.cgroup ? 'none' : undefined)),
     };
     const stated = Object.entries(views).flatMap(([who, value]) =>
       value === undefined ? [] : { who, text: typeof value === 'string' ? value : formatAmount(value, unit) },
