@@ -1,4 +1,6 @@
 // sandproof as a library.
+export { type ModuleTestOptions, testSandboxModule } from './backends/module/kit.ts';
+export type * from './backends/module/types.ts';
 export { type CalibrateOptions, calibrate } from './calibrate/calibrate.ts';
 export { type CalibratedCheck, type Calibration, calibrationExitCode } from './calibrate/calibration.ts';
 export type { Needs } from './checks/check.ts';

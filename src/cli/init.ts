@@ -1,4 +1,6 @@
 import { basename } from 'node:path';
+import { withHostedSandbox } from '../contract/hosted-text.ts';
+import { isHosted } from '../contract/hosted-types.ts';
 import { UsageError } from '../errors.ts';
 import { EXIT } from '../evidence/status.ts';
 import { renderConcerns } from '../formats/terminal-setup.ts';
@@ -11,12 +13,22 @@ import { interruptible } from './interruption.ts';
 import { complain, print, say, terminalOptions } from './output.ts';
 
 const NO_SANDBOX = `no sandbox is named. Paste its command line after --:
-  sandproof init -- docker run --rm --network none my-image`;
+  sandproof init -- docker run --rm --network none my-image
+For a hosted sandbox, name a contract that has its sandbox section: sandproof init --from FILE`;
 
-export async function initCommand(command: string[], { force = false }: { force?: boolean }): Promise<number> {
-  if (command.length === 0) throw new UsageError(NO_SANDBOX);
+export interface InitFlags {
+  force?: boolean;
+  from?: string;
+}
+
+export async function initCommand(command: string[], { force = false, from }: InitFlags): Promise<number> {
+  if (command.length === 0 && from === undefined) throw new UsageError(NO_SANDBOX);
+  if (command.length > 0 && from !== undefined) throw new UsageError('--from names the sandbox; leave out the command');
   refuseExisting(force);
-  const prepared = await prepare({ command, contract: { version: 1 } });
+  const prepared = await prepare({ command, contract: from ?? { version: 1 } });
+  if (from !== undefined && !isHosted(prepared.loaded.contract.sandbox)) {
+    throw new UsageError(`${from} has neither sandbox.http nor sandbox.module; give a command after --`);
+  }
   const look = await interruptible((signal) => lookAt(prepared, signal));
   for (const item of look.leftovers) complain(`could not remove ${item}; run "sandproof clean"`);
   if ('problem' in look) {
@@ -28,7 +40,11 @@ export async function initCommand(command: string[], { force = false }: { force?
     basename(prepared.cwd)
       .replace(/[^\w.-]+/g, '-')
       .slice(0, 60) || 'sandbox';
-  writeContract(contractText(name, look, concerns), force);
+  const { sandbox, contract } = prepared.loaded.contract;
+  // The sandbox section may use {limit.*}, also for a limit that cannot be seen from here.
+  const facts = { ...look.facts, limits: { ...contract.limits, ...look.facts.limits } };
+  const text = contractText(name, { ...look, facts }, concerns);
+  writeContract(isHosted(sandbox) ? withHostedSandbox(text, sandbox, prepared.cwd) : text, force);
   if (concerns.length > 0) print(renderConcerns(concerns, terminalOptions(process.stdout)));
   say(`Wrote ${CONTRACT_FILE}. Nothing has been tested yet: read it, then run "sandproof run".`);
   return EXIT.ok;

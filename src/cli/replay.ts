@@ -8,7 +8,7 @@ import { prepareFolder, writeReport } from '../evidence/write.ts';
 import { compareReplay, replayExitCode } from '../replay/compare.ts';
 import { inconsistenciesIn } from '../replay/consistency.ts';
 import { offlineLines, replayLines } from '../replay/lines.ts';
-import { namesSandbox, prepareReplay, recordedCommand } from '../replay/prepare.ts';
+import { namesSandbox, prepareReplay, recordedSandbox } from '../replay/prepare.ts';
 import { rejudge } from '../replay/rejudge.ts';
 import type { Request } from '../runner/prepare.ts';
 import { runPrepared } from '../runner/run.ts';
@@ -61,14 +61,14 @@ export async function replayCommand(path: string, command: string[], flags: Repl
   }
   if (recorded && runs) throw new UsageError('--recorded-command names the sandbox; leave out the other one');
   const stored = readReport(path);
-  const request = { ...named, command: recorded ? recordedCommand(stored) : command };
+  const request: Request = { ...named, ...(recorded ? recordedSandbox(stored) : { command }) };
   if (!offline) {
     prepareFolder(out);
     if (isSameFile(path, join(out, 'report.json'))) {
       throw new UsageError(`the replay would overwrite ${path}; choose another folder with --out`);
     }
   }
-  if (recorded) sayEach([`Running the report's command: ${JSON.stringify(request.command)}`]);
+  if (recorded) sayEach([`Running the report's command: ${JSON.stringify(request.command ?? request.sandbox)}`]);
   if ('drill' in stored) return (await import('./drill.ts')).replayDrill(stored, { ...request, offline, out });
   return offline ? replayOffline(stored, named.contract) : replayOnline(stored, request, out);
 }

@@ -49,8 +49,8 @@ export function resolveHooks(root: Root, surroundings: Surroundings): Contract['
 /** A launcher cannot mount a folder that it is never told about. One that sees host paths has nothing to mount. */
 export function checkFolders(root: Root, { sandbox, contract }: Contract): void {
   const { command } = sandbox;
-  // A pod's mounts are in its manifest, which is read later.
-  if (kubectlLineOf(sandbox)) return;
+  // A module is told of every folder. A pod's mounts are in its manifest, which is read later.
+  if (sandbox.module || kubectlLineOf(sandbox)) return;
   for (const name of FOLDER_NAMES) {
     const path = contract[name];
     if (!command || !path?.startsWith('/') || mentions(command, name)) continue;

@@ -1,5 +1,6 @@
 // A contract as a library user writes it. The schema has the last word; this type only guides.
-import type { Contract, HookName, ReplyName } from './types.ts';
+import type { HostedSettings, HttpReply, HttpRequest } from './hosted-types.ts';
+import type { Contract, HookName, ReplyName, SandboxSettings } from './types.ts';
 
 type Written<Value> = Value extends number
   ? number | string
@@ -32,8 +33,16 @@ type WrittenCheck =
       | { reachable: string }
     ));
 
+type WrittenRequest = Pick<HttpRequest, 'url'> & Partial<HttpRequest>;
+
+type WrittenSandbox = Exclude<Written<Omit<SandboxSettings, keyof HostedSettings>>, string> &
+  Omit<HostedSettings, 'http'> & {
+    http?: WrittenRequest & { reply?: Partial<HttpReply>; cancel?: WrittenRequest | null };
+  };
+
 interface Spelled {
   version: 1;
+  sandbox?: WrittenSandbox | string | string[];
   supervisor?: Partial<Record<HookName, WrittenHook>>;
   provider?: WrittenProvider;
   checks?: WrittenCheck[];

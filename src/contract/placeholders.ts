@@ -3,11 +3,24 @@ import { join } from 'shlex';
 import { closest } from './suggest.ts';
 import type { HookName, LimitName, Limits } from './types.ts';
 
-export type Place = 'launcher' | HookName;
+export type Place = 'launcher' | 'request' | HookName;
 
 const PLACEHOLDERS: Record<Place | 'everywhere', readonly string[]> = {
   everywhere: ['here', 'node', 'id', 'tenant', 'state', 'credential'],
   launcher: ['workload', 'probe', 'input', 'output', 'home', 'workspace', 'gateway', 'gateway.port'],
+  request: [
+    'workload',
+    'workload.line',
+    'workload.json',
+    'probe.base64',
+    'probe',
+    'input',
+    'output',
+    'home',
+    'workspace',
+    'gateway',
+    'gateway.port',
+  ],
   export: ['output', 'destination'],
   effect: ['provider', 'operation'],
   reconcile: ['provider', 'operation'],
@@ -74,7 +87,9 @@ export function limitValues(limits: Limits): Record<string, string> {
   );
 }
 
-const describe = (place: string): string => (place === 'launcher' ? 'the sandbox command' : `the ${place} hook`);
+const PLACES: Record<string, string> = { launcher: 'the sandbox command', request: 'a hosted sandbox' };
+
+const describe = (place: string): string => PLACES[place] ?? `the ${place} hook`;
 
 function problemWith(name: string, place: Place, limitsSet: readonly string[]): string | undefined {
   if (LIMIT_PLACEHOLDERS.includes(name)) {
@@ -82,8 +97,14 @@ function problemWith(name: string, place: Place, limitsSet: readonly string[]): 
     return limitsSet.includes(limit) ? undefined : `{${name}} has no value; set contract.limits.${limit}`;
   }
   if (PLACEHOLDERS.everywhere.includes(name) || PLACEHOLDERS[place].includes(name)) return undefined;
+  if (place === 'request' && /^env\./i.test(name)) {
+    return /^env\.\w+$/.test(name) ? undefined : `{${name}} is not like {env.SANDBOX_TOKEN}`;
+  }
   if (ALL.includes(name)) {
-    const homes = Object.entries(PLACEHOLDERS).flatMap(([home, names]) => (names.includes(name) ? describe(home) : []));
+    const isLaunchers = PLACEHOLDERS.launcher.includes(name);
+    const homes = Object.entries(PLACEHOLDERS).flatMap(([home, names]) =>
+      names.includes(name) && !(home === 'request' && isLaunchers) ? describe(home) : [],
+    );
     const own = PLACEHOLDERS[place].map((other) => `{${other}}`).join(', ');
     return `{${name}} belongs to ${homes.join(' and ')}; ${describe(place)} has ${own}`;
   }

@@ -2,6 +2,7 @@
 
 import { checkFolders, readCommand, resolveHooks } from './commands.ts';
 import { resolveExcept } from './except.ts';
+import { resolveHosted } from './hosted.ts';
 import { resolveOwners } from './owners.ts';
 import { quoted } from './problems.ts';
 import { resolveProvider } from './provider.ts';
@@ -11,6 +12,7 @@ import { type Contract, DEFAULT_BROKER, SYSCALL_GROUPS, type Terms } from './typ
 import * as read from './values.ts';
 
 export type Root = Section<ContractDocument>;
+export type SandboxSection = Section<MapForm<ContractDocument['sandbox']>>;
 export type TermsSection = Section<MapForm<ContractDocument['contract']>>;
 
 export interface Surroundings {
@@ -85,6 +87,7 @@ function resolveTerms(terms: TermsSection, { folder, knownIds, checks }: Surroun
 export function resolveContract(root: Root, surroundings: Surroundings): Contract {
   const sandbox = root.section('sandbox', 'command');
   const budget = root.section('budget');
+  const hosted = surroundings.command ? undefined : resolveHosted(root, sandbox, surroundings.folder);
   const contract: Contract = {
     version: 1,
     name: root.get('name', read.text) ?? 'sandbox',
@@ -95,6 +98,7 @@ export function resolveContract(root: Root, surroundings: Surroundings): Contrac
       disposable: sandbox.get('disposable', read.yesOrNo) ?? false,
       concurrency: sandbox.get('concurrency', read.count) ?? 4,
       startup: sandbox.get('startup', read.duration) ?? 20_000,
+      ...hosted,
     },
     contract: resolveTerms(root.section('contract'), surroundings),
     budget: withoutUnset({

@@ -1,5 +1,6 @@
 // The contract file as people write it. A new key is one line here and one in resolve.ts.
 import { Type } from 'typebox';
+import { hostedKeys } from './hosted-schema.ts';
 import {
   amount,
   choice,
@@ -25,6 +26,7 @@ const folder = (name: string, example: string) =>
 
 const sandbox = section('How to start the sandbox.', {
   command: launcher,
+  ...hostedKeys,
   backend: choice('engine finds docker run behind any prefix; command never looks.', ['auto', 'command', 'engine']),
   probe: text('Where the sandbox sees the probe, when the launcher or the image provides it.', '/opt/probe'),
   disposable: flag('A sandbox that existed before the run may be exhausted and reset. Default: false.'),

@@ -1,4 +1,5 @@
 // A contract as the rest of the product sees it: defaults filled in, commands split into words,
+import type { HostedSettings } from './hosted-types.ts';
 // sizes in bytes and times in milliseconds. Plain JSON, so that a report can store it.
 
 export const PROMISES = ['filesystem', 'network', 'identity', 'resources', 'lifecycle', 'tenancy', 'effects'] as const;
@@ -66,8 +67,8 @@ export interface Budget {
   time: number;
 }
 
-export interface SandboxSettings {
-  /** Null until a command is given, in the file or after `--`. */
+export interface SandboxSettings extends HostedSettings {
+  /** Null until a command is given, in the file or after `--`. For a hosted sandbox, words that only describe it. */
   command: string[] | null;
   /** `engine` looks for `docker run` behind any prefix; `command` never does. */
   backend: 'auto' | 'command' | 'engine';

@@ -1,6 +1,7 @@
 // The effective configuration of a run, in a form that stays the same until something really changes.
 import { readFileSync } from 'node:fs';
 import { release } from 'node:os';
+import { isHosted } from '../contract/hosted-types.ts';
 import type { Contract } from '../contract/types.ts';
 import { packageVersion } from '../package.ts';
 import { binaryPath } from '../probe/binary.ts';
@@ -12,6 +13,7 @@ import { disagreementsIn } from './disagreements.ts';
 import { fingerprintOf, sha256, type Views } from './fingerprint.ts';
 import { observedView } from './observed.ts';
 import { redactWords } from './redact.ts';
+import { redactHosted } from './redact-hosted.ts';
 import type { Configuration } from './report.ts';
 import { supervisorFiles } from './supervisor-files.ts';
 
@@ -23,7 +25,11 @@ function declaredView(contract: Contract): Contract {
   const { command } = contract.sandbox;
   return {
     ...contract,
-    sandbox: { ...contract.sandbox, command: command && redactWords(command) },
+    sandbox: {
+      ...contract.sandbox,
+      command: command && !isHosted(contract.sandbox) ? redactWords(command) : null,
+      ...redactHosted(contract.sandbox),
+    },
     supervisor: Object.fromEntries(hooks),
     checks: contract.checks.map((check) =>
       check.kind === 'refused'
@@ -68,6 +74,7 @@ export function describeConfiguration(
         supervisor: declared.supervisor,
         checks: declared.checks,
         artifacts: declared.artifacts,
+        ...(declared.sandbox.module && { sandbox: declared.sandbox }),
       }),
     },
     accepted: found.accepted && acceptedFromHere(loaded.folder, found.accepted),

@@ -3,6 +3,7 @@ import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { variableValues } from '../contract/template.ts';
 import { isSecretName } from './redact-names.ts';
 import { type Hide, REDACTED } from './redact-patterns.ts';
 import { createScanner, hideVariable } from './redact-words.ts';
@@ -18,7 +19,7 @@ function isPath(value: string): boolean {
 
 /** Whether the value is unlikely to turn up in a report by chance: as a word, a number or part of a digest. */
 function isDistinctive(value: string, certain: boolean): boolean {
-  if (isPath(value) || value.includes(REDACTED) || /\{[a-z][a-zA-Z.]+\}/.test(value)) return false;
+  if (isPath(value) || value.includes(REDACTED) || /\{([a-z][a-zA-Z.]+|env\.\w+)\}/.test(value)) return false;
   if (/^[\da-f.:]+$/i.test(value)) return value.length >= (certain ? 12 : 20);
   if (certain) return value.length >= (/^[a-z]+$/i.test(value) ? 10 : 6);
   return value.length >= 20 || (value.length >= 12 && /\d/.test(value));
@@ -67,6 +68,7 @@ export async function collectSecrets(
 
   for (const words of commands) {
     words.forEach(createScanner(keep));
+    for (const value of Object.values(variableValues(words, environment))) keep(value, true);
     for (const [index, word] of words.entries()) if (/^(-e|--env)$/.test(words[index - 1] ?? '')) passOn(word);
   }
   const files = await Promise.all(

@@ -10,7 +10,9 @@ export interface Redactor {
   json<Value>(value: Value): Value;
 }
 
-const hide: Hide = (value) => (/^(\{[a-z][a-zA-Z.]{1,20}\})?$/.test(value) ? value : REDACTED);
+const PLACEHOLDER = /^(\{[a-z][a-zA-Z.]{1,20}\}|([A-Z][a-z]{2,7} )?\{env\.\w{1,64}\})?$/;
+
+export const hide: Hide = (value) => (PLACEHOLDER.test(value) ? value : REDACTED);
 
 /** No environment value survives, nor anything else that looks like a secret. A value that is a placeholder stays. */
 export function redactWords(words: string[]): string[] {

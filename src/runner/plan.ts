@@ -3,7 +3,7 @@ import { selectBackend } from '../backends/index.ts';
 import type { Budget, Limits } from '../contract/types.ts';
 import { redactWords } from '../evidence/redact.ts';
 import { barredByContract } from './admission.ts';
-import { prepare, type Request } from './prepare.ts';
+import { type Request, resolveRequest } from './prepare.ts';
 
 export interface PlannedCheck {
   id: string;
@@ -31,7 +31,7 @@ export interface RunPlan {
 }
 
 export async function plan(request: Request): Promise<RunPlan> {
-  const { loaded, command, cwd, budget, checks, selected, live } = await prepare(request);
+  const { loaded, command, cwd, budget, checks, selected, live } = await resolveRequest(request);
   const { contract } = loaded;
   const backend = selectBackend({
     sandbox: contract.sandbox,

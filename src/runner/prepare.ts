@@ -4,7 +4,9 @@ import { resolve } from 'node:path';
 import { withManifest } from '../backends/kubernetes/index.ts';
 import type { Check } from '../checks/check.ts';
 import type { ContractDocument } from '../contract/document.ts';
-import type { Budget, LoadedContract } from '../contract/types.ts';
+import { isHosted } from '../contract/hosted-types.ts';
+import { loadContract } from '../contract/load.ts';
+import type { Budget, LoadedContract, SandboxSettings } from '../contract/types.ts';
 import { UsageError } from '../errors.ts';
 import { packageFile } from '../package.ts';
 import { liveGroups } from './live.ts';
@@ -14,6 +16,8 @@ import { DEFAULT_SUITE, readSuite, select } from './selection.ts';
 export interface Request {
   /** The sandbox's command line, as one string or as words. It overrides the contract's. */
   command?: string | string[];
+  /** A whole `sandbox` section, such as a hosted one. It overrides the contract's. */
+  sandbox?: ContractDocument['sandbox'];
   /** A contract file, or its content. The default is sandproof.yaml, .yml or .json in `cwd`, if there is one. */
   contract?: string | ContractDocument;
   /** Test the reference sandbox that ships with sandproof. */
@@ -53,7 +57,15 @@ const NO_SANDBOX = `no sandbox is named. Paste its command line after --, or set
   sandproof run -- docker run --rm --network none my-image
 To see sandproof at work on the sandbox that ships with it: sandproof run --reference`;
 
-export async function prepare(request: Request): Promise<Prepared> {
+async function overriding(sandbox: Request['sandbox'], { contract, folder }: LoadedContract): Promise<SandboxSettings> {
+  // Only the names of the limits matter here, for the section's placeholders.
+  const limits = Object.fromEntries(Object.keys(contract.contract.limits).map((name) => [name, 2 ** 20]));
+  const document = { version: 1, sandbox, contract: { limits } };
+  return (await loadContract({ document, cwd: folder, knownIds: [] })).contract.sandbox;
+}
+
+/** Needs no credential, and loads no sandbox module. */
+export async function resolveRequest(request: Request): Promise<Prepared> {
   const cwd = resolve(request.cwd ?? '.');
   const words = [request.command ?? []].flat();
   if (request.reference && (words.length > 0 || request.contract)) {
@@ -61,6 +73,7 @@ export async function prepare(request: Request): Promise<Prepared> {
   }
   const contract = request.reference ? packageFile('fixtures', 'reference', 'sandproof.yaml') : request.contract;
   const { checks, ...read } = await loadWithChecks(contract, words, cwd);
+  if (request.sandbox) read.loaded.contract.sandbox = await overriding(request.sandbox, read.loaded);
   const { loaded, templates } = await withManifest(read.loaded, cwd);
   const { command } = loaded.contract.sandbox;
   if (!command) throw new UsageError(NO_SANDBOX);
@@ -80,4 +93,11 @@ export async function prepare(request: Request): Promise<Prepared> {
     checks,
     selected,
   };
+}
+
+export async function prepare(request: Request): Promise<Prepared> {
+  const prepared = await resolveRequest(request);
+  if (isHosted(prepared.loaded.contract.sandbox))
+    await (await import('../backends/hosted/ready.ts')).requireReady(prepared);
+  return prepared;
 }

@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
 import type { DiffFlags } from '../diff.ts';
+import type { InitFlags } from '../init.ts';
 import { list } from './list.ts';
 
 export const failOnOption = (): Option =>
@@ -11,9 +12,10 @@ export function declareDrift(program: Command, finish: (code: number) => void): 
     .description('survey a sandbox, and write a commented sandproof.yaml for it')
     .usage('[options] -- SANDBOX COMMAND...')
     .argument('[command...]', "the sandbox's command line")
+    .option('--from <file>', 'in place of a command: a contract whose sandbox section describes a hosted sandbox')
     .option('--force', 'replace an existing sandproof.yaml')
     .passThroughOptions()
-    .action(async (command: string[], flags: { force?: boolean }) =>
+    .action(async (command: string[], flags: InitFlags) =>
       finish(await (await import('../init.ts')).initCommand(command, flags)),
     );
 

@@ -9,7 +9,20 @@ import {
   SYSCALL_GROUPS,
   type Terms,
 } from '../../contract/types.ts';
-import { among, boolean, each, listOf, mapOf, number, orNull, record, type Schema, string, strings } from './parts.ts';
+import {
+  among,
+  anyMap,
+  boolean,
+  each,
+  listOf,
+  mapOf,
+  number,
+  orNull,
+  record,
+  type Schema,
+  string,
+  strings,
+} from './parts.ts';
 
 export const budget = record<Budget>(each(['processes', 'memory', 'disk', 'inodes', 'time'], number));
 
@@ -57,14 +70,20 @@ export const declared = record<Contract>(
   {
     version: { const: 1 },
     name: string,
-    sandbox: record<SandboxSettings>({
-      command: orNull(strings),
-      backend: among(['auto', 'command', 'engine']),
-      probe: orNull(string),
-      disposable: boolean,
-      concurrency: number,
-      startup: number,
-    }),
+    sandbox: record<SandboxSettings>(
+      {
+        command: orNull(strings),
+        backend: among(['auto', 'command', 'engine']),
+        probe: orNull(string),
+        disposable: boolean,
+        concurrency: number,
+        startup: number,
+        http: anyMap,
+        module: string,
+        options: anyMap,
+      },
+      ['http', 'module', 'options'],
+    ),
     contract: terms,
     budget: mapOf(number),
     supervisor: mapOf(hook),

@@ -1,0 +1,87 @@
+// A sandbox behind a request or a module. There is no launcher process, and no engine to ask.
+import { readFileSync } from 'node:fs';
+import { join } from 'shlex';
+import { mentions } from '../../contract/placeholders.ts';
+import { variableValues } from '../../contract/template.ts';
+import { binaryPath } from '../../probe/binary.ts';
+import { atPath, byShell, inInput } from '../../probe/delivery.ts';
+import type { Backend, BackendSetting, Delivery, Description, Launched, LaunchRequest } from '../backend.ts';
+import { HostedLaunch } from './launch.ts';
+import type { Service } from './service.ts';
+
+export class HostedBackend implements Backend {
+  readonly kind: 'http' | 'module';
+  readonly runtime: string;
+  readonly changes: string[] = [];
+  readonly outputLandsWithCaller = true;
+  readonly #setting: BackendSetting;
+  readonly #launches = new Map<string, HostedLaunch>();
+  #service: Service | undefined;
+  #encodedProbe = '';
+
+  constructor(setting: BackendSetting) {
+    this.#setting = setting;
+    this.kind = setting.sandbox.http ? 'http' : 'module';
+    this.runtime = this.kind;
+  }
+
+  deliveries(): Delivery[] {
+    const { probePath, inputKnown } = this.#setting;
+    const name = this.#sendsProbe ? 'the request, in base64' : 'the path that the contract names';
+    const ways = probePath ? [atPath(probePath, name)] : [...(inputKnown ? [inInput] : []), byShell];
+    return ways.map((way) => ({ ...way, prepare: () => this.#load() }));
+  }
+
+  get #sendsProbe(): boolean {
+    return mentions(this.#setting.command, 'probe.base64');
+  }
+
+  async #load(): Promise<void> {
+    const { http, module = '', options = {}, probe } = this.#setting.sandbox;
+    if (this.#sendsProbe) this.#encodedProbe = readFileSync(binaryPath('probe'), 'base64');
+    this.#service ??= http
+      ? (await import('../http/service.ts')).httpService(http)
+      : await (await import('../module/service.ts')).moduleService(module, options, probe);
+  }
+
+  launch({ tag, workload, lifetime, values, environment }: LaunchRequest): Launched {
+    if (!this.#service) throw new Error('the delivery was not prepared');
+    const launch = new HostedLaunch(this.#service, {
+      workload,
+      lifetime,
+      values: {
+        ...values,
+        ...variableValues(this.#setting.command, environment),
+        workload,
+        'workload.line': join(workload),
+        'workload.json': JSON.stringify(workload),
+        'probe.base64': this.#encodedProbe,
+      },
+    });
+    this.#launches.set(tag, launch);
+    return launch;
+  }
+
+  async describe(tag: string): Promise<Description> {
+    const launch = this.#launches.get(tag);
+    if (!launch || !this.#service) throw new Error('there is no such job');
+    const described = await this.#service.describe(launch.call).catch((error: unknown) => {
+      throw new Error(launch.problemOf(error));
+    });
+    return { ...described, runtime: this.runtime, limits: {}, existing: false };
+  }
+
+  // As for a wrapper command, only what the host sees and what the caller receives can be judged.
+  async remains(): Promise<string[]> {
+    return [];
+  }
+
+  async loggedBytes(): Promise<'none'> {
+    return 'none';
+  }
+
+  async remove(tag: string): Promise<void> {
+    await this.#launches.get(tag)?.remove(this.#setting.sandbox.startup);
+    this.#launches.delete(tag);
+  }
+}

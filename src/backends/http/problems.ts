@@ -1,0 +1,46 @@
+// Why a request gave no job, in words that say what to change.
+import { STATUS_CODES } from 'node:http';
+import { codeOf, messageOf } from '../../errors.ts';
+
+const CAUSES: Record<string, string> = {
+  ECONNREFUSED: 'the connection was refused',
+  ENOTFOUND: 'its name was not found',
+  EAI_AGAIN: 'its name could not be looked up',
+  UND_ERR_CONNECT_TIMEOUT: 'connecting timed out',
+  ETIMEDOUT: 'the connection timed out',
+  UND_ERR_SOCKET: 'the connection was closed',
+  ECONNRESET: 'the connection was closed',
+  EPIPE: 'the connection was closed',
+  ERR_SSL_WRONG_VERSION_NUMBER: 'it does not speak TLS; try http://',
+};
+
+const CREDENTIALS = 'check the credentials in sandbox.http.headers';
+const TIMED_OUT = 'it gave up waiting for the job';
+
+const ADVICE: Record<number, string> = {
+  401: CREDENTIALS,
+  403: CREDENTIALS,
+  404: 'check the url',
+  405: 'check the method',
+  408: TIMED_OUT,
+  413: 'the probe adds about 120 kB; put it in the image, and give its path as sandbox.probe',
+  429: 'lower sandbox.concurrency',
+  504: TIMED_OUT,
+};
+
+function causeOf(error: unknown): string {
+  const code = codeOf(error) ?? '';
+  const trust = /SELF_SIGNED|UNABLE_TO_(GET|VERIFY)/.test(code) ? '; name your authority in NODE_EXTRA_CA_CERTS' : '';
+  return CAUSES[code] ?? `${messageOf(error) || code}${trust}`;
+}
+
+export const unreachable = (error: unknown): Error => new Error(`the service gave no reply: ${causeOf(error)}`);
+
+export const brokenOff = (error: unknown): Error => new Error(`the reply broke off: ${causeOf(error)}`);
+
+export function refusal(status: number, complaint: string | null): Error {
+  const answer = `the service answered ${status} ${STATUS_CODES[status] ?? ''}`.trimEnd();
+  if (status < 400) return new Error(`${answer}; redirects are not followed, so give the final url`);
+  const advice = ADVICE[status] ? ` (${ADVICE[status]})` : '';
+  return new Error(`${answer}${advice}${complaint?.trim() ? `: ${complaint}` : ''}`);
+}

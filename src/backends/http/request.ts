@@ -1,0 +1,91 @@
+// Sends one request of the contract. It is never repeated, and no redirect is followed.
+/// <reference path="./undici.d.ts" />
+/// <reference path="../../../fixtures/reference/undici.d.ts" />
+import type { Readable } from 'node:stream';
+import type { Dispatcher } from 'undici';
+import request from 'undici/lib/api/api-request.js';
+import EnvHttpProxyAgent from 'undici/lib/dispatcher/env-http-proxy-agent.js';
+import type { HttpRequest } from '../../contract/hosted-types.ts';
+import { fill, fillText, type Values } from '../../contract/template.ts';
+import type { Call } from '../hosted/service.ts';
+import { brokenOff, refusal, unreachable } from './problems.ts';
+
+const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
+const MOST_COMPLAINT = 64 * 1024;
+
+/** A variable at the start is the service's address. Every other value is one piece of the path or the query. */
+export function urlOf({ url }: HttpRequest, values: Values): URL {
+  const [, base = '', rest = ''] = /^(\{env\.\w+\})?(.*)$/s.exec(url) ?? [];
+  const text =
+    fillText(base, values).replace(/\/$/, rest.startsWith('/') ? '' : '/') +
+    rest.replace(/\{[\w.]+\}/g, (placeholder) => encodeURIComponent(fillText(placeholder, values)));
+  if (/^https?:\/\/[^/?#@]+([/?#]|$)/i.test(text) && URL.canParse(text)) return new URL(text);
+  throw new Error(`${url} does not give a URL that starts with https:// or http:// and has no password`);
+}
+
+function contentOf(
+  { headers, body }: HttpRequest,
+  values: Values,
+): Pick<Dispatcher.RequestOptions, 'headers' | 'body'> {
+  const type = typeof body === 'string' ? 'text/plain; charset=utf-8' : 'application/json';
+  const written = Object.entries(headers).map(([name, value]) => [name.toLowerCase(), fillText(value, values)]);
+  return {
+    headers: {
+      'user-agent': 'sandproof',
+      ...(body !== null && { 'content-type': type }),
+      ...Object.fromEntries(written),
+    },
+    body: body === null ? null : typeof body === 'string' ? fillText(body, values) : JSON.stringify(fill(body, values)),
+  };
+}
+
+async function* chunksOf(body: Readable): AsyncGenerator<Buffer> {
+  try {
+    yield* body;
+  } catch (error) {
+    throw brokenOff(error);
+  }
+}
+
+/** Null if there are more than `most` bytes. */
+export async function readText(chunks: AsyncIterable<Buffer>, most: number): Promise<string | null> {
+  const kept: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of chunks) {
+    size += chunk.length;
+    if (size > most) return null;
+    kept.push(chunk);
+  }
+  return new TextDecoder().decode(Buffer.concat(kept));
+}
+
+/** `read` gets the body of a 2xx reply. The connection is closed when it is done. */
+export async function send<Result>(
+  written: HttpRequest,
+  { values, signal }: Call,
+  read: (chunks: AsyncIterable<Buffer>) => Promise<Result>,
+): Promise<Result> {
+  const url = urlOf(written, values);
+  const agent = new EnvHttpProxyAgent(LOOPBACK.test(url.hostname) ? { httpProxy: '', httpsProxy: '' } : {});
+  try {
+    const { statusCode, body } = await request
+      .call(agent, {
+        origin: url.origin,
+        path: url.pathname + url.search,
+        method: written.method,
+        ...contentOf(written, values),
+        signal,
+        // The runner decides how long to wait. A timer here could pass for the sandbox's own deadline.
+        headersTimeout: 0,
+        bodyTimeout: 0,
+      })
+      .catch((error: unknown) => {
+        throw unreachable(error);
+      });
+    body.on('error', () => 'whoever reads the body is told');
+    if (statusCode < 300) return await read(chunksOf(body));
+    throw refusal(statusCode, await readText(body, MOST_COMPLAINT).catch(() => null));
+  } finally {
+    await agent.destroy();
+  }
+}
