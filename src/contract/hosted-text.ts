@@ -6,14 +6,18 @@ import { isMap } from './section.ts';
 import type { SandboxSettings } from './types.ts';
 
 const withoutEmpty = (part: object): object =>
-  Object.fromEntries(Object.entries(part).filter(([, value]) => value != null && !(isMap(value) && !Object.keys(value).length)));
+  Object.fromEntries(
+    Object.entries(part).filter(([, value]) => value != null && !(isMap(value) && !Object.keys(value).length)),
+  );
 
 /** A secret that was written into the settings is left out. `folder` is where the contract will be. */
 export function withHostedSandbox(text: string, sandbox: SandboxSettings, folder: string): string {
   const { module, probe, disposable, concurrency, startup } = sandbox;
   const { http, options } = redactHosted(sandbox);
   const section = withoutEmpty({
-    http: http && withoutEmpty({ ...http, reply: withoutEmpty(http.reply), cancel: http.cancel && withoutEmpty(http.cancel) }),
+    http:
+      http &&
+      withoutEmpty({ ...http, reply: withoutEmpty(http.reply), cancel: http.cancel && withoutEmpty(http.cancel) }),
     module: module && `./${relative(folder, module)}`,
     options,
     probe,

@@ -20,7 +20,10 @@ async function brokenRules(session: Session): Promise<string[]> {
   const arrived = await arrive(session, [], step.hold(1), async ({ job }) => job.finished());
   if ('problem' in arrived) return [`${RUNS}: ${arrived.problem}`];
   const setting = { delivery: arrived.arrival.delivery, points: session.contract.contract, tenant: TENANTS.a };
-  const bench: Bench = { session, start: (steps, lifetime) => new Sandbox(session, setting).start(steps, { lifetime }) };
+  const bench: Bench = {
+    session,
+    start: (steps, lifetime) => new Sandbox(session, setting).start(steps, { lifetime }),
+  };
   const broken: string[] = [];
   for (const [name, rule] of Object.entries(RULES)) {
     const why = await rule(bench).catch(messageOf);

@@ -26,7 +26,9 @@ const unfinished = (job: Job): string | null =>
 async function endsAs({ start }: Bench, end: Step, fits: (code: number) => boolean): Promise<string | null> {
   const { exit } = await start([end]).finished();
   const code = exit?.signal ? 128 : (exit?.code ?? null);
-  return code !== null && fits(code) ? null : `the job was said to have ${describeExit(exit).replace(/^was /, 'been ')}`;
+  return code !== null && fits(code)
+    ? null
+    : `the job was said to have ${describeExit(exit).replace(/^was /, 'been ')}`;
 }
 
 async function carries({ start }: Bench, descriptor: 1 | 2): Promise<string | null> {
@@ -35,7 +37,9 @@ async function carries({ start }: Bench, descriptor: 1 | 2): Promise<string | nu
     start([step.flood(descriptor, FLOOD_BYTES)]).finished(),
   ]);
   const share = (loud.received - quiet.received) / FLOOD_BYTES;
-  return unfinished(loud) ?? (Math.abs(share - 1) < 0.1 ? null : `${Math.round(share * 100)}% of what was written came back`);
+  return (
+    unfinished(loud) ?? (Math.abs(share - 1) < 0.1 ? null : `${Math.round(share * 100)}% of what was written came back`)
+  );
 }
 
 async function held({ session, start }: Bench): Promise<Job> {
@@ -62,7 +66,9 @@ export const RULES: Record<string, Rule> = {
     const codes = [11, 12, 13].slice(0, session.contract.sandbox.concurrency);
     const jobs = await Promise.all(codes.map((code) => start([step.sleep(200), step.exit(code)]).finished()));
     const seen = jobs.map(({ exit }) => exit?.code);
-    return jobs.map(unfinished).find(Boolean) ?? (isDeepStrictEqual(seen, codes) ? null : `${codes} came back as ${seen}`);
+    return (
+      jobs.map(unfinished).find(Boolean) ?? (isDeepStrictEqual(seen, codes) ? null : `${codes} came back as ${seen}`)
+    );
   },
 
   async 'an aborted job is ended, and its run settles'(bench) {
@@ -79,7 +85,8 @@ export const RULES: Record<string, Rule> = {
   },
 
   async 'the description is the same for every job'({ session, start }) {
-    const describe = async (): Promise<unknown> => session.backend.describe((await start([step.exit(0)]).finished()).tag, false);
+    const describe = async (): Promise<unknown> =>
+      session.backend.describe((await start([step.exit(0)]).finished()).tag, false);
     return isDeepStrictEqual(await describe(), await describe()) ? null : 'it differs, and so would the fingerprint';
   },
 };
