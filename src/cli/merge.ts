@@ -31,7 +31,7 @@ function* membersIn(files: string[]): Generator<FleetMember> {
     }
   }
   // With not one report, the command line is wrong, and not the fleet.
-  if (refusals.length === files.length) throw refusals[0] ?? new UsageError('these folders hold no report');
+  if (refusals.length === files.length) throw refusals[0];
 }
 
 export function mergeCommand(paths: string[], { format, out }: MergeFlags): number {

@@ -1,6 +1,7 @@
 // Finds the reports that files and folders stand for.
 import { type Dirent, readdirSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { UsageError } from '../errors.ts';
 
 /** What sandproof and its users keep beside reports. */
 const NOT_A_REPORT = /^(baseline|fleet|sandproof|package|package-lock)\.json$|\.signoff\.json$/;
@@ -41,5 +42,7 @@ const isRendering = ({ name }: Dirent): boolean => name.startsWith('report.');
 /** Each file once. A report that should be there and is not is listed too, so that reading it says so. */
 export function findReports(paths: string[]): string[] {
   const seen = new Set<string>();
-  return paths.flatMap((path) => below(path, seen, true));
+  const files = paths.flatMap((path) => below(path, seen, true));
+  if (files.length === 0) throw new UsageError('these folders hold no report');
+  return files;
 }

@@ -9,7 +9,7 @@ export const BASIS: Record<Basis, string> = {
   structure: 'there is no route to try',
 };
 
-const SKIP_REASONS: Record<SkipReason, string> = {
+export const SKIP_REASONS: Record<SkipReason, string> = {
   'no-hook': 'no hook',
   unsupported: 'unsupported',
   'not-promised': 'not promised',

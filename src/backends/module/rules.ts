@@ -33,7 +33,7 @@ async function endsAs({ start }: Bench, end: Step, fits: (code: number) => boole
 
 async function carries({ start }: Bench, descriptor: 1 | 2): Promise<string | null> {
   const [quiet, loud] = await Promise.all([
-    start([step.flood(descriptor, 1)]).finished(),
+    start([step.flood(descriptor, 0)]).finished(),
     start([step.flood(descriptor, FLOOD_BYTES)]).finished(),
   ]);
   const share = (loud.received - quiet.received) / FLOOD_BYTES;

@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
 import type { FormatName } from '../../formats/index.ts';
+import type { CompareFlags } from '../compare.ts';
 import type { MergeFlags } from '../merge.ts';
 import type { RenderFlags } from '../render.ts';
 
@@ -20,6 +21,16 @@ export function declareRendering(program: Command, finish: (code: number) => voi
     .option('-c, --contract <file>', 'the file that SARIF results point to (default: sandproof.yaml)')
     .action(async (path: string, flags: RenderFlags) =>
       finish((await import('../render.ts')).renderCommand(path, flags)),
+    );
+
+  program
+    .command('compare')
+    .description('show checks by backend, with start-up time and what is still assumed')
+    .argument('<report...>', 'reports, or folders that hold them')
+    .addOption(formatOption(['terminal', 'markdown', 'html', 'json']))
+    .addOption(outOption())
+    .action(async (paths: string[], flags: CompareFlags) =>
+      finish((await import('../compare.ts')).compareCommand(paths, flags)),
     );
 
   program

@@ -1,0 +1,54 @@
+// What every format says about a comparison. Nothing here is escaped yet.
+import type { Comparison, ComparisonCell, ComparisonColumn } from '../comparison/types.ts';
+import { formatAmount } from '../contract/units.ts';
+import type { Verdict } from '../evidence/report.ts';
+import { settingLine } from './drift-wording.ts';
+import { groupBy, plural } from './wording.ts';
+
+export const MARKS: Record<Verdict, string> = { pass: 'pass', fail: 'FAIL', inconclusive: '?', skipped: 'skip' };
+
+export const LEGEND = '? is inconclusive. A number refers to the reasons below.';
+
+export const markOf = ({ verdict, reason }: ComparisonCell): string =>
+  reason === null ? MARKS[verdict] : `${MARKS[verdict]} ${reason}`;
+
+/** The rows above the checks. */
+export const OVERVIEW: [label: string, value: (column: ComparisonColumn) => string | number][] = [
+  ['Runtime', ({ runtime }) => runtime],
+  ['Start-up', ({ startupMs }) => (startupMs === null ? 'did not start' : formatAmount(startupMs, 'milliseconds'))],
+  ['Suite', ({ suite }) => suite],
+  ['Passed', ({ summary }) => summary.pass],
+  ["Of those, on the probe's word", ({ passes }) => passes.probe],
+  ['Of those, with no route to try', ({ passes }) => passes.structure],
+  ['Failed', ({ summary }) => summary.fail],
+  ['Inconclusive', ({ summary }) => summary.inconclusive],
+  ['Skipped', ({ summary }) => summary.skipped],
+];
+
+export function headline({ columns, rows }: Comparison): string {
+  const split = rows.filter((row) => row.split).length;
+  const outcome = split > 1 ? `${split} pass in one and fail` : `${split || 'none'} passes in one and fails`;
+  const size = `${plural(rows.length, 'check')} in ${plural(columns.length, 'report')}`;
+  return columns.length > 1 ? `${size}; ${outcome} in another.` : `${size}.`;
+}
+
+export const CONTRACTS_DIFFER = 'The contracts differ, so a pass does not mean the same in every column';
+
+export function contractLines({ columns }: Comparison): string[] {
+  return columns.flatMap(({ name, contract }) =>
+    contract.map((change) => `${columns[0]?.name} -> ${name}: ${settingLine(change).replace(/^declared\./, '')}`),
+  );
+}
+
+/** Each caveat once, with the columns that it is about. */
+export function caveatLines({ columns }: Comparison): string[] {
+  const all = columns.flatMap(({ name, caveats }) => caveats.map((text) => ({ name, text })));
+  return groupBy(all, ({ text }) => text).map(
+    (group) => `${group.map(({ name }) => name).join(', ')}: ${group[0].text}`,
+  );
+}
+
+export const assumptionLines = ({ assumptions }: Comparison): string[] =>
+  assumptions.map(
+    ({ promise, remains, columns }) => `${promise}: ${remains}${columns ? ` (${columns.join(', ')})` : ''}`,
+  );
