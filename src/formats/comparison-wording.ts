@@ -32,21 +32,25 @@ export function headline({ columns, rows }: Comparison): string {
   return columns.length > 1 ? `${size}; ${outcome} in another.` : `${size}.`;
 }
 
+/** Each text once, after the columns that it is about. */
+const shared = (remarks: { name: string; text: string }[]): string[] =>
+  groupBy(remarks, ({ text }) => text).map((group) => `${group.map(({ name }) => name).join(', ')}: ${group[0].text}`);
+
 export const CONTRACTS_DIFFER = 'The contracts differ, so a pass does not mean the same in every column';
 
+/** Columns that differ from the first in the same way share a line. */
 export function contractLines({ columns }: Comparison): string[] {
-  return columns.flatMap(({ name, contract }) =>
-    contract.map((change) => `${columns[0]?.name} -> ${name}: ${settingLine(change).replace(/^declared\./, '')}`),
-  );
+  const differing = columns
+    .filter(({ contract }) => contract.length > 0)
+    .map(({ name, contract }) => ({
+      name,
+      text: contract.map((change) => settingLine(change).replace(/^declared\.(contract\.)?/, '')).join('; '),
+    }));
+  return shared(differing).map((line) => `From ${columns[0]?.name} to ${line}`);
 }
 
-/** Each caveat once, with the columns that it is about. */
-export function caveatLines({ columns }: Comparison): string[] {
-  const all = columns.flatMap(({ name, caveats }) => caveats.map((text) => ({ name, text })));
-  return groupBy(all, ({ text }) => text).map(
-    (group) => `${group.map(({ name }) => name).join(', ')}: ${group[0].text}`,
-  );
-}
+export const caveatLines = ({ columns }: Comparison): string[] =>
+  shared(columns.flatMap(({ name, caveats }) => caveats.map((text) => ({ name, text }))));
 
 export const assumptionLines = ({ assumptions }: Comparison): string[] =>
   assumptions.map(

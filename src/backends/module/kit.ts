@@ -4,7 +4,6 @@ import { messageOf, UsageError } from '../../errors.ts';
 import { createRedactor } from '../../evidence/redact.ts';
 import { collectSecrets } from '../../evidence/redact-sources.ts';
 import { plainLines } from '../../formats/escape.ts';
-import { step } from '../../probe/steps.ts';
 import { prepare, type Request } from '../../runner/prepare.ts';
 import { openSession } from '../../runner/run.ts';
 import { Sandbox, TENANTS } from '../../runner/sandbox.ts';
@@ -17,8 +16,9 @@ export type ModuleTestOptions = Pick<Request, 'contract' | 'sandbox' | 'cwd'>;
 const RUNS = 'the words are run, and their output comes back';
 
 async function brokenRules(session: Session): Promise<string[]> {
-  const arrived = await arrive(session, [], step.hold(1), async ({ job }) => job.finished());
+  const arrived = await arrive(session, [], async () => null);
   if ('problem' in arrived) return [`${RUNS}: ${arrived.problem}`];
+  await (await arrived.arrival.job.finished()).dispose();
   const setting = { delivery: arrived.arrival.delivery, points: session.contract.contract, tenant: TENANTS.a };
   const bench: Bench = {
     session,

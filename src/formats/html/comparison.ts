@@ -26,8 +26,7 @@ body { max-width: 92rem; }
 .matrix td::before { content: none; }
 .matrix th { background: var(--card); color: var(--ink); font-size: 1em; }
 .matrix thead th { position: sticky; top: 0; z-index: 2; padding-block: .6rem; border-top: 0; box-shadow: 0 1px var(--line); font-weight: 600; vertical-align: bottom; }
-.matrix tr > :first-child { position: sticky; left: 0; z-index: 1; width: 17rem; padding-left: 1rem; }
-.matrix thead tr > :first-child { z-index: 3; }
+.matrix tr > :first-child { padding-left: 1rem; }
 .matrix .promise > * { background: var(--well); font-weight: 600; }
 .matrix .split th { box-shadow: inset 3px 0 var(--fail); }
 .matrix .cell { white-space: nowrap; }
@@ -38,12 +37,15 @@ body { max-width: 92rem; }
 .reasons li { padding: .1rem .3rem; }
 .reasons .badge { margin-right: .6rem; }
 .reasons :target { background: var(--well); }
-@media screen and (min-width: 42rem) { .matrix tbody th { white-space: nowrap; } }
+@media screen and (min-width: 42rem) {
+  .matrix tr > :first-child { position: sticky; left: 0; z-index: 1; width: 17rem; white-space: nowrap; }
+  .matrix thead tr > :first-child { z-index: 3; }
+}
 @media print { .frame { overflow: visible; max-height: none; } }
 `;
 
 const cell = ({ verdict, summary, reason }: ComparisonCell): Markup =>
-  html`<td class="cell ${verdict}" title="${summary}">${badge(verdict, verdict === 'inconclusive' ? 'Open' : undefined)}${
+  html`<td class="cell ${verdict}" title="${summary}">${badge(verdict)}${
     reason !== null && html`<a href="#reason-${reason}" aria-label="Reason ${reason}">${reason}</a>`
   }</td>`;
 
@@ -61,7 +63,7 @@ function matrix({ columns, rows }: Comparison): Markup {
       ${group.map(row)}
     </tbody>`,
   );
-  return html`<p class="quiet">Open is inconclusive. A number leads to the reason, and a red edge marks a check that both passes and fails.</p>
+  return html`<p class="quiet">A number leads to the reason, and a red edge marks a check that both passes and fails.</p>
     <div class="card flush frame" tabindex="0" role="region" aria-label="Checks by backend"><table class="matrix">
       <thead><tr><th scope="col">Report</th>${columns.map(({ name }) => html`<th scope="col">${name}</th>`)}</tr></thead>
       <tbody>${overview}</tbody>${promises}
