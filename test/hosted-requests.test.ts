@@ -34,11 +34,13 @@ async function launch(url: string, http: object = {}) {
   };
   const document = { version: 1, sandbox, contract: { limits: { time: '2s' } } };
   const { contract } = await loadContract({ document, cwd: '/', knownIds: [] });
-  const backend = selectBackend({ sandbox: contract.sandbox, command: contract.sandbox.command } as never);
+  const environment = { BASE: `${url}/`, JOB: `${TOKEN}\n` };
+  for (const [name, value] of Object.entries(environment)) vi.stubEnv(name, value);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const backend = selectBackend({ sandbox: contract.sandbox, command: contract.sandbox.command, cwd: '/' } as never);
   const [delivery] = backend.deliveries();
   await delivery.prepare({});
   const values = { id: 'job-1', tenant: 'a&b', 'limit.time': '2' };
-  const environment = { BASE: `${url}/`, JOB: `${TOKEN}\n` };
   const job = backend.launch({
     delivery,
     tag: 'tag',
@@ -165,7 +167,6 @@ test('the proxy of the environment is used, but never for loopback', async () =>
     socket.end('HTTP/1.1 502 Bad Gateway\r\n\r\n');
   });
   for (const [name, value] of Object.entries({ http_proxy: proxy.url, no_proxy: '' })) vi.stubEnv(name, value);
-  onTestFinished(() => void vi.unstubAllEnvs());
   expect(await resultOf(replying({ stdout: 'direct' }))).toMatchObject({ stdout: 'direct' });
   expect(proxy.requests).toEqual([]);
   await (await launch('http://localhost.:1')).result;

@@ -84,7 +84,8 @@ test('names and reasons stay text', () => {
 });
 
 test('each report is looked at as often among 1,000 as among 100, even if all differ', () => {
-  const { report } = node('a');
+  const { report } = node('a', (copy) => copy.checks.splice(1));
+  Object.assign(report.configuration, { declared: {}, observed: {} });
   const readsOfEach = (count: number) => {
     let reads = 0;
     const counted = (value: object) =>

@@ -12,6 +12,8 @@ const TAKES_SCRIPT = /^(?:-[a-z]*c|-S|--command|--split-string)$/;
 const HEADER = /^((?:--[\w-]+=|-H)?([A-Za-z][\w-]*):[ \t]*)(.+)$/s;
 const OPTION_PAIR = /(?<![\w.-])([\w.-]+)=/g;
 const JSON_PAIR = /("([\w.-]+)"\s*:\s*")((?:[^"\\]|\\.)*)/g;
+const JSON_LIST = /("([\w.-]+)"\s*:\s*\[)((?:\s*"(?:[^"\\]|\\.)*"\s*,?)+)/g;
+const JSON_STRING = /"((?:[^"\\]|\\.)*)"/g;
 const SCRIPT_WORD = /(?:[^\s'"\\;&|()<>]+|(?<!&)&(?=\w+=)|\\.|'[^']*'?|"(?:[^"\\]|\\.)*"?)+/gs;
 const QUOTING = /'([^']*)'?|"((?:[^"\\]|\\.)*)"?|\\(.)/gs;
 const DEEPEST_SCRIPT = 5;
@@ -68,15 +70,23 @@ function hideInScript(script: string, hide: Hide, depth: number, isCommand: bool
   });
 }
 
+function hideInJson(word: string, hide: Hide): string {
+  return word
+    .replace(JSON_PAIR, (pair, start: string, name: string, text: string) =>
+      isSecretName(name) ? start + hide(text, true) : pair,
+    )
+    .replace(JSON_LIST, (pair, start: string, name: string, items: string) =>
+      isSecretName(name) ? start + items.replace(JSON_STRING, (_, text: string) => `"${hide(text, true)}"`) : pair,
+    );
+}
+
 function hideInWord(word: string, hide: Hide, depth: number): string {
   const [, lead, header = '', value = ''] = HEADER.exec(word) ?? [];
   // `secrets:/run/secrets` is a volume, and `auth:latest` an image.
   const isHeader =
     lead !== undefined && (/\s$/.test(lead) || /^(x-.*|(proxy-)?authorization|cookie|api-?key)$/i.test(header));
   if (isHeader && isSecretName(header)) return lead + hide(value, true);
-  const shown = hidePatterns(word, hide).replace(JSON_PAIR, (pair, start: string, name: string, text: string) =>
-    isSecretName(name) ? start + hide(text, true) : pair,
-  );
+  const shown = hideInJson(hidePatterns(word, hide), hide);
   if (!/\s/.test(shown)) return hideOptionPairs(shown, hide);
   const [, flag = '', rest = shown] = /^(--[\w-]+=)(.*)$/s.exec(shown) ?? [];
   const name = ASSIGNMENT.exec(rest)?.[1] ?? '';

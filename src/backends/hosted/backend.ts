@@ -3,9 +3,11 @@ import { readFileSync } from 'node:fs';
 import { join } from 'shlex';
 import { mentions } from '../../contract/placeholders.ts';
 import { variableValues } from '../../contract/template.ts';
+import { messageOf } from '../../errors.ts';
 import { binaryPath } from '../../probe/binary.ts';
 import { atPath, byShell, inInput } from '../../probe/delivery.ts';
 import type { Backend, BackendSetting, Delivery, Description, Launched, LaunchRequest } from '../backend.ts';
+import { type Explain, explainer } from './explain.ts';
 import { HostedLaunch } from './launch.ts';
 import type { Service } from './service.ts';
 
@@ -17,6 +19,7 @@ export class HostedBackend implements Backend {
   readonly #setting: BackendSetting;
   readonly #launches = new Map<string, HostedLaunch>();
   #service: Service | undefined;
+  #explain: Explain = messageOf;
   #encodedProbe = '';
 
   constructor(setting: BackendSetting) {
@@ -38,6 +41,7 @@ export class HostedBackend implements Backend {
 
   async #load(): Promise<void> {
     const { http, module = '', options = {}, probe } = this.#setting.sandbox;
+    this.#explain = await explainer(this.#setting.command, this.#setting.cwd);
     if (this.#sendsProbe) this.#encodedProbe = readFileSync(binaryPath('probe'), 'base64');
     this.#service ??= http
       ? (await import('../http/service.ts')).httpService(http)
@@ -46,18 +50,22 @@ export class HostedBackend implements Backend {
 
   launch({ tag, workload, lifetime, values, environment }: LaunchRequest): Launched {
     if (!this.#service) throw new Error('the delivery was not prepared');
-    const launch = new HostedLaunch(this.#service, {
-      workload,
-      lifetime,
-      values: {
-        ...values,
-        ...variableValues(this.#setting.command, environment),
+    const launch = new HostedLaunch(
+      this.#service,
+      {
         workload,
-        'workload.line': join(workload),
-        'workload.json': JSON.stringify(workload),
-        'probe.base64': this.#encodedProbe,
+        lifetime,
+        values: {
+          ...values,
+          ...variableValues(this.#setting.command, environment),
+          workload,
+          'workload.line': join(workload),
+          'workload.json': JSON.stringify(workload),
+          'probe.base64': this.#encodedProbe,
+        },
       },
-    });
+      this.#explain,
+    );
     this.#launches.set(tag, launch);
     return launch;
   }
@@ -66,7 +74,7 @@ export class HostedBackend implements Backend {
     const launch = this.#launches.get(tag);
     if (!launch || !this.#service) throw new Error('there is no such job');
     const described = await this.#service.describe(launch.call).catch((error: unknown) => {
-      throw new Error(launch.problemOf(error));
+      throw new Error(this.#explain(error));
     });
     return { ...described, runtime: this.runtime, limits: {}, existing: false };
   }

@@ -1,15 +1,11 @@
 // One job on a hosted sandbox, as its caller holds it.
 import { PassThrough } from 'node:stream';
-import { messageOf } from '../../errors.ts';
-import { createRedactor } from '../../evidence/redact.ts';
 import { within } from '../../time.ts';
 import type { Exit, Launched } from '../backend.ts';
+import type { Explain } from './explain.ts';
 import type { Call, Service } from './service.ts';
 
 const CANCEL_MS = 10_000;
-const LONGEST_PROBLEM = 400;
-/** Anything shorter would turn up in every message by chance. */
-const SHORTEST_SECRET = 4;
 
 export class HostedLaunch implements Launched {
   readonly pid = null;
@@ -19,6 +15,7 @@ export class HostedLaunch implements Launched {
   readonly cancel: NonNullable<Launched['cancel']>;
   readonly call: Call;
   readonly #service: Service;
+  readonly #explain: Explain;
   readonly #stopper = new AbortController();
   /** Settles once the service has let go of the job, which may be well after the caller has. */
   readonly #performed: Promise<Exit>;
@@ -26,9 +23,10 @@ export class HostedLaunch implements Launched {
   #isOver = false;
   #removal: Promise<void> | undefined;
 
-  constructor(service: Service, job: Omit<Call, 'signal' | 'write'>) {
+  constructor(service: Service, job: Omit<Call, 'signal' | 'write'>, explain: Explain) {
     const { signal } = this.#stopper;
     this.#service = service;
+    this.#explain = explain;
     this.call = { ...job, signal, write: (name, data) => void (this[name].writable && this[name].write(data)) };
     this.#performed = this.#perform();
     const givenUp = new Promise<Exit>((resolve) =>
@@ -51,20 +49,13 @@ export class HostedLaunch implements Launched {
     return this.#removal;
   }
 
-  /** A service may repeat a credential in its complaint. It is hidden before the text is cut, which could split it. */
-  problemOf(error: unknown): string {
-    const secrets = Object.entries(this.call.values).flatMap(([name, value]) => (name.startsWith('env.') ? value : []));
-    const redactor = createRedactor(secrets.filter(({ length }) => length >= SHORTEST_SECRET));
-    return redactor.text(messageOf(error)).replace(/\s+/g, ' ').trim().slice(0, LONGEST_PROBLEM);
-  }
-
   async #perform(): Promise<Exit> {
     try {
       const ending = await this.#service.perform(this.call);
       this.#isOver = true;
       return { ...ending, problem: null };
     } catch (error) {
-      return { code: null, signal: null, problem: this.problemOf(error) };
+      return { code: null, signal: null, problem: this.#explain(error) };
     }
   }
 

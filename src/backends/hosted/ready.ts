@@ -1,10 +1,9 @@
 // A missing credential or a broken module is bad configuration, and is refused before anything is started.
 import { variableValues } from '../../contract/template.ts';
-import { messageOf, UsageError } from '../../errors.ts';
-import { createRedactor } from '../../evidence/redact.ts';
-import { collectSecrets } from '../../evidence/redact-sources.ts';
+import { UsageError } from '../../errors.ts';
 import type { Prepared } from '../../runner/prepare.ts';
 import { loadSandboxModule } from '../module/load.ts';
+import { explainer } from './explain.ts';
 
 export async function requireReady({ loaded, command, cwd }: Prepared): Promise<void> {
   const { module } = loaded.contract.sandbox;
@@ -17,6 +16,6 @@ export async function requireReady({ loaded, command, cwd }: Prepared): Promise<
   }
   if (!module) return;
   await loadSandboxModule(module).catch(async (error: unknown) => {
-    throw new UsageError(createRedactor(await collectSecrets([command], process.env, cwd)).text(messageOf(error)));
+    throw new UsageError((await explainer(command, cwd))(error));
   });
 }

@@ -1,10 +1,6 @@
 // Sends one request of the contract. It is never repeated, and no redirect is followed.
-/// <reference path="./undici.d.ts" />
-/// <reference path="../../../fixtures/reference/undici.d.ts" />
 import type { Readable } from 'node:stream';
-import type { Dispatcher } from 'undici';
-import request from 'undici/lib/api/api-request.js';
-import EnvHttpProxyAgent from 'undici/lib/dispatcher/env-http-proxy-agent.js';
+import { type Dispatcher, EnvHttpProxyAgent } from 'undici';
 import type { HttpRequest } from '../../contract/hosted-types.ts';
 import { fill, fillText, type Values } from '../../contract/template.ts';
 import type { Call } from '../hosted/service.ts';
@@ -68,8 +64,8 @@ export async function send<Result>(
   const url = urlOf(written, values);
   const agent = new EnvHttpProxyAgent(LOOPBACK.test(url.hostname) ? { httpProxy: '', httpsProxy: '' } : {});
   try {
-    const { statusCode, body } = await request
-      .call(agent, {
+    const { statusCode, body } = await agent
+      .request({
         origin: url.origin,
         path: url.pathname + url.search,
         method: written.method,
