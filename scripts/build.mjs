@@ -4,7 +4,7 @@ import { build } from 'esbuild';
 import { glob } from 'zx';
 import { declarations } from './build/declarations.mjs';
 import { licences } from './build/licences.mjs';
-import { precompiledValidators, slimDockerode } from './build/plugins.mjs';
+import { precompiledValidators, slimCommander, slimDockerode } from './build/plugins.mjs';
 import { publish } from './build/publish.mjs';
 import { readOptions } from './lib/options.mjs';
 import { root, stop } from './lib/project.mjs';
@@ -38,7 +38,7 @@ async function bundle(patterns, nameOf, settings) {
     metafile: true,
     write: false,
     logLevel: 'warning',
-    plugins: [precompiledValidators, slimDockerode],
+    plugins: [precompiledValidators, slimCommander, slimDockerode],
     ...settings,
   }).catch((error) => stop(error.errors ? 'The build failed.' : error.stack));
 }

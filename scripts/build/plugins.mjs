@@ -55,3 +55,14 @@ export const slimDockerode = {
     });
   },
 };
+
+/** commander loads child_process, and with it all of Node's networking, for a kind of subcommand that we do not have. */
+export const slimCommander = {
+  name: 'slim-commander',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^node:child_process$/ }, ({ path, importer }) =>
+      importer.includes('/commander/lib/') ? { path, namespace: 'unused' } : undefined,
+    );
+    bundler.onLoad({ filter: /./, namespace: 'unused' }, () => ({ contents: 'module.exports = {};' }));
+  },
+};
