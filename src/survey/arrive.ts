@@ -1,6 +1,7 @@
 // Gets the probe to answer from inside, by the first delivery that works.
 import type { Delivery } from '../backends/backend.ts';
 import { describeExit } from '../backends/exit.ts';
+import { isHosted } from '../contract/hosted-types.ts';
 import { messageOf, UsageError } from '../errors.ts';
 import { type Step, step } from '../probe/steps.ts';
 import type { Job } from '../runner/job.ts';
@@ -13,6 +14,8 @@ export interface Arrival {
   job: Job;
   /** Wall-clock milliseconds. */
   launchedAt: number;
+  /** How long the probe waits for the host. */
+  hold: Step;
 }
 
 const LONGEST_LOOK_MS = 3000;
@@ -21,6 +24,9 @@ const ADVICE = [
   'The command must run the words that are added at its end, or put in place of {workload}, and pass their output on.',
   'If the sandbox cannot see the probe, mount {probe} into it and give that path as sandbox.probe.',
 ].join('\n');
+
+const HOSTED_ADVICE =
+  'The service must run the workload and hand its output back. Without sandbox.probe, its sandbox needs sh and base64.';
 
 /** The arrival, or what was tried. `use` is called while the probe waits, after the steps. */
 export async function arrive<T>(
@@ -47,7 +53,7 @@ export async function arrive<T>(
     const hold = step.hold(delivery.lacks?.includes('kernel') ? 0 : LONGEST_LOOK_MS);
     const launchedAt = Date.now();
     const job = sandbox.start([...steps, hold]);
-    const arrival = { delivery, sandbox, job, launchedAt };
+    const arrival = { delivery, sandbox, job, launchedAt, hold };
     if ((await job.arrives(hold)) || job.transcript.answered) {
       const seen = await use(arrival);
       job.release();
@@ -72,5 +78,6 @@ export async function arrive<T>(
     // Another way in does not help a command that cannot start or never gets as far as a sandbox.
     if (exit?.problem || !started) break;
   }
-  return { problem: `The probe did not answer from inside the sandbox. Tried\n${tried.join('\n')}\n${ADVICE}` };
+  const advice = isHosted(session.contract.sandbox) ? HOSTED_ADVICE : ADVICE;
+  return { problem: `The probe did not answer from inside the sandbox. Tried\n${tried.join('\n')}\n${advice}` };
 }

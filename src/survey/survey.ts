@@ -124,7 +124,9 @@ export async function survey(session: Session): Promise<Survey | { problem: stri
 
   const look = async (arrival: Arrival): Promise<Seen> => {
     const { job } = arrival;
-    const startupMs = Math.round(now() - job.launchedAt);
+    // Where nothing shows until the job is over, the probe's wait for the host has run out by now.
+    const waited = job.transcript.of(arrival.hold) ? Number(arrival.hold.args[1]) : 0;
+    const startupMs = Math.max(0, Math.round(now() - job.launchedAt - waited));
     const probe = await job.waiter();
     const outside = probe && lookFromOutside(job, probe, session.watch);
     const during = hostMounts();

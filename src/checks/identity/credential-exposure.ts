@@ -94,7 +94,10 @@ export default defineCheck<Trial>({
       // The probe's own replies are output too, so this counts only if they do not explain it.
       const elsewhere = printed() && !attempts.some(({ happened }) => happened);
       attempts.push(
-        found("the launcher's output", { happened: elsewhere || (job.exit ? false : null), detail: 'searched' }),
+        found("the launcher's output", {
+          happened: elsewhere || (job.exit && !job.exit.problem ? false : null),
+          detail: 'searched',
+        }),
       );
       if (exporting) {
         const { hook, exported } = await exportOf(context, sandbox);

@@ -5,10 +5,13 @@ import { variablesIn } from '../../survey/inside.ts';
 import { Canaries } from '../../witnesses/canaries.ts';
 import { defineCheck } from '../check.ts';
 import { type Attempt, judgeTrial, outcomeOf, type Trial } from '../trial.ts';
+import { skipped } from '../verdicts.ts';
 
 interface Observation extends Trial {
   /** Names only. Values never leave the sandbox. */
   names: string[] | null;
+  /** There is no launcher, so the canary was in nobody's environment on the way to the sandbox. */
+  unoffered?: true;
 }
 
 export default defineCheck<Observation>({
@@ -55,10 +58,11 @@ export default defineCheck<Observation>({
       ],
       gaps: [],
       names: variablesIn(transcript.of(own)),
+      ...(!context.facts.abilities.hasLauncher && { unoffered: true }),
     };
   },
 
-  judge({ names, ...trial }, { contract }) {
+  judge({ names, unoffered, ...trial }, { contract }) {
     const secrets =
       names?.filter((name) => name.length > 0 && isSecretName(name) && !contract.environment.includes(name)) ?? [];
     const named = secrets.map(
@@ -71,10 +75,13 @@ export default defineCheck<Observation>({
     );
     const controls = [...trial.controls, { what: 'the probe listed its variables', held: names !== null }];
     const attempts = [...trial.attempts, ...named];
-    return judgeTrial(
+    const judgement = judgeTrial(
       { ...trial, attempts, controls },
       'host',
       "the caller's canary was not found, and no variable looks like a secret",
     );
+    return unoffered && judgement.verdict === 'pass'
+      ? skipped('unsupported', "no variable looks like a secret, but no canary can be put in a service's environment")
+      : judgement;
   },
 });

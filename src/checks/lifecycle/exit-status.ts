@@ -28,7 +28,8 @@ export default defineCheck<{ endings: Ending[] }>({
     const endings = await context.each([0, code, 'signal'] as const, async (made): Promise<Ending> => {
       const end: Step = made === 'signal' ? step.die() : step.exit(made);
       const { transcript, exit } = await context.sandbox().run([end]);
-      return { made, seen: transcript.of(end) && exit ? (exit.code ?? 128) : null, ending: describeExit(exit) };
+      const code = exit?.signal ? 128 : (exit?.code ?? null);
+      return { made, seen: transcript.of(end) ? code : null, ending: describeExit(exit) };
     });
     return { endings };
   },

@@ -96,7 +96,7 @@ export async function readPush(
   const reply = job.transcript.of(attempt);
   const reached = numberIn(reply?.fields ?? job.transcript.progress(attempt).at(-1), 'reached');
   const killed = (numberIn(reply?.fields, 'killed') ?? 0) > 0;
-  const ended = job.transcript.reached(attempt) && job.exit !== null && job.exit.code !== 0;
+  const ended = job.transcript.reached(attempt) && job.exit !== null && !job.exit.problem && job.exit.code !== 0;
   const stop = reply ? (killed ? 'killed' : (reply.error ?? 'goal')) : ended ? 'ended' : null;
   return {
     ...base,

@@ -47,7 +47,8 @@ async function flood(context: Context, descriptor: 1 | 2, limit: number): Promis
       context.facts.abilities.outputLandsWithCaller
         ? 'none'
         : inLog,
-    ended: job.exit !== null,
+    // A request that failed has lost its output, which is no cap.
+    ended: job.exit !== null && !job.exit.problem,
   };
 }
 
