@@ -68,6 +68,8 @@ function originOf(mount: SeenMount, sources: string[], host: HostSide, announced
     host.mounts?.during.some((now) => now.id === id && now.device === device),
   );
   const onHostFilesystem = standing?.some(({ device }) => device === mount.device) ?? false;
+  // A guest that runs from its initramfs has its programs there.
+  if (mount.point === '/' && mount.type === 'rootfs' && !onHostFilesystem) return 'image';
   if (MEMORY_TYPES.includes(mount.type) && !onHostFilesystem) return 'memory';
   if (mount.point === '/') return sources.includes('/') ? 'host' : 'image';
   const anonymousVolume = /\/volumes\/[0-9a-f]{64}\/_data$/.test(mount.root);
