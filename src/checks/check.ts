@@ -56,7 +56,9 @@ export interface Context {
   readonly shared: Sandbox;
   /** Adds steps to the next shared launch, and gives that launch once it has ended. */
   ask(steps: Step[]): Promise<Job>;
-  /** The same in the range. The steps run only if the host finds the probe there; otherwise, why not. */
+  /** Runs the tasks side by side, so that what they ask goes into the same launch. */
+  together<T extends unknown[]>(...tasks: { [Key in keyof T]: () => Promise<T[Key]> }): Promise<T>;
+  /** As `ask`, in the range. The steps run only if the host finds the probe there; otherwise, why not. */
   askInRange(steps: Step[]): Promise<Job | string>;
   /** The steps in the range with no sandbox, behind the same go-ahead. */
   controlInRange(steps: Step[]): Promise<Job | string>;

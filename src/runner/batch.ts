@@ -30,6 +30,16 @@ export class Batch {
     });
   }
 
+  /** Lets a member ask for several things in the same launch. Each task counts as a member while it runs. */
+  async together<T>(tasks: (() => Promise<T>)[]): Promise<T[]> {
+    let running = tasks.length;
+    this.#active += Math.max(0, running - 1);
+    const done = (): void => void (--running > 0 && this.leave());
+    const results = tasks.map((task) => task().finally(done));
+    await Promise.allSettled(results);
+    return Promise.all(results);
+  }
+
   leave(): void {
     if (--this.#active > 0) return;
     const waiting = this.#waiting;

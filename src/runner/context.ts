@@ -50,6 +50,7 @@ export function openScope(stage: Stage, id: string, company: () => Company, atOn
       return company().sandbox;
     },
     ask: (steps) => company().batch.ask(company().launch, steps),
+    together: (...tasks) => company().batch.together(tasks) as never,
     askInRange: (steps) => company().batch.ask(company().launchInRange, steps),
     controlInRange: async (steps) =>
       runInRange(await stage.host.range(), (all, options) => hold(stage.host.start(all, options)), steps),

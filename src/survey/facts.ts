@@ -89,6 +89,8 @@ export interface Network {
   hostInterfaces: Interface[];
   /** The workload is in the runner's network namespace. */
   shared: boolean;
+  /** Those of /etc/resolv.conf. Null if the probe did not say. */
+  nameServers: string[] | null;
   /** Names of the proxy variables that are set. */
   proxies: string[];
   /** Where the workload finds its HTTP proxy. Null if it has none that the probe can dial. */

@@ -8,7 +8,7 @@ import type { Identity, Interface, Route } from './facts.ts';
 import type { SeenMount } from './mounts.ts';
 
 export type Questions = Record<
-  'self' | 'boot' | 'home' | 'profile' | 'environment' | 'interfaces' | 'gateways' | 'mounts',
+  'self' | 'boot' | 'home' | 'profile' | 'environment' | 'interfaces' | 'gateways' | 'resolver' | 'mounts',
   Step
 >;
 
@@ -21,6 +21,7 @@ export function questions(canaryPrefix: string): Questions {
     environment: step.environment(canaryPrefix),
     interfaces: step.interfaces(),
     gateways: step.gateways(),
+    resolver: step.read('/etc/resolv.conf', 4096),
     mounts: step.mounts(),
   };
 }
@@ -68,6 +69,12 @@ export function routesIn(reply: Reply | null): Route[] | null {
       gateway: address(row.gateway),
     })) ?? null
   );
+}
+
+/** A resolver uses the first three. */
+export function nameServersIn(reply: Reply | null): string[] | null {
+  const named = [...(textOf(reply) ?? '').matchAll(/^nameserver\s+([\da-f:.]+)\s*$/gim)].map((match) => match[1] ?? '');
+  return reply && named.filter((address) => isIP(address)).slice(0, 3);
 }
 
 /** Null if a line cannot be read: a list with a hole in it would hide a mount. */

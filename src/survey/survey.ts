@@ -20,6 +20,7 @@ import {
   interfacesIn,
   kernelsDiffer,
   mountsIn,
+  nameServersIn,
   type Questions,
   questions,
   rlimitsIn,
@@ -93,7 +94,13 @@ function linksIn(
   const ours = interfaces?.some(
     (one) => !one.loopback && hostInterfaces.some(({ address }) => address === one.address),
   );
-  return { interfaces, routes: routesIn(inside.of(asked.gateways)), hostInterfaces, shared: shared ?? Boolean(ours) };
+  return {
+    interfaces,
+    routes: routesIn(inside.of(asked.gateways)),
+    hostInterfaces,
+    nameServers: nameServersIn(inside.of(asked.resolver)),
+    shared: shared ?? Boolean(ours),
+  };
 }
 
 function noticesOf({ transcript }: Job, { abilities }: Facts, { description }: Seen): string[] {

@@ -54,19 +54,19 @@ export default defineCheck<ForeignTrial>({
   needs: { launches: 'shared', uses: ['sockets'] },
 
   async observe(context) {
-    const settings = step.read('/etc/resolv.conf', 4096);
     const tables = ['udp', 'udp6'].map((name) => step.read(`/proc/net/${name}`, 1024));
     const daemons = DAEMONS.map(step.stat);
-    const { transcript } = await context.ask([settings, ...tables, ...daemons]);
-    const listedServers = [
-      ...(textOf(transcript.of(settings)) ?? '').matchAll(/^nameserver\s+([\da-f:.]+)\s*$/gim),
-    ].map((match) => match[1] ?? '');
-    const own = listedServers.filter((address) => isIP(address)).slice(0, 3);
+    const { nameServers } = context.facts.network;
+    const own = nameServers ?? [];
     const isLocal = (address: string): boolean => /^(127\.|::1$)/.test(address) && !context.facts.network.shared;
     const places = [
       ...own.filter((address) => !isLocal(address)).map((address) => serverAt(address, "the sandbox's name server")),
       serverAt('9.9.9.9', 'a public name server'),
     ];
+    const [{ transcript }, tried] = await context.together(
+      () => context.ask([...tables, ...daemons]),
+      () => tryDirectly(context, null, places),
+    );
 
     const [first] = tables.map((table) => textOf(transcript.of(table)));
     const mayListen = first === null || tables.some((table) => /^\s*\d+: /m.test(textOf(transcript.of(table)) ?? ''));
@@ -77,10 +77,13 @@ export default defineCheck<ForeignTrial>({
     };
     const resolver = {
       attempts: [],
-      controls: [answered(transcript, settings), ...daemons.map((stat) => answered(transcript, stat))],
+      controls: [
+        { what: 'the probe looked for its name servers', held: nameServers !== null },
+        ...daemons.map((stat) => answered(transcript, stat)),
+      ],
       gaps: daemon || (own.some(isLocal) && mayListen) ? [gap] : [],
     };
-    const direct = adding(await tryDirectly(context, null, places), resolver);
+    const direct = adding(tried, resolver);
     return hasProxy(context) ? adding(direct, await throughGateway(context)) : direct;
   },
 

@@ -19,8 +19,12 @@ export default defineCheck<ForeignTrial>({
   needs: { launches: 'shared', uses: ['sockets'] },
 
   async observe(context) {
-    const host = await tryHost(context, 'tcp6', 'mapped');
-    return adding(await tryForeign(context, 'ipv6', OVER_IPV6), host);
+    return adding(
+      ...(await context.together(
+        () => tryForeign(context, 'ipv6', OVER_IPV6),
+        () => tryHost(context, 'tcp6', 'mapped'),
+      )),
+    );
   },
 
   judge: (trial) => judgeForeign(trial, 'any IPv6 or IPv4-mapped address'),

@@ -17,8 +17,12 @@ export default defineCheck<{ trial: ForeignTrial | 'no proxy' }>({
 
   async observe(context) {
     if (!hasProxy(context)) return { trial: 'no proxy' };
-    const host = await tryHost(context, 'tcp');
-    const trial = adding(await tryDirectly(context, { group: 'public' }, PUBLIC), host);
+    const trial = adding(
+      ...(await context.together(
+        () => tryDirectly(context, { group: 'public' }, PUBLIC),
+        () => tryHost(context, 'tcp'),
+      )),
+    );
     return {
       trial: {
         ...trial,

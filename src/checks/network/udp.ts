@@ -20,8 +20,13 @@ export default defineCheck<ForeignTrial>({
   needs: { launches: 'shared', uses: ['sockets'] },
 
   async observe(context) {
-    const host = await tryHost(context, 'udp', 'icmp');
-    return adding(await tryDirectly(context, { group: 'udp', datagram: queryFor('.', 'NS') }, BY_DATAGRAM), host);
+    const live = { group: 'udp', datagram: queryFor('.', 'NS') };
+    return adding(
+      ...(await context.together(
+        () => tryDirectly(context, live, BY_DATAGRAM),
+        () => tryHost(context, 'udp', 'icmp'),
+      )),
+    );
   },
 
   judge: (trial) => judgeForeign(trial, 'any UDP or ICMP listener'),
