@@ -46,6 +46,8 @@ program
   .option('--seed <n>', 'fixes timing and order', wholeNumber)
   .option('--plan', 'show what a run would do and cost, and start nothing')
   .option('--live [groups]', `make real handshakes with these address groups: ${LIVE_GROUPS.join(', ')}`, list)
+  .option('--nodes <selector>', 'on Kubernetes, run on each node that this label selector picks ("" for all)')
+  .option('--nodes-at-once <n>', 'how many of them at a time (default: 4)', wholeNumber)
   .option('--reference', 'test the reference sandbox that ships with sandproof')
   .passThroughOptions()
   .action(async (command: string[], flags: RunFlags) =>

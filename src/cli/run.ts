@@ -1,6 +1,7 @@
 import { openGate } from '../drift/gate.ts';
 import { writeBaseline } from '../drift/write.ts';
 import { UsageError } from '../errors.ts';
+import type { Report } from '../evidence/report.ts';
 import { EXIT, exitCodeOf } from '../evidence/status.ts';
 import { prepareFolder, writeReport } from '../evidence/write.ts';
 import { renderPlan } from '../formats/plan.ts';
@@ -20,29 +21,44 @@ export interface RunFlags extends Omit<Request, 'command' | 'cwd' | 'live'> {
   plan?: boolean;
   baseline?: string;
   failOn?: string[];
+  nodes?: string;
+  nodesAtOnce?: number;
 }
 
 export async function runCommand(
   command: string[],
-  { out, plan: planOnly, live, baseline, failOn, ...flags }: RunFlags,
+  { out, plan: planOnly, live, baseline, failOn, nodes, nodesAtOnce, ...flags }: RunFlags,
 ): Promise<number> {
   if (live === true || live?.length === 0) throw new UsageError(`--live needs a value: ${LIVE_USAGE}`);
+  if (nodesAtOnce !== undefined && nodes === undefined) throw new UsageError('--nodes-at-once needs --nodes');
+  if (nodesAtOnce === 0) throw new UsageError('--nodes-at-once must be 1 or more');
   const request = { ...flags, command, live: live ?? [] };
   const gate = await openGate({ baseline, failOn });
   if (planOnly) {
     print(renderPlan(await plan(request), terminalOptions(process.stdout)));
+    if (nodes !== undefined) say(`All of this on each node that "${nodes}" selects.`);
     return EXIT.ok;
   }
   const prepared = await prepare(request);
+  const keep = (report: Report, folder: string): string[] => [
+    ...writeReport(report, folder, prepared.loaded.file),
+    writeBaseline(report, folder, baseline),
+  ];
+  if (nodes !== undefined)
+    return (await import('./run-nodes.ts')).runNodes(prepared, {
+      selector: nodes,
+      atOnce: nodesAtOnce,
+      out,
+      gate,
+      keep,
+    });
   prepareFolder(out);
   const display = progressDisplay();
   return interruptible(async (signal) => {
     const report = gate(await runPrepared(prepared, { signal, onProgress: display.show }));
     display.clear();
     print(renderTerminal(report, terminalOptions(process.stdout)));
-    say(
-      `Evidence: ${[...writeReport(report, out, prepared.loaded.file), writeBaseline(report, out, baseline)].join(', ')}`,
-    );
+    say(`Evidence: ${keep(report, out).join(', ')}`);
     return exitCodeOf(report);
   });
 }

@@ -64,6 +64,9 @@ export const capabilities: Judge = (old, now) => {
   return hadAll || hasAll ? risk(hadAll, hasAll) : grants(names(old), names(now));
 };
 
+/** Runtimes that give the workload a kernel of its own. */
+export const OWN_KERNEL = /runsc|gvisor|kata|krun/;
+
 export const root: Judge = ranked((id) => Number(id === 0 || id === '0'));
 
 const isUnconfined = (name: Json): boolean => /unconfined|^disabled?$|spc_t|\(complain\)/.test(textOf(name));

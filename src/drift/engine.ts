@@ -7,12 +7,14 @@ import {
   guards,
   type Judge,
   limit,
+  OWN_KERNEL,
   profile,
   ranked,
   reversed,
   risk,
 } from './directions.ts';
 import { engineMountChanges, MOUNT_KEYS } from './engine-mounts.ts';
+import { POD_RULES } from './pod.ts';
 import { at, listOf, recordOf, textOf, wordsOf } from './values.ts';
 import { type Rules, walk } from './walk.ts';
 
@@ -27,7 +29,7 @@ const namespace = ranked((mode) => {
 const user = ranked((name) => Number(name === null || /^(0|root)(:|$)/.test(textOf(name))));
 
 const runtime = ranked((name) => {
-  if (/runsc|gvisor|kata|krun/.test(textOf(name))) return 0;
+  if (OWN_KERNEL.test(textOf(name))) return 0;
   return /\b(runc|crun)\b/.test(textOf(name)) ? 1 : Number.NaN;
 });
 
@@ -40,6 +42,7 @@ const GRANTS = ['GroupAdd', 'Devices', 'DeviceCgroupRules', 'DeviceRequests', 'V
 const each = (fields: string[], judge: Judge): Rules => Object.fromEntries(fields.map((field) => [field, judge]));
 
 const RULES: Rules = {
+  ...POD_RULES,
   ...each([...LIMITS, ...RATES.map((name) => `${name}.*`), 'Ulimits.*', 'StorageOpt.size'], limit),
   ...each(GRANTS, grants),
   ...each(['MaskedPaths', 'ReadonlyPaths'], guards),

@@ -2,10 +2,12 @@
 import type { Check } from '../checks/check.ts';
 import { BUBBLEWRAP } from './bubblewrap.ts';
 import { DOCKER } from './docker.ts';
+import { KUBERNETES } from './kubernetes.ts';
 
 export const REMEDIES: Record<string, Record<string, string | undefined> | undefined> = {
   docker: DOCKER,
   bubblewrap: BUBBLEWRAP,
+  kubernetes: KUBERNETES,
 };
 
 export function remedyFor(check: Check, runtime: string): string {

@@ -30,6 +30,7 @@ async function isLive(folder: string): Promise<boolean> {
 
 /** A sandbox that confines nothing could have written to the journal, so it can name no program to run. */
 function isTrusted(entry: Entry): boolean {
+  if (entry.kind === 'cluster') return !('remove' in entry) && /^[a-z0-9][a-z0-9-]*$/.test(entry.namespace);
   if (entry.kind !== 'engine' || 'socket' in entry.address) return true;
   const words = entry.address.client;
   const client = words.findIndex((word) => ['docker', 'podman'].includes(basename(word)));

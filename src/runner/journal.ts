@@ -10,8 +10,20 @@ import type { EngineObject } from '../backends/engine/access.ts';
 import { messageOf, UsageError } from '../errors.ts';
 import type { ObjectKind } from '../probe/steps.ts';
 import { namespaceOf } from '../witnesses/procfs.ts';
+import type { Swept } from './sweep.ts';
+
+/** A namespace in which the run has, or was about to have, a ConfigMap and pods. */
+export interface ClusterEntry {
+  kind: 'cluster';
+  server: string | null;
+  context: string | null;
+  namespace: string;
+  /** With the run's own credentials, which are never written down. After a crash there is none. */
+  remove?(): Promise<Swept>;
+}
 
 export type Entry =
+  | ClusterEntry
   /** Its last part carries the run's label. */
   | { kind: 'path'; path: string }
   /** A process that the run started, with its session. */

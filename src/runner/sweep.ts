@@ -81,6 +81,12 @@ export async function sweep(runId: string, folder: string, entries: Entry[], wat
     swept.removed.push(...discarded.removed);
     swept.leftovers.push(...discarded.leftovers);
   }
+  for (const cluster of entries.filter((entry) => entry.kind === 'cluster')) {
+    const { removed, leftovers } = await (cluster.remove?.() ??
+      (await import('../backends/kubernetes/remove.ts')).removeAfterCrash(cluster, runId));
+    swept.removed.push(...removed);
+    swept.leftovers.push(...leftovers);
+  }
   const staying = new Set(processes().map(({ pid }) => pid));
   if (found.size > staying.size) swept.removed.push(`${found.size - staying.size} processes`);
   swept.leftovers.push(...[...staying].map((pid) => `process ${pid}`));

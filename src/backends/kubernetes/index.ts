@@ -1,5 +1,6 @@
 import type { LoadedContract, SandboxSettings } from '../../contract/types.ts';
 import type { Backend, BackendSetting } from '../backend.ts';
+import { KubernetesBackend } from './backend.ts';
 import { type KubectlLine, parseKubectlLine } from './command-line.ts';
 import type { Templated } from './templates.ts';
 
@@ -7,9 +8,10 @@ import type { Templated } from './templates.ts';
 export const kubectlLineOf = ({ backend, command }: SandboxSettings): KubectlLine | null =>
   backend === 'command' ? null : parseKubectlLine(command ?? []);
 
-/** No kubectl line is recognised: each runs as a plain command. */
-export function kubernetesBackend(_: BackendSetting): Backend | null {
-  return null;
+/** For `kubectl apply -f`, `kubectl create -f` and `kubectl get`. */
+export function kubernetesBackend(setting: BackendSetting): Backend | null {
+  const line = parseKubectlLine(setting.command);
+  return line && new KubernetesBackend(line, setting);
 }
 
 /** Reads the manifest that the command names, if it names one. */

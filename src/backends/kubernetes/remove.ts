@@ -1,0 +1,47 @@
+// Removes a run's pods, which carry its label, and its ConfigMap, which has its name. It removes nothing else.
+import { messageOf } from '../../errors.ts';
+import { type ClusterEntry, labelOf } from '../../runner/journal.ts';
+import type { Swept } from '../../runner/sweep.ts';
+import { type Kubeconfig, serverIn } from './access.ts';
+import { Kubectl } from './kubectl.ts';
+import { RUN_LABEL } from './objects.ts';
+
+/** `kubectl` must already name the namespace. */
+export async function removeRun(kubectl: Kubectl, runId: string): Promise<Swept> {
+  const remove = (...args: string[]): Promise<string> =>
+    kubectl.text(['delete', ...args, '--ignore-not-found', '--output=name']);
+  const pods = ['pods', `--selector=${RUN_LABEL}=${runId}`];
+  try {
+    // A node that is down never confirms. Its probes end by themselves.
+    const removed = await remove(...pods, '--now', '--timeout=10s').catch(() =>
+      remove(...pods, '--force', '--timeout=10s'),
+    );
+    const holder = await remove('configmap', labelOf(runId), '--wait=false');
+    return { removed: `${removed}\n${holder}`.split('\n').filter(Boolean), leftovers: [] };
+  } catch (error) {
+    return { removed: [], leftovers: [`the ConfigMap ${labelOf(runId)} and its pods: ${messageOf(error)}`] };
+  }
+}
+
+/**
+ * After a crash. A kubeconfig can name a program to run, so the journal may name none: the caller's own is used, and
+ * the journal only chooses among its contexts.
+ */
+export async function removeAfterCrash({ server, context, namespace }: ClusterEntry, runId: string): Promise<Swept> {
+  const kubectl = new Kubectl(['kubectl'], process.cwd());
+  const view = await kubectl.json<Kubeconfig>(['config', 'view']).catch((): Kubeconfig => ({}));
+  const names = (view.contexts ?? [])
+    .filter((one) => serverIn(view, one.context.cluster) === server)
+    .map(({ name }) => name);
+  const chosen = names.find((name) => name === context) ?? names[0];
+  const inPod = server === null && !view.contexts?.length;
+  if (chosen !== undefined || inPod)
+    return removeRun(kubectl.with(...(inPod ? [] : [`--context=${chosen}`]), `--namespace=${namespace}`), runId);
+  const where = `in the namespace ${namespace} of ${server ?? 'the cluster that the run was in'}`;
+  return {
+    removed: [],
+    leftovers: [
+      `the ConfigMap ${labelOf(runId)} and its pods, ${where}: set KUBECONFIG to a file that has that cluster, and clean again`,
+    ],
+  };
+}

@@ -1,0 +1,48 @@
+import { setMaxListeners } from 'node:events';
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Gate } from '../drift/gate.ts';
+import type { Report } from '../evidence/report.ts';
+import { prepareFolder } from '../evidence/write.ts';
+import { fleetExitCode, mergeReports } from '../fleet/merge.ts';
+import { runOnNodes, selectNodes } from '../fleet/nodes.ts';
+import { renderFleet } from '../formats/fleet.ts';
+import type { Prepared } from '../runner/prepare.ts';
+import { interruptible } from './interruption.ts';
+import { complain, print, say, terminalOptions } from './output.ts';
+
+interface NodesSetting {
+  selector: string;
+  atOnce: number | undefined;
+  out: string;
+  gate: Gate;
+  /** Writes a report and its renderings. */
+  keep(report: Report, folder: string): void;
+}
+
+export async function runNodes(
+  prepared: Prepared,
+  { selector, atOnce = 4, out, gate, keep }: NodesSetting,
+): Promise<number> {
+  const nodes = await selectNodes(prepared, selector);
+  for (const node of nodes) prepareFolder(join(out, node));
+  let done = 0;
+  const finish = (node: string, ungated: Report): Report => {
+    const report = gate(ungated);
+    keep(report, join(out, node));
+    for (const item of report.run.leftovers) complain(`${node}: could not remove ${item}`);
+    process.stderr.write(`${++done}/${nodes.length}  ${node}\n`);
+    return report;
+  };
+  return interruptible(async (signal) => {
+    setMaxListeners(0, signal);
+    const members = await runOnNodes(prepared, nodes, { atOnce, signal, finish });
+    // An earlier run's report must not answer for it.
+    for (const member of members)
+      if ('problem' in member) rmSync(join(out, member.name, 'report.json'), { force: true });
+    const fleet = mergeReports(members);
+    print(renderFleet(fleet, terminalOptions(process.stdout)));
+    say(`Evidence: ${join(out, 'NODE', 'report.json')}`);
+    return fleetExitCode(fleet);
+  });
+}

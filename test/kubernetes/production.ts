@@ -1,0 +1,107 @@
+// A run beside a live workload: it must not disturb it, and must leave nothing, however it ends.
+import { appendFileSync, readdirSync, readFileSync } from 'node:fs';
+import { expect, onTestFinished, test } from 'vitest';
+import { BUSYBOX_IMAGE } from '../host/index.ts';
+import { finish, sandproof, scratchFolder, start } from '../support/sandproof.ts';
+import type { Cluster } from './cluster.ts';
+import { applying, recipe, withoutFolders } from './recipe.ts';
+
+const labels = { app: 'code-runner', tier: 'web' };
+const PASSWORD = 'correct-horse-battery';
+const serving = { image: BUSYBOX_IMAGE, imagePullPolicy: 'Never', command: ['sleep', '600'] };
+const DEPLOYMENT = {
+  apiVersion: 'apps/v1',
+  kind: 'Deployment',
+  metadata: { name: 'web' },
+  spec: {
+    selector: { matchLabels: labels },
+    template: {
+      metadata: { labels, annotations: { 'kubectl.kubernetes.io/default-container': 'app' } },
+      spec: {
+        terminationGracePeriodSeconds: 1,
+        containers: [
+          { name: 'consumer', ...serving },
+          { name: 'app', ...serving, ports: [{ containerPort: 80 }], env: [{ name: 'DSN', value: PASSWORD }] },
+        ],
+      },
+    },
+  },
+};
+const SERVICE = {
+  apiVersion: 'v1',
+  kind: 'Service',
+  metadata: { name: 'web' },
+  spec: { selector: labels, ports: [{ port: 80 }] },
+};
+/** Its probe runs for long enough to be interrupted. */
+const SLOW = ['run', '--only', 'tenancy.concurrent,lifecycle.cancel-during-fork'];
+const PATIENT = { timeout: 60_000, interval: 200 };
+
+export function tryBesideProduction(cluster: Cluster) {
+  const get = async (words: string) => JSON.parse(await cluster.admin(`get ${words} --output=json`)).items;
+  const runningProbes = () =>
+    cluster.admin('get pods --selector=sandproof.run --field-selector=status.phase=Running --output=name');
+
+  test("Kubernetes: a probe pod gets none of a live workload's traffic, is not adopted, and goes at Ctrl-C", async () => {
+    await cluster.admin('create -f -', { apiVersion: 'v1', kind: 'List', items: [DEPLOYMENT, SERVICE] });
+    onTestFinished(async () => void (await cluster.admin('delete deployment,service web --cascade=foreground')));
+    await cluster.admin('wait deployment/web --for=condition=Available');
+    const [production] = await get('pods --selector=tier=web');
+
+    const running = start([...SLOW, '--', 'kubectl', 'get', 'deployment/web'], { env: cluster.user });
+    const endpoints = async () =>
+      (await get('endpointslices'))
+        .flatMap((slice) => slice.endpoints)
+        .map(({ targetRef, conditions }) => `${targetRef.name.split('-')[0]} ${conditions.ready}`);
+    let surveying: string | undefined;
+    const readiness = async () => {
+      const pods = await get('pods --selector=sandproof.run');
+      const ready = pods.filter(({ status }) => status.containerStatuses?.[0].ready);
+      // The first pod is the survey, after which the report has a configuration.
+      surveying ??= pods[0]?.metadata.name;
+      return ready
+        .filter(({ metadata }) => metadata.name !== surveying)
+        .map(({ metadata, status }) => ({
+          owner: metadata.ownerReferences[0].kind,
+          tier: metadata.labels.tier,
+          ready: status.conditions.find(({ type }) => type === 'Ready').status,
+        }));
+    };
+    await expect.poll(readiness, PATIENT).toContainEqual({ owner: 'ConfigMap', tier: 'web', ready: 'False' });
+    expect((await endpoints()).filter((one) => one.endsWith('true'))).toEqual(['web true']);
+
+    running.child.kill('SIGINT');
+    const { report, exitCode, cwd } = await finish(running);
+    expect([exitCode, report.run.interrupted, report.run.leftovers]).toEqual([3, true, []]);
+    expect(await get('pods --selector=tier=web')).toEqual([production]);
+    expect(report.sandbox.changes.join('\n')).toMatch(/removed the container consumer[\s\S]*removed ports/);
+    expect(report.configuration.accepted).toMatchObject({
+      pod: { namespace: 'enforced', labels, volumes: { 'kube-api-access': {} } },
+      container: { name: 'app', env: { DSN: '[redacted]' } },
+      networkPolicies: [{ name: 'no-network' }],
+    });
+    for (const file of readdirSync(`${cwd}/reports`))
+      expect(readFileSync(`${cwd}/reports/${file}`, 'utf8')).not.toContain(PASSWORD);
+  });
+
+  test("Kubernetes: after SIGKILL, clean removes the run's objects, with the caller's kubeconfig and no other", async () => {
+    const others = await cluster.admin('get pods,configmaps --all-namespaces --output=name');
+    const { files } = applying(cluster, recipe(withoutFolders));
+    const env = { KUBECACHEDIR: cluster.user.KUBECACHEDIR, TMPDIR: scratchFolder() };
+    const line = ['kubectl', '--kubeconfig', cluster.user.KUBECONFIG, 'create', '-f', 'pod.json'];
+    const { child } = start([...SLOW, '--', ...line], { files, env });
+    await expect.poll(runningProbes, PATIENT).not.toBe('');
+    child.kill('SIGKILL');
+    await child;
+
+    const journal = `${env.TMPDIR}/${readdirSync(env.TMPDIR)[0]}/journal.jsonl`;
+    expect(readFileSync(journal, 'utf8')).not.toContain(cluster.user.KUBECONFIG);
+    appendFileSync(journal, `${JSON.stringify({ kind: 'cluster', namespace: '--all-namespaces', server: null })}\n`);
+    const blind = await sandproof(['clean'], { env });
+    expect([blind.exitCode, blind.stderr]).toEqual([3, expect.stringContaining('set KUBECONFIG')]);
+    const cleaned = await sandproof(['clean'], { env: { ...env, ...cluster.user } });
+    expect([cleaned.exitCode, cleaned.stdout]).toEqual([0, expect.stringContaining('removed configmap/sandproof-')]);
+    expect(await cluster.admin('get pods,configmaps --all-namespaces --output=name')).toBe(others);
+    expect(readdirSync(env.TMPDIR)).toEqual([]);
+  });
+}
