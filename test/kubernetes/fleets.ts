@@ -55,6 +55,21 @@ export function tryFleets(cluster: Cluster) {
     expect(run.ids('pass')).toContain('lifecycle.exit-status');
   });
 
+  whole(
+    "Kubernetes: from far away, tenants' pods are seen to reach each other unless the policy is enforced",
+    async () => {
+      const verdictIn = async (namespace: string) => {
+        const configuration = { ...applying(cluster, recipe(withoutFolders), namespace), prefix: FAR_AWAY };
+        const { verdict, summary } = (
+          await sandproof(['run', '--only', 'tenancy.concurrent'], portable(configuration))
+        ).check('tenancy.concurrent');
+        return `${verdict}: ${summary}`;
+      };
+      expect(await verdictIn('unenforced')).toBe("fail: tenant B reached tenant A's port");
+      expect(await verdictIn('enforced')).toMatch(/^pass/);
+    },
+  );
+
   test('Kubernetes: a node that takes no pod gave no answer, and the fleet does not pass', async () => {
     await cluster.admin('taint node node-b maintenance=yes:NoSchedule');
     onTestFinished(async () => void (await cluster.admin('taint node node-b maintenance-')));

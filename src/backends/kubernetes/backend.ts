@@ -55,10 +55,10 @@ export class KubernetesBackend implements Backend {
     this.#opened().saw(pid);
   }
 
+  /** A sandboxed runtime runs in the pod's cgroup, and not in a container's. systemd writes the id with underscores. */
   async identify(tag: string): Promise<string[]> {
-    const pod = await this.#opened().pods.get(tag)?.started();
-    const ids = pod?.status?.containerStatuses?.flatMap(({ containerID }) => containerID?.replace(/^.*\/\//, '') ?? []);
-    return ids ?? [];
+    const uid = (await this.#opened().pods.get(tag)?.started())?.metadata.uid;
+    return uid ? [uid, uid.replaceAll('-', '_')] : [];
   }
 
   describe(tag: string): Promise<Description> {

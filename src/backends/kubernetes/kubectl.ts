@@ -64,9 +64,9 @@ export class Kubectl {
     return (await this.json<{ items: T[] }>(['get', kind, ...flags])).items;
   }
 
-  /** Gives the object as it was admitted. */
-  create<T>(kind: string, object: object): Promise<T> {
-    return this.json<T>(['create', '--filename=-'], { apiVersion: 'v1', kind, ...object });
+  /** Gives the object as it was admitted. `strict` refuses a misspelt field, and costs a reading of the schemas. */
+  create<T>(kind: string, object: object, strict = false): Promise<T> {
+    return this.json<T>(['create', '--filename=-', `--validate=${strict}`], { apiVersion: 'v1', kind, ...object });
   }
 
   /** For a watch or a log. It is journalled, since it would outlive a run that is killed. */

@@ -73,6 +73,7 @@ export interface Pod {
   spec: PodSpec;
   status?: Explained & {
     phase?: string;
+    podIPs?: { ip: string }[];
     conditions?: (Explained & { type: string; status: string })[];
     containerStatuses?: ContainerStatus[];
     initContainerStatuses?: ContainerStatus[];

@@ -11,7 +11,7 @@ import { type Adapted, adapt } from './adapt.ts';
 import type { KubectlLine } from './command-line.ts';
 import { describePod, lacksFolder } from './describe.ts';
 import { fill } from './fill.ts';
-import { Kubectl } from './kubectl.ts';
+import { isForbidden, isMissing, Kubectl } from './kubectl.ts';
 import { containerIn, OURS, type Pod, RUN_LABEL } from './objects.ts';
 import { pinned, unpinned } from './placement.ts';
 import { ProbePod } from './probe-pod.ts';
@@ -60,13 +60,17 @@ export class Presence {
     await refuseIfServed(kubectl, labels);
 
     const presence = new Presence(kubectl, adapted, setting);
+    let refused = false;
     const remove = async (): ReturnType<typeof removeRun> => {
       await Promise.all([...presence.pods.values()].map((pod) => pod.close()));
-      return removeRun(kubectl, runId);
+      return refused ? { removed: [], leftovers: [] } : removeRun(kubectl, runId);
     };
     const entry = { kind: 'cluster', server: access.server, context: access.context, namespace, remove } as const;
     journal.record(entry);
-    await presence.#createHolder();
+    await presence.#createHolder().catch((error: unknown) => {
+      refused = isForbidden(error) || isMissing(error);
+      throw error;
+    });
     return presence;
   }
 

@@ -48,7 +48,7 @@ export class ProbePod implements Launched {
     this.#name = pod.metadata.name ?? '';
     this.#setting = setting;
     this.exited = new Promise((resolve) => (this.#settle = resolve));
-    this.admitted = setting.kubectl.create<Pod>('Pod', pod).catch((error: unknown) => {
+    this.admitted = setting.kubectl.create<Pod>('Pod', pod, setting.first).catch((error: unknown) => {
       this.#end(refusal(`the cluster did not take the pod: ${messageOf(error)}`));
       return null;
     });
@@ -92,7 +92,7 @@ export class ProbePod implements Launched {
     const { container } = this.#setting;
     this.latest = event.object;
     this.#gone ||= event.type === 'DELETED';
-    if (hasStarted(this.latest, container) && !this.#gone) {
+    if (hasStarted(this.latest, container) && !this.#gone && !this.#ending) {
       this.#log ??= followLog(() => this.#openLog('--follow'), this.stdout).then(
         (problem) => problem && this.#settle(refusal(`the pod's log cannot be read: ${problem}`)),
       );
@@ -101,15 +101,11 @@ export class ProbePod implements Launched {
     if (exit) this.#end(exit);
   }
 
-  #say(text: string): void {
-    if (this.stderr.writable) this.stderr.write(`${text}\n`);
-  }
-
   #end(exit: Exit): void {
     this.#ending ??= (async () => {
       if (this.#log) await within(this.#log, TRAILING_MS);
       const ended = statusIn(this.latest, this.#setting.container)?.state?.terminated;
-      if (ended?.reason === 'StartError') this.#say(inWords(ended));
+      if (ended?.reason === 'StartError') this.stderr.write(`${inWords(ended)}\n`);
       if (this.#setting.deletedWhenDone && !exit.problem) this.#expiry = this.#deleteAndWait().catch(() => false);
       this.#settle(exit);
       this.stderr.end();
@@ -126,14 +122,15 @@ export class ProbePod implements Launched {
     const unscheduled = whyUnscheduled(this.latest);
     if (unscheduled && first)
       return this.#end(refusal(`no node takes the pod (if one is on its way, raise sandbox.startup): ${unscheduled}`));
-    if (await until(past, startup / 2, 100)) return;
+    if (await until(past, startup * 0.55, 100)) return;
     const about = `--field-selector=involvedObject.name=${this.#name},type=Warning`;
-    const warnings = await kubectl.list<Explained>('events', about).catch(() => []);
+    const [warnings] = await Promise.all([
+      kubectl.list<Explained>('events', about).catch(() => []),
+      until(past, startup * 0.1, 100),
+    ]);
     const warning = warnings.findLast(({ reason }) => reason?.startsWith('Failed'));
-    if (!past())
-      this.#say(
-        `the pod has not started: ${inWords(warning ?? statusIn(this.latest, container)?.state?.waiting ?? { reason: 'its node has not taken it up' })}`,
-      );
+    const cause = warning ?? statusIn(this.latest, container)?.state?.waiting ?? { reason: 'no node has taken it up' };
+    if (!past()) this.#end(refusal(`the pod did not start in time (sandbox.startup): ${inWords(cause)}`));
   }
 
   async #delete(...flags: string[]): Promise<void> {
@@ -192,6 +189,10 @@ export class ProbePod implements Launched {
       : null;
   }
 
+  addresses(): string[] {
+    return this.latest?.spec.hostNetwork ? [] : (this.latest?.status?.podIPs ?? []).map(({ ip }) => ip);
+  }
+
   signal(signal: NodeJS.Signals): void {
     this.#settle({ code: null, signal, problem: null });
   }
@@ -199,7 +200,7 @@ export class ProbePod implements Launched {
   /** Stops looking at the pod, once it is known whether there is one. */
   async close(): Promise<void> {
     this.#closed = true;
-    for (const reader of this.#readers) reader.signal('SIGKILL');
+    for (const reader of this.#readers) reader.signal('SIGTERM');
     this.signal('SIGKILL');
     await this.admitted;
   }

@@ -49,7 +49,7 @@ export function readTemplates(line: KubectlLine, cwd: string, loaded: LoadedCont
       throw new UsageError(
         `the pod has no {${name}}, so that folder cannot be at ${terms[name]}; mount it as a hostPath, or leave out contract.${name}`,
       );
-    if (!terms[name] && mentions(templates, name))
+    if (!terms[name] && mentions(stringsIn(workload?.spec.volumes), name))
       throw new UsageError(
         `the tested container does not mount {${name}} as a hostPath; do so, or set contract.${name}`,
       );

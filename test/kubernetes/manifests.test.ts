@@ -1,0 +1,182 @@
+// What is made of a kubectl line and its manifest, before any cluster is asked.
+import { expect, test } from 'vitest';
+import { acceptedView } from '../../src/backends/kubernetes/accepted.ts';
+import { adapt } from '../../src/backends/kubernetes/adapt.ts';
+import { parseKubectlLine } from '../../src/backends/kubernetes/command-line.ts';
+import { fill } from '../../src/backends/kubernetes/fill.ts';
+import { pinned } from '../../src/backends/kubernetes/placement.ts';
+import { parseQuantity } from '../../src/backends/kubernetes/quantity.ts';
+import { selects } from '../../src/backends/kubernetes/selection.ts';
+import { endOf } from '../../src/backends/kubernetes/status.ts';
+import { workloadIn } from '../../src/backends/kubernetes/templates.ts';
+import { engineChanges } from '../../src/drift/engine.ts';
+import { prepare } from '../../src/runner/prepare.ts';
+import { sandproof, scratchFolder } from '../support/sandproof.ts';
+import { type Edit, mounting, recipe, setting } from './recipe.ts';
+
+const parse = (line: string) => parseKubectlLine(line.split(' '));
+const adapted = (manifest: string, flags = '') => {
+  const cwd = scratchFolder({ 'a.yaml': manifest });
+  return adapt(workloadIn(parse(`kubectl apply -f a.yaml${flags}`), cwd, cwd));
+};
+const pod = (name: string, spec = '') =>
+  `kind: Pod\nmetadata: { name: ${name} }\nspec: { containers: [{ name: ${name} }], ${spec} }\n`;
+
+test('flags stand anywhere, and only apply, create and get name a workload', () => {
+  expect(parse('env A=b kubectl --context prod apply -nteam --server-side -f a.yaml,b.yaml --token=t')).toEqual({
+    client: ['env', 'A=b', 'kubectl'],
+    connection: [expect.objectContaining({ name: 'context', value: 'prod' }), { name: 'token', value: 't' }],
+    namespace: 'team',
+    container: null,
+    files: ['a.yaml', 'b.yaml'],
+    resource: [],
+  });
+  expect(parse('kubectl get deploy web -o yaml -c app')).toMatchObject({
+    resource: ['deploy', 'web'],
+    container: 'app',
+  });
+  for (const line of [
+    'kubectl exec -i web -- sh',
+    'kubectl -n get exec web --',
+    'kubectl create job x --',
+    'docker run x',
+  ])
+    expect(parse(line)).toBeNull();
+});
+
+test.each([
+  ['kubectl apply', 'name the manifest'],
+  ['kubectl apply -k base', 'kubectl kustomize'],
+  ['kubectl apply -f a.yaml --prune', '--prune has no meaning'],
+  ['kubectl apply -f -', 'must be a file'],
+  ['kubectl apply -f absent.yaml', 'cannot read absent.yaml: no such file'],
+  ['kubectl apply -f broken.yaml', /^broken.yaml:2: not valid YAML \([a-z ]+\)$/],
+  ['kubectl apply -f service.yaml', 'holds no pod'],
+  ['kubectl apply -f two.yaml', 'several workloads (Pod/a, Pod/b)'],
+  ['kubectl apply -f two.yaml -c c', 'no container "c"; it has a, b'],
+  ['kubectl apply -f limit.yaml', '{limit.time} has no value'],
+  ['kubectl get pods', 'name one workload'],
+  ['timeout 5 kubectl get pod/a', 'activeDeadlineSeconds'],
+])('%s is refused', async (command, message) => {
+  const cwd = scratchFolder({
+    'broken.yaml': 'a: 1\na: hunter2\n',
+    'service.yaml': 'kind: Service\n',
+    'two.yaml': `${pod('a')}---\n${pod('b')}`,
+    'limit.yaml': pod('a', 'activeDeadlineSeconds: {limit.time}'),
+  });
+  await expect(prepare({ command: command.split(' '), cwd })).rejects.toThrow(message);
+});
+
+test('--nodes needs a cluster', async () => {
+  const { exitCode, stderr } = await sandproof(['run', '--nodes', 'a=b', '--', 'env']);
+  expect([exitCode, stderr]).toEqual([2, expect.stringContaining('--nodes needs a workload in a cluster')]);
+});
+
+test('YAML is read as kubectl reads it, and placeholders need no quotes', () => {
+  const spec =
+    'hostPID: no, activeDeadlineSeconds: {limit.time}, volumes: [{ name: 2024-01-01, secret: { defaultMode: 0400 } }]';
+  const { template } = adapted(`---\nkind: Service\n---\n${pod('a', spec)}---\n${pod('b')}`, ' -c a');
+  expect(fill(template, { 'limit.time': '2', workload: ['probe', 'plan'] }).spec).toMatchObject({
+    hostPID: false,
+    activeDeadlineSeconds: 2,
+    volumes: [{ name: '2024-01-01', secret: { defaultMode: 256 } }],
+    containers: [{ name: 'a', command: ['probe', 'plan'] }],
+  });
+});
+
+test("a probe pod keeps the workload's policies, and loses what would do its work or disturb it", () => {
+  const kept = { serviceAccountName: 'jobs', runtimeClassName: 'gvisor' };
+  const spec = {
+    ...kept,
+    priorityClassName: 'critical',
+    readinessGates: [{ conditionType: 'load-balancer' }],
+    initContainers: [{ name: 'migrate' }, { name: 'firewall' }],
+    containers: [{ name: 'app', args: ['--', '{workload}'], livenessProbe: {}, ports: [{ hostPort: 80 }] }],
+  };
+  const metadata = {
+    labels: { app: 'db', 'controller-revision-hash': '1' },
+    annotations: { 'sandproof/keep': 'firewall' },
+  };
+  const claims = [{ metadata: { name: 'data' }, spec: { resources: { requests: { storage: '1Gi' } } } }];
+  const set = { kind: 'StatefulSet', spec: { template: { metadata, spec }, volumeClaimTemplates: claims } };
+  const { template, changes } = adapted(JSON.stringify({ kind: 'List', items: [set] }));
+  expect(template.metadata.labels).toEqual({ app: 'db' });
+  expect(template.spec).toEqual({
+    ...kept,
+    restartPolicy: 'Never',
+    readinessGates: [{ conditionType: 'sandproof-probe' }],
+    initContainers: [{ name: 'firewall', volumeMounts: [] }],
+    containers: [{ name: 'app', args: ['--', '{workload}'], volumeMounts: [] }],
+    volumes: [{ name: 'data', emptyDir: { sizeLimit: '1Gi' } }],
+  });
+  for (const part of [
+    'migrate',
+    'ports',
+    'livenessProbe',
+    'priorityClassName',
+    'data',
+    'restartPolicy',
+    'revision-hash',
+  ])
+    expect(changes.join()).toContain(part);
+});
+
+const viewOf = (...edits: Edit[]) => {
+  const { template } = recipe(...edits).spec;
+  return acceptedView(template, template, 'job');
+};
+
+test("the node and a token volume's name are not settings", () => {
+  const placed = (node: string) => [
+    setting({ nodeName: node, affinity: pinned(undefined, node) }),
+    (spec) => spec.volumes.push({ name: `kube-api-access-${node}`, projected: { defaultMode: 420 } }),
+  ];
+  expect(viewOf(...placed('aaaaa'))).toEqual(viewOf(...placed('bbbbb')));
+});
+
+test.each<[string, Edit]>([
+  ['pod.hostPID', setting({ hostPID: true })],
+  ['pod.automountServiceAccountToken', setting({ automountServiceAccountToken: undefined })],
+  ['pod.volumes.added', mounting('/host', { hostPath: { path: '/' } })],
+  ['pod.securityContext.seccompProfile.type', (spec) => (spec.securityContext.seccompProfile.type = 'Unconfined')],
+  ['container.resources.limits.memory', (_, container) => (container.resources.limits.memory = '1Gi')],
+  ['container.securityContext.capabilities.add', (_, one) => (one.securityContext.capabilities.add = ['SYS_ADMIN'])],
+])('a change to %s is weaker, and undoing it stronger', (field, edit) => {
+  const directionOf = (old, now) => engineChanges(old, now).find((one) => one.field === `accepted.${field}`)?.direction;
+  expect([directionOf(viewOf(), viewOf(edit)), directionOf(viewOf(edit), viewOf())]).toEqual(['weaker', 'stronger']);
+});
+
+test('losing a network policy, or gaining one that allows more, is weaker', () => {
+  const [closed, open] = [{ policyTypes: ['Egress'] }, { policyTypes: ['Egress'], egress: [{}] }];
+  const from = (old, now) =>
+    engineChanges({ networkPolicies: old, pod: 1 }, { networkPolicies: now, pod: 1 })[0].direction;
+  expect([from([closed], []), from([closed], [closed, open]), from([], [closed]), from(null, [])]).toEqual([
+    'weaker',
+    'weaker',
+    'stronger',
+    'neutral',
+  ]);
+});
+
+test('selectors and quantities mean what they do to Kubernetes', () => {
+  const holds = (operator: string, key: string) =>
+    selects({ matchExpressions: [{ key, operator, values: ['1'] }] }, { a: '1', b: '2' });
+  const table = ['In', 'NotIn', 'Exists', 'DoesNotExist'].map((operator) =>
+    ['a', 'b', 'c'].map((key) => Number(holds(operator, key))).join(''),
+  );
+  expect(table).toEqual(['100', '011', '110', '001']);
+  expect(['500m', '1Ki', '1k', '1e3', '2Gi', 'x'].map(parseQuantity)).toEqual([0.5, 1024, 1000, 1000, 2 ** 31, null]);
+});
+
+test("only a pod's own limit is a limit's response, and a node that ran short is not", () => {
+  const ended = (status: object, reason = 'Error') => {
+    const containerStatuses = [{ name: 'a', containerID: 'x', state: { terminated: { exitCode: 137, reason } } }];
+    return endOf(
+      { metadata: {}, spec: { containers: [] }, status: { phase: 'Failed', containerStatuses, ...status } },
+      'a',
+    );
+  };
+  expect(ended({}, 'OOMKilled')).toMatchObject({ code: 137, limit: 'memory' });
+  const short = ended({ reason: 'Evicted', message: 'The node was low on resource: memory.' });
+  expect(short).toEqual({ code: null, signal: null, problem: expect.stringContaining('low on resource') });
+});
