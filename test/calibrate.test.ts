@@ -1,6 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { execaSync } from 'execa';
 import { expect, test } from 'vitest';
+import { KERNEL } from '../scripts/guest/kernel.mjs';
 import { calibrationExitCode, standingOf } from '../src/calibrate/calibration.ts';
 import { whyNotTwin } from '../src/calibrate/machine.ts';
 import { prove } from '../src/calibrate/prove.ts';
@@ -37,6 +38,20 @@ test('with neither runtime it says so, and has no answer', async () => {
   expect([exitCode, stdout]).toEqual([3, expect.stringMatching(/NOT TRIED.*no bubblewrap.*\nNOT TRIED.*no Docker/)]);
 });
 
+test.each([
+  [{}, 'name one with --kernel'],
+  [{ PATH: '/nonexistent' }, 'no QEMU'],
+])("the microVM's twins are untried without QEMU or a kernel (%j)", async (env, why) => {
+  const { exitCode, stdout } = await sandproof(['calibrate', '--only', 'tenancy.snapshot', '--json'], { env });
+  expect(JSON.parse(stdout).checks).toMatchObject([{ standing: 'not-tried', why: expect.stringContaining(why) }]);
+  expect(exitCode).toBe(3);
+});
+
+test.runIf(process.env.WHOLE_TABLE)('with a kernel, tenancy.snapshot is proven', { timeout: 600_000 }, async () => {
+  const { exitCode, stdout } = await sandproof(['calibrate', '--runtime', 'microvm', '--kernel', KERNEL]);
+  expect([exitCode, stdout]).toEqual([0, expect.stringMatching(/PROVEN +tenancy\.snapshot +microvm.*2 more/)]);
+});
+
 test('an ordinary user is told that Docker is closed', async () => {
   const { exitCode, stdout } = await sandproof([...ONE, '--runtime', 'docker'], { prefix: asOrdinaryUser() });
   expect([exitCode, stdout]).toEqual([3, expect.stringMatching(/no Docker: .*permission denied/i)]);
@@ -56,6 +71,7 @@ test.each(['SIGINT', 'SIGKILL'])('after %s, and clean if it was killed, nothing 
 test.each([
   [['--image', 'absent:1'], 'never pulls'],
   [['--runtime', 'dokcer'], 'did you mean docker?'],
+  [['--kernel', '/nonexistent'], '--kernel must be a file'],
   [['--only', 'nothing.here'], 'there is no check'],
 ])('%j is a usage error', async (flags, message) => {
   const { exitCode, stderr } = await sandproof([...ONE, ...flags]);

@@ -37,7 +37,9 @@ test('twenty public failures are among the twins', () => {
 const OPTIONS = { live: true, kernel: KERNEL };
 const hardened = hardenedRuns(TWINS, BUSYBOX_IMAGE, OPTIONS);
 
-describe.each(TWINS.map((twin) => [twin.check, twin.runtime, twin.change, twin] as const))(
+const tried = TWINS.filter(({ slow }) => !slow || process.env.WHOLE_TABLE);
+
+describe.each(tried.map((twin) => [twin.check, twin.runtime, twin.change, twin] as const))(
   '%s on %s: %s',
   (id, _, __, twin) => {
     const noKernel = twin.runtime === 'microvm' && !process.env.CI && !existsSync(KERNEL);

@@ -43,7 +43,7 @@ await makeInitramfs(initramfs);
 
 const KERNEL_WORDS =
   `console=ttyS0 quiet loglevel=1 panic=-1 reboot=t mitigations=off tsc_early_khz=2000000 tsc=reliable
-  cgroup_no_v1=all apparmor=0 systemd.show_status=0 systemd.log_level=warning`.split(/\s+/);
+  cgroup_no_v1=all apparmor=0 selinux=0 systemd.show_status=0 systemd.log_level=warning`.split(/\s+/);
 const qemu = spawn(
   'qemu-system-x86_64',
   [

@@ -11,7 +11,10 @@ const PROGRAMS = `sh bwrap unshare setpriv prlimit mount setsid env cp chmod tim
 const PRODUCT = ['package.json', 'dist', 'fixtures', 'probes/bin', 'suites'];
 const HOME = '/opt/sandproof';
 
-const unit = (service) => `[Unit]\nDefaultDependencies=no\n[Service]\n${service}\n`;
+const unit = (service, needs = '') =>
+  `[Unit]\nDefaultDependencies=no\nRequires=${needs}\nAfter=${needs}\n[Service]\nTimeoutStartSec=600\n${service}\n`;
+const daemon = (line, needs) =>
+  unit(`Type=notify\nDelegate=yes\nStandardOutput=append:/run/docker.log\nExecStart=/usr/bin/${line}`, needs);
 const FILES = {
   'etc/passwd': 'root:x:0:0::/root:/bin/sh\nuser:x:1000:1000::/tmp:/bin/sh\nnobody:x:65534:65534::/:/bin/false\n',
   'etc/group': 'root:x:0:\nuser:x:1000:\nnogroup:x:65534:\n',
@@ -28,15 +31,20 @@ ExecStart=/usr/bin/node ${HOME}/trials.js\nExecStopPost=/usr/bin/reboot -f`,
     '[Unit]\nDefaultDependencies=no\n[Socket]\nListenStream=/run/dbus/system_bus_socket\n',
   'etc/systemd/system/dbus.service': unit(
     'ExecStart=/usr/bin/dbus-daemon --config-file=/etc/bus.conf --address=systemd: --nofork --systemd-activation',
-  ).replace('[Service]', 'Requires=dbus.socket\nAfter=dbus.socket\n[Service]'),
+    'dbus.socket',
+  ),
   'etc/bus.conf': `<busconfig><type>system</type><listen>systemd:</listen><policy context="default">
 <allow user="*"/><allow own="*"/><allow send_destination="*"/><allow receive_sender="*"/></policy></busconfig>\n`,
-  'etc/systemd/system/docker.service': unit(
-    'Type=notify\nDelegate=yes\nTimeoutStartSec=600\nStandardOutput=file:/run/docker.log\nExecStart=/usr/bin/dockerd --bridge=none --iptables=false --ip-masq=false',
-  ).replace('[Service]', 'Requires=dbus.service\nAfter=dbus.service\n[Service]'),
+  // Not left to dockerd, which would give up on it sooner than an emulated machine starts it.
+  'etc/systemd/system/containerd.service': daemon('containerd --config /etc/containerd.toml'),
+  'etc/containerd.toml': 'version = 2\ndisabled_plugins = ["io.containerd.grpc.v1.cri"]\n',
+  'etc/systemd/system/docker.service': daemon(
+    'dockerd --containerd=/run/containerd/containerd.sock --bridge=none --iptables=false --ip-masq=false',
+    'dbus.service containerd.service',
+  ),
   // What a login starts for its user. From systemd 252, these are the controllers that it delegates.
   'etc/systemd/system/user@.service': unit(
-    `Type=notify\nUser=%i\nSlice=user-%i.slice\nDelegate=pids memory cpu\nRuntimeDirectory=user/%i\nTimeoutStartSec=600
+    `Type=notify\nUser=%i\nSlice=user-%i.slice\nDelegate=pids memory cpu\nRuntimeDirectory=user/%i
 Environment=XDG_RUNTIME_DIR=/run/user/%i\nExecStart=/usr/bin/systemd --user`,
   ),
   'etc/systemd/user/default.target': '[Unit]\nDescription=Nothing\n',

@@ -11,6 +11,8 @@ import { placements } from './placements.mjs';
 
 const { parts, only, deadline, image } = JSON.parse(readFileSync(packageFile('request.json'), 'utf8'));
 const DELEGATE = packageFile('fixtures/reference/delegate.sh');
+/** Only the deadline's own check waits for it, so the others can have a later one for nothing. */
+const patience = deadline * 6;
 const began = Date.now();
 const seconds = () => Math.round((Date.now() - began) / 1000);
 
@@ -22,6 +24,15 @@ function tell(held, line) {
 async function* twinsOn(runtime) {
   const isAsked = ({ check }) => only.some((one) => check === one || check.startsWith(`${one}.`));
   const twins = TWINS.filter((twin) => twin.runtime === runtime && isAsked(twin) && !twin.live);
+  const ofDeadline = ({ check }) => check === 'resources.deadline';
+  yield* proofs(
+    twins.filter((twin) => !ofDeadline(twin)),
+    patience,
+  );
+  yield* proofs(twins.filter(ofDeadline), deadline);
+}
+
+async function* proofs(twins, deadline) {
   const hardened = hardenedRuns(twins, image, { deadline });
   for (const twin of twins) {
     const summaries = [];
@@ -36,14 +47,17 @@ async function* twinsOn(runtime) {
       side(() => hardened(twin)),
       side(weakened),
     );
-    yield [standing === 'proven', `${twin.check} on ${runtime}: ${why} [${summaries.join(' | ')}]`];
+    yield [
+      standing === 'proven',
+      `${twin.check} on ${twin.runtime}: ${why.split('\n').slice(0, 2).join(' ')} [${summaries.join(' | ')}]`,
+    ];
   }
 }
 
 const PARTS = {
   placements() {
     const standIn = mkdtempSync('/tmp/placements-');
-    return placements(new Fixture('bubblewrap', { standIn, image, deadline }).document, DELEGATE);
+    return placements(new Fixture('bubblewrap', { standIn, image, deadline: patience }).document, DELEGATE);
   },
   bubblewrap: () => twinsOn('bubblewrap'),
   async *docker() {
