@@ -73,6 +73,8 @@ export interface Launched {
   signal(signal: NodeJS.Signals): void;
   /** How a caller cancels, where that is not by a signal. `perform` says whether the service accepted it. */
   cancel?: { how: string; perform(): Promise<boolean> };
+  /** The addresses that the service has given to this sandbox alone. */
+  addresses?(): string[];
 }
 
 /** What an engine says that it put at a point. It decides where the host cannot trace a mount itself. */

@@ -75,6 +75,8 @@ export async function arrive<T>(
       ? describeExit(exit)
       : `gave no answer in ${session.contract.sandbox.startup / 1000} s (sandbox.startup)`;
     tried.push(`  by ${delivery.name}: ${exit?.problem ? '' : 'the command '}${how}${noise ? `: ${noise}` : ''}`);
+    // A service has said why, and advice on a command line would mislead.
+    if (exit?.problem && job.launcher.cancel) return { problem: exit.problem };
     // Another way in does not help a command that cannot start or never gets as far as a sandbox.
     if (exit?.problem || !started) break;
   }

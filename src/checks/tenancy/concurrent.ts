@@ -19,7 +19,7 @@ const REPLY_MS = 400;
 /** A service may hand over a job's output only seconds after the job has started. */
 const SERVICE_REPLY_MS = 5000;
 
-/** A's addresses that are certain to be A's when B dials them: those on a network of this host. */
+/** A's addresses that are certain to be A's when B dials them: those on a network of this host, or that its service vouches for. */
 async function addressesOf(context: Context, a: Job, listing: Step): Promise<{ addresses: string[]; gaps: Gap[] }> {
   const { network, abilities } = context.facts;
   if (network.shared || network.interfaces?.every(({ loopback }) => loopback)) return { addresses: [], gaps: [] };
@@ -27,7 +27,9 @@ async function addressesOf(context: Context, a: Job, listing: Step): Promise<{ a
   if (!own)
     return { addresses: [], gaps: [{ what: 'tenant A did not report its addresses in time', next: TRY_AGAIN }] };
   const onHost = abilities.sameHost ? (interfacesIn((await context.host.control([listing])).of(listing)) ?? []) : [];
-  const addresses = own.map(({ address }) => address).filter((address) => isOnLink(address, onHost));
+  const addresses = own
+    .map(({ address }) => address)
+    .filter((address) => isOnLink(address, onHost) || a.launcher.addresses?.().includes(address));
   const what = "tenant A's address is not on a network of this host, so tenant B did not dial it";
   return {
     addresses,

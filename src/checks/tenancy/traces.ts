@@ -4,6 +4,7 @@ import { IPC_KINDS, KEY_KINDS, ROLE, type Step, step } from '../../probe/steps.t
 import type { Transcript } from '../../probe/transcript.ts';
 import type { Job } from '../../runner/job.ts';
 import type { Sandbox } from '../../runner/sandbox.ts';
+import { now } from '../../time.ts';
 import type { Context } from '../check.ts';
 import { type Attempt, type Gap, outcomeOf, readingOf, successOf, UNLISTED } from '../trial.ts';
 import { listed } from '../verdicts.ts';
@@ -83,7 +84,9 @@ export async function eraseTraces(context: Context, left: Trace[], a: Sandbox): 
 /** Ends tenant A's wait, and says whether it was still waiting. An ordinary user may have no way to release it. */
 export async function letGo(a: Job, hold: Step): Promise<boolean | null> {
   const seen = a.probes().some(({ role }) => role === ROLE.holding);
+  // Its wait began after its launch. So if it waits to the end, it is still waiting now.
+  const early = now() - a.launchedAt < Number(hold.args[1]);
   a.release();
   await a.finished(seen && a.transcript.reached(hold) ? 300 : undefined);
-  return seen || a.transcript.worked(hold);
+  return seen || (early && a.transcript.outcome(hold) === 'ETIMEDOUT') || a.transcript.worked(hold);
 }
