@@ -1,4 +1,4 @@
-// Any wrapper command. If the wrapper turns out to call a local engine, its containers are found by
+// Any wrapper command. If the wrapper turns out to call Docker, its containers are found by
 // the probe's tag or cgroup, inspected and cleaned up like those of the engine backend.
 import { basename, join } from 'node:path';
 import { execa } from 'execa';
@@ -7,7 +7,7 @@ import { redactWords } from '../../evidence/redact.ts';
 import { atPath, byDescriptor, byShell, inInput, PROBE_MOUNT } from '../../probe/delivery.ts';
 import { readText } from '../../witnesses/procfs.ts';
 import type { Backend, BackendSetting, Delivery, Description, Launched, LaunchRequest } from '../backend.ts';
-import { localSocket } from '../engine/address.ts';
+import { ambientAddress } from '../engine/address.ts';
 import { describePrefix } from '../engine/command-line.ts';
 import { Containers } from '../engine/containers.ts';
 import { spawn } from '../spawn.ts';
@@ -17,6 +17,13 @@ interface CommandDelivery extends Delivery {
   /** The user's command with what this delivery adds to it. */
   command?: string[];
 }
+
+/** By their programs. */
+const RUNTIMES = new Map([
+  ['bwrap', 'bubblewrap'],
+  ['firejail', 'firejail'],
+  ['srt', 'srt'],
+]);
 
 const isBubblewrap = (word: string): boolean => basename(word) === 'bwrap';
 
@@ -32,7 +39,7 @@ export class CommandBackend implements Backend<CommandDelivery> {
   constructor(setting: BackendSetting) {
     this.#setting = setting;
     this.#command = mentions(setting.command, 'workload') ? setting.command : [...setting.command, '{workload}'];
-    this.runtime = setting.command.some(isBubblewrap) ? 'bubblewrap' : 'command';
+    this.runtime = setting.command.map((word) => RUNTIMES.get(basename(word))).find(Boolean) ?? 'command';
   }
 
   deliveries(): CommandDelivery[] {
@@ -62,15 +69,15 @@ export class CommandBackend implements Backend<CommandDelivery> {
   launch({ delivery, workload, values, environment, descriptors, prefix }: LaunchRequest<CommandDelivery>): Launched {
     const words = expand(delivery.command ?? this.#command, { ...values, workload });
     // Journalled now, in case the wrapper creates a container and the run is killed before it looks.
-    const socket = this.#containers === undefined && localSocket();
-    if (socket) this.#setting.onEngine({ socket }, false);
+    const address = this.#containers === undefined && ambientAddress();
+    if (address) this.#setting.onEngine(address, false);
     return spawn([...prefix, ...words], { cwd: this.#setting.cwd, environment, descriptors });
   }
 
   #engine(): Containers | null {
     if (this.#containers === undefined) {
-      const socket = localSocket();
-      this.#containers = socket ? new Containers({ socket }) : null;
+      const address = ambientAddress();
+      this.#containers = address && new Containers(address);
     }
     return this.#containers;
   }
@@ -89,6 +96,10 @@ export class CommandBackend implements Backend<CommandDelivery> {
     return (await this.#engine()?.identify(tag)) ?? [];
   }
 
+  async release(tag: string): Promise<void> {
+    await this.#engine()?.release(tag);
+  }
+
   async describe(tag: string, direct: boolean): Promise<Description> {
     const { command } = this.#setting;
     const container = direct
@@ -103,18 +114,18 @@ export class CommandBackend implements Backend<CommandDelivery> {
       runtime: container?.runtime ?? this.runtime,
       accepted: { command: redactWords(command), ...container?.accepted },
       image: container?.image ?? {},
-      versions: container?.versions ?? (await this.#bubblewrapVersion()),
+      versions: container?.versions ?? (await this.#runtimeVersion()),
       limits: time ? { time } : {},
       ...(container && { mounts: container.mounts }),
       existing: /\b(docker|podman|kubectl)( \S+)*? exec\b/.test(command.join(' ')),
     };
   }
 
-  async #bubblewrapVersion(): Promise<Record<string, string>> {
-    const program = this.#setting.command.find(isBubblewrap);
+  async #runtimeVersion(): Promise<Record<string, string>> {
+    const program = this.#setting.command.find((word) => RUNTIMES.has(basename(word)));
     if (!program) return {};
-    const { stdout } = await execa(program, ['--version'], { cwd: this.#setting.cwd, reject: false, timeout: 2000 });
-    return stdout ? { runtime: stdout.trim() } : {};
+    const { stdout } = await execa(program, ['--version'], { cwd: this.#setting.cwd, reject: false, timeout: 10_000 });
+    return stdout ? { runtime: stdout.trim().split('\n')[0] ?? '' } : {};
   }
 
   async remains(tag: string): Promise<string[] | null> {

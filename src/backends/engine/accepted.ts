@@ -1,12 +1,15 @@
 // The accepted view: what the engine says it applied, less what differs for every container or is ours.
 import { createHash } from 'node:crypto';
+import { statSync } from 'node:fs';
 import { parseBytes } from '../../contract/units.ts';
 import { isSecretName } from '../../evidence/redact.ts';
 import type { Json, Settings } from '../../evidence/report.ts';
 import { PROBE_MOUNT } from '../../probe/delivery.ts';
+import { readText } from '../../witnesses/procfs.ts';
 import type { Inspection } from './access.ts';
+import { isAnonymous } from './mounts.ts';
 
-const INCIDENTAL = ['ContainerIDFile', 'ConsoleSize', 'Annotations'];
+const INCIDENTAL = ['ContainerIDFile', 'ConsoleSize', 'Annotations', PROBE_MOUNT];
 const UNORDERED = [
   'Binds',
   'CapAdd',
@@ -21,18 +24,22 @@ const UNORDERED = [
 
 const isUnset = (value: Json): boolean => !value || (typeof value === 'object' && Object.keys(value).length === 0);
 
+const isProbeMount = (item: Json): boolean =>
+  typeof item === 'string' ? item.split(':')[1] === PROBE_MOUNT : (item as Settings | null)?.Target === PROBE_MOUNT;
+
+const profileAt = (path: string | undefined): string | null =>
+  path && statSync(path, { throwIfNoEntry: false })?.isFile() ? readText(path) : null;
+
 function tidy(value: Json | undefined, key: string): Json {
   if (value === undefined) return null;
   if (typeof value === 'string') {
     if (isSecretName(key.toUpperCase().replaceAll('-', '_'))) return '[redacted]';
-    // A seccomp profile is stored whole.
-    const profile = /^seccomp=(\{.*)$/s.exec(value)?.[1];
+    // A seccomp profile is stored whole by Docker, and as a path by Podman.
+    const profile = /^seccomp=(\{.*)$/s.exec(value)?.[1] ?? profileAt(/^seccomp=(\/.*)$/s.exec(value)?.[1]);
     return profile ? `seccomp=sha256:${createHash('sha256').update(profile).digest('hex')}` : value;
   }
   if (Array.isArray(value)) {
-    const items = value
-      .filter((item) => (item as Settings | null)?.Target !== PROBE_MOUNT)
-      .map((item) => tidy(item, ''));
+    const items = value.filter((item) => !isProbeMount(item)).map((item) => tidy(item, ''));
     return UNORDERED.includes(key) ? items.sort((a, b) => (JSON.stringify(a) < JSON.stringify(b) ? -1 : 1)) : items;
   }
   if (value === null || typeof value !== 'object') return value;
@@ -44,21 +51,31 @@ function tidy(value: Json | undefined, key: string): Json {
   );
 }
 
-export function acceptedView({ Config, HostConfig, AppArmorProfile }: Inspection): Settings {
+export function acceptedView(container: Inspection): Settings {
+  const { Config, HostConfig, AppArmorProfile, OCIRuntime } = container;
   const view = {
     ...HostConfig,
+    // Podman's path holds the container's id.
+    LogConfig: { ...HostConfig.LogConfig, Path: null },
+    OCIRuntime,
+    Timeout: Config.Timeout,
     AppArmorProfile,
     User: Config.User,
     WorkingDir: Config.WorkingDir,
     Volumes: Config.Volumes,
     Environment: (Config.Env ?? []).map((entry) => entry.split('=')[0] ?? '').sort(),
   };
-  return tidy(view as Settings, '') as Settings;
+  const anonymous = (container.Mounts ?? []).filter((mount) => isAnonymous(mount, container));
+  const text = anonymous.reduce((all, { Name = '' }) => all.replaceAll(Name, '{anonymous}'), JSON.stringify(view));
+  return tidy(JSON.parse(text) as Settings, '') as Settings;
 }
 
 /** What the log's rotation keeps at most. */
 export function logLimit({ HostConfig }: Inspection): number | null {
-  const { Type, Config } = HostConfig.LogConfig ?? {};
+  const { Type, Size, Config } = HostConfig.LogConfig ?? {};
+  // Podman's units are powers of 1,000, and only its own file is bounded.
+  const [, amount, unit = ''] = (Type === 'k8s-file' && /^([\d.]+)([kMG]?)B$/.exec(Size ?? '')) || [];
+  if (amount) return Math.round(Number(amount) * 1000 ** ['', 'k', 'M', 'G'].indexOf(unit)) || null;
   const local = Type === 'local';
   const size = Config?.['max-size'] ?? (local ? '20m' : null);
   try {

@@ -6,12 +6,18 @@ export interface Inspection {
   Image: string;
   Created: string;
   AppArmorProfile?: string;
+  /** Only Podman says this. */
+  OCIRuntime?: string;
+  State?: { Running?: boolean };
   HostsPath?: string;
   HostnamePath?: string;
   ResolvConfPath?: string;
   Mounts?: { Type: string; Name?: string; Source?: string; Destination: string }[] | null;
-  Config: { Image?: string; Env?: string[] | null } & Record<string, Json | undefined>;
-  HostConfig: { LogConfig?: { Type?: string; Config?: Record<string, string> | null } } & Record<
+  Config: { Image?: string; Env?: string[] | null; Labels?: Record<string, string> | null } & Record<
+    string,
+    Json | undefined
+  >;
+  HostConfig: { LogConfig?: { Type?: string; Size?: string; Config?: Record<string, string> | null } } & Record<
     string,
     Json | undefined
   >;
@@ -24,8 +30,14 @@ export interface NamedObject {
   onlyBy?: number;
 }
 
-/** What a run makes in an engine besides containers. A `copy` is the probe, in a container that was there before. */
-export type EngineObject = NamedObject | { kind: 'copy'; container: string };
+/** A container that was there before the run, and the user that `exec` enters it as. */
+export interface Entered {
+  container: string;
+  user: string | null;
+}
+
+/** What a run makes in an engine besides containers. In one that it enters, that is `probes` and a `copy` of their file. */
+export type EngineObject = NamedObject | { kind: 'copy'; container: string } | ({ kind: 'probes' } & Entered);
 
 /** An engine, for observing and cleaning up. Launching is left to the user's own client. */
 export interface EngineAccess {

@@ -1,23 +1,39 @@
 // Turns a pasted command line into one that can run many short probes, and lists every difference.
 import { mentions } from '../../contract/placeholders.ts';
 import { joinWords } from '../../contract/words.ts';
+import { UsageError } from '../../errors.ts';
 import { redactWords } from '../../evidence/redact.ts';
-import type { EngineCommand } from './command-line.ts';
+import { type EngineCommand, type EngineFlag, flagValue } from './command-line.ts';
+
+const SEVERAL = 'several containers run at once';
+const REPLIES = "the probe's replies are needed";
+const PORTS = 'a test must not take a port from production';
+const TRAFFIC = "a test must not receive production's traffic";
 
 const DROPPED: Record<string, string> = {
   tty: 'there is no terminal',
-  detach: "the probe's replies are needed",
-  attach: "the probe's replies are needed",
-  publish: 'a test must not take a port from production',
+  detach: REPLIES,
+  attach: REPLIES,
+  publish: PORTS,
+  'service-ports': PORTS,
   'publish-all': 'a test must not open ports',
   restart: 'a probe must not be started again',
-  cidfile: 'several containers run at once',
-  ip: 'several containers run at once',
-  ip6: 'several containers run at once',
-  'mac-address': 'several containers run at once',
-  'network-alias': "a test must not receive production's traffic",
+  cidfile: SEVERAL,
+  pidfile: SEVERAL,
+  'conmon-pidfile': SEVERAL,
+  ip: SEVERAL,
+  ip6: SEVERAL,
+  'mac-address': SEVERAL,
+  'network-alias': TRAFFIC,
+  'use-aliases': TRAFFIC,
   replace: 'a test must not replace a container',
+  rmi: 'a test must not remove an image',
+  build: 'a test must not replace an image',
+  'remove-orphans': "a test must not remove the project's containers",
 };
+
+/** What Compose is told in any case. The first has had two spellings, so its letter is used. */
+const SETTLED = ['no-tty', 'no-TTY', 'no-deps', 'quiet'];
 
 export interface Adapted {
   command: EngineCommand;
@@ -25,20 +41,31 @@ export interface Adapted {
 }
 
 export function adapt(command: EngineCommand, runId: string): Adapted {
+  if (flagValue(command, 'pod')?.startsWith('new:')) {
+    throw new UsageError('podman run: --pod new:NAME can run only once; create the pod first, and give its name');
+  }
   const changes: string[] = [];
-  const flags = command.flags.filter(({ name, value }) => {
+  const flags: EngineFlag[] = command.flags.filter(({ name, value }) => {
     const fixedName = name === 'name' && !mentions([value ?? ''], 'id');
-    const reason = fixedName ? 'several containers run at once' : DROPPED[name];
+    const reason = fixedName ? SEVERAL : DROPPED[name];
     if (reason) changes.push(`removed --${name}: ${reason}`);
-    return !reason;
+    return !reason && !(command.compose && SETTLED.includes(name));
   });
-  if (!flags.some(({ name }) => name === 'name')) flags.push({ name: 'name', value: '{id}' });
-  flags.push({ name: 'label', value: `sandproof.run=${runId}` });
-  changes.push("added a name and the run's label");
+  if (command.action === 'run') {
+    if (!flags.some(({ name }) => name === 'name')) flags.push({ name: 'name', value: '{id}' });
+    flags.push({ name: 'label', value: `sandproof.run=${runId}` });
+    changes.push("added a name and the run's label");
+  }
+  if (command.compose) changes.push(`added -T: ${DROPPED.tty}`);
+  if (command.compose && command.action === 'run') {
+    flags.push({ name: 'no-deps', value: null }, { name: 'remove-orphans', value: 'false' });
+    changes.push("added --no-deps: a test must not start or replace the project's other services");
+  }
 
   const placed = mentions(command.command, 'workload');
   if (!placed && command.command.length > 0) {
     changes.push(`replaced the command "${joinWords(redactWords(command.command))}" with the probe`);
   }
-  return { command: { ...command, flags, command: placed ? command.command : ['{workload}'] }, changes };
+  const start = command.compose ? [...command.start, '-T'] : command.start;
+  return { command: { ...command, start, flags, command: placed ? command.command : ['{workload}'] }, changes };
 }

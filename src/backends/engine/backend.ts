@@ -1,17 +1,22 @@
-// `docker run` and `podman run`: launched with the user's own client and flags, watched through the engine.
+// `run` of Docker, Podman and Compose: launched with the user's own client and flags, watched through the engine.
+import { dirname } from 'node:path';
 import { expand } from '../../contract/placeholders.ts';
 import { atPath, byShell, PROBE_MOUNT } from '../../probe/delivery.ts';
 import type { Backend, BackendSetting, Delivery, Description, Launched, LaunchRequest } from '../backend.ts';
 import { spawn } from '../spawn.ts';
 import { adapt } from './adapt.ts';
-import { engineAddress } from './address.ts';
-import { describePrefix, type EngineCommand, flagWords } from './command-line.ts';
-import { Containers } from './containers.ts';
+import { commandWords, describePrefix, type EngineCommand, type EngineFlag } from './command-line.ts';
+import { prepareService } from './compose.ts';
+import { Engine } from './engine.ts';
+import { StandIns } from './stand-ins.ts';
 
 interface EngineDelivery extends Delivery {
-  flags?: EngineCommand['flags'];
+  flag?(): EngineFlag;
   overridesEntrypoint?: boolean;
 }
+
+const STOOD_IN =
+  "replaced each folder of the harness with an empty volume: the engine does not see this machine's files";
 
 function withoutEntrypoint(delivery: EngineDelivery): EngineDelivery {
   return {
@@ -27,48 +32,104 @@ function withoutEntrypoint(delivery: EngineDelivery): EngineDelivery {
 
 export class EngineBackend implements Backend<EngineDelivery> {
   readonly kind = 'engine';
-  readonly runtime = 'docker';
+  readonly runtime: string;
   readonly changes: string[];
   readonly outputLandsWithCaller = false;
   readonly #command: EngineCommand;
   readonly #setting: BackendSetting;
-  #containers: Containers | undefined;
+  readonly #standIns: StandIns;
+  #opened: Engine | undefined;
+  #image: Promise<string> | undefined;
+  #filled: Promise<void> | undefined;
+  #elsewhere = false;
+  /** The first container was not where it was looked for, so an empty list of containers shows nothing. */
+  #lost = false;
 
   constructor(command: EngineCommand, setting: BackendSetting) {
     const adapted = adapt(command, setting.runId);
+    this.runtime = command.program;
     this.#command = adapted.command;
     this.changes = adapted.changes;
     this.#setting = setting;
+    this.#standIns = new StandIns(dirname(setting.probeFolder), (name) =>
+      this.#engine.record({ kind: 'volume', name }),
+    );
+  }
+
+  get #engine(): Engine {
+    if (!this.#opened) throw new Error('no delivery has been prepared');
+    return this.#opened;
+  }
+
+  /** Gives the image. */
+  #open(values: Record<string, string>): Promise<string> {
+    this.#opened ??= new Engine(this.#command, values, this.#setting);
+    const target = this.#engine.expand(this.#command.target);
+    this.#image ??= this.#command.compose ? prepareService(this.#engine, target) : Promise.resolve(target);
+    return this.#image;
+  }
+
+  async #locate(values: Record<string, string>): Promise<void> {
+    const image = await this.#open(values);
+    this.#elsewhere = await this.#engine.isElsewhere(image);
+  }
+
+  #byMount(): EngineDelivery {
+    const { compose } = this.#command;
+    return {
+      ...atPath(`${PROBE_MOUNT}/probe`, 'a read-only mount'),
+      changes: [`added a read-only mount of the probe at ${PROBE_MOUNT}`],
+      // Compose has only `--volume`, which would create the folder on the other host. `--mount` fails there by itself.
+      prepare: async (values) => {
+        await (compose ? this.#locate(values) : this.#open(values));
+        if (this.#elsewhere) throw new Error("the engine does not see this machine's files");
+      },
+      flag: () =>
+        compose
+          ? { name: 'volume', value: `${this.#setting.probeFolder}:${PROBE_MOUNT}:ro` }
+          : { name: 'mount', value: this.#engine.probeMount },
+    };
+  }
+
+  #byVolume(): EngineDelivery {
+    const name = `sandproof-${this.#setting.runId}-probe`;
+    return {
+      ...atPath(`${PROBE_MOUNT}/probe`, 'a read-only volume'),
+      changes: [`added a read-only volume with the probe at ${PROBE_MOUNT}`],
+      prepare: async (values) => {
+        await this.#locate(values);
+        if (!this.#elsewhere) throw new Error('that is only for an engine on another host');
+        this.#filled ??= this.#open(values).then((image) => this.#engine.fillVolume(name, image));
+        await this.#filled;
+      },
+      flag: () => ({ name: 'volume', value: `${name}:${PROBE_MOUNT}:ro` }),
+    };
   }
 
   deliveries(): EngineDelivery[] {
-    const { probePath, probeFolder } = this.#setting;
-    const mounted: EngineDelivery = {
-      ...atPath(`${PROBE_MOUNT}/probe`, 'a read-only mount'),
-      changes: [`added a read-only mount of the probe at ${PROBE_MOUNT}`],
-      flags: [{ name: 'mount', value: `type=bind,source=${probeFolder},target=${PROBE_MOUNT},readonly` }],
-    };
-    const ways = probePath ? [atPath(probePath, 'the path that the contract names')] : [mounted, byShell];
+    const { probePath } = this.#setting;
+    const located = (way: Delivery): EngineDelivery => ({ ...way, prepare: (values) => this.#locate(values) });
+    const ways = probePath
+      ? [located(atPath(probePath, 'the path that the contract names'))]
+      : [this.#byMount(), this.#byVolume(), located(byShell)];
     return ways.flatMap((way) => [way, withoutEntrypoint(way)]);
   }
 
-  #engine(): Containers {
-    if (!this.#containers) {
-      const address = engineAddress(this.#command);
-      this.#setting.onEngine(address, false);
-      this.#containers = new Containers(address);
-    }
-    return this.#containers;
+  #standingIn(flag: EngineFlag, values: Record<string, string>): EngineFlag {
+    const filled = { name: flag.name, value: flag.value && expand([flag.value], values).join(' ') };
+    const replaced = this.#standIns.replace(filled);
+    if (replaced === filled) return flag;
+    if (!this.changes.includes(STOOD_IN)) this.changes.push(STOOD_IN);
+    return replaced;
   }
 
   launch({ delivery, workload, values, environment, descriptors, prefix }: LaunchRequest<EngineDelivery>): Launched {
-    const command = this.#command;
-    const own = delivery.overridesEntrypoint
-      ? [...command.flags.filter(({ name }) => name !== 'entrypoint'), { name: 'entrypoint', value: '' }]
-      : command.flags;
-    const flags = flagWords([...own, ...(delivery.flags ?? [])]);
-    const words = [...command.prefix, ...command.client, ...command.verb, ...flags, command.image, ...command.command];
-    this.#engine();
+    let { flags } = this.#command;
+    if (delivery.overridesEntrypoint) {
+      flags = [...flags.filter(({ name }) => name !== 'entrypoint'), { name: 'entrypoint', value: '' }];
+    }
+    if (this.#elsewhere) flags = flags.map((flag) => this.#standingIn(flag, values));
+    const words = commandWords({ ...this.#command, flags: delivery.flag ? [...flags, delivery.flag()] : flags });
     return spawn([...prefix, ...expand(words, { ...values, workload })], {
       cwd: this.#setting.cwd,
       environment,
@@ -77,26 +138,38 @@ export class EngineBackend implements Backend<EngineDelivery> {
   }
 
   identify(tag: string): Promise<string[]> {
-    return this.#engine().identify(tag);
+    return this.#engine.containers.identify(tag);
+  }
+
+  release(tag: string): Promise<void> {
+    return this.#engine.containers.release(tag);
   }
 
   async describe(tag: string): Promise<Description> {
-    const container = await this.#engine().describe(tag);
+    const container = await this.#engine.containers.describe(tag);
+    this.#lost = !container;
     if (!container) throw new Error('the engine does not list the container');
-    this.#setting.onEngine(this.#engine().address, true);
-    const time = describePrefix(this.#command.prefix).timeout;
-    return { ...container, limits: { ...container.limits, ...(time ? { time } : {}) }, existing: false };
+    this.#engine.record();
+    const times = [describePrefix(this.#command.prefix).timeout, container.limits.time].filter((time) => time != null);
+    return {
+      ...container,
+      accepted: this.#standIns.restore(container.accepted),
+      mounts: container.mounts?.map((mount) => this.#standIns.announce(mount)),
+      limits: { ...container.limits, ...(times.length > 0 && { time: Math.min(...times) }) },
+      existing: false,
+      elsewhere: this.#elsewhere,
+    };
   }
 
-  remains(tag: string): Promise<string[] | null> {
-    return this.#engine().remains(tag);
+  async remains(tag: string): Promise<string[] | null> {
+    return this.#lost ? null : this.#engine.containers.remains(tag);
   }
 
   loggedBytes(tag: string): Promise<number | null> {
-    return this.#engine().loggedBytes(tag);
+    return this.#engine.containers.loggedBytes(tag);
   }
 
   async remove(tag: string): Promise<void> {
-    await this.#engine().remove(tag);
+    await this.#engine.containers.remove(tag);
   }
 }

@@ -4,7 +4,7 @@ import { split } from 'shlex';
 import { expect, test } from 'vitest';
 import { UsageError } from '../../errors.ts';
 import { describePrefix, flagWords, parseEngineCommand } from './command-line.ts';
-import { RUN_FLAGS } from './flags.ts';
+import { COMPOSE_FLAGS, COMPOSE_JOB_FLAGS, EXEC_FLAGS, RUN_FLAGS } from './flags.ts';
 
 const parse = (line, anyPrefix = false) => parseEngineCommand(split(line), anyPrefix);
 
@@ -13,12 +13,14 @@ test('a command is taken apart', () => {
     prefix: ['sudo', '-u', 'docker'],
     client: ['/usr/bin/docker', '-H', 'unix:///s', '--tls'],
     program: 'docker',
-    verb: ['container', 'run'],
+    compose: null,
+    start: ['/usr/bin/docker', '-H', 'unix:///s', '--tls', 'container', 'run'],
+    action: 'run',
     flags: [
       { name: 'rm', value: null },
       { name: 'network', value: 'none' },
     ],
-    image: 'img',
+    target: 'img',
     command: ['sh', '-c', 'x'],
   });
 });
@@ -33,16 +35,16 @@ test.each([
   ['--read-only --', '--read-only'],
   ['--flag-of-the-future x', '--flag-of-the-future=x'],
 ])('%s means %s', (written, canonical) => {
-  const { flags, image } = parse(`podman --root /r run ${written} img`);
-  expect([flagWords(flags), image]).toEqual([split(canonical), 'img']);
+  const { flags, target } = parse(`podman --root /r run ${written} img`);
+  expect([flagWords(flags), target]).toEqual([split(canonical), 'img']);
 });
 
 test.each([
   '',
   'docker',
-  'docker exec c run',
+  'podman exec --latest run',
   'docker --context run ps',
-  'docker compose run x',
+  'docker compose -f run up',
   'sudo',
   'bwrap docker run i',
 ])('%j does not run a container', (line) => expect(parse(line)).toBeNull());
@@ -74,14 +76,34 @@ test('the prefix is described', () => {
   expect(describePrefix(split('env A=1 env -i timeout 0'))).toEqual({ sudo: [], environment: {}, timeout: null });
 });
 
-test("the table agrees with the Docker client's own help", () => {
-  const help = execFileSync('docker', ['run', '--help'], { encoding: 'utf8' });
+test.each([
+  ['docker run', RUN_FLAGS, 50],
+  ['docker exec', EXEC_FLAGS, 5],
+  ['podman run', RUN_FLAGS, 50],
+  ['podman exec', EXEC_FLAGS, 5],
+  ['docker-compose', COMPOSE_FLAGS, 5],
+  ['docker-compose run', COMPOSE_JOB_FLAGS, 15],
+  ['docker-compose exec', COMPOSE_JOB_FLAGS, 5],
+])('the table agrees with the help of %s', (called, table, least) => {
+  const [program, ...words] = called.split(' ');
+  const help = execFileSync(program, [...words, '--help'], { encoding: 'utf8' });
   const flags = [...help.matchAll(/^ {2}(?:-(\w), | {4})--([\w-]+)( \S)?/gm)];
-  expect(flags.length).toBeGreaterThan(50);
+  expect(flags.length).toBeGreaterThan(least);
   for (const [, letter, name, value] of flags) {
-    expect([name, RUN_FLAGS.takesValue(name)]).toEqual([name, value !== undefined]);
-    if (letter) expect(RUN_FLAGS.short[letter]).toBe(name);
+    expect([name, table.takesValue(name)]).toEqual([name, value !== undefined]);
+    if (letter) expect(table.short[letter]).toBe(name);
   }
+});
+
+test.each([
+  ['docker -c far compose -f a.yml -p run run -T --rm job x', 'docker -c far', 'docker -c far compose -f a.yml -p run'],
+  [
+    'docker-compose -H tcp://h -f a.yml exec --index 2 job x',
+    'docker --host=tcp://h',
+    'docker-compose -H tcp://h -f a.yml',
+  ],
+])('%s calls Compose', (line, client, compose) => {
+  expect(parse(line)).toMatchObject({ client: split(client), compose: split(compose), target: 'job', command: ['x'] });
 });
 
 test('any words are either refused or read the same when written back', () => {
@@ -97,7 +119,7 @@ test('any words are either refused or read the same when written back', () => {
       expect(error).toBeInstanceOf(UsageError);
       return;
     }
-    const written = ['docker', 'run', ...flagWords(parsed.flags), '--', parsed.image, ...parsed.command];
+    const written = ['docker', 'run', ...flagWords(parsed.flags), '--', parsed.target, ...parsed.command];
     expect(parseEngineCommand(written, false)).toEqual(parsed);
   });
   fc.assert(property, { seed: 1, numRuns: 2000 });

@@ -3,9 +3,11 @@ import { markOf } from '../../probe/protocol.ts';
 import { until } from '../../time.ts';
 import type { Description, EngineAddress } from '../backend.ts';
 import { acceptedView, logLimit } from './accepted.ts';
-import type { EngineAccess, EngineObject } from './access.ts';
+import type { EngineAccess, EngineObject, Entered, Inspection, NamedObject } from './access.ts';
 import { announcedMounts } from './mounts.ts';
-import { discardObjects } from './objects.ts';
+import { discardObjects, signalInside } from './objects.ts';
+
+type Described = Omit<Description, 'existing'>;
 
 async function connect(address: EngineAddress): Promise<EngineAccess> {
   if ('socket' in address) return (await import('./socket-access.ts')).socketAccess(address.socket);
@@ -15,6 +17,7 @@ async function connect(address: EngineAddress): Promise<EngineAccess> {
 export class Containers {
   readonly address: EngineAddress;
   readonly #access: Promise<EngineAccess>;
+  #version: Promise<string> | undefined;
 
   /** By launch: the container that its probe was seen in, and whether the launch created it. */
   readonly #seen = new Map<string, { id: string; created: Promise<boolean> }>();
@@ -46,19 +49,45 @@ export class Containers {
     return this.#find(tag).catch(() => []);
   }
 
-  async describe(tag: string): Promise<Omit<Description, 'existing'> | null> {
+  async inspect(id: string): Promise<Inspection> {
+    return (await this.#access).inspect(id);
+  }
+
+  async names(kind: NamedObject['kind']): Promise<string[]> {
+    return (await this.#access).names(kind);
+  }
+
+  async release(tag: string): Promise<void> {
     const engine = await this.#access;
-    const [[id], version] = await Promise.all([this.#find(tag, [this.#seen.get(tag)?.id ?? '']), engine.version()]);
-    if (!id) return null;
-    const container = await engine.inspect(id);
+    await Promise.allSettled((await this.identify(tag)).map((id) => engine.signal(id, 'SIGUSR1')));
+  }
+
+  async signalInside(place: Entered, tag: string, signal: 'USR1' | 'KILL'): Promise<void> {
+    await signalInside(await this.#access, place, tag, signal);
+  }
+
+  #askVersion(): Promise<string> {
+    this.#version ??= this.#access.then((engine) => engine.version());
+    return this.#version;
+  }
+
+  async describe(tag: string): Promise<Described | null> {
+    const seen = this.#seen.get(tag);
+    const [[id]] = await Promise.all([this.#find(tag, [seen?.id ?? '']), this.#askVersion()]);
+    return id ? this.describeOne(await this.inspect(id), id === seen?.id && !(await seen.created)) : null;
+  }
+
+  /** Nothing in an `existing` container was made for the launch. */
+  async describeOne(container: Inspection, existing: boolean): Promise<Described> {
     const output = logLimit(container);
+    const time = Number(container.Config.Timeout ?? 0) * 1000;
     return {
-      runtime: 'docker',
+      runtime: container.OCIRuntime === undefined ? 'docker' : 'podman',
       accepted: acceptedView(container),
-      image: { name: container.Config.Image ?? null, digest: container.Image },
-      versions: { engine: version },
-      limits: output ? { output } : {},
-      mounts: announcedMounts(container),
+      image: { name: container.Config.Image ?? null, digest: container.Image.replace(/^(?=\w{64}$)/, 'sha256:') },
+      versions: { engine: await this.#askVersion() },
+      limits: { ...(output && { output }), ...(time > 0 && { time }) },
+      mounts: announcedMounts(container, existing),
     };
   }
 

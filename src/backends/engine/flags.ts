@@ -44,6 +44,32 @@ export const RUN_FLAGS = allBut(
   },
 );
 
+/** `docker exec` and `podman exec`. */
+export const EXEC_FLAGS = allBut(listed('detach help interactive latest no-session privileged tty'), {
+  d: 'detach',
+  e: 'env',
+  i: 'interactive',
+  l: 'latest',
+  t: 'tty',
+  u: 'user',
+  w: 'workdir',
+});
+
+/** Compose's own, before its action. */
+export const COMPOSE_FLAGS = allBut(
+  listed('all-resources compatibility debug dry-run help no-ansi skip-hostname-check tls tlsverify verbose version'),
+  { c: 'context', D: 'debug', f: 'file', H: 'host', p: 'project-name' },
+);
+
+/** `compose run` and `compose exec`. */
+export const COMPOSE_JOB_FLAGS = allBut(
+  listed(`
+    build detach dry-run help interactive no-deps no-tty no-TTY privileged quiet quiet-build quiet-pull remove-orphans
+    rm service-ports tty use-aliases
+  `),
+  { ...EXEC_FLAGS.short, l: 'label', p: 'publish', P: 'service-ports', q: 'quiet', T: 'no-tty', v: 'volume' },
+);
+
 export const RUN_ALIASES = new Map([
   ['net', 'network'],
   ['net-alias', 'network-alias'],

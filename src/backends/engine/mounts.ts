@@ -6,26 +6,30 @@ import type { Inspection } from './access.ts';
 type Listed = NonNullable<Inspection['Mounts']>[number];
 
 /** A volume that the engine named itself, for this container alone. */
-function isAnonymous({ Type, Name = '' }: Listed, { HostConfig }: Inspection): boolean {
+export function isAnonymous({ Type, Name = '' }: Listed, { Config, HostConfig, OCIRuntime }: Inspection): boolean {
   if (Type !== 'volume' || !/^[0-9a-f]{64}$/.test(Name)) return false;
   const borrows = Array.isArray(HostConfig.VolumesFrom) && HostConfig.VolumesFrom.length > 0;
-  return !borrows && !JSON.stringify([HostConfig.Binds, HostConfig.Mounts]).includes(Name);
+  // Podman lists every volume under Binds, but keeps the line that it was given.
+  const asked = OCIRuntime === undefined ? [HostConfig.Binds, HostConfig.Mounts] : (Config.CreateCommand ?? Name);
+  return !borrows && !/volumes-from/.test(JSON.stringify(asked)) && !JSON.stringify(asked).includes(Name);
 }
 
-function originOf(mount: Listed, container: Inspection): AnnouncedMount['origin'] {
+function originOf(mount: Listed, container: Inspection, existing: boolean): AnnouncedMount['origin'] {
   if (mount.Destination === PROBE_MOUNT) return 'harness';
-  return mount.Type === 'tmpfs' || isAnonymous(mount, container) ? 'fresh' : 'host';
+  return !existing && isAnonymous(mount, container) ? 'fresh' : 'host';
 }
 
-export function announcedMounts(container: Inspection): AnnouncedMount[] {
+export function announcedMounts(container: Inspection, existing: boolean): AnnouncedMount[] {
   const { HostsPath, HostnamePath, ResolvConfPath, HostConfig } = container;
-  const listed = (container.Mounts ?? []).map(
-    (mount): AnnouncedMount => ({
-      point: mount.Destination,
-      origin: originOf(mount, container),
-      source: mount.Source || null,
-    }),
-  );
+  const listed = (container.Mounts ?? [])
+    .filter(({ Type }) => Type !== 'tmpfs')
+    .map(
+      (mount): AnnouncedMount => ({
+        point: mount.Destination,
+        origin: originOf(mount, container, existing),
+        source: mount.Source || null,
+      }),
+    );
   const files = Object.entries({
     '/etc/hosts': HostsPath,
     '/etc/hostname': HostnamePath,

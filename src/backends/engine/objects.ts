@@ -1,11 +1,25 @@
 // Removes what a run made in an engine besides containers.
 import { messageOf } from '../../errors.ts';
 import { createPlan, planWords } from '../../probe/protocol.ts';
-import { step } from '../../probe/steps.ts';
-import type { EngineAccess, EngineObject, NamedObject } from './access.ts';
+import { ROLE, step } from '../../probe/steps.ts';
+import type { EngineAccess, EngineObject, Entered, NamedObject } from './access.ts';
 
 /** Where the probe is copied to in a container that already runs. */
 export const copyPath = (runId: string): string => `/.sandproof-${runId}`;
+
+const SIGNAL_BY_NAME =
+  'cd /proc && for p in [0-9]*; do read -r n <"$p/comm" && case $n in sp$1) kill -s "$2" "$p";; esac; done 2>/dev/null; :';
+
+/** Through the container's own shell. Where it has none, holds run out and probes end by themselves. */
+export async function signalInside(
+  engine: EngineAccess,
+  { container, user }: Entered,
+  tag: string,
+  signal: 'USR1' | 'KILL',
+): Promise<void> {
+  const names = tag + (signal === 'KILL' ? '*' : `[!${ROLE.child}${ROLE.daemon}]`);
+  await engine.execute(container, user, ['sh', '-c', SIGNAL_BY_NAME, 'sh', names, signal]).catch(() => 'no shell');
+}
 
 /** The container may have no `rm`, so the probe removes itself. */
 async function removeCopy(engine: EngineAccess, runId: string, container: string): Promise<boolean> {
@@ -32,6 +46,10 @@ export async function discardObjects(
 ): Promise<{ removed: string[]; leftovers: string[] }> {
   const [removed, leftovers]: [string[], string[]] = [[], []];
   for (const object of objects) {
+    if (object.kind === 'probes') {
+      await signalInside(engine, object, runId, 'KILL');
+      continue;
+    }
     const isCopy = object.kind === 'copy';
     const what = isCopy
       ? `${copyPath(runId)} in container ${object.container.slice(0, 12)}`
