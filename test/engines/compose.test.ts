@@ -97,8 +97,7 @@ slowTest('the recipe fails no check, and keeps its fingerprint', { timeout: 600_
   const options = { files: asFiles(recipe('compose')), env: { ...withPlugin(), JOB_IMAGE: BUSYBOX_IMAGE } };
   const { troubles, ids, report } = await sandproof(['run'], options);
   expect(troubles()).toEqual([]);
-  console.log('compose', ids('pass').length);
-  expect(ids('pass').length).toBeGreaterThanOrEqual(35);
+  expect(ids('pass').length).toBeGreaterThanOrEqual(36);
   const again = await sandproof(['run', '--only', 'identity.user'], options);
   expect(again.report.configuration.fingerprint).toBe(report.configuration.fingerprint);
 });

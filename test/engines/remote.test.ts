@@ -76,7 +76,6 @@ slowTest('a hardened container fails nothing of the full suite there', { timeout
   const before = await farInventory();
   const configuration = { ...hardenedEngine(['docker', '-H', FAR]), prefix: BLIND };
   const { ids, troubles, check } = await sandproof(['run'], portable(configuration));
-  console.log(ids('pass'), troubles());
   expect(ids('fail'), troubles().join('\n')).toEqual([]);
   expect(check('resources.output').verdict).toBe('pass');
   expect(await farInventory()).toEqual(before);

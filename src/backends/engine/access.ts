@@ -36,8 +36,8 @@ export interface Entered {
   user: string | null;
 }
 
-/** What a run makes in an engine besides containers. In one that it enters, that is `probes` and a `copy` of their file. */
-export type EngineObject = NamedObject | { kind: 'copy'; container: string } | ({ kind: 'probes' } & Entered);
+/** What a run must see to in an engine, besides the containers that it makes. */
+export type EngineObject = NamedObject | ({ kind: 'entered' } & Entered);
 
 /** An engine, for observing and cleaning up. Launching is left to the user's own client. */
 export interface EngineAccess {
@@ -54,8 +54,8 @@ export interface EngineAccess {
   discard(object: NamedObject): Promise<void>;
   /** Runs a command in a container to its end. */
   execute(id: string, user: string | null, words: string[]): Promise<void>;
-  /** Whether a file has been added to a container's image. */
-  holds(id: string, path: string): Promise<boolean>;
+  /** The paths in which a container differs from its image, apart from deleted ones. */
+  changed(id: string): Promise<string[]>;
 }
 
 export const ENGINE_TIMEOUT = 15_000;

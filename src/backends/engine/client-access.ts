@@ -31,6 +31,6 @@ export function clientAccess(client: Client): EngineAccess {
     isUsed: async ({ kind, name }) => (await ask('ps', '--all', '--quiet', `--filter=${kind}=${name}`)) !== '',
     discard: async ({ kind, name }) => void (await ask(kind, 'rm', '--', name)),
     execute: async (id, user, words) => void (await ask('exec', ...(user ? [`--user=${user}`] : []), id, ...words)),
-    holds: async (id, path) => (await ask('diff', id)).split('\n').includes(`A ${path}`),
+    changed: async (id) => (await ask('diff', id)).split('\n').flatMap((line) => /^[AC] (.+)/.exec(line)?.[1] ?? []),
   };
 }

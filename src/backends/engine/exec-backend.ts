@@ -47,6 +47,7 @@ export class ExecBackend implements Backend {
       const noun = command.compose ? 'service' : 'container';
       throw new UsageError(`cannot enter the ${noun} ${target}: ${messageOf(error).trim()}`);
     }
+    engine.record({ kind: 'entered', ...this.#place(container) });
     this.#opened = { engine, container, elsewhere: await engine.isElsewhere(container.Image) };
     return this.#opened;
   }
@@ -59,7 +60,6 @@ export class ExecBackend implements Backend {
       prepare: async (values) => {
         const { engine, container } = await this.#open(values);
         if (container.HostConfig.ReadonlyRootfs) throw new Error('its root is read-only');
-        engine.record({ kind: 'copy', container: container.Id });
         await engine.ask('cp', join(probeFolder, 'probe'), `${container.Id}:${copyPath(runId)}`);
       },
     };
@@ -88,7 +88,6 @@ export class ExecBackend implements Backend {
       ...this.#command,
       flags: passing ? [...flags, { name: 'preserve-fds', value: '1' }] : flags,
     });
-    if (this.#opened) this.#opened.engine.record({ kind: 'probes', ...this.#place(this.#opened.container) });
     return spawn([...prefix, ...expand(words, { ...values, workload })], {
       cwd: this.#setting.cwd,
       environment,

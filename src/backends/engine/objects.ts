@@ -1,5 +1,6 @@
 // Removes what a run made in an engine besides containers.
 import { messageOf } from '../../errors.ts';
+import { plain } from '../../formats/escape.ts';
 import { createPlan, planWords } from '../../probe/protocol.ts';
 import { ROLE, step } from '../../probe/steps.ts';
 import type { EngineAccess, EngineObject, Entered, NamedObject } from './access.ts';
@@ -21,14 +22,30 @@ export async function signalInside(
   await engine.execute(container, user, ['sh', '-c', SIGNAL_BY_NAME, 'sh', names, signal]).catch(() => 'no shell');
 }
 
-/** The container may have no `rm`, so the probe removes itself. */
-async function removeCopy(engine: EngineAccess, runId: string, container: string): Promise<boolean> {
+/** Mounts are not among a container's changes, so the top of each is looked at too. */
+const REMOVE_BY_NAME =
+  'l=$1; shift; rm -rf -- "$@"; while read -r _ point _; do rm -rf -- "$point/$l"-*; done </proc/mounts 2>/dev/null; :';
+
+async function filesOf(engine: EngineAccess, runId: string, container: string): Promise<string[]> {
+  const name = new RegExp(`/\\.?sandproof-${runId}[^/]*$`);
+  return (await engine.changed(container)).filter((path) => name.test(path));
+}
+
+/** Ends the run's probes in a container that stays, and removes the files that an interrupted check has left there. */
+async function leave(engine: EngineAccess, runId: string, entered: Entered): Promise<boolean> {
+  const { container, user } = entered;
   if (!(await engine.list()).some(({ id }) => id === container)) return false;
-  const path = copyPath(runId);
-  if (!(await engine.holds(container, path))) return false;
-  await engine.execute(container, '0', [path, ...planWords(createPlan(`${runId}fffe`, [step.remove(path)], 5000))]);
-  if (await engine.holds(container, path)) throw new Error('it is still there');
-  return true;
+  await signalInside(engine, entered, runId, 'KILL');
+  const files = await filesOf(engine, runId, container);
+  const [copy, traces] = [copyPath(runId), files.filter((path) => path !== copyPath(runId))];
+  const byShell = ['sh', '-c', REMOVE_BY_NAME, 'sh', `sandproof-${runId}`, ...traces];
+  await engine.execute(container, user, byShell).catch(() => 'no shell');
+  // A container that needed the copy may have no `rm`, so the probe removes itself.
+  const plan = createPlan(`${runId}fffe`, [...traces, copy].map(step.remove), 5000);
+  if (files.includes(copy)) await engine.execute(container, '0', [copy, ...planWords(plan)]);
+  const [staying] = files.length > 0 ? await filesOf(engine, runId, container) : [];
+  if (staying) throw new Error(`${plain(staying)} is still there`);
+  return files.length > 0;
 }
 
 async function removeNamed(engine: EngineAccess, object: NamedObject): Promise<boolean> {
@@ -46,15 +63,9 @@ export async function discardObjects(
 ): Promise<{ removed: string[]; leftovers: string[] }> {
   const [removed, leftovers]: [string[], string[]] = [[], []];
   for (const object of objects) {
-    if (object.kind === 'probes') {
-      await signalInside(engine, object, runId, 'KILL');
-      continue;
-    }
-    const isCopy = object.kind === 'copy';
-    const what = isCopy
-      ? `${copyPath(runId)} in container ${object.container.slice(0, 12)}`
-      : `${object.kind} ${object.name}`;
-    await (isCopy ? removeCopy(engine, runId, object.container) : removeNamed(engine, object)).then(
+    const entered = object.kind === 'entered';
+    const what = entered ? `files in container ${object.container.slice(0, 12)}` : `${object.kind} ${object.name}`;
+    await (entered ? leave(engine, runId, object) : removeNamed(engine, object)).then(
       (gone) => gone && removed.push(what),
       (error: unknown) => leftovers.push(`${what}: ${messageOf(error)}`),
     );

@@ -3,6 +3,8 @@ import { finished } from 'node:stream/promises';
 import Docker from 'dockerode';
 import { ENGINE_TIMEOUT, type EngineAccess, type Inspection } from './access.ts';
 
+const DELETED = 2;
+
 /** The log is a series of frames: eight bytes that end in a length, then that many bytes. */
 async function countPayload(frames: Readable): Promise<number> {
   let total = 0;
@@ -59,9 +61,9 @@ export function socketAccess(socketPath: string): EngineAccess {
       const execution = await docker.getContainer(id).exec({ Cmd: words, User: user ?? '', AttachStdout: true });
       await finished((await execution.start({})).resume(), { writable: false });
     },
-    holds: async (id, path) => {
-      const changes = (await docker.getContainer(id).changes()) as { Path: string }[] | null;
-      return changes?.some(({ Path }) => Path === path) ?? false;
+    changed: async (id) => {
+      const changes = (await docker.getContainer(id).changes()) as { Path: string; Kind: number }[] | null;
+      return (changes ?? []).filter(({ Kind }) => Kind !== DELETED).map(({ Path }) => Path);
     },
   };
 }
