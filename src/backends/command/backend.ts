@@ -50,6 +50,7 @@ export class CommandBackend implements Backend<CommandDelivery> {
       atPath(join(probeFolder, 'probe'), 'a host path that the sandbox already sees'),
       byDescriptor,
       ...(this.runtime === 'bubblewrap' ? [this.#bubblewrapMount()] : []),
+      ...(this.runtime === 'firejail' ? [this.#firejailWhitelist()] : []),
     ];
     return withModules(native, byShell, this.#command, probeFolder);
   }
@@ -63,6 +64,17 @@ export class CommandBackend implements Backend<CommandDelivery> {
       ...atPath(`${PROBE_MOUNT}/probe`, 'a read-only mount'),
       changes: [`added a read-only mount of the probe at ${PROBE_MOUNT}`],
       command: this.#command.toSpliced(at, 0, '--ro-bind', this.#setting.probeFolder, PROBE_MOUNT),
+    };
+  }
+
+  // This hides the rest of the temporary folder, so it is tried only once that has proved to be hidden already.
+  #firejailWhitelist(): CommandDelivery {
+    const { probeFolder } = this.#setting;
+    const after = this.#command.findIndex((word) => basename(word) === 'firejail') + 1;
+    return {
+      ...atPath(join(probeFolder, 'probe'), 'a whitelisted folder'),
+      changes: ["added --whitelist and --read-only for the probe's folder"],
+      command: this.#command.toSpliced(after, 0, `--whitelist=${probeFolder}`, `--read-only=${probeFolder}`),
     };
   }
 
