@@ -104,6 +104,8 @@ export interface Description {
   tokens?: string[];
   /** By mount point: the bytes past which the engine ends the sandbox some time later, and refuses no write. */
   evictions?: Record<string, number>;
+  /** The workload never has the caller's terminal. It decides where the host cannot see for itself. */
+  ownSession?: boolean;
 }
 
 export interface Backend<D extends Delivery = Delivery> {

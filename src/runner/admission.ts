@@ -46,6 +46,8 @@ export function barredByFacts(
   if (needs.processes && !abilities.processesVisible && !abilities.carried)
     return inconclusive("the workload's processes cannot be seen from here", UNSEEN);
   const folder = needs.folders?.find((name) => !points[name]);
+  if (folder && contract.contract[folder])
+    return inconclusive(`the sandbox does not see this machine's {${folder}}`, UNSEEN);
   if (folder) return inconclusive(`it is not known where the sandbox sees {${folder}}`, `Set contract.${folder}.`);
   if (needs.exhausts && abilities.existing && !contract.sandbox.disposable) {
     return inconclusive(NOT_DISPOSABLE.what, NOT_DISPOSABLE.next);

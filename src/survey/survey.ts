@@ -73,10 +73,11 @@ function configuredLimits({ cgroup, rlimits }: Pick<Facts, 'cgroup' | 'rlimits'>
   return { ...Object.fromEntries(Object.entries(limits).filter(([, value]) => value)), ...described };
 }
 
-function pointsOf(session: Session, sandbox: Sandbox, mounts: Mount[] | null): FolderPoints {
+/** Whatever the contract says, a sandbox that is `elsewhere` sees none of our folders. */
+function pointsOf(session: Session, sandbox: Sandbox, mounts: Mount[] | null, elsewhere: boolean): FolderPoints {
   const points = FOLDER_NAMES.map((name) => {
     const folder = sandbox.folders[name];
-    if (!folder) return [name, null];
+    if (!folder || elsewhere) return [name, null];
     const mount = mounts?.find(({ origin, sources }) => origin === name && sources.includes(folder));
     return [name, session.contract.contract[name] ?? (mount?.point === folder ? `{${name}}` : mount?.point) ?? null];
   });
@@ -196,11 +197,11 @@ export async function survey(session: Session): Promise<Survey | { problem: stri
       direct: outside?.direct ?? carried?.carriage.by === 'launcher',
       existing: Boolean(outside?.existing || description?.existing),
       parentBelongs: outside?.parentBelongs ?? false,
-      ownSession: outside?.ownSession ?? ownKernel,
+      ownSession: outside?.ownSession ?? description?.ownSession ?? ownKernel,
       sharesPids: outside?.sharesPids ?? (ownKernel ? false : null),
       outputLandsWithCaller: session.backend.outputLandsWithCaller,
     },
-    points: pointsOf(session, sandbox, mounts),
+    points: pointsOf(session, sandbox, mounts, description?.elsewhere ?? false),
     identity: {
       ...identityIn(transcript, asked, outside?.uid ?? carried?.uid ?? null),
       ...(carried && { rootCarrier: carried.anyRoot }),

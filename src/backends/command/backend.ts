@@ -128,7 +128,7 @@ export class CommandBackend implements Backend<CommandDelivery> {
       image: container?.image ?? {},
       versions: container?.versions ?? (await this.#runtimeVersion()),
       limits: time ? { time } : {},
-      ...(container && { mounts: container.mounts }),
+      ...(container && { mounts: container.mounts, ownSession: container.ownSession }),
       existing: /\b(docker|podman|kubectl)( \S+)*? exec\b/.test(command.join(' ')),
     };
   }

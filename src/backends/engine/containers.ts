@@ -87,6 +87,7 @@ export class Containers {
       image: { name: container.Config.Image ?? null, digest: container.Image.replace(/^(?=\w{64}$)/, 'sha256:') },
       versions: { engine: await this.#askVersion() },
       limits: { ...(output && { output }), ...(time > 0 && { time }) },
+      ownSession: true,
       mounts: announcedMounts(container, existing),
     };
   }
