@@ -5,6 +5,9 @@ import { Ajv } from 'ajv';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { contractSchema } from '../src/contract/schema.ts';
+import { isMap } from '../src/contract/section.ts';
+import { compare } from '../src/drift/compare.ts';
+import { readComparable } from '../src/drift/read.ts';
 import { parseReport, readReport, readStored } from '../src/evidence/read.ts';
 import { reportSchema } from '../src/evidence/schema/report.ts';
 import { packageFile } from '../src/package.ts';
@@ -16,7 +19,7 @@ import { statementSchema } from '../src/signoff/statement/schema.ts';
 import { verify } from '../src/signoff/verify.ts';
 import { readWaivers } from '../src/signoff/waivers/read.ts';
 import { waiversSchema } from '../src/signoff/waivers/schema.ts';
-import { scratchFolder } from './support/sandproof.ts';
+import { sandproof, scratchFolder } from './support/sandproof.ts';
 
 const sample = (name) => packageFile('test/samples/v1', name);
 const text = (name) => readFileSync(sample(name), 'utf8');
@@ -75,12 +78,46 @@ test.each([
   ['it is empty', ''],
   ['ends too early', text('report.json').slice(0, 500)],
   ['nested more than 100 levels', '['.repeat(100_000)],
+  ['more than 2,000,000 values', `[${'0,'.repeat(2_000_000)}0]`],
+  ['line 2 has the marker of a merge conflict', '{\n<<<<<<< HEAD\n"a": 1\n=======\n}'],
+  ['line 1 has the fence of a Markdown code block', '```json\n{}\n```'],
+  ['line 1 has a comment', '// ours\n{}'],
+  ['line 2 has a comma after the last entry', '{\r\n  "a": 1,\r\n}'],
+  ['run.startedAt must be a time in UTC', text('report.json').replace(/("startedAt": "[^"]+)Z/, '$1+01:00')],
   ['not UTF-8 or UTF-16', Buffer.from([0x7b, 0xff, 0x7d])],
   ['no schemaVersion', '[]'],
   ['checks[0].verdict must be equal to one of', text('report.json').replace('"verdict": "', '"verdict": "x')],
   ['twice', text('report.json').replace('"id": "network.dns"', '"id": "network.udp"')],
 ])('a bad report: %s', (message, content) => {
   expect(() => readReport(saved(content))).toThrow(message);
+});
+
+test('a baseline is the same after a formatter has reordered, escaped or packed it', () => {
+  const file = packageFile('test/samples/baseline-1.json');
+  const baseline = readComparable(file);
+  const reversed = (_, value) => (isMap(value) ? Object.fromEntries(Object.entries(value).reverse()) : value);
+  for (const form of [
+    JSON.stringify(baseline),
+    JSON.stringify(baseline, reversed, '\t'),
+    JSON.stringify(baseline, null, 4).replaceAll('/', '\\/').replaceAll('": ', '":  ').replaceAll('\n', '\r\n'),
+  ]) {
+    expect(compare(readComparable(saved(form)), baseline)).toMatchObject({ settings: [], verdicts: [], reasons: [] });
+  }
+});
+
+test('past its bounds a file is refused within a small heap', async () => {
+  const aliases = Array.from({ length: 30 }, (_, n) => `a${n + 1}: &a${n + 1} { <<: [*a${n}, *a${n}], k${n}: *a${n} }`);
+  const files = {
+    'aliases.yaml': `a0: &a0 { k: v }\n${aliases.join('\n')}`,
+    'many.json': `[${'{},'.repeat(10_000_000)}0]`,
+  };
+  const options = { cwd: scratchFolder(files), env: { NODE_OPTIONS: '--max-old-space-size=128' } };
+  const refused = await Promise.all([
+    sandproof(['run', '-c', 'aliases.yaml'], options),
+    sandproof(['render', 'many.json'], options),
+  ]);
+  for (const { exitCode, stderr } of refused)
+    expect([exitCode, stderr]).toEqual([2, expect.stringMatching(/more than [\d,]+ (values|levels)/)]);
 });
 
 test('a missing file, a folder and an endless device are named', () => {

@@ -91,6 +91,8 @@ describe('a sound contract', () => {
     ['quoted numbers', SAMPLE.replace('version: 1', 'version: "1"').replace('64', '"64"')],
     ['a comma between thousands inside braces', SAMPLE.replace('1000', '1,000')],
     ['other units', SAMPLE.replace('128MiB', '128m').replace('2s', '2 s').replace('0.5', '500m')],
+    ['Kubernetes units', SAMPLE.replace('128MiB', '128Mi').replace('1GiB', '1Gi')],
+    ['a space before a unit', SAMPLE.replace('128MiB', '128 MiB')],
     ['a folded continuation', SAMPLE.replace('{input} ', '{input} \\\n    ')],
     ['just the command', SAMPLE.replace('sandbox:\n  command:', 'sandbox:')],
     ['empty sections', `${SAMPLE}provider:\nartifacts:\n`],
@@ -212,6 +214,10 @@ describe('a mistake', () => {
   test.each([
     ['', 'version is missing'],
     ['version: 2\nnovelty: 1', /^.*version 2.*upgrade sandproof$/],
+    [
+      'version: 1\nsandbox:\n  http:\n    url: a\n\t\tbody: b\n  probe: /p',
+      'c.yaml:5:1: this line is indented with a tab',
+    ],
     ['- a', 'a contract is a map'],
     [Buffer.from('version: 1\nname: café', 'latin1'), 'c.yaml:2:10: this is not UTF-8'],
   ])('in the whole of %j is explained', async (content, expected) => {

@@ -14,7 +14,7 @@ export const RECIPE = parse(readFileSync(packageFile('fixtures/service/sandproof
 /** Gives the environment that leads to it. `change` is one of the weakened launcher's. */
 export async function startService({ change = '', standIn = '', flags = [] as string[] } = {}) {
   const launcher = change ? [built('weakened/launch.js'), change, standIn] : [built('reference/launch.js')];
-  const limits = ['--processes', '128', '--memory', '256MiB', '--time', '60', '--cpu', '2', ...flags];
+  const limits = ['--processes', '128', '--memory', '256MiB', '--time', '60', '--cpu', '1', ...flags];
   const SANDBOX_TOKEN = randomBytes(12).toString('hex');
   const server = execa(process.execPath, [built('service/server.js'), process.execPath, ...launcher, ...limits], {
     env: { SANDBOX_TOKEN },
