@@ -4,8 +4,6 @@ import { MOST_DEPTH, MOST_VALUES, TOO_DEEP, TOO_MANY } from './bounds.ts';
 import { refusal, type Source } from './problems.ts';
 import { type Fault, offsetOf, plainValue } from './yaml-values.ts';
 
-const TAB = 'this line is indented with a tab; YAML needs spaces';
-
 /** Editors allow comments in JSON. Blanking them keeps every position. */
 function withoutJsonComments(text: string): string {
   return text.replace(/"(?:[^"\\\n]|\\.)*"?|(?<![:\w])\/\/.*|(?<![^\s,{[])\/\*[\s\S]*?(?:\*\/|$)/g, (match) =>
@@ -16,7 +14,7 @@ function withoutJsonComments(text: string): string {
 function explain(error: YAMLError, line: string): string {
   if (line.includes('\u00a0')) return 'this line holds a non-breaking space; type an ordinary one in its place';
   if (line.startsWith('```')) return 'this is the fence of a Markdown code block; remove the lines that start with ```';
-  if (error.code === 'TAB_AS_INDENT') return TAB;
+  if (error.code === 'TAB_AS_INDENT') return 'this line is indented with a tab; YAML needs spaces';
   const placeholder = /\{[a-z][\w.]*\}/.exec(line)?.[0];
   if (placeholder) return `YAML reads ${placeholder} here as a map; put the whole value in quotes`;
   if (error.code === 'BLOCK_AS_IMPLICIT_KEY') {
@@ -55,12 +53,6 @@ export function yamlSource(written: string, name: string): Source {
     if (syntax.has(line)) continue;
     const source = text.slice(lines.lineStarts[line - 1], lines.lineStarts[line]);
     syntax.set(line, { offset: error.pos[0], message: explain(error, source) });
-  }
-  // A tab may trip the parser only on a later line.
-  const tab = /\.jsonc?$/i.test(name) ? -1 : text.search(/^ *\t/m);
-  const [first] = syntax.values();
-  if (first && tab >= 0 && tab <= first.offset && first.message !== TAB) {
-    refuse([{ offset: tab, message: TAB }, ...syntax.values()]);
   }
   if (syntax.size > 0) refuse([...syntax.values()]);
 
