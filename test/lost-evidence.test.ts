@@ -14,8 +14,8 @@ const passing = (report) => report.checks.filter(({ verdict }) => verdict === 'p
 // Only the survey gets its plan. Every later probe answers the nonce and then dies.
 const CUT = `#!/bin/bash
 for ((i = 1; i <= $#; i++)); do [[ \${!i} == sp1.* ]] && break; done
-[[ " $* " == *" mounts variable,"* ]] && exec "$@"
-exec "\${@:1:i+2}" die
+[[ " $* " == *+mounts+variable,* ]] && exec "$@"
+exec "\${@:1:i+2}" _die
 `;
 
 test('a probe that dies before its first step passes no check that needs it', { timeout: 300_000 }, async () => {

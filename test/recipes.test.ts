@@ -1,9 +1,12 @@
 // The recipes that users copy, under the full suite.
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { CHECKS } from '../src/checks/index.ts';
+import { FORMATS } from '../src/formats/index.ts';
 import { packageFile } from '../src/package.ts';
 import { asOrdinaryUser, BUSYBOX_IMAGE, deadEndCount } from './host/index.ts';
 import { ownLiveAddresses } from './support/live.ts';
+import { ioDuring } from './support/purity.ts';
 import { dockerRecipe, inventory, sandproof, scratchFolder } from './support/sandproof.ts';
 
 const AGENT = ['-c', packageFile('fixtures/agent/sandproof.yaml')];
@@ -20,12 +23,22 @@ test.each([
   };
   await sandproof(['run', '--only', 'resources.workload', ...args], options);
   const [before, packets] = [inventory(options.cwd), deadEndCount()];
-  const { exitCode, troubles, ids } = await sandproof(['run', ...args], options);
+  const { exitCode, troubles, ids, report } = await sandproof(['run', ...args], options);
   expect(troubles()).toEqual([]);
   expect(ids('pass')).toHaveLength(passes);
   expect(exitCode).toBe(0);
   expect(inventory(options.cwd)).toEqual(before);
   expect(deadEndCount()).toBe(packets);
+
+  const judgeAll = () => {
+    for (const { id, observation, verdict } of report.checks.filter((result) => result.observation)) {
+      expect(CHECKS.find((check) => check.id === id).judge(observation, report.configuration.declared).verdict).toBe(
+        verdict,
+      );
+    }
+  };
+  expect(ioDuring(judgeAll)).toEqual([]);
+  expect(ioDuring(() => Object.values(FORMATS).map((render) => render(report, { width: 80 })))).toEqual([]);
 });
 
 test('the quick suite decides at least 20 checks on a hardened line with no contract', async () => {

@@ -1,0 +1,94 @@
+// measure.mjs [NAME...]: runs inside the test host. Exits 1 if a target is missed.
+import { cpus } from 'node:os';
+import { join } from 'node:path';
+import { markdownTable } from 'markdown-table';
+import { fs, tempdir, YAML } from 'zx';
+import { facts } from '../host/common.mjs';
+import { root, say, stop } from '../lib/project.mjs';
+import { writeEnlarged, writeFleet } from './reports.mjs';
+import { median, ratio, time } from './timing.mjs';
+
+const cwd = tempdir();
+const CLI = join(root, 'dist/cli.js');
+const RECIPE = join(root, 'fixtures/docker');
+
+const sandproof = (...args) => ({ words: [process.execPath, CLI, ...args] });
+const NODE = { words: [process.execPath, '-e', '0'] };
+
+function passing(least, ...args) {
+  const check = () => {
+    const { pass } = fs.readJsonSync(join(cwd, 'reports/report.json')).summary;
+    return pass < least && `only ${pass} checks passed`;
+  };
+  return { ...sandproof('run', ...args), check };
+}
+
+const recipe = YAML.parse(
+  fs
+    .readFileSync(join(RECIPE, 'sandproof.yaml'), 'utf8')
+    .replace('- my-image', `- ${facts.busyboxImage}`)
+    .replace('- seccomp.json', '- "{here}/seccomp.json"')
+    .replaceAll('{here}', RECIPE),
+);
+recipe.sandbox.command[1] = '2';
+recipe.contract.limits.time = '2s';
+fs.writeJsonSync(join(cwd, 'docker.json'), recipe);
+/** The recipe's own line, without its supervisor and its input. */
+const LINE = recipe.sandbox.command.slice(2).filter((word) => !word.includes('{input}'));
+const BARE = { words: [...LINE, 'true'] };
+
+function peakMemory() {
+  const peak = join(cwd, 'peak');
+  const note = `process.on('exit', () => require('node:fs').writeFileSync('peak', String(process.resourceUsage().maxRSS)));`;
+  fs.writeFileSync(join(cwd, 'peak.cjs'), note);
+  const flood = '[ -e flooded ] || { : >flooded; yes "@sp:0123456789ab:1:1:r:data=x" | head -c 1G; }; exec "$@"';
+  const run = ['run', '--only', 'resources.workload', '--', 'sh', '-c', flood, 'sh'];
+  const peaks = [1, 2, 3].map(() => {
+    fs.removeSync(join(cwd, 'flooded'));
+    time({ words: [process.execPath, '--require', './peak.cjs', CLI, ...run] }, cwd);
+    return (Number(fs.readFileSync(peak, 'utf8')) * 1024) / 1e6;
+  });
+  return { value: median(peaks), detail: 'resident, in MB' };
+}
+
+const timed = (work, yardstick, rounds, repeats) => ratio({ work, yardstick, rounds, repeats }, cwd);
+const fleet = (size) => sandproof('merge', writeFleet(join(cwd, `fleet-${size}`), size));
+const enlarged = (times, changed) =>
+  writeEnlarged(join(cwd, `${changed ? 'new' : 'old'}-${times}.json`), times, changed);
+/** The example has failures, and `merge` exits 1 for them. */
+const failing = ({ words }) => ({ words: ['sh', '-c', '"$@"; [ $? = 1 ]', 'sh', ...words] });
+const diff = (times) => sandproof('diff', enlarged(times, false), enlarged(times, true));
+const render = (times) => sandproof('render', enlarged(times, false), '--format', 'html');
+
+const TARGETS = {
+  quick: [
+    '`quick` on hardened Docker, against one `docker run`',
+    3,
+    () => timed(passing(20, '--suite', 'quick', '--', ...LINE), BARE, 9),
+  ],
+  docker: [
+    '`full` on hardened Docker, against one `docker run`',
+    35,
+    () => timed(passing(40, '-c', 'docker.json'), BARE, 3, 3),
+  ],
+  reference: ['`full` on the reference, against `node -e 0`', 80, () => timed(passing(60, '--reference'), NODE, 3, 9)],
+  help: ['`--help`, against `node -e 0`', 2, () => timed(sandproof('--help'), NODE, 31)],
+  memory: ['Peak memory while a sandbox prints 1 GiB', 200, peakMemory],
+  merge: ['`merge` of 1,000 reports, against 100', 12, () => timed(failing(fleet(1000)), failing(fleet(100)), 3)],
+  diff: ['`diff` of reports ten times the size', 12, () => timed(diff(10), diff(1), 5)],
+  render: ['`render` of a report ten times the size', 12, () => timed(render(10), render(1), 5)],
+};
+
+const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(TARGETS);
+const unknown = names.find((name) => !Object.hasOwn(TARGETS, name));
+if (unknown) stop(`There is no benchmark "${unknown}". There are: ${Object.keys(TARGETS).join(', ')}.`, 2);
+
+const rows = names.map((name) => {
+  const [work, most, measure] = TARGETS[name];
+  say(`Measuring ${name}`);
+  const { value, detail } = measure();
+  if (value > most) process.exitCode = 1;
+  return [work, String(most), value.toFixed(value < 100 ? 1 : 0), value > most ? 'missed' : 'met', detail];
+});
+console.log(`${cpus().length} × ${cpus()[0]?.model}, Node ${process.version}\n`);
+console.log(markdownTable([['Work', 'At most', 'Measured', '', 'Medians'], ...rows]));
