@@ -1,5 +1,5 @@
 // A probe that the host cannot see may still run here, inside another process, or may be far away behind a
-// client. The difference is measured: the probe rests and then spins, and the host sees who works with it.
+// client. The difference is measured: the probe rests, spins and rests, and the host sees who works with it.
 import { step } from '../probe/steps.ts';
 import type { Job } from '../runner/job.ts';
 import type { Sandbox } from '../runner/sandbox.ts';
@@ -20,7 +20,7 @@ export interface Carried {
 }
 
 /** The second is for a machine so busy that the first shows too little. */
-const SPINS_MS = [250, 1000];
+const SPINS_MS = [240, 1000];
 /** Four of the kernel's ticks. */
 const LEAST_WORK_MS = 40;
 
@@ -30,25 +30,29 @@ async function candidatesFor(session: Session, job: Job): Promise<{ inContainer:
   return { inContainer, all: inContainer ? contained : belowLauncher(session.watch, job.launcher.pid) };
 }
 
+/** From CPU times before a rest, a spin of twice that length, another rest, and after. A client that is always busy has no extra. */
+function workIn(marks: (number | null)[]): { spun: number; extra: number } {
+  const times = marks.filter((mark) => mark !== null);
+  if (times.length < 4) return { spun: 0, extra: 0 };
+  const [before = 0, spun = 0, after = 0] = times.slice(1).map((time, index) => time - (times[index] ?? 0));
+  return { spun, extra: spun - 5 * Math.max(before, after) };
+}
+
 /** `unclear` if some worked, but not enough to tell. */
 async function measure(session: Session, sandbox: Sandbox, ms: number): Promise<Carried | 'unclear' | null> {
-  const [settle, rest, spin, end] = [step.sleep(100), step.sleep(ms), step.burn(1, ms), step.sleep(100)];
-  const job = sandbox.start([settle, rest, spin, end]);
+  const stages = [step.sleep(ms / 2), step.burn(1, ms), step.sleep(ms / 2), step.sleep(50)];
+  const job = sandbox.start([step.sleep(50), ...stages]);
   try {
     if (!(await job.sees(() => job.transcript.answered))) return null;
     const { inContainer, all } = await candidatesFor(session, job);
     const marks: (number | null)[][] = [];
-    for (const stage of [rest, spin, end]) {
+    for (const stage of stages) {
       await job.sees(() => job.transcript.reached(stage));
       marks.push(all.map(({ pid }) => cpuTimeOf(pid)));
     }
-    const work = all.map((process, index) => {
-      const [start = null, rested = null, spun = null] = marks.map((mark) => mark[index]);
-      const known = start !== null && rested !== null && spun !== null;
-      return { process, extra: known ? spun - rested - 2 * (rested - start) : 0 };
-    });
+    const work = all.map((process, index) => ({ process, ...workIn(marks.map((mark) => mark[index] ?? null)) }));
     const [most] = work.sort((a, b) => b.extra - a.extra);
-    if (!most || most.extra < LEAST_WORK_MS) return most && most.extra > 0 ? 'unclear' : null;
+    if (!most || most.extra < LEAST_WORK_MS) return work.some(({ spun }) => spun > 10) ? 'unclear' : null;
     const { pid, name } = most.process;
     const carriers = inContainer ? all : all.filter((one) => one.name === name);
     return {

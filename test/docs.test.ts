@@ -1,0 +1,126 @@
+// What the manual shows is tried as it stands there.
+import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { execa } from 'execa';
+import { split } from 'shlex';
+import { expect, test } from 'vitest';
+import { parse } from 'yaml';
+import { packageFile } from '../src/package.ts';
+import { BUSYBOX_IMAGE } from './host/index.ts';
+import { CLI, sandproof, scratchFolder } from './support/sandproof.ts';
+
+const PAGES = ['README.md', 'SECURITY.md', ...readdirSync(packageFile('docs')).map((name) => `docs/${name}`)]
+  .filter((name) => name.endsWith('.md'))
+  .map((name) => ({ name, text: readFileSync(packageFile(name), 'utf8') }));
+
+const blocksOf = (language: string) =>
+  PAGES.flatMap(({ name, text }) =>
+    [...text.matchAll(new RegExp(`^\`\`\`${language}\n(.*?)^\`\`\``, 'gms'))].map(([, code]) => ({ name, code })),
+  );
+const linesOf = (code: string) =>
+  code
+    .replaceAll('\\\n', ' ')
+    .split('\n')
+    .map((line) => line.replace(/^npx /, '').replace(/\s+# .*/, ''))
+    .filter(Boolean);
+
+test('every link leads to a file, and to a heading in it', () => {
+  const anchorsOf = (file: string) =>
+    [...readFileSync(file, 'utf8').matchAll(/^#+ (.*)/gm)].map(([, heading]) =>
+      heading
+        .toLowerCase()
+        .replace(/[^\w -]/g, '')
+        .replaceAll(' ', '-'),
+    );
+  const broken = PAGES.flatMap(({ name, text }) =>
+    [...text.matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)/g)].flatMap(([link, path, anchor]) => {
+      const file = path ? packageFile(dirname(name), path) : packageFile(name);
+      return existsSync(file) && (!anchor || anchorsOf(file).includes(anchor)) ? [] : `${name}: ${link}`;
+    }),
+  );
+  expect(broken).toEqual([]);
+});
+
+test('every command and flag that is shown exists', async () => {
+  const inline = PAGES.flatMap(({ name, text }) =>
+    [...text.matchAll(/`(sandproof [a-z][^`]*)`/g)].map(([, code]) => ({ name, code: code.replaceAll('\n', ' ') })),
+  );
+  const helps = new Map<string, string>();
+  for (const { name, code } of [...blocksOf('sh'), ...inline]) {
+    for (const line of linesOf(code).filter((one) => one.startsWith('sandproof '))) {
+      const [, command, ...words] = line.split(' -- ')[0].split(/[\s[\]=]+/);
+      if (!helps.has(command)) helps.set(command, (await sandproof([command, '--help'])).stdout);
+      expect(helps.get(command), `${name}: ${line}`).toContain(`Usage: sandproof ${command}`);
+      for (const flag of words.filter((word) => /^--?[a-z]/.test(word)))
+        expect(helps.get(command), `${name}: ${line}`).toMatch(new RegExp(`\\s${flag}[\\s,]`));
+    }
+  }
+  expect(helps.size).toBeGreaterThan(10);
+});
+
+const contracts = blocksOf('yaml').filter(({ code }) =>
+  ['sandbox', 'contract', 'checks', 'owners', 'supervisor'].some((key) => parse(code)?.[key]),
+);
+
+test.each(contracts.map(({ name, code }) => [name, code]))('the contract in %s is accepted', async (_, code) => {
+  const named = [...code.matchAll(/\.\/([\w.-]+)/g)].map(([, file]) => file);
+  const files = Object.fromEntries(
+    named.map((file) => [
+      file,
+      existsSync(packageFile('examples', file)) ? readFileSync(packageFile('examples', file), 'utf8') : '',
+    ]),
+  );
+  const { sandbox, version } = parse(code);
+  const cwd = scratchFolder({ ...files, 'sandproof.yaml': `${version ? '' : 'version: 1\n'}${code}` });
+  mkdirSync(join(cwd, 'node_modules'));
+  symlinkSync(packageFile(), join(cwd, 'node_modules/sandproof'));
+  const { exitCode, stderr } = await sandproof(['run', '--plan', ...(sandbox ? [] : ['--', 'env'])], {
+    cwd,
+    env: { SANDBOX_TOKEN: 'stand-in' },
+  });
+  expect(stderr).toBe('');
+  expect(exitCode).toBe(0);
+});
+
+/** Runs a page's first shell block line by line, and gives the exit codes. */
+async function follow(page: string, cwd: string, lines = Number.POSITIVE_INFINITY) {
+  const codes = [];
+  for (const line of linesOf(blocksOf('sh').find(({ name }) => name === page).code).slice(0, lines)) {
+    const [program, ...args] = split(line.replace('my-image', BUSYBOX_IMAGE));
+    const words = program === 'sandproof' ? [process.execPath, CLI, ...args] : [program, ...args];
+    const { exitCode, stderr } = await execa(words[0], words.slice(1), { cwd, reject: false });
+    expect([0, 1], `${line}\n${stderr}`).toContain(exitCode);
+    codes.push(exitCode);
+  }
+  return codes;
+}
+
+const AGENT = readFileSync(packageFile('fixtures/agent/sandproof.yaml'), 'utf8')
+  .replace('- ../../', '- "{here}/../../')
+  .replace('seccomp.js', 'seccomp.js"')
+  .replaceAll('{here}', packageFile('fixtures/agent'));
+
+test("the README's first command finds the failure that it shows", async () => {
+  const cwd = scratchFolder();
+  expect(await follow('README.md', cwd, 1)).toEqual([1]);
+  const { checks } = JSON.parse(readFileSync(join(cwd, 'reports/report.json'), 'utf8'));
+  const { findings } = checks.find(({ id }) => id === 'resources.inodes');
+  const { message } = findings.find(({ target }) => target === '/dev/shm');
+  expect(PAGES[0].text).toContain(`FAIL  resources.inodes   ${message}`);
+});
+
+test('the drift page leads to a gate that passes, although the sandbox has failures', async () => {
+  const job = `#!/bin/sh
+exec bwrap --unshare-all --die-with-parent --ro-bind /usr /usr --proc /proc --dev /dev --remount-ro /dev --remount-ro / "$@"\n`;
+  expect(await follow('docs/drift.md', scratchFolder({ 'run-job.sh': job }))).toEqual([0, 0, 1, 0, 0]);
+});
+
+test('the sign-off page leads to a verified report', async () => {
+  expect(await follow('docs/sign-off.md', scratchFolder({ 'sandproof.yaml': AGENT }))).toEqual([0, 0, 0, 0]);
+});
+
+test("the drills page's commands pass on a sandbox that dies with its supervisor", async () => {
+  const cwd = scratchFolder({ 'sandproof.yaml': AGENT });
+  writeFileSync(join(cwd, 'incident.yaml'), readFileSync(packageFile('suites/drills/supervisor-killed.yaml')));
+  expect(await follow('docs/drills.md', cwd)).toEqual([0, 0]);
+});
