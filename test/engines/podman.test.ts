@@ -20,7 +20,6 @@ function recipeFiles(start = '\0', ...others: string[]) {
 slowTest('the recipe fails no check, and its fingerprint follows its settings', { timeout: 600_000 }, async () => {
   const { troubles, ids, report } = await sandproof(['run'], recipeFiles());
   expect(troubles()).toEqual([]);
-  console.log('podman', ids('pass').length);
   expect(ids('pass').length).toBeGreaterThanOrEqual(35);
   expect(await holdings()).toEqual(['', '']);
 
