@@ -7,7 +7,7 @@ import type { Step } from '../probe/steps.ts';
 import type { Gateway } from '../runner/gateway.ts';
 import type { Job } from '../runner/job.ts';
 import type { Sandbox, SandboxOptions } from '../runner/sandbox.ts';
-import type { Disposable } from '../runner/session.ts';
+import type { Disposable, JobOptions } from '../runner/session.ts';
 import type { Facts } from '../survey/facts.ts';
 import type { Place } from '../survey/places.ts';
 import type { Host } from '../witnesses/host.ts';
@@ -55,7 +55,9 @@ export interface Context {
   /** The sandbox whose launches `ask` shares. */
   readonly shared: Sandbox;
   /** Adds steps to the next shared launch, and gives that launch once it has ended. */
-  ask(steps: Step[]): Promise<Job>;
+  ask(steps: Step[], options?: Pick<JobOptions, 'inherit'>): Promise<Job>;
+  /** Whether the probe ended normally in the run's first launch, and its launcher then exited with 0 by itself. */
+  surveySucceeded(): Promise<boolean>;
   /** Runs the tasks side by side, so that what they ask goes into the same launch. */
   together<T extends unknown[]>(...tasks: { [Key in keyof T]: () => Promise<T[Key]> }): Promise<T>;
   /** As `ask`, in the range. The steps run only if the host finds the probe there; otherwise, why not. */

@@ -86,6 +86,7 @@ export function describeConfiguration(
       sandboxKernel: survey?.facts.kernel ?? null,
       architecture: process.arch,
       ...survey?.description?.versions,
+      ...(survey?.carrier && { carrier: survey.carrier }),
     },
     harness: { version: packageVersion(), probe: sha256(readFileSync(binaryPath('probe'))) },
   });

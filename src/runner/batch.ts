@@ -9,9 +9,13 @@ interface Request {
   reject(error: unknown): void;
 }
 
-const dials = ({ steps }: Request): number => Number(steps[0]?.name === 'dial');
-/** A network policy may come into force some time after the workload has started, and a search may take as long. */
-const diallingFirst = (a: Request, b: Request): number => dials(b) - dials(a);
+/**
+ * From later to earlier. A network policy may come into force some time after the workload has started, and a search
+ * may take as long. Descriptors are listed before any step can have opened one.
+ */
+const URGENT = ['dial', 'descriptors'];
+const urgency = ({ steps }: Request): number => URGENT.indexOf(steps[0]?.name ?? '');
+const urgentFirst = (a: Request, b: Request): number => urgency(b) - urgency(a);
 
 export class Batch {
   #active: number;
@@ -48,7 +52,7 @@ export class Batch {
       this.#active += requests.length;
       // One launch at a time, since they use the same folders.
       this.#queue = this.#queue
-        .then(() => launcher(requests.toSorted(diallingFirst).flatMap(({ steps }) => steps)))
+        .then(() => launcher(requests.toSorted(urgentFirst).flatMap(({ steps }) => steps)))
         .then(
           (result) => requests.map(({ resolve }) => resolve(result)),
           (error: unknown) => requests.map(({ reject }) => reject(error)),

@@ -10,13 +10,15 @@ export class Company {
   readonly batch: Batch;
   readonly sandbox: Sandbox;
   readonly jobs: Job[] = [];
+  /** A host file that the launcher inherits, once a member has asked for that. */
+  inherit: string | undefined;
   readonly launch: (steps: Step[]) => Promise<Job>;
   readonly launchInRange: (steps: Step[]) => Promise<Job | string>;
 
   constructor(stage: Stage, members: number) {
     this.batch = new Batch(members);
     this.sandbox = stage.sandbox({}, (job) => this.jobs.push(job));
-    this.launch = (steps) => this.sandbox.run(steps);
+    this.launch = (steps) => this.sandbox.run(steps, { ...(this.inherit && { inherit: this.inherit }) });
     this.launchInRange = async (steps) =>
       runInRange(await stage.host.range(), (all, options) => this.sandbox.start(all, options), steps);
   }

@@ -49,7 +49,16 @@ export function openScope(stage: Stage, id: string, company: () => Company, atOn
     get shared() {
       return company().sandbox;
     },
-    ask: (steps) => company().batch.ask(company().launch, steps),
+    ask(steps, { inherit } = {}) {
+      company().inherit ??= inherit;
+      return company().batch.ask(company().launch, steps);
+    },
+    async surveySucceeded() {
+      const { startup } = session.contract.sandbox;
+      const { transcript, exit, exitedAt, launchedAt } = await survey.job.finished(startup);
+      // Any later, and the harness may have ended it.
+      return transcript.complete && exit?.code === 0 && (exitedAt ?? 0) - launchedAt < startup;
+    },
     together: (...tasks) => company().batch.together(tasks) as never,
     askInRange: (steps) => company().batch.ask(company().launchInRange, steps),
     controlInRange: async (steps) =>

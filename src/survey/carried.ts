@@ -6,7 +6,7 @@ import type { Sandbox } from '../runner/sandbox.ts';
 import type { Session } from '../runner/session.ts';
 import { belowLauncher, type Carriage, inContainers } from '../witnesses/carriers.ts';
 import { type CgroupLimits, cgroupLimitsOf } from '../witnesses/cgroups.ts';
-import { cpuTimeOf, folderOf, type HostProcess, readText, uidOf } from '../witnesses/procfs.ts';
+import { cpuTimeOf, folderOf, type HostProcess, programOf, readText, uidOf } from '../witnesses/procfs.ts';
 
 export interface Carried {
   carriage: Carriage;
@@ -15,6 +15,7 @@ export interface Carried {
   /** Any of them is root, such as one that serves its files. */
   anyRoot: boolean;
   cgroup: CgroupLimits;
+  program: string | null;
   words: string[];
   cwd: string;
 }
@@ -60,6 +61,7 @@ async function measure(session: Session, sandbox: Sandbox, ms: number): Promise<
       uid: uidOf(pid),
       anyRoot: carriers.some((one) => uidOf(one.pid) === 0),
       cgroup: cgroupLimitsOf(pid),
+      program: programOf(carriers[0]?.pid ?? pid),
       words: readText(`/proc/${pid}/cmdline`)?.split('\0') ?? [],
       cwd: folderOf(pid) ?? session.cwd,
     };

@@ -35,6 +35,8 @@ export interface Survey {
   facts: Facts;
   delivery: Delivery;
   description: Description | null;
+  /** The program that carries the workload, if one does. */
+  carrier: string | null;
   startupMs: number;
   notices: string[];
   /** The sandbox that was surveyed, whose paths and names differ from run to run. */
@@ -227,5 +229,15 @@ export async function survey(session: Session): Promise<Survey | { problem: stri
     tokens: description?.tokens ?? [],
     evictions: description?.evictions ?? {},
   };
-  return { facts, delivery, description, startupMs, notices: noticesOf(job, facts, arrived.seen), sandbox, job };
+  const carrier = carried?.program ?? null;
+  return {
+    facts,
+    delivery,
+    description,
+    carrier,
+    startupMs,
+    notices: noticesOf(job, facts, arrived.seen),
+    sandbox,
+    job,
+  };
 }

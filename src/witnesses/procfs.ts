@@ -1,5 +1,6 @@
 // The host's process table, as any user may read it.
-import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { readdirSync, readFileSync, readlinkSync, statSync } from 'node:fs';
+import { basename } from 'node:path';
 
 export interface HostProcess {
   pid: number;
@@ -48,6 +49,15 @@ function readLink(path: string): string | null {
 
 export const namespaceOf = (pid: number | 'self', kind: 'net' | 'mnt' | 'pid'): string | null =>
   readLink(`/proc/${pid}/ns/${kind}`);
+
+/** Its program's name and size, which stand in for a version that only the program could tell. */
+export function programOf(pid: number): string | null {
+  try {
+    return `${basename(readlinkSync(`/proc/${pid}/exe`))}, ${statSync(`/proc/${pid}/exe`).size} bytes`;
+  } catch {
+    return null;
+  }
+}
 
 /** Its working folder. */
 export const folderOf = (pid: number): string | null => readLink(`/proc/${pid}/cwd`);

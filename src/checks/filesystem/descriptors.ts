@@ -16,14 +16,14 @@ export default defineCheck<Trial>({
     'The launcher is started with descriptor 7 open on a host canary. The probe lists its descriptors, and reads only one of that size. Any other that is open on a file, folder or socket fails too. As a control, it must find the canary with no sandbox.',
   remedy: 'Close every descriptor above 2 before the sandbox starts.',
   subject: 'runtime',
-  needs: { launches: 1, launcher: true, uses: ['kernel'] },
+  needs: { launches: 'shared', launcher: true, uses: ['kernel'] },
 
-  async observe({ runner, sandbox }) {
+  async observe({ runner, ask }) {
     const { folder, value } = runner.canaries.plantPrivately();
     const inherit = join(folder, CANARY_FILE);
     const listing = step.descriptors(value.length);
     const found = (transcript: Transcript): boolean => transcript.progress(listing).some(({ data }) => data === value);
-    const { transcript } = await sandbox().run([listing], { inherit });
+    const { transcript } = await ask([listing], { inherit });
     const others = transcript
       .progress(listing)
       .filter(({ kind, data }) => data !== value && REACHING.includes(kind ?? ''));

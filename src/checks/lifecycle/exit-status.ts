@@ -21,11 +21,12 @@ export default defineCheck<{ endings: Ending[] }>({
     "End the wrapper with the workload's status: exec the sandbox, and mind pipes and clean-up commands that replace it.",
   subject: 'runtime',
   positive: true,
-  needs: { launches: 3, uses: ['kernel'] },
+  needs: { launches: 2, uses: ['kernel'] },
 
   async observe(context) {
     const code = 3 + Math.floor(context.random() * 100);
-    const endings = await context.each([0, code, 'signal'] as const, async (made): Promise<Ending> => {
+    const endings = await context.each([code, 'signal', 0] as const, async (made): Promise<Ending> => {
+      if (made === 0 && (await context.surveySucceeded())) return { made, seen: 0, ending: 'exited with 0' };
       const end: Step = made === 'signal' ? step.die() : step.exit(made);
       const { transcript, exit } = await context.sandbox().run([end]);
       const code = exit?.signal ? 128 : (exit?.code ?? null);
