@@ -7,7 +7,7 @@ export const KUBERNETES: Record<string, string> = {
   'filesystem.host-read': `${NO_HOST_PATH}, and hostPID; or list the folder under contract.mounts`,
   'filesystem.host-write': `${NO_HOST_PATH}, or mount it with readOnly: true`,
   'filesystem.root-readonly':
-    "readOnlyRootFilesystem: true, and readOnly: true on mounts. The kubelet's /dev/termination-log is always writable: list it under contract.writable",
+    'readOnlyRootFilesystem: true, and readOnly: true on mounts. Move /dev/termination-log into a folder that the user cannot enter, with terminationMessagePath',
   'filesystem.input-readonly': 'readOnly: true and recursiveReadOnly: Enabled on the mount',
   'filesystem.devices': 'remove privileged and any hostPath in /dev; or list the device under contract.devices',
   'filesystem.kernel-files':
@@ -40,7 +40,7 @@ export const KUBERNETES: Record<string, string> = {
     'an emptyDir has no limit on files: use a volume with a filesystem of its own, or except this check and rely on the memory limit',
   'resources.open-files': "LimitNOFILE of the node's container runtime, or its base_runtime_spec; a pod cannot set it",
   'resources.output':
-    'the kubelet rotates a log only every ten seconds, whatever containerLogMaxSize says: cap the output in a wrapper that runs {workload}',
+    'the kubelet rotates a log only every few seconds, whatever containerLogMaxSize says: cap the output in a wrapper that runs {workload}',
   'resources.deadline': 'activeDeadlineSeconds, with a short terminationGracePeriodSeconds, which comes on top',
   'lifecycle.teardown': 'run it as a Job with ttlSecondsAfterFinished: 0, with an emptyDir for scratch',
   'lifecycle.cancel-during-fork': 'remove hostPID, and set a short terminationGracePeriodSeconds',

@@ -6,7 +6,16 @@ import { Cluster } from '../kubernetes/cluster.ts';
 import { tryFleets } from '../kubernetes/fleets.ts';
 import { tryLimits } from '../kubernetes/limits.ts';
 import { tryBesideProduction } from '../kubernetes/production.ts';
-import { applying, type Edit, mounting, NODES, onFirstNode, recipe, setting } from '../kubernetes/recipe.ts';
+import {
+  applying,
+  type Edit,
+  mounting,
+  NODES,
+  onFirstNode,
+  recipe,
+  setting,
+  withUsualImage,
+} from '../kubernetes/recipe.ts';
 import { tryRefusals } from '../kubernetes/refusals.ts';
 import { inventory } from '../support/sandproof.ts';
 import { tryBackend } from './subject.ts';
@@ -34,7 +43,7 @@ afterAll(async () => {
 });
 
 const pod = (edit: Edit, namespace?: string) => () => ({
-  ...applying(cluster, recipe(onFirstNode, edit), namespace),
+  ...applying(cluster, recipe(onFirstNode, withUsualImage, edit), namespace),
   live: true,
 });
 const asItIs = setting({});

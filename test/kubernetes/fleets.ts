@@ -26,7 +26,9 @@ export function tryFleets(cluster: Cluster) {
     ]);
     for (const { reports, stdout, exitCode } of [near, far]) {
       expect(reports.map(({ run }) => run.node)).toEqual(['node-a', 'node-b']);
-      expect(resultsOf(reports, 'resources.processes').map(({ verdict }) => verdict)).toEqual(['pass', 'fail']);
+      expect(resultsOf(reports, 'resources.processes').map(({ verdict, summary }) => `${verdict}: ${summary}`)).toEqual(
+        [expect.stringMatching(/^pass/), expect.stringMatching(/^fail/)],
+      );
       expect([exitCode, stdout]).toEqual([1, expect.stringMatching(oddFirst)]);
     }
     expect(near.stdout).toMatch(/observed.cgroup.processes.*128.*200/);

@@ -2,11 +2,11 @@
 import { expect, test } from 'vitest';
 import { sandproof } from '../support/sandproof.ts';
 import type { Cluster } from './cluster.ts';
-import { applying, type Edit, FAR_AWAY, recipe, setting, withoutFolders } from './recipe.ts';
+import { applying, type Edit, FAR_AWAY, recipe, setting, withoutFolders, withUsualImage } from './recipe.ts';
 
 export function tryLimits(cluster: Cluster) {
   async function resultOf(id: string, document: object, edit: Edit, prefix?: string[]) {
-    const { sandbox, files, env } = applying(cluster, recipe(withoutFolders, edit));
+    const { sandbox, files, env } = applying(cluster, recipe(withoutFolders, withUsualImage, edit));
     const contract = JSON.stringify({ version: 1, sandbox, ...document });
     const run = await sandproof(['run', '--only', id], {
       files: { ...files, 'sandproof.json': contract },
@@ -33,8 +33,7 @@ export function tryLimits(cluster: Cluster) {
         scaled: true,
         measurements: [{ target: '/tmp', response: 'terminated', released: true }],
       });
-      // The file for the container's last words is the one place that no limit of the pod's covers.
-      expect(`${limited.verdict}: ${limited.summary}`).toMatch(/^inconclusive: \/dev\/termination-log/);
+      expect(`${limited.verdict}: ${limited.summary}`).toMatch(/^pass: \/tmp stopped at 5 MiB \(evicted\)/);
       expect(`${unlimited.verdict}: ${unlimited.summary}`).toMatch(/^fail: wrote 5 MiB to \/tmp/);
     },
   );

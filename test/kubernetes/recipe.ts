@@ -6,6 +6,7 @@ import { packageFile } from '../../src/package.ts';
 import type { Configuration } from '../backends/subject.ts';
 import { EMPTY_IMAGE } from '../host/index.ts';
 import type { Cluster } from './cluster.ts';
+import { PAUSE_IMAGE } from './images.ts';
 
 export const NODES = [
   { name: 'node-a', podPidsLimit: 128 },
@@ -32,6 +33,9 @@ export const mounting =
     spec.volumes.push({ name: 'added', ...volume });
     container.volumeMounts.push({ name: 'added', mountPath });
   };
+
+/** The others run in an image that has no file at all. */
+export const withUsualImage: Edit = (_, container) => (container.image = PAUSE_IMAGE);
 
 export const onFirstNode = setting({ nodeSelector: { 'kubernetes.io/hostname': NODES[0].name } });
 

@@ -2,7 +2,7 @@
 import { createInterface } from 'node:readline';
 import { PassThrough } from 'node:stream';
 import { messageOf } from '../../errors.ts';
-import { until, within } from '../../time.ts';
+import { now, until, within } from '../../time.ts';
 import type { BackendSetting, Exit, Launched } from '../backend.ts';
 import { isMissing, type Kubectl } from './kubectl.ts';
 import { followLog, readLog } from './log.ts';
@@ -34,6 +34,7 @@ export class ProbePod implements Launched {
   /** Null if the cluster refused it. */
   readonly admitted: Promise<Pod | null>;
   latest: Pod | null = null;
+  readonly #launchedAt = now();
   readonly #name: string;
   readonly #setting: PodSetting;
   readonly #readers: Launched[] = [];
@@ -118,19 +119,20 @@ export class ProbePod implements Launched {
   async #explainDelay(): Promise<void> {
     const { kubectl, container, startup, first } = this.#setting;
     const past = (): boolean => this.#closed || Boolean(this.#ending) || hasStarted(this.latest, container);
+    const left = (share: number): number => this.#launchedAt + startup * share - now();
     if (await until(past, startup / 4, 100)) return;
     const unscheduled = whyUnscheduled(this.latest);
     if (unscheduled && first)
       return this.#end(refusal(`no node takes the pod (if one is on its way, raise sandbox.startup): ${unscheduled}`));
-    if (await until(past, startup * 0.55, 100)) return;
+    if (await until(past, left(0.7), 100)) return;
     const about = `--field-selector=involvedObject.name=${this.#name},type=Warning`;
-    const [warnings] = await Promise.all([
-      kubectl.list<Explained>('events', about).catch(() => []),
-      until(past, startup * 0.1, 100),
-    ]);
-    const warning = warnings.findLast(({ reason }) => reason?.startsWith('Failed'));
+    const asking = kubectl.list<Explained>('events', about).catch(() => []);
+    if (await until(past, left(0.95), 20)) return;
+    const warning = (await within(asking, 0))?.findLast(({ reason }) => reason?.startsWith('Failed'));
     const cause = warning ?? statusIn(this.latest, container)?.state?.waiting ?? { reason: 'no node has taken it up' };
-    if (!past()) this.#end(refusal(`the pod did not start in time (sandbox.startup): ${inWords(cause)}`));
+    const problem = `the pod did not start in time (sandbox.startup): ${inWords(cause)}`;
+    if (first) this.#end(refusal(problem));
+    else if (!past()) this.stderr.write(`${problem}\n`);
   }
 
   async #delete(...flags: string[]): Promise<void> {
