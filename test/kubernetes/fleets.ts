@@ -20,12 +20,14 @@ export function tryFleets(cluster: Cluster) {
   const oddFirst = /node-b[\s\S]*node-a/;
 
   test('Kubernetes: the node with another podPidsLimit is the odd one, also from far away', async () => {
+    // Four runs start at once, and for one node these are its first pods.
+    const sandbox = { command: applying(cluster, {}).sandbox, startup: '60s' };
     const [near, far] = await Promise.all([
-      onNodes('resources.processes'),
-      onNodes('resources.processes,filesystem.host-read', { prefix: FAR_AWAY }),
+      onNodes('resources.processes', { sandbox }),
+      onNodes('resources.processes,filesystem.host-read', { sandbox, prefix: FAR_AWAY }),
     ]);
     for (const { reports, stdout, exitCode } of [near, far]) {
-      expect(reports.map(({ run }) => run.node)).toEqual(['node-a', 'node-b']);
+      expect(reports.map(({ run, sandbox }) => sandbox.problem ?? run.node)).toEqual(['node-a', 'node-b']);
       expect(resultsOf(reports, 'resources.processes').map(({ verdict, summary }) => `${verdict}: ${summary}`)).toEqual(
         [expect.stringMatching(/^pass/), expect.stringMatching(/^fail/)],
       );
