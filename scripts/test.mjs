@@ -12,4 +12,14 @@ await provideKernel();
 
 const { runInTestHost } = await import('./host/outside.mjs');
 const vitest = ['node', 'node_modules/vitest/vitest.mjs', 'run'];
-process.exitCode = await runInTestHost([...vitest, ...process.argv.slice(2)]);
+const chosen = process.argv.slice(2);
+// Without root, each host would ask for it.
+if (chosen.length > 0 || process.getuid() !== 0) {
+  process.exitCode = await runInTestHost([...vitest, ...chosen]);
+} else {
+  const codes = await Promise.all([
+    runInTestHost([...vitest, '--project', 'timed']),
+    runInTestHost([...vitest, '--project', 'unhurried'], { yielding: true }),
+  ]);
+  process.exitCode = Math.max(...codes);
+}

@@ -3,6 +3,7 @@ import { basename, dirname, join, relative } from 'node:path';
 import { $, fs } from 'zx';
 
 const CAPS = { 'pids.max': 4096, 'memory.limit_in_bytes': 8 * 2 ** 30, 'memory.max': 8 * 2 ** 30 };
+const YIELDING = { 'cpu.shares': 154, 'cpu.weight': 15 };
 const ROOT = '/sys/fs/cgroup';
 
 const read = (...path) => fs.readFileSync(join(...path), 'utf8').trim();
@@ -50,7 +51,7 @@ function handDownControllers(folder) {
   fs.writeFileSync(join(folder, 'cgroup.subtree_control'), wanted.map((name) => `+${name}`).join(' '));
 }
 
-export function createGroup({ controllers, at, own }, name) {
+export function createGroup({ controllers, at, own }, name, yielding) {
   if (controllers === '' && at === ROOT) {
     if (!isTrueRoot(own) && isShared(own)) {
       throw new Error(`other processes share the cgroup ${own}, so nothing can nest in it. Start from an empty one.`);
@@ -62,7 +63,7 @@ export function createGroup({ controllers, at, own }, name) {
   // A v1 cpuset starts with no processor and no memory node.
   const inherited = controllers.split(',').includes('cpuset') ? ['cpuset.cpus', 'cpuset.mems'] : [];
   for (const file of inherited) fs.writeFileSync(join(group, file), read(own, file));
-  for (const [file, value] of Object.entries(CAPS)) {
+  for (const [file, value] of Object.entries({ ...CAPS, ...(yielding && YIELDING) })) {
     if (fs.existsSync(join(group, file))) fs.writeFileSync(join(group, file), String(value));
   }
 }

@@ -3,6 +3,7 @@ import { spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { constants } from 'node:os';
 import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { fs } from 'zx';
 import { findProgram, root, say, stop } from '../lib/project.mjs';
 import { createGroup, needsOwnScope, ownHierarchies } from './cgroups.mjs';
@@ -23,8 +24,11 @@ function startAgain(prefix, command) {
   return exitCodeOf(child);
 }
 
-/** Runs `command` in a new test host, and returns its exit code once nothing of that host is left. */
-export async function runInTestHost(command) {
+/**
+ * Runs `command` in a new test host, and returns its exit code once nothing of that host is left.
+ * A `yielding` host gets little of the processors while another wants them, and prints only when it has ended.
+ */
+export async function runInTestHost(command, { yielding = false } = {}) {
   if (process.getuid() !== 0) {
     if (!findProgram('sudo')) stop('The test host needs root, and there is no sudo here. Run this as root.');
     say('The test host needs root: using sudo.');
@@ -44,13 +48,14 @@ export async function runInTestHost(command) {
   const cleaned = exitCodeOf(janitor);
   try {
     fs.mkdirSync(disk, { mode: 0o700 });
-    for (const hierarchy of hierarchies) createGroup(hierarchy, name);
+    for (const hierarchy of hierarchies) createGroup(hierarchy, name, yielding);
     const inside = [process.execPath, join(root, 'scripts/host/inside.mjs'), JSON.stringify({ disk, hierarchies })];
     const isolate = ['setpriv', '--pdeathsig', 'KILL', 'unshare', ...NAMESPACES, '--fork', '--kill-child'];
     const host = spawn('sh', ['-c', JOIN_GROUPS, 'sh', ...groups, '--', ...isolate, ...INIT, ...inside, ...command], {
       env: keptEnvironment(),
-      stdio: 'inherit',
+      stdio: yielding ? ['ignore', 'pipe', 'pipe'] : 'inherit',
     });
+    const printed = yielding && Promise.all([text(host.stdout), text(host.stderr)]);
     let interrupted;
     for (const signal of SIGNALS) {
       process.on(signal, () => {
@@ -59,6 +64,7 @@ export async function runInTestHost(command) {
       });
     }
     const code = await exitCodeOf(host);
+    if (printed) console.log((await printed).join(''));
     return interrupted ?? code;
   } catch (error) {
     say(`Cannot start the test host: ${error.message}`);

@@ -1,0 +1,9 @@
+// Tests that measure no time. They run in a second test host, on the processor time that the first leaves.
+export const UNHURRIED = [
+  'src/**/*.test.ts',
+  'test/{action,commands,compare,hosted-requests,html,layers,live-flag,merge,provider,render}.test.ts',
+  'test/{own-checks,own-modules,sign-off,sign-off-edits,stored-formats}.test.ts',
+  'test/drift/{changes,setup}.test.ts',
+  'test/engines/pasted.test.ts',
+  'test/kubernetes/manifests.test.ts',
+];
