@@ -7,6 +7,7 @@ import { TWINS } from '../../fixtures/twins/index.ts';
 import { hardenedRuns, runTwin } from '../../fixtures/twins/trial.ts';
 import { prove } from '../../src/calibrate/prove.ts';
 import { packageFile } from '../../src/package.ts';
+import { cgroupLimitsOf } from '../../src/witnesses/cgroups.ts';
 import { placements } from './placements.mjs';
 
 const { parts, only, deadline, image } = JSON.parse(readFileSync(packageFile('request.json'), 'utf8'));
@@ -38,7 +39,8 @@ async function* proofs(twins, deadline) {
     const summaries = [];
     const noted = ({ checks, run }) => {
       if (run.leftovers.length > 0) throw new Error(`it left ${run.leftovers.join(', ')}`);
-      summaries.push(checks.find(({ id }) => id === twin.check).summary);
+      const { verdict, summary, observation } = checks.find(({ id }) => id === twin.check);
+      summaries.push(verdict === 'inconclusive' ? JSON.stringify(observation) : summary);
     };
     const side = (start) => () => start().then((report) => noted(report) ?? report);
     const weakened = () => runTwin(twin, 'weakened', image, { deadline });
@@ -52,6 +54,19 @@ async function* proofs(twins, deadline) {
       `${twin.check} on ${twin.runtime}: ${why.split('\n').slice(0, 2).join(' ')} [${summaries.join(' | ')}]`,
     ];
   }
+}
+
+/** A check can pass without the host's reading of a cgroup, so that is tried by itself. */
+async function limitsAsRead() {
+  const flags =
+    '--network=none --pids-limit=64 --memory=128m --memory-swap=192m --cpus=0.5 --device-write-bps=/dev/vda:4mb';
+  const { stdout: id } = await execa('docker', ['run', '--detach', ...flags.split(' '), image, 'sleep', '600']);
+  const { stdout: pid } = await execa('docker', ['inspect', '--format', '{{.State.Pid}}', id]);
+  const read = cgroupLimitsOf(Number(pid));
+  await execa('docker', ['rm', '--force', id]);
+  const set = { processes: 64, memory: 128 << 20, swap: 64 << 20, cpu: 0.5, io: 4 << 20 };
+  const same = Object.entries(set).every(([name, amount]) => read[name] === amount);
+  return [same, `a container's limits, as the host reads them: ${JSON.stringify(read)}`];
 }
 
 const PARTS = {
@@ -69,6 +84,7 @@ const PARTS = {
       '{{.ServerVersion}} {{.CgroupDriver}} {{.CgroupVersion}}',
     ]);
     yield [stdout.endsWith(' 2'), `Docker's version, driver and cgroup version: ${stdout}`];
+    yield await limitsAsRead();
     yield* twinsOn('docker');
   },
 };
