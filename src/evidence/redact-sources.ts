@@ -3,9 +3,10 @@ import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { isMap } from '../contract/section.ts';
 import { variableValues } from '../contract/template.ts';
 import { isSecretName } from './redact-names.ts';
-import { type Hide, REDACTED } from './redact-patterns.ts';
+import { type Hide, hidePatterns, REDACTED } from './redact-patterns.ts';
 import { createScanner, hideVariable } from './redact-words.ts';
 
 const LARGEST_FILE = 1024 * 1024;
@@ -52,6 +53,35 @@ async function readEnvFile(path: string): Promise<string> {
   }
 }
 
+const keepingIn =
+  (secrets: Set<string>): Hide =>
+  (value, certain) => {
+    for (const part of partsOf(value)) if (isDistinctive(part, certain)) secrets.add(part);
+    return value;
+  };
+
+/** From an object such as a pod: its variables and headers, its commands, and fields that are named like secrets. */
+export function secretsInObject(object: unknown): string[] {
+  const secrets = new Set<string>();
+  const keep = keepingIn(secrets);
+  const visit = (value: unknown, field: string): void => {
+    if (typeof value === 'string') {
+      // `secretName` and `secretKeyRef` only point to one.
+      if (isSecretName(field) && !/^secret[A-Z]/.test(field)) keep(value, true);
+      else hidePatterns(value, keep);
+    } else if (Array.isArray(value)) {
+      value.filter((word) => typeof word === 'string').forEach(createScanner(keep));
+      for (const item of value) visit(item, '');
+    } else if (isMap(value)) {
+      if (typeof value.name === 'string' && typeof value.value === 'string')
+        hideVariable(value.name, value.value, keep);
+      for (const [name, item] of Object.entries(value)) visit(item, name);
+    }
+  };
+  visit(object, '');
+  return [...secrets];
+}
+
 /** From the commands, their `--env-file` files, and the variables of the environment that are secret or passed on. */
 export async function collectSecrets(
   commands: string[][],
@@ -59,10 +89,7 @@ export async function collectSecrets(
   cwd: string,
 ): Promise<string[]> {
   const secrets = new Set<string>();
-  const keep: Hide = (value, certain) => {
-    for (const part of partsOf(value)) if (isDistinctive(part, certain)) secrets.add(part);
-    return value;
-  };
+  const keep = keepingIn(secrets);
   const passOn = (name: string): string =>
     hideVariable(name, Object.hasOwn(environment, name) ? (environment[name] ?? '') : '', keep);
 

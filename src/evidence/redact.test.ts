@@ -118,6 +118,12 @@ describe('createRedactor', () => {
     expect(text(btoa(`${lead}${secret}!`))).toMatch(/^.{0,3}\[redacted\].{0,4}$/);
   });
 
+  test('hides what a cut has left of a secret, and no short text that only starts like one', () => {
+    const long = '.'.repeat(195);
+    expect(text(`it said (${long}p@ss w) and ${long}anothe`)).toBe(`it said (${long}[redacted]) and ${long}[redacted]`);
+    expect(['another', `${long} another day`].map(text)).toEqual(['another', `${long} another day`]);
+  });
+
   test('leaves digests, ids and paths', () => {
     const ordinary = `sha256:${'ab12'.repeat(16)} 0b7e1c9e-5f0a-4c57-9d55-3f1c2a7b8e90 /var/task-runner/sk-one-two-three-four-five`;
     expect(text(ordinary)).toBe(ordinary);

@@ -45,13 +45,31 @@ function formsOf(secret: string): string[] {
   ];
 }
 
+/** Messages that quote a launcher or a hook are cut to a length, which is never less than this. */
+const SHORTEST_CUT = 200;
+const SHORTEST_STUMP = 4;
+/** What follows such a quotation in a message. */
+const AFTER_CUT = /^(?:[)\n]|$)/;
+
+/** Where the literal stands: whole, or as the start that a cut has left of it. */
+function* spansOf(literal: string, text: string): Generator<[number, number]> {
+  const start = text.length < SHORTEST_CUT ? literal : literal.slice(0, SHORTEST_STUMP);
+  for (let at = text.indexOf(start); at !== -1; ) {
+    let end = at + start.length;
+    while (end - at < literal.length && text[end] === literal[end - at]) end++;
+    const found = end - at === literal.length || (end >= SHORTEST_CUT && AFTER_CUT.test(text.charAt(end)));
+    if (found) yield [at, end];
+    at = text.indexOf(start, found ? end : at + 1);
+  }
+}
+
 /** Overlapping matches merge, so that hiding one secret never leaves part of another. */
 function hideLiterals(text: string, literals: string[]): string {
   let covered: Uint8Array | undefined;
   for (const literal of literals) {
-    for (let at = text.indexOf(literal); at !== -1; at = text.indexOf(literal, at + literal.length)) {
+    for (const [start, end] of spansOf(literal, text)) {
       covered ??= new Uint8Array(text.length + 1);
-      covered.fill(1, at, at + literal.length);
+      covered.fill(1, start, end);
     }
   }
   if (!covered) return text;

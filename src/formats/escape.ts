@@ -2,6 +2,7 @@
 
 // Controls, line separators, bidi overrides and other invisible marks, lone surrogates and non-characters.
 const UNPRINTABLE = /[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}\p{Noncharacter_Code_Point}]/gu;
+const RUNNER_MARK = /##(?=(?:vso|teamcity)?\[)/gi;
 const NAMED: Record<string, string> = { '\n': '\\n', '\r': '\\r', '\t': ' ' };
 
 function spell(character: string): string {
@@ -16,7 +17,7 @@ function spell(character: string): string {
 export function plain(text: string): string {
   return text
     .replace(UNPRINTABLE, spell)
-    .replace(/##(?=(?:vso|teamcity)?\[)/gi, '##\\')
+    .replace(RUNNER_MARK, '##\\')
     .replace(/(?<!\S)::(?=[a-z][\w-]{3,}(?![\w-])(?!:[\da-f]))/gi, ':\\:');
 }
 
@@ -31,6 +32,13 @@ export function plainLines(text: string): string[] {
     .trimEnd()
     .split(/\r?\n/)
     .map((line) => guardLine(plain(line)));
+}
+
+/** JSON that may be printed in a log. It parses to the same value. */
+export function json(value: unknown): string {
+  const escaped = (text: string): string =>
+    text.replace(/[^\n]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  return `${JSON.stringify(value, null, 2).replace(UNPRINTABLE, escaped).replace(RUNNER_MARK, escaped)}\n`;
 }
 
 const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;', "'": '&apos;' };

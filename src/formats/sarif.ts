@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import type { CheckDescription } from '../checks/describe.ts';
 import type { Report } from '../evidence/report.ts';
-import { markdown, plain, plainLines } from './escape.ts';
+import { json, markdown, plain, plainLines } from './escape.ts';
 import { joinBlocks, labelled } from './markdown-parts.ts';
 import { type Problem, problemsOf, type Rule } from './sarif-problems.ts';
 import { groupBy } from './wording.ts';
@@ -87,5 +87,5 @@ export function renderSarif(report: Report, { contractFile, descriptions = [] }:
     results,
     properties: { fingerprint: plain(report.configuration.fingerprint) },
   };
-  return `${JSON.stringify({ $schema: SCHEMA, version: '2.1.0', runs: [run] }, null, 2)}\n`;
+  return json({ $schema: SCHEMA, version: '2.1.0', runs: [run] });
 }

@@ -86,6 +86,10 @@ test('an endless line is not kept', () => {
   expect(transcript.noise.length).toBeLessThanOrEqual(4096);
 });
 
+test('other output is cut between words', () => {
+  expect(heard(`${'.'.repeat(4088)}\nsaw a-long-word`).noise).toMatch(/\.\nsaw$/);
+});
+
 test('a probe ends by itself', () => {
   expect(
     execaSync(binaryPath('probe'), planWords(createPlan('0123456789ab', [step.stubborn(), step.hold(60_000)], 100)), {

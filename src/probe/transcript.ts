@@ -15,6 +15,8 @@ export interface Reply {
 export const LONGEST_LINE = 4096;
 export const MOST_LINES = 100_000;
 export const MOST_REPLY_BYTES = 16 * 2 ** 20;
+/** Each costs far more memory than its text. */
+export const MOST_FIELDS = 500_000;
 const MOST_NOISE = 4096;
 
 function decode(value: string): string {
@@ -48,6 +50,7 @@ export class Transcript {
   readonly #rows = new Map<number, { sequence: number; fields: Fields }[]>();
   readonly #ends = new Map<number, Fields>();
   #size = 0;
+  #fields = 0;
   #noise = '';
   #contradicted = false;
 
@@ -77,17 +80,17 @@ export class Transcript {
     };
   }
 
-  #accept([, line = '', sequence, step, kind, fields = '', checksum]: RegExpMatchArray): void {
-    if (
-      this.#contradicted ||
-      digest(Buffer.from(this.#plan.nonce + (this.#asked[Number(step)] ?? '') + line, 'latin1')) !== checksum
-    )
-      return;
+  #accept([, line = '', sequence, step, kind, fields = '', claimed]: RegExpMatchArray): void {
+    if (this.#contradicted) return;
+    // This one is kept. The claimed one is a slice of the output, and would keep the whole chunk in memory.
+    const checksum = digest(Buffer.from(this.#plan.nonce + (this.#asked[Number(step)] ?? '') + line, 'latin1'));
+    if (checksum !== claimed) return;
     const earlier = this.#lines.get(Number(sequence));
     if (earlier === checksum) return;
     this.#size += line.length;
+    this.#fields += fields.split(',').length;
     const number = Number(step);
-    const excessive = this.#lines.size >= MOST_LINES || this.#size > MOST_REPLY_BYTES;
+    const excessive = this.#lines.size >= MOST_LINES || this.#size > MOST_REPLY_BYTES || this.#fields > MOST_FIELDS;
     if (earlier || excessive || number > this.#plan.steps.length || (kind === 'e' && this.#ends.has(number))) {
       this.#contradicted = true;
       return;
@@ -113,7 +116,9 @@ export class Transcript {
   /** The start of whatever else the sandbox printed. */
   get noise(): string {
     const others = this.#noise.replace(/@sp:[\w:./+%=,-]*;?\r?\n?/g, '').replace(/~{8,}\n?/g, '');
-    const text = Buffer.from(others.slice(0, MOST_NOISE), 'latin1').toString().trim();
+    // The word that is cut is left out, since part of a secret would not be recognised.
+    const kept = others.length > MOST_NOISE ? others.slice(0, MOST_NOISE).replace(/(?<=\s)\S+$/, '') : others;
+    const text = Buffer.from(kept, 'latin1').toString().trim();
     // A launcher may print its environment, and no value of that may reach a report.
     return text.replace(/(^|\s)(["']?[A-Za-z_]\w*=).*$/gm, '$1$2[redacted]');
   }
@@ -122,7 +127,7 @@ export class Transcript {
   of(step: Step): Reply | null {
     const fields = this.#contradicted ? undefined : this.#ends.get(this.#numbers.get(step) ?? -1);
     const rows = this.progress(step);
-    if (!fields || fields.error === 'EBADMSG' || rows.length !== (numberIn(fields, 'rows') ?? 0)) return null;
+    if (!fields || fields.error === 'EBADMSG' || String(rows.length) !== (fields.rows ?? '0')) return null;
     return { error: fields.error || null, fields, rows };
   }
 
