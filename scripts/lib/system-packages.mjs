@@ -41,6 +41,8 @@ export const FOR_TESTS = {
   ripgrep: programs('rg'),
   'containernetworking-plugins': () => existsSync('/usr/lib/cni/bridge'),
   'qemu-system-x86': programs('qemu-system-x86_64'),
+  gcc: programs('gcc'),
+  'libc6-dev': () => existsSync('/usr/include/stdio.h'),
   cpio: programs('cpio'),
   'xz-utils': programs('xz'),
 };

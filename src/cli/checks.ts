@@ -1,8 +1,9 @@
 import { renderCatalogue } from '../formats/catalogue.ts';
+import { json as asJson } from '../formats/escape.ts';
 import { described } from './described.ts';
 import { print, terminalOptions } from './output.ts';
 
 export async function checksCommand({ json, contract }: { json?: boolean; contract?: string }): Promise<void> {
   const checks = await described(contract);
-  print(json ? JSON.stringify(checks, null, 2) : renderCatalogue(checks, terminalOptions(process.stdout)));
+  print(json ? asJson(checks) : renderCatalogue(checks, terminalOptions(process.stdout)));
 }

@@ -5,6 +5,7 @@ import { readReport } from '../evidence/read.ts';
 import { EXIT } from '../evidence/status.ts';
 import { renderComparison } from '../formats/comparison.ts';
 import { renderComparisonMarkdown } from '../formats/comparison-markdown.ts';
+import { json } from '../formats/escape.ts';
 import { renderComparisonHtml } from '../formats/html/comparison.ts';
 import type { TerminalOptions } from '../formats/layout.ts';
 import { deliver } from './deliver.ts';
@@ -18,7 +19,7 @@ const FORMATS = {
   terminal: renderComparison,
   markdown: renderComparisonMarkdown,
   html: renderComparisonHtml,
-  json: (comparison) => `${JSON.stringify(comparison, null, 2)}\n`,
+  json,
 } satisfies Record<string, (comparison: Comparison, options: TerminalOptions) => string>;
 
 export function compareCommand(paths: string[], { format, out }: CompareFlags): number {

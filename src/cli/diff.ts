@@ -2,6 +2,7 @@ import { baselineOf } from '../drift/baseline.ts';
 import { compare, usableBaseline } from '../drift/compare.ts';
 import { readComparable } from '../drift/read.ts';
 import { driftExitCode } from '../evidence/status.ts';
+import { json } from '../formats/escape.ts';
 import { driftSection } from '../formats/markdown-drift.ts';
 import { renderDrift } from '../formats/terminal-drift.ts';
 import { print, terminalOptions } from './output.ts';
@@ -16,7 +17,7 @@ export function diffCommand(oldPath: string, newPath: string, { failOn, format }
   const now = readComparable(newPath, 'report');
   const drift = compare(old, now, { failOn });
   const { declared } = now.configuration;
-  if (format === 'json') print(JSON.stringify(drift, null, 2));
+  if (format === 'json') print(json(drift));
   else if (format === 'markdown') print(driftSection(drift, declared));
   else print(renderDrift(drift, terminalOptions(process.stdout), declared));
   return driftExitCode(drift, baselineOf(now).run === 'complete');

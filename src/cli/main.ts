@@ -11,7 +11,7 @@ import { list } from './grammar/list.ts';
 import { declareRendering } from './grammar/rendering.ts';
 import { declareSignOff } from './grammar/sign-off.ts';
 import { wholeNumber } from './grammar/values.ts';
-import { complain } from './output.ts';
+import { complain, printError } from './output.ts';
 import type { RunFlags } from './run.ts';
 
 function finish(code: number): void {
@@ -23,6 +23,8 @@ const program = new Command('sandproof')
   .version(packageVersion())
   .enablePositionalOptions()
   .exitOverride()
+  // The value of a flag that is not ours may be a secret.
+  .configureOutput({ outputError: (text) => printError(text.replace(/(unknown option '[^=']*)=.*'/s, "$1'")) })
   .addHelpText(
     'after',
     `

@@ -2,6 +2,7 @@ import { UsageError } from '../errors.ts';
 import { findReports } from '../evidence/find.ts';
 import { readReport } from '../evidence/read.ts';
 import { type Fleet, type FleetMember, fleetExitCode, mergeReports } from '../fleet/merge.ts';
+import { json } from '../formats/escape.ts';
 import { renderFleet } from '../formats/fleet.ts';
 import { renderFleetMarkdown } from '../formats/fleet-markdown.ts';
 import type { TerminalOptions } from '../formats/layout.ts';
@@ -15,7 +16,7 @@ export interface MergeFlags {
 const FORMATS = {
   terminal: renderFleet,
   markdown: renderFleetMarkdown,
-  json: (fleet) => `${JSON.stringify(fleet, null, 2)}\n`,
+  json,
 } satisfies Record<string, (fleet: Fleet, options: TerminalOptions) => string>;
 
 function* membersIn(files: string[]): Generator<FleetMember> {

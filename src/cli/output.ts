@@ -1,4 +1,5 @@
 // The terminal. A reader that has gone away must not end a run, whose report is still wanted.
+import { hidePatterns, REDACTED } from '../evidence/redact-patterns.ts';
 import { plainLines } from '../formats/escape.ts';
 import type { TerminalOptions } from '../formats/layout.ts';
 
@@ -20,6 +21,11 @@ export function say(text: string): void {
   print(plainLines(text).join('\n'));
 }
 
+/** A complaint may quote what was typed, which may hold a token. */
+export function printError(message: string): void {
+  process.stderr.write(`${plainLines(hidePatterns(message, () => REDACTED)).join('\n')}\n`);
+}
+
 export function complain(message: string): void {
-  process.stderr.write(`sandproof: ${plainLines(message).join('\n')}\n`);
+  printError(`sandproof: ${message}`);
 }

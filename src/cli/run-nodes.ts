@@ -6,6 +6,7 @@ import type { Report } from '../evidence/report.ts';
 import { prepareFolder } from '../evidence/write.ts';
 import { fleetExitCode, mergeReports } from '../fleet/merge.ts';
 import { runOnNodes, selectNodes } from '../fleet/nodes.ts';
+import { plain } from '../formats/escape.ts';
 import { renderFleet } from '../formats/fleet.ts';
 import type { Prepared } from '../runner/prepare.ts';
 import { interruptible } from './interruption.ts';
@@ -31,7 +32,7 @@ export async function runNodes(
     const report = gate(ungated);
     keep(report, join(out, node));
     for (const item of report.run.leftovers) complain(`${node}: could not remove ${item}`);
-    process.stderr.write(`${++done}/${nodes.length}  ${node}\n`);
+    process.stderr.write(`${++done}/${nodes.length}  ${plain(node)}\n`);
     return report;
   };
   return interruptible(async (signal) => {

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { finished } from 'node:stream/promises';
 import type { Backend, Exit, Launched } from '../backends/backend.ts';
 import { describeExit } from '../backends/exit.ts';
+import { codeOf } from '../errors.ts';
 import type { Plan } from '../probe/protocol.ts';
 import { ROLE, type Step } from '../probe/steps.ts';
 import { Transcript } from '../probe/transcript.ts';
@@ -170,7 +171,12 @@ export class Job {
 
   /** Ends a `hold`. Either way may be closed, so both are used. A probe that is far away is left to its backend. */
   release(): void {
-    writeFileSync(join(this.#setting.gateFolder, `${this.tag}.${++this.#releases}`), '');
+    try {
+      // The sandbox may be able to write there, and could have put a link in the file's place.
+      writeFileSync(join(this.#setting.gateFolder, `${this.tag}.${++this.#releases}`), '', { flag: 'wx' });
+    } catch (error) {
+      if (codeOf(error) !== 'EEXIST') throw error;
+    }
     const own = this.probes().filter(({ role }) => role !== ROLE.child && role !== ROLE.daemon);
     for (const probe of own) signalProcess(probe, 'SIGUSR1');
     if (!this.#seen && !this.#carriers && !this.exit)

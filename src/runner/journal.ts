@@ -32,6 +32,9 @@ export type Entry =
   | { kind: 'engine'; address: EngineAddress; used: boolean; container?: string; object?: EngineObject }
   | { kind: 'object'; object: ObjectKind; key: number };
 
+/** In an engine's address. Only the run itself has it, and `clean` must do without. */
+const PASSWORD = /(:\/\/[^\s/:@"]*):[^\s/"]*@/g;
+
 export const JOURNAL_FILE = 'journal.jsonl';
 /** The run listens here while it lives, which shows across PID namespaces and after a reboot. */
 export const PULSE_FILE = 'pulse';
@@ -74,7 +77,7 @@ export class Journal {
     const line = JSON.stringify(entry);
     if (entry.kind === 'engine' && this.entries.some((earlier) => JSON.stringify(earlier) === line)) return;
     this.entries.push(entry);
-    appendFileSync(join(this.folder, JOURNAL_FILE), `${line}\n`, { mode: 0o600 });
+    appendFileSync(join(this.folder, JOURNAL_FILE), `${line.replace(PASSWORD, '$1@')}\n`, { mode: 0o600 });
   }
 
   recordProcess(process: { pid: number; start: number }): void {

@@ -55,7 +55,10 @@ export async function runPrepared(prepared: Prepared, controls: Controls): Promi
   const [startedAt, began] = [new Date(), now()];
   const { contract } = prepared.loaded;
   const hooks = Object.values(contract.supervisor).flatMap((hook) => ('command' in hook ? [hook.command] : []));
-  const redactor = createRedactor(await collectSecrets([prepared.command, ...hooks], process.env, prepared.cwd));
+  const refused = contract.checks.flatMap((own) => (own.kind === 'refused' ? [own.command, own.control ?? []] : []));
+  const redactor = createRedactor(
+    await collectSecrets([prepared.command, ...hooks, ...refused], process.env, prepared.cwd),
+  );
   const session = await openSession(prepared);
 
   const results = new Map<string, CheckResult>();

@@ -77,14 +77,19 @@ export function nameServersIn(reply: Reply | null): string[] | null {
   return reply && named.filter((address) => isIP(address)).slice(0, 3);
 }
 
+/** Sorting them out takes time by the square of their number. */
+export const MOST_MOUNTS = 4096;
+/** No kernel lists such a mount point, and a path below it would lead somewhere else. */
+const MISLEADING = /\0|\/\.\.(\/|$)/;
+
 /** Null if a line cannot be read: a list with a hole in it would hide a mount. */
 export function mountsIn(reply: Reply | null): SeenMount[] | null {
   const rows = rowsOf(reply) ?? [];
   const mounts = rows.flatMap((status) => {
     const entry = parseMount(status.line ?? '');
-    return entry ? { ...entry, status } : [];
+    return entry && !MISLEADING.test(entry.point) ? { ...entry, status } : [];
   });
-  return mounts.length > 0 && mounts.length === rows.length ? mounts : null;
+  return mounts.length > 0 && mounts.length <= MOST_MOUNTS && mounts.length === rows.length ? mounts : null;
 }
 
 /** Variables that are set to something. Their values stay in the sandbox. */

@@ -47,12 +47,12 @@ export function uncovered<T extends MountEntry>(mounts: T[]): T[] {
     (children.get(mount.parent) ?? []).some(
       (other) => other.point !== mount.point && isWithin(mount.point, other.point),
     );
-  return mounts.filter((mount) => {
-    if (children.get(mount.id)?.some((child) => child.point === mount.point)) return false;
-    const chain = new Set<T>();
-    for (let link: T | undefined = mount; link && !chain.has(link); link = byId.get(link.parent)) chain.add(link);
-    return ![...chain].some((link) => byId.has(link.parent) && besideCover(link));
-  });
+  const hidden = new Set(mounts.filter((mount) => byId.has(mount.parent) && besideCover(mount)));
+  // The set grows as it is walked, so it takes in all that hangs on a hidden mount.
+  for (const { id } of hidden) for (const child of children.get(id) ?? []) hidden.add(child);
+  return mounts.filter(
+    (mount) => !hidden.has(mount) && !children.get(mount.id)?.some((child) => child.point === mount.point),
+  );
 }
 
 /** The host paths that lead to what a mount shows, the most specific first. */

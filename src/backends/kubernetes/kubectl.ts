@@ -2,6 +2,8 @@
 import { execa } from 'execa';
 import { expand } from '../../contract/placeholders.ts';
 import { codeOf, messageOf } from '../../errors.ts';
+import { createRedactor } from '../../evidence/redact.ts';
+import { secretsInObject } from '../../evidence/redact-sources.ts';
 import { readProcess } from '../../witnesses/procfs.ts';
 import type { BackendSetting, Launched } from '../backend.ts';
 import { spawn } from '../spawn.ts';
@@ -53,7 +55,9 @@ export class Kubectl {
     if (!result.failed) return result.stdout;
     if (codeOf(result) === 'ENOENT') throw new Error(`cannot start ${program}: no such program`);
     if (result.timedOut) throw new Error(`the cluster gave no answer in ${TIMEOUT_MS / 1000} s`);
-    throw new Error(complaintIn(result.stderr ?? '') || `kubectl ended with ${result.exitCode ?? result.signal}`);
+    // A cluster that refuses an object may quote it.
+    const said = createRedactor(secretsInObject(input)).text(result.stderr ?? '');
+    throw new Error(complaintIn(said) || `kubectl ended with ${result.exitCode ?? result.signal}`);
   }
 
   async json<T>(args: string[], input?: object): Promise<T> {

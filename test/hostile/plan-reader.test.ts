@@ -1,0 +1,26 @@
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { expect, test } from 'vitest';
+import { packageFile } from '../../src/package.ts';
+import { LONGEST_LINE } from '../../src/probe/transcript.ts';
+import { scratchFolder } from '../support/sandproof.ts';
+import { effort } from './support.ts';
+
+const SOURCES = ['fuzz/plan', 'src/plan', 'src/reply', 'src/address', 'src/clock'];
+const FLAGS = '-std=c11 -D_GNU_SOURCE -Wall -Werror -fsanitize=address,undefined -fno-sanitize-recover=all'.split(' ');
+
+test("the probe's plan reader stays within its memory, and writes only whole replies", async () => {
+  const program = join(scratchFolder(), 'plan');
+  await execa('gcc', [...FLAGS, '-o', program, ...SOURCES.map((name) => packageFile('probes', `${name}.c`))]);
+  const { seed, numRuns } = effort(2000);
+  // Older sanitizers cannot start under the address randomisation of newer kernels. The leak check needs ptrace.
+  const { stdout, stderr, exitCode } = await execa('setarch', ['-R', program, String(seed), String(numRuns)], {
+    env: { ASAN_OPTIONS: 'detect_leaks=0' },
+    reject: false,
+  });
+  expect([exitCode, stderr.replace(/This is sandproof's probe.*\n?/g, '')]).toEqual([0, '']);
+  const shape = /^@sp:0123456789ab:\d+:\d+:[rex]:[\w./+%=,-]*:[\da-f]{16};$/;
+  expect(stdout.split('\n').filter((line) => !shape.test(line) || line.length >= LONGEST_LINE)).toEqual([]);
+  const reached = [':x:', ':r:data=', 'error=EBADMSG', 'error=EINVAL', 'address=', 'first=9223372036854775807'];
+  expect(reached.filter((text) => !stdout.includes(text))).toEqual([]);
+});
