@@ -73,6 +73,8 @@ export interface Launched {
   signal(signal: NodeJS.Signals): void;
   /** How a caller cancels, where that is not by a signal. `perform` says whether the service accepted it. */
   cancel?: { how: string; perform(): Promise<boolean> };
+  /** Why the harness removes it when it ends, if it does. That earns no pass. */
+  tidied?: string | undefined;
   /** The addresses that the service has given to this sandbox alone. */
   addresses?(): string[];
 }

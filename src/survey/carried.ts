@@ -53,7 +53,9 @@ async function measure(session: Session, sandbox: Sandbox, ms: number): Promise<
     }
     const work = all.map((process, index) => ({ process, ...workIn(marks.map((mark) => mark[index] ?? null)) }));
     const [most] = work.sort((a, b) => b.extra - a.extra);
-    if (!most || most.extra < LEAST_WORK_MS) return work.some(({ spun }) => spun > 10) ? 'unclear' : null;
+    // Replies that come late and together show no spin at all, but a guest that has booted has not been idle.
+    const busy = work.some(({ spun }) => spun > 10) || marks.flat().some((used) => (used ?? 0) > ms);
+    if (!most || most.extra < LEAST_WORK_MS) return busy ? 'unclear' : null;
     const { pid, name } = most.process;
     const carriers = inContainer ? all : all.filter((one) => one.name === name);
     return {

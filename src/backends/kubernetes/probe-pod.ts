@@ -191,6 +191,11 @@ export class ProbePod implements Launched {
       : null;
   }
 
+  get tidied(): string | undefined {
+    const why = "in production the Job's controller deletes a finished pod, and here sandproof did so in its place";
+    return this.#setting.deletedWhenDone ? why : undefined;
+  }
+
   addresses(): string[] {
     return this.latest?.spec.hostNetwork ? [] : (this.latest?.status?.podIPs ?? []).map(({ ip }) => ip);
   }

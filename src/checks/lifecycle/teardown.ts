@@ -105,7 +105,9 @@ export default defineCheck<Trial>({
         { what: 'the host saw the daemon or what carries it, or saw it refused', held: detached },
         { what: 'the probe ended normally, and then its launcher', held: job.transcript.complete && job.exit !== null },
       ],
-      gaps: [],
+      gaps: job.launcher.tidied
+        ? [{ what: job.launcher.tidied, next: 'See for yourself that finished jobs go, and except this check.' }]
+        : [],
     };
   },
 
