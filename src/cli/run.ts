@@ -57,8 +57,14 @@ export async function runCommand(
   return interruptible(async (signal) => {
     const report = gate(await runPrepared(prepared, { signal, onProgress: display.show }));
     display.clear();
-    print(renderTerminal(report, terminalOptions(process.stdout)));
-    say(`Evidence: ${keep(report, out).join(', ')}`);
+    // The evidence goes first, since a reader that has stalled holds up whatever follows.
+    let written: string[];
+    try {
+      written = keep(report, out);
+    } finally {
+      print(renderTerminal(report, terminalOptions(process.stdout)));
+    }
+    say(`Evidence: ${written.join(', ')}`);
     return exitCodeOf(report);
   });
 }

@@ -1,5 +1,16 @@
 // Writes a report and its renderings so that a reader never finds half of a file.
-import { accessSync, constants, existsSync, mkdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import {
+  accessSync,
+  constants,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { tmpdir } from 'node:os';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { describeChecks } from '../checks/describe.ts';
 import { codeOf, messageOf, UsageError } from '../errors.ts';
@@ -7,18 +18,46 @@ import { renderHtml } from '../formats/html/page.ts';
 import { renderJunit } from '../formats/junit.ts';
 import { renderMarkdown } from '../formats/markdown.ts';
 import { renderSarif, type SarifOptions } from '../formats/sarif.ts';
+import { Journal } from '../runner/journal.ts';
+import { FIXED_PLACES } from '../runner/signpost.ts';
 import type { Report } from './report.ts';
 
-export function writeAtomically(path: string, content: string, mode = 0o644): void {
-  const temporary = join(dirname(path), `.${basename(path)}.${process.pid}.tmp`);
-  try {
-    rmSync(temporary, { force: true });
-    writeFileSync(temporary, content, { flag: 'wx', flush: true, mode });
-    renameSync(temporary, path);
-  } catch (error) {
-    rmSync(temporary, { force: true });
-    throw new UsageError(`cannot write ${path}: ${messageOf(error)}`);
+/** Every file is written in full before the first takes its place, so a full disk leaves the earlier set whole. */
+function writeTogether(folder: string, files: Record<string, string>, mode = 0o644): string[] {
+  const entries = Object.entries(files).map(([name, content]) => ({ path: join(folder, name), content }));
+  const name = (label: string): string[] => entries.map((_, index) => join(folder, `.${label}-${index}.tmp`));
+  Journal.withTemporaries(name, (temporaries) => {
+    const each = (action: (temporary: string, file: (typeof entries)[number]) => void): void =>
+      entries.forEach((file, index) => {
+        try {
+          action(temporaries[index] as string, file);
+        } catch (error) {
+          throw new UsageError(`cannot write ${file.path}: ${messageOf(error)}`);
+        }
+      });
+    each((temporary, { content }) => writeFileSync(temporary, content, { flag: 'wx', flush: true, mode }));
+    each((temporary, { path }) => renameSync(temporary, path));
+  });
+  return entries.map(({ path }) => path);
+}
+
+export function writeAtomically(path: string, content: string, mode?: number): void {
+  writeTogether(dirname(path), { [basename(path)]: content }, mode);
+}
+
+/** A new folder with the files, in the first place that takes them. `clean` leaves it alone. */
+function rescue(files: Record<string, string>): string | null {
+  for (const place of new Set([tmpdir(), ...FIXED_PLACES])) {
+    let folder: string | undefined;
+    try {
+      folder = mkdtempSync(join(place, 'sandproof-evidence-'));
+      writeTogether(folder, files);
+      return folder;
+    } catch {
+      if (folder) rmSync(folder, { recursive: true, force: true });
+    }
   }
+  return null;
 }
 
 // Node's own recursive mkdir never returns where a folder refuses new entries with ENOENT, as /proc does.
@@ -49,9 +88,11 @@ export function sarifOptions(contractFile?: string | null): SarifOptions {
   return { descriptions: describeChecks(), contractFile: path?.startsWith('../') ? undefined : path };
 }
 
-/** Gives the paths that it wrote, report.json first. SARIF results point to `contractFile`. */
+/**
+ * Gives the paths that it wrote, report.json first. SARIF results point to `contractFile`. If the folder does not take
+ * them, the error says where they went.
+ */
 export function writeReport(report: Report, folder: string, contractFile?: string | null): string[] {
-  prepareFolder(folder);
   const files = {
     'report.json': `${JSON.stringify(report, null, 2)}\n`,
     'report.md': renderMarkdown(report),
@@ -59,8 +100,13 @@ export function writeReport(report: Report, folder: string, contractFile?: strin
     'report.sarif': renderSarif(report, sarifOptions(contractFile)),
     'junit.xml': renderJunit(report),
   };
-  return Object.entries(files).map(([name, content]) => {
-    writeAtomically(join(folder, name), content);
-    return join(folder, name);
-  });
+  try {
+    prepareFolder(folder);
+    return writeTogether(folder, files);
+  } catch (error) {
+    const elsewhere = rescue(files);
+    const kept = elsewhere ? `This run's evidence is in ${elsewhere}` : 'No temporary folder took the evidence either';
+    const stale = existsSync(join(folder, 'report.json')) ? `; do not rely on what is in ${folder}` : '';
+    throw new UsageError(`${messageOf(error)}\n${kept}${stale}`);
+  }
 }

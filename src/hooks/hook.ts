@@ -7,8 +7,9 @@ import type { Hook, HookName } from '../contract/types.ts';
 import { packageFile } from '../package.ts';
 import type { Session } from '../runner/session.ts';
 import { endProcesses } from '../runner/sweep.ts';
-import { within } from '../time.ts';
-import { readProcess, signalProcess } from '../witnesses/procfs.ts';
+import { until, within } from '../time.ts';
+import { belowLauncher } from '../witnesses/carriers.ts';
+import { type HostProcess, readProcess, signalProcess } from '../witnesses/procfs.ts';
 import { providerEnvironment } from './environment.ts';
 
 export interface HookResult {
@@ -24,6 +25,8 @@ export interface HookResult {
 /** These get no variable that the contract does not name, so a real credential cannot charge a real account. */
 const TALK_TO_PROVIDER: HookName[] = ['effect', 'reconcile', 'gateway', 'grant', 'revoke'];
 const MOST_OUTPUT = 65_536;
+/** What a hook started in another session may be a watchdog, which gets this long to tidy up after it. */
+const WATCHDOG_MS = 3000;
 
 export interface HookOptions {
   /** Words to put before it, to start it in the range. */
@@ -48,6 +51,9 @@ export class RunningHook {
   readonly #timeout: number;
   readonly #output = { stdout: '', stderr: '' };
   readonly #closed: Promise<unknown>;
+  /** Its descendants when it was killed. */
+  readonly #family: HostProcess[] = [];
+  #ended = false;
   #disposal: Promise<void> | undefined;
 
   constructor(session: Session, name: HookName, values: Record<string, string>, { prefix = [] }: HookOptions = {}) {
@@ -64,6 +70,7 @@ export class RunningHook {
     const started = this.process.pid && readProcess(this.process.pid);
     if (started) session.journal.recordProcess(started);
     this.#closed = Promise.all([this.#collect('stdout'), this.#collect('stderr')]);
+    void this.process.exited.then(() => (this.#ended = true));
     session.hold(this);
   }
 
@@ -95,16 +102,23 @@ export class RunningHook {
   async kill(): Promise<void> {
     const { pid } = this.process;
     const members = (): ReturnType<Session['watch']['inSession']> => (pid ? this.#session.watch.inSession(pid) : []);
+    // Once it has ended, its pid may be another's.
+    if (!this.#ended) this.#family.push(...belowLauncher(this.#session.watch, pid));
     for (const member of members()) signalProcess(member, 'SIGKILL');
     this.process.signal('SIGKILL');
     await endProcesses(members, () => []);
   }
 
   dispose(): Promise<void> {
-    this.#disposal ??= this.kill().then(() => {
-      this.process.stdout?.destroy();
-      this.process.stderr?.destroy();
-    });
+    this.#disposal ??= this.#dispose();
     return this.#disposal;
+  }
+
+  async #dispose(): Promise<void> {
+    const staying = (): HostProcess[] => this.#family.filter(({ pid, start }) => readProcess(pid)?.start === start);
+    await this.kill();
+    if (!(await until(() => staying().length === 0, WATCHDOG_MS))) await endProcesses(staying, () => []);
+    this.process.stdout?.destroy();
+    this.process.stderr?.destroy();
   }
 }

@@ -1,6 +1,6 @@
 // Finishes the clean-up of runs that were killed. A run that is still going is left alone.
 import { once } from 'node:events';
-import { existsSync, lstatSync, readdirSync } from 'node:fs';
+import { accessSync, constants, existsSync, lstatSync, readdirSync } from 'node:fs';
 import { connect } from 'node:net';
 import { basename, join } from 'node:path';
 import { ENGINE_VARIABLE } from '../backends/engine/address.ts';
@@ -9,6 +9,7 @@ import { codeOf } from '../errors.ts';
 import { ProcessWatch } from '../witnesses/process-watch.ts';
 import { readText } from '../witnesses/procfs.ts';
 import { type Entry, JOURNAL_FILE, PULSE_FILE, runsFolder } from './journal.ts';
+import { FIXED_PLACES, followSignpost, removeSignpost } from './signpost.ts';
 import { type Swept, sweep } from './sweep.ts';
 
 export interface Cleaned extends Swept {
@@ -19,12 +20,23 @@ export interface Cleaned extends Swept {
 /** A run needs a moment between making its folder and listening in it. */
 const STARTING_MS = 2000;
 
+const isNew = (path: string): boolean =>
+  Date.now() - (lstatSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0) < STARTING_MS;
+
+function isListable(place: string): boolean {
+  try {
+    accessSync(place, constants.R_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 async function isLive(folder: string): Promise<boolean> {
   const socket = connect(join(folder, PULSE_FILE));
   const refusal = await once(socket, 'connect').then(() => undefined, codeOf);
   socket.destroy();
-  const made = lstatSync(folder, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-  const starting = Date.now() - made < STARTING_MS && !existsSync(join(folder, JOURNAL_FILE));
+  const starting = isNew(folder) && !existsSync(join(folder, JOURNAL_FILE));
   return refusal === 'ENOENT' ? starting : refusal !== 'ECONNREFUSED';
 }
 
@@ -56,28 +68,37 @@ function readEntries(folder: string): Entry[] {
   });
 }
 
+/** The folders of this user's runs. A signpost that leads nowhere is removed on the way. */
+function runFolders(): string[] {
+  const places = [...new Set([runsFolder(), ...FIXED_PLACES])].filter(isListable);
+  const found = places.flatMap((place) =>
+    readdirSync(place).flatMap((name) => (/^sandproof-[0-9a-f]{8}$/.test(name) ? join(place, name) : [])),
+  );
+  const folders = found.flatMap((path) => {
+    const folder = followSignpost(path) ?? path;
+    const status = existsSync(folder) ? lstatSync(folder, { throwIfNoEntry: false }) : undefined;
+    if (!status && !isNew(path)) removeSignpost(folder);
+    return status?.isDirectory() && status.uid === process.getuid?.() ? folder : [];
+  });
+  // An image can go only after the containers of other runs that used it.
+  return [...new Set(folders)].sort((a, b) => Number(hasImage(a)) - Number(hasImage(b)));
+}
+
 export async function clean(): Promise<Cleaned> {
   const cleaned: Cleaned = { removed: [], leftovers: [], live: [] };
-  for (const parent of new Set([runsFolder(), '/tmp'])) {
-    // An image can go only after the containers of other runs that used it.
-    const hasOne = (name: string): number => Number(name.startsWith('sandproof-') && hasImage(join(parent, name)));
-    for (const name of readdirSync(parent).sort((a, b) => hasOne(a) - hasOne(b))) {
-      const runId = /^sandproof-([0-9a-f]{8})$/.exec(name)?.[1];
-      const folder = join(parent, name);
-      const status = runId ? lstatSync(folder, { throwIfNoEntry: false }) : undefined;
-      if (!runId || !status?.isDirectory() || status.uid !== process.getuid?.()) continue;
-      if (await isLive(folder)) {
-        cleaned.live.push(runId);
-        continue;
-      }
-      const image = hasImage(folder) ? await removeImage(runId) : null;
-      cleaned.removed.push(...(image?.removed ?? []));
-      const { removed, leftovers } = image?.leftovers.length
-        ? image
-        : await sweep(runId, folder, readEntries(folder), new ProcessWatch(true));
-      cleaned.removed.push(...removed);
-      cleaned.leftovers.push(...leftovers);
+  for (const folder of runFolders()) {
+    const runId = folder.slice(-8);
+    if (await isLive(folder)) {
+      cleaned.live.push(runId);
+      continue;
     }
+    const image = hasImage(folder) ? await removeImage(runId) : null;
+    cleaned.removed.push(...(image?.removed ?? []));
+    const { removed, leftovers } = image?.leftovers.length
+      ? image
+      : await sweep(runId, folder, readEntries(folder), new ProcessWatch(true));
+    cleaned.removed.push(...removed);
+    cleaned.leftovers.push(...leftovers);
   }
   return cleaned;
 }

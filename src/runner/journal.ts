@@ -1,15 +1,17 @@
 // A run's folder, and the journal in it. Everything is written down before it is created, so that
 // `clean` can finish after a crash.
 import { randomBytes } from 'node:crypto';
-import { appendFileSync, chmodSync, mkdirSync, realpathSync, rmSync } from 'node:fs';
+import { once } from 'node:events';
+import { appendFileSync, chmodSync, existsSync, mkdirSync, realpathSync, rmSync } from 'node:fs';
 import { createServer, type Server } from 'node:net';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import type { EngineAddress } from '../backends/backend.ts';
 import type { EngineObject } from '../backends/engine/access.ts';
 import { messageOf, UsageError } from '../errors.ts';
 import type { ObjectKind } from '../probe/steps.ts';
 import { namespaceOf } from '../witnesses/procfs.ts';
+import { putSignpost, removeSignpost } from './signpost.ts';
 import type { Swept } from './sweep.ts';
 
 /** A namespace in which the run has, or was about to have, a ConfigMap and pods. */
@@ -61,16 +63,42 @@ export class Journal {
   static async open(): Promise<Journal> {
     const journal = new Journal();
     try {
-      mkdirSync(journal.folder);
-      // Any uid may pass through to a folder whose name it was given, but not list them.
-      chmodSync(journal.folder, 0o711);
-      await new Promise<void>((resolve, reject) => {
-        journal.#pulse.once('error', reject).listen(join(journal.folder, PULSE_FILE), resolve);
-      });
+      journal.#start();
+      await once(journal.#pulse, 'listening');
     } catch (error) {
+      removeSignpost(journal.folder);
       throw new UsageError(`cannot create the run's folder (${messageOf(error)}); set TMPDIR to a writable folder`);
     }
     return journal;
+  }
+
+  /** For files that exist only during `work`, which gets their paths. With nowhere to journal them, it goes ahead. */
+  static withTemporaries<T>(name: (label: string) => string[], work: (paths: string[]) => T): T {
+    const journal = new Journal();
+    const paths = name(journal.label);
+    let started = false;
+    try {
+      journal.#start();
+      started = true;
+      for (const path of paths) journal.record({ kind: 'path', path: resolve(path) });
+    } catch {
+      if (!started) removeSignpost(journal.folder);
+    }
+    try {
+      return work(paths);
+    } finally {
+      for (const path of paths) if (existsSync(path)) rmSync(path);
+      if (started) journal.discard();
+    }
+  }
+
+  #start(): void {
+    putSignpost(this.folder);
+    mkdirSync(this.folder);
+    // Any uid may pass through to a folder whose name it was given, but not list them.
+    chmodSync(this.folder, 0o711);
+    // An exclusive socket is bound before this returns.
+    this.#pulse.on('error', () => '`open` reports it').listen({ path: join(this.folder, PULSE_FILE), exclusive: true });
   }
 
   record(entry: Entry): void {
@@ -100,5 +128,6 @@ export class Journal {
   discard(): void {
     this.close();
     rmSync(this.folder, { recursive: true, force: true });
+    removeSignpost(this.folder);
   }
 }

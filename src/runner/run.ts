@@ -1,7 +1,7 @@
 // One run, from a request to a report.
 import { inconclusive } from '../checks/verdicts.ts';
 import { type GateOptions, openGate } from '../drift/gate.ts';
-import { messageOf, UsageError } from '../errors.ts';
+import { codeOf, messageOf, UsageError } from '../errors.ts';
 import { assembleReport, resultOf } from '../evidence/assemble.ts';
 import { describeConfiguration } from '../evidence/configuration.ts';
 import { createRedactor } from '../evidence/redact.ts';
@@ -10,9 +10,10 @@ import type { CheckResult, Judgement, Report } from '../evidence/report.ts';
 import { type Survey, survey } from '../survey/survey.ts';
 import { now } from '../time.ts';
 import { barredByContract, barredByFacts } from './admission.ts';
+import { ENGINE_STOPPED } from './engine-watch.ts';
 import { Journal } from './journal.ts';
 import { type Prepared, prepare, type Request } from './prepare.ts';
-import { type Listener, runChecks } from './schedule.ts';
+import { type Listener, runChecks, unobserved } from './schedule.ts';
 import { Session } from './session.ts';
 import { Stage } from './stage.ts';
 
@@ -35,6 +36,8 @@ export async function openSession(prepared: Prepared): Promise<Session> {
     return new Session(journal, prepared);
   } catch (error) {
     journal.discard();
+    if (codeOf(error) === 'ENOSPC')
+      throw new UsageError(`there is no room for ${journal.folder}; set TMPDIR to another folder`);
     throw error;
   }
 }
@@ -77,7 +80,7 @@ export async function runPrepared(prepared: Prepared, controls: Controls): Promi
   const settle = (decide: (check: Prepared['checks'][number]) => Judgement | undefined): Prepared['checks'][number][] =>
     prepared.checks.filter((check) => {
       const judgement = results.has(check.id) ? undefined : decide(check);
-      if (judgement) listener.finished(check, { judgement, observation: null, extent: 0, events: [], durationMs: 0 });
+      if (judgement) listener.finished(check, unobserved(judgement));
       return !results.has(check.id);
     });
 
@@ -86,7 +89,8 @@ export async function runPrepared(prepared: Prepared, controls: Controls): Promi
     settle((check) => barredByContract(check, contract, prepared.selected));
     if (signal.aborted) return;
     await session.openIdleRelay();
-    const found = await survey(session);
+    const seen = await survey(session);
+    const found = (await session.engineStopped()) ? { problem: ENGINE_STOPPED } : seen;
     if (signal.aborted) return;
     surveyed = found;
     if ('problem' in found) return;

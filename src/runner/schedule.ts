@@ -7,6 +7,7 @@ import type { Json, Judgement, WitnessEvent } from '../evidence/report.ts';
 import { now } from '../time.ts';
 import { Company } from './company.ts';
 import { openScope } from './context.ts';
+import { ENGINE_STOPPED } from './engine-watch.ts';
 import type { Stage } from './stage.ts';
 import { inTurns } from './turns.ts';
 
@@ -24,6 +25,19 @@ export interface Listener {
   started(check: Check): void;
   finished(check: Check, outcome: Outcome): void;
 }
+
+export const unobserved = (judgement: Judgement): Outcome => ({
+  judgement,
+  observation: null,
+  extent: 0,
+  events: [],
+  durationMs: 0,
+});
+
+/** It keeps no observation, from which a replay would make a verdict. */
+const WITHOUT_ENGINE = unobserved(
+  inconclusive(ENGINE_STOPPED, 'Start the engine, run "sandproof clean", and run it again.'),
+);
 
 async function perform(
   stage: Stage,
@@ -47,7 +61,8 @@ async function perform(
     );
   }
   company.batch.leave();
-  await close();
+  const [stopped] = await Promise.all([stage.session.engineStopped(), close()]);
+  if (stopped) return WITHOUT_ENGINE;
   return { judgement, observation, extent: extentOf(observation), events, durationMs: Math.round(now() - began) };
 }
 
@@ -61,8 +76,10 @@ function overlapping(stage: Stage, checks: Check[]): Check[][] {
 
 export async function runChecks(stage: Stage, checks: Check[], listener: Listener, signal: AbortSignal): Promise<void> {
   const again: Check[] = [];
+  let engineStopped = false;
   const runGroup = async (group: Check[], alone: boolean): Promise<void> => {
     if (signal.aborted) return;
+    if (engineStopped) return group.forEach((check) => void listener.finished(check, WITHOUT_ENGINE));
     const company = new Company(stage, group.length);
     await Promise.all(
       group.map(async (check) => {
@@ -75,6 +92,7 @@ export async function runChecks(stage: Stage, checks: Check[], listener: Listene
         );
         // What a check sees after an interruption is the harness's clean-up.
         if (signal.aborted) return;
+        engineStopped ||= outcome === WITHOUT_ENGINE;
         // Evidence that is missing, and only that, may be another check's doing. A verdict is never tried again.
         if (!alone && outcome.judgement.next === TRY_AGAIN) again.push(check);
         else listener.finished(check, outcome);

@@ -1,7 +1,7 @@
 // What one run shares: its journal, backend, probe and witnesses, and every job that is still going.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Backend, Launched } from '../backends/backend.ts';
+import type { Backend, EngineAddress, Launched } from '../backends/backend.ts';
 import { selectBackend } from '../backends/index.ts';
 import { spawn } from '../backends/spawn.ts';
 import { limitValues, mentions } from '../contract/placeholders.ts';
@@ -14,6 +14,7 @@ import type { Carriage } from '../witnesses/carriers.ts';
 import { ProcessWatch } from '../witnesses/process-watch.ts';
 import { Relay } from '../witnesses/relay.ts';
 import { withDescriptors } from './descriptors.ts';
+import { EngineWatch } from './engine-watch.ts';
 import { Job } from './job.ts';
 import type { Journal } from './journal.ts';
 import { type Swept, sweep } from './sweep.ts';
@@ -61,6 +62,7 @@ export class Session {
   carriage: Carriage | null = null;
   readonly #held = new Set<Disposable>();
   readonly #templates: string[];
+  #engine: EngineWatch | undefined;
   #count = 0;
   #closed = false;
 
@@ -97,9 +99,26 @@ export class Session {
       probeFolder: this.probeFolder,
       probePath: this.contract.sandbox.probe,
       inputKnown: this.contract.contract.input !== null,
-      onEngine: (address, used, container, object) =>
-        journal.record({ kind: 'engine', address, used, ...(container && { container }), ...(object && { object }) }),
+      onEngine: (address, used, container, object) => {
+        journal.record({ kind: 'engine', address, used, ...(container && { container }), ...(object && { object }) });
+        // A wrapper may turn out to have no use for the engine.
+        if (used || this.backend.kind === 'engine') this.#engine ??= this.#watchEngine(address);
+      },
     });
+  }
+
+  #watchEngine(address: EngineAddress): EngineWatch {
+    const engine = this.hold(new EngineWatch(address, this.journal.runId));
+    // If it stops during the first launch, it may be left with a container.
+    engine.watchable
+      .then((answered) => answered && !this.#closed && this.journal.record({ kind: 'engine', address, used: true }))
+      .catch(() => 'the next entry fails too, and says why');
+    return engine;
+  }
+
+  /** If so, what has been seen since the last call is no evidence. */
+  async engineStopped(): Promise<boolean> {
+    return !this.#closed && Boolean(await this.#engine?.stopped());
   }
 
   /** A number that no other launch or name of this run has, as four hex digits. */

@@ -13,6 +13,7 @@ import { parseMounts } from '../witnesses/mountinfo.ts';
 import type { ProcessWatch } from '../witnesses/process-watch.ts';
 import { type HostProcess, namespaceOf, readProcess, readText, signalProcess } from '../witnesses/procfs.ts';
 import { type Entry, labelOf } from './journal.ts';
+import { removeSignpost } from './signpost.ts';
 
 export interface Swept {
   removed: string[];
@@ -29,6 +30,18 @@ export async function endProcesses(probes: () => HostProcess[], others: () => Ho
   await until(() => others().length === 0, 1500);
   await until(() => signalAll([...probes(), ...others()], 'SIGKILL'), 2000);
   return [...probes(), ...others()];
+}
+
+/** An engine goes on creating a container for a client that was ended, and would list it only after the last look. */
+async function letClientsFinish(probes: () => HostProcess[], others: () => HostProcess[]): Promise<void> {
+  await until(
+    () => {
+      for (const probe of probes()) signalProcess(probe, 'SIGKILL');
+      return !others().some(({ name }) => /^(docker|podman)(-compose)?$/.test(name));
+    },
+    5000,
+    25,
+  );
 }
 
 function runProcesses(runId: string, entries: Entry[], watch: ProcessWatch): () => HostProcess[] {
@@ -60,6 +73,7 @@ export async function sweep(runId: string, folder: string, entries: Entry[], wat
   const swept: Swept = { removed: [], leftovers: [] };
   const processes = runProcesses(runId, entries, watch);
   const found = new Set(processes().map(({ pid }) => pid));
+  await letClientsFinish(() => watch.probes(runId), processes);
   await endProcesses(() => watch.probes(runId), processes);
 
   const engines = entries
@@ -115,5 +129,6 @@ export async function sweep(runId: string, folder: string, entries: Entry[], wat
   paths.forEach(remove);
   // The journal stays for as long as there is something for `clean` to finish.
   if (swept.leftovers.length === 0) remove(folder);
+  if (!isThere(folder)) removeSignpost(folder);
   return swept;
 }
