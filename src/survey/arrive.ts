@@ -44,7 +44,7 @@ export async function arrive<T>(
     // An interrupted run waits for it, so that nothing is created after the sweep.
     session.hold({ dispose: async () => void (await preparing) });
     const unprepared = await preparing;
-    if (unprepared instanceof UsageError) return { problem: unprepared.message };
+    if (unprepared instanceof UsageError) return { problem: [unprepared.message, ...tried].join('\n') };
     if (unprepared) {
       tried.push(`  by ${delivery.name}: ${messageOf(unprepared)}`);
       continue;

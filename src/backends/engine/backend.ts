@@ -1,6 +1,7 @@
 // `run` of Docker, Podman and Compose: launched with the user's own client and flags, watched through the engine.
 import { dirname } from 'node:path';
 import { expand } from '../../contract/placeholders.ts';
+import { messageOf, UsageError } from '../../errors.ts';
 import { atPath, byShell, PROBE_MOUNT } from '../../probe/delivery.ts';
 import type { Backend, BackendSetting, Delivery, Description, Launched, LaunchRequest } from '../backend.ts';
 import { spawn } from '../spawn.ts';
@@ -17,6 +18,9 @@ interface EngineDelivery extends Delivery {
 
 const STOOD_IN =
   "replaced each folder of the harness with an empty volume: the engine does not see this machine's files";
+
+const NO_IMAGE = /no such image|image not known/i;
+const NO_ENGINE = /(cannot|failed to|unable to|error during) connect/i;
 
 function withoutEntrypoint(delivery: EngineDelivery): EngineDelivery {
   return {
@@ -112,7 +116,23 @@ export class EngineBackend implements Backend<EngineDelivery> {
     const ways = probePath
       ? [located(atPath(probePath, 'the path that the contract names'))]
       : [this.#byMount(), this.#byVolume(), located(byShell)];
-    return ways.flatMap((way) => [way, withoutEntrypoint(way)]);
+    // Only before the second launch: the first may pull the image, as the user's own would.
+    const unlessHopeless = (way: EngineDelivery): EngineDelivery => ({
+      ...way,
+      prepare: (values) => this.#requireImage(values).then(() => way.prepare?.(values)),
+    });
+    return ways
+      .flatMap((way) => [way, withoutEntrypoint(way)])
+      .map((way, index) => (index === 1 ? unlessHopeless(way) : way));
+  }
+
+  async #requireImage(values: Record<string, string>): Promise<void> {
+    const image = await this.#open(values);
+    const refusal = await this.#engine
+      .ask('image', 'inspect', '--format={{.Id}}', '--', image)
+      .then(() => '', messageOf);
+    if (NO_IMAGE.test(refusal)) throw new UsageError(`The engine has no image ${image}. Pull or build it first.`);
+    if (NO_ENGINE.test(refusal)) throw new UsageError(`The engine does not answer: ${refusal}`);
   }
 
   #standingIn(flag: EngineFlag, values: Record<string, string>): EngineFlag {
