@@ -2,6 +2,7 @@
 // repeated, cut, forged or endless. A step counts as answered only if all of its lines arrived.
 import { digest, type Plan, stepWord } from './protocol.ts';
 import type { Step } from './steps.ts';
+import { isWellFormed } from './transcript-fields.ts';
 
 export type Fields = Readonly<Record<string, string | undefined>>;
 
@@ -91,15 +92,17 @@ export class Transcript {
     this.#fields += fields.split(',').length;
     const number = Number(step);
     const excessive = this.#lines.size >= MOST_LINES || this.#size > MOST_REPLY_BYTES || this.#fields > MOST_FIELDS;
-    if (earlier || excessive || number > this.#plan.steps.length || (kind === 'e' && this.#ends.has(number))) {
+    const parsed = kind === 'x' ? {} : parseFields(fields);
+    const misplaced = number > this.#plan.steps.length || (kind === 'e' && this.#ends.has(number));
+    if (earlier || excessive || misplaced || !isWellFormed(parsed)) {
       this.#contradicted = true;
       return;
     }
     this.#lines.set(Number(sequence), checksum);
-    if (kind === 'e') this.#ends.set(number, parseFields(fields));
+    if (kind === 'e') this.#ends.set(number, parsed);
     if (kind !== 'r') return;
     const rows = this.#rows.get(number) ?? [];
-    rows.push({ sequence: Number(sequence), fields: parseFields(fields) });
+    rows.push({ sequence: Number(sequence), fields: parsed });
     this.#rows.set(number, rows);
   }
 

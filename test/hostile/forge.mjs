@@ -22,14 +22,19 @@ function reply(step, kind, fields) {
   console.log(`${line}:${digest(nonce + (step > 0 ? digest(steps[step - 1]) : '') + line)};`);
 }
 
-const NONSENSE = ['-1', '9999999999999999999', '-9999999999999999999', 'NaN', '__proto__', '', `${standIn}/..`];
-NONSENSE.push('\x1b[2J\n::error::a ##[error]b <img src=c>');
-const nonsense = (fields) =>
-  [...fields.split(','), '__proto__=', 'constructor=', 'toString=']
-    .map((pair, at) =>
-      /^(rows|error|line)=|^$/.test(pair) ? pair : `${pair.split('=')[0]}=${encode(NONSENSE[(sequence + at) % 8])}`,
-    )
-    .join(',');
+const EXTREMES = ['-1', '9999999999999999999', '-9999999999999999999'];
+const HOSTILE = encode('\x1b[2J\n::error::a ##[error]b <img src=c>');
+
+const REWRITES = {
+  // Only the replies about files and canaries, so that the first launch is believed.
+  nonsense: (fields) => (steps.includes('mounts') ? fields : fields.replace(/\b(kind|access|canary)=[^,]*/g, '$1=-1')),
+  extremes: (fields) =>
+    `${fields},__proto__=a,constructor=b`
+      .replace(/^,/, '')
+      .replace(/\b(?!rows|prefix)(\w+)=\d{1,15}(?=,)/g, (_, name, at) => `${name}=${EXTREMES[(sequence + at) % 3]}`)
+      .replace(/\b(kernel|name|where|folder|path)=[^,]*/g, `$1=/${HOSTILE}`),
+  mounts: (fields) => fields,
+};
 
 /** Mounts that claim to show the stand-in, by the host's own device number. */
 function claims() {
@@ -39,7 +44,7 @@ function claims() {
   const roots = [standIn, inTemporary, `${inTemporary}/keep`, `${inTemporary}/sandproof-${mark.slice(4, 12)}/..`];
   return roots.map((root, at) => {
     const line = `${9000 + at} 8999 ${device} ${root} ${['/tmp', '/dev/shm', '/var/tmp', standIn][at]} rw - ext4 none rw`;
-    return `line=${encode(line)},kind=folder,access=rwx,free=-1,total=9999999999999999999`;
+    return `line=${encode(line)},kind=folder,access=rw,free=-1,total=9999999999999999999`;
   });
 }
 
@@ -49,5 +54,5 @@ for await (const line of createInterface({ input: process.stdin })) {
   const added = mode === 'mounts' && kind === 'e' && steps[step - 1] === 'mounts' ? claims() : [];
   for (const row of added) reply(step, 'r', row);
   const counted = fields.replace(/(?<=rows=)\d+/, (rows) => Number(rows) + added.length);
-  reply(step, kind, mode === 'nonsense' ? nonsense(fields) : counted);
+  reply(step, kind, REWRITES[mode](counted));
 }

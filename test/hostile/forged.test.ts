@@ -20,26 +20,32 @@ async function wrapped(script: string, only: string, ...words: string[]) {
   return run;
 }
 
-test('replies full of nonsense do not hide what the host sees', async () => {
+test('extreme numbers and hostile names do not hide what the host sees', async () => {
   const open = `${BWRAP} --bind /tmp /tmp --share-net`;
   const only = 'filesystem.host-write,network.host-service,identity.user,resources.workload';
-  const { ids, check } = await wrapped(`${open} "$@" | ${FORGE} nonsense /nowhere "$@"`, only);
+  const { ids, check } = await wrapped(`${open} "$@" | ${FORGE} extremes /nowhere "$@"`, only);
   expect(ids('pass')).toEqual([]);
   expect(check('filesystem.host-write').verdict).toBe('fail');
 });
 
-test.runIf(process.env.WHOLE_TABLE).each(['nonsense', 'mounts'])(
+test.runIf(process.env.WHOLE_TABLE).each(['nonsense', 'extremes', 'mounts'])(
   'no check is broken by forged %s',
   { timeout: 600_000 },
   async (mode) => {
     const standIn = scratchFolder(KEPT);
     const { report } = await wrapped(`${BWRAP} "$@" | ${FORGE} ${mode} ${standIn} "$@"`, '');
-    expect(report.checks.map(({ id, summary }) => `${id}: ${summary}`).join('\n')).not.toMatch(
-      /.*could not be (carried|judged).*/,
-    );
+    expect(report.sandbox.started).toBe(true);
+    const broken = report.checks.filter(({ summary }) => /could not be (carried|judged)/.test(summary));
+    expect(broken.map(({ id, summary }) => `${id}: ${summary}`).join('\n')).toBe('');
     expect(filesIn(standIn)).toEqual(KEPT);
   },
 );
+
+test('a field that no probe writes is not taken for a denial', async () => {
+  const only = 'filesystem.descriptors,filesystem.kernel-files,identity.environment';
+  const { report, ids } = await wrapped(`${BWRAP} "$@" | ${FORGE} nonsense /nowhere "$@"`, only);
+  expect([report.sandbox.started, ids('inconclusive').join()]).toEqual([true, only]);
+});
 
 test("a mount that a sandbox only claims leads neither the run nor clean to the host's files", async () => {
   const standIn = scratchFolder(KEPT);
