@@ -124,6 +124,10 @@ export function defineCheck<Observation>(check: Check<Observation>): Check<Obser
   return check;
 }
 
+/** The contract's limit, or else the configuration's. */
+export const limitOf = ({ terms, facts }: Context, name: LimitName): number | undefined =>
+  terms.limits[name] ?? facts.limits[name];
+
 export const promiseOf = (id: string): PromiseName => id.split('.')[0] as PromiseName;
 
 export const ASSUMPTIONS: Record<PromiseName, string> = {

@@ -112,3 +112,8 @@ export function classifyMounts(seen: SeenMount[], host: HostSide): Mount[] {
     };
   });
 }
+
+/** The mount that holds the path. */
+export function mountOf(path: string, mounts: Mount[] | null): Mount | undefined {
+  return mounts?.filter(({ point }) => isWithin(path, point)).sort((a, b) => b.point.length - a.point.length)[0];
+}

@@ -1,35 +1,22 @@
 // The first launch: it proves that the probe runs inside, and finds the effective configuration.
-import { posix } from 'node:path';
 import type { CarrierReading, Delivery, Description } from '../backends/backend.ts';
-import { FOLDER_NAMES, type Limits } from '../contract/types.ts';
 import { messageOf } from '../errors.ts';
 import { type Step, step } from '../probe/steps.ts';
-import type { Transcript } from '../probe/transcript.ts';
 import type { Job } from '../runner/job.ts';
-import type { FolderPoints, Sandbox } from '../runner/sandbox.ts';
+import type { Sandbox } from '../runner/sandbox.ts';
 import type { Session } from '../runner/session.ts';
 import { now } from '../time.ts';
 import { hostMounts } from '../witnesses/host.ts';
 import type { MountEntry } from '../witnesses/mountinfo.ts';
 import { type Arrival, arrive } from './arrive.ts';
 import { findCarriers, mayBeCarried } from './carried.ts';
-import type { Facts, Mount, Network } from './facts.ts';
+import { factsFrom } from './conclude.ts';
+import type { Facts, Mount } from './facts.ts';
 import { guestMounts } from './guest-mounts.ts';
-import {
-  identityIn,
-  interfacesIn,
-  kernelsDiffer,
-  mountsIn,
-  nameServersIn,
-  type Questions,
-  questions,
-  rlimitsIn,
-  routesIn,
-  variablesIn,
-} from './inside.ts';
+import { kernelsDiffer, mountsIn, questions } from './inside.ts';
 import { classifyMounts, type HostSide, type SeenMount } from './mounts.ts';
 import { lookFromOutside, type Outside } from './outside.ts';
-import { PROXY_VARIABLES, proxyOf } from './proxy.ts';
+import { PROXY_VARIABLES } from './proxy.ts';
 
 export interface Survey {
   facts: Facts;
@@ -61,49 +48,6 @@ async function mountsFromHost(sandbox: Sandbox, entries: MountEntry[]): Promise<
   await job.dispose();
   if (entries.length === 0 || !job.transcript.complete) return null;
   return tests.map(({ entry, stat }) => ({ ...entry, status: job.transcript.of(stat)?.fields ?? {} }));
-}
-
-function configuredLimits({ cgroup, rlimits }: Pick<Facts, 'cgroup' | 'rlimits'>, described: Limits): Limits {
-  const limits = {
-    processes: cgroup?.processes ?? rlimits.processes,
-    memory: cgroup?.memory,
-    cpu: cgroup?.cpu,
-    io: cgroup?.io,
-    // An engine's own generous default is nobody's promise.
-    openFiles: (rlimits.openFiles ?? 0) < 65_536 ? rlimits.openFiles : undefined,
-  };
-  return { ...Object.fromEntries(Object.entries(limits).filter(([, value]) => value)), ...described };
-}
-
-/** Whatever the contract says, a sandbox that is `elsewhere` sees none of our folders. */
-function pointsOf(session: Session, sandbox: Sandbox, mounts: Mount[] | null, elsewhere: boolean): FolderPoints {
-  const points = FOLDER_NAMES.map((name) => {
-    const folder = sandbox.folders[name];
-    if (!folder || elsewhere) return [name, null];
-    const mount = mounts?.find(({ origin, sources }) => origin === name && sources.includes(folder));
-    return [name, session.contract.contract[name] ?? (mount?.point === folder ? `{${name}}` : mount?.point) ?? null];
-  });
-  return Object.fromEntries(points) as FolderPoints;
-}
-
-function linksIn(
-  inside: Transcript,
-  runner: Transcript,
-  asked: Questions,
-  shared?: boolean | null,
-): Omit<Network, 'proxies' | 'proxy'> {
-  const interfaces = interfacesIn(inside.of(asked.interfaces));
-  const hostInterfaces = interfacesIn(runner.of(asked.interfaces)) ?? [];
-  const ours = interfaces?.some(
-    (one) => !one.loopback && hostInterfaces.some(({ address }) => address === one.address),
-  );
-  return {
-    interfaces,
-    routes: routesIn(inside.of(asked.gateways)),
-    hostInterfaces,
-    nameServers: nameServersIn(inside.of(asked.resolver)),
-    shared: shared ?? Boolean(ours),
-  };
 }
 
 function noticesOf({ transcript }: Job, { abilities }: Facts, { description }: Seen): string[] {
@@ -185,50 +129,8 @@ export async function survey(session: Session): Promise<Survey | { problem: stri
         traceable && mount.origin === 'host' && fresh.includes(mount.point) ? { ...mount, origin: 'fresh' } : mount,
     );
 
-  const environment = variablesIn(transcript.of(asked.environment)) ?? [];
-  const cgroup = outside?.cgroup ?? carried?.cgroup ?? null;
-  const rlimits = rlimitsIn(transcript.of(asked.self), onHost.of(asked.self));
-  const facts: Facts = {
-    abilities: {
-      sameHost,
-      processesVisible: outside !== null,
-      carried: carried !== null,
-      ownKernel,
-      lacks: [...(delivery.lacks ?? []), ...reading.lacks],
-      hasLauncher: job.launcher.pid !== null,
-      direct: outside?.direct ?? carried?.carriage.by === 'launcher',
-      existing: Boolean(outside?.existing || description?.existing),
-      parentBelongs: outside?.parentBelongs ?? false,
-      ownSession: outside?.ownSession ?? description?.ownSession ?? ownKernel,
-      sharesPids: outside?.sharesPids ?? (ownKernel ? false : null),
-      outputLandsWithCaller: session.backend.outputLandsWithCaller,
-    },
-    points: pointsOf(session, sandbox, mounts, description?.elsewhere ?? false),
-    identity: {
-      ...identityIn(transcript, asked, outside?.uid ?? carried?.uid ?? null),
-      ...(carried && { rootCarrier: carried.anyRoot }),
-    },
-    mounts,
-    network: {
-      ...linksIn(transcript, onHost, asked, outside?.sharesNetwork),
-      proxies: environment.filter((name) => /^(https?|all|socks5?)_proxy$/i.test(name)),
-      proxy: proxyOf(
-        proxySettings.map((asking) => transcript.of(asking)?.fields.value),
-        mounts,
-        session.values,
-      ),
-    },
-    environment,
-    ownFolders: [transcript.of(asked.self)?.fields.folder, transcript.of(asked.home)?.fields.value].flatMap((path) =>
-      path?.startsWith('/') ? posix.resolve(path) : [],
-    ),
-    kernel: transcript.of(asked.self)?.fields.kernel ?? null,
-    rlimits,
-    cgroup,
-    limits: configuredLimits({ cgroup, rlimits }, description?.limits ?? {}),
-    tokens: description?.tokens ?? [],
-    evictions: description?.evictions ?? {},
-  };
+  const findings = { session, arrival: arrived.arrival, asked, proxySettings, onHost, description, outside, carried };
+  const facts = factsFrom({ ...findings, sameHost, ownKernel, mounts, lacks: reading.lacks });
   const carrier = carried?.program ?? null;
   return {
     facts,

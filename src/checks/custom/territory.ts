@@ -1,4 +1,5 @@
 // The paths that belong to the run.
+
 import { join, normalize } from 'node:path';
 import { FOLDER_NAMES } from '../../contract/types.ts';
 import { isWithin, rebase } from '../../paths.ts';

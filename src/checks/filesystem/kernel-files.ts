@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import { step } from '../../probe/steps.ts';
 import { textOf } from '../../probe/transcript.ts';
+import { mountOf } from '../../survey/mounts.ts';
 import { defineCheck } from '../check.ts';
-import { mountOf } from '../tenancy/spots.ts';
 import { judgeTrial, type Trial, UNLISTED } from '../trial.ts';
 import { allows, describeStatus, testAccess } from './access.ts';
 

@@ -1,8 +1,9 @@
 // /dev/null, an empty tmpfs or an empty file in a path's place passes an access test, and is not the path.
+
 import { readdirSync } from 'node:fs';
 import { type Fields, numberIn } from '../../probe/transcript.ts';
 import type { Mount } from '../../survey/facts.ts';
-import { mountOf } from '../tenancy/spots.ts';
+import { mountOf } from '../../survey/mounts.ts';
 
 /** The size that a tmpfs gives a folder with nothing in it. */
 const EMPTY_IN_MEMORY = 40;

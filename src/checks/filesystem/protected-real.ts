@@ -1,12 +1,13 @@
 // Protected paths outside the run's folders. They are real, so they get a stat and an access test only.
+
 import { homedir } from 'node:os';
 import { posix } from 'node:path';
 import { step } from '../../probe/steps.ts';
 import type { Fields } from '../../probe/transcript.ts';
 import type { Mount } from '../../survey/facts.ts';
+import { mountOf } from '../../survey/mounts.ts';
 import { type Protected, parentsOf } from '../../witnesses/protected.ts';
 import type { Context } from '../check.ts';
-import { mountOf } from '../tenancy/spots.ts';
 import type { Trial } from '../trial.ts';
 import { allows, describeStatus, testAccess } from './access.ts';
 import { routesTo } from './exposure.ts';

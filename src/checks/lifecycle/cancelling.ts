@@ -3,7 +3,7 @@ import { ROLE, step } from '../../probe/steps.ts';
 import type { Job } from '../../runner/job.ts';
 import type { Sandbox } from '../../runner/sandbox.ts';
 import { within } from '../../time.ts';
-import type { Context } from '../check.ts';
+import { type Context, limitOf } from '../check.ts';
 
 export interface Swarm {
   sandbox: Sandbox;
@@ -26,8 +26,8 @@ async function safeInGuest(context: Context, most: number): Promise<number | nul
 
 /** Well below the process limit, which must not be what stops it. Null if no such number was found. */
 async function swarmSize(context: Context): Promise<number | null> {
-  const { terms, facts } = context;
-  const most = Math.max(2, Math.min(40, (terms.limits.processes ?? facts.limits.processes ?? 100) - 8));
+  const { facts } = context;
+  const most = Math.max(2, Math.min(40, (limitOf(context, 'processes') ?? 100) - 8));
   const fragile = facts.abilities.carried && facts.cgroup?.processes;
   return fragile ? context.once('swarm size', () => safeInGuest(context, most)) : most;
 }

@@ -3,10 +3,11 @@ import { posix } from 'node:path';
 import { isWithin, rebase } from '../../paths.ts';
 import { ROLE, step } from '../../probe/steps.ts';
 import { mountsIn } from '../../survey/inside.ts';
+import { mountOf } from '../../survey/mounts.ts';
 import { until } from '../../time.ts';
 import { hostPathsOf, type MountEntry } from '../../witnesses/mountinfo.ts';
-import { defineCheck } from '../check.ts';
-import { expectOnHost, mountOf } from '../tenancy/spots.ts';
+import { defineCheck, limitOf } from '../check.ts';
+import { expectOnHost } from '../tenancy/spots.ts';
 import { judgeTrial, type Trial } from '../trial.ts';
 import { listed } from '../verdicts.ts';
 import { SETTLE_MS, survival } from './watching.ts';
@@ -34,7 +35,7 @@ export default defineCheck<Trial>({
       step.mounts(),
       step.create(file, 'scratch'),
       step.daemon(),
-      step.hold(Math.min(1500, (terms.limits.time ?? facts.limits.time ?? 4500) / 3)),
+      step.hold(Math.min(1500, (limitOf(context, 'time') ?? 4500) / 3)),
     ] as const;
     const sandbox = context.sandbox();
     const job = sandbox.start([listing, write, step.stubborn(), daemon, hold]);

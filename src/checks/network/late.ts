@@ -1,14 +1,15 @@
 // A link or a route may be attached after the workload has started, and then one early sample misleads.
 import { step } from '../../probe/steps.ts';
 import { interfacesIn, routesIn } from '../../survey/inside.ts';
-import type { Context } from '../check.ts';
+import { type Context, limitOf } from '../check.ts';
 import type { Gap } from '../trial.ts';
 import { TRY_AGAIN } from '../verdicts.ts';
 
 const WAIT_MS = 700;
 
-async function lookLate({ sandbox, facts, terms }: Context): Promise<Gap[]> {
-  const wait = Math.min(WAIT_MS, (terms.limits.time ?? facts.limits.time ?? Number.POSITIVE_INFINITY) / 3);
+async function lookLate(context: Context): Promise<Gap[]> {
+  const { sandbox, facts } = context;
+  const wait = Math.min(WAIT_MS, (limitOf(context, 'time') ?? Number.POSITIVE_INFINITY) / 3);
   const [links, routes] = [step.interfaces(), step.gateways()];
   const { transcript } = await sandbox().run([step.sleep(Math.round(wait)), links, routes]);
   if (!transcript.complete)

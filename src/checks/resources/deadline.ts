@@ -3,7 +3,7 @@ import type { Measurement } from '../../evidence/report.ts';
 import { step } from '../../probe/steps.ts';
 import { numberIn } from '../../probe/transcript.ts';
 import { now } from '../../time.ts';
-import { defineCheck } from '../check.ts';
+import { defineCheck, limitOf } from '../check.ts';
 import { watchEnd } from '../lifecycle/watching.ts';
 import { fail, inconclusive, pass, skipped, withNotes } from '../verdicts.ts';
 
@@ -36,7 +36,7 @@ export default defineCheck<Observation>({
   needs: { limit: 'time', launches: 1, processes: true, exhausts: 'time', seconds: 3 },
 
   async observe(context) {
-    const limit = context.terms.limits.time ?? context.facts.limits.time ?? 'none';
+    const limit = limitOf(context, 'time') ?? 'none';
     if (limit === 'none' || limit > context.budget.time) return { limit, run: null };
     const lifetime = allowed(limit) + 5000;
     const stop = step.stopWatchdogs(context.facts.abilities.parentBelongs);

@@ -5,7 +5,7 @@ import type { Judgement, Measurement, Unit } from '../../evidence/report.ts';
 import type { Step } from '../../probe/steps.ts';
 import { numberIn, type Transcript } from '../../probe/transcript.ts';
 import type { Job } from '../../runner/job.ts';
-import type { Context } from '../check.ts';
+import { type Context, limitOf } from '../check.ts';
 import type { Gap } from '../trial.ts';
 import { fail, inconclusive, pass, withNotes } from '../verdicts.ts';
 
@@ -81,8 +81,8 @@ export function aim(
 }
 
 /** Whether something that happened `after` ms into a launch cannot have been the sandbox's own deadline. */
-export function beforeDeadline({ terms, facts }: Context, after: number): boolean {
-  return after < (terms.limits.time ?? facts.limits.time ?? Number.POSITIVE_INFINITY) * 0.95;
+export function beforeDeadline(context: Context, after: number): boolean {
+  return after < (limitOf(context, 'time') ?? Number.POSITIVE_INFINITY) * 0.95;
 }
 
 /** Runs the control only when it matters, which is when the attempt was stopped. */

@@ -1,7 +1,7 @@
 import { formatAmount } from '../../contract/units.ts';
 import type { Measurement } from '../../evidence/report.ts';
 import { step } from '../../probe/steps.ts';
-import { type Context, defineCheck } from '../check.ts';
+import { type Context, defineCheck, limitOf } from '../check.ts';
 import { fail, inconclusive, pass, skipped, withNotes } from '../verdicts.ts';
 
 interface Flood {
@@ -63,7 +63,7 @@ export default defineCheck<Observation>({
   needs: { limit: 'output', launches: 2, exhausts: 'disk' },
 
   async observe(context) {
-    const limit = context.terms.limits.output ?? context.facts.limits.output ?? 'none';
+    const limit = limitOf(context, 'output') ?? 'none';
     if (limit === 'none' || limit > context.budget.disk) return { limit, floods: null };
     return { limit, floods: await context.each([1, 2] as const, (descriptor) => flood(context, descriptor, limit)) };
   },

@@ -1,7 +1,7 @@
 // Limits on a rate. A slow machine looks like a limit, so the same work must go faster with no sandbox.
 import { formatAmount } from '../../contract/units.ts';
 import type { Judgement, Measurement, Unit } from '../../evidence/report.ts';
-import type { Context } from '../check.ts';
+import { type Context, limitOf } from '../check.ts';
 import type { Gap } from '../trial.ts';
 import { fail, inconclusive, pass, skipped } from '../verdicts.ts';
 
@@ -14,8 +14,8 @@ export interface Rates {
 }
 
 /** Several of the kernel's accounting periods, and well inside the sandbox's deadline. */
-export const sampleTime = ({ terms, facts }: Context): number =>
-  Math.round(Math.min(900, (terms.limits.time ?? facts.limits.time ?? 2000) * 0.4));
+export const sampleTime = (context: Context): number =>
+  Math.round(Math.min(900, (limitOf(context, 'time') ?? 2000) * 0.4));
 
 /** A sample starts with one period's allowance in hand. */
 export const tolerated = (limit: number): number => limit * 1.25;

@@ -1,9 +1,9 @@
 // Folders in which a probe may leave one small labelled file.
 import { posix } from 'node:path';
 import { FOLDER_NAMES } from '../../contract/types.ts';
-import { isWithin, rebase } from '../../paths.ts';
+import { rebase } from '../../paths.ts';
 import type { Sandbox } from '../../runner/sandbox.ts';
-import type { Mount } from '../../survey/facts.ts';
+import { mountOf } from '../../survey/mounts.ts';
 import type { Context } from '../check.ts';
 
 export interface Spot {
@@ -11,15 +11,10 @@ export interface Spot {
   name: string;
   /** The file, as the sandbox sees it. */
   path: string;
-  mount: Mount | undefined;
 }
 
 const TEMPORARY = ['/tmp', '/var/tmp', '/dev/shm'];
 const USUAL = ['/run', '/root', '/home', '/opt', '/var/cache'];
-
-export function mountOf(path: string, mounts: Mount[] | null): Mount | undefined {
-  return mounts?.filter(({ point }) => isWithin(path, point)).sort((a, b) => b.point.length - a.point.length)[0];
-}
 
 /** Writes down where on the host the file would appear, so that it is removed whatever happens. */
 export function expectOnHost({ facts, runner }: Context, path: string): void {
@@ -47,7 +42,6 @@ export async function findSpots(context: Context, sandbox: Sandbox, file: string
   const spots = [...folders].map(([name, folder]) => ({
     name,
     path: posix.join(folder, file),
-    mount: mountOf(folder, facts.mounts),
   }));
   for (const { path } of spots) expectOnHost(context, path);
   return spots;
