@@ -5,5 +5,6 @@ export const UNHURRIED = [
   'test/{own-checks,own-modules,sign-off,sign-off-edits,stored-formats}.test.ts',
   'test/drift/{changes,setup}.test.ts',
   'test/engines/pasted.test.ts',
+  'test/hostile/{command-lines,plan-reader,replies,reports,secrets}.test.ts',
   'test/kubernetes/manifests.test.ts',
 ];
