@@ -55,10 +55,9 @@ const CHECKS = [
 ];
 const OUTAGES = [
   { check: CHECKS[0], how: 'is restarted', by: 'socket' },
-  { check: CHECKS[3], how: 'stops', by: 'socket' },
   ...(process.env.WHOLE_TABLE
     ? [
-        ...CHECKS.filter((check) => check !== CHECKS[3]).map((check) => ({ check, how: 'stops', by: 'socket' })),
+        ...CHECKS.map((check) => ({ check, how: 'stops', by: 'socket' })),
         { check: CHECKS[2], how: 'is restarted', by: 'socket' },
         { check: CHECKS[0], how: 'stops', by: 'client' },
         { check: CHECKS[0], how: 'stops', by: 'wrapper' },

@@ -1,4 +1,4 @@
-// The core suite with two cores kept busy. LOAD_RUNS sets the number of runs.
+// The core suite with two cores kept busy. LOAD_RUNS, set inside the test host, gives another number of runs.
 import { execa } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
 import { sandproof, scratchFolder } from '../support/sandproof.ts';
@@ -14,7 +14,14 @@ const SUBJECTS = [
   {
     name: 'a reference that ends only the main process',
     make: (cwd: string) => recipe('bubblewrap', cwd).launch('only-the-main-process-is-ended'),
-    fails: ['resources.deadline', 'lifecycle.teardown', 'lifecycle.cancel-during-fork'],
+    // It has no PID namespace, so tenants see each other's processes too.
+    fails: [
+      'resources.deadline',
+      'lifecycle.teardown',
+      'lifecycle.cancel-during-fork',
+      'tenancy.sequential',
+      'tenancy.concurrent',
+    ],
   },
   {
     name: 'Docker with no supervisor and no limits',
