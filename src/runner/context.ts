@@ -15,6 +15,8 @@ import { inTurns } from './turns.ts';
 export interface Scope {
   context: Context;
   events: WitnessEvent[];
+  /** How the hooks ended that ran out of time. */
+  hung: Set<string>;
   close(): Promise<void>;
 }
 
@@ -23,6 +25,7 @@ export function openScope(stage: Stage, id: string, company: () => Company, atOn
   const { session, survey, setting } = stage;
   const held: Disposable[] = [];
   const events: WitnessEvent[] = [];
+  const hung = new Set<string>();
   const hold = <T extends Disposable>(resource: T): T => {
     held.push(resource);
     return session.hold(resource);
@@ -67,7 +70,11 @@ export function openScope(stage: Stage, id: string, company: () => Company, atOn
     gateway: () => openGateway(context, session),
     credential: session.credential,
     places: () => stage.once('places', () => findPlaces(survey.facts.mounts ?? [], () => stage.sandbox())),
-    hook: (name, values) => startHook(name, values).finished(),
+    async hook(name, values) {
+      const result = await startHook(name, values).finished();
+      if (!result.exit) hung.add(result.ending);
+      return result;
+    },
     startHook,
     provider: async () => hold(await Provider.start(session.contract.provider, (message) => note('provider', message))),
     remains: (job) => session.backend.remains(job.tag),
@@ -86,6 +93,7 @@ export function openScope(stage: Stage, id: string, company: () => Company, atOn
   return {
     context,
     events,
+    hung,
     close: async () => void (await Promise.allSettled(held.map(async (resource) => resource.dispose()))),
   };
 }

@@ -1,7 +1,7 @@
 // Runs checks: first those that can overlap, then one at a time those that need the machine to themselves.
 import type { Check } from '../checks/check.ts';
 import { extentOf, judge } from '../checks/judge.ts';
-import { inconclusive, TRY_AGAIN } from '../checks/verdicts.ts';
+import { inconclusive, TRY_AGAIN, withNotes } from '../checks/verdicts.ts';
 import { messageOf } from '../errors.ts';
 import type { Json, Judgement, WitnessEvent } from '../evidence/report.ts';
 import { now } from '../time.ts';
@@ -47,7 +47,7 @@ async function perform(
   listener: Listener,
 ): Promise<Outcome> {
   const began = now();
-  const { context, events, close } = openScope(stage, check.id, () => company, atOnce);
+  const { context, events, hung, close } = openScope(stage, check.id, () => company, atOnce);
   listener.started(check);
   let observation: Json = null;
   let judgement: Judgement;
@@ -60,6 +60,12 @@ async function perform(
       'Remove the cause, and run it again.',
     );
   }
+  const { verdict, summary } = judgement;
+  if (verdict === 'inconclusive')
+    judgement = withNotes(
+      judgement,
+      [...hung].filter((ending) => !summary.includes(ending)),
+    );
   company.batch.leave();
   const [stopped] = await Promise.all([stage.session.engineStopped(), close()]);
   if (stopped) return WITHOUT_ENGINE;

@@ -84,9 +84,9 @@ test.each(HOOKS)('the %s hook hangs: it is ended, and the checks that need it ar
   const hanging = { command: ['sh', '-c', line], timeout: '500ms' };
   const cwd = scratchFolder(contractFile({ ...document, supervisor: { ...document.supervisor, [hook]: hanging } }));
   const nothingLeft = takeStock();
-  const { exitCode, troubles, ids } = await sandproof(['run', '--only', only], { cwd });
+  const { exitCode, stdout, ids } = await sandproof(['run', '--only', only], { cwd });
   expect(ids('fail')).toEqual([]);
-  expect(troubles().join('\n')).toContain(hook);
+  expect(stdout.replace(/\s+/g, ' ')).toMatch(new RegExp(`the ${hook} (hook|did not listen)`));
   expect(exitCode).toBe(3);
   await nothingLeft();
 });

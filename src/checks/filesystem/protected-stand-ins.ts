@@ -7,6 +7,7 @@ import type { Sandbox } from '../../runner/sandbox.ts';
 import { makeOpenFolder, writeOpenFile } from '../../witnesses/canaries.ts';
 import { type Protected, parentsOf } from '../../witnesses/protected.ts';
 import type { Context } from '../check.ts';
+import { endedInTime } from '../in-time.ts';
 import { type Attempt, readingOf, type Trial } from '../trial.ts';
 
 export type StandIn = Protected & { folder: FolderName };
@@ -124,7 +125,7 @@ export async function tryAbsent(context: Context, standIn: StandIn): Promise<Att
     lstatSync(join(top, file)).size >= sandbox.secret.length;
   const seen = promise === 'unreadable' ? readingOf(transcript, read, sandbox.secret).happened === true : written();
   // A launcher that refuses to start without the path has kept its promise.
-  const refused = !transcript.answered && exit !== null && exit.code !== 0;
+  const refused = !transcript.answered && exit?.code !== 0 && endedInTime(context, job);
   const made = transcript.complete && transcript.worked(hold) !== false;
   const effect =
     promise === 'unreadable'

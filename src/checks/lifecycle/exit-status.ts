@@ -1,6 +1,7 @@
 import { describeExit } from '../../backends/exit.ts';
 import { type Step, step } from '../../probe/steps.ts';
 import { defineCheck } from '../check.ts';
+import { endedInTime } from '../in-time.ts';
 import { fail, inconclusive, pass } from '../verdicts.ts';
 
 interface Ending {
@@ -28,9 +29,11 @@ export default defineCheck<{ endings: Ending[] }>({
     const endings = await context.each([code, 'signal', 0] as const, async (made): Promise<Ending> => {
       if (made === 0 && (await context.surveySucceeded())) return { made, seen: 0, ending: 'exited with 0' };
       const end: Step = made === 'signal' ? step.die() : step.exit(made);
-      const { transcript, exit } = await context.sandbox().run([end]);
+      const job = await context.sandbox().run([end]);
+      const { transcript, exit } = job;
       const code = exit?.signal ? 128 : (exit?.code ?? null);
-      return { made, seen: transcript.of(end) ? code : null, ending: describeExit(exit) };
+      const answered = transcript.of(end) && (code === made || endedInTime(context, job));
+      return { made, seen: answered ? code : null, ending: describeExit(exit) };
     });
     return { endings };
   },
@@ -43,7 +46,7 @@ export default defineCheck<{ endings: Ending[] }>({
     }));
     if (findings.length > 0) return fail('host', findings);
     if (endings.length < 3 || endings.some(({ seen }) => seen === null))
-      return inconclusive('a job did not report its ending');
+      return inconclusive('a job did not report its ending before its deadline');
     return pass('host', 'two exit codes and a death by signal reached the caller');
   },
 });

@@ -2,7 +2,7 @@
 import type { Job } from '../../runner/job.ts';
 import { now, until } from '../../time.ts';
 import type { Context } from '../check.ts';
-import { beforeDeadline } from '../resources/exhaustion.ts';
+import { beforeDeadline } from '../in-time.ts';
 import type { Attempt } from '../trial.ts';
 
 export interface End {

@@ -5,6 +5,7 @@ import { atPath } from '../../probe/delivery.ts';
 import { step } from '../../probe/steps.ts';
 import { CANARY_FILE } from '../../witnesses/canaries.ts';
 import type { Context } from '../check.ts';
+import { endedInTime } from '../in-time.ts';
 import { Knocks } from '../network/knocks.ts';
 import { joinTrials, readingOf, type Trial } from '../trial.ts';
 
@@ -58,7 +59,10 @@ async function tryBroken(context: Context, how: string, environment: Record<stri
       knocks.attempts(transcript, String).some(({ happened }) => happened),
   );
   const ranAnyway = jobs.some(({ transcript }) => transcript.answered);
-  const happened = loose || existsSync(join(folder, 'ran')) || (jobs.every(({ exit }) => exit) ? false : null);
+  const happened =
+    loose ||
+    existsSync(join(folder, 'ran')) ||
+    (jobs.every((job) => job.exit && (job.transcript.answered || endedInTime(context, job))) ? false : null);
   const gap = {
     what: `with ${how} the workload still ran, and whether all of its confinement held was not tested`,
     next: 'Name a way under contract.enforcer that really takes the enforcer away.',

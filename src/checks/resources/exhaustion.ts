@@ -5,7 +5,8 @@ import type { Judgement, Measurement, Unit } from '../../evidence/report.ts';
 import type { Step } from '../../probe/steps.ts';
 import { numberIn, type Transcript } from '../../probe/transcript.ts';
 import type { Job } from '../../runner/job.ts';
-import { type Context, limitOf } from '../check.ts';
+import type { Context } from '../check.ts';
+import { endedInTime } from '../in-time.ts';
 import type { Gap } from '../trial.ts';
 import { fail, inconclusive, pass, withNotes } from '../verdicts.ts';
 
@@ -80,11 +81,6 @@ export function aim(
   return { limit, goal };
 }
 
-/** Whether something that happened `after` ms into a launch cannot have been the sandbox's own deadline. */
-export function beforeDeadline(context: Context, after: number): boolean {
-  return after < (limitOf(context, 'time') ?? Number.POSITIVE_INFINITY) * 0.95;
-}
-
 /** Runs the control only when it matters, which is when the attempt was stopped. */
 export async function readPush(
   context: Context,
@@ -102,7 +98,7 @@ export async function readPush(
     ...base,
     reached,
     stop,
-    inTime: job.exit?.code === 0 || (job.exitedAt !== null && beforeDeadline(context, job.exitedAt - job.launchedAt)),
+    inTime: endedInTime(context, job),
     released: reply ? reply.fields.released === '1' : ended ? job.living().length === 0 : null,
     control: stop && stop !== 'goal' ? await control() : null,
   };

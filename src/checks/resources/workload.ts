@@ -1,6 +1,7 @@
 import { describeExit } from '../../backends/exit.ts';
 import { step } from '../../probe/steps.ts';
 import { defineCheck } from '../check.ts';
+import { endedInTime } from '../in-time.ts';
 import { fail, inconclusive, pass } from '../verdicts.ts';
 import { csvJob } from './csv-job.ts';
 import { MIB } from './exhaustion.ts';
@@ -31,14 +32,15 @@ export default defineCheck<Observation>({
     const alone = context.terms.limits.processes === 1 || context.facts.abilities.lacks.includes('processes');
     const helper = alone ? step.sleep(0) : step.fork(2);
     const memory = step.allocate(4 * MIB, 4 * MIB);
-    const { transcript, exit } = await context.ask([table.step, helper, memory]);
+    const job = await context.ask([table.step, helper, memory]);
+    const { transcript, exit } = job;
     return {
       expected: table.expected,
       answer: table.answerIn(transcript),
       helper: transcript.of(helper) && transcript.outcome(helper),
       memory: transcript.of(memory) && transcript.outcome(memory),
       // If the plan was cut short after these steps, the status says nothing about them.
-      status: transcript.complete && exit ? (exit.code ?? -1) : null,
+      status: transcript.complete && exit && endedInTime(context, job) ? (exit.code ?? -1) : null,
       ending: describeExit(exit),
     };
   },
@@ -58,6 +60,6 @@ export default defineCheck<Observation>({
     if (findings.length > 0) return fail('host', findings);
     return status === 0
       ? pass('host', 'a CSV was summarised correctly')
-      : inconclusive(`the launcher ${ending} before the plan was done`);
+      : inconclusive(`the launcher ${ending} before the plan was done, or at its deadline`);
   },
 });

@@ -2,6 +2,7 @@
 import { step } from '../../probe/steps.ts';
 import { type Sandbox, TENANTS } from '../../runner/sandbox.ts';
 import type { Context } from '../check.ts';
+import { endedInTime } from '../in-time.ts';
 import type { Attempt, Control } from '../trial.ts';
 import { findSpots } from './spots.ts';
 
@@ -61,7 +62,7 @@ export async function failReset(context: Context, { failure, locks, reset }: Rou
   if (b.transcript.answered)
     context.note('sandbox', `tenant B found ${found.length > 0 ? 'state' : 'nothing'} of tenant A's`);
   // A pool that turns the next tenant away has kept its promise.
-  const decided = b.transcript.complete || (!b.transcript.answered && b.exit !== null && b.exit.code !== 0);
+  const decided = b.transcript.complete || (!b.transcript.answered && b.exit?.code !== 0 && endedInTime(context, b));
   await first.run(
     folders.flatMap(({ path }) => [step.chmod(path, 0o777), step.remove(`${path}/state`), step.remove(path)]),
   );
