@@ -3,13 +3,16 @@ export const now = (): number => performance.now();
 
 export const sleep = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
 
+/** Node runs timers for as long as one is due, so two slow polls would keep all input waiting. */
+const pause = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(() => setImmediate(resolve), ms));
+
 /** Polls until `look` gives something truthy. Null when the time runs out first. */
 export async function until<T>(
   look: () => T | Promise<T>,
   timeout: number,
   every = 10,
 ): Promise<NonNullable<T> | null> {
-  for (const end = now() + timeout; ; await sleep(every)) {
+  for (const end = now() + timeout; ; await pause(every)) {
     const last = now() >= end;
     const seen = await look();
     if (seen) return seen;
