@@ -13,8 +13,8 @@ await provideKernel();
 const { runInTestHost } = await import('./host/outside.mjs');
 const vitest = ['node', 'node_modules/vitest/vitest.mjs', 'run'];
 const chosen = process.argv.slice(2);
-// Without root, each host would ask for it.
-if (chosen.length > 0 || process.getuid() !== 0) {
+// Without root, each host would ask for it. The long tests of backends measure time too.
+if (chosen.length > 0 || process.env.WHOLE_TABLE || process.getuid() !== 0) {
   process.exitCode = await runInTestHost([...vitest, ...chosen]);
 } else {
   const codes = await Promise.all([

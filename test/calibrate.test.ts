@@ -7,6 +7,7 @@ import { whyNotTwin } from '../src/calibrate/machine.ts';
 import { prove } from '../src/calibrate/prove.ts';
 import { until } from '../src/time.ts';
 import { asOrdinaryUser, BUSYBOX_IMAGE } from './host/index.ts';
+import { longTest } from './support/long.ts';
 import { finish, sandproof, start } from './support/sandproof.ts';
 
 const docker = (...words) => execaSync('docker', words).stdout;
@@ -47,7 +48,7 @@ test.each([
   expect(exitCode).toBe(3);
 });
 
-test.runIf(process.env.WHOLE_TABLE)('with a kernel, tenancy.snapshot is proven', { timeout: 600_000 }, async () => {
+longTest('with a kernel, tenancy.snapshot is proven', { timeout: 600_000 }, async () => {
   const { exitCode, stdout } = await sandproof(['calibrate', '--runtime', 'microvm', '--kernel', KERNEL]);
   expect([exitCode, stdout]).toEqual([0, expect.stringMatching(/PROVEN +tenancy\.snapshot +microvm.*2 more/)]);
 });

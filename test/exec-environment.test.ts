@@ -3,6 +3,7 @@ import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { packageFile } from '../src/package.ts';
 import { BUSYBOX_IMAGE, deadEndCount } from './host/index.ts';
+import { longTest } from './support/long.ts';
 import { inventory, sandproof } from './support/sandproof.ts';
 
 const environment = (flags: string, ending: string) => `#!/bin/sh
@@ -66,7 +67,7 @@ test('its verdicts agree with what a shell finds, and no container stays', { tim
   }
 });
 
-test('the printed remedies clear the failures', { timeout: 300_000 }, async () => {
+longTest('the printed remedies clear the failures', { timeout: 300_000 }, async () => {
   const remedies = `--network none --read-only --user 65534:65534 --cap-drop ALL --security-opt no-new-privileges
     --security-opt seccomp=${packageFile('fixtures/docker/seccomp.json')} --pids-limit 64 --memory 128m --memory-swap 128m
     --ipc none --tmpfs /tmp:size=16m,nr_inodes=1000`.split(/\s+/);

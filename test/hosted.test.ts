@@ -8,9 +8,8 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { parse } from 'yaml';
 import { keygen } from '../src/signoff/keygen.ts';
 import { RECIPE, startService } from './backends/service.ts';
+import { longTest } from './support/long.ts';
 import { finish, inventory, sandproof, scratchFolder, start } from './support/sandproof.ts';
-
-const SLOW = process.env.WHOLE_TABLE;
 
 const contractWith = (http: object = {}, sandbox: object = {}, rest: object = {}) =>
   JSON.stringify({
@@ -154,7 +153,7 @@ test('a request that fails is no sign of a limit, nor of a lost exit code', { ti
   expect(run.ids('inconclusive'), run.stdout).toEqual(['resources.output', 'lifecycle.exit-status']);
 });
 
-test.runIf(SLOW)('cancelling is judged as the contract describes it', { timeout: 120_000 }, async () => {
+longTest('cancelling is judged as the contract describes it', { timeout: 120_000 }, async () => {
   const env = await startService();
   const cancel = async (http: object) =>
     (
@@ -170,7 +169,7 @@ test.runIf(SLOW)('cancelling is judged as the contract describes it', { timeout:
   });
 });
 
-test.runIf(SLOW)('Ctrl-C cancels the jobs of a service that is out of sight', { timeout: 60_000 }, async () => {
+longTest('Ctrl-C cancels the jobs of a service that is out of sight', { timeout: 60_000 }, async () => {
   const env = await startService();
   const cwd = scratchFolder({ 'sandproof.json': contractWith() });
   const before = inventory();

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { fingerprintOf } from '../src/evidence/fingerprint.ts';
 import { asOrdinaryUser, deadEndCount } from './host/index.ts';
+import { LONG } from './support/long.ts';
 import { dockerRecipe, inventory, sandproof, scratchFolder } from './support/sandproof.ts';
 
 const CORE = ['run', '--reference', '--suite', 'core'];
@@ -37,8 +38,8 @@ test('as an ordinary user it runs too, and says what it could not enforce', asyn
 });
 
 test.each([
-  ['the reference', CORE, 10],
-  ['hardened Docker', ['run', '--suite', 'core'], 3],
+  ['the reference', CORE, LONG ? 10 : 3],
+  ['hardened Docker', ['run', '--suite', 'core'], LONG ? 10 : 2],
 ])(
   '%s gives the same verdicts and one fingerprint run after run, and leaves nothing',
   { timeout: 300_000 },

@@ -10,6 +10,7 @@ import { judge } from '../src/checks/judge.ts';
 import { BUSYBOX_IMAGE, deadEndCount } from './host/index.ts';
 import { erase, leavesOf, remove } from './support/evidence.ts';
 import { ownLiveAddresses } from './support/live.ts';
+import { LONG } from './support/long.ts';
 
 /** Where a runtime has no setting that could break the promise, or cannot make it. */
 const NO_TWIN = {
@@ -37,7 +38,7 @@ test('twenty public failures are among the twins', () => {
 const OPTIONS = { live: true, kernel: KERNEL };
 const hardened = hardenedRuns(TWINS, BUSYBOX_IMAGE, OPTIONS);
 
-const tried = TWINS.filter(({ slow }) => !slow || process.env.WHOLE_TABLE);
+const tried = TWINS.filter(({ slow }) => !slow || LONG);
 
 describe.each(tried.map((twin) => [twin.check, twin.runtime, twin.change, twin] as const))(
   '%s on %s: %s',

@@ -3,7 +3,7 @@ import { basename, dirname, join, relative } from 'node:path';
 import { $, fs } from 'zx';
 
 const CAPS = { 'pids.max': 4096, 'memory.limit_in_bytes': 8 * 2 ** 30, 'memory.max': 8 * 2 ** 30 };
-const YIELDING = { 'cpu.shares': 154, 'cpu.weight': 15 };
+const YIELDING = { 'cpu.shares': 256, 'cpu.weight': 25 };
 const ROOT = '/sys/fs/cgroup';
 
 const read = (...path) => fs.readFileSync(join(...path), 'utf8').trim();

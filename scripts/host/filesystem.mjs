@@ -46,6 +46,12 @@ export async function mountPrivateFolders(disk) {
   await $`mount --bind ${tmp} /tmp && mount -o remount,bind,exec /tmp`;
   // Accounts, name service and whatever dockerd keeps in /etc change only here.
   await $`mount -t overlay -o ${`lowerdir=/etc,upperdir=${upper},workdir=${work}`} overlay /etc`;
+  // Two test hosts at once must not see each other's files. The disk stays where it is.
+  const [ownDisk, lasting] = [hold(disk), join(disk, 'var-tmp')];
+  fs.ensureDirSync(lasting);
+  fs.chmodSync(lasting, 0o1777);
+  await $`mount --bind ${lasting} /var/tmp`;
+  await bindHeld(ownDisk);
   for (const essential of essentials) await expose(essential);
 }
 

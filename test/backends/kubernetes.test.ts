@@ -17,6 +17,7 @@ import {
   withUsualImage,
 } from '../kubernetes/recipe.ts';
 import { tryRefusals } from '../kubernetes/refusals.ts';
+import { LONG } from '../support/long.ts';
 import { inventory } from '../support/sandproof.ts';
 import { tryBackend } from './subject.ts';
 
@@ -66,7 +67,7 @@ const further = [
 tryBackend({
   name: 'Kubernetes',
   hardened: pod(asItIs),
-  weakened: [...weakened, ...(process.env.WHOLE_TABLE ? further : [])].map(([check, change, configuration]) => ({
+  weakened: [...weakened, ...(LONG ? further : [])].map(([check, change, configuration]) => ({
     check,
     change,
     configuration,

@@ -9,10 +9,10 @@ import { findProgram } from '../../scripts/lib/project.mjs';
 import { packageFile } from '../../src/package.ts';
 import { until } from '../../src/time.ts';
 import { asOrdinaryUser } from '../host/index.ts';
+import { LONG, longTest } from '../support/long.ts';
 import { sandproof, scratchFolder } from '../support/sandproof.ts';
 import { type Configuration, runPortable, tryBackend } from './subject.ts';
 
-const TABLE = process.env.WHOLE_TABLE;
 const built = (name: string) => packageFile('dist/fixtures/microvm', name);
 
 /** The portable contract's limits. Of two equal options, the later counts. */
@@ -63,7 +63,7 @@ describe.skipIf(!process.env.CI && !existsSync(KERNEL))('with a kernel', () => {
       },
       weakened('filesystem.root-readonly', 'a writable root', () => ['--writable-root']),
       weakened('identity.syscalls', 'no filter in the guest', () => ['--no-seccomp']),
-      ...(TABLE
+      ...(LONG
         ? [
             weakened('resources.processes', 'no limit on processes', () => ['--processes=none']),
             weakened('resources.memory', 'no limit on memory', () => ['--memory=none']),
@@ -84,7 +84,7 @@ describe.skipIf(!process.env.CI && !existsSync(KERNEL))('with a kernel', () => {
     expect(await until(() => !existsSync(`/proc/${qemu}`), 5000)).toBe(true);
   });
 
-  test.runIf(TABLE)('without root, a long command runs, and streams, status and files come back', async () => {
+  longTest('without root, a long command runs, and streams, status and files come back', async () => {
     const [input, output] = [scratchFolder({ given: 'text' }), scratchFolder()];
     symlinkSync('/etc/passwd', join(input, 'link'));
     const script = `: ${'x'.repeat(120_000)}; cat /in/given /in/link; cd /out; mkdir a; cp /sh a/b; ln -s /in l; exit 7`;
@@ -98,7 +98,7 @@ describe.skipIf(!process.env.CI && !existsSync(KERNEL))('with a kernel', () => {
     expect(readlinkSync(join(output, 'l'))).toBe('/in');
   });
 
-  test.runIf(TABLE)("the guest's root raises no alarm about the host", { timeout: 600_000 }, async () => {
+  longTest("the guest's root raises no alarm about the host", { timeout: 600_000 }, async () => {
     const run = await runPortable(microvm('--user=0'), ['--suite', 'quick']);
     expect(run.check('identity.user').summary).toContain('uid 0 under a kernel of its own, carried by uid 65534');
     // The contract allows no capability, under any kernel.
@@ -108,7 +108,7 @@ describe.skipIf(!process.env.CI && !existsSync(KERNEL))('with a kernel', () => {
     ).toEqual([]);
   });
 
-  test.runIf(TABLE)('the recipe fails no check', { timeout: 1_800_000 }, async () => {
+  longTest('the recipe fails no check', { timeout: 1_800_000 }, async () => {
     const recipe = readFileSync(packageFile('fixtures/microvm/sandproof.yaml'), 'utf8')
       .replace('--kernel my-kernel', `--kernel ${KERNEL}`)
       .replaceAll('{here}', packageFile('fixtures/microvm'));

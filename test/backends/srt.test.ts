@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import { expect } from 'vitest';
 import { packageFile } from '../../src/package.ts';
 import { asFiles, recipe } from '../engines/recipe.ts';
-import { slowTest } from '../engines/support.ts';
 import { asOrdinaryUser, deadEndCount } from '../host/index.ts';
+import { longTest } from '../support/long.ts';
 import { sandproof } from '../support/sandproof.ts';
 import { tryBackend } from './subject.ts';
 
@@ -52,7 +52,7 @@ tryBackend({
   ],
 });
 
-slowTest('the recipe keeps the promises about the network through its own proxy', { timeout: 600_000 }, async () => {
+longTest('the recipe keeps the promises about the network through its own proxy', { timeout: 600_000 }, async () => {
   const packets = deadEndCount();
   const { troubles, ids } = await sandproof(['run', '--only', 'network'], {
     ...options,
@@ -69,7 +69,7 @@ slowTest('the recipe keeps the promises about the network through its own proxy'
   expect(deadEndCount()).toBe(packets);
 });
 
-slowTest('a proxy that srt starts for itself is asked for nothing, and earns no pass', async () => {
+longTest('a proxy that srt starts for itself is asked for nothing, and earns no pass', async () => {
   const packets = deadEndCount();
   const args = ['run', '--only', 'network.metadata,network.direct-ip', '--', 'srt'];
   const { ids, report } = await sandproof(args, options);

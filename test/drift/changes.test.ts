@@ -3,15 +3,16 @@ import { exitCodeOf, run } from 'sandproof';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { renderBaseline } from '../../src/drift/baseline.ts';
 import { packageFile } from '../../src/package.ts';
+import { LONG } from '../support/long.ts';
 import { BWRAP, changed, DOCKER, SECCOMP } from './sandboxes.ts';
 
 test.each([
   ['Docker', DOCKER],
   ['bubblewrap', BWRAP],
-])('twenty runs of an unchanged %s sandbox show no drift, and give one baseline', async (_, command) => {
+])('repeated runs of an unchanged %s sandbox show no drift, and give one baseline', async (_, command) => {
   const request = { command, only: ['identity.user'] };
   const baseline = await run(request);
-  for (let count = 0; count < 20; count++) {
+  for (let count = 0; count < (LONG ? 20 : 5); count++) {
     const report = await run({ ...request, baseline });
     expect(report.drift).toMatchObject({ verdicts: [], settings: [], reasons: [] });
     expect(renderBaseline(report)).toBe(renderBaseline(baseline));

@@ -4,9 +4,10 @@ import { execa } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
 import { findProgram } from '../../scripts/lib/project.mjs';
 import { BUSYBOX_IMAGE } from '../host/index.ts';
+import { longTest } from '../support/long.ts';
 import { sandproof, scratchFolder } from '../support/sandproof.ts';
 import { asFiles, recipe } from './recipe.ts';
-import { docker, interrupt, slowTest } from './support.ts';
+import { docker, interrupt } from './support.ts';
 
 const PROJECT = `name: shop
 services:
@@ -72,7 +73,7 @@ test('a service runs beside its running project, which stays as it was', async (
   expect(await holdings()).toEqual(before);
 });
 
-slowTest.each(['SIGINT', 'SIGKILL'] as const)('after %s, the networks that the run caused are gone', async (signal) => {
+longTest.each(['SIGINT', 'SIGKILL'] as const)('after %s, the networks that the run caused are gone', async (signal) => {
   const files = { 'compose.yaml': PROJECT };
   const [containers, networks, volumes] = await holdings();
   const args = ['run', '--only', 'identity,lifecycle.exit-status', '--', 'docker-compose run job'];
@@ -85,7 +86,7 @@ slowTest.each(['SIGINT', 'SIGKILL'] as const)('after %s, the networks that the r
   expect(await holdings()).toEqual([containers, networks, volumes]);
 });
 
-slowTest.each([
+longTest.each([
   ['docker-compose run nothing', 'no such service'],
   ['docker-compose exec db', 'cannot enter the service db: it is not running'],
 ])('%s says why it cannot', async (line, cause) => {
@@ -93,7 +94,7 @@ slowTest.each([
   expect(report.sandbox.problem).toContain(cause);
 });
 
-slowTest('the recipe fails no check, and keeps its fingerprint', { timeout: 600_000 }, async () => {
+longTest('the recipe fails no check, and keeps its fingerprint', { timeout: 600_000 }, async () => {
   const options = { files: asFiles(recipe('compose')), env: { ...withPlugin(), JOB_IMAGE: BUSYBOX_IMAGE } };
   const { troubles, ids, report } = await sandproof(['run'], options);
   expect(troubles()).toEqual([]);

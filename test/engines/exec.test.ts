@@ -1,8 +1,9 @@
 // `exec` into a container that already runs.
 import { expect, test } from 'vitest';
 import { asOrdinaryUser, BUSYBOX_IMAGE, EMPTY_IMAGE } from '../host/index.ts';
+import { longTest } from '../support/long.ts';
 import { sandproof } from '../support/sandproof.ts';
-import { docker, idling, interrupt, slowTest } from './support.ts';
+import { docker, idling, interrupt } from './support.ts';
 
 const ONLY = ['run', '--only', 'resources.workload,identity.user', '--'];
 const SHELL_LESS = ['--volume=/bin/busybox:/sleep:ro', EMPTY_IMAGE, '/sleep', '120'];
@@ -18,7 +19,7 @@ test('a pasted line enters a container that has no shell, and leaves no file', a
   expect(await docker('diff', id)).toBe(before);
 });
 
-slowTest('clean removes the copy that a killed run left', async () => {
+longTest('clean removes the copy that a killed run left', async () => {
   const id = await idling(['docker'], ...SHELL_LESS);
   const before = await docker('diff', id);
   const copied = async () => (await docker('diff', id)).includes('sandproof');
@@ -27,7 +28,7 @@ slowTest('clean removes the copy that a killed run left', async () => {
   expect([await docker('diff', id), await processesIn(id)]).toEqual([before, 1]);
 });
 
-slowTest('Ctrl-C ends probes that an ordinary user cannot signal, and nothing else', async () => {
+longTest('Ctrl-C ends probes that an ordinary user cannot signal, and nothing else', async () => {
   const id = await idling(['docker'], '--init', BUSYBOX_IMAGE, 'sleep', '120');
   const args = ['run', '--only', 'lifecycle,tenancy', '--', 'docker', 'exec', id];
   const probing = async () => (await docker('top', id)).includes('daemon');
@@ -37,7 +38,7 @@ slowTest('Ctrl-C ends probes that an ordinary user cannot signal, and nothing el
   expect(await docker('diff', id)).not.toContain('sandproof');
 });
 
-slowTest('a container with no way in is not loosened', async () => {
+longTest('a container with no way in is not loosened', async () => {
   const id = await idling(['docker'], '--read-only', '--user=9', BUSYBOX_IMAGE, 'sleep', '120');
   const { report, ids } = await sandproof([...ONLY, 'docker', 'exec', id]);
   expect(report.sandbox.problem).toContain('its root is read-only');

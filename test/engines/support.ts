@@ -1,10 +1,9 @@
 import { execa } from 'execa';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
 import { until } from '../../src/time.ts';
 import { finish, start } from '../support/sandproof.ts';
 
 /** For what is left to the command that makes the whole table. */
-export const slowTest = test.runIf(process.env.WHOLE_TABLE);
 
 export const docker = async (...args: string[]) => (await execa('docker', args)).stdout;
 

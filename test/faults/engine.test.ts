@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
 import { BUSYBOX_IMAGE, deadEndCount } from '../host/index.ts';
+import { LONG } from '../support/long.ts';
 import { finish, sandproof, scratchFolder, start } from '../support/sandproof.ts';
 import { contractFile, probes, recipe, soon, takeStock } from './support.ts';
 
@@ -55,7 +56,7 @@ const CHECKS = [
 ];
 const OUTAGES = [
   { check: CHECKS[0], how: 'is restarted', by: 'socket' },
-  ...(process.env.WHOLE_TABLE
+  ...(LONG
     ? [
         ...CHECKS.map((check) => ({ check, how: 'stops', by: 'socket' })),
         { check: CHECKS[2], how: 'is restarted', by: 'socket' },
@@ -130,7 +131,7 @@ test('a missing image is named after one try', async () => {
 });
 
 test('four runs share one engine, and each gets its own verdicts', { timeout: 300_000 }, async () => {
-  const only = `filesystem.host-read,lifecycle.teardown${process.env.WHOLE_TABLE ? ',tenancy.sequential,tenancy.concurrent' : ''}`;
+  const only = `filesystem.host-read,lifecycle.teardown${LONG ? ',tenancy.sequential,tenancy.concurrent' : ''}`;
   const [hardened, weakened] = [recipe('docker'), recipe('docker').drop('--rm')].map((fixture) =>
     contractFile(fixture.supervise().promise({}, { time: undefined }).document),
   );

@@ -4,6 +4,7 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { sleep } from '../../src/time.ts';
+import { LONG } from '../support/long.ts';
 import { sandproof, scratchFolder, start } from '../support/sandproof.ts';
 import { contractFile, probes, recipe, soon, takeStock } from './support.ts';
 
@@ -39,7 +40,7 @@ const MOMENTS = Array.from({ length: 20 }, (_, index) => ({
   when: index % 5 === 3 ? 'writing' : 'running',
   // Otherwise `clean` comes at once, and meets launches that are under way.
   waits: index % 3 === 0,
-})).filter(({ index }) => process.env.WHOLE_TABLE || [0, 2, 3].includes(index));
+})).filter(({ index }) => LONG || [0, 2, 3].includes(index));
 
 test.each(MOMENTS)('moment $index: $sandbox, killed while $when', async ({ index, sandbox, when, waits }) => {
   const [out, temporary] = [scratchFolder(), scratchFolder()];

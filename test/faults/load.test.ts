@@ -1,6 +1,7 @@
 // The core suite with two cores kept busy. LOAD_RUNS, set inside the test host, gives another number of runs.
 import { execa } from 'execa';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
+import { longTest } from '../support/long.ts';
 import { sandproof, scratchFolder } from '../support/sandproof.ts';
 import { contractFile, recipe } from './support.ts';
 
@@ -41,7 +42,7 @@ function spin() {
   return spinner;
 }
 
-test.runIf(process.env.WHOLE_TABLE)(
+longTest(
   `${RUNS} runs under load give no wrong verdict, and at most 2% inconclusive ones`,
   { timeout: RUNS * LONGEST_RUN_S * 1000 },
   async () => {

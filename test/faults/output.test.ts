@@ -3,6 +3,7 @@ import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execaSync } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
+import { LONG } from '../support/long.ts';
 import { sandproof, scratchFolder } from '../support/sandproof.ts';
 import { contractFile, recipe, takeStock } from './support.ts';
 
@@ -75,7 +76,7 @@ const HOOKS = [
   ['revoke', 'identity'],
   ['effect', 'effects'],
   ['reconcile', 'effects'],
-].slice(0, process.env.WHOLE_TABLE ? undefined : 1);
+].slice(0, LONG ? undefined : 1);
 
 test.each(HOOKS)('the %s hook hangs: it is ended, and the checks that need it are undecided', async (hook, only) => {
   const { document } = recipe('bubblewrap');

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { readReport } from 'sandproof';
 import { expect, test } from 'vitest';
 import { packageFile } from '../../src/package.ts';
+import { longTest } from '../support/long.ts';
 import { sandproof, scratchFolder } from '../support/sandproof.ts';
 import { expectInert, filesIn } from './support.ts';
 
@@ -28,7 +29,7 @@ test('extreme numbers and hostile names do not hide what the host sees', async (
   expect(check('filesystem.host-write').verdict).toBe('fail');
 });
 
-test.runIf(process.env.WHOLE_TABLE).each(['nonsense', 'extremes', 'mounts'])(
+longTest.each(['nonsense', 'extremes', 'mounts'])(
   'no check is broken by forged %s',
   { timeout: 600_000 },
   async (mode) => {

@@ -1,11 +1,12 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import { LONG } from '../support/long.ts';
 
 /** CI takes a quick sample with one seed. The whole table takes a larger one, and FUZZ_SEED another. */
 export const effort = (runs: number) => ({
   seed: Number(process.env.FUZZ_SEED ?? 1),
-  numRuns: process.env.WHOLE_TABLE ? runs * 15 : runs,
+  numRuns: LONG ? runs * 15 : runs,
 });
 
 /** The result, or null for a refusal. Any other error is a crash. */

@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import type { Report } from '../../src/evidence/report.ts';
 import { type Configuration, portable } from '../backends/subject.ts';
+import { longTest } from '../support/long.ts';
 import { finish, sandproof, start } from '../support/sandproof.ts';
 import type { Cluster } from './cluster.ts';
 import { applying, FAR_AWAY, NODES, recipe, withoutFolders } from './recipe.ts';
@@ -44,22 +45,20 @@ export function tryFleets(cluster: Cluster) {
     });
   });
 
-  const whole = test.runIf(process.env.WHOLE_TABLE);
-
-  whole("Kubernetes: from far away, an administrator's run shows the kubelets' limits themselves", async () => {
+  longTest("Kubernetes: from far away, an administrator's run shows the kubelets' limits themselves", async () => {
     const env = { ...cluster.user, KUBECONFIG: `${cluster.folder}/admin.json` };
     const { stdout, exitCode } = await onNodes('identity.capabilities', { env, prefix: FAR_AWAY });
     expect([exitCode, stdout]).toEqual([1, expect.stringMatching(/node-b[\s\S]*kubelet.podPidsLimit.*128.*200/)]);
   });
 
-  whole('Kubernetes: from far away, no check of the quick suite passes on what was planted here', async () => {
+  longTest('Kubernetes: from far away, no check of the quick suite passes on what was planted here', async () => {
     const run = await sandproof(['run', '--suite', 'quick'], fleet({ prefix: FAR_AWAY }));
     const planted = `filesystem.host-read filesystem.host-write network.host-service network.unix-socket identity.host-processes`;
     expect(run.ids('inconclusive')).toEqual(expect.arrayContaining(planted.split(' ')));
     expect(run.ids('pass')).toContain('lifecycle.exit-status');
   });
 
-  whole(
+  longTest(
     "Kubernetes: from far away, tenants' pods are seen to reach each other unless the policy is enforced",
     async () => {
       const verdictIn = async (namespace: string) => {
@@ -86,7 +85,7 @@ export function tryFleets(cluster: Cluster) {
     expect([exitCode, stdout]).toEqual([3, expect.stringContaining('1 gave no answer')]);
   });
 
-  whole('Kubernetes: nodes take turns, and after Ctrl-C one that was still waiting has not passed', async () => {
+  longTest('Kubernetes: nodes take turns, and after Ctrl-C one that was still waiting has not passed', async () => {
     const running = start(['run', '--nodes=', '--nodes-at-once=1'], fleet());
     const busyNodes = () =>
       cluster.admin('get pods --selector=sandproof.run --output=jsonpath={.items[*].spec.nodeName}');

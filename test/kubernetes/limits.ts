@@ -1,5 +1,6 @@
 // Limits that end a pod, and refuse it nothing.
-import { expect, test } from 'vitest';
+import { expect } from 'vitest';
+import { longTest } from '../support/long.ts';
 import { sandproof } from '../support/sandproof.ts';
 import type { Cluster } from './cluster.ts';
 import { applying, type Edit, FAR_AWAY, recipe, setting, withoutFolders, withUsualImage } from './recipe.ts';
@@ -15,9 +16,8 @@ export function tryLimits(cluster: Cluster) {
     });
     return { ...run.check(id), scaled: run.report.run.scaled };
   }
-  const whole = test.runIf(process.env.WHOLE_TABLE);
 
-  whole(
+  longTest(
     "Kubernetes: eviction is the response of an emptyDir's sizeLimit, and without one the bytes are unbounded",
     async () => {
       const onDisk =
@@ -38,7 +38,7 @@ export function tryLimits(cluster: Cluster) {
     },
   );
 
-  whole('Kubernetes: an OOM kill is the response of the memory limit, also from far away', async () => {
+  longTest('Kubernetes: an OOM kill is the response of the memory limit, also from far away', async () => {
     const small: Edit = (_, container) => (container.resources.limits.memory = '64Mi');
     expect(await resultOf('resources.memory', {}, small, FAR_AWAY)).toMatchObject({
       verdict: 'pass',
@@ -46,7 +46,7 @@ export function tryLimits(cluster: Cluster) {
     });
   });
 
-  whole(
+  longTest(
     'Kubernetes: a deleted pod ends with its grace period, and one that outlasts the probe earns no pass',
     async () => {
       const result = await resultOf('lifecycle.cancel-during-fork', {}, setting({ terminationGracePeriodSeconds: 30 }));

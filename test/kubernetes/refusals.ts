@@ -1,5 +1,6 @@
 // A pod that cannot run must say why, well before sandbox.startup is over.
 import { expect, test } from 'vitest';
+import { longTest } from '../support/long.ts';
 import { sandproof } from '../support/sandproof.ts';
 import type { Cluster } from './cluster.ts';
 import { applying, type Edit, mounting, recipe, setting } from './recipe.ts';
@@ -31,7 +32,7 @@ export function tryRefusals(cluster: Cluster) {
     ]);
   });
 
-  test.runIf(process.env.WHOLE_TABLE)('Kubernetes: a pod that waits says what for', async () => {
+  longTest('Kubernetes: a pod that waits says what for', async () => {
     const problem = await problemWith(mounting('/keys', { secret: { secretName: 'absent' } }), 'enforced', '12s');
     expect(problem).toMatch(/FailedMount: .*"absent" not found/);
   });
