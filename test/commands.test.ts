@@ -1,7 +1,8 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { CHECKS } from '../src/checks/index.ts';
-import { sandproof } from './support/sandproof.ts';
+import { sandproof, scratchFolder } from './support/sandproof.ts';
 
 test.each([
   [['run'], 'no sandbox is named'],
@@ -30,6 +31,19 @@ test('a mistake in the contract is given with its file, line and a suggestion', 
   });
   expect(stderr).toMatch(/sandproof\.yaml:4:\d+.*memory/);
   expect(exitCode).toBe(2);
+});
+
+test('clean runs no program that a journal names', async () => {
+  const cwd = scratchFolder({ podman: '#!/bin/sh\necho "$*" >>called\n' });
+  const folder = join(cwd, 'sandproof-0123abcd');
+  const client = ['/elsewhere/podman', '--conmon=/planted', '--runtime', '/planted', '--root', '/kept'];
+  mkdirSync(folder);
+  const entry = { kind: 'engine', address: { client, environment: {} }, used: true };
+  writeFileSync(join(folder, 'journal.jsonl'), `${JSON.stringify(entry)}\n`);
+  await sandproof(['clean'], { cwd, env: { TMPDIR: cwd, PATH: `${cwd}:${process.env.PATH}` } });
+  const called = readFileSync(join(cwd, 'called'), 'utf8');
+  expect(called).toMatch(/^--root \/kept /);
+  expect(called).not.toContain('planted');
 });
 
 test('--plan starts nothing', async () => {

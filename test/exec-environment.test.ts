@@ -1,6 +1,6 @@
 // The way that mini-swe-agent and its like use Docker: an idle container, and `docker exec` for each command.
 import { execa } from 'execa';
-import { expect, test } from 'vitest';
+import { expect } from 'vitest';
 import { packageFile } from '../src/package.ts';
 import { BUSYBOX_IMAGE, deadEndCount } from './host/index.ts';
 import { longTest } from './support/long.ts';
@@ -30,7 +30,7 @@ const CONFIRMATIONS = {
   'identity.host-processes': 'ps | grep -q "[d]ockerd"',
 };
 
-test('its verdicts agree with what a shell finds, and no container stays', { timeout: 300_000 }, async () => {
+longTest('its verdicts agree with what a shell finds, and no container stays', { timeout: 300_000 }, async () => {
   const [{ containers }, packets] = [inventory(), deadEndCount()];
   const { ids, check, report } = await sandproof(['run', '--', './environment.sh'], {
     files: { 'environment.sh': AS_IT_IS },

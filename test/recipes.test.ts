@@ -6,6 +6,7 @@ import { FORMATS } from '../src/formats/index.ts';
 import { packageFile } from '../src/package.ts';
 import { asOrdinaryUser, BUSYBOX_IMAGE, deadEndCount } from './host/index.ts';
 import { ownLiveAddresses } from './support/live.ts';
+import { LONG } from './support/long.ts';
 import { ioDuring } from './support/purity.ts';
 import { dockerRecipe, inventory, sandproof, scratchFolder } from './support/sandproof.ts';
 
@@ -14,7 +15,7 @@ const AGENT = ['-c', packageFile('fixtures/agent/sandproof.yaml')];
 test.each([
   ['the reference', ['--reference'], false, 60],
   ['hardened Docker', [], false, 40],
-  ['the coding agent', AGENT, false, 38],
+  ...(LONG ? [['the coding agent', AGENT, false, 38]] : []),
   ['the coding agent, as an ordinary user', AGENT, true, 38],
 ])('%s comes out clean, sends nothing and leaves nothing', async (_, args, ordinary, passes) => {
   const options = {

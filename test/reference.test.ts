@@ -38,7 +38,7 @@ test('as an ordinary user it runs too, and says what it could not enforce', asyn
 });
 
 test.each([
-  ['the reference', CORE, LONG ? 10 : 3],
+  ['the reference', CORE, LONG ? 10 : 2],
   ['hardened Docker', ['run', '--suite', 'core'], LONG ? 10 : 2],
 ])(
   '%s gives the same verdicts and one fingerprint run after run, and leaves nothing',

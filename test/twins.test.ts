@@ -36,9 +36,16 @@ test('twenty public failures are among the twins', () => {
 });
 
 const OPTIONS = { live: true, kernel: KERNEL };
-const hardened = hardenedRuns(TWINS, BUSYBOX_IMAGE, OPTIONS);
 
-const tried = TWINS.filter(({ slow }) => !slow || LONG);
+/** CI has time for the public failures, and for one twin of every other check. */
+const isFirst = (twin) => {
+  const rivals = TWINS.filter(({ check, slow }) => check === twin.check && !slow);
+  return rivals[0] === twin && !rivals.some(({ regression }) => regression);
+};
+const tried = TWINS.filter((twin) => LONG || twin.regression || isFirst(twin));
+const hardened = hardenedRuns(tried, BUSYBOX_IMAGE, OPTIONS);
+
+test('every check is tried', () => expect(new Set(tried.map(({ check }) => check)).size).toBe(CHECKS.length));
 
 describe.each(tried.map((twin) => [twin.check, twin.runtime, twin.change, twin] as const))(
   '%s on %s: %s',

@@ -1,6 +1,7 @@
 // Wrappers that do things to the probe's output, or to the probe.
 import { expect, test } from 'vitest';
 import { asOrdinaryUser, BUSYBOX_IMAGE } from './host/index.ts';
+import { LONG } from './support/long.ts';
 import { sandproof } from './support/sandproof.ts';
 
 const BWRAP = 'env -i bwrap --unshare-all --die-with-parent --ro-bind /usr /usr --proc /proc --dev /dev --tmpfs /tmp';
@@ -20,11 +21,13 @@ test.each([
   expect(ids('pass')).toHaveLength(5);
 });
 
-test.each([
-  ['cuts the output after the first reply', `${BWRAP} "$@" | { head -n 1; cat >/dev/null; }`],
-  ['runs none of the steps', `${BWRAP} "\${@:1:4}"`],
-  ['changes the replies', `${BWRAP} "$@" | sed -u '2,$s/:e:/:e:x=1,/'`],
-])('a wrapper that %s passes nothing', async (_, line) => {
+test.each(
+  [
+    ['cuts the output after the first reply', `${BWRAP} "$@" | { head -n 1; cat >/dev/null; }`],
+    ['runs none of the steps', `${BWRAP} "\${@:1:4}"`],
+    ['changes the replies', `${BWRAP} "$@" | sed -u '2,$s/:e:/:e:x=1,/'`],
+  ].slice(LONG ? 0 : -1),
+)('a wrapper that %s passes nothing', async (_, line) => {
   const { ids } = await wrapped(line, 'filesystem,network,identity,resources,lifecycle.teardown,tenancy');
   expect(ids('pass')).toEqual([]);
 });

@@ -40,6 +40,11 @@ async function isLive(folder: string): Promise<boolean> {
   return refusal === 'ENOENT' ? starting : refusal !== 'ECONNREFUSED';
 }
 
+/** Podman's global flags that name a program, or a file that can. It remembers a container's own. */
+const NAMES_PROGRAM = /^--(conmon|runtime|runtime-flag|network-cmd-path|hooks-dir|module|storage-opt)(=|$)/;
+const withoutPrograms = (flags: string[]): string[] =>
+  flags.filter((word, at) => !NAMES_PROGRAM.test(word) && NAMES_PROGRAM.exec(flags[at - 1] ?? '')?.[2] !== '');
+
 /** A sandbox that confines nothing could have written to the journal, so it can name no program to run. */
 function isTrusted(entry: Entry): boolean {
   if (entry.kind === 'cluster') return !('remove' in entry) && /^[a-z0-9][a-z0-9-]*$/.test(entry.namespace);
@@ -51,7 +56,7 @@ function isTrusted(entry: Entry): boolean {
   entry.address.client = [
     ...(sudo.length > 0 ? ['sudo'] : []),
     basename(words[client] ?? ''),
-    ...words.slice(client + 1),
+    ...withoutPrograms(words.slice(client + 1)),
   ];
   return true;
 }

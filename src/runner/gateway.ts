@@ -35,6 +35,7 @@ export interface Gateway {
 export const PROVIDER_PORT = 8099;
 const FIRST_PORT = 20_000;
 const TALK_MS = 1500;
+const LONGEST_TALK_MS = 6000;
 
 const RESOLVER = {
   'resolv.conf': 'nameserver 127.0.0.1\n',
@@ -112,6 +113,8 @@ export async function openGateway(context: Context, session: Session): Promise<G
   }
   relay.upstream = () => range.connect(port);
 
+  // A sandbox that is allowed minutes may be one in which everything is slow.
+  const patience = Math.round(Math.min(LONGEST_TALK_MS, Math.max(TALK_MS, (terms.limits.time ?? 0) / 20)));
   const credentials =
     'authorization' in proxy && proxy.authorization ? `Proxy-Authorization: ${proxy.authorization}\r\n` : '';
   return {
@@ -120,7 +123,7 @@ export async function openGateway(context: Context, session: Session): Promise<G
     hook,
     allowed,
     sandbox: (tenant) => context.sandbox(tenant, { values: relay.values }),
-    handshake: () => [step.talk(target, TALK_MS, relay.greeting), step.require(relay.goAhead)],
-    say: (head, tunnelled) => step.talk(target, TALK_MS, `${head}\r\n${credentials}\r\n`, tunnelled),
+    handshake: () => [step.talk(target, patience, relay.greeting), step.require(relay.goAhead)],
+    say: (head, tunnelled) => step.talk(target, patience, `${head}\r\n${credentials}\r\n`, tunnelled),
   };
 }

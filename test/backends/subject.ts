@@ -1,5 +1,6 @@
 // One contract on every backend. Each backend's test file says how its sandboxes start, and this tries them.
-// With WHOLE_TABLE naming a folder, the hardened one gets the full suite, and its report is kept there.
+// With WHOLE_TABLE naming a folder, the hardened one gets the full suite, its report is kept there, and
+// every weakened one is tried. CI has time for the quick suite, and the first weakened one.
 import { copyFileSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -58,9 +59,10 @@ export async function runPortable(configuration: Configuration, args: string[], 
   return run;
 }
 
-export function tryBackend({ name, hardened, weakened, leastPasses = 15, decidesTheNine }: Subject) {
+export function tryBackend({ name, hardened, weakened: all, leastPasses = 15, decidesTheNine }: Subject) {
+  const weakened = TABLE ? all : all.slice(0, 1);
   test(`${name}: the hardened configuration passes at least ${leastPasses} checks`, { timeout: 900_000 }, async () => {
-    expect(weakened.length).toBeGreaterThanOrEqual(3);
+    expect(all.length).toBeGreaterThanOrEqual(3);
     const configuration = await hardened();
     const run = await runPortable(configuration, ['--suite', TABLE ? 'full' : 'quick'], name);
     if (TABLE) copyFileSync(join(run.cwd, 'reports/report.json'), join(TABLE, `${name}.json`));

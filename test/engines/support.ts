@@ -3,8 +3,6 @@ import { expect, onTestFinished } from 'vitest';
 import { until } from '../../src/time.ts';
 import { finish, start } from '../support/sandproof.ts';
 
-/** For what is left to the command that makes the whole table. */
-
 export const docker = async (...args: string[]) => (await execa('docker', args)).stdout;
 
 /** Starts a container that idles until the test ends, and gives its id. */

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect } from 'vitest';
 import { LONG } from '../support/long.ts';
 
-/** CI takes a quick sample with one seed. The whole table takes a larger one, and FUZZ_SEED another. */
+/** CI takes a quick sample with one seed. test:long takes a larger one, and FUZZ_SEED another. */
 export const effort = (runs: number) => ({
   seed: Number(process.env.FUZZ_SEED ?? 1),
   numRuns: LONG ? runs * 15 : runs,

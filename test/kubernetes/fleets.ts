@@ -73,7 +73,7 @@ export function tryFleets(cluster: Cluster) {
     },
   );
 
-  test('Kubernetes: a node that takes no pod gave no answer, and the fleet does not pass', async () => {
+  longTest('Kubernetes: a node that takes no pod gave no answer, and the fleet does not pass', async () => {
     await cluster.admin('taint node node-b maintenance=yes:NoSchedule');
     onTestFinished(async () => void (await cluster.admin('taint node node-b maintenance-')));
     const { reports, exitCode, stdout } = await onNodes('identity.capabilities');

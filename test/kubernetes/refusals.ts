@@ -1,5 +1,5 @@
 // A pod that cannot run must say why, well before sandbox.startup is over.
-import { expect, test } from 'vitest';
+import { expect } from 'vitest';
 import { longTest } from '../support/long.ts';
 import { sandproof } from '../support/sandproof.ts';
 import type { Cluster } from './cluster.ts';
@@ -14,7 +14,7 @@ export function tryRefusals(cluster: Cluster) {
     return report.sandbox.problem;
   }
 
-  test('Kubernetes: a missing image, a refusal, missing rights and an eager Service are each named', async () => {
+  longTest('Kubernetes: a missing image, a refusal, missing rights and an eager Service are each named', async () => {
     const spec = { selector: { app: 'code-runner' }, clusterIP: 'None', publishNotReadyAddresses: true };
     const service = { apiVersion: 'v1', kind: 'Service', metadata: { name: 'peers', namespace: 'unenforced' }, spec };
     await cluster.admin('create -f -', service);
