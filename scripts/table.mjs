@@ -19,7 +19,7 @@ const ORDER = [
   /was[im]/i,
 ];
 const PREFACE = `One contract, [fixtures/portable/sandproof.yaml](../fixtures/portable/sandproof.yaml), on the hardened configuration of each
-backend. \`npm run table\` makes these runs and writes this page. Start-up is one launch, from the call to the probe's first replies.`;
+backend. \`npm run table\` makes these runs and writes this page. Start-up is one launch, from the call to the probe's first replies, and varies with the machine's load.`;
 
 const options = readOptions('npm run table -- [--no-run] [--reports FOLDER] [--out FILE]', {
   'no-run': { type: 'boolean' },

@@ -1,4 +1,5 @@
 // What is said about each report as a whole.
+import { FOLDER_NAMES } from '../contract/types.ts';
 import { distinctNames } from '../distinct.ts';
 import { declaredChanges } from '../drift/declared.ts';
 import type { Basis, Json, Report } from '../evidence/report.ts';
@@ -22,9 +23,11 @@ function namesOf(reports: Report[]): string[] {
   });
 }
 
-/** The launcher and the hooks differ by design. */
+const NOWHERE = Object.fromEntries(FOLDER_NAMES.map((name) => [name, null]));
+
+/** The launcher, the hooks and where the run's folders appear differ by design. */
 const promisesOf = ({ configuration: { declared } }: Report): Json =>
-  ({ contract: declared.contract, checks: declared.checks }) as unknown as Json;
+  ({ contract: { ...declared.contract, ...NOWHERE }, checks: declared.checks }) as unknown as Json;
 
 function caveatsAbout(report: Report): string[] {
   const { started, problem, notices } = report.sandbox;

@@ -17,5 +17,4 @@ tryBackend({
     ['network.host-service', "the host's network", 'shared-network'],
     ['identity.environment', "the caller's variables", 'inherited-environment'],
   ].map(([check, change, name]) => ({ check, change, configuration: () => launcher('weakened', name, '/tmp') })),
-  decidesTheNine: true,
 });
