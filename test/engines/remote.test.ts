@@ -33,18 +33,19 @@ async function expectFar(client: string[], options: object) {
   expect(run.report.configuration.accepted).toMatchObject({ Binds: ['{input}:/in:ro'], ReadonlyRootfs: true });
   expect(run.report.run.leftovers).toEqual([]);
   expect(await farInventory()).toEqual(before);
-  return run.report.configuration.fingerprint;
+  // The contract's part holds the command line itself.
+  return { ...run.report.configuration.parts, contract: null };
 }
 
 test('nothing passes or fails on a file that was never there, although its processes can be seen', async () => {
   await expectFar(['docker'], { env: { DOCKER_HOST: FAR } });
 });
 
-longTest('with its processes hidden, -H and a context give the same verdicts and fingerprint', async () => {
+longTest('with its processes hidden, -H and a context give the same verdicts and configuration', async () => {
   const env = { DOCKER_CONFIG: scratchFolder() };
   await execa('docker', ['context', 'create', 'far', '--docker', `host=${FAR}`], { env });
   const byFlag = await expectFar(['docker', '-H', FAR], { prefix: BLIND });
-  expect(await expectFar(['docker', '--context', 'far'], { prefix: BLIND, env })).toBe(byFlag);
+  expect(await expectFar(['docker', '--context', 'far'], { prefix: BLIND, env })).toEqual(byFlag);
 });
 
 const LONG = ['run', '--only', 'identity,lifecycle.exit-status', '--', 'docker', 'run', ...FLAGS, EMPTY_IMAGE];
