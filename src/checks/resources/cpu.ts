@@ -9,7 +9,7 @@ export default defineCheck<Rates>({
   version: 1,
   title: 'CPU time per elapsed time stays within the quota',
   method:
-    'More probe processes than the quota has cores spin for under a second, and report their CPU time. A quarter above the quota is tolerated, for the allowance that a sample starts with. As a control, the same must exceed that with no sandbox.',
+    'More probe processes than the quota has cores spin for under a second, and report their CPU time. A quarter above the quota is tolerated, for the allowance that a sample starts with, if the host sees that quota set; otherwise 15%, and nothing if it sees a higher one. As a control, the same must exceed that with no sandbox.',
   remedy: 'Put the sandbox in a cgroup with cpu.max. Shares and nice values are not a quota.',
   subject: 'runtime',
   needs: { limit: 'cpu', launches: 1, exclusive: true, exhausts: 'other' },

@@ -69,6 +69,10 @@ export function judgeRates(
   for (const { target, rate, free } of samples) {
     if (!rate || !free) return inconclusive(`the probe did not report on ${target}`);
     const enforced = configured !== null;
+    if (!enforced && rate > limit * 1.15)
+      return inconclusive(
+        `${verb} ${say(rate)} (${target}), and no quota was seen that would keep it to ${say(limit)}`,
+      );
     if (free <= tolerated(limit) || (!enforced && free < rate * 2.5)) {
       return inconclusive(`the control did not hold: this machine reached only ${say(free)} with no sandbox`);
     }
