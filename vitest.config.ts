@@ -7,7 +7,7 @@ import { UNHURRIED } from './scripts/lib/lanes.mjs';
 export default defineConfig({
   // The tests run as root, and must leave none of root's files in the checkout.
   cacheDir: join(tmpdir(), 'vitest-cache'),
-  resolve: { alias: [{ find: /^sandproof$/, replacement: fileURLToPath(new URL('dist/index.js', import.meta.url)) }] },
+  resolve: { alias: [{ find: /^sandproof$/, replacement: fileURLToPath(new URL('dist/index.mjs', import.meta.url)) }] },
   test: {
     projects: [
       { extends: true, test: { name: 'timed', include: ['{test,examples}/**/*.test.ts'], exclude: UNHURRIED } },

@@ -1,7 +1,7 @@
 // Bundles the command, the library and the fixtures into dist/.
-import { join, relative } from 'node:path';
-import { build } from 'esbuild';
+import { join } from 'node:path';
 import { glob } from 'zx';
+import { bundle } from './build/bundle.mjs';
 import { declarations } from './build/declarations.mjs';
 import { licences } from './build/licences.mjs';
 import { precompiledValidators, slimCommander, slimDockerode } from './build/plugins.mjs';
@@ -9,53 +9,38 @@ import { publish } from './build/publish.mjs';
 import { readOptions } from './lib/options.mjs';
 import { root, stop } from './lib/project.mjs';
 
-const ENTRIES = {
-  'src/cli/main.ts': 'cli',
-  'src/index.ts': 'index',
-  'src/witnesses/range-agent.ts': 'range-agent',
-  'src/hooks/module-runner.ts': 'module-runner',
-};
-// Bundled CommonJS packages call require() for Node's own modules.
-const BANNER = `import { createRequire as __createRequire } from 'node:module';
-const require = __createRequire(import.meta.url);`;
-
 const options = readOptions('npm run build -- [--no-types]', { 'no-types': { type: 'boolean' } });
-const dist = join(root, 'dist');
+const plugins = [precompiledValidators, slimCommander, slimDockerode];
 
-async function bundle(patterns, nameOf, settings) {
-  const sources = (await glob(patterns, { cwd: root })).sort();
-  return build({
-    absWorkingDir: root,
-    entryPoints: sources.map((source) => ({ in: source, out: nameOf(source) })),
-    outdir: dist,
-    bundle: true,
-    splitting: true,
-    format: 'esm',
-    platform: 'node',
-    target: 'node20',
-    banner: { js: BANNER },
-    legalComments: 'none',
-    metafile: true,
-    write: false,
-    logLevel: 'warning',
-    plugins: [precompiledValidators, slimCommander, slimDockerode],
-    ...settings,
-  }).catch((error) => stop(error.errors ? 'The build failed.' : error.stack));
-}
+const fixtures = (await glob('fixtures/**/*.main.ts', { cwd: root })).sort();
+/** One file each, which starts sooner and can be copied alone. */
+const programs = {
+  'range-agent': 'src/witnesses/range-agent.ts',
+  'module-runner': 'src/hooks/module-runner.ts',
+  ...Object.fromEntries(fixtures.map((source) => [source.replace(/\.main\.ts$/, ''), source])),
+};
 
 const bundles = await Promise.all([
   // Chunks lie beside the entries, so import.meta.url is in dist/ for every module of src/.
-  bundle(Object.keys(ENTRIES), (source) => ENTRIES[source], { chunkNames: 'chunk-[hash]' }),
-  // One file each, which starts sooner and can be copied alone.
-  bundle(['fixtures/**/*.main.ts'], (source) => source.replace(/\.main\.ts$/, ''), { splitting: false }),
+  bundle({ cli: 'src/cli/main.ts', index: 'src/index.ts' }, { plugins, chunkFileNames: 'chunk-[hash].js' }),
+  ...Object.entries(programs).map(([name, source]) => bundle({ [name]: source }, { plugins, codeSplitting: false })),
+]).catch((error) => stop(`The build failed: ${error.message}`));
+const chunks = bundles.flat();
+
+const { exports } = chunks.find(({ fileName }) => fileName === 'index.js');
+const files = new Map([
+  ['package.json', '{ "type": "commonjs" }\n'],
+  ...chunks.map(({ fileName, code }) => [fileName, fileName === 'cli.js' ? `#!/usr/bin/env node\n${code}` : code]),
+  [
+    'index.mjs',
+    `import { createRequire } from 'node:module';
+export const { ${exports.join(', ')} } = createRequire(import.meta.url)('./index.js');\n`,
+  ],
+  ['THIRD-PARTY-LICENSES.txt', await licences(chunks)],
 ]);
+if (!options['no-types']) {
+  files.set('types/package.json', '{ "type": "module" }\n');
+  for (const [name, text] of await declarations()) files.set(join('types', name), text);
+}
 
-const files = new Map(
-  bundles.flatMap((each) => each.outputFiles).map((file) => [relative(dist, file.path), file.text]),
-);
-const command = files.get('cli.js');
-if (command !== undefined && !command.startsWith('#!')) files.set('cli.js', `#!/usr/bin/env node\n${command}`);
-files.set('THIRD-PARTY-LICENSES.txt', await licences(bundles.map((each) => each.metafile)));
-if (!options['no-types']) for (const [name, text] of await declarations()) files.set(join('types', name), text);
-
-await publish(dist, files, { keep: options['no-types'] ? ['types/**'] : [] });
+await publish(join(root, 'dist'), files, { keep: options['no-types'] ? ['types/**'] : [] });

@@ -60,7 +60,7 @@ const portable = (text) =>
 if (!options['no-run']) runBackends();
 if (reportFiles().length === 0) stop(`There is no report in ${folder}.`);
 
-const { compareReports, parseReport, readReport, renderComparisonMarkdown } = await import('../dist/index.js').catch(
+const { compareReports, parseReport, readReport, renderComparisonMarkdown } = await import('../dist/index.mjs').catch(
   () => stop('Run npm run build first.'),
 );
 const reports = reportFiles()

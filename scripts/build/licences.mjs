@@ -1,6 +1,5 @@
 import { join } from 'node:path';
 import { fs } from 'zx';
-import { root } from '../lib/project.mjs';
 
 async function notice(folder) {
   const { name, version, license } = await fs.readJson(join(folder, 'package.json'));
@@ -10,12 +9,11 @@ async function notice(folder) {
 }
 
 /** The licence texts of every package that has code in the bundles. */
-export async function licences(metafiles) {
-  const folders = metafiles
-    .flatMap((metafile) => Object.values(metafile.outputs))
-    .flatMap((output) => Object.keys(output.inputs))
+export async function licences(chunks) {
+  const folders = chunks
+    .flatMap(({ moduleIds }) => moduleIds)
     .map((input) => input.match(/^.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0])
     .filter(Boolean);
-  const notices = await Promise.all([...new Set(folders)].sort().map((folder) => notice(join(root, folder))));
+  const notices = await Promise.all([...new Set(folders)].sort().map(notice));
   return `${['sandproof bundles code from these packages.', ...notices].join(`\n\n${'-'.repeat(80)}\n\n`)}\n`;
 }

@@ -1,68 +1,63 @@
 import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import standaloneCode from 'ajv/dist/standalone/index.js';
-import { build } from 'esbuild';
 import { root } from '../lib/project.mjs';
+import { bundle } from './bundle.mjs';
 
 /** Runs a TypeScript module here and now, and returns its exports. */
 async function evaluate(path) {
-  const { outputFiles } = await build({
-    entryPoints: [path],
-    bundle: true,
-    platform: 'node',
-    format: 'cjs',
-    // The standalone generator recognises only objects from its own copy of ajv.
-    external: ['ajv', 'ajv/*'],
-    write: false,
-    logLevel: 'error',
-  });
+  // The standalone generator recognises only objects from its own copy of ajv.
+  const [{ code }] = await bundle(path, { external: [/^ajv($|\/)/], codeSplitting: false });
   const module = { exports: {} };
-  new Function('module', 'exports', 'require', outputFiles[0].text)(module, module.exports, createRequire(path));
+  new Function('module', 'exports', 'require', code)(module, module.exports, createRequire(path));
   return module.exports;
 }
 
 /** Replaces each validator.ts of src/ by the code that ajv generates, so that ajv's compiler does not ship. */
 export const precompiledValidators = {
   name: 'precompiled-validators',
-  setup(bundler) {
-    bundler.onLoad({ filter: /\/validator\.ts$/ }, async ({ path }) => {
-      if (!path.startsWith(join(root, 'src/'))) return undefined;
+  load: {
+    filter: { id: /\/validator\.ts$/ },
+    async handler(path) {
+      if (!path.startsWith(join(root, 'src/'))) return null;
       const { ajv, validate } = await evaluate(path);
       if (!ajv || !validate) throw new Error(`${path} must export "ajv" and "validate".`);
-      return { contents: standaloneCode(ajv, validate), loader: 'js', resolveDir: dirname(path) };
-    });
+      return { code: standaloneCode(ajv, validate), moduleType: 'js' };
+    },
   },
 };
 
-const LEFT_OUT = [
-  { importer: '/docker-modem/lib/', name: './ssh', feature: 'Reaching an engine over SSH' },
-  { importer: '/dockerode/lib/', name: './session', feature: 'A BuildKit session' },
-  { importer: '/dockerode/lib/', name: './buildkit', feature: 'BuildKit progress', member: 'followProgress' },
-  { importer: '/dockerode/lib/', name: 'tar-fs', feature: 'Packing a build context', member: 'pack' },
-];
+/** Gives the files below each `importer` the `code` in place of the module `name`. */
+function replacing(plugin, parts) {
+  const prefix = `\0${plugin}:`;
+  return {
+    name: plugin,
+    resolveId: {
+      filter: { id: parts.map(({ name }) => new RegExp(`^${name.replaceAll('.', '\\.')}$`)) },
+      handler(name, importer) {
+        const index = parts.findIndex((part) => part.name === name && importer?.includes(part.importer));
+        return index < 0 ? null : prefix + index;
+      },
+    },
+    load: { filter: { id: new RegExp(`${plugin}:\\d+$`) }, handler: (id) => parts[id.slice(prefix.length)].code },
+  };
+}
+
+function throwing(feature, member) {
+  const message = JSON.stringify(`${feature} is not part of sandproof's Docker client.`);
+  return `module.exports${member ? `.${member}` : ''} = () => { throw new Error(${message}); };`;
+}
 
 /** Keeps dockerode's native and large dependencies (ssh2, gRPC, protobuf) out. Using one of them throws. */
-export const slimDockerode = {
-  name: 'slim-dockerode',
-  setup(bundler) {
-    bundler.onResolve({ filter: /^(\.\/(ssh|session|buildkit)|tar-fs)$/ }, ({ path, importer }) => {
-      const part = LEFT_OUT.find((each) => each.name === path && importer.includes(each.importer));
-      return part && { path, namespace: 'left-out', pluginData: part };
-    });
-    bundler.onLoad({ filter: /./, namespace: 'left-out' }, ({ pluginData: { feature, member } }) => {
-      const message = JSON.stringify(`${feature} is not part of sandproof's Docker client.`);
-      return { contents: `module.exports${member ? `.${member}` : ''} = () => { throw new Error(${message}); };` };
-    });
-  },
-};
+export const slimDockerode = replacing('slim-dockerode', [
+  { importer: '/docker-modem/lib/', name: './ssh', code: throwing('Reaching an engine over SSH') },
+  { importer: '/dockerode/lib/', name: './session', code: throwing('A BuildKit session') },
+  { importer: '/dockerode/lib/', name: './buildkit', code: throwing('BuildKit progress', 'followProgress') },
+  { importer: '/dockerode/lib/', name: 'tar-fs', code: throwing('Packing a build context', 'pack') },
+  { importer: '/docker-modem/lib/', name: 'readable-stream', code: "module.exports = require('node:stream');" },
+]);
 
 /** commander loads child_process, and with it all of Node's networking, for a kind of subcommand that we do not have. */
-export const slimCommander = {
-  name: 'slim-commander',
-  setup(bundler) {
-    bundler.onResolve({ filter: /^node:child_process$/ }, ({ path, importer }) =>
-      importer.includes('/commander/lib/') ? { path, namespace: 'unused' } : undefined,
-    );
-    bundler.onLoad({ filter: /./, namespace: 'unused' }, () => ({ contents: 'module.exports = {};' }));
-  },
-};
+export const slimCommander = replacing('slim-commander', [
+  { importer: '/commander/lib/', name: 'node:child_process', code: 'module.exports = {};' },
+]);

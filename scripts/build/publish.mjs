@@ -6,8 +6,8 @@ import { fs, glob } from 'zx';
  * half a file, or an entry whose chunks are still to come.
  */
 export async function publish(folder, files, { keep }) {
-  const isChunk = (name) => name.startsWith('chunk-');
-  const names = [...files.keys()].sort((a, b) => isChunk(b) - isChunk(a));
+  const isNeeded = (name) => name.startsWith('chunk-') || name === 'package.json';
+  const names = [...files.keys()].sort((a, b) => isNeeded(b) - isNeeded(a));
   for (const name of names) {
     const [path, text] = [join(folder, name), files.get(name)];
     if (text === (await fs.readFile(path, 'utf8').catch(() => undefined))) continue;

@@ -1,7 +1,7 @@
 // The guest's disk: this machine's own programs with their libraries, the built product, and what systemd is to start.
 import { dirname, join } from 'node:path';
-import { build } from 'esbuild';
 import { $, fs } from 'zx';
+import { bundle } from '../build/bundle.mjs';
 import { precompiledValidators, slimDockerode } from '../build/plugins.mjs';
 import { findProgram, root } from '../lib/project.mjs';
 import { SYSTEM_PATH } from '../lib/system-packages.mjs';
@@ -79,16 +79,9 @@ async function addPrograms(tree) {
 async function addProduct(tree, request) {
   for (const path of PRODUCT) fs.copySync(join(root, path), join(tree, HOME, path));
   fs.writeJsonSync(join(tree, HOME, 'request.json'), request);
-  await build({
-    entryPoints: [join(root, 'scripts/guest/trials.mjs')],
-    outfile: join(tree, HOME, 'trials.js'),
-    bundle: true,
-    format: 'esm',
-    platform: 'node',
-    banner: { js: "const require = process.getBuiltinModule('module').createRequire(import.meta.url);" },
-    plugins: [precompiledValidators, slimDockerode],
-    logLevel: 'error',
-  });
+  const plugins = [precompiledValidators, slimDockerode];
+  const [{ code }] = await bundle('scripts/guest/trials.mjs', { plugins, format: 'esm', codeSplitting: false });
+  fs.writeFileSync(join(tree, HOME, 'trials.js'), code);
   // The guest has no registry, so the image is made here.
   await $`docker save --output ${join(tree, HOME, 'image.tar')} ${request.image}`;
 }

@@ -1,5 +1,6 @@
 // Starts one host process, without a shell, and never waits for whoever inherits its pipes.
-import { execa, type Options } from 'execa';
+// It uses Node's own spawn: a run starts hundreds, and the first before execa would have loaded.
+import { type ChildProcess, spawn as spawnChild } from 'node:child_process';
 import { codeOf } from '../errors.ts';
 import type { Exit, Launched } from './backend.ts';
 
@@ -11,30 +12,35 @@ export interface SpawnOptions {
 
 const REASONS: Record<string, string> = { ENOENT: 'no such program', EACCES: 'not executable' };
 
+function unstarted(program: string, error: unknown): Exit {
+  const code = codeOf(error) ?? 'unknown error';
+  return { code: null, signal: null, problem: `cannot start ${program}: ${REASONS[code] ?? code}` };
+}
+
 export function spawn([program = '', ...args]: string[], options: SpawnOptions): Launched {
-  const child = execa(program, args, {
-    cwd: options.cwd,
-    env: options.environment,
-    extendEnv: false,
-    stdio: ['ignore', 'pipe', 'pipe', ...(options.descriptors ?? [])] as unknown as Options['stdio'],
-    buffer: false,
-    reject: false,
-    forceKillAfterDelay: false,
-    // A session of its own keeps a wrapper's `kill 0` away from us. sudo ties its ticket to the terminal.
-    detached: !/(^|\/)sudo$/.test(program),
-    cleanup: false,
-  });
+  let child: ChildProcess;
+  try {
+    child = spawnChild(program, args, {
+      cwd: options.cwd,
+      env: options.environment,
+      stdio: ['ignore', 'pipe', 'pipe', ...(options.descriptors ?? [])],
+      // A session of its own keeps a wrapper's `kill 0` away from us. sudo ties its ticket to the terminal.
+      detached: !/(^|\/)sudo$/.test(program),
+    });
+  } catch (error) {
+    // Some refusals, such as a command line that is too long, are thrown and not emitted.
+    return { pid: null, stdout: null, stderr: null, exited: Promise.resolve(unstarted(program, error)), signal() {} };
+  }
+  for (const stream of [child.stdout, child.stderr]) stream?.on('error', () => 'the output ends here');
   const exited = new Promise<Exit>((resolve) => {
     child.once('exit', (code, signal) => resolve({ code, signal, problem: null }));
-    void child.then((result) => {
-      const code = codeOf(result) ?? 'unknown error';
-      resolve({ code: null, signal: null, problem: `cannot start ${program}: ${REASONS[code] ?? code}` });
-    });
+    // Once it runs, an error is only a signal that was refused, as for a launcher behind sudo.
+    child.on('error', (error) => child.pid === undefined && resolve(unstarted(program, error)));
   });
   return {
     pid: child.pid ?? null,
-    stdout: child.stdout,
-    stderr: child.stderr,
+    stdout: child.stdout ?? null,
+    stderr: child.stderr ?? null,
     exited,
     signal: (signal) => void (child.pid && child.kill(signal)),
   };

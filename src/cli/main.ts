@@ -14,8 +14,11 @@ import { wholeNumber } from './grammar/values.ts';
 import { complain, printError } from './output.ts';
 import type { RunFlags } from './run.ts';
 
-function finish(code: number): void {
-  process.exitCode = code;
+/** A command that judges nothing leaves it as it is. */
+let code: number = EXIT.ok;
+
+function finish(outcome: number): void {
+  code = outcome;
 }
 
 const program = new Command('sandproof')
@@ -87,16 +90,21 @@ program
 
 for (const declare of [declareDrift, declareRendering, declareSignOff, declareIncidents]) declare(program, finish);
 
-try {
-  await program.parseAsync();
-} catch (error) {
-  if (error instanceof CommanderError) {
-    finish(error.exitCode === 0 ? EXIT.ok : EXIT.usage);
-  } else {
-    const known = error instanceof UsageError;
-    complain(known ? error.message : `internal error: ${(error instanceof Error && error.stack) || messageOf(error)}`);
-    finish(known ? EXIT.usage : EXIT.undecided);
-  }
+function explain(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.ok : EXIT.usage;
+  const known = error instanceof UsageError;
+  complain(known ? error.message : `internal error: ${(error instanceof Error && error.stack) || messageOf(error)}`);
+  return known ? EXIT.usage : EXIT.undecided;
 }
-// A timer or a socket that a check's module left open must not keep the command alive.
-setInterval(() => process.stdout.writableLength + process.stderr.writableLength === 0 && process.exit(), 1000).unref();
+
+// A command that waits for something which can no longer happen ends without a word. That must not read as a pass.
+process.exitCode = EXIT.undecided;
+void program
+  .parseAsync()
+  .then(() => code, explain)
+  .then((final) => {
+    process.exitCode = final;
+    // A timer or a socket that a check's module left open must not keep the command alive.
+    const flushed = (): boolean => process.stdout.writableLength + process.stderr.writableLength === 0;
+    setInterval(() => flushed() && process.exit(), 1000).unref();
+  });

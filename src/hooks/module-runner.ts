@@ -5,12 +5,21 @@ import { messageOf } from '../errors.ts';
 
 const [file = '', name = 'default', values = '{}'] = process.argv.slice(2);
 
-try {
+async function callHook(): Promise<void> {
   const hook: unknown = ((await import(pathToFileURL(file).href)) as Record<string, unknown>)[name];
   if (typeof hook !== 'function') throw new Error(`${file} exports no function named "${name}"`);
   const result: unknown = await hook(JSON.parse(values));
   if (result !== undefined) process.stdout.write(`\n${String(result)}\n`);
-} catch (error) {
-  process.stderr.write(`${messageOf(error)}\n`);
-  process.exitCode = 1;
 }
+
+const unsettled = (): void => {
+  process.stderr.write("the function's promise never settled\n");
+  process.exitCode = 1;
+};
+process.once('beforeExit', unsettled);
+callHook()
+  .finally(() => process.off('beforeExit', unsettled))
+  .catch((error: unknown) => {
+    process.stderr.write(`${messageOf(error)}\n`);
+    process.exitCode = 1;
+  });

@@ -1,8 +1,8 @@
 // Removes what a journal lists, at the end of a run and after a crash. It removes nothing else.
 import { lstatSync, rmSync } from 'node:fs';
 import { basename } from 'node:path';
-import { execa } from 'execa';
 import { Containers } from '../backends/engine/containers.ts';
+import { spawn } from '../backends/spawn.ts';
 import { messageOf } from '../errors.ts';
 import { isWithin } from '../paths.ts';
 import { binaryPath } from '../probe/binary.ts';
@@ -109,7 +109,10 @@ export async function sweep(runId: string, folder: string, entries: Entry[], wat
     entry.kind === 'object' ? step.ipc('remove', entry.object, entry.key) : [],
   );
   if (objects.length > 0) {
-    await execa(binaryPath('probe'), planWords(createPlan(`${runId}ffff`, objects, 5000)), { reject: false });
+    const words = [binaryPath('probe'), ...planWords(createPlan(`${runId}ffff`, objects, 5000))];
+    const probe = spawn(words, { cwd: '/', environment: {} });
+    probe.stdout?.resume();
+    await probe.exited;
   }
 
   const paths = entries.flatMap((entry) => (entry.kind === 'path' ? entry.path : []));

@@ -2,7 +2,6 @@
 import { closeSync, constants, lstatSync, openSync, readdirSync, readlinkSync, readSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync, constants as zlib } from 'node:zlib';
-import { extract } from 'tar-stream';
 
 export interface ExportedEntry {
   /** Relative to the export. An archive's entries continue its path. */
@@ -59,7 +58,7 @@ async function archived({ path, content }: ExportedEntry): Promise<ExportedEntry
   const data = unzipped(content);
   if (data.toString('latin1', 257, 262) !== 'ustar') return [];
   const entries: ExportedEntry[] = [];
-  const reader = extract();
+  const reader = (await import('tar-stream')).extract();
   reader.end(data);
   try {
     for await (const entry of reader) {

@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { parse } from 'yaml';
-import { testSandboxModule } from '../../dist/index.js';
+import { testSandboxModule } from '../../dist/index.mjs';
 import { packageFile } from '../../src/package.ts';
 import { keygen } from '../../src/signoff/keygen.ts';
 import { longTest } from '../support/long.ts';

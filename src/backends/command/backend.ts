@@ -1,7 +1,6 @@
 // Any wrapper command. If the wrapper turns out to call Docker, its containers are found by
 // the probe's tag or cgroup, inspected and cleaned up like those of the engine backend.
 import { basename, join } from 'node:path';
-import { execa } from 'execa';
 import { expand, mentions } from '../../contract/placeholders.ts';
 import { redactWords } from '../../evidence/redact.ts';
 import { atPath, byDescriptor, byShell, inInput, PROBE_MOUNT } from '../../probe/delivery.ts';
@@ -136,6 +135,7 @@ export class CommandBackend implements Backend<CommandDelivery> {
   async #runtimeVersion(): Promise<Record<string, string>> {
     const program = this.#setting.command.find((word) => RUNTIMES.has(basename(word)));
     if (!program) return {};
+    const { execa } = await import('execa');
     const { stdout } = await execa(program, ['--version'], { cwd: this.#setting.cwd, reject: false, timeout: 10_000 });
     return stdout ? { runtime: stdout.trim().split('\n')[0] ?? '' } : {};
   }
