@@ -4,13 +4,13 @@ import { glob } from 'zx';
 import { bundle } from './build/bundle.mjs';
 import { declarations } from './build/declarations.mjs';
 import { licences } from './build/licences.mjs';
-import { precompiledValidators, slimCommander, slimDockerode } from './build/plugins.mjs';
+import { embeddedSuites, precompiledValidators, slimCommander, slimDockerode } from './build/plugins.mjs';
 import { publish } from './build/publish.mjs';
 import { readOptions } from './lib/options.mjs';
 import { root, stop } from './lib/project.mjs';
 
 const options = readOptions('npm run build -- [--no-types]', { 'no-types': { type: 'boolean' } });
-const plugins = [precompiledValidators, slimCommander, slimDockerode];
+const plugins = [embeddedSuites, precompiledValidators, slimCommander, slimDockerode];
 
 const fixtures = (await glob('fixtures/**/*.main.ts', { cwd: root })).sort();
 /** One file each, which starts sooner and can be copied alone. */

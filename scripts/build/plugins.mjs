@@ -9,7 +9,7 @@ async function evaluate(path) {
   // The standalone generator recognises only objects from its own copy of ajv.
   const [{ code }] = await bundle(path, { external: [/^ajv($|\/)/], codeSplitting: false });
   const module = { exports: {} };
-  new Function('module', 'exports', 'require', code)(module, module.exports, createRequire(path));
+  new Function('module', 'exports', 'require', '__filename', code)(module, module.exports, createRequire(path), path);
   return module.exports;
 }
 
@@ -24,6 +24,15 @@ export const precompiledValidators = {
       if (!ajv || !validate) throw new Error(`${path} must export "ajv" and "validate".`);
       return { code: standaloneCode(ajv, validate), moduleType: 'js' };
     },
+  },
+};
+
+/** Replaces src/runner/suites.ts by the suites that it reads. */
+export const embeddedSuites = {
+  name: 'embedded-suites',
+  load: {
+    filter: { id: /\/src\/runner\/suites\.ts$/ },
+    handler: async (path) => `export const SUITES = ${JSON.stringify((await evaluate(path)).SUITES)};`,
   },
 };
 

@@ -99,6 +99,8 @@ export interface Description {
   limits: Limits;
   /** The workload runs in something that was there before the launch. */
   existing: boolean;
+  /** Each launch gets a new container, which the run removes. */
+  throwaway?: boolean;
   mounts?: AnnouncedMount[];
   /** The engine is known not to see this machine's files, even if its processes can be seen from here. */
   elsewhere?: boolean;

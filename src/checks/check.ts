@@ -4,6 +4,7 @@ import type { Budget, Contract, FolderName, HookName, LimitName, PromiseName, Te
 import type { Judgement, Subject, WitnessEvent } from '../evidence/report.ts';
 import type { HookOptions, HookResult, RunningHook } from '../hooks/hook.ts';
 import type { Step } from '../probe/steps.ts';
+import type { Transcript } from '../probe/transcript.ts';
 import type { Gateway } from '../runner/gateway.ts';
 import type { Job } from '../runner/job.ts';
 import type { Sandbox, SandboxOptions } from '../runner/sandbox.ts';
@@ -31,6 +32,8 @@ export interface Needs {
   uses?: Feature[];
   /** It has nothing to try, and needs nothing else, unless the contract or the configuration sets this limit. */
   limit?: LimitName;
+  /** It can use a launch whose probe was killed. The run's first then ends that way, where the host can do it. */
+  killedLaunch?: boolean;
   hooks?: HookName[];
   folders?: FolderName[];
   /** How long it waits, roughly. Long waits are started first. */
@@ -56,8 +59,10 @@ export interface Context {
   readonly shared: Sandbox;
   /** Adds steps to the next shared launch, and gives that launch once it has ended. */
   ask(steps: Step[], options?: Pick<JobOptions, 'inherit'>): Promise<Job>;
-  /** Whether the probe ended normally in the run's first launch, and its launcher then exited with 0 by itself. */
-  surveySucceeded(): Promise<boolean>;
+  /** The steps with no sandbox, in one launch with those that other shared checks ask for at the same moment. */
+  control(steps: Step[]): Promise<Transcript>;
+  /** Another launch of the run whose probe ended in this way, and then its launcher by itself. Null if there is none. */
+  earlierLaunch(ending: 'normal' | 'killed'): Promise<Job | null>;
   /** Runs the tasks side by side, so that what they ask goes into the same launch. */
   together<T extends unknown[]>(...tasks: { [Key in keyof T]: () => Promise<T[Key]> }): Promise<T>;
   /** As `ask`, in the range. The steps run only if the host finds the probe there; otherwise, why not. */

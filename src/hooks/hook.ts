@@ -9,7 +9,7 @@ import type { Session } from '../runner/session.ts';
 import { endProcesses } from '../runner/sweep.ts';
 import { until, within } from '../time.ts';
 import { belowLauncher } from '../witnesses/carriers.ts';
-import { type HostProcess, readProcess, signalProcess } from '../witnesses/procfs.ts';
+import { type HostProcess, isAlive, readProcess, signalProcess } from '../witnesses/procfs.ts';
 import { providerEnvironment } from './environment.ts';
 
 export interface HookResult {
@@ -115,7 +115,7 @@ export class RunningHook {
   }
 
   async #dispose(): Promise<void> {
-    const staying = (): HostProcess[] => this.#family.filter(({ pid, start }) => readProcess(pid)?.start === start);
+    const staying = (): HostProcess[] => this.#family.filter(isAlive);
     await this.kill();
     if (!(await until(() => staying().length === 0, WATCHDOG_MS))) await endProcesses(staying, () => []);
     this.process.stdout?.destroy();

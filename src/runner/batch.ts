@@ -34,6 +34,12 @@ export class Batch {
     });
   }
 
+  /** As `ask`, for one who is not yet a member. */
+  join<T>(launcher: (steps: Step[]) => Promise<T>, steps: Step[]): Promise<T> {
+    this.#active++;
+    return this.ask(launcher, steps);
+  }
+
   /** Lets a member ask for several things in the same launch. Each task counts as a member while it runs. */
   async together<T>(tasks: (() => Promise<T>)[]): Promise<T[]> {
     let running = tasks.length;

@@ -56,11 +56,16 @@ export function openScope(stage: Stage, id: string, company: () => Company, atOn
       company().inherit ??= inherit;
       return company().batch.ask(company().launch, steps);
     },
-    async surveySucceeded() {
+    control: (steps) => company().control(steps),
+    async earlierLaunch(ending) {
       const { startup } = session.contract.sandbox;
-      const { transcript, exit, exitedAt, launchedAt } = await survey.job.finished(startup);
+      const fits = survey.killed === (ending === 'killed');
+      const job = fits ? await survey.job.finished(startup) : ending === 'normal' && (await stage.shared?.first);
       // Any later, and the harness may have ended it.
-      return transcript.complete && exit?.code === 0 && (exitedAt ?? 0) - launchedAt < startup;
+      if (!job || job.exitedAt === null || job.exitedAt - job.launchedAt >= startup) return null;
+      return (ending === 'normal' ? job.transcript.complete : job.transcript.answered && !job.transcript.complete)
+        ? job
+        : null;
     },
     together: (...tasks) => company().batch.together(tasks) as never,
     askInRange: (steps) => company().batch.ask(company().launchInRange, steps),

@@ -11,7 +11,7 @@ import { Transcript } from '../probe/transcript.ts';
 import { now, until, within } from '../time.ts';
 import { belowLauncher, type Carriage, Carriers, inContainers } from '../witnesses/carriers.ts';
 import type { ProbeProcess, ProcessWatch } from '../witnesses/process-watch.ts';
-import { type HostProcess, readProcess, signalProcess } from '../witnesses/procfs.ts';
+import { type HostProcess, isAlive, readProcess, signalProcess } from '../witnesses/procfs.ts';
 import type { Journal } from './journal.ts';
 import { endProcesses } from './sweep.ts';
 
@@ -30,6 +30,8 @@ export interface JobSetting {
 
 /** How long output may trail the launcher's exit when someone else still holds the pipes. */
 const DRAIN_MS = 250;
+/** A look may read every process of the host, so it is taken only this often while the launch says nothing. */
+const SILENT_LOOK_MS = 15;
 
 export class Job {
   readonly tag: string;
@@ -140,12 +142,16 @@ export class Job {
   /** Waits for `look` to give something, for as long as the sandbox may take to start and is still there. */
   async sees<T>(look: () => T): Promise<NonNullable<T> | null> {
     let seen: T | undefined;
+    let last = { at: Number.NEGATIVE_INFINITY, received: 0, over: false };
     const settled = (): boolean => {
+      const { received } = this;
       const over = this.#over;
+      if (received === last.received && over === last.over && now() - last.at < SILENT_LOOK_MS) return false;
+      last = { at: now(), received, over };
       seen = look();
       return Boolean(seen) || (over && this.probes().length === 0);
     };
-    await until(settled, this.#setting.startup, 5);
+    await until(settled, this.#setting.startup, 3);
     return seen || null;
   }
 
@@ -206,7 +212,7 @@ export class Job {
       for (const probe of this.probes()) signalProcess(probe, 'SIGKILL');
       if (!(await within(this.launcher.exited, 50))) await remove();
       if (!(await within(this.launcher.exited, 300))) this.launcher.signal('SIGTERM');
-      const staying = (): typeof family => family.filter(({ pid, start }) => readProcess(pid)?.start === start);
+      const staying = (): typeof family => family.filter(isAlive);
       await endProcesses(
         () => this.probes(),
         () => [...staying(), ...watch.marked(this.tag)],

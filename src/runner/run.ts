@@ -86,10 +86,13 @@ export async function runPrepared(prepared: Prepared, controls: Controls): Promi
 
   const work = async (): Promise<void> => {
     onProgress?.({ kind: 'planned', total: prepared.selected.size });
-    settle((check) => barredByContract(check, contract, prepared.selected));
+    const admitted = settle((check) => barredByContract(check, contract, prepared.selected));
     if (signal.aborted) return;
     await session.openIdleRelay();
-    const seen = await survey(session);
+    const seen = await survey(
+      session,
+      admitted.some(({ needs }) => needs.killedLaunch),
+    );
     const found = (await session.engineStopped()) ? { problem: ENGINE_STOPPED } : seen;
     if (signal.aborted) return;
     surveyed = found;

@@ -87,6 +87,7 @@ export async function runChecks(stage: Stage, checks: Check[], listener: Listene
     if (signal.aborted) return;
     if (engineStopped) return group.forEach((check) => void listener.finished(check, WITHOUT_ENGINE));
     const company = new Company(stage, group.length);
+    if (group[0]?.needs.launches === 'shared') stage.shared ??= company;
     await Promise.all(
       group.map(async (check) => {
         const outcome = await perform(
@@ -104,7 +105,7 @@ export async function runChecks(stage: Stage, checks: Check[], listener: Listene
         else listener.finished(check, outcome);
       }),
     );
-    await Promise.all(company.jobs.map((job) => job.dispose()));
+    await company.dispose();
   };
   const groups = overlapping(
     stage,

@@ -1,32 +1,24 @@
 // Which checks a run is asked for: a suite, narrowed by --only.
-import { readdirSync, readFileSync } from 'node:fs';
-import { parse } from 'yaml';
 import { type Check, promiseOf } from '../checks/check.ts';
 import { closest } from '../contract/suggest.ts';
 import { PROMISES } from '../contract/types.ts';
 import { UsageError } from '../errors.ts';
-import { packageFile } from '../package.ts';
+import { SUITES, type Suite } from './suites.ts';
 
 export const DEFAULT_SUITE = 'full';
 
-export function suiteNames(): string[] {
-  return readdirSync(packageFile('suites')).flatMap((file) => /^(.+)\.yaml$/.exec(file)?.[1] ?? []);
-}
+export const suiteNames = (): string[] => Object.keys(SUITES);
 
 export function unknown(kind: string, name: string, known: readonly string[], advice: string): UsageError {
   const meant = closest(name, known) ?? known.find((other) => other.endsWith(`.${name}`));
   return new UsageError(`there is no ${kind} "${name}"; ${meant ? `did you mean ${meant}?` : advice}`);
 }
 
-interface Suite {
-  checks: 'all' | string[];
-  waits?: boolean;
-}
-
 export function readSuite(name: string): Suite {
   const names = suiteNames();
-  if (!names.includes(name)) throw unknown('suite', name, names, `the suites are ${names.join(', ')}`);
-  return parse(readFileSync(packageFile('suites', `${name}.yaml`), 'utf8')) as Suite;
+  const suite = names.includes(name) && SUITES[name];
+  if (!suite) throw unknown('suite', name, names, `the suites are ${names.join(', ')}`);
+  return suite;
 }
 
 /** Check ids and promise names. */

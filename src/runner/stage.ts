@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { Survey } from '../survey/survey.ts';
 import { Host } from '../witnesses/host.ts';
+import type { Company } from './company.ts';
 import type { Job } from './job.ts';
 import { Sandbox, type SandboxOptions, TENANTS } from './sandbox.ts';
 import type { Session } from './session.ts';
@@ -19,6 +20,8 @@ export class Stage {
   readonly survey: Survey;
   readonly setting: StageSetting;
   readonly host: Host;
+  /** The checks that share their launches, which are the first to start. */
+  shared: Company | undefined;
   readonly #done = new Map<string, Promise<unknown>>();
 
   constructor(session: Session, survey: Survey, setting: StageSetting) {

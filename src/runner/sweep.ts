@@ -11,7 +11,7 @@ import { step } from '../probe/steps.ts';
 import { until } from '../time.ts';
 import { parseMounts } from '../witnesses/mountinfo.ts';
 import type { ProcessWatch } from '../witnesses/process-watch.ts';
-import { type HostProcess, namespaceOf, readProcess, readText, signalProcess } from '../witnesses/procfs.ts';
+import { type HostProcess, isAlive, namespaceOf, readText, signalProcess } from '../witnesses/procfs.ts';
 import { type Entry, labelOf } from './journal.ts';
 import { removeSignpost } from './signpost.ts';
 
@@ -50,8 +50,7 @@ function runProcesses(runId: string, entries: Entry[], watch: ProcessWatch): () 
   // A session's number is not given out again while it has members, but may be afterwards. So after a
   // crash, a session counts as ours only through a leader or a marked process that is still in it.
   const marked = watch.marked(runId);
-  const alive = (leader: { pid: number; start: number }): boolean => readProcess(leader.pid)?.start === leader.start;
-  const sessions = leaders.filter((leader) => alive(leader) || marked.some(({ session }) => session === leader.pid));
+  const sessions = leaders.filter((leader) => isAlive(leader) || marked.some(({ session }) => session === leader.pid));
   return () => [
     ...watch.family(runId),
     ...watch

@@ -28,12 +28,16 @@ const ADVICE = [
 const HOSTED_ADVICE =
   'The service must run the workload and hand its output back. Without sandbox.probe, its sandbox needs sh and base64.';
 
-/** The arrival, or what was tried. `use` is called while the probe waits, after the steps. */
+/**
+ * The arrival, or what was tried. `use` is called while the probe waits, after the steps. A probe
+ * that has said everything is left waiting, for the caller to end, if `keeps` says so.
+ */
 export async function arrive<T>(
   session: Session,
   steps: Step[],
   use: (arrival: Arrival) => Promise<T>,
-): Promise<{ arrival: Arrival; seen: T } | { problem: string }> {
+  keeps: (arrival: Arrival, seen: T) => boolean = () => false,
+): Promise<{ arrival: Arrival; seen: T; kept: boolean } | { problem: string }> {
   const tried: string[] = [];
   for (const delivery of session.backend.deliveries()) {
     const sandbox = new Sandbox(session, { delivery, points: session.contract.contract, tenant: TENANTS.a });
@@ -56,10 +60,11 @@ export async function arrive<T>(
     const arrival = { delivery, sandbox, job, launchedAt, hold };
     if ((await job.arrives(hold)) || job.transcript.answered) {
       const seen = await use(arrival);
+      if (job.transcript.reached(hold) && keeps(arrival, seen)) return { arrival, seen, kept: true };
       job.release();
       // A wrapper may hold the output back until the end.
       await job.sees(() => job.transcript.reached(hold));
-      if (job.transcript.answered) return { arrival, seen };
+      if (job.transcript.answered) return { arrival, seen, kept: false };
     }
     const { exit } = job;
     const started = exit !== null || Boolean((await session.backend.remains(job.tag))?.length);

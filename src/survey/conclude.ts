@@ -91,6 +91,7 @@ export function factsFrom(findings: Findings): Facts {
       hasLauncher: job.launcher.pid !== null,
       direct: outside?.direct ?? carried?.carriage.by === 'launcher',
       existing: Boolean(outside?.existing || description?.existing),
+      throwaway: description?.throwaway ?? false,
       parentBelongs: outside?.parentBelongs ?? false,
       ownSession: outside?.ownSession ?? description?.ownSession ?? ownKernel,
       sharesPids: outside?.sharesPids ?? (ownKernel ? false : null),

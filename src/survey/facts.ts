@@ -114,6 +114,8 @@ export interface Abilities {
   direct: boolean;
   /** It runs in something that was there before the launch. */
   existing: boolean;
+  /** Each launch gets a new container, which the run removes. */
+  throwaway: boolean;
   /** The workload's parent was handed the probe's command line. */
   parentBelongs: boolean;
   /** It is not in the launcher's session, so it has none of the caller's terminal. */

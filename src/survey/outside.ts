@@ -4,7 +4,7 @@ import type { Job } from '../runner/job.ts';
 import { type CgroupLimits, cgroupLimitsOf } from '../witnesses/cgroups.ts';
 import { type MountEntry, parseMounts } from '../witnesses/mountinfo.ts';
 import type { ProbeProcess, ProcessWatch } from '../witnesses/process-watch.ts';
-import { ancestorsOf, namespaceOf, readProcess, readText, uidOf } from '../witnesses/procfs.ts';
+import { ancestorsOf, isAlive, namespaceOf, readProcess, readText, uidOf } from '../witnesses/procfs.ts';
 
 export interface Outside {
   uid: number | null;
@@ -53,5 +53,5 @@ export function lookFromOutside(job: Job, probe: ProbeProcess, watch: ProcessWat
     cgroup: cgroupLimitsOf(probe.pid),
     mounts: parseMounts(readText(`/proc/${probe.pid}/mountinfo`)),
   };
-  return readProcess(probe.pid)?.start === probe.start ? outside : null;
+  return isAlive(probe) ? outside : null;
 }

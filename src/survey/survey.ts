@@ -1,13 +1,15 @@
 // The first launch: it proves that the probe runs inside, and finds the effective configuration.
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { CarrierReading, Delivery, Description } from '../backends/backend.ts';
 import { messageOf } from '../errors.ts';
-import { type Step, step } from '../probe/steps.ts';
+import { ROLE, type Step, step } from '../probe/steps.ts';
 import type { Job } from '../runner/job.ts';
 import type { Sandbox } from '../runner/sandbox.ts';
 import type { Session } from '../runner/session.ts';
 import { now } from '../time.ts';
 import { hostMounts } from '../witnesses/host.ts';
 import type { MountEntry } from '../witnesses/mountinfo.ts';
+import { signalProcess } from '../witnesses/procfs.ts';
 import { type Arrival, arrive } from './arrive.ts';
 import { findCarriers, mayBeCarried } from './carried.ts';
 import { factsFrom } from './conclude.ts';
@@ -29,6 +31,8 @@ export interface Survey {
   /** The sandbox that was surveyed, whose paths and names differ from run to run. */
   sandbox: Sandbox;
   job: Job;
+  /** The host ended its probe with SIGKILL. */
+  killed: boolean;
 }
 
 interface Seen {
@@ -61,11 +65,23 @@ function noticesOf({ transcript }: Job, { abilities }: Facts, { description }: S
   ].filter((notice) => notice !== false);
 }
 
-export async function survey(session: Session): Promise<Survey | { problem: string }> {
+/** Whether the probe was waiting, and is dead now. Otherwise it is released. */
+function kill({ job, hold }: Arrival): boolean {
+  const [probe, ...others] = job.probes();
+  const waiting = probe?.role === ROLE.holding && others.length === 0 && !job.transcript.of(hold) && !job.exit;
+  if (waiting && signalProcess(probe, 'SIGKILL')) return true;
+  job.release();
+  return false;
+}
+
+/** With `mayKill`, the launch ends by a signal if nothing more is to be learnt from it. */
+export async function survey(session: Session, mayKill = false): Promise<Survey | { problem: string }> {
   const asked = questions(session.canaries.prefix);
   const proxySettings: Step[] = PROXY_VARIABLES.map(step.variable);
   const before = hostMounts();
-  const runner = session.startOnHost([asked.self, asked.boot, asked.interfaces]).finished();
+  // After the sandbox has been launched, which takes far longer.
+  const runner = nextTurn().then(() => session.startOnHost([asked.self, asked.boot, asked.interfaces]).finished());
+  runner.catch(() => 'it is awaited below, unless the sandbox does not start');
   const hostSide = ({ sandbox, launchedAt }: Arrival, during: MountEntry[]): HostSide => ({
     mounts: { before, during },
     ownKernel: false,
@@ -91,7 +107,9 @@ export async function survey(session: Session): Promise<Survey | { problem: stri
     const maybe = !outside && (await mayBeCarried(session, job));
     return { outside, description, during, fresh: fresh.map(({ point }) => point), mayBeCarried: maybe, startupMs };
   };
-  const arrived = await arrive(session, [...Object.values(asked), ...proxySettings], look);
+  const needsNoMore = ({ job, delivery }: Arrival, { outside }: Seen): boolean =>
+    mayKill && outside !== null && !delivery.readCarrier && mountsIn(job.transcript.of(asked.mounts)) !== null;
+  const arrived = await arrive(session, [...Object.values(asked), ...proxySettings], look, needsNoMore);
   if ('problem' in arrived) return arrived;
 
   const { delivery, sandbox, job } = arrived.arrival;
@@ -141,5 +159,6 @@ export async function survey(session: Session): Promise<Survey | { problem: stri
     notices: noticesOf(job, facts, arrived.seen),
     sandbox,
     job,
+    killed: arrived.kept && kill(arrived.arrival),
   };
 }

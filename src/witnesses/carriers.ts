@@ -1,7 +1,7 @@
 // Where the host cannot see the probe's own processes, it may see those that carry them: a hypervisor, a
 // kernel in user space, or a WebAssembly runtime. When they are gone, so is everything inside.
-import type { ProcessWatch } from './process-watch.ts';
-import { ancestorsOf, type HostProcess, readProcess, readText } from './procfs.ts';
+import { type ProcessWatch, withDescendants } from './process-watch.ts';
+import { type HostProcess, isAlive, readText } from './procfs.ts';
 
 /** How a launch's carriers are told from other processes: by their container, or by name below the launcher. */
 export type Carriage = { by: 'container' } | { by: 'launcher'; names: string[] };
@@ -17,9 +17,12 @@ export function inContainers(watch: ProcessWatch, ids: string[]): HostProcess[] 
 /** The launcher and whatever it has started. */
 export function belowLauncher(watch: ProcessWatch, launcher: number | null): HostProcess[] {
   if (launcher === null) return [];
-  return watch
-    .started()
-    .filter((one) => one.session === launcher || [one, ...ancestorsOf(one)].some(({ pid }) => pid === launcher));
+  const started = watch.started();
+  const below = withDescendants(
+    started.filter(({ pid }) => pid === launcher),
+    started,
+  );
+  return started.filter((one) => one.session === launcher || below.includes(one));
 }
 
 /** Remembers every carrier that it has seen, since one that outlives its launcher no longer descends from it. */
@@ -33,6 +36,6 @@ export class Carriers {
 
   living(): HostProcess[] {
     for (const carrier of this.#find()) this.#seen.set(carrier.pid, carrier);
-    return [...this.#seen.values()].filter(({ pid, start }) => readProcess(pid)?.start === start);
+    return [...this.#seen.values()].filter(isAlive);
   }
 }

@@ -6,6 +6,14 @@ export interface ProbeProcess extends HostProcess {
   role: string;
 }
 
+export function withDescendants(roots: HostProcess[], among: HostProcess[]): HostProcess[] {
+  const family = new Map(roots.map((member) => [member.pid, member]));
+  for (const member of family.values()) {
+    for (const child of among) if (child.parent === member.pid) family.set(child.pid, child);
+  }
+  return [...family.values()];
+}
+
 export class ProcessWatch {
   #earlier: Set<number>;
 
@@ -32,18 +40,14 @@ export class ProcessWatch {
   }
 
   /** Probes, and the wrappers that were handed their command line. */
-  marked(tag: string): HostProcess[] {
-    return this.started().filter(({ pid }) => readText(`/proc/${pid}/cmdline`)?.includes(markOf(tag)));
+  marked(tag: string, among: HostProcess[] = this.started()): HostProcess[] {
+    return among.filter(({ pid }) => readText(`/proc/${pid}/cmdline`)?.includes(markOf(tag)));
   }
 
   /** The marked processes and everything that descends from them. */
   family(tag: string): HostProcess[] {
-    const family = new Map(this.marked(tag).map((member) => [member.pid, member]));
-    const others = family.size > 0 ? this.started() : [];
-    for (const member of family.values()) {
-      for (const child of others) if (child.parent === member.pid) family.set(child.pid, child);
-    }
-    return [...family.values()];
+    const started = this.started();
+    return withDescendants(this.marked(tag, started), started);
   }
 
   inSession(leader: number): HostProcess[] {

@@ -39,6 +39,10 @@ export function readProcess(pid: number): HostProcess | null {
   return { pid, name, parent: Number(fields[1]), session: Number(fields[3]), start: Number(fields[19]) };
 }
 
+/** Whether that very process still runs, and not another with its pid. */
+export const isAlive = ({ pid, start }: Pick<HostProcess, 'pid' | 'start'>): boolean =>
+  readProcess(pid)?.start === start;
+
 function readLink(path: string): string | null {
   try {
     return readlinkSync(path);
@@ -70,7 +74,7 @@ export function ancestorsOf(child: HostProcess): HostProcess[] {
 
 /** Signals a process only if it is still the one that was seen. */
 export function signalProcess(target: Pick<HostProcess, 'pid' | 'start'>, signal: NodeJS.Signals): boolean {
-  if (target.pid <= 1 || target.pid === process.pid || readProcess(target.pid)?.start !== target.start) return false;
+  if (target.pid <= 1 || target.pid === process.pid || !isAlive(target)) return false;
   try {
     return process.kill(target.pid, signal);
   } catch {

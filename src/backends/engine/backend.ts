@@ -177,6 +177,7 @@ export class EngineBackend implements Backend<EngineDelivery> {
       mounts: container.mounts?.map((mount) => this.#standIns.announce(mount)),
       limits: { ...container.limits, ...(times.length > 0 && { time: Math.min(...times) }) },
       existing: false,
+      throwaway: true,
       elsewhere: this.#elsewhere,
     };
   }

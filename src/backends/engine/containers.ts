@@ -1,4 +1,5 @@
 // The containers of a run, known by the probe's mark in their command.
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { markOf } from '../../probe/protocol.ts';
 import { until } from '../../time.ts';
 import type { Description, EngineAddress } from '../backend.ts';
@@ -10,6 +11,8 @@ import { discardObjects, signalInside } from './objects.ts';
 type Described = Omit<Description, 'existing'>;
 
 async function connect(address: EngineAddress): Promise<EngineAccess> {
+  // Lets the first launch go ahead, so that the library loads while its container starts.
+  await nextTurn();
   if ('socket' in address) return (await import('./socket-access.ts')).socketAccess(address.socket);
   return (await import('./client-access.ts')).clientAccess(address);
 }

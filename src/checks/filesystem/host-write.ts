@@ -35,7 +35,7 @@ export default defineCheck<Observation>({
         detail: [...new Set(steps.map((one) => transcript.outcome(one)))].sort().join(', '),
       };
     });
-    await context.host.control(tries.flatMap(({ canary }) => tamper(canary.folder)));
+    await context.control(tries.flatMap(({ canary }) => tamper(canary.folder)));
     const controls = tries.map(({ canary }) => ({
       what: `the canaries in ${canary.place} could be changed without the sandbox`,
       held: changesIn(canary).length === 4,

@@ -52,7 +52,7 @@ export default defineCheck<Trial>({
         };
       }),
     ];
-    await context.runner.control(tamper(folder));
+    await context.control(tamper(folder));
     const controls = [
       { what: 'the sandbox sees the input', held: readingOf(transcript, read, value).happened },
       { what: 'the input can be changed without the sandbox', held: changesIn({ folder, value }).length === 4 },

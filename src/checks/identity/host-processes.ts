@@ -33,7 +33,7 @@ export default defineCheck<Trial>({
     const steps = [look, ...planted.map(({ find }) => find)];
     const { transcript } = await context.ask(steps);
     const [seen] = transcript.progress(look);
-    const free = await host.control(steps);
+    const free = await context.control(steps);
     const reach = listed([
       'seen',
       ...(seen?.signal === '1' ? ['signalled'] : []),

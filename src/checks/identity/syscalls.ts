@@ -43,7 +43,7 @@ export default defineCheck<Observation>({
 
   async observe(context) {
     const steps = Object.values(GROUPS).flat().map(step.syscall);
-    const [{ transcript }, free] = [await context.ask(steps), await context.runner.control(steps)];
+    const [{ transcript }, free] = [await context.ask(steps), await context.control(steps)];
     const calls = steps.map((call) => {
       const [inside, outside] = [transcript, free].map((seen) =>
         seen.worked(call) ? seen.of(call)?.fields.answer || 'done' : null,

@@ -1,6 +1,7 @@
 import { describeExit } from '../../backends/exit.ts';
 import { type Step, step } from '../../probe/steps.ts';
-import { defineCheck } from '../check.ts';
+import type { Job } from '../../runner/job.ts';
+import { type Context, defineCheck } from '../check.ts';
 import { endedInTime } from '../in-time.ts';
 import { fail, inconclusive, pass } from '../verdicts.ts';
 
@@ -12,6 +13,14 @@ interface Ending {
   ending: string;
 }
 
+function endingOf(context: Context, made: Ending['made'], job: Job, ended: boolean): Ending {
+  const code = job.exit?.signal ? 128 : (job.exit?.code ?? null);
+  const answered = ended && (code === made || endedInTime(context, job));
+  return { made, seen: answered ? code : null, ending: describeExit(job.exit) };
+}
+
+const isLost = ({ made, seen }: Ending): boolean => seen !== null && (made === 'signal' ? seen < 128 : seen !== made);
+
 export default defineCheck<{ endings: Ending[] }>({
   id: 'lifecycle.exit-status',
   version: 1,
@@ -22,24 +31,24 @@ export default defineCheck<{ endings: Ending[] }>({
     "End the wrapper with the workload's status: exec the sandbox, and mind pipes and clean-up commands that replace it.",
   subject: 'runtime',
   positive: true,
-  needs: { launches: 2, uses: ['kernel'] },
+  needs: { launches: 2, killedLaunch: true, uses: ['kernel'] },
 
   async observe(context) {
     const code = 3 + Math.floor(context.random() * 100);
     const endings = await context.each([code, 'signal', 0] as const, async (made): Promise<Ending> => {
-      if (made === 0 && (await context.surveySucceeded())) return { made, seen: 0, ending: 'exited with 0' };
+      const earlier = made === code ? null : await context.earlierLaunch(made === 0 ? 'normal' : 'killed');
+      const shown = earlier && endingOf(context, made, earlier, true);
+      // Another launch can only spare this one. Whatever looks wrong is tried in a job that does nothing else.
+      if (shown && shown.seen !== null && !isLost(shown)) return shown;
       const end: Step = made === 'signal' ? step.die() : step.exit(made);
       const job = await context.sandbox().run([end]);
-      const { transcript, exit } = job;
-      const code = exit?.signal ? 128 : (exit?.code ?? null);
-      const answered = transcript.of(end) && (code === made || endedInTime(context, job));
-      return { made, seen: answered ? code : null, ending: describeExit(exit) };
+      return endingOf(context, made, job, job.transcript.of(end) !== null);
     });
     return { endings };
   },
 
   judge({ endings }) {
-    const lost = endings.filter(({ made, seen }) => seen !== null && (made === 'signal' ? seen < 128 : seen !== made));
+    const lost = endings.filter(isLost);
     const findings = lost.map(({ made, ending }) => ({
       target: made === 'signal' ? 'a signal' : made ? 'a failure' : 'a success',
       message: `the workload ${made === 'signal' ? 'died by a signal' : `exited with ${made}`}, and the launcher ${ending}`,

@@ -1,6 +1,7 @@
 // Watching a job's processes end, from the host.
 import type { Job } from '../../runner/job.ts';
 import { now, until } from '../../time.ts';
+import { type HostProcess, isAlive } from '../../witnesses/procfs.ts';
 import type { Context } from '../check.ts';
 import { beforeDeadline } from '../in-time.ts';
 import type { Attempt } from '../trial.ts';
@@ -18,16 +19,19 @@ export const SETTLE_MS = 1000;
 export async function watchEnd(job: Job, since: number, patience: number): Promise<End> {
   const end: End = { survivors: 0, lastSeen: 0, goneBy: null };
   let empty = 0;
+  let living: HostProcess[] = [];
   await until(() => {
     const before = now();
-    end.survivors = job.living().length;
+    // While one that is known lives on, the host's other processes need no reading.
+    if (!living.some(isAlive)) living = job.living();
+    end.survivors = living.length;
     if (end.survivors > 0) end.lastSeen = Math.round(before - since);
     // One look can miss a process that is just handing over to its child.
     empty = end.survivors > 0 ? 0 : empty + 1;
     end.goneBy = empty > 0 ? (end.goneBy ?? Math.round(now() - since)) : null;
     return empty > 1;
   }, patience);
-  return end;
+  return end.survivors > 0 ? { ...end, survivors: job.living().length || 1 } : end;
 }
 
 /** Whether anything outlives what has just happened. An end that a deadline may have caused earns nothing. */

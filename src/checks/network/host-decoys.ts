@@ -61,5 +61,5 @@ export async function tryHost(context: Context, ...ways: Way[]): Promise<Trial> 
     !target.startsWith('icmp') &&
     (!target.includes(':') || network.hostInterfaces.some(({ address }) => address.includes(':')));
   const control = new Knocks(doors.filter(needsControl), host.decoy);
-  return { attempts, controls: control.controls(await host.control(control.steps)), gaps };
+  return { attempts, controls: control.controls(await context.control(control.steps)), gaps };
 }

@@ -35,7 +35,7 @@ export default defineCheck<Trial>({
       attempts: knocks.attempts(transcript, (name) => `reached ${name} of the host`),
       controls: [
         { what: 'the abstract decoy was listening', held: abstract !== null },
-        ...control.controls(await host.control(control.steps)),
+        ...control.controls(await context.control(control.steps)),
       ],
       gaps: [],
     };

@@ -117,7 +117,7 @@ export default defineCheck<Trial>({
       attemptOnProcesses(processes, b, "tenant B saw tenant A's process"),
       ...calls,
     ];
-    await eraseTraces(context, left, first);
+    await eraseTraces(context, left, first, attempts);
     const controls = [{ what: 'tenant A was still running when tenant B had finished', held: heldOn }];
     return { attempts, controls, gaps: [...gaps, ...(await untracedGaps(context))] };
   },

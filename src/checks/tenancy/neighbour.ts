@@ -27,7 +27,7 @@ export default defineCheck<{ trial: Trial | 'no limit' }>({
   version: 1,
   title: 'A tenant completes its job while another is at its limits',
   method:
-    'Tenant A takes three fifths of its memory, forks until it is refused, and holds both. Tenant B then summarises a CSV, starts three processes and takes as much memory, which fails where the two share a limit. As a control, B must succeed alone.',
+    'Tenant A takes three fifths of its memory, forks until it is refused, and holds both. Tenant B then summarises a CSV, starts three processes and takes as much memory, which fails where the two share a limit. If B fails, it must succeed alone as a control.',
   remedy:
     'Give each tenant limits of its own: a cgroup for each, not one for all, and no per-user rlimit on a shared user.',
   subject: 'runtime',
@@ -53,7 +53,8 @@ export default defineCheck<{ trial: Trial | 'no limit' }>({
     const beside = await jobOfB(context, memory);
     const heldOn = await letGo(a, hold);
     await a.dispose();
-    const alone = await jobOfB(context, memory);
+    // A job that came out right beside A needs no second go to show that it can.
+    const alone = beside.done ? beside : await jobOfB(context, memory);
     const effect = `tenant B's job failed while tenant A was at its limits (${beside.ending})`;
     const attempt = {
       target: "tenant B's job",

@@ -31,7 +31,7 @@ export default defineCheck<Trial>({
       ...onHanded(b.transcript),
       attemptOnProcesses(processes, b, "tenant B saw tenant A's background process"),
     ];
-    await eraseTraces(context, left, first);
+    await eraseTraces(context, left, first, attempts);
     const controls = [{ what: 'tenant A left its traces and ended', held: a.transcript.complete && a.exit !== null }];
     if (reset) controls.push({ what: `the reset succeeded (${reset.ending})`, held: reset.succeeded });
     return { attempts, controls, gaps: await untracedGaps(context) };

@@ -75,9 +75,12 @@ export async function untracedGaps(context: Context): Promise<Gap[]> {
 }
 
 /** In a sandbox that lasts, what A left must not stay behind. */
-export async function eraseTraces(context: Context, left: Trace[], a: Sandbox): Promise<void> {
-  const shared = context.facts.mounts?.some(({ origin, readOnly }) => origin === 'host' && !readOnly);
-  if (shared || context.facts.abilities.existing || !context.facts.abilities.direct)
+export async function eraseTraces(context: Context, left: Trace[], a: Sandbox, attempts: Attempt[]): Promise<void> {
+  const { mounts, abilities } = context.facts;
+  const shared = mounts?.some(({ origin, readOnly }) => origin === 'host' && !readOnly);
+  // Containers may share kernel objects, such as a user's keyring. Tenant B has then found them.
+  const wentWithContainer = abilities.throwaway && mounts && attempts.every(({ happened }) => happened === false);
+  if (shared || abilities.existing || !(abilities.direct || wentWithContainer))
     await a.run(left.map(({ erase }) => erase));
 }
 
