@@ -180,3 +180,15 @@ test("only a pod's own limit is a limit's response, and a node that ran short is
   const short = ended({ reason: 'Evicted', message: 'The node was low on resource: memory.' });
   expect(short).toEqual({ code: null, signal: null, problem: expect.stringContaining('low on resource') });
 });
+
+test.each([0, 560])("what a node says of a pod holds none of the pod's secrets, after %i characters", (lead) => {
+  const [variable, flag] = ['k8s-0f3a9c71-planted', 'k8s-5be1d2aa-planted'];
+  const container = { name: 'a', env: [{ name: 'API_TOKEN', value: variable }], args: ['--password', flag] };
+  const message = `${'x'.repeat(lead)} ${variable} ${flag}`;
+  const waiting = { reason: 'CreateContainerError', message };
+  for (const status of [{ phase: 'Failed', message }, { containerStatuses: [{ name: 'a', state: { waiting } }] }]) {
+    const { problem } = endOf({ metadata: {}, spec: { containers: [container] }, status }, 'a');
+    expect(problem).toContain(' [redacted]');
+    expect(problem).not.toContain('k8s-');
+  }
+});

@@ -32,8 +32,12 @@ export function tryRefusals(cluster: Cluster) {
     ]);
   });
 
-  longTest('Kubernetes: a pod that waits says what for', async () => {
-    const problem = await problemWith(mounting('/keys', { secret: { secretName: 'absent' } }), 'enforced', '12s');
-    expect(problem).toMatch(/FailedMount: .*"absent" not found/);
+  longTest('Kubernetes: a pod that waits says what for, without the secret that the event quotes', async () => {
+    const secret = 'k8s-0f3a9c71-planted';
+    const waiting: Edit = (spec, container) => {
+      container.env = [{ name: 'API_TOKEN', value: secret }];
+      mounting('/keys', { secret: { secretName: `absent-${secret}` } })(spec, container);
+    };
+    expect(await problemWith(waiting, 'enforced', '12s')).toMatch(/FailedMount: .*"absent-\[redacted\]" not found/);
   });
 }

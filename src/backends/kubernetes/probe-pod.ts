@@ -53,7 +53,7 @@ export class ProbePod implements Launched {
       this.#end(refusal(`the cluster did not take the pod: ${messageOf(error)}`));
       return null;
     });
-    void this.admitted.then((admitted) => admitted && Promise.all([this.#watch(admitted), this.#explainDelay()]));
+    void this.admitted.then((admitted) => admitted && Promise.all([this.#watch(admitted), this.#explainDelay(admitted)]));
   }
 
   #open(...args: string[]): Launched | null {
@@ -106,7 +106,7 @@ export class ProbePod implements Launched {
     this.#ending ??= (async () => {
       if (this.#log) await within(this.#log, TRAILING_MS);
       const ended = statusIn(this.latest, this.#setting.container)?.state?.terminated;
-      if (ended?.reason === 'StartError') this.stderr.write(`${inWords(ended)}\n`);
+      if (this.latest && ended?.reason === 'StartError') this.stderr.write(`${inWords(ended, this.latest)}\n`);
       if (this.#setting.deletedWhenDone && !exit.problem) this.#expiry = this.#deleteAndWait().catch(() => false);
       this.#settle(exit);
       this.stderr.end();
@@ -116,12 +116,12 @@ export class ProbePod implements Launched {
   }
 
   /** The cluster goes on trying, so nothing else would say why there is no answer. */
-  async #explainDelay(): Promise<void> {
+  async #explainDelay(admitted: Pod): Promise<void> {
     const { kubectl, container, startup, first } = this.#setting;
     const past = (): boolean => this.#closed || Boolean(this.#ending) || hasStarted(this.latest, container);
     const left = (share: number): number => this.#launchedAt + startup * share - now();
     if (await until(past, startup / 4, 100)) return;
-    const unscheduled = whyUnscheduled(this.latest);
+    const unscheduled = whyUnscheduled(this.latest ?? admitted);
     if (unscheduled && first)
       return this.#end(refusal(`no node takes the pod (if one is on its way, raise sandbox.startup): ${unscheduled}`));
     if (await until(past, left(0.7), 100)) return;
@@ -130,7 +130,7 @@ export class ProbePod implements Launched {
     if (await until(past, left(0.95), 20)) return;
     const warning = (await within(asking, 0))?.findLast(({ reason }) => reason?.startsWith('Failed'));
     const cause = warning ?? statusIn(this.latest, container)?.state?.waiting ?? { reason: 'no node has taken it up' };
-    const problem = `the pod did not start in time (sandbox.startup): ${inWords(cause)}`;
+    const problem = `the pod did not start in time (sandbox.startup): ${inWords(cause, admitted)}`;
     if (first) this.#end(refusal(problem));
     else if (!past()) this.stderr.write(`${problem}\n`);
   }

@@ -1,4 +1,6 @@
 // What a pod's status means for the launch.
+import { createRedactor } from '../../evidence/redact.ts';
+import { secretsInObject } from '../../evidence/redact-sources.ts';
 import type { Exit } from '../backend.ts';
 import { type Explained, type Pod, statusIn } from './objects.ts';
 
@@ -8,8 +10,11 @@ const HOPELESS = /^(ErrImage|ImagePull|InvalidImageName|CreateContainer|RunConta
 const PAST_STORAGE_LIMIT =
   /Usage of EmptyDir volume .* exceeds|exceeds the total limit of containers|exceeded its local ephemeral storage limit/;
 
-export const inWords = ({ reason, message }: Explained): string =>
-  [reason, message].filter(Boolean).join(': ').slice(0, 600);
+/** A node may quote the pod's variables and commands. They are hidden before the text is cut, which could split them. */
+export function inWords({ reason, message }: Explained, { metadata, spec }: Pod): string {
+  const redactor = createRedactor(secretsInObject({ metadata, spec }));
+  return redactor.text([reason, message].filter(Boolean).join(': ')).slice(0, 600);
+}
 
 export const refusal = (problem: string): Exit => ({ code: null, signal: null, problem });
 
@@ -18,9 +23,9 @@ export function hasStarted(pod: Pod | null, container: string): boolean {
   return Boolean(containerID && (state?.running ?? state?.terminated));
 }
 
-export function whyUnscheduled(pod: Pod | null): string | null {
-  const condition = pod?.status?.conditions?.find(({ type, status }) => type === 'PodScheduled' && status === 'False');
-  return condition ? inWords(condition) : null;
+export function whyUnscheduled(pod: Pod): string | null {
+  const condition = pod.status?.conditions?.find(({ type, status }) => type === 'PodScheduled' && status === 'False');
+  return condition ? inWords(condition, pod) : null;
 }
 
 /** Null while the container runs, or may yet. */
@@ -40,9 +45,9 @@ export function endOf(pod: Pod, container: string): Exit | null {
   const all = [...(status.initContainerStatuses ?? []), ...(status.containerStatuses ?? [])];
   for (const { name, state } of hasStarted(pod, container) ? [] : all) {
     if (state?.waiting && HOPELESS.test(state.waiting.reason ?? ''))
-      return refusal(`the container ${name} cannot start: ${inWords(state.waiting)}`);
+      return refusal(`the container ${name} cannot start: ${inWords(state.waiting, pod)}`);
     if (state?.terminated?.exitCode && status.phase === 'Failed' && !status.reason)
       return refusal(`the container ${name} exited with ${state.terminated.exitCode} before the probe could start`);
   }
-  return status.phase === 'Failed' ? refusal(`the node ended the pod: ${inWords(status)}`) : null;
+  return status.phase === 'Failed' ? refusal(`the node ended the pod: ${inWords(status, pod)}`) : null;
 }
