@@ -33,3 +33,13 @@ export async function followLog(open: () => Launched | null, output: Writable): 
   }
   return problem;
 }
+
+/** kubectl reads only the newest of a log's files. So a count stands only if it began with the probe's first line. */
+export async function countLog(reader: Launched, tag: string): Promise<number | null> {
+  let [total, beginning] = [0, ''];
+  const problem = await readLog(reader, (chunk) => {
+    if (total < 65_536) beginning += chunk.toString('latin1');
+    total += chunk.length;
+  });
+  return problem === null && beginning.includes(`@sp:${tag}:0:`) ? total : null;
+}

@@ -118,8 +118,14 @@ export class Presence {
     const { journal, sandbox } = this.#setting;
     const { container, deletedWhenDone } = this.adapted;
     const pod = new ProbePod(this.#podFor(request), {
-      ...{ kubectl: this.#kubectl, journal, container, deletedWhenDone, tag, lifetime },
-      ...{ startup: sandbox.startup, first: this.pods.size === 0 },
+      kubectl: this.#kubectl,
+      journal,
+      container,
+      deletedWhenDone,
+      tag,
+      lifetime,
+      startup: sandbox.startup,
+      first: this.pods.size === 0,
     });
     this.pods.set(tag, pod);
     return pod;

@@ -1,28 +1,22 @@
 // One launch: a pod is created, watched and read, and in the end deleted.
-import { createInterface } from 'node:readline';
 import { PassThrough } from 'node:stream';
 import { messageOf } from '../../errors.ts';
 import { now, until, within } from '../../time.ts';
 import type { BackendSetting, Exit, Launched } from '../backend.ts';
-import { isMissing, type Kubectl } from './kubectl.ts';
-import { followLog, readLog } from './log.ts';
-import { type Explained, type Pod, statusIn } from './objects.ts';
-import { endOf, hasStarted, inWords, refusal, whyUnscheduled } from './status.ts';
+import { type Start, whyLate } from './delay.ts';
+import { countLog, followLog } from './log.ts';
+import { type Pod, statusIn } from './objects.ts';
+import { endOf, hasStarted, inWords, refusal } from './status.ts';
+import { watchPod } from './watch.ts';
 
-export interface PodSetting {
-  kubectl: Kubectl;
+export interface PodSetting extends Start {
   journal: BackendSetting['journal'];
-  container: string;
   tag: string;
-  /** Milliseconds: after which the probe ends by itself, and which the pod may take to start. */
+  /** Milliseconds after which the probe ends by itself. */
   lifetime: number;
-  startup: number;
-  /** Later pods may only be waiting for the room that earlier ones hold. */
-  first: boolean;
   deletedWhenDone: boolean;
 }
 
-const WATCHES = 5;
 /** How long the log may trail the container's end, and a deletion its grace period. */
 const TRAILING_MS = 10_000;
 
@@ -53,7 +47,9 @@ export class ProbePod implements Launched {
       this.#end(refusal(`the cluster did not take the pod: ${messageOf(error)}`));
       return null;
     });
-    void this.admitted.then((admitted) => admitted && Promise.all([this.#watch(admitted), this.#explainDelay(admitted)]));
+    void this.admitted.then(
+      (admitted) => admitted && Promise.all([this.#watch(admitted), this.#explainDelay(admitted)]),
+    );
   }
 
   #open(...args: string[]): Launched | null {
@@ -67,38 +63,26 @@ export class ProbePod implements Launched {
     return this.#open('logs', this.#name, `--container=${this.#setting.container}`, ...flags);
   }
 
-  /** A proxy or the server may end a watch at any time. */
   async #watch(admitted: Pod): Promise<void> {
     this.latest = admitted;
-    let problem: string | null = null;
-    for (let attempt = 0; attempt < WATCHES && !this.#gone; attempt++) {
-      const watch = this.#open('get', 'pod', this.#name, '--watch', '--output-watch-events', '--output=json');
-      if (!watch?.stdout) return;
-      createInterface(watch.stdout).on('line', (line) => this.#hear(line));
-      problem = await readLog(watch, () => {});
-      this.#gone ||= isMissing(problem);
-    }
-    this.#end(refusal(this.#gone ? 'the pod was deleted' : `the pod cannot be watched: ${problem}`));
+    const open = (): Launched | null =>
+      this.#open('get', 'pod', this.#name, '--watch', '--output-watch-events', '--output=json');
+    const lost = await watchPod(open, (pod, deleted) => this.#hear(pod, deleted));
+    if (!lost) return;
+    this.#gone ||= lost.gone;
+    this.#end(refusal(this.#gone ? 'the pod was deleted' : `the pod cannot be watched: ${lost.problem}`));
   }
 
-  #hear(line: string): void {
-    let event: { type: string; object: Pod };
-    try {
-      event = JSON.parse(line);
-    } catch {
-      // The watch was cut in the middle of a line.
-      return;
-    }
-    if (event.type === 'ERROR') return;
+  #hear(pod: Pod, deleted: boolean): void {
     const { container } = this.#setting;
-    this.latest = event.object;
-    this.#gone ||= event.type === 'DELETED';
-    if (hasStarted(this.latest, container) && !this.#gone && !this.#ending) {
+    this.latest = pod;
+    this.#gone ||= deleted;
+    if (hasStarted(pod, container) && !this.#gone && !this.#ending) {
       this.#log ??= followLog(() => this.#openLog('--follow'), this.stdout).then(
         (problem) => problem && this.#settle(refusal(`the pod's log cannot be read: ${problem}`)),
       );
     }
-    const exit = endOf(this.latest, container) ?? (this.#gone ? refusal('the pod was deleted') : null);
+    const exit = endOf(pod, container) ?? (this.#gone ? refusal('the pod was deleted') : null);
     if (exit) this.#end(exit);
   }
 
@@ -115,24 +99,18 @@ export class ProbePod implements Launched {
     })();
   }
 
-  /** The cluster goes on trying, so nothing else would say why there is no answer. */
+  #waitIsOver(): boolean {
+    return this.#closed || Boolean(this.#ending) || hasStarted(this.latest, this.#setting.container);
+  }
+
   async #explainDelay(admitted: Pod): Promise<void> {
-    const { kubectl, container, startup, first } = this.#setting;
-    const past = (): boolean => this.#closed || Boolean(this.#ending) || hasStarted(this.latest, container);
-    const left = (share: number): number => this.#launchedAt + startup * share - now();
-    if (await until(past, startup / 4, 100)) return;
-    const unscheduled = whyUnscheduled(this.latest ?? admitted);
-    if (unscheduled && first)
-      return this.#end(refusal(`no node takes the pod (if one is on its way, raise sandbox.startup): ${unscheduled}`));
-    if (await until(past, left(0.7), 100)) return;
-    const about = `--field-selector=involvedObject.name=${this.#name},type=Warning`;
-    const asking = kubectl.list<Explained>('events', about).catch(() => []);
-    if (await until(past, left(0.95), 20)) return;
-    const warning = (await within(asking, 0))?.findLast(({ reason }) => reason?.startsWith('Failed'));
-    const cause = warning ?? statusIn(this.latest, container)?.state?.waiting ?? { reason: 'no node has taken it up' };
-    const problem = `the pod did not start in time (sandbox.startup): ${inWords(cause, admitted)}`;
-    if (first) this.#end(refusal(problem));
-    else if (!past()) this.stderr.write(`${problem}\n`);
+    const problem = await whyLate(this.#setting, {
+      launchedAt: this.#launchedAt,
+      pod: () => this.latest ?? admitted,
+      isOver: () => this.#waitIsOver(),
+    });
+    if (problem && this.#setting.first) this.#end(refusal(problem));
+    else if (problem && !this.#waitIsOver()) this.stderr.write(`${problem}\n`);
   }
 
   async #delete(...flags: string[]): Promise<void> {
@@ -162,11 +140,9 @@ export class ProbePod implements Launched {
   }
 
   /** The pod once its container has run. */
-  started(): Promise<Pod | null> {
-    const has = (): boolean => hasStarted(this.latest, this.#setting.container);
-    return until(() => has() || this.#closed || Boolean(this.#ending), this.#setting.startup).then(() =>
-      has() ? this.latest : null,
-    );
+  async started(): Promise<Pod | null> {
+    await until(() => this.#waitIsOver(), this.#setting.startup);
+    return hasStarted(this.latest, this.#setting.container) ? this.latest : null;
   }
 
   async remains(): Promise<string[] | null> {
@@ -178,17 +154,9 @@ export class ProbePod implements Launched {
     );
   }
 
-  /** kubectl reads only the newest of a log's files. So a count stands only if it began with the probe's first line. */
   async loggedBytes(): Promise<number | null> {
     const reader = (await this.started()) && this.#openLog();
-    let [total, beginning] = [0, ''];
-    const take = (chunk: Buffer): void => {
-      if (total < 65_536) beginning += chunk.toString('latin1');
-      total += chunk.length;
-    };
-    return reader && (await readLog(reader, take)) === null && beginning.includes(`@sp:${this.#setting.tag}:0:`)
-      ? total
-      : null;
+    return reader && countLog(reader, this.#setting.tag);
   }
 
   get tidied(): string | undefined {
