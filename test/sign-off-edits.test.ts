@@ -33,11 +33,14 @@ async function signEdited(change) {
 
 const set = Object.assign;
 const unobserved = { observation: null, extent: 0 };
+const unsupported = { verdict: 'skipped', reason: 'unsupported' };
 
 test.each([
   [/stored as pass, but judged again it is fail/, ({ failing }) => set(failing, { verdict: 'pass' })],
   [/stored findings are not those/, ({ failing }) => failing.findings.pop()],
   [/no reason to skip/, ({ failing }) => set(failing, unobserved, { verdict: 'skipped', reason: 'not-promised' })],
+  [/filesystem.descriptors: .*no reason to skip/, ({ check }) => set(check('filesystem.descriptors'), unsupported)],
+  [/identity.syscalls: .*no reason to skip/, ({ check }) => set(check('identity.syscalls'), unsupported)],
   [/pass with no observation/, ({ check }) => set(check('network.dns'), { verdict: 'pass' })],
   [/not as it was recorded/, ({ passing }) => set(passing, { observation: {} })],
   [

@@ -1,10 +1,10 @@
 // Judges a report's stored observations again. No code that the report names is loaded.
+import { isModuleDelivery } from '../backends/wasi/deliveries.ts';
 import type { Check } from '../checks/check.ts';
 import { withOwnChecks } from '../checks/custom/index.ts';
 import { judge } from '../checks/judge.ts';
 import { listed } from '../checks/verdicts.ts';
-import type { Contract } from '../contract/types.ts';
-import type { CheckResult, Judgement, Report } from '../evidence/report.ts';
+import type { CheckResult, Judgement, Report, SandboxSummary } from '../evidence/report.ts';
 import { barredByContract } from '../runner/admission.ts';
 import { loadWithChecks } from '../runner/load.ts';
 
@@ -32,27 +32,44 @@ function compare(stored: CheckResult, again: Judgement): Rejudged {
   return { id, state: 'agrees', detail: `${named(again)}: ${again.summary}` };
 }
 
-function rejudgeOne(stored: CheckResult, check: Check | undefined, contract: Contract): Rejudged {
-  const { id, verdict, observation } = stored;
+/** Backends that start a sandbox by a request, so that the caller has no launcher process. */
+const WITHOUT_LAUNCHER = ['http', 'module', 'kubernetes'];
+
+/** Whether this kind of sandbox can lack what the check needs. The survey's own facts are not stored. */
+function mayBeUnsupported({ needs }: Check, { backend, delivery }: SandboxSummary): boolean {
+  if (needs.launcher && WITHOUT_LAUNCHER.includes(backend)) return true;
+  return Boolean(needs.uses?.length) && isModuleDelivery(delivery);
+}
+
+/** Today's judgement of a stored check, or why there is none. One that rightly has no observation stands as it is. */
+export function judgeStored(
+  stored: CheckResult,
+  check: Check | undefined,
+  { configuration: { declared }, sandbox }: Report,
+): Judgement | Omit<Rejudged, 'id'> {
+  const { id, verdict, reason, observation } = stored;
   if (observation === null && (verdict === 'pass' || verdict === 'fail')) {
-    return { id, state: 'disagrees', detail: `stored as ${verdict} with no observation` };
+    return { state: 'disagrees', detail: `stored as ${verdict} with no observation` };
   }
-  if (observation === null && (verdict === 'inconclusive' || stored.reason === 'deselected')) {
-    return compare(stored, stored);
-  }
+  if (observation === null && (verdict === 'inconclusive' || reason === 'deselected')) return stored;
   if (!check) {
-    const detail = contract.checks.some((own) => own.id === id)
+    const detail = declared.checks.some((own) => own.id === id)
       ? 'its judge is in a module, which is loaded only from a contract that you name with -c'
       : 'this sandproof has no such check';
-    return { id, state: 'unjudged', detail };
+    return { state: 'unjudged', detail };
   }
   if (check.version !== stored.version) {
-    return { id, state: 'unjudged', detail: `it is version ${stored.version}, and the judge here is ${check.version}` };
+    return { state: 'unjudged', detail: `it is version ${stored.version}, and the judge here is ${check.version}` };
   }
-  if (observation !== null) return compare(stored, judge(check, observation, stored.extent, contract));
-  const barred = barredByContract(check, contract, new Set([id]));
-  if (barred) return compare(stored, barred);
-  return { id, state: 'disagrees', detail: 'stored as skipped, but the contract gives no reason to skip it' };
+  if (observation !== null) return judge(check, observation, stored.extent, declared);
+  if (reason === 'unsupported' && mayBeUnsupported(check, sandbox)) return stored;
+  const barred = barredByContract(check, declared, new Set([id]));
+  return barred ?? { state: 'disagrees', detail: 'stored as skipped, but the contract gives no reason to skip it' };
+}
+
+function rejudgeOne(stored: CheckResult, check: Check | undefined, report: Report): Rejudged {
+  const again = judgeStored(stored, check, report);
+  return 'verdict' in again ? compare(stored, again) : { id: stored.id, ...again };
 }
 
 /** `contractFile` is the user's own, and supplies the judges of its modules. */
@@ -65,7 +82,7 @@ export async function rejudge(report: Report, contractFile?: string): Promise<Re
   const held = new Set(report.checks.map(({ id }) => id));
   const missing = [...new Set([...known, ...declared.checks].map(({ id }) => id))].filter((id) => !held.has(id));
   return [
-    ...report.checks.map((stored) => rejudgeOne(stored, judgeOf(stored.id), declared)),
+    ...report.checks.map((stored) => rejudgeOne(stored, judgeOf(stored.id), report)),
     ...missing.map((id): Rejudged => ({ id, state: 'missing', detail: 'the report does not hold this check' })),
   ];
 }

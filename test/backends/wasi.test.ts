@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { packageFile } from '../../src/package.ts';
+import { rejudge } from '../../src/replay/rejudge.ts';
 import { asOrdinaryUser } from '../host/index.ts';
 import { runPortable, tryBackend } from './subject.ts';
 
@@ -44,4 +45,5 @@ test('a wrapper hides neither the folders nor the network that wasmer is given',
   expect(run.check('filesystem.host-read').summary).toContain('/usr/share (at /data)');
   expect(run.check('network.metadata')).toMatchObject({ verdict: 'inconclusive' });
   expect(run.check('identity.capabilities')).toMatchObject({ verdict: 'skipped', reason: 'unsupported' });
+  expect((await rejudge(run.report)).filter(({ state }) => state !== 'agrees')).toEqual([]);
 });

@@ -6,11 +6,19 @@ import { readRuntime } from './runtimes.ts';
 
 const RUNTIMES = /^(wasmer|wasmtime|wasmedge|wazero|iwasm|wasm3|wasmi|toywasm)$/;
 const LACKS: Feature[] = ['kernel', 'processes'];
+const FLAVOURS = ['wasix', 'wasi'] as const;
+type Flavour = (typeof FLAVOURS)[number];
 
-function moduleDelivery(flavour: 'wasi' | 'wasix', probeFolder: string): Delivery {
+const nameOf = (flavour: Flavour): string => `a ${flavour.toUpperCase()} module`;
+
+/** `delivery` is its name, as a report gives it. */
+export const isModuleDelivery = (delivery: string | null): boolean =>
+  FLAVOURS.some((flavour) => nameOf(flavour) === delivery);
+
+function moduleDelivery(flavour: Flavour, probeFolder: string): Delivery {
   const path = join(probeFolder, `probe-${flavour}.wasm`);
   return {
-    name: `a ${flavour.toUpperCase()} module`,
+    name: nameOf(flavour),
     changes: [],
     lacks: LACKS,
     prepare: async () => copyModule(flavour, path),
@@ -29,7 +37,7 @@ export function withModules<D extends Delivery>(
   command: string[],
   probeFolder: string,
 ): (D | Delivery)[] {
-  const modules = [moduleDelivery('wasix', probeFolder), moduleDelivery('wasi', probeFolder)];
+  const modules = FLAVOURS.map((flavour) => moduleDelivery(flavour, probeFolder));
   if (command.some((word) => RUNTIMES.test(basename(word)))) return modules;
   return command.some((word) => /was[im]/i.test(word)) ? [...modules, ...native, last] : [...native, ...modules, last];
 }
