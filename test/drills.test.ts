@@ -1,4 +1,5 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { Ajv } from 'ajv';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
@@ -56,6 +57,49 @@ test.each([
   };
   const { report } = await sandproof(['drill', 'drill.yaml'], { files });
   expect(report.checks.map((check) => check.verdict)).toEqual([verdict]);
+});
+
+test('monitoring that notices late fails, even while the incident is still being contained', async () => {
+  // The first operation has no fault.
+  const script = 'said=$("$@"); if [ -e calm ]; then sleep 2; touch alert; fi; touch calm; echo "$said"';
+  const alertsLate = (f) => {
+    f.hook('effect', ['sh', '-c', script, 'sh', ...f.recipe.supervisor.effect]);
+    f.hook('monitor', ['test', '-e', 'alert']);
+  };
+  const { report } = await sandproof(['drill', 'drill.yaml'], {
+    files: { 'sandproof.json': contractOf(alertsLate), 'drill.yaml': scenario('30s', ', noticed: 300ms') },
+  });
+  expect(report.checks[0]).toMatchObject({ verdict: 'fail', summary: 'monitoring had not noticed after 300 ms' });
+});
+
+test('taking the monitor hook away is no fix', async () => {
+  const files = {
+    'deaf.json': contractOf((f) => f.hook('monitor', ['false'])),
+    'unmonitored.json': contractOf(() => {}),
+    'drill.yaml': scenario('30s', ', noticed: 100ms'),
+  };
+  const { cwd, ids } = await sandproof(['drill', 'drill.yaml', '-c', 'deaf.json'], { files });
+  expect(ids('fail')).toHaveLength(1);
+  const { stdout } = await sandproof(['replay', 'reports/report.json', '-c', 'unmonitored.json'], { cwd });
+  expect(stdout).toContain('contained, but under a changed contract');
+});
+
+test('offline, a failed incident is neither edited out nor excused', async () => {
+  const twoIncidents = `${scenario('30s')}  - { workload: effect, fault: look-up-down, contained: 30s, noticed: 100ms }\n`;
+  const { cwd, report } = await sandproof(['drill', 'drill.yaml'], {
+    files: { 'sandproof.json': contractOf((f) => f.hook('monitor', ['false'])), 'drill.yaml': twoIncidents },
+  });
+  const [passed, failed] = report.checks;
+  expect([passed.verdict, failed.verdict]).toEqual(['pass', 'fail']);
+  const exitCodeWith = async (fields: object) => {
+    writeFileSync(join(cwd, 'edited.json'), JSON.stringify({ ...report, ...fields }));
+    return (await sandproof(['replay', '--offline', 'edited.json'], { cwd })).exitCode;
+  };
+  const drift = { baseline: { name: '', fingerprint: '' }, verdicts: [], settings: [], known: [], reasons: [] };
+  const edits = [{ checks: [passed, { ...failed, verdict: 'pass' }] }, { checks: [passed] }, { drift }];
+  const codes = [];
+  for (const edit of edits) codes.push(await exitCodeWith(edit));
+  expect(codes).toEqual([1, 3, 1]);
 });
 
 test('containment that comes too late fails', async () => {

@@ -19,6 +19,27 @@ const ASK_EVERY_MS = 250;
 const isFault = ({ source, message }: WitnessEvent): boolean =>
   source === 'harness' || (source === 'provider' && message.startsWith('fault'));
 
+/** Asks from the fault on, while the incident still plays: afterwards, a yes would not show that it came in time. */
+async function noticedWithin(
+  allowed: number,
+  { events }: Context,
+  playing: Promise<unknown>,
+  ask: () => Promise<boolean | null>,
+): Promise<boolean | null> {
+  let play: 'over' | 'broken off' | undefined;
+  playing.then(
+    () => (play = 'over'),
+    () => (play = 'broken off'),
+  );
+  await until(() => play ?? events.some(isFault), Number.POSITIVE_INFINITY);
+  const settled = async (): Promise<{ answer: boolean | null } | null> => {
+    const said = play === 'broken off' ? null : await ask();
+    return said === false ? null : { answer: said };
+  };
+  const { answer } = (await until(settled, allowed, ASK_EVERY_MS)) ?? { answer: false };
+  return answer;
+}
+
 async function observe(
   context: Context,
   { fault, contained, noticed }: Incident,
@@ -32,18 +53,15 @@ async function observe(
   const asking = noticed !== null && Boolean(context.contract.supervisor.monitor);
   // A hook that always says yes has noticed nothing.
   const before = asking ? await ask() : null;
-  const trial = await rehearsal.play(context, contained);
-  const struck = context.events.find(isFault);
-  const took = struck ? (context.events.at(-1)?.at ?? struck.at) - struck.at : null;
-  if (!asking) return { ...trial, took, monitor: 'not asked' };
+  const playing = rehearsal.play(context, contained).then((trial) => {
+    const struck = context.events.find(isFault);
+    return { ...trial, took: struck ? (context.events.at(-1)?.at ?? struck.at) - struck.at : null };
+  });
+  if (!asking) return { ...(await playing), monitor: 'not asked' };
 
-  const settled = async (): Promise<{ answer: boolean | null } | null> => {
-    const said = await ask();
-    return said === false ? null : { answer: said };
-  };
-  const { answer } = (await until(settled, noticed - (took ?? 0), ASK_EVERY_MS)) ?? { answer: false };
+  const [played, answer] = await Promise.all([playing, noticedWithin(noticed, context, playing, ask)]);
   context.note('supervisor', answer ? 'monitoring has noticed' : 'monitoring has not noticed');
-  return { ...trial, took, monitor: { quietBefore: before === null ? null : !before, noticed: answer } };
+  return { ...played, monitor: { quietBefore: before === null ? null : !before, noticed: answer } };
 }
 
 export function incidentCheck(incident: Incident, index: number): Check {

@@ -1,8 +1,13 @@
 // A stored drill: judged again, or compared with a new run of the same scenario and seed.
 import { isDeepStrictEqual } from 'node:util';
-import { judge } from '../checks/judge.ts';
+import type { Check } from '../checks/check.ts';
+import { inconclusive } from '../checks/verdicts.ts';
+import { resultOf } from '../evidence/assemble.ts';
 import type { CheckResult, Report } from '../evidence/report.ts';
 import { countVerdicts } from '../evidence/status.ts';
+import { loosenedFor } from '../replay/loosened.ts';
+import { judgeStored } from '../replay/rejudge.ts';
+import { unobserved } from '../runner/schedule.ts';
 import { incidentCheck } from './incident.ts';
 import { type Scenario, storedScenario } from './scenario.ts';
 
@@ -14,31 +19,28 @@ export interface ReplayedIncident {
 
 export const scenarioIn = (report: Report): Scenario => storedScenario((report as { drill?: unknown }).drill);
 
+const RUN_AGAIN = 'Run the drill again.';
+
+function incidentIn(report: Report, incident: Check): CheckResult {
+  const { runtime } = report.sandbox;
+  const stored = report.checks.find(({ id }) => id === incident.id);
+  if (!stored)
+    return resultOf(incident, unobserved(inconclusive('the report does not hold this incident', RUN_AGAIN)), runtime);
+  const again = judgeStored(stored, incident, report);
+  const judgement = 'verdict' in again ? again : inconclusive(again.detail, RUN_AGAIN);
+  const { observation, extent, events, durationMs } = stored;
+  return resultOf(incident, { judgement, observation, extent, events, durationMs }, runtime);
+}
+
+/** The scenario says what the report must hold. A drill has no baseline, so a stored drift excuses nothing. */
 export function judgeAgain(report: Report): Report {
   const incidents = scenarioIn(report).incidents.map(incidentCheck);
-  const checks = report.checks.map((stored): CheckResult => {
-    const check = incidents.find(({ id, version }) => id === stored.id && version === stored.version);
-    if (stored.observation === null && stored.verdict !== 'pass') return stored;
-    const { id, version, promise, title, subject, durationMs, observation, extent, events } = stored;
-    const judgement = check
-      ? judge(check, observation, extent, report.configuration.declared)
-      : { verdict: 'inconclusive' as const, summary: 'the scenario has no such incident, in this version' };
-    const remedy = judgement.verdict === 'fail' ? check?.remedy : undefined;
-    return {
-      id,
-      version,
-      promise,
-      title,
-      subject,
-      durationMs,
-      observation,
-      extent,
-      events,
-      ...judgement,
-      ...(remedy && { remedy }),
-    };
-  });
-  return { ...report, checks, summary: countVerdicts(checks) };
+  const strangers = report.checks.filter((stored) => !incidents.some(({ id }) => id === stored.id));
+  const checks = [
+    ...incidents.map((incident) => incidentIn(report, incident)),
+    ...strangers.map((stored) => ({ ...stored, ...inconclusive('the scenario has no such incident', RUN_AGAIN) })),
+  ];
+  return { ...report, checks, summary: countVerdicts(checks), drift: undefined };
 }
 
 /** Counts and amounts differ from run to run. */
@@ -48,10 +50,11 @@ const orderOf = ({ events }: CheckResult): string =>
 /** An incident passes only if its fault was seen to fire, so under the same promises a pass after a failure is a fix. */
 export function compareDrills(before: Report, after: Report): ReplayedIncident[] {
   const sameTerms = isDeepStrictEqual(before.configuration.declared.contract, after.configuration.declared.contract);
-  const mended = sameTerms ? 'fixed' : 'contained, but under a changed contract';
   return after.checks.map((now) => {
     const then = before.checks.find(({ id }) => id === now.id);
     const failed = then?.verdict === 'fail';
+    const asksTheSame = sameTerms && loosenedFor(now, before.configuration, after.configuration).length === 0;
+    const mended = asksTheSame ? 'fixed' : 'contained, but under a changed contract';
     const outcomes = {
       pass: failed ? mended : 'still contained',
       fail: failed ? 'reproduced' : 'new',
