@@ -110,6 +110,7 @@ test('merge reads files and folders, and counts what it cannot read as no answer
   const files = {
     'fleet/a/report.json': JSON.stringify(node('alpha').report),
     'fleet/a/baseline.json': '{}',
+    'fleet/a/baseline.new.json': '{}',
     'fleet/b.json': JSON.stringify(node('').report),
     'fleet/c/report.json': '{"schemaVersion": 1, "na',
     'fleet/logs/kubelet.log': '',

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { UsageError } from '../errors.ts';
 
 /** What sandproof and its users keep beside reports. */
-const NOT_A_REPORT = /^(baseline|fleet|sandproof|package|package-lock)\.json$|\.signoff\.json$/;
+const NOT_A_REPORT = /^(baseline(\.new)?|fleet|sandproof|package|package-lock)\.json$|\.signoff\.json$/;
 
 function attempt<T>(action: () => T): T | null {
   try {
