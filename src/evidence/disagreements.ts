@@ -1,6 +1,7 @@
 // Where the contract, the engine and the kernel tell different stories.
 import type { Terms } from '../contract/types.ts';
 import { formatAmount } from '../contract/units.ts';
+import { isWithin } from '../paths.ts';
 import type { Facts } from '../survey/facts.ts';
 import type { Finding, Settings, Unit } from './report.ts';
 
@@ -36,7 +37,7 @@ export function disagreementsIn(terms: Terms, accepted: Settings, facts: Facts):
     (path) =>
       !facts.mounts?.some(
         ({ point, sources }) =>
-          point === path || sources.some((source) => source.startsWith(path) || path.startsWith(source)),
+          point === path || sources.some((source) => isWithin(source, path) || isWithin(path, source)),
       ),
   );
   const mounts = unmounted.map((path) => ({
