@@ -3,6 +3,7 @@ import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { expand } from '../contract/placeholders.ts';
 import { isMap } from '../contract/section.ts';
 import { variableValues } from '../contract/template.ts';
 import { isSecretName } from './redact-names.ts';
@@ -82,11 +83,15 @@ export function secretsInObject(object: unknown): string[] {
   return [...secrets];
 }
 
-/** From the commands, their `--env-file` files, and the variables of the environment that are secret or passed on. */
+/**
+ * From the commands, their `--env-file` files, and the variables of the environment that are secret or passed on.
+ * `here` is the contract's folder.
+ */
 export async function collectSecrets(
   commands: string[][],
   environment: NodeJS.ProcessEnv,
   cwd: string,
+  here = cwd,
 ): Promise<string[]> {
   const secrets = new Set<string>();
   const keep = keepingIn(secrets);
@@ -99,7 +104,7 @@ export async function collectSecrets(
     for (const [index, word] of words.entries()) if (/^(-e|--env)$/.test(words[index - 1] ?? '')) passOn(word);
   }
   const files = await Promise.all(
-    [...new Set(commands.flatMap(envFilesOf))].map((file) => readEnvFile(resolve(cwd, file))),
+    expand([...new Set(commands.flatMap(envFilesOf))], { here }).map((file) => readEnvFile(resolve(cwd, file))),
   );
   for (const line of files.flatMap((content) => content.split(/\r?\n/))) {
     const [, name, value] = /^(?:export\s+)?([^\s#=]+)\s*(?:=(.*))?$/s.exec(line.trimStart()) ?? [];

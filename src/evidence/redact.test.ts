@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { split } from 'shlex';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { scratchFolder } from '../../test/support/sandproof.ts';
 import { createRedactor, isSecretName, redactWords } from './redact.ts';
 import { collectSecrets } from './redact-sources.ts';
 
@@ -88,6 +89,13 @@ describe('collectSecrets', () => {
       'handed-on-by-name-1',
       'from-the-environment',
     ]);
+  });
+
+  test('reads an env-file that is named from {here}', async () => {
+    const here = scratchFolder({ 'job.env': `API_TOKEN=${PLANTED}\n` });
+    const words = split('docker run --env-file {here}/job.env i');
+    expect(await collectSecrets([words], {}, here)).toEqual([PLANTED]);
+    expect(await collectSecrets([words], {}, '/', here)).toEqual([PLANTED]);
   });
 
   test('takes a password out of its URL and a token out of its header', async () => {

@@ -21,7 +21,8 @@ export interface Look {
 export type Looked = (Look | { problem: string }) & { leftovers: string[] };
 
 export async function lookAt(prepared: Prepared, signal: AbortSignal): Promise<Looked> {
-  const redactor = createRedactor(await collectSecrets([prepared.command], process.env, prepared.cwd));
+  const secrets = await collectSecrets([prepared.command], process.env, prepared.cwd, prepared.loaded.folder);
+  const redactor = createRedactor(secrets);
   const session = await openSession(prepared);
   const work = async (): Promise<Look | { problem: string }> => {
     await session.openIdleRelay();
