@@ -1,4 +1,5 @@
 // The part of a report that stays the same until the sandbox changes, small enough to commit.
+import type { Views } from '../evidence/fingerprint.ts';
 import type { CheckResult, Json, Report, Settings, SkipReason, Verdict } from '../evidence/report.ts';
 import { isRecord } from './values.ts';
 
@@ -12,15 +13,8 @@ export interface BaselineCheck {
   targets?: string[];
 }
 
-export interface Views {
-  declared: Settings;
-  accepted: Settings | null;
-  observed: Settings | null;
-  supervisor: Settings;
-  image: Settings;
-  host: Settings;
-  harness: Settings;
-}
+/** A baseline's schema leaves the contract open, so it is read like the other views. */
+export type StoredViews = Omit<Views, 'declared'> & { declared: Settings };
 
 export interface Baseline {
   kind: typeof BASELINE_KIND;
@@ -31,7 +25,7 @@ export interface Baseline {
   run: 'complete' | 'interrupted' | 'not-started';
   /** By id. Deselected checks are left out. */
   checks: Record<string, BaselineCheck>;
-  configuration: Views;
+  configuration: StoredViews;
 }
 
 export const UNFINISHED = { interrupted: 'the run was interrupted', 'not-started': 'the sandbox did not start' };

@@ -1,6 +1,6 @@
 // Changes in what the probe and the host saw.
 import type { Json, SettingChange } from '../evidence/report.ts';
-import type { Views } from './baseline.ts';
+import type { StoredViews } from './baseline.ts';
 import { grants, guard, ifSeen, type Judge, limit, profile, risk, root, unknown } from './directions.ts';
 import { fieldDirection, mountDirection } from './mounts.ts';
 import { at, isRecord, keysOf, recordOf, wordsOf } from './values.ts';
@@ -40,12 +40,12 @@ const RULES: Rules = {
 };
 
 /** An engine masks only the files that this kernel has. */
-const isStillMasked = (point: string, views: Views[]): boolean =>
+const isStillMasked = (point: string, views: StoredViews[]): boolean =>
   views.every(({ accepted }) =>
     ['MaskedPaths', 'ReadonlyPaths'].some((list) => wordsOf(at(accepted, list)).includes(point)),
   );
 
-function mountChanges(old: Views, now: Views): SettingChange[] {
+function mountChanges(old: StoredViews, now: StoredViews): SettingChange[] {
   const [before, after] = [at(old.observed, 'mounts'), at(now.observed, 'mounts')];
   if (!isRecord(before) || !isRecord(after)) return change('observed.mounts', before, after, unknown);
   return keysOf(before, after).flatMap((point) => {
@@ -60,7 +60,7 @@ function mountChanges(old: Views, now: Views): SettingChange[] {
   });
 }
 
-export function observedChanges(old: Views, now: Views): SettingChange[] {
-  const rest = ({ observed }: Views): Json => ({ ...recordOf(observed), mounts: null });
+export function observedChanges(old: StoredViews, now: StoredViews): SettingChange[] {
+  const rest = ({ observed }: StoredViews): Json => ({ ...recordOf(observed), mounts: null });
   return [...walk('observed', rest(old), rest(now), RULES), ...mountChanges(old, now)];
 }

@@ -1,6 +1,6 @@
 // Every setting that differs between two configurations, the weaker ones first.
 import type { Direction, SettingChange } from '../evidence/report.ts';
-import type { Views } from './baseline.ts';
+import type { StoredViews } from './baseline.ts';
 import { commandChanges } from './command.ts';
 import { declaredChanges } from './declared.ts';
 import { engineChanges } from './engine.ts';
@@ -11,13 +11,13 @@ import { walk } from './walk.ts';
 const ORDER: Direction[] = ['weaker', 'stronger', 'neutral'];
 
 /** A plain command's words are in both views, and are compared once. */
-function launcherChanges(old: Views, now: Views): SettingChange[] {
+function launcherChanges(old: StoredViews, now: StoredViews): SettingChange[] {
   const isPlain = at(old.accepted, 'command') !== null && at(now.accepted, 'command') !== null;
   const keys = isPlain ? ['accepted', 'command'] : ['declared', 'sandbox', 'command'];
   return commandChanges(keys.join('.'), wordsOf(at(old, ...keys)), wordsOf(at(now, ...keys)));
 }
 
-export function settingChanges(old: Views, now: Views): SettingChange[] {
+export function settingChanges(old: StoredViews, now: StoredViews): SettingChange[] {
   // A sandbox that did not start has shown nothing, which is not the same as having lost every setting.
   const started = old.observed !== null && now.observed !== null;
   const versions = started

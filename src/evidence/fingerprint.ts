@@ -8,10 +8,8 @@ export const sha256 = (data: string | Uint8Array): string =>
 
 const digestOf = (value: unknown): string => sha256(canonicalize(value) ?? '');
 
-export type Views = Pick<
-  Configuration,
-  'declared' | 'accepted' | 'observed' | 'supervisor' | 'image' | 'host' | 'harness'
->;
+/** What the fingerprint is made from. */
+export type Views = Omit<Configuration, 'fingerprint' | 'parts' | 'disagreements'>;
 
 /** Anyone can compute it again from a report's own views. */
 export function fingerprintOf(views: Views): Pick<Configuration, 'fingerprint' | 'parts'> {
