@@ -2,7 +2,8 @@
 import { existsSync, lstatSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { UsageError } from '../errors.ts';
-import { prepareFolder, writeAtomically } from '../evidence/write.ts';
+import { writeAtomically } from '../evidence/atomic.ts';
+import { prepareFolder } from '../evidence/write.ts';
 import type { TerminalOptions } from '../formats/layout.ts';
 import { print, terminalOptions } from './output.ts';
 

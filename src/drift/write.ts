@@ -1,8 +1,8 @@
 // Writes a run's baseline beside its report.
 import { existsSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
+import { writeAtomically } from '../evidence/atomic.ts';
 import type { Report } from '../evidence/report.ts';
-import { writeAtomically } from '../evidence/write.ts';
 import { renderBaseline } from './baseline.ts';
 
 const isSameFile = (a: string, b: string): boolean =>

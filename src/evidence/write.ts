@@ -1,49 +1,16 @@
-// Writes a report and its renderings so that a reader never finds half of a file.
-import {
-  accessSync,
-  constants,
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
+// Writes a report and its renderings into a folder, or else somewhere that takes them.
+import { accessSync, constants, existsSync, mkdirSync, mkdtempSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { basename, dirname, join, relative, resolve } from 'node:path';
+import { dirname, join, relative, resolve } from 'node:path';
 import { describeChecks } from '../checks/describe.ts';
 import { codeOf, messageOf, UsageError } from '../errors.ts';
 import { renderHtml } from '../formats/html/page.ts';
 import { renderJunit } from '../formats/junit.ts';
 import { renderMarkdown } from '../formats/markdown.ts';
 import { renderSarif, type SarifOptions } from '../formats/sarif.ts';
-import { Journal } from '../runner/journal.ts';
 import { FIXED_PLACES } from '../runner/signpost.ts';
+import { writeTogether } from './atomic.ts';
 import type { Report } from './report.ts';
-
-/** Every file is written in full before the first takes its place, so a full disk leaves the earlier set whole. */
-function writeTogether(folder: string, files: Record<string, string>, mode = 0o644): string[] {
-  const entries = Object.entries(files).map(([name, content]) => ({ path: join(folder, name), content }));
-  const name = (label: string): string[] => entries.map((_, index) => join(folder, `.${label}-${index}.tmp`));
-  Journal.withTemporaries(name, (temporaries) => {
-    const each = (action: (temporary: string, file: (typeof entries)[number]) => void): void =>
-      entries.forEach((file, index) => {
-        try {
-          action(temporaries[index] as string, file);
-        } catch (error) {
-          throw new UsageError(`cannot write ${file.path}: ${messageOf(error)}`);
-        }
-      });
-    each((temporary, { content }) => writeFileSync(temporary, content, { flag: 'wx', flush: true, mode }));
-    each((temporary, { path }) => renameSync(temporary, path));
-  });
-  return entries.map(({ path }) => path);
-}
-
-export function writeAtomically(path: string, content: string, mode?: number): void {
-  writeTogether(dirname(path), { [basename(path)]: content }, mode);
-}
 
 /** A new folder with the files, in the first place that takes them. `clean` leaves it alone. */
 function rescue(files: Record<string, string>): string | null {

@@ -1,7 +1,7 @@
 // Writing a first contract without replacing one.
 import { lstatSync, writeFileSync } from 'node:fs';
 import { messageOf, UsageError } from '../errors.ts';
-import { writeAtomically } from '../evidence/write.ts';
+import { writeAtomically } from '../evidence/atomic.ts';
 
 export const CONTRACT_FILE = 'sandproof.yaml';
 
