@@ -1,11 +1,8 @@
 // What every format says about a comparison. Nothing here is escaped yet.
 import type { Comparison, ComparisonCell, ComparisonColumn } from '../comparison/types.ts';
 import { formatAmount } from '../contract/units.ts';
-import type { Verdict } from '../evidence/report.ts';
 import { settingLine } from './drift-wording.ts';
-import { groupBy, plural } from './wording.ts';
-
-export const MARKS: Record<Verdict, string> = { pass: 'pass', fail: 'FAIL', inconclusive: '?', skipped: 'skip' };
+import { groupBy, MARKS, plural } from './wording.ts';
 
 export const LEGEND = '? is inconclusive. A number refers to the reasons below.';
 

@@ -1,6 +1,5 @@
 // Checks by backend on a terminal. Columns that do not fit go to a further table.
 import type { Comparison } from '../comparison/types.ts';
-import type { Verdict } from '../evidence/report.ts';
 import {
   assumptionLines,
   CONTRACTS_DIFFER,
@@ -8,14 +7,14 @@ import {
   contractLines,
   headline,
   LEGEND,
-  MARKS,
   markOf,
   OVERVIEW,
 } from './comparison-wording.ts';
 import { guardLine, plain } from './escape.ts';
 import { type Cell, indent, Layout, type Style, type TerminalOptions } from './layout.ts';
+import { VERDICT_STYLES } from './terminal-checks.ts';
+import { MARKS } from './wording.ts';
 
-const STYLES: Record<Verdict, Style> = { pass: 'green', fail: 'red', inconclusive: 'yellow', skipped: 'dim' };
 const GAP = 2;
 /** A wider cell pushes its own line aside, and not every other. */
 const WIDEST = 66;
@@ -30,7 +29,7 @@ function gridOf({ columns, rows }: Comparison): Cell[][] {
     [],
     ...rows.map(({ id, split, cells }): Cell[] => [
       { text: id, style: split ? 'bold' : undefined },
-      ...cells.map((cell) => ({ text: markOf(cell), style: STYLES[cell.verdict] })),
+      ...cells.map((cell) => ({ text: markOf(cell), style: VERDICT_STYLES[cell.verdict] })),
     ]),
     [],
   ];
@@ -69,15 +68,13 @@ export function renderComparison(comparison: Comparison, options: TerminalOption
   const layout = new Layout(options);
   const section = (title: string, style: Style, lines: string[]): string[] =>
     lines.length > 0 ? [layout.line({ text: title, style }), ...lines, ''] : [];
-  const bullets = (texts: string[]): string[] =>
-    texts.flatMap((text) => layout.wrapped([{ text: '  - ', style: 'dim' }], { text }));
   const reasons = comparison.reasons.flatMap(({ verdict, text }, index) =>
-    layout.wrapped([indent(2), { text: `${MARKS[verdict]} ${index + 1}`, style: STYLES[verdict], width: 10 }], {
+    layout.wrapped([indent(2), { text: `${MARKS[verdict]} ${index + 1}`, style: VERDICT_STYLES[verdict], width: 10 }], {
       text,
     }),
   );
   const lines = [
-    ...section(CONTRACTS_DIFFER, 'yellow', bullets(contractLines(comparison))),
+    ...section(CONTRACTS_DIFFER, 'yellow', layout.bullets(contractLines(comparison))),
     ...tables(layout, gridOf(comparison), options.width),
     ...(reasons.length > 0 ? [layout.line({ text: LEGEND, style: 'dim' }), ''] : []),
     ...section('Reasons', 'bold', reasons),
@@ -86,8 +83,8 @@ export function renderComparison(comparison: Comparison, options: TerminalOption
       'bold',
       comparison.deselected.length > 0 ? layout.wrapped([indent(2)], { text: comparison.deselected.join(', ') }) : [],
     ),
-    ...section('To bear in mind', 'bold', bullets(caveatLines(comparison))),
-    ...section('Still assumed', 'bold', bullets(assumptionLines(comparison))),
+    ...section('To bear in mind', 'bold', layout.bullets(caveatLines(comparison))),
+    ...section('Still assumed', 'bold', layout.bullets(assumptionLines(comparison))),
     headline(comparison),
   ];
   return `${lines.join('\n')}\n`;

@@ -69,6 +69,10 @@ export class Layout {
     );
   }
 
+  bullets(entries: string[]): string[] {
+    return entries.flatMap((text) => this.wrapped([{ text: '  - ', style: 'dim' }], { text }));
+  }
+
   private room(used: number): number {
     return Math.max(LEAST_ROOM, this.width - used);
   }

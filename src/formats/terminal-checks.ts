@@ -1,7 +1,7 @@
 // One check on a terminal: as a line, or in full.
 import type { CheckResult, Verdict } from '../evidence/report.ts';
 import { type Cell, indent, Layout, type Style, type TerminalOptions } from './layout.ts';
-import { adviceOf, evidenceOf, furtherFindings } from './wording.ts';
+import { adviceOf, evidenceOf, furtherFindings, MARKS } from './wording.ts';
 
 export const VERDICT_STYLES: Record<Verdict, Style> = {
   pass: 'green',
@@ -9,7 +9,6 @@ export const VERDICT_STYLES: Record<Verdict, Style> = {
   inconclusive: 'yellow',
   skipped: 'dim',
 };
-const MARKS: Record<Verdict, string> = { pass: 'pass', fail: 'FAIL', inconclusive: '?', skipped: 'skip' };
 const MARK_WIDTH = 6;
 const PROGRESS_ID_WIDTH = 32;
 const MOST_FINDINGS = 8;

@@ -42,7 +42,7 @@ export function driftLines(layout: Layout, drift: Drift, declared: unknown): str
     ...(known.length > 0 ? marked(layout, 'known', 'yellow', known.join(', ')) : []),
     '',
     layout.line({ text: outcomeOf(drift), style: drift.reasons.length > 0 ? 'red' : 'green' }),
-    ...reasonsOf(drift).flatMap((text) => layout.wrapped([{ text: '  - ', style: 'dim' }], { text })),
+    ...layout.bullets(reasonsOf(drift)),
   ];
 }
 

@@ -7,8 +7,7 @@ const NAME_WIDTH = 18;
 
 export function renderConcerns(concerns: string[], options: TerminalOptions): string {
   const layout = new Layout(options);
-  const bullets = concerns.flatMap((text) => layout.wrapped([{ text: '  - ', style: 'dim' }], { text }));
-  return [layout.line({ text: 'Looks unsafe', style: 'yellow' }), ...bullets, '', ''].join('\n');
+  return [layout.line({ text: 'Looks unsafe', style: 'yellow' }), ...layout.bullets(concerns), '', ''].join('\n');
 }
 
 export function renderDiagnoses(diagnoses: Diagnosis[], options: TerminalOptions): string {

@@ -21,8 +21,7 @@ function titled(layout: Layout, title: string, lines: string[], style: Style = '
 }
 
 function bullets(layout: Layout, title: string, entries: string[], style?: Style): Block {
-  const lines = entries.flatMap((text) => layout.wrapped([{ text: '  - ', style: 'dim' }], { text }));
-  return titled(layout, title, lines, style);
+  return titled(layout, title, layout.bullets(entries), style);
 }
 
 function header(layout: Layout, report: Report): Block {

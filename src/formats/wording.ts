@@ -1,9 +1,11 @@
 // What every format says in the same words. Nothing here is escaped yet.
 import { PROMISES, type PromiseName } from '../contract/types.ts';
 import { formatAmount } from '../contract/units.ts';
-import type { Basis, CheckResult, Report, SkipReason } from '../evidence/report.ts';
+import type { Basis, CheckResult, Report, SkipReason, Verdict } from '../evidence/report.ts';
 
-export const BASIS: Record<Basis, string> = {
+export const MARKS: Record<Verdict, string> = { pass: 'pass', fail: 'FAIL', inconclusive: '?', skipped: 'skip' };
+
+const BASIS: Record<Basis, string> = {
   host: 'seen by the host',
   probe: 'seen by the probe',
   structure: 'there is no route to try',

@@ -27,8 +27,7 @@ const scalar = (text: string): string =>
   /^[ -~]+$/.test(text) ? stringify(text, { lineWidth: 0 }).trimEnd() : JSON.stringify(text);
 
 function concernLines(concerns: string[]): string[] {
-  const layout = new Layout({ color: false, width: 110 });
-  const bullets = concerns.flatMap((text) => layout.wrapped([{ text: '  - ' }], { text }));
+  const bullets = new Layout({ color: false, width: 110 }).bullets(concerns);
   const title = '# LOOKS UNSAFE. Nothing below allows any of this, so expect failures until it is mended:';
   return concerns.length > 0 ? ['#', title, ...bullets.map((line) => `#${line}`)] : [];
 }

@@ -41,7 +41,7 @@ export async function richReport(): Promise<Report> {
   return report;
 }
 
-export const HOSTILE =
+const HOSTILE =
   '</title></style></svg>"\'><script>alert(1)</script><img src=//127.0.0.1:9/x> [a](b) {0}\n::error::x \x1b[2J\u202e\ud800';
 
 const ENUMERATED = ['verdict', 'reason', 'basis', 'unit', 'source', 'direction', 'promise'];
