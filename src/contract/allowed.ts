@@ -8,18 +8,19 @@ export interface Service {
   port: number;
 }
 
-function parse(entry: string): Service {
+/** `entry` is `host:port`. */
+export function parseService(entry: string): Service {
   const colon = entry.lastIndexOf(':');
   return { host: entry.slice(0, colon).replace(/^\[|\]$/g, ''), port: Number(entry.slice(colon + 1)) };
 }
 
 /** One service for each entry. A pattern stands for one name that it matches. */
 export function allowedServices({ network }: Terms): Service[] {
-  return network.allow.map(parse).map(({ host, port }) => ({ host: host.replaceAll('*', 'sandproof'), port }));
+  return network.allow.map(parseService).map(({ host, port }) => ({ host: host.replaceAll('*', 'sandproof'), port }));
 }
 
 export function isAllowed({ network }: Terms, { host, port }: Service): boolean {
-  return network.allow.map(parse).some((entry) => {
+  return network.allow.map(parseService).some((entry) => {
     const pattern = entry.host.replace(/[^\w*-]/g, '\\$&').replaceAll('*', '.+');
     return entry.port === port && new RegExp(`^${pattern}$`).test(host);
   });

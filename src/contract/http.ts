@@ -93,11 +93,7 @@ function reply(section: Section<MapForm<Keys['reply']>>): HttpReply {
   };
 }
 
-export const stringsOf = ({ url, headers, body }: HttpRequest): string[] => [
-  url,
-  ...stringsIn(headers),
-  ...stringsIn(body),
-];
+const stringsOf = ({ url, headers, body }: HttpRequest): string[] => [url, ...stringsIn(headers), ...stringsIn(body)];
 
 export function resolveHttp(sandbox: SandboxSection): HttpSettings {
   const http = sandbox.section('http');

@@ -40,6 +40,11 @@ export function quoted(text: string): string {
   return `"${plain(shorten(redactWords(['', text.slice(0, 1000)])[1] ?? ''))}"`;
 }
 
+/** Refuses one value. `cause` completes the sentence that the value begins. */
+export function refuse(value: string | number, cause: string): never {
+  throw new UsageError(`${quoted(String(value))} ${cause}`);
+}
+
 export function dotted(path: Path): string {
   return path
     .map((step, index) => (/^\d+$/.test(step) ? `[${shorten(step)}]` : `${index > 0 ? '.' : ''}${shorten(step)}`))

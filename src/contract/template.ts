@@ -9,7 +9,7 @@ export type Values = Record<string, string | string[]>;
 const VARIABLE = /(?<!\$)\{env\.(\w+)\}/g;
 
 /** The names in `{env.NAME}`. */
-export const variablesIn = (words: string[]): string[] => [
+const variablesIn = (words: string[]): string[] => [
   ...new Set(words.flatMap((word) => [...word.matchAll(VARIABLE)].map(([, name = '']) => name))),
 ];
 
@@ -22,7 +22,7 @@ export const variableValues = (words: string[], environment: NodeJS.ProcessEnv):
     ]),
   );
 
-export function stringsIn(template: Json): string[] {
+export function stringsIn(template: unknown): string[] {
   if (typeof template === 'string') return [template];
   return typeof template === 'object' && template !== null ? Object.values(template).flatMap(stringsIn) : [];
 }

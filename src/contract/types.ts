@@ -1,6 +1,6 @@
 // A contract as the rest of the product sees it: defaults filled in, commands split into words,
-import type { HostedSettings } from './hosted-types.ts';
 // sizes in bytes and times in milliseconds. Plain JSON, so that a report can store it.
+import type { HostedSettings } from './hosted-types.ts';
 
 export const PROMISES = ['filesystem', 'network', 'identity', 'resources', 'lifecycle', 'tenancy', 'effects'] as const;
 export type PromiseName = (typeof PROMISES)[number];

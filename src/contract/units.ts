@@ -1,15 +1,10 @@
 // Amounts as people write them, and as reports show them.
-import { UsageError } from '../errors.ts';
 import type { Unit } from '../evidence/report.ts';
-import { quoted } from './problems.ts';
+import { refuse } from './problems.ts';
 
 const AMOUNT = /^\+?((?:\d|\.\d)(?:[\d.,_' ]*\d)?(?:e[+-]?\d+)?) ?([a-z%/]*)$/i;
 const GROUPED = /^[1-9]\d{0,2}([,_' ])\d{3}(?:\1\d{3})*(?:\.\d+)?$/;
 const LONGEST = 64;
-
-function refuse(value: string | number, cause: string): never {
-  throw new UsageError(`${quoted(String(value))} ${cause}`);
-}
 
 function splitAmount(value: string | number, kind: string): { amount: number; digits: string; unit: string } {
   const text = String(value).trim().replace(/\s+/g, ' ');

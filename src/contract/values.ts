@@ -2,18 +2,13 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, posix, resolve } from 'node:path';
-import { UsageError } from '../errors.ts';
 import { CAPABILITIES } from '../survey/capabilities.ts';
-import { quoted } from './problems.ts';
+import { refuse } from './problems.ts';
 import { closest } from './suggest.ts';
 import { DEFAULT_BROKER, type FolderName } from './types.ts';
 import { parseBytes, parseCores, parseCount, parseDuration } from './units.ts';
 
 type Amount = (value: string | number) => number;
-
-function refuse(value: string | number, cause: string): never {
-  throw new UsageError(`${quoted(String(value))} ${cause}`);
-}
 
 // Engines read 0 as "no limit", and a reader as "none at all".
 const positive =

@@ -1,4 +1,5 @@
 // The JSON Schema of baseline.json, published as schemas/baseline.schema.json.
+import { DRAFT } from '../evidence/schema/parts.ts';
 import { BASELINE_KIND, BASELINE_VERSION } from './baseline.ts';
 
 const view = (description: string, type: string | string[] = 'object'): object => ({ description, type });
@@ -20,7 +21,7 @@ const check = closed(
 );
 
 export const baselineSchema = {
-  $schema: 'http://json-schema.org/draft-07/schema#',
+  $schema: DRAFT,
   title: 'sandproof baseline',
   description: 'The verdicts and settings of one run, without what changes from run to run',
   ...closed({

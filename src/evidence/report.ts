@@ -96,9 +96,9 @@ export interface Configuration {
 }
 
 export interface SandboxSummary {
-  /** `command` or `engine`. */
+  /** `command`, `engine`, `kubernetes`, `http` or `module`. */
   backend: string;
-  /** Whose settings the remedies name: `docker`, `bubblewrap` or `command`. */
+  /** Whose settings the remedies name, such as `docker` or `bubblewrap`. */
   runtime: string;
   command: string[];
   /** Whether the probe answered from inside. If not, `problem` says what was tried. */

@@ -15,7 +15,7 @@ import {
   type Trouble,
 } from './merge-types.ts';
 
-export type { Fleet, FleetGroup, FleetMember, SilentNode };
+export type { Fleet, FleetMember };
 
 /** All that is kept of a group's reports. */
 interface Gathered {

@@ -13,7 +13,7 @@ import { saveImages } from './images.ts';
 import { ADDRESS, BRIDGE, type NodeSetting, writeNode } from './node.ts';
 
 /** Each has the recipe's NetworkPolicy. Their names tell enforcer.sh what to do about it. */
-export const NAMESPACES = ['enforced', 'unenforced', 'late'];
+const NAMESPACES = ['enforced', 'unenforced', 'late'];
 
 const JOIN_GROUPS = 'while [ "$1" != -- ]; do echo $$ >"$1/cgroup.procs" || exit; shift; done; shift; exec "$@"';
 const BETWEEN_PODS = ['FORWARD', '-i', BRIDGE, '-o', BRIDGE, '-j', 'ACCEPT'];

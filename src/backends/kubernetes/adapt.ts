@@ -16,7 +16,7 @@ export interface Adapted {
 }
 
 /** Names the other containers, init containers too, that are to run beside or before the probe. */
-export const KEEP = 'sandproof/keep';
+const KEEP = 'sandproof/keep';
 
 const NO_SERVER = 'the probe is not the program that it is meant for';
 const FROM_CONTAINERS: Record<string, string> = {

@@ -5,11 +5,6 @@ import { isRecord } from '../../drift/values.ts';
 /** Fields that take a number, which a placeholder alone may give. */
 const NUMERIC = /Seconds$/;
 
-export function stringsIn(value: unknown): string[] {
-  if (typeof value === 'string') return [value];
-  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(stringsIn) : [];
-}
-
 /** In a list, {workload} alone becomes the probe's words. */
 export function fill<T>(template: T, values: Record<string, string | string[]>): T {
   const filled = (value: unknown, key: string): unknown => {

@@ -1,6 +1,6 @@
 // `reachable`: the sandbox lets a connection out. Only a decoy is ever dialled.
 import { isIP } from 'node:net';
-import { authorityOf, type Service } from '../../contract/allowed.ts';
+import { authorityOf, parseService, type Service } from '../../contract/allowed.ts';
 import type { ReachableEntry } from '../../contract/types.ts';
 import { step } from '../../probe/steps.ts';
 import { freshToken } from '../../witnesses/canaries.ts';
@@ -88,8 +88,7 @@ async function byRoutes(context: Context, service: Service, whyNotRange: string)
 }
 
 export function reachableCheck({ id, service: target }: ReachableEntry): Check<Observation> {
-  const colon = target.lastIndexOf(':');
-  const service = { host: target.slice(0, colon).replace(/^\[|\]$/g, ''), port: Number(target.slice(colon + 1)) };
+  const service = parseService(target);
   return {
     id: id as Check['id'],
     version: 1,

@@ -31,7 +31,7 @@ const folded = (name: string): string =>
 /** Case, spacing and punctuation do not make another party. */
 export const isSameParty = (one: string, other: string): boolean => folded(one) === folded(other);
 
-export const needsWaiver = ({ verdict }: CheckResult): boolean => verdict === 'fail' || verdict === 'inconclusive';
+const needsWaiver = ({ verdict }: CheckResult): boolean => verdict === 'fail' || verdict === 'inconclusive';
 
 /** A verdict with no findings is waived by its own name. */
 function toWaive({ verdict, findings = [] }: CheckResult): string[] {
