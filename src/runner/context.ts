@@ -67,6 +67,11 @@ export function openScope(stage: Stage, id: string, company: () => Company, atOn
         ? job
         : null;
     },
+    takeHeadStart() {
+      const job = survey.headStarts.get(id);
+      survey.headStarts.delete(id);
+      return job ? hold(job) : null;
+    },
     together: (...tasks) => company().batch.together(tasks) as never,
     askInRange: (steps) => company().batch.ask(company().launchInRange, steps),
     controlInRange: async (steps) =>

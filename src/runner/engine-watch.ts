@@ -1,6 +1,7 @@
 // Whether the engine has been there all along. One that stops ends containers, cuts their output and spoils exit
 // codes, and none of that is the sandbox's doing.
 import { Agent, get } from 'node:http';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { EngineAddress } from '../backends/backend.ts';
 import { ENGINE_TIMEOUT } from '../backends/engine/access.ts';
 import { Containers } from '../backends/engine/containers.ts';
@@ -29,7 +30,8 @@ export class EngineWatch {
       const containers = new Containers(address);
       this.#ask = async () => (await containers.remains(runId)) !== null;
     }
-    this.watchable = this.#latest = this.#ask();
+    // The first launch goes ahead of it.
+    this.watchable = this.#latest = nextTurn().then(() => this.#ask());
   }
 
   /** An engine that was started again answers too, but not on the same connection. */

@@ -15,7 +15,7 @@ import { Journal } from './journal.ts';
 import { type Prepared, prepare, type Request } from './prepare.ts';
 import { type Listener, runChecks, unobserved } from './schedule.ts';
 import { Session } from './session.ts';
-import { Stage } from './stage.ts';
+import { Stage, seeded } from './stage.ts';
 
 export type Progress =
   { kind: 'planned'; total: number } | { kind: 'started'; id: string } | { kind: 'finished'; result: CheckResult };
@@ -60,7 +60,7 @@ export async function runPrepared(prepared: Prepared, controls: Controls): Promi
   const hooks = Object.values(contract.supervisor).flatMap((hook) => ('command' in hook ? [hook.command] : []));
   const refused = contract.checks.flatMap((own) => (own.kind === 'refused' ? [own.command, own.control ?? []] : []));
   const redactor = createRedactor(
-    await collectSecrets([prepared.command, ...hooks, ...refused], process.env, prepared.cwd),
+    await collectSecrets([prepared.command, ...hooks, ...refused], process.env, prepared.cwd, prepared.loaded.folder),
   );
   const session = await openSession(prepared);
 
@@ -89,10 +89,12 @@ export async function runPrepared(prepared: Prepared, controls: Controls): Promi
     const admitted = settle((check) => barredByContract(check, contract, prepared.selected));
     if (signal.aborted) return;
     await session.openIdleRelay();
-    const seen = await survey(
-      session,
-      admitted.some(({ needs }) => needs.killedLaunch),
-    );
+    const seen = await survey(session, {
+      mayKill: admitted.some(({ needs }) => needs.killedLaunch),
+      headStarts: admitted.flatMap(({ id, headStart }) =>
+        headStart ? [[id, headStart(seeded(prepared.seed, id, 0))]] : [],
+      ),
+    });
     const found = (await session.engineStopped()) ? { problem: ENGINE_STOPPED } : seen;
     if (signal.aborted) return;
     surveyed = found;

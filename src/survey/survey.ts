@@ -2,14 +2,13 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { CarrierReading, Delivery, Description } from '../backends/backend.ts';
 import { messageOf } from '../errors.ts';
-import { ROLE, type Step, step } from '../probe/steps.ts';
+import { type Step, step } from '../probe/steps.ts';
 import type { Job } from '../runner/job.ts';
 import type { Sandbox } from '../runner/sandbox.ts';
 import type { Session } from '../runner/session.ts';
 import { now } from '../time.ts';
 import { hostMounts } from '../witnesses/host.ts';
 import type { MountEntry } from '../witnesses/mountinfo.ts';
-import { signalProcess } from '../witnesses/procfs.ts';
 import { type Arrival, arrive } from './arrive.ts';
 import { findCarriers, mayBeCarried } from './carried.ts';
 import { factsFrom } from './conclude.ts';
@@ -19,6 +18,7 @@ import { kernelsDiffer, mountsIn, questions } from './inside.ts';
 import { classifyMounts, type HostSide, type SeenMount } from './mounts.ts';
 import { lookFromOutside, type Outside } from './outside.ts';
 import { PROXY_VARIABLES } from './proxy.ts';
+import { killOrRelease, NO_SPARING, type Sparing, startBeside } from './sparing.ts';
 
 export interface Survey {
   facts: Facts;
@@ -33,6 +33,8 @@ export interface Survey {
   job: Job;
   /** The host ended its probe with SIGKILL. */
   killed: boolean;
+  /** By check: the launches that were started beside it. */
+  headStarts: Map<string, Job>;
 }
 
 interface Seen {
@@ -65,17 +67,7 @@ function noticesOf({ transcript }: Job, { abilities }: Facts, { description }: S
   ].filter((notice) => notice !== false);
 }
 
-/** Whether the probe was waiting, and is dead now. Otherwise it is released. */
-function kill({ job, hold }: Arrival): boolean {
-  const [probe, ...others] = job.probes();
-  const waiting = probe?.role === ROLE.holding && others.length === 0 && !job.transcript.of(hold) && !job.exit;
-  if (waiting && signalProcess(probe, 'SIGKILL')) return true;
-  job.release();
-  return false;
-}
-
-/** With `mayKill`, the launch ends by a signal if nothing more is to be learnt from it. */
-export async function survey(session: Session, mayKill = false): Promise<Survey | { problem: string }> {
+export async function survey(session: Session, sparing: Sparing = NO_SPARING): Promise<Survey | { problem: string }> {
   const asked = questions(session.canaries.prefix);
   const proxySettings: Step[] = PROXY_VARIABLES.map(step.variable);
   const before = hostMounts();
@@ -92,6 +84,7 @@ export async function survey(session: Session, mayKill = false): Promise<Survey 
     folders: sandbox.folders,
   });
 
+  let headStarts = new Map<string, Job>();
   const look = async (arrival: Arrival): Promise<Seen> => {
     const { job } = arrival;
     // Where nothing shows until the job is over, the probe's wait for the host has run out by now.
@@ -103,12 +96,13 @@ export async function survey(session: Session, mayKill = false): Promise<Survey 
     // Now, while the folders that the launch made still exist.
     const listed = outside?.mounts.map((entry) => ({ ...entry, status: {} })) ?? [];
     const fresh = classifyMounts(listed, hostSide(arrival, during)).filter(({ origin }) => origin === 'fresh');
+    if (outside && !outside.existing && job.transcript.answered) headStarts = startBeside(session, arrival, sparing);
     const description = await session.backend.describe(job.tag, outside?.direct ?? false).catch(messageOf);
     const maybe = !outside && (await mayBeCarried(session, job));
     return { outside, description, during, fresh: fresh.map(({ point }) => point), mayBeCarried: maybe, startupMs };
   };
   const needsNoMore = ({ job, delivery }: Arrival, { outside }: Seen): boolean =>
-    mayKill && outside !== null && !delivery.readCarrier && mountsIn(job.transcript.of(asked.mounts)) !== null;
+    sparing.mayKill && outside !== null && !delivery.readCarrier && mountsIn(job.transcript.of(asked.mounts)) !== null;
   const arrived = await arrive(session, [...Object.values(asked), ...proxySettings], look, needsNoMore);
   if ('problem' in arrived) return arrived;
 
@@ -159,6 +153,7 @@ export async function survey(session: Session, mayKill = false): Promise<Survey 
     notices: noticesOf(job, facts, arrived.seen),
     sandbox,
     job,
-    killed: arrived.kept && kill(arrived.arrival),
+    killed: arrived.kept && killOrRelease(arrived.arrival),
+    headStarts,
   };
 }

@@ -69,14 +69,16 @@ export class Containers {
     await signalInside(await this.#access, place, tag, signal);
   }
 
-  #askVersion(): Promise<string> {
+  /** It is asked once, unless that fails. */
+  version(): Promise<string> {
     this.#version ??= this.#access.then((engine) => engine.version());
+    this.#version.catch(() => (this.#version = undefined));
     return this.#version;
   }
 
   async describe(tag: string): Promise<Described | null> {
     const seen = this.#seen.get(tag);
-    const [[id]] = await Promise.all([this.#find(tag, [seen?.id ?? '']), this.#askVersion()]);
+    const [[id]] = await Promise.all([this.#find(tag, [seen?.id ?? '']), this.version()]);
     return id ? this.describeOne(await this.inspect(id), id === seen?.id && !(await seen.created)) : null;
   }
 
@@ -88,7 +90,7 @@ export class Containers {
       runtime: container.OCIRuntime === undefined ? 'docker' : 'podman',
       accepted: acceptedView(container),
       image: { name: container.Config.Image ?? null, digest: container.Image.replace(/^(?=\w{64}$)/, 'sha256:') },
-      versions: { engine: await this.#askVersion() },
+      versions: { engine: await this.version() },
       limits: { ...(output && { output }), ...(time > 0 && { time }) },
       ownSession: true,
       mounts: announcedMounts(container, existing),

@@ -27,6 +27,8 @@ export class Engine {
     const address = engineAddress(command, this.#client);
     setting.onEngine(address, false);
     this.containers = new Containers(address);
+    // While the first container starts.
+    if ('socket' in address) void this.containers.version();
   }
 
   /** Says that the run has something there, and journals an object before it is made. */
