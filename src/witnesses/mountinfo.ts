@@ -17,7 +17,8 @@ const unescaped = (text: string): string =>
   text.replace(/\\([0-7]{3})/g, (_, octal: string) => String.fromCharCode(Number.parseInt(octal, 8)));
 
 export function parseMount(line: string): MountEntry | null {
-  const match = /^(\d+) (\d+) (\d+:\d+) (\S+) (\/\S*) (\S+)(?: +\S+)*? +- (\S+) \S* ?(\S*)/.exec(line);
+  // Only a space parts the fields. The kernel leaves other blanks, such as a non-breaking space, as they are.
+  const match = /^(\d+) (\d+) (\d+:\d+) ([^ ]+) (\/[^ ]*) ([^ ]+)(?: +[^ ]+)*? +- ([^ ]+) [^ ]* ?([^ ]*)/.exec(line);
   if (!match) return null;
   const [, id, parent, device = '', root = '', point = '', own, type = '', shared] = match;
   const options = `${own},${shared}`.split(',');
