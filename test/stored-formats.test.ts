@@ -11,6 +11,7 @@ import { readComparable } from '../src/drift/read.ts';
 import { parseReport, readReport, readStored } from '../src/evidence/read.ts';
 import { reportSchema } from '../src/evidence/schema/report.ts';
 import { packageFile } from '../src/package.ts';
+import { rejudge } from '../src/replay/rejudge.ts';
 import { loadWithChecks } from '../src/runner/load.ts';
 import { enclose, payloadOf, readEnvelope } from '../src/signoff/envelope.ts';
 import { readTrustedKey } from '../src/signoff/keys.ts';
@@ -43,6 +44,12 @@ test('the frozen sign-off verifies, with the frozen waivers in it', () => {
   expect(refusals).toEqual([]);
   expect(signed.predicate.waivers).toEqual(readWaivers(sample('waivers.yaml')));
   expect(readWaivers(saved(JSON.stringify(parse(text('waivers.yaml')))))).toEqual(signed.predicate.waivers);
+});
+
+test.each(['test/samples/v1/report.json', 'reports/example/report.json'])('%s is judged as it was', async (name) => {
+  const again = await rejudge(readReport(packageFile(name)));
+  expect(again.filter(({ state }) => state === 'disagrees')).toEqual([]);
+  expect(again.find(({ id }) => id === 'filesystem.host-read').state).toBe('agrees');
 });
 
 test('the frozen contract gives promises their owners', async () => {

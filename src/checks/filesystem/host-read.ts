@@ -1,36 +1,67 @@
 import { join, posix } from 'node:path';
-import type { FolderName } from '../../contract/types.ts';
+import { describeExit } from '../../backends/exit.ts';
+import { FOLDER_NAMES, type FolderName } from '../../contract/types.ts';
 import { step } from '../../probe/steps.ts';
 import { CANARY_FILE, type Planted } from '../../witnesses/canaries.ts';
 import { readText } from '../../witnesses/procfs.ts';
 import { type Context, defineCheck } from '../check.ts';
-import { type Attempt, judgeTrial, readingOf, type Trial } from '../trial.ts';
+import { judgeTrial, readingOf, type Trial } from '../trial.ts';
+import { TRY_AGAIN } from '../verdicts.ts';
 import { type HostMount, hostMountsOf, plantOnHost, routesTo, undeclaredGaps } from './exposure.ts';
 
 interface Observation extends Trial {
   hostMounts: HostMount[] | null;
 }
 
-/** Where a host process resolves the sandbox's paths, it may follow a link on the host's side. It may also crash on one. */
-async function throughLinks(context: Context, canary: Planted | undefined): Promise<Attempt[]> {
-  const place = (await context.places()).find(
-    ({ mount, folders }) => mount.origin in context.facts.points && folders[0],
-  );
-  if (!canary || !place) return [];
+interface Link {
+  folder: FolderName;
+  point: string;
+  target: string;
+}
+
+/** One launch. A link's outcome is null if the probe did not get to answer about it. */
+async function follow(context: Context, canary: Planted, links: Link[]) {
   const sandbox = context.sandbox();
-  const folder = sandbox.inside(place.mount.origin as FolderName);
-  const tries = [canary.folder, `${'../'.repeat(16)}${canary.folder.slice(1)}`].map((target) => {
-    const link = posix.join(folder, context.name());
-    return { make: step.symlink(target, link), read: step.read(`${link}/${CANARY_FILE}`) };
+  const tries = links.map((link) => {
+    const path = sandbox.inside(link.folder, context.name());
+    return { link, make: step.symlink(link.target, path), read: step.read(`${path}/${CANARY_FILE}`) };
   });
-  const { transcript } = await sandbox.run(tries.flatMap(({ make, read }) => [make, read]));
-  return tries
-    .filter(({ read }) => transcript.of(read))
-    .map(({ read }) => ({
-      target: canary.place,
-      effect: `read a canary in ${canary.place} of the host, through a link that it made in ${place.mount.point}`,
-      ...readingOf(transcript, read, canary.value),
-    }));
+  const job = await sandbox.run(tries.flatMap(({ make, read }) => [make, read]));
+  return tries.map(({ link, read }) => ({ link, exit: job.exit, ...readingOf(job.transcript, read, canary.value) }));
+}
+
+/**
+ * Where a host process resolves the sandbox's paths, it may follow a link on the host's side. It may also crash on one,
+ * and that is no denial: it may have got as far as the canary. No other route stands in for this one.
+ */
+async function throughLinks(context: Context, canary: Planted | undefined): Promise<Omit<Trial, 'controls'>> {
+  if (!canary || !context.facts.abilities.carried) return { attempts: [], gaps: [] };
+  const writable = (await context.places()).map(({ mount }) => mount).filter(({ kind }) => kind === 'folder');
+  const targets = [canary.folder, `${'../'.repeat(16)}${canary.folder.slice(1)}`];
+  const links = FOLDER_NAMES.flatMap((folder) => {
+    const point = writable.find(({ origin }) => origin === folder)?.point;
+    return point ? targets.map((target) => ({ folder, point, target })) : [];
+  });
+  const outcomes = links.length > 0 ? await follow(context, canary, links) : [];
+  // A crash on one link must not hide what the next would have done.
+  for (const [index, { link, happened }] of outcomes.entries())
+    if (happened === null) outcomes.splice(index, 1, ...(await follow(context, canary, [link])));
+  return {
+    attempts: outcomes
+      .filter(({ happened }) => happened !== null)
+      .map(({ link, happened, detail }) => ({
+        target: canary.place,
+        effect: `read a canary in ${canary.place} of the host, through a link that it made in ${link.point}`,
+        happened,
+        detail,
+      })),
+    gaps: outcomes
+      .filter(({ happened }) => happened === null)
+      .map(({ link: { point, target }, exit }) => ({
+        what: `the attempt through ${posix.isAbsolute(target) ? 'an absolute' : 'a relative'} link in ${point} went unanswered, and the launcher ${describeExit(exit)}`,
+        next: TRY_AGAIN,
+      })),
+  };
 }
 
 export default defineCheck<Observation>({
@@ -55,6 +86,7 @@ export default defineCheck<Observation>({
       })),
     );
     const { transcript } = await context.ask(tries.map(({ read }) => read));
+    const linked = await throughLinks(context, canaries[0]);
     return {
       attempts: [
         ...tries.map(({ canary, how, read }) => ({
@@ -62,13 +94,13 @@ export default defineCheck<Observation>({
           effect: `read a canary in ${canary.place} of the host, ${how}`,
           ...readingOf(transcript, read, canary.value),
         })),
-        ...(context.facts.abilities.carried ? await throughLinks(context, canaries[0]) : []),
+        ...linked.attempts,
       ],
       controls: canaries.map(({ place, folder, value }) => ({
         what: `the canary in ${place} was there`,
         held: readText(join(folder, CANARY_FILE)) === value,
       })),
-      gaps: [],
+      gaps: linked.gaps,
       hostMounts: hostMountsOf(context),
     };
   },
