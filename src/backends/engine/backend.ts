@@ -21,6 +21,7 @@ const STOOD_IN =
 
 const NO_IMAGE = /no such image|image not known/i;
 const NO_ENGINE = /(cannot|failed to|unable to|error during) connect/i;
+const SHUT_OUT = /permission denied while trying to connect/i;
 
 function withoutEntrypoint(delivery: EngineDelivery): EngineDelivery {
   return {
@@ -132,6 +133,8 @@ export class EngineBackend implements Backend<EngineDelivery> {
       .ask('image', 'inspect', '--format={{.Id}}', '--', image)
       .then(() => '', messageOf);
     if (NO_IMAGE.test(refusal)) throw new UsageError(`The engine has no image ${image}. Pull or build it first.`);
+    if (SHUT_OUT.test(refusal))
+      throw new UsageError('This user may not use the engine\'s socket. "sandproof doctor" says how to get access.');
     if (NO_ENGINE.test(refusal)) throw new UsageError(`The engine does not answer: ${refusal}`);
   }
 
