@@ -1,5 +1,6 @@
 // npm start: the core matrix on the reference sandbox, from a fresh clone.
 import { run, setUp } from './lib/bootstrap.mjs';
+import { say } from './lib/project.mjs';
 import { FOR_REFERENCE } from './lib/system-packages.mjs';
 
 setUp({ packages: FOR_REFERENCE, build: 'if-stale' });
@@ -8,3 +9,5 @@ setUp({ packages: FOR_REFERENCE, build: 'if-stale' });
 process.on('SIGINT', () => {});
 const command = ['dist/cli.js', 'run', '--reference', '--suite', 'core', ...process.argv.slice(2)];
 process.exitCode = run([process.execPath, ...command]);
+if (process.exitCode === 1 && process.getuid() !== 0)
+  say('\nWithout root or a delegated cgroup the reference cannot limit memory or CPU, so those checks rightly fail.');

@@ -2,7 +2,7 @@
 import { setUp } from './lib/bootstrap.mjs';
 import { FOR_TESTS } from './lib/system-packages.mjs';
 
-setUp({ packages: FOR_TESTS, build: 'always' });
+setUp({ packages: FOR_TESTS, build: 'always', needsRoot: true });
 
 const { provideTestTools } = await import('./lib/test-tools.mjs');
 await provideTestTools();

@@ -26,6 +26,18 @@ function rootPrefix() {
   return spawnSync('sudo', ['-n', 'true']).status === 0 ? ['sudo', '-n'] : undefined;
 }
 
+const WITHOUT_ROOT = 'Nothing was set up. "npm start" needs no root.';
+
+/** Before the downloads, which would be for nothing. */
+function insistOnRoot({ ask }) {
+  if (process.getuid() === 0) return;
+  const why = 'The tests need root, for a test host with namespaces and a Docker daemon of its own';
+  if (!findProgram('sudo')) stop(`${why}, and there is no sudo here. Run this as root.\n${WITHOUT_ROOT}`);
+  if (!ask || rootPrefix()) return;
+  say(`${why}: asking sudo.`);
+  if (run(['sudo', 'true']) !== 0) stop(`sudo refused. Run this as root.\n${WITHOUT_ROOT}`);
+}
+
 function installSystemPackages(packages) {
   const names = missingFrom(packages);
   const prefix = rootPrefix();
@@ -66,14 +78,17 @@ function isBuilt() {
 }
 
 /** Says what is missing, then sets it up. `build` is 'always', 'if-stale' or 'never'. */
-export function setUp({ packages, build }) {
+export function setUp({ packages, build, needsRoot = false }) {
   if (process.platform !== 'linux') stop('sandproof runs its sandboxes on Linux. Use a Linux machine or VM.');
   const missing = missingFrom(packages);
+  // A password that is given for the tests is no consent to install daemons.
+  if (needsRoot) insistOnRoot({ ask: missing.length === 0 });
   const steps = [
     missing.length > 0 && [`install system packages: ${missing.join(' ')}`, () => installSystemPackages(packages)],
     !hasNodeModules() && [
       'install the npm packages into node_modules/',
-      () => mustRun(['npm', 'ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund']),
+      // One test subject warns that it wants a newer Node, which reads as if sandproof did.
+      () => mustRun(['npm', 'ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error']),
     ],
     (build === 'always' || (build === 'if-stale' && !isBuilt())) && [
       'build dist/',

@@ -1,11 +1,11 @@
 // Tests that hold on a slow machine too. They run in a second test host, on the processor time that the first leaves.
 export const UNHURRIED = [
   'src/**/*.test.ts',
-  'test/{action,commands,compare,hosted-requests,html,layers,live-flag,lost-evidence,merge,provider,render}.test.ts',
+  'test/{action,commands,compare,first-run,hosted-requests,html,layers,live-flag,lost-evidence,merge,provider,render}.test.ts',
   'test/{own-checks,own-modules,sign-off,sign-off-edits,stored-formats,unseen}.test.ts',
-  'test/backends/{docker,firejail,gvisor,podman,srt}.test.ts',
+  'test/backends/{docker,firejail,gvisor,podman,srt,wasi-links}.test.ts',
   'test/drift/{changes,setup}.test.ts',
   'test/engines/pasted.test.ts',
-  'test/hostile/{command-lines,plan-reader,replies,reports,secrets}.test.ts',
+  'test/hostile/{bounds,command-lines,contracts,mount-names,plan-reader,replies,reports,secrets}.test.ts',
   'test/kubernetes/manifests.test.ts',
 ];
