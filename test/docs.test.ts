@@ -46,8 +46,12 @@ test('every command and flag that is shown exists', async () => {
   const inline = PAGES.flatMap(({ name, text }) =>
     [...text.matchAll(/`(sandproof [a-z][^`]*)`/g)].map(([, code]) => ({ name, code: code.replaceAll('\n', ' ') })),
   );
+  const indented = PAGES.flatMap(({ name, text }) =>
+    [...text.matchAll(/^ {4,}(sandproof [a-z].*)/gm)].map(([, code]) => ({ name, code })),
+  );
+  expect(indented).not.toEqual([]);
   const helps = new Map<string, string>();
-  for (const { name, code } of [...blocksOf('sh'), ...inline]) {
+  for (const { name, code } of [...blocksOf('sh'), ...inline, ...indented]) {
     for (const line of linesOf(code).filter((one) => one.startsWith('sandproof '))) {
       const [, command, ...words] = line.split(' -- ')[0].split(/[\s[\]=]+/);
       if (!helps.has(command)) helps.set(command, (await sandproof([command, '--help'])).stdout);
@@ -57,6 +61,13 @@ test('every command and flag that is shown exists', async () => {
     }
   }
   expect(helps.size).toBeGreaterThan(10);
+});
+
+test('every npm script that is shown exists', () => {
+  const { scripts } = JSON.parse(readFileSync(packageFile('package.json'), 'utf8'));
+  const shown = PAGES.flatMap(({ text }) => [...text.matchAll(/npm run ([\w:-]+)/g)].map(([, script]) => script));
+  expect(shown).not.toEqual([]);
+  expect(shown.filter((script) => !(script in scripts))).toEqual([]);
 });
 
 const contracts = blocksOf('yaml').filter(({ code }) =>

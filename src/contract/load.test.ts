@@ -101,6 +101,13 @@ describe('a sound contract', () => {
     expect(await load(content)).toEqual(await load(SAMPLE));
   });
 
+  test.each([
+    ...'sandbox contract budget supervisor provider checks artifacts owners'.split(' ').map((key) => `${key}:`),
+    ...'limits mounts protected except network environment'.split(' ').map((key) => `contract:\n  ${key}:`),
+  ])('reads the same with %j left empty as with it left out', async (section) => {
+    expect(await load(`version: 1\n${section}\n`)).toEqual(await load('version: 1'));
+  });
+
   test('reads the same as JSON and as an object', async () => {
     const document = parse(SAMPLE);
     const expected = await load(SAMPLE);

@@ -91,3 +91,20 @@ test.each(HOOKS)('the %s hook hangs: it is ended, and the checks that need it ar
   expect(exitCode).toBe(3);
   await nothingLeft();
 });
+
+test('a hook that is a function and never yields is ended too', async () => {
+  const { document } = recipe('bubblewrap');
+  const supervisor = { export: { module: './hook.mjs', timeout: '500ms' } };
+  const cwd = scratchFolder({
+    ...contractFile({ ...document, supervisor }),
+    'hook.mjs': 'export default () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 100_000);',
+  });
+  const nothingLeft = takeStock();
+  const { exitCode, check } = await sandproof(['run', '--only', HOOKS[0][1]], { cwd });
+  expect(check(HOOKS[0][1])).toMatchObject({
+    verdict: 'inconclusive',
+    summary: expect.stringContaining('export hook'),
+  });
+  expect(exitCode).toBe(3);
+  await nothingLeft();
+});
