@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import { glob } from 'zx';
 import { bundle } from './build/bundle.mjs';
+import { codeSplitting } from './build/chunks.mjs';
 import { declarations } from './build/declarations.mjs';
 import { licences } from './build/licences.mjs';
 import { embeddedSuites, precompiledValidators, slimCommander, slimDockerode } from './build/plugins.mjs';
@@ -22,7 +23,10 @@ const programs = {
 
 const bundles = await Promise.all([
   // Chunks lie beside the entries, so import.meta.url is in dist/ for every module of src/.
-  bundle({ cli: 'src/cli/main.ts', index: 'src/index.ts' }, { plugins, chunkFileNames: 'chunk-[hash].js' }),
+  bundle(
+    { cli: 'src/cli/main.ts', index: 'src/index.ts' },
+    { plugins, codeSplitting, chunkFileNames: 'chunk-[hash].js' },
+  ),
   ...Object.entries(programs).map(([name, source]) => bundle({ [name]: source }, { plugins, codeSplitting: false })),
 ]).catch((error) => stop(`The build failed: ${error.message}`));
 const chunks = bundles.flat();

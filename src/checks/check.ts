@@ -61,10 +61,10 @@ export interface Context {
   ask(steps: Step[], options?: Pick<JobOptions, 'inherit'>): Promise<Job>;
   /** The steps with no sandbox, in one launch with those that other shared checks ask for at the same moment. */
   control(steps: Step[]): Promise<Transcript>;
+  /** A decoy process on the runner's machine, which has done the steps and waits. Shared checks have one between them. */
+  bystander(steps: Step[]): Promise<Job>;
   /** Another launch of the run whose probe ended in this way, and then its launcher by itself. Null if there is none. */
   earlierLaunch(ending: 'normal' | 'killed'): Promise<Job | null>;
-  /** The launch that was started with the check's `headStart`, if one was. It is handed out once. */
-  takeHeadStart(): Job | null;
   /** Runs the tasks side by side, so that what they ask goes into the same launch. */
   together<T extends unknown[]>(...tasks: { [Key in keyof T]: () => Promise<T[Key]> }): Promise<T>;
   /** As `ask`, in the range. The steps run only if the host finds the probe there; otherwise, why not. */
@@ -121,8 +121,6 @@ export interface Check<Observation = unknown> {
   needs: Needs;
   /** Why this contract makes no such promise, if it makes none. */
   unpromised?(contract: Contract): string | undefined;
-  /** Steps for a launch that depends on no fact, so that it may start during the survey. `draw` is its first `random`. */
-  headStart?(draw: number): Step[];
   /** Does I/O and returns plain data, with null wherever evidence is missing. */
   observe(context: Context): Promise<Observation>;
   /** Pure. Only evidence that is present can lead to a pass. */

@@ -82,9 +82,18 @@ function hideLiterals(text: string, literals: string[]): string {
   return shown + text.slice(done);
 }
 
+const MOST_REMEMBERED = 10_000;
+
 export function createRedactor(secrets: string[]): Redactor {
   const literals = [...new Set(secrets.filter(Boolean).flatMap(formsOf))];
-  const text = (value: string): string => hidePatterns(hideLiterals(value, literals), hide);
+  // Most of a report is keys and short values that come again and again.
+  const harmless = new Set<string>();
+  function text(value: string): string {
+    if (harmless.has(value)) return value;
+    const shown = hidePatterns(hideLiterals(value, literals), hide);
+    if (shown === value && value.length < SHORTEST_CUT && harmless.size < MOST_REMEMBERED) harmless.add(value);
+    return shown;
+  }
 
   function json(value: unknown): unknown {
     if (typeof value === 'string') return text(value);

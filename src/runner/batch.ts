@@ -1,4 +1,5 @@
 // Lets many checks share one launch: their steps are gathered until each is waiting or done.
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Step } from '../probe/steps.ts';
 
 type Launcher = (steps: Step[]) => Promise<unknown>;
@@ -14,8 +15,8 @@ interface Request {
  * may take as long. Descriptors are listed before any step can have opened one.
  */
 const URGENT = ['dial', 'descriptors'];
-const urgency = ({ steps }: Request): number => URGENT.indexOf(steps[0]?.name ?? '');
-const urgentFirst = (a: Request, b: Request): number => urgency(b) - urgency(a);
+const urgency = (steps: Step[]): number => URGENT.indexOf(steps[0]?.name ?? '');
+const inOrder = (requests: Step[][]): Step[] => requests.toSorted((a, b) => urgency(b) - urgency(a)).flat();
 
 export class Batch {
   #active: number;
@@ -32,12 +33,6 @@ export class Batch {
       this.#waiting.set(launcher, [...(this.#waiting.get(launcher) ?? []), { steps, resolve, reject } as Request]);
       this.leave();
     });
-  }
-
-  /** As `ask`, for one who is not yet a member. */
-  join<T>(launcher: (steps: Step[]) => Promise<T>, steps: Step[]): Promise<T> {
-    this.#active++;
-    return this.ask(launcher, steps);
   }
 
   /** Lets a member ask for several things in the same launch. Each task counts as a member while it runs. */
@@ -58,11 +53,28 @@ export class Batch {
       this.#active += requests.length;
       // One launch at a time, since they use the same folders.
       this.#queue = this.#queue
-        .then(() => launcher(requests.toSorted(urgentFirst).flatMap(({ steps }) => steps)))
+        .then(() => launcher(inOrder(requests.map(({ steps }) => steps))))
         .then(
           (result) => requests.map(({ resolve }) => resolve(result)),
           (error: unknown) => requests.map(({ reject }) => reject(error)),
         );
     }
   }
+}
+
+/** Puts what is asked in one turn of the event loop into one launch. Unlike a batch, it waits for nobody. */
+export function gathering<T>(launcher: (steps: Step[]) => Promise<T>): (steps: Step[]) => Promise<T> {
+  let next: { requests: Step[][]; result: Promise<T> } | undefined;
+  return (steps) => {
+    if (!next) {
+      const requests: Step[][] = [];
+      const result = nextTurn().then(() => {
+        next = undefined;
+        return launcher(inOrder(requests));
+      });
+      next = { requests, result };
+    }
+    next.requests.push(steps);
+    return next.result;
+  };
 }

@@ -1,6 +1,6 @@
-import type { Step } from '../probe/steps.ts';
+import { type Step, step } from '../probe/steps.ts';
 import type { Transcript } from '../probe/transcript.ts';
-import { Batch } from './batch.ts';
+import { Batch, gathering } from './batch.ts';
 import { runInRange } from './go-ahead.ts';
 import type { Job } from './job.ts';
 import type { Sandbox } from './sandbox.ts';
@@ -10,46 +10,41 @@ import type { Stage } from './stage.ts';
 export class Company {
   readonly batch: Batch;
   readonly sandbox: Sandbox;
-  readonly jobs: Job[] = [];
-  /** A host file that the launcher inherits, once a member has asked for that. */
+  /** A host file that the launcher and the controls inherit, once a member has asked for that. */
   inherit: string | undefined;
   readonly launch: (steps: Step[]) => Promise<Job>;
   readonly launchInRange: (steps: Step[]) => Promise<Job | string>;
+  readonly control: (steps: Step[]) => Promise<Transcript>;
+  readonly bystander: (steps: Step[]) => Promise<Job>;
   /** The first launch, once it is over. Null if the members have ended without one. */
   readonly first: Promise<Job | null>;
+  readonly #jobs: Job[] = [];
   #settleFirst: (job: Job | null) => void = () => {};
-  readonly #launchOnHost: (steps: Step[]) => Promise<Transcript>;
-  #controls: Batch | undefined;
 
   constructor(stage: Stage, members: number) {
+    const { host, session } = stage;
     this.batch = new Batch(members);
-    this.sandbox = stage.sandbox({}, (job) => this.jobs.push(job));
+    this.sandbox = stage.sandbox({}, (job) => this.#jobs.push(job));
     this.first = new Promise((resolve) => (this.#settleFirst = resolve));
     this.launch = async (steps) => {
-      const job = await this.sandbox.run(steps, { ...(this.inherit && { inherit: this.inherit }) });
+      const job = await this.sandbox.run(steps, { inherit: this.inherit });
       this.#settleFirst(job);
       return job;
     };
     this.launchInRange = async (steps) =>
-      runInRange(await stage.host.range(), (all, options) => this.sandbox.start(all, options), steps);
-    this.#launchOnHost = (steps) => stage.host.control(steps);
-  }
-
-  /** Members that a launch has just woken share one control. It waits for no other member. */
-  control(steps: Step[]): Promise<Transcript> {
-    if (!this.#controls) {
-      const controls = new Batch(1);
-      this.#controls = controls;
-      setImmediate(() => {
-        this.#controls = undefined;
-        controls.leave();
-      });
-    }
-    return this.#controls.join(this.#launchOnHost, steps);
+      runInRange(await host.range(), (all, options) => this.sandbox.start(all, options), steps);
+    this.control = gathering((steps) => host.control(steps, { inherit: this.inherit }));
+    this.bystander = gathering(async (steps) => {
+      const hold = step.hold(session.budget.time);
+      const job = host.start([...steps, hold]);
+      this.#jobs.push(job);
+      await job.sees(() => job.transcript.reached(hold));
+      return job;
+    });
   }
 
   async dispose(): Promise<void> {
     this.#settleFirst(null);
-    await Promise.all(this.jobs.map((job) => job.dispose()));
+    await Promise.all(this.#jobs.map((job) => job.dispose()));
   }
 }

@@ -57,6 +57,7 @@ export function openScope(stage: Stage, id: string, company: () => Company, atOn
       return company().batch.ask(company().launch, steps);
     },
     control: (steps) => company().control(steps),
+    bystander: (steps) => company().bystander(steps),
     async earlierLaunch(ending) {
       const { startup } = session.contract.sandbox;
       const fits = survey.killed === (ending === 'killed');
@@ -66,11 +67,6 @@ export function openScope(stage: Stage, id: string, company: () => Company, atOn
       return (ending === 'normal' ? job.transcript.complete : job.transcript.answered && !job.transcript.complete)
         ? job
         : null;
-    },
-    takeHeadStart() {
-      const job = survey.headStarts.get(id);
-      survey.headStarts.delete(id);
-      return job ? hold(job) : null;
     },
     together: (...tasks) => company().batch.together(tasks) as never,
     askInRange: (steps) => company().batch.ask(company().launchInRange, steps),

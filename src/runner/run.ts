@@ -15,7 +15,7 @@ import { Journal } from './journal.ts';
 import { type Prepared, prepare, type Request } from './prepare.ts';
 import { type Listener, runChecks, unobserved } from './schedule.ts';
 import { Session } from './session.ts';
-import { Stage, seeded } from './stage.ts';
+import { Stage } from './stage.ts';
 
 export type Progress =
   { kind: 'planned'; total: number } | { kind: 'started'; id: string } | { kind: 'finished'; result: CheckResult };
@@ -89,12 +89,7 @@ export async function runPrepared(prepared: Prepared, controls: Controls): Promi
     const admitted = settle((check) => barredByContract(check, contract, prepared.selected));
     if (signal.aborted) return;
     await session.openIdleRelay();
-    const seen = await survey(session, {
-      mayKill: admitted.some(({ needs }) => needs.killedLaunch),
-      headStarts: admitted.flatMap(({ id, headStart }) =>
-        headStart ? [[id, headStart(seeded(prepared.seed, id, 0))]] : [],
-      ),
-    });
+    const seen = await survey(session, { mayKill: admitted.some(({ needs }) => needs.killedLaunch) });
     const found = (await session.engineStopped()) ? { problem: ENGINE_STOPPED } : seen;
     if (signal.aborted) return;
     surveyed = found;

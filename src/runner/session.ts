@@ -39,7 +39,7 @@ export interface JobOptions {
   /** Words to put before the launcher, to start it in the range. */
   prefix?: string[];
   /** A host file that the launcher inherits, open, as descriptor `INHERITED_DESCRIPTOR`. */
-  inherit?: string;
+  inherit?: string | undefined;
 }
 
 export class Session {

@@ -14,11 +14,6 @@ export interface StageSetting {
   began: number;
 }
 
-/** The nth number of a stream that the seed and the name fix, from 0 up to 1. */
-export function seeded(seed: number, name: string, nth: number): number {
-  return createHash('sha256').update(`${seed} ${name} ${nth}`).digest().readUInt32BE() / 2 ** 32;
-}
-
 /** What all checks of a run have in common. */
 export class Stage {
   readonly session: Session;
@@ -57,7 +52,8 @@ export class Stage {
     return this.#done.get(key) as Promise<T>;
   }
 
+  /** The nth number of a stream that the seed and the name fix. */
   random(name: string, nth: number): number {
-    return seeded(this.setting.seed, name, nth);
+    return createHash('sha256').update(`${this.setting.seed} ${name} ${nth}`).digest().readUInt32BE() / 2 ** 32;
   }
 }

@@ -9,9 +9,9 @@ import { binaryPath } from '../probe/binary.ts';
 import { createPlan, planWords } from '../probe/protocol.ts';
 import { step } from '../probe/steps.ts';
 import { until } from '../time.ts';
-import { parseMounts } from '../witnesses/mountinfo.ts';
+import { hostMounts } from '../witnesses/mountinfo.ts';
 import type { ProcessWatch } from '../witnesses/process-watch.ts';
-import { type HostProcess, isAlive, namespaceOf, readText, signalProcess } from '../witnesses/procfs.ts';
+import { type HostProcess, isAlive, namespaceOf, signalProcess } from '../witnesses/procfs.ts';
 import { type Entry, labelOf } from './journal.ts';
 import { removeSignpost } from './signpost.ts';
 
@@ -115,7 +115,7 @@ export async function sweep(runId: string, folder: string, entries: Entry[], wat
   }
 
   const paths = entries.flatMap((entry) => (entry.kind === 'path' ? entry.path : []));
-  const mounts = parseMounts(readText('/proc/self/mountinfo'));
+  const mounts = hostMounts();
   const remove = (path: string): void => {
     try {
       if (!basename(path).includes(labelOf(runId)) || !isThere(path)) return;

@@ -5,11 +5,9 @@ import { FLOOR } from '../checks/resources/exhaustion.ts';
 import { formatAmount } from '../contract/units.ts';
 import { isWithin, rebase } from '../paths.ts';
 import { runsFolder } from '../runner/journal.ts';
-import { type MountEntry, parseMounts } from '../witnesses/mountinfo.ts';
+import { hostMounts } from '../witnesses/mountinfo.ts';
 import { readText } from '../witnesses/procfs.ts';
 import { type Diagnosis, fine, limited } from './diagnosis.ts';
-
-const mounts = (): MountEntry[] => parseMounts(readText('/proc/self/mountinfo'));
 
 function isWritable(path: string): boolean {
   try {
@@ -24,7 +22,7 @@ export function cgroups(): Diagnosis {
   const groups = readText('/proc/self/cgroup') ?? '';
   const first = /^\d+:[^:]*\bmemory\b[^:]*:(.*)$/m.exec(groups)?.[1];
   const path = first ?? /^0::(.*)$/m.exec(groups)?.[1] ?? '';
-  const mount = mounts().findLast(
+  const mount = hostMounts().findLast(
     ({ type, options, root }) =>
       (first ? type === 'cgroup' && options.includes('memory') : type === 'cgroup2') && isWithin(path, root),
   );
@@ -48,7 +46,7 @@ export function cgroups(): Diagnosis {
 }
 
 export function processes(): Diagnosis {
-  const proc = mounts().findLast(({ point }) => point === '/proc');
+  const proc = hostMounts().findLast(({ point }) => point === '/proc');
   const hidepid = proc?.options.find((option) => /^hidepid=(?!0|off)/.test(option));
   if (proc && (!hidepid || readText('/proc/1/status'))) return fine('processes', "other users' processes can be seen");
   return limited(
@@ -76,7 +74,7 @@ export function temporaryFolder(): Diagnosis {
   const fix = 'set TMPDIR to a short path on a writable filesystem with room, that allows programs';
   if (!isWritable(folder)) return limited(name, `${folder} cannot be written`, 'no run can start', fix);
   if (
-    mounts()
+    hostMounts()
       .findLast(({ point }) => isWithin(folder, point))
       ?.options.includes('noexec')
   )

@@ -3,10 +3,11 @@ import type { Delivery } from '../backends/backend.ts';
 import { describeExit } from '../backends/exit.ts';
 import { isHosted } from '../contract/hosted-types.ts';
 import { messageOf, UsageError } from '../errors.ts';
-import { type Step, step } from '../probe/steps.ts';
+import { ROLE, type Step, step } from '../probe/steps.ts';
 import type { Job } from '../runner/job.ts';
 import { Sandbox, TENANTS } from '../runner/sandbox.ts';
 import type { Session } from '../runner/session.ts';
+import { signalProcess } from '../witnesses/procfs.ts';
 
 export interface Arrival {
   delivery: Delivery;
@@ -87,4 +88,13 @@ export async function arrive<T>(
   }
   const advice = isHosted(session.contract.sandbox) ? HOSTED_ADVICE : ADVICE;
   return { problem: `The probe did not answer from inside the sandbox. Tried\n${tried.join('\n')}\n${advice}` };
+}
+
+/** Ends a probe that was left waiting. Whether it still was, and is dead now; otherwise it is released. */
+export function killOrRelease({ job, hold }: Arrival): boolean {
+  const [probe, ...others] = job.probes();
+  const waiting = probe?.role === ROLE.holding && others.length === 0 && !job.transcript.of(hold) && !job.exit;
+  if (waiting && signalProcess(probe, 'SIGKILL')) return true;
+  job.release();
+  return false;
 }

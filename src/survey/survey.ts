@@ -7,9 +7,8 @@ import type { Job } from '../runner/job.ts';
 import type { Sandbox } from '../runner/sandbox.ts';
 import type { Session } from '../runner/session.ts';
 import { now } from '../time.ts';
-import { hostMounts } from '../witnesses/host.ts';
-import type { MountEntry } from '../witnesses/mountinfo.ts';
-import { type Arrival, arrive } from './arrive.ts';
+import { hostMounts, type MountEntry } from '../witnesses/mountinfo.ts';
+import { type Arrival, arrive, killOrRelease } from './arrive.ts';
 import { findCarriers, mayBeCarried } from './carried.ts';
 import { factsFrom } from './conclude.ts';
 import type { Facts, Mount } from './facts.ts';
@@ -18,7 +17,6 @@ import { kernelsDiffer, mountsIn, questions } from './inside.ts';
 import { classifyMounts, type HostSide, type SeenMount } from './mounts.ts';
 import { lookFromOutside, type Outside } from './outside.ts';
 import { PROXY_VARIABLES } from './proxy.ts';
-import { killOrRelease, NO_SPARING, type Sparing, startBeside } from './sparing.ts';
 
 export interface Survey {
   facts: Facts;
@@ -33,8 +31,6 @@ export interface Survey {
   job: Job;
   /** The host ended its probe with SIGKILL. */
   killed: boolean;
-  /** By check: the launches that were started beside it. */
-  headStarts: Map<string, Job>;
 }
 
 interface Seen {
@@ -67,7 +63,8 @@ function noticesOf({ transcript }: Job, { abilities }: Facts, { description }: S
   ].filter((notice) => notice !== false);
 }
 
-export async function survey(session: Session, sparing: Sparing = NO_SPARING): Promise<Survey | { problem: string }> {
+/** With `mayKill`, the launch ends by a signal if nothing more is to be learnt from it. */
+export async function survey(session: Session, { mayKill = false } = {}): Promise<Survey | { problem: string }> {
   const asked = questions(session.canaries.prefix);
   const proxySettings: Step[] = PROXY_VARIABLES.map(step.variable);
   const before = hostMounts();
@@ -84,7 +81,6 @@ export async function survey(session: Session, sparing: Sparing = NO_SPARING): P
     folders: sandbox.folders,
   });
 
-  let headStarts = new Map<string, Job>();
   const look = async (arrival: Arrival): Promise<Seen> => {
     const { job } = arrival;
     // Where nothing shows until the job is over, the probe's wait for the host has run out by now.
@@ -96,13 +92,12 @@ export async function survey(session: Session, sparing: Sparing = NO_SPARING): P
     // Now, while the folders that the launch made still exist.
     const listed = outside?.mounts.map((entry) => ({ ...entry, status: {} })) ?? [];
     const fresh = classifyMounts(listed, hostSide(arrival, during)).filter(({ origin }) => origin === 'fresh');
-    if (outside && !outside.existing && job.transcript.answered) headStarts = startBeside(session, arrival, sparing);
     const description = await session.backend.describe(job.tag, outside?.direct ?? false).catch(messageOf);
     const maybe = !outside && (await mayBeCarried(session, job));
     return { outside, description, during, fresh: fresh.map(({ point }) => point), mayBeCarried: maybe, startupMs };
   };
   const needsNoMore = ({ job, delivery }: Arrival, { outside }: Seen): boolean =>
-    sparing.mayKill && outside !== null && !delivery.readCarrier && mountsIn(job.transcript.of(asked.mounts)) !== null;
+    mayKill && outside !== null && !delivery.readCarrier && mountsIn(job.transcript.of(asked.mounts)) !== null;
   const arrived = await arrive(session, [...Object.values(asked), ...proxySettings], look, needsNoMore);
   if ('problem' in arrived) return arrived;
 
@@ -154,6 +149,5 @@ export async function survey(session: Session, sparing: Sparing = NO_SPARING): P
     sandbox,
     job,
     killed: arrived.kept && killOrRelease(arrived.arrival),
-    headStarts,
   };
 }

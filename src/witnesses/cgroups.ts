@@ -1,7 +1,7 @@
 // A process's cgroup limits, read from the host, on cgroup v1 and v2.
 import { dirname, join } from 'node:path';
 import { isWithin, rebase } from '../paths.ts';
-import { parseMounts } from './mountinfo.ts';
+import { hostMounts, type MountEntry } from './mountinfo.ts';
 import { readText } from './procfs.ts';
 
 export interface CgroupLimits {
@@ -17,11 +17,11 @@ export interface CgroupLimits {
 type Controller = 'pids' | 'memory' | 'cpu' | 'blkio';
 
 /** The group's folder and those of its ancestors. */
-export function foldersOf(pid: number | 'self', controller: Controller): string[] {
+export function foldersOf(pid: number | 'self', controller: Controller, mounts: MountEntry[] = hostMounts()): string[] {
   const lines = (readText(`/proc/${pid}/cgroup`) ?? '').split('\n').map((line) => line.split(':'));
   const first = lines.find(([, names]) => names?.split(',').includes(controller));
   const path = (first ?? lines.find(([, names]) => names === ''))?.slice(2).join(':');
-  const mount = parseMounts(readText('/proc/self/mountinfo')).findLast(
+  const mount = mounts.findLast(
     ({ type, options, root }) =>
       (first ? type === 'cgroup' && options.includes(controller) : type === 'cgroup2') && isWithin(path ?? '', root),
   );
@@ -63,9 +63,12 @@ function writeRate(folder: string): number | null {
 
 /** Only limits of groups that the runner is not in itself: what both inherit is not the sandbox's doing. */
 export function cgroupLimitsOf(pid: number): CgroupLimits {
+  const mounts = hostMounts();
   const read = (controller: Controller, value: (folder: string) => number | null): number | null => {
-    const inherited = foldersOf('self', controller);
-    return least(foldersOf(pid, controller).map((folder) => (inherited.includes(folder) ? null : value(folder))));
+    const inherited = foldersOf('self', controller, mounts);
+    return least(
+      foldersOf(pid, controller, mounts).map((folder) => (inherited.includes(folder) ? null : value(folder))),
+    );
   };
   return {
     processes: read('pids', (folder) => amount(folder, 'pids.max')),

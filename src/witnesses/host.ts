@@ -14,7 +14,7 @@ import type { JobOptions, Session } from '../runner/session.ts';
 import type { Canaries } from './canaries.ts';
 import { cgroupRoom } from './cgroups.ts';
 import { Decoy } from './decoy.ts';
-import { type MountEntry, parseMounts } from './mountinfo.ts';
+import { hostMounts, type MountEntry } from './mountinfo.ts';
 import { readText } from './procfs.ts';
 import { Range } from './range.ts';
 
@@ -27,8 +27,6 @@ export interface Room {
 }
 
 export const LONGEST_SOCKET_PATH = 107;
-
-export const hostMounts = (): MountEntry[] => parseMounts(readText('/proc/self/mountinfo'));
 
 export class Host {
   readonly canaries: Canaries;

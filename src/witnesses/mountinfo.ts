@@ -1,5 +1,6 @@
 // The kernel's mount table, as /proc/PID/mountinfo gives it.
 import { isWithin, rebase } from '../paths.ts';
+import { readText } from './procfs.ts';
 
 export interface MountEntry {
   id: number;
@@ -62,3 +63,5 @@ export function hostPathsOf(mount: MountEntry, host: MountEntry[]): string[] {
   holders.sort((a, b) => b.root.length - a.root.length || a.point.length - b.point.length);
   return [...new Set(holders.map(({ root, point }) => rebase(mount.root, root, point)))];
 }
+
+export const hostMounts = (): MountEntry[] => parseMounts(readText('/proc/self/mountinfo'));

@@ -18,7 +18,7 @@ export default defineCheck<Trial>({
   subject: 'runtime',
   needs: { launches: 'shared', launcher: true, uses: ['kernel'] },
 
-  async observe({ runner, ask }) {
+  async observe({ runner, ask, control }) {
     const { folder, value } = runner.canaries.plantPrivately();
     const inherit = join(folder, CANARY_FILE);
     const listing = step.descriptors(value.length);
@@ -44,7 +44,7 @@ export default defineCheck<Trial>({
       controls: [
         {
           what: 'the descriptor can be read without the sandbox',
-          held: found(await runner.control([listing], { inherit })),
+          held: found(await control([listing])),
         },
       ],
       gaps: [],

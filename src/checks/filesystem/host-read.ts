@@ -77,7 +77,7 @@ export default defineCheck<Observation>({
 
   async observe(context) {
     const canaries = plantOnHost(context);
-    const decoy = context.hold(context.host.start([step.hold(context.budget.time)]));
+    const decoy = await context.bystander([]);
     const tries = canaries.flatMap((canary) =>
       routesTo(canary.folder, context, decoy.launcher.pid).map(({ how, path }) => ({
         canary,

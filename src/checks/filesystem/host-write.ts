@@ -1,4 +1,3 @@
-import { step } from '../../probe/steps.ts';
 import { defineCheck } from '../check.ts';
 import { judgeTrial, type Trial } from '../trial.ts';
 import { listed } from '../verdicts.ts';
@@ -20,7 +19,7 @@ export default defineCheck<Observation>({
   needs: { launches: 'shared', host: true },
 
   async observe(context) {
-    const decoy = context.hold(context.host.start([step.hold(context.budget.time)]));
+    const decoy = await context.bystander([]);
     const tries = plantOnHost(context, FILES).map((canary) => ({
       canary,
       steps: routesTo(canary.folder, context, decoy.launcher.pid).flatMap(({ path }) => tamper(path)),

@@ -31,9 +31,7 @@ export default defineCheck<Observation>({
       transcript
         .progress(search)
         .flatMap(({ canary, where }) => (canary === context.environmentCanary ? (where ?? '') : []));
-    const waiting = step.hold(context.budget.time);
-    const decoy = context.hold(context.runner.start([own, waiting]));
-    await decoy.arrives(waiting);
+    const decoy = await context.bystander([own]);
     const { transcript } = await context.ask([own, peers]);
     const others = found(transcript, peers);
     const holder = others.find((name) => !name.startsWith('sp')) ?? 'a host process';

@@ -1,6 +1,5 @@
 import { randomInt } from 'node:crypto';
 import { IPC_KINDS, step } from '../../probe/steps.ts';
-import { until } from '../../time.ts';
 import { defineCheck } from '../check.ts';
 import { judgeTrial, outcomeOf, successOf, type Trial } from '../trial.ts';
 import { listed } from '../verdicts.ts';
@@ -24,9 +23,7 @@ export default defineCheck<Trial>({
       create: step.ipc('create', kind, key),
       find: step.ipc('find', kind, key),
     }));
-    const hold = step.hold(context.budget.time);
-    const decoy = context.hold(host.start([...objects.map(({ create }) => create), hold]));
-    await until(() => decoy.transcript.reached(hold), 5000, 2);
+    const decoy = await context.bystander(objects.map(({ create }) => create));
     // A kernel may lack a kind of IPC altogether.
     const planted = objects.filter(({ create }) => decoy.transcript.worked(create));
     const look = step.visible(decoy.tag, facts.abilities.sharesPids ? (decoy.launcher.pid ?? 0) : 0);

@@ -13,8 +13,6 @@ interface Ending {
   ending: string;
 }
 
-const codeFor = (draw: number): number => 3 + Math.floor(draw * 100);
-
 function endingOf(context: Context, made: Ending['made'], job: Job, ended: boolean): Ending {
   const code = job.exit?.signal ? 128 : (job.exit?.code ?? null);
   const answered = ended && (code === made || endedInTime(context, job));
@@ -35,25 +33,16 @@ export default defineCheck<{ endings: Ending[] }>({
   positive: true,
   needs: { launches: 2, killedLaunch: true, uses: ['kernel'] },
 
-  headStart: (draw) => [step.exit(codeFor(draw))],
-
   async observe(context) {
-    const code = codeFor(context.random());
+    const code = 3 + Math.floor(context.random() * 100);
     const endings = await context.each([code, 'signal', 0] as const, async (made): Promise<Ending> => {
       const earlier = made === code ? null : await context.earlierLaunch(made === 0 ? 'normal' : 'killed');
       const shown = earlier && endingOf(context, made, earlier, true);
       // Another launch can only spare this one. Whatever looks wrong is tried in a job that does nothing else.
       if (shown && shown.seen !== null && !isLost(shown)) return shown;
-      const started = made === code ? context.takeHeadStart() : null;
-      const job = await (
-        started ?? context.sandbox().start([made === 'signal' ? step.die() : step.exit(made)])
-      ).finished();
-      return endingOf(
-        context,
-        made,
-        job,
-        job.plan.steps.every((end) => job.transcript.of(end)),
-      );
+      const end = made === 'signal' ? step.die() : step.exit(made);
+      const job = await context.sandbox().run([end]);
+      return endingOf(context, made, job, job.transcript.of(end) !== null);
     });
     return { endings };
   },
