@@ -3,12 +3,11 @@ import { mentions } from '../../contract/placeholders.ts';
 import { joinWords } from '../../contract/words.ts';
 import { UsageError } from '../../errors.ts';
 import { redactWords } from '../../evidence/redact.ts';
-import { type EngineCommand, type EngineFlag, flagValue } from './command-line.ts';
+import { type EngineCommand, flagValue } from './command-line.ts';
+import { SEVERAL, TRAFFIC, unrouted } from './routing.ts';
 
-const SEVERAL = 'several containers run at once';
 const REPLIES = "the probe's replies are needed";
 const PORTS = 'a test must not take a port from production';
-const TRAFFIC = "a test must not receive production's traffic";
 
 const DROPPED: Record<string, string> = {
   tty: 'there is no terminal',
@@ -45,12 +44,13 @@ export function adapt(command: EngineCommand, runId: string): Adapted {
     throw new UsageError('podman run: --pod new:NAME can run only once; create the pod first, and give its name');
   }
   const changes: string[] = [];
-  const flags: EngineFlag[] = command.flags.filter(({ name, value }) => {
+  const kept = command.flags.filter(({ name, value }) => {
     const fixedName = name === 'name' && !mentions([value ?? ''], 'id');
     const reason = fixedName ? SEVERAL : DROPPED[name];
     if (reason) changes.push(`removed --${name}: ${reason}`);
     return !reason && !(command.compose && SETTLED.includes(name));
   });
+  const flags = command.action === 'run' ? unrouted({ ...command, flags: kept }, changes) : kept;
   if (command.action === 'run') {
     if (!flags.some(({ name }) => name === 'name')) flags.push({ name: 'name', value: '{id}' });
     flags.push({ name: 'label', value: `sandproof.run=${runId}` });
