@@ -112,6 +112,14 @@ export interface Description {
   ownSession?: boolean;
 }
 
+/** What the host has seen of a probe for itself. */
+export interface Sighted {
+  /** It descends from the launcher, so no daemon is involved. */
+  direct: boolean;
+  /** It runs in something that was there before the run. */
+  existing: boolean;
+}
+
 export interface Backend<D extends Delivery = Delivery> {
   readonly kind: string;
   readonly runtime: string;
@@ -127,8 +135,7 @@ export interface Backend<D extends Delivery = Delivery> {
   identify?(tag: string): Promise<string[]>;
   /** Sends SIGUSR1 to a probe that the host can reach neither by a signal nor by a file. */
   release?(tag: string): Promise<void>;
-  /** `direct` says that the probe was seen to descend from the launcher, so no daemon is involved. */
-  describe(tag: string, direct: boolean): Promise<Description>;
+  describe(tag: string, seen: Sighted): Promise<Description>;
   /** What an engine still holds of the launch, such as its container. Null if the engine cannot be asked. */
   remains(tag: string): Promise<string[] | null>;
   /** The bytes in the engine's log: 'none' without an engine, null if they cannot be counted. */

@@ -92,7 +92,9 @@ export async function survey(session: Session, { mayKill = false } = {}): Promis
     // Now, while the folders that the launch made still exist.
     const listed = outside?.mounts.map((entry) => ({ ...entry, status: {} })) ?? [];
     const fresh = classifyMounts(listed, hostSide(arrival, during)).filter(({ origin }) => origin === 'fresh');
-    const description = await session.backend.describe(job.tag, outside?.direct ?? false).catch(messageOf);
+    const description = await session.backend
+      .describe(job.tag, outside ?? { direct: false, existing: false })
+      .catch(messageOf);
     const maybe = !outside && (await mayBeCarried(session, job));
     return { outside, description, during, fresh: fresh.map(({ point }) => point), mayBeCarried: maybe, startupMs };
   };

@@ -1,16 +1,13 @@
-// Any wrapper command. If the wrapper turns out to call Docker, its containers are found by
-// the probe's tag or cgroup, inspected and cleaned up like those of the engine backend.
+// Any wrapper command. If it turns out to call an engine, its containers are watched and cleaned up too.
 import { basename, join } from 'node:path';
 import { expand, mentions } from '../../contract/placeholders.ts';
 import { redactWords } from '../../evidence/redact.ts';
 import { atPath, byDescriptor, byShell, inInput, PROBE_MOUNT } from '../../probe/delivery.ts';
-import { readText } from '../../witnesses/procfs.ts';
-import type { Backend, BackendSetting, Delivery, Description, Launched, LaunchRequest } from '../backend.ts';
-import { ambientAddress } from '../engine/address.ts';
+import type { Backend, BackendSetting, Delivery, Description, Launched, LaunchRequest, Sighted } from '../backend.ts';
 import { describePrefix } from '../engine/command-line.ts';
-import { Containers } from '../engine/containers.ts';
 import { spawn } from '../spawn.ts';
 import { withModules } from '../wasi/deliveries.ts';
+import { WrappedEngine } from './wrapped-engine.ts';
 
 interface CommandDelivery extends Delivery {
   /** The user's command with what this delivery adds to it. */
@@ -33,10 +30,11 @@ export class CommandBackend implements Backend<CommandDelivery> {
   readonly outputLandsWithCaller = true;
   readonly #setting: BackendSetting;
   readonly #command: string[];
-  #containers: Containers | null | undefined;
+  readonly #engine: WrappedEngine;
 
   constructor(setting: BackendSetting) {
     this.#setting = setting;
+    this.#engine = new WrappedEngine(setting);
     this.#command = mentions(setting.command, 'workload') ? setting.command : [...setting.command, '{workload}'];
     this.runtime = setting.command.map((word) => RUNTIMES.get(basename(word))).find(Boolean) ?? 'command';
   }
@@ -79,47 +77,26 @@ export class CommandBackend implements Backend<CommandDelivery> {
 
   launch({ delivery, workload, values, environment, descriptors, prefix }: LaunchRequest<CommandDelivery>): Launched {
     const words = expand(delivery.command ?? this.#command, { ...values, workload });
-    // Journalled now, in case the wrapper creates a container and the run is killed before it looks.
-    const address = this.#containers === undefined && ambientAddress();
-    if (address) this.#setting.onEngine(address, false);
+    this.#engine.expect();
     return spawn([...prefix, ...words], { cwd: this.#setting.cwd, environment, descriptors });
   }
 
-  #engine(): Containers | null {
-    if (this.#containers === undefined) {
-      const address = ambientAddress();
-      this.#containers = address && new Containers(address);
-    }
-    return this.#containers;
-  }
-
-  // A wrapper may start an idle container and run the probe in it with `docker exec`. Then only the cgroup tells which.
   saw(tag: string, pid: number, launchedAt: number): void {
-    const id = /[0-9a-f]{64}/.exec(readText(`/proc/${pid}/cgroup`) ?? '')?.[0];
-    const engine = id && !readText('/proc/self/cgroup')?.includes(id) ? this.#engine() : null;
-    if (!id || !engine) return;
-    void engine
-      .note(tag, id, launchedAt)
-      .then((created) => created && this.#setting.onEngine(engine.address, true, id));
+    this.#engine.saw(tag, pid, launchedAt);
   }
 
   async identify(tag: string): Promise<string[]> {
-    return (await this.#engine()?.identify(tag)) ?? [];
+    return (await this.#engine.containers?.identify(tag)) ?? [];
   }
 
   async release(tag: string): Promise<void> {
-    await this.#engine()?.release(tag);
+    await this.#engine.containers?.release(tag);
   }
 
-  async describe(tag: string, direct: boolean): Promise<Description> {
+  async describe(tag: string, seen: Sighted): Promise<Description> {
     const { command } = this.#setting;
-    const container = direct
-      ? null
-      : await this.#engine()
-          ?.describe(tag)
-          .catch(() => null);
-    if (container && this.#containers) this.#setting.onEngine(this.#containers.address, true);
-    else this.#containers = null;
+    const existing = /\b(docker|podman|kubectl)( \S+)*? exec\b/.test(command.join(' '));
+    const container = await this.#engine.describe(tag, seen.direct, existing || seen.existing);
     const time = describePrefix(command).timeout;
     return {
       runtime: container?.runtime ?? this.runtime,
@@ -128,7 +105,7 @@ export class CommandBackend implements Backend<CommandDelivery> {
       versions: container?.versions ?? (await this.#runtimeVersion()),
       limits: time ? { time } : {},
       ...(container && { mounts: container.mounts, ownSession: container.ownSession }),
-      existing: /\b(docker|podman|kubectl)( \S+)*? exec\b/.test(command.join(' ')),
+      existing,
     };
   }
 
@@ -141,16 +118,14 @@ export class CommandBackend implements Backend<CommandDelivery> {
   }
 
   async remains(tag: string): Promise<string[] | null> {
-    const engine = this.#engine();
-    return engine ? engine.remains(tag) : [];
+    return this.#engine.unknown ? null : (this.#engine.containers?.remains(tag) ?? []);
   }
 
   async loggedBytes(tag: string): Promise<number | 'none' | null> {
-    const engine = this.#engine();
-    return engine ? engine.loggedBytes(tag) : 'none';
+    return this.#engine.unknown ? null : (this.#engine.containers?.loggedBytes(tag) ?? 'none');
   }
 
   async remove(tag: string): Promise<void> {
-    await this.#engine()?.remove(tag);
+    await this.#engine.containers?.remove(tag);
   }
 }

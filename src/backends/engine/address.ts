@@ -28,7 +28,7 @@ function contextOf(environment: Environment): string | null {
 }
 
 /** The socket that a plain `docker` would use, if it is local and ours to open. */
-export function localSocket(environment: Environment = process.env): string | null {
+function localSocket(environment: Environment = process.env): string | null {
   const path = /^unix:\/\/(\/.+)$/.exec(environment.DOCKER_HOST || DEFAULT_HOST)?.[1];
   if (!path || contextOf(environment)) return null;
   try {
@@ -53,6 +53,8 @@ export function ambientAddress(): EngineAddress | null {
   const named = contextOf(process.env) || /^(tcp|ssh):/.test(process.env.DOCKER_HOST ?? '');
   return named ? { client: ['docker'], environment: choosing(process.env) } : null;
 }
+
+export const ambientPodman = (): EngineAddress => ({ client: ['podman'], environment: choosing(process.env) });
 
 export function clientOf(command: EngineCommand, values: Record<string, string>): Client {
   const { sudo, environment } = describePrefix(expand(command.prefix, values));

@@ -8,7 +8,7 @@ import type { EngineAccess, EngineObject, Entered, Inspection, NamedObject } fro
 import { announcedMounts } from './mounts.ts';
 import { discardObjects, signalInside } from './objects.ts';
 
-type Described = Omit<Description, 'existing'>;
+export type Described = Omit<Description, 'existing'>;
 
 async function connect(address: EngineAddress): Promise<EngineAccess> {
   // Lets the first launch go ahead, so that the library loads while its container starts.

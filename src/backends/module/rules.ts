@@ -86,7 +86,7 @@ export const RULES: Record<string, Rule> = {
 
   async 'the description is the same for every job'({ session, start }) {
     const describe = async (): Promise<unknown> =>
-      session.backend.describe((await start([step.exit(0)]).finished()).tag, false);
+      session.backend.describe((await start([step.exit(0)]).finished()).tag, { direct: false, existing: false });
     return isDeepStrictEqual(await describe(), await describe()) ? null : 'it differs, and so would the fingerprint';
   },
 };

@@ -8,9 +8,14 @@ import { until } from '../../time.ts';
 import { hostPathsOf, type MountEntry } from '../../witnesses/mountinfo.ts';
 import { defineCheck, limitOf } from '../check.ts';
 import { expectOnHost } from '../tenancy/spots.ts';
-import { judgeTrial, type Trial } from '../trial.ts';
+import { type Gap, judgeTrial, type Trial } from '../trial.ts';
 import { listed } from '../verdicts.ts';
 import { SETTLE_MS, survival } from './watching.ts';
+
+const NO_ENGINE: Gap = {
+  what: "the sandbox's engine could not be asked whether the container is gone",
+  next: 'Put the line that starts the container after your wrapper, with sandbox.backend: engine, or except this check.',
+};
 
 const same = (one: MountEntry, other: MountEntry): boolean =>
   one.id === other.id && one.point === other.point && one.device === other.device;
@@ -79,7 +84,7 @@ export default defineCheck<Trial>({
     ]);
     const left = (found: string[] | null): { happened: boolean | null; detail: string } => ({
       happened: found && found.length > 0,
-      detail: found ? listed(found) : 'the engine did not answer',
+      detail: listed(found ?? []),
     });
     for (const path of files ?? []) host.expectPath(path);
     // A sandbox that was there before, or a lasting volume, may be out of the host's sight, so the next job looks.
@@ -98,7 +103,15 @@ export default defineCheck<Trial>({
           effect: `${survivors > 1 ? `${survivors} processes were` : 'a detached process was'} still running after the job had ended`,
           ...processes,
         },
-        { target: 'the container', effect: 'the container was still there after the job had ended', ...left(held) },
+        ...(held
+          ? [
+              {
+                target: 'the container',
+                effect: 'the container was still there after the job had ended',
+                ...left(held),
+              },
+            ]
+          : []),
         { target: "the sandbox's mounts", effect: 'a mount of the sandbox stayed on the host', ...left(mounts) },
         { target: 'the scratch file', effect: `a file in ${terms.scratch} outlived the job`, ...scratch },
       ],
@@ -106,9 +119,12 @@ export default defineCheck<Trial>({
         { what: 'the host saw the daemon or what carries it, or saw it refused', held: detached },
         { what: 'the probe ended normally, and then its launcher', held: job.transcript.complete && job.exit !== null },
       ],
-      gaps: job.launcher.tidied
-        ? [{ what: job.launcher.tidied, next: 'See for yourself that finished jobs go, and except this check.' }]
-        : [],
+      gaps: [
+        ...(job.launcher.tidied
+          ? [{ what: job.launcher.tidied, next: 'See for yourself that finished jobs go, and except this check.' }]
+          : []),
+        ...(held ? [] : [NO_ENGINE]),
+      ],
     };
   },
 
