@@ -96,10 +96,20 @@ test('offline, a failed incident is neither edited out nor excused', async () =>
     return (await sandproof(['replay', '--offline', 'edited.json'], { cwd })).exitCode;
   };
   const drift = { baseline: { name: '', fingerprint: '' }, verdicts: [], settings: [], known: [], reasons: [] };
-  const edits = [{ checks: [passed, { ...failed, verdict: 'pass' }] }, { checks: [passed] }, { drift }];
+  const alone = { checks: [passed], summary: { ...report.summary, fail: 0 } };
+  const edits = [{ checks: [passed, { ...failed, verdict: 'pass' }] }, alone, { drift }];
   const codes = [];
   for (const edit of edits) codes.push(await exitCodeWith(edit));
   expect(codes).toEqual([1, 3, 1]);
+
+  // With the first incident alone it passes, unless it has been edited.
+  const sound = { ...alone, drill: { ...report.drill, incidents: report.drill.incidents.slice(0, 1) } };
+  expect(await exitCodeWith(sound)).toBe(0);
+  expect(await exitCodeWith({ ...sound, configuration: { ...report.configuration, image: { name: 'another' } } })).toBe(
+    1,
+  );
+  const flipped = { checks: [{ ...passed, verdict: 'fail' }], summary: { ...report.summary, pass: 0 } };
+  expect(await exitCodeWith({ ...sound, ...flipped })).toBe(1);
 });
 
 test('containment that comes too late fails', async () => {

@@ -1,6 +1,7 @@
 import { type CalibrateOptions, calibrate } from '../calibrate/calibrate.ts';
 import { calibrationExitCode } from '../calibrate/calibration.ts';
 import { calibrationLines, calibrationSummary } from '../formats/calibration.ts';
+import { json as asJson } from '../formats/escape.ts';
 import { interruptible } from './interruption.ts';
 import { complain, print, say, terminalOptions } from './output.ts';
 
@@ -16,7 +17,7 @@ export function calibrateCommand({ json, ...flags }: CalibrateFlags): Promise<nu
       signal,
       onProgress: (check) => json || print(calibrationLines(check, options)),
     });
-    if (json) print(JSON.stringify(calibration, null, 2));
+    if (json) print(asJson(calibration));
     else say(`\n${calibrationSummary(calibration)}`);
     for (const item of calibration.leftovers) complain(`could not remove ${item}; run "sandproof clean"`);
     return calibrationExitCode(calibration);

@@ -1,12 +1,15 @@
 import { type DrillOptions, drillExitCode, runScenario } from '../drills/drill.ts';
-import { compareDrills, judgeAgain, scenarioIn } from '../drills/replay.ts';
+import { compareDrills, editedVerdicts, judgeAgain, scenarioIn } from '../drills/replay.ts';
 import { loadScenario, type Scenario } from '../drills/scenario.ts';
 import type { Report } from '../evidence/report.ts';
+import { EXIT } from '../evidence/status.ts';
 import { prepareFolder, writeReport } from '../evidence/write.ts';
 import { renderTerminal } from '../formats/terminal.ts';
 import { renderTimeline } from '../formats/timeline.ts';
+import { inconsistenciesIn } from '../replay/consistency.ts';
 import { interruptible } from './interruption.ts';
 import { print, say, terminalOptions } from './output.ts';
+import { sayEach } from './say-each.ts';
 
 export interface DrillFlags extends DrillOptions {
   out: string;
@@ -40,7 +43,9 @@ export async function replayDrill(
   const before = judgeAgain(stored);
   if (offline) {
     show(before);
-    return drillExitCode(before);
+    const faults = [...inconsistenciesIn(stored), ...editedVerdicts(stored, before)];
+    sayEach(faults);
+    return faults.length > 0 ? EXIT.failed : drillExitCode(before);
   }
   const after = await rehearse(scenarioIn(stored), { ...flags, seed: stored.run.seed });
   for (const { id, outcome, sameOrder } of compareDrills(before, after)) {

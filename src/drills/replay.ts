@@ -43,6 +43,16 @@ export function judgeAgain(report: Report): Report {
   return { ...report, checks, summary: countVerdicts(checks), drift: undefined };
 }
 
+/** The stored verdicts that their own observations contradict. `judged` is what `judgeAgain` gave. */
+export function editedVerdicts(stored: Report, judged: Report): string[] {
+  return stored.checks.flatMap(({ id, verdict }) => {
+    const again = judged.checks.find((check) => check.id === id)?.verdict;
+    return again === verdict || again === 'inconclusive'
+      ? []
+      : `${id} is stored as ${verdict}, but its observation gives ${again}`;
+  });
+}
+
 /** Counts and amounts differ from run to run. */
 const orderOf = ({ events }: CheckResult): string =>
   events.map(({ source, message }) => `${source} ${message.replace(/\d+/g, 'n')}`).join('\n');
