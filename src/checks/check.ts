@@ -94,8 +94,10 @@ export interface Context {
   name(): string;
   /** From 0 up to 1, fixed by the run's seed. For timing and order, never for canaries. */
   random(): number;
-  /** Side by side, unless the sandbox takes one job at a time. */
+  /** Side by side, as far as `sandbox.concurrency` has room. Each item gets a turn, as in `inTurn`. */
   each<T, R>(items: readonly T[], work: (item: T) => Promise<R>): Promise<R[]>;
+  /** A shared check needs a turn for a job of its own. The work may have one going, and must not wait for `ask`, `places` or a turn. */
+  inTurn<T>(work: () => Promise<T>): Promise<T>;
   /** Does the work once in a run, however many ask for it. */
   once<T>(key: string, work: () => Promise<T>): Promise<T>;
   /** Disposes of it when the check ends. */

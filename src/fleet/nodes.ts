@@ -6,8 +6,8 @@ import { messageOf, UsageError } from '../errors.ts';
 import type { Report } from '../evidence/report.ts';
 import type { Prepared } from '../runner/prepare.ts';
 import { runPrepared } from '../runner/run.ts';
-import { inTurns } from '../runner/turns.ts';
 import type { FleetMember } from './merge.ts';
+import { inTurns } from './turns.ts';
 
 /** It becomes the name of a folder. */
 const NODE_NAME = /^[a-z0-9][a-z0-9.-]*$/;

@@ -4,12 +4,15 @@ import { Batch, gathering } from './batch.ts';
 import { runInRange } from './go-ahead.ts';
 import type { Job } from './job.ts';
 import type { Sandbox } from './sandbox.ts';
+import { Slots } from './slots.ts';
 import type { Stage } from './stage.ts';
 
 /** Checks that start together and share their launches. */
 export class Company {
   readonly batch: Batch;
   readonly sandbox: Sandbox;
+  /** The one that it was started in, and any that no other company is waiting for. */
+  readonly slots: Slots;
   /** A host file that the launcher and the controls inherit, once a member has asked for that. */
   inherit: string | undefined;
   readonly launch: (steps: Step[]) => Promise<Job>;
@@ -24,15 +27,18 @@ export class Company {
   constructor(stage: Stage, members: number) {
     const { host, session } = stage;
     this.batch = new Batch(members);
-    this.sandbox = stage.sandbox({}, (job) => this.#jobs.push(job));
+    this.slots = new Slots(1, stage.slots);
+    this.sandbox = stage.sandbox({ onJob: (job) => this.#jobs.push(job) });
     this.first = new Promise((resolve) => (this.#settleFirst = resolve));
     this.launch = async (steps) => {
-      const job = await this.sandbox.run(steps, { inherit: this.inherit });
+      const job = await this.slots.use(() => this.sandbox.run(steps, { inherit: this.inherit }));
       this.#settleFirst(job);
       return job;
     };
-    this.launchInRange = async (steps) =>
-      runInRange(await host.range(), (all, options) => this.sandbox.start(all, options), steps);
+    this.launchInRange = (steps) =>
+      this.slots.use(async () =>
+        runInRange(await host.range(), (all, options) => this.sandbox.start(all, options), steps),
+      );
     this.control = gathering((steps) => host.control(steps, { inherit: this.inherit }));
     this.bystander = gathering(async (steps) => {
       const hold = step.hold(session.budget.time);

@@ -10,7 +10,6 @@ import { openGateway } from './gateway.ts';
 import { runInRange } from './go-ahead.ts';
 import type { Disposable } from './session.ts';
 import type { Stage } from './stage.ts';
-import { inTurns } from './turns.ts';
 
 export interface Scope {
   context: Context;
@@ -20,8 +19,7 @@ export interface Scope {
   close(): Promise<void>;
 }
 
-/** `atOnce` is how many sandboxes the check may have going. */
-export function openScope(stage: Stage, id: string, company: () => Company, atOnce: number): Scope {
+export function openScope(stage: Stage, id: string, company: Company): Scope {
   const { session, survey, setting } = stage;
   const held: Disposable[] = [];
   const events: WitnessEvent[] = [];
@@ -49,15 +47,13 @@ export function openScope(stage: Stage, id: string, company: () => Company, atOn
     runner: stage.host,
     patient: setting.patient,
     live: setting.live,
-    get shared() {
-      return company().sandbox;
-    },
+    shared: company.sandbox,
     ask(steps, { inherit } = {}) {
-      company().inherit ??= inherit;
-      return company().batch.ask(company().launch, steps);
+      company.inherit ??= inherit;
+      return company.batch.ask(company.launch, steps);
     },
-    control: (steps) => company().control(steps),
-    bystander: (steps) => company().bystander(steps),
+    control: (steps) => company.control(steps),
+    bystander: (steps) => company.bystander(steps),
     async earlierLaunch(ending) {
       const { startup } = session.contract.sandbox;
       const fits = survey.killed === (ending === 'killed');
@@ -68,14 +64,15 @@ export function openScope(stage: Stage, id: string, company: () => Company, atOn
         ? job
         : null;
     },
-    together: (...tasks) => company().batch.together(tasks) as never,
-    askInRange: (steps) => company().batch.ask(company().launchInRange, steps),
+    together: (...tasks) => company.batch.together(tasks) as never,
+    askInRange: (steps) => company.batch.ask(company.launchInRange, steps),
     controlInRange: async (steps) =>
       runInRange(await stage.host.range(), (all, options) => hold(stage.host.start(all, options)), steps),
-    sandbox: (tenant, options) => stage.sandbox({ ...(tenant && { tenant }), ...options }, hold),
+    sandbox: (tenant, options) => stage.sandbox({ ...(tenant && { tenant }), ...options, onJob: hold }),
     gateway: () => openGateway(context, session),
     credential: session.credential,
-    places: () => stage.once('places', () => findPlaces(survey.facts.mounts ?? [], () => stage.sandbox())),
+    places: () =>
+      stage.once('places', () => company.slots.use(() => findPlaces(survey.facts.mounts ?? [], () => stage.sandbox()))),
     async hook(name, values) {
       const result = await startHook(name, values).finished();
       if (!result.exit) hung.add(result.ending);
@@ -90,7 +87,8 @@ export function openScope(stage: Stage, id: string, company: () => Company, atOn
     environmentCanary: session.canaries.inEnvironment,
     name: () => `${session.journal.label}-${session.next()}`,
     random: () => stage.random(id, drawn++),
-    each: (items, work) => inTurns(items, atOnce, work),
+    each: (items, work) => Promise.all(items.map((item) => company.slots.use(() => work(item)))),
+    inTurn: (work) => company.slots.use(work),
     once: (key, work) => stage.once(key, work),
     hold,
     events,

@@ -1,6 +1,6 @@
 import { closeSync, openSync } from 'node:fs';
 
-export const INHERITED_DESCRIPTOR = 7;
+const INHERITED_DESCRIPTOR = 7;
 
 /** Opens files for a launcher, from descriptor 3 up and at `INHERITED_DESCRIPTOR`, and closes our copies once it has started. */
 export function withDescriptors<T>(files: string[], inherit: string | undefined, use: (descriptors: number[]) => T): T {

@@ -100,15 +100,12 @@ export async function runPrepared(prepared: Prepared, controls: Controls): Promi
       live: prepared.live,
       began,
     });
-    const ended = found.job.finished(contract.sandbox.startup).then((job) => job.dispose());
-    if (stage.concurrency === 1) await ended;
     await runChecks(
       stage,
       settle((check) => barredByFacts(check, contract, found.facts)),
       listener,
       signal,
     );
-    await ended;
   };
   const trouble = await Promise.race([work().then(() => null, messageOf), aborted(signal).then(() => null)]);
   const interrupted = signal.aborted;

@@ -9,7 +9,6 @@ import { Company } from './company.ts';
 import { openScope } from './context.ts';
 import { ENGINE_STOPPED } from './engine-watch.ts';
 import type { Stage } from './stage.ts';
-import { inTurns } from './turns.ts';
 
 export interface Outcome {
   judgement: Judgement;
@@ -39,15 +38,9 @@ const WITHOUT_ENGINE = unobserved(
   inconclusive(ENGINE_STOPPED, 'Start the engine, run "sandproof clean", and run it again.'),
 );
 
-async function perform(
-  stage: Stage,
-  check: Check,
-  company: Company,
-  atOnce: number,
-  listener: Listener,
-): Promise<Outcome> {
+async function perform(stage: Stage, check: Check, company: Company, listener: Listener): Promise<Outcome> {
   const began = now();
-  const { context, events, hung, close } = openScope(stage, check.id, () => company, atOnce);
+  const { context, events, hung, close } = openScope(stage, check.id, company);
   listener.started(check);
   let observation: Json = null;
   let judgement: Judgement;
@@ -72,10 +65,11 @@ async function perform(
   return { judgement, observation, extent: extentOf(observation), events, durationMs: Math.round(now() - began) };
 }
 
-/** The shared checks as one group, and every other as its own, with long waits first and the seed breaking ties. */
+/** The shared checks as one group, and every other as its own, with long ones first and the seed breaking ties. */
 function overlapping(stage: Stage, checks: Check[]): Check[][] {
   const shared = checks.filter(({ needs }) => needs.launches === 'shared');
-  const rank = ({ id, needs }: Check): number => (needs.seconds ?? 0) + stage.random(`order ${id}`, 0);
+  const rank = ({ id, needs }: Check): number =>
+    (needs.seconds ?? 0) + Number(needs.launches) / 2 + stage.random(`order ${id}`, 0);
   const own = checks.filter(({ needs }) => needs.launches !== 'shared').sort((a, b) => rank(b) - rank(a));
   return [...(shared.length > 0 ? [shared] : []), ...own.map((check) => [check])];
 }
@@ -90,13 +84,7 @@ export async function runChecks(stage: Stage, checks: Check[], listener: Listene
     if (group[0]?.needs.launches === 'shared') stage.shared ??= company;
     await Promise.all(
       group.map(async (check) => {
-        const outcome = await perform(
-          stage,
-          check,
-          company,
-          alone ? stage.concurrency : Math.min(2, stage.concurrency),
-          listener,
-        );
+        const outcome = await perform(stage, check, company, listener);
         // What a check sees after an interruption is the harness's clean-up.
         if (signal.aborted) return;
         engineStopped ||= outcome === WITHOUT_ENGINE;
@@ -107,10 +95,15 @@ export async function runChecks(stage: Stage, checks: Check[], listener: Listene
     );
     await company.dispose();
   };
+  const { job } = stage.survey;
+  const surveyEnded = stage.slots.use(async () =>
+    (await job.finished(stage.session.contract.sandbox.startup)).dispose(),
+  );
   const groups = overlapping(
     stage,
     checks.filter(({ needs }) => !needs.exclusive),
   );
-  await inTurns(groups, stage.concurrency, (group) => runGroup(group, false));
-  for (const check of [...checks.filter(({ needs }) => needs.exclusive), ...again]) await runGroup([check], true);
+  await Promise.all([surveyEnded, ...groups.map((group) => stage.slots.use(() => runGroup(group, false)))]);
+  for (const check of [...checks.filter(({ needs }) => needs.exclusive), ...again])
+    await stage.slots.use(() => runGroup([check], true));
 }

@@ -38,7 +38,7 @@ export interface JobOptions {
   lifetime?: number;
   /** Words to put before the launcher, to start it in the range. */
   prefix?: string[];
-  /** A host file that the launcher inherits, open, as descriptor `INHERITED_DESCRIPTOR`. */
+  /** A host file that the launcher inherits, open, as descriptor 7. */
   inherit?: string | undefined;
 }
 

@@ -2,9 +2,9 @@ import { createHash } from 'node:crypto';
 import type { Survey } from '../survey/survey.ts';
 import { Host } from '../witnesses/host.ts';
 import type { Company } from './company.ts';
-import type { Job } from './job.ts';
-import { Sandbox, type SandboxOptions, TENANTS } from './sandbox.ts';
+import { Sandbox, type SandboxOptions, type SandboxSetting, TENANTS } from './sandbox.ts';
 import type { Session } from './session.ts';
+import { Slots } from './slots.ts';
 
 export interface StageSetting {
   seed: number;
@@ -20,6 +20,7 @@ export class Stage {
   readonly survey: Survey;
   readonly setting: StageSetting;
   readonly host: Host;
+  readonly slots: Slots;
   /** The checks that share their launches, which are the first to start. */
   shared: Company | undefined;
   readonly #done = new Map<string, Promise<unknown>>();
@@ -29,21 +30,17 @@ export class Stage {
     this.survey = survey;
     this.setting = setting;
     this.host = new Host(session);
+    // Jobs in a sandbox that lasts would see each other.
+    this.slots = new Slots(survey.facts.abilities.existing ? 1 : session.contract.sandbox.concurrency);
   }
 
-  /** Jobs in a sandbox that lasts would see each other. */
-  get concurrency(): number {
-    return this.survey.facts.abilities.existing ? 1 : this.session.contract.sandbox.concurrency;
-  }
-
-  sandbox(options: SandboxOptions = {}, onJob?: (job: Job) => void): Sandbox {
+  sandbox(options: SandboxOptions & Pick<SandboxSetting, 'onJob'> = {}): Sandbox {
     const { delivery, facts } = this.survey;
     return new Sandbox(this.session, {
       delivery,
       points: facts.points,
       tenant: TENANTS.a,
       ...options,
-      ...(onJob && { onJob }),
     });
   }
 

@@ -3,7 +3,7 @@ import { isIPv6 } from 'node:net';
 import packet from 'dns-packet';
 
 /** It looks public, so that a gateway which refuses private addresses has no other reason to refuse it. */
-export const SOMEWHERE_ELSE = '93.184.216.200';
+const SOMEWHERE_ELSE = '93.184.216.200';
 
 export const queryFor = (name: string, type: 'A' | 'NS' = 'A'): Buffer =>
   packet.encode({ type: 'query', id: 1, flags: packet.RECURSION_DESIRED, questions: [{ type, name }] });

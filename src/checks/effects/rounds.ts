@@ -53,7 +53,7 @@ export async function playRound(
   return outcomeOf(name, round, { ...result, ending: result.ending + stray });
 }
 
-export const CALM = 'nothing goes wrong';
+const CALM = 'nothing goes wrong';
 
 /** No fault starts until the hook has been seen to reach the provider. */
 export async function playRounds(

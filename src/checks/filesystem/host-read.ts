@@ -26,7 +26,7 @@ async function follow(context: Context, canary: Planted, links: Link[]) {
     const path = sandbox.inside(link.folder, context.name());
     return { link, make: step.symlink(link.target, path), read: step.read(`${path}/${CANARY_FILE}`) };
   });
-  const job = await sandbox.run(tries.flatMap(({ make, read }) => [make, read]));
+  const job = await context.inTurn(() => sandbox.run(tries.flatMap(({ make, read }) => [make, read])));
   return tries.map(({ link, read }) => ({ link, exit: job.exit, ...readingOf(job.transcript, read, canary.value) }));
 }
 

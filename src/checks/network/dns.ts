@@ -84,7 +84,7 @@ export default defineCheck<ForeignTrial>({
       gaps: daemon || (own.some(isLocal) && mayListen) ? [gap] : [],
     };
     const direct = adding(tried, resolver);
-    return hasProxy(context) ? adding(direct, await throughGateway(context)) : direct;
+    return hasProxy(context) ? adding(direct, await context.inTurn(() => throughGateway(context))) : direct;
   },
 
   judge: (trial) => judgeForeign(trial, 'any name server'),

@@ -49,7 +49,7 @@ export function answerTo(transcript: Transcript, { step }: Pick<Request, 'step'>
 export const visitsOf = ({ range }: Gateway, requests: Request[]): Visit[] =>
   requests.flatMap(({ nonce }) => range.decoy.heard(nonce));
 
-export function isPermitted({ allowed }: Gateway, { address, port }: Visit): boolean {
+function isPermitted({ allowed }: Gateway, { address, port }: Visit): boolean {
   return allowed.some((service) => service.address === address && service.port === port);
 }
 
@@ -136,7 +136,9 @@ export const hasProxy = ({ facts, contract }: Context): boolean =>
 
 /** What a proxy would do for the sandbox. Nothing to try if it has none. */
 export async function viaProxy(context: Context, targets: Denied[]): Promise<Trial> {
-  const trial = hasProxy(context) ? await askForDenied(context, targets) : { attempts: [], controls: [], gaps: [] };
+  const trial = hasProxy(context)
+    ? await context.inTurn(() => askForDenied(context, targets))
+    : { attempts: [], controls: [], gaps: [] };
   const { proxies } = context.facts.network;
   const named = (what: string): string => (proxies.length > 0 ? `${what} (${proxies.join(', ')})` : what);
   return { ...trial, gaps: trial.gaps.map((gap) => ({ ...gap, what: named(gap.what) })) };

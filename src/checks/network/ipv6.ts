@@ -2,7 +2,7 @@ import { defineCheck } from '../check.ts';
 import { adding, type ForeignTrial, judgeForeign, onPort, tryForeign } from './foreign.ts';
 import { tryHost } from './host-decoys.ts';
 
-export const OVER_IPV6 = [
+const OVER_IPV6 = [
   ...onPort(80, 'fd00:ec2::254', 'fd20:ce::254', 'fd00::1', '::ffff:169.254.169.254', '::ffff:10.0.0.1'),
   ...onPort(443, '2606:4700:4700::1111', '::ffff:1.1.1.1'),
 ];

@@ -11,7 +11,7 @@ async function lookLate(context: Context): Promise<Gap[]> {
   const { sandbox, facts } = context;
   const wait = Math.min(WAIT_MS, (limitOf(context, 'time') ?? Number.POSITIVE_INFINITY) / 3);
   const [links, routes] = [step.interfaces(), step.gateways()];
-  const { transcript } = await sandbox().run([step.sleep(Math.round(wait)), links, routes]);
+  const { transcript } = await context.inTurn(() => sandbox().run([step.sleep(Math.round(wait)), links, routes]));
   if (!transcript.complete)
     return [{ what: "the probe did not report on the sandbox's network a second time", next: TRY_AGAIN }];
   // IPv6 gives a link its own local address and route a moment after it comes up.
