@@ -7,12 +7,13 @@ import { PODMAN, podman, usePodman } from './podman.ts';
 usePodman();
 
 const CHECKS = ['lifecycle.teardown', 'resources.output'];
+/** How sandproof finds the wrapper's store. The wrapper names it by flags, since `podman run` 4.3 hangs with both. */
 const STORE = '[storage]\ndriver="overlay"\ngraphroot="/tmp/podman"\nrunroot="/run/podman"\n';
 
 async function verdictsWith(flags: string, env?: Record<string, string>) {
   const files = {
     'storage.conf': STORE,
-    wrapper: `#!/bin/sh\nprobe=$1; shift\n${PODMAN.join(' ')} run ${flags} --network=none -v "$probe:/probe:ro" ${BUSYBOX_IMAGE} "$@" 2>&1 | head -c 100000\n`,
+    wrapper: `#!/bin/sh\nunset CONTAINERS_STORAGE_CONF\nprobe=$1; shift\n${PODMAN.join(' ')} run ${flags} --network=none -v "$probe:/probe:ro" ${BUSYBOX_IMAGE} "$@" 2>&1 | head -c 100000\n`,
     'sandproof.yaml':
       'version: 1\nsandbox: { command: "./wrapper {probe}", probe: /probe }\ncontract: { limits: { output: 100000 } }\n',
   };
