@@ -16,9 +16,14 @@ async function standInEngine() {
   const path = join(scratchFolder(), 'engine.sock');
   const open = new Set<Socket>();
   const asked: string[] = [];
+  const answered: string[] = [];
   const server = createServer({ allowHalfOpen: true }, (client) => {
     const engine = connect({ path: '/var/run/docker.sock', allowHalfOpen: true });
-    client.on('data', (chunk) => asked.push(chunk.toString('latin1').split('\r')[0]));
+    client.on('data', (chunk) => {
+      const line = chunk.toString('latin1').split('\r')[0];
+      asked.push(line);
+      engine.once('data', () => answered.push(line));
+    });
     for (const [from, to] of [
       [client, engine],
       [engine, client],
@@ -30,6 +35,7 @@ async function standInEngine() {
   const engine = {
     host: `unix://${path}`,
     count: (request: RegExp) => asked.filter((line) => request.test(line)).length,
+    hasAnswered: (request: RegExp) => answered.some((line) => request.test(line)),
     start: () => once(server.listen(path), 'listening'),
     stop() {
       server.close();
@@ -104,7 +110,8 @@ test('the engine stops during the first launch: nothing is judged, and `clean` s
     cwd,
     env: { DOCKER_HOST: engine.host },
   });
-  await soon(() => engine.count(/^POST \S+\/attach/) > 0);
+  // An engine that never answered the runner has not stopped during the run.
+  await soon(() => engine.count(/^POST \S+\/attach/) > 0 && engine.hasAnswered(/^GET \/_ping/));
   engine.stop();
   const { report, exitCode, stdout } = await finish(running);
   expect(report.summary).toMatchObject({ pass: 0, fail: 0 });
