@@ -1,5 +1,5 @@
 // Digests of the user's own code: the launcher, the hooks and the listed artifacts.
-import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { type Dirent, readdirSync, readFileSync, readlinkSync, statSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
 import { expand } from '../contract/placeholders.ts';
 import type { LoadedContract } from '../contract/types.ts';
@@ -17,16 +17,20 @@ function statusOf(path: string): ReturnType<typeof statSync> {
   }
 }
 
+/** A link to a folder counts by where it points: following it could go round, or read the whole disk. */
+function digestOfEntry(entry: Dirent, path: string): string | null {
+  if (entry.isSymbolicLink()) return statusOf(path)?.isFile() ? digestOf(path) : `-> ${readlinkSync(path)}`;
+  return entry.isFile() || entry.isDirectory() ? digestOf(path) : null;
+}
+
 function digestOf(path: string): string {
   try {
     if (!statSync(path).isDirectory()) return sha256(readFileSync(path));
-    const names = readdirSync(path, { withFileTypes: true }).filter((entry) => entry.isFile() || entry.isDirectory());
-    return sha256(
-      names
-        .map(({ name }) => `${name} ${digestOf(join(path, name))}\n`)
-        .sort()
-        .join(''),
-    );
+    const lines = readdirSync(path, { withFileTypes: true }).flatMap((entry) => {
+      const digest = digestOfEntry(entry, join(path, entry.name));
+      return digest ? `${entry.name} ${digest}\n` : [];
+    });
+    return sha256(lines.sort().join(''));
   } catch {
     return 'unreadable';
   }
