@@ -42,3 +42,18 @@ test.each([
   expect(check('tenancy.snapshot').verdict, check('tenancy.snapshot').summary).toBe(verdict);
   expect(check('tenancy.snapshot').findings?.map(({ target }) => target)).toEqual(targets);
 });
+
+test.each([
+  ['snapshot', `${SNAPSHOT}sleep 60\n`, `${OWNER}\n${RUN}`],
+  ['restore', SNAPSHOT, `[ "$2" = "$(cat "$1/tenant")" ] || sleep 60\n${RUN}`],
+])('a %s hook that hangs is named, and is no refusal', async (hook, snapshot, restore) => {
+  const files = {
+    'sandproof.yaml': CONTRACT.replace(new RegExp(`${hook}: (.*)`), `${hook}: { command: "$1", timeout: 2s }`),
+    'launch.sh': LAUNCH,
+    'snapshot.sh': snapshot,
+    'restore.sh': `#!/bin/sh\n${restore}\n`,
+  };
+  const { check } = await sandproof(['run', '--only', 'tenancy.snapshot'], { files });
+  expect(check('tenancy.snapshot').verdict).toBe('inconclusive');
+  expect(JSON.stringify(check('tenancy.snapshot'))).toContain('still running after its 2 s');
+});
