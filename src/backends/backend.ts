@@ -158,6 +158,8 @@ export interface BackendSetting {
   probePath: string | null;
   /** Whether the contract says where the sandbox sees its input. */
   inputKnown: boolean;
+  /** For those that only the backend can read. The run then hides them wherever they are repeated. */
+  onSecrets(secrets: string[]): void;
   /** Called before an engine may be used, and again once it is known to be, so that `clean` can find it. */
   onEngine(address: EngineAddress, used: boolean, container?: string, object?: EngineObject): void;
 }

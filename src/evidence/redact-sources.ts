@@ -61,10 +61,13 @@ const keepingIn =
     return value;
   };
 
-/** From an object such as a pod: its variables and headers, its commands, and fields that are named like secrets. */
-export function secretsInObject(object: unknown): string[] {
+/**
+ * From an object such as a pod: its variables and headers, its commands, and fields that are named like secrets.
+ * `onlyCertain` leaves out the values of ordinary variables, which often repeat a name or a label.
+ */
+export function secretsInObject(object: unknown, { onlyCertain = false } = {}): string[] {
   const secrets = new Set<string>();
-  const keep = keepingIn(secrets);
+  const keep: Hide = (value, certain) => (certain || !onlyCertain ? keepingIn(secrets)(value, certain) : value);
   const visit = (value: unknown, field: string): void => {
     if (typeof value === 'string') {
       // `secretName` and `secretKeyRef` only point to one.

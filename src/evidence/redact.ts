@@ -8,6 +8,8 @@ export interface Redactor {
   text(text: string): string;
   /** A copy with every string and key redacted. */
   json<Value>(value: Value): Value;
+  /** From now on, it hides these too. */
+  learn(secrets: string[]): void;
 }
 
 const PLACEHOLDER = /^(\{[a-z][a-zA-Z.]{1,20}\}|([A-Z][a-z]{2,7} )?\{env\.\w{1,64}\})?$/;
@@ -85,9 +87,14 @@ function hideLiterals(text: string, literals: string[]): string {
 const MOST_REMEMBERED = 10_000;
 
 export function createRedactor(secrets: string[]): Redactor {
-  const literals = [...new Set(secrets.filter(Boolean).flatMap(formsOf))];
+  let literals: string[] = [];
   // Most of a report is keys and short values that come again and again.
   const harmless = new Set<string>();
+  function learn(more: string[]): void {
+    literals = [...new Set([...literals, ...more.filter(Boolean).flatMap(formsOf)])];
+    harmless.clear();
+  }
+
   function text(value: string): string {
     if (harmless.has(value)) return value;
     const shown = hidePatterns(hideLiterals(value, literals), hide);
@@ -109,5 +116,6 @@ export function createRedactor(secrets: string[]): Redactor {
     return Object.fromEntries(copy);
   }
 
-  return { text, json: <Value>(value: Value) => json(value) as Value };
+  learn(secrets);
+  return { text, learn, json: <Value>(value: Value) => json(value) as Value };
 }

@@ -43,6 +43,7 @@ export async function plan(request: Request): Promise<RunPlan> {
     inputKnown: contract.contract.input !== null,
     journal: { record: () => undefined, recordProcess: () => undefined },
     node: null,
+    onSecrets: () => undefined,
     onEngine: () => undefined,
   });
   const planned = checks

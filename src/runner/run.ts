@@ -28,12 +28,19 @@ export interface Controls {
 
 export type RunOptions = Request & Controls & GateOptions;
 
+function secretsOf({ command, cwd, loaded: { contract, folder } }: Prepared): Promise<string[]> {
+  const hooks = Object.values(contract.supervisor).flatMap((hook) => ('command' in hook ? [hook.command] : []));
+  const refused = contract.checks.flatMap((own) => (own.kind === 'refused' ? [own.command, own.control ?? []] : []));
+  return collectSecrets([command, ...hooks, ...refused], process.env, cwd, folder);
+}
+
 export async function openSession(prepared: Prepared): Promise<Session> {
   if (process.platform !== 'linux')
     throw new UsageError('sandproof watches a sandbox from its host, so it runs on Linux only');
+  const redactor = createRedactor(await secretsOf(prepared));
   const journal = await Journal.open();
   try {
-    return new Session(journal, prepared);
+    return new Session(journal, redactor, prepared);
   } catch (error) {
     journal.discard();
     if (codeOf(error) === 'ENOSPC')
@@ -57,12 +64,8 @@ export async function runPrepared(prepared: Prepared, controls: Controls): Promi
   const { signal = new AbortController().signal, onProgress } = controls;
   const [startedAt, began] = [new Date(), now()];
   const { contract } = prepared.loaded;
-  const hooks = Object.values(contract.supervisor).flatMap((hook) => ('command' in hook ? [hook.command] : []));
-  const refused = contract.checks.flatMap((own) => (own.kind === 'refused' ? [own.command, own.control ?? []] : []));
-  const redactor = createRedactor(
-    await collectSecrets([prepared.command, ...hooks, ...refused], process.env, prepared.cwd, prepared.loaded.folder),
-  );
   const session = await openSession(prepared);
+  const { redactor } = session;
 
   const results = new Map<string, CheckResult>();
   let surveyed = null as Survey | { problem: string } | null;

@@ -6,6 +6,7 @@ import { selectBackend } from '../backends/index.ts';
 import { spawn } from '../backends/spawn.ts';
 import { limitValues, mentions } from '../contract/placeholders.ts';
 import type { Budget, Contract, LoadedContract } from '../contract/types.ts';
+import type { Redactor } from '../evidence/redact.ts';
 import { binaryPath, copyProbe } from '../probe/binary.ts';
 import { createPlan, type Plan, planWords } from '../probe/protocol.ts';
 import type { Step } from '../probe/steps.ts';
@@ -44,6 +45,7 @@ export interface JobOptions {
 
 export class Session {
   readonly journal: Journal;
+  readonly redactor: Redactor;
   readonly contract: Contract;
   readonly command: string[];
   readonly cwd: string;
@@ -66,8 +68,9 @@ export class Session {
   #count = 0;
   #closed = false;
 
-  constructor(journal: Journal, { loaded, command, cwd, budget, templates, node }: SessionSetting) {
+  constructor(journal: Journal, redactor: Redactor, { loaded, command, cwd, budget, templates, node }: SessionSetting) {
     this.journal = journal;
+    this.redactor = redactor;
     this.contract = loaded.contract;
     this.command = command;
     this.#templates = templates;
@@ -99,6 +102,7 @@ export class Session {
       probeFolder: this.probeFolder,
       probePath: this.contract.sandbox.probe,
       inputKnown: this.contract.contract.input !== null,
+      onSecrets: redactor.learn,
       onEngine: (address, used, container, object) => {
         journal.record({ kind: 'engine', address, used, ...(container && { container }), ...(object && { object }) });
         // A wrapper may turn out to have no use for the engine.

@@ -1,9 +1,7 @@
 // Starts a sandbox once, runs no check, and says what it is like.
 import type { Budget } from '../contract/types.ts';
 import { messageOf } from '../errors.ts';
-import { createRedactor } from '../evidence/redact.ts';
 import { REDACTED } from '../evidence/redact-patterns.ts';
-import { collectSecrets } from '../evidence/redact-sources.ts';
 import { createScanner } from '../evidence/redact-words.ts';
 import type { Prepared } from '../runner/prepare.ts';
 import { aborted, openSession } from '../runner/run.ts';
@@ -21,8 +19,6 @@ export interface Look {
 export type Looked = (Look | { problem: string }) & { leftovers: string[] };
 
 export async function lookAt(prepared: Prepared, signal: AbortSignal): Promise<Looked> {
-  const secrets = await collectSecrets([prepared.command], process.env, prepared.cwd, prepared.loaded.folder);
-  const redactor = createRedactor(secrets);
   const session = await openSession(prepared);
   const work = async (): Promise<Look | { problem: string }> => {
     await session.openIdleRelay();
@@ -37,5 +33,5 @@ export async function lookAt(prepared: Prepared, signal: AbortSignal): Promise<L
     aborted(signal).then(() => ({ problem: 'the survey was interrupted' })),
   ]);
   const { leftovers } = await session.close('facts' in seen && seen.facts.abilities.direct);
-  return redactor.json({ ...seen, leftovers });
+  return session.redactor.json({ ...seen, leftovers });
 }

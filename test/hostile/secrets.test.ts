@@ -110,6 +110,22 @@ esac\n`,
   expect(everything).toContain('"kind":"cluster"');
 });
 
+test("a pod's secret that comes back in the answer to another request", async () => {
+  const env = [{ name: 'DB_PASSWORD', value: secret('variable') }];
+  const spec = { containers: [{ name: 'job', image: 'image', env }] };
+  const files = {
+    'pod.json': JSON.stringify({ apiVersion: 'v1', kind: 'Pod', metadata: { name: 'a' }, spec }),
+    kubectl: `#!/bin/sh
+case "$*" in
+  *create*) cat >/dev/null; echo "denied for ${secret('variable')}" >&2; exit 1;;
+  *delete*) ;;
+  *) echo '{"items":[]}';;
+esac\n`,
+  };
+  const { everything } = await searched(['run', '--', './kubectl', 'apply', '-f', 'pod.json'], { files });
+  expect(everything).toContain('denied for [redacted]');
+});
+
 test.each([
   ['an unknown flag', ['run', `--token=${secret('flag')}${HOSTILE}`], {}],
   ['a misplaced URL', ['render', `https://me:${secret('url')}@127.0.0.1:9/${HOSTILE}`], {}],

@@ -1,5 +1,6 @@
 // A run's presence in a cluster: the ConfigMap that carries the probe and owns the pods, and the pods themselves.
 import { readFileSync } from 'node:fs';
+import { secretsInObject } from '../../evidence/redact-sources.ts';
 import { packageFile } from '../../package.ts';
 import { PROBE_MOUNT } from '../../probe/delivery.ts';
 import { labelOf } from '../../runner/journal.ts';
@@ -53,7 +54,9 @@ export class Presence {
     );
     // Named outright, so that a change of the current context cannot move a run that has begun.
     const kubectl = client.with(...(access.context ? [`--context=${access.context}`] : []), `--namespace=${namespace}`);
-    const adapted = adapt(manifest ?? chooseWorkload([await kubectl.json(['get', ...line.resource])], line));
+    const workload = manifest ?? chooseWorkload([await kubectl.json(['get', ...line.resource])], line);
+    setting.onSecrets(secretsInObject([workload.metadata, workload.spec], { onlyCertain: true }));
+    const adapted = adapt(workload);
     const labels = Object.values(TENANTS).map((tenant) =>
       fill(adapted.template.metadata.labels ?? {}, { ...values, tenant }),
     );

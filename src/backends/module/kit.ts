@@ -1,8 +1,6 @@
 // The test kit for the author of a sandbox module. It runs the probe in real jobs, and judges the module alone.
 import { isHosted } from '../../contract/hosted-types.ts';
 import { messageOf, UsageError } from '../../errors.ts';
-import { createRedactor } from '../../evidence/redact.ts';
-import { collectSecrets } from '../../evidence/redact-sources.ts';
 import { plainLines } from '../../formats/escape.ts';
 import { prepare, type Request } from '../../runner/prepare.ts';
 import { openSession } from '../../runner/run.ts';
@@ -36,10 +34,9 @@ async function brokenRules(session: Session): Promise<string[]> {
 export async function testSandboxModule(options: ModuleTestOptions = {}): Promise<string[]> {
   const prepared = await prepare(options);
   if (!isHosted(prepared.loaded.contract.sandbox)) throw new UsageError('the contract has no sandbox.module to test');
-  const redactor = createRedactor(await collectSecrets([prepared.command], process.env, prepared.cwd));
   const session = await openSession(prepared);
   const broken = await brokenRules(session).finally(() => session.close(false));
   if (broken.length === 0) return [RUNS, ...Object.keys(RULES)];
   const text = ['The module breaks the interface:', ...broken.map((line) => `- ${line}`)].join('\n');
-  throw new Error(plainLines(redactor.text(text)).join('\n'));
+  throw new Error(plainLines(session.redactor.text(text)).join('\n'));
 }
