@@ -11,9 +11,9 @@ import { Transcript } from '../probe/transcript.ts';
 import { now, until, within } from '../time.ts';
 import { belowLauncher, type Carriage, Carriers, inContainers } from '../witnesses/carriers.ts';
 import type { ProbeProcess, ProcessWatch } from '../witnesses/process-watch.ts';
-import { type HostProcess, isAlive, readProcess, signalProcess } from '../witnesses/procfs.ts';
+import { type HostProcess, readProcess, signalProcess } from '../witnesses/procfs.ts';
+import { endJob } from './end-job.ts';
 import type { Journal } from './journal.ts';
-import { endProcesses } from './sweep.ts';
 
 export interface JobSetting {
   watch: ProcessWatch;
@@ -197,32 +197,7 @@ export class Job {
 
   /** The harness's own clean-up. Nothing seen after this may be used as evidence. */
   dispose(): Promise<void> {
-    this.#disposal ??= this.#dispose();
+    this.#disposal ??= endJob(this, this.#setting);
     return this.#disposal;
-  }
-
-  async #dispose(): Promise<void> {
-    const { watch, journal, backend, carriage } = this.#setting;
-    const remove = async (): Promise<unknown> => backend?.remove(this.tag).catch(() => 'the final sweep reports it');
-    // A container's carriers are the engine's to end.
-    const family = [...watch.family(this.tag), ...(carriage?.by === 'launcher' ? this.living() : [])];
-    if (!this.exit || family.length > 0) {
-      // The probe may have stopped some of them.
-      for (const member of family) signalProcess(member, 'SIGCONT');
-      for (const probe of this.probes()) signalProcess(probe, 'SIGKILL');
-      if (!(await within(this.launcher.exited, 50))) await remove();
-      if (!(await within(this.launcher.exited, 300))) this.launcher.signal('SIGTERM');
-      const staying = (): typeof family => family.filter(isAlive);
-      await endProcesses(
-        () => this.probes(),
-        () => [...staying(), ...watch.marked(this.tag)],
-      );
-      if (!(await within(this.launcher.exited, 1000))) this.launcher.signal('SIGKILL');
-    }
-    await remove();
-    // A launcher may start a worker that later jobs use, so its session is ended only with the run.
-    for (const member of this.launcher.pid ? watch.inSession(this.launcher.pid) : []) journal.recordProcess(member);
-    this.launcher.stdout?.destroy();
-    this.launcher.stderr?.destroy();
   }
 }
