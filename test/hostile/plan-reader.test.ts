@@ -14,13 +14,21 @@ test("the probe's plan reader stays within its memory, and writes only whole rep
   await execa('gcc', [...FLAGS, '-o', program, ...SOURCES.map((name) => packageFile('probes', `${name}.c`))]);
   const { seed, numRuns } = effort(2000);
   // Older sanitizers cannot start under the address randomisation of newer kernels. The leak check needs ptrace.
-  const { stdout, stderr, exitCode } = await execa('setarch', ['-R', program, String(seed), String(numRuns)], {
+  const fuzzer = execa('setarch', ['-R', program, String(seed), String(numRuns)], {
     env: { ASAN_OPTIONS: 'detect_leaks=0' },
     reject: false,
+    // The long run prints more than execa keeps.
+    buffer: { stdout: false },
   });
-  expect([exitCode, stderr.replace(/This is sandproof's probe.*\n?/g, '')]).toEqual([0, '']);
   const shape = /^@sp:0123456789ab:\d+:\d+:[rex]:[\w./+%=,-]*:[\da-f]{16};$/;
-  expect(stdout.split('\n').filter((line) => !shape.test(line) || line.length >= LONGEST_LINE)).toEqual([]);
-  const reached = [':x:', ':r:data=', 'error=EBADMSG', 'error=EINVAL', 'address=', 'first=9223372036854775807'];
-  expect(reached.filter((text) => !stdout.includes(text))).toEqual([]);
+  const broken = [];
+  let unreached = [':x:', ':r:data=', 'error=EBADMSG', 'error=EINVAL', 'address=', 'first=9223372036854775807'];
+  for await (const line of fuzzer) {
+    if (!shape.test(line) || line.length >= LONGEST_LINE) broken.push(line);
+    unreached = unreached.filter((text) => !line.includes(text));
+  }
+  const { stderr, exitCode } = await fuzzer;
+  expect([exitCode, stderr.replace(/This is sandproof's probe.*\n?/g, '')]).toEqual([0, '']);
+  expect(broken).toEqual([]);
+  expect(unreached).toEqual([]);
 });
