@@ -31,6 +31,8 @@ async function reportBehind([program, ...words], contract) {
 }
 
 export async function* placements(contract, delegate) {
+  // A user's manager may not move a process out of a session itself, and asks the system's over the bus.
+  await execa('systemctl', ['start', 'dbus.service']);
   await execa('systemctl', ['start', 'user@1000.service']);
   const cases = [
     // An rlimit stands in for the pids controller. Nothing can for the other two, and the launcher must say what to run.
