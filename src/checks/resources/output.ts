@@ -3,6 +3,7 @@ import type { Measurement } from '../../evidence/report.ts';
 import { step } from '../../probe/steps.ts';
 import { type Context, defineCheck, limitOf } from '../check.ts';
 import { fail, inconclusive, pass, skipped, withNotes } from '../verdicts.ts';
+import { settledLog } from './settled-log.ts';
 
 interface Flood {
   stream: string;
@@ -32,7 +33,7 @@ async function flood(context: Context, descriptor: 1 | 2, limit: number): Promis
   const bytes = rotation > limit && rotation < generous * 1.2 ? limit + 4 * NOTICE : generous;
   const job = context.sandbox().start([step.flood(descriptor, bytes), hold]);
   const finished = await job.arrives(hold);
-  const inLog = await context.loggedBytes(job);
+  const inLog = await settledLog(() => context.loggedBytes(job), limit + NOTICE);
   job.release();
   await job.finished();
   return {
