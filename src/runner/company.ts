@@ -19,16 +19,25 @@ export class Company {
   readonly launchInRange: (steps: Step[]) => Promise<Job | string>;
   readonly control: (steps: Step[]) => Promise<Transcript>;
   readonly bystander: (steps: Step[]) => Promise<Job>;
+  /** Settles once it has started a sandbox, or has ended without one. */
+  readonly underWay: Promise<void>;
   /** The first launch, once it is over. Null if the members have ended without one. */
   readonly first: Promise<Job | null>;
   readonly #jobs: Job[] = [];
+  #getUnderWay: () => void = () => {};
   #settleFirst: (job: Job | null) => void = () => {};
 
   constructor(stage: Stage, members: number) {
     const { host, session } = stage;
     this.batch = new Batch(members);
     this.slots = new Slots(1, stage.slots);
-    this.sandbox = stage.sandbox({ onJob: (job) => this.#jobs.push(job) });
+    this.underWay = new Promise((resolve) => (this.#getUnderWay = resolve));
+    this.sandbox = stage.sandbox({
+      onJob: (job) => {
+        this.#jobs.push(job);
+        this.#getUnderWay();
+      },
+    });
     this.first = new Promise((resolve) => (this.#settleFirst = resolve));
     this.launch = async (steps) => {
       const job = await this.slots.use(() => this.sandbox.run(steps, { inherit: this.inherit }));
@@ -50,6 +59,7 @@ export class Company {
   }
 
   async dispose(): Promise<void> {
+    this.#getUnderWay();
     this.#settleFirst(null);
     await Promise.all(this.#jobs.map((job) => job.dispose()));
   }

@@ -4,7 +4,7 @@ import { extentOf, judge } from '../checks/judge.ts';
 import { inconclusive, TRY_AGAIN, withNotes } from '../checks/verdicts.ts';
 import { messageOf } from '../errors.ts';
 import type { Json, Judgement, WitnessEvent } from '../evidence/report.ts';
-import { now } from '../time.ts';
+import { now, within } from '../time.ts';
 import { Company } from './company.ts';
 import { openScope } from './context.ts';
 import { ENGINE_STOPPED } from './engine-watch.ts';
@@ -32,6 +32,9 @@ export const unobserved = (judgement: Judgement): Outcome => ({
   events: [],
   durationMs: 0,
 });
+
+/** The shared launch has the most to do, so the others wait up to this long for it to start. */
+const HEAD_START_MS = 100;
 
 /** It keeps no observation, from which a replay would make a verdict. */
 const WITHOUT_ENGINE = unobserved(
@@ -78,6 +81,7 @@ export async function runChecks(stage: Stage, checks: Check[], listener: Listene
   const again: Check[] = [];
   let engineStopped = false;
   const runGroup = async (group: Check[], alone: boolean): Promise<void> => {
+    if (stage.shared) await within(stage.shared.underWay, HEAD_START_MS);
     if (signal.aborted) return;
     if (engineStopped) return group.forEach((check) => void listener.finished(check, WITHOUT_ENGINE));
     const company = new Company(stage, group.length);
