@@ -9,8 +9,11 @@ function findRoot(folder: string): string {
   return findRoot(dirname(folder));
 }
 
+let root: string | undefined;
+
 export function packageFile(...parts: string[]): string {
-  return join(findRoot(dirname(fileURLToPath(import.meta.url))), ...parts);
+  root ??= findRoot(dirname(fileURLToPath(import.meta.url)));
+  return join(root, ...parts);
 }
 
 export function packageVersion(): string {

@@ -3,7 +3,7 @@ import { existsSync, lstatSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { UsageError } from '../errors.ts';
 import { writeAtomically } from '../evidence/atomic.ts';
-import { prepareFolder } from '../evidence/write.ts';
+import { prepareFolder } from '../evidence/folder.ts';
 import type { TerminalOptions } from '../formats/layout.ts';
 import { print, terminalOptions } from './output.ts';
 

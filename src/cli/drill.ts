@@ -1,9 +1,10 @@
 import { type DrillOptions, drillExitCode, runScenario } from '../drills/drill.ts';
 import { compareDrills, editedVerdicts, judgeAgain, scenarioIn } from '../drills/replay.ts';
 import { loadScenario, type Scenario } from '../drills/scenario.ts';
+import { prepareFolder } from '../evidence/folder.ts';
 import type { Report } from '../evidence/report.ts';
 import { EXIT } from '../evidence/status.ts';
-import { prepareFolder, writeReport } from '../evidence/write.ts';
+import { writeReport } from '../evidence/write.ts';
 import { renderTerminal } from '../formats/terminal.ts';
 import { renderTimeline } from '../formats/timeline.ts';
 import { inconsistenciesIn } from '../replay/consistency.ts';

@@ -1,10 +1,11 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { UsageError } from '../errors.ts';
+import { prepareFolder } from '../evidence/folder.ts';
 import { readReport } from '../evidence/read.ts';
 import type { Report } from '../evidence/report.ts';
 import { EXIT, exitCodeOf } from '../evidence/status.ts';
-import { prepareFolder, writeReport } from '../evidence/write.ts';
+import { writeReport } from '../evidence/write.ts';
 import { compareReplay, replayExitCode } from '../replay/compare.ts';
 import { inconsistenciesIn } from '../replay/consistency.ts';
 import { offlineLines, replayLines } from '../replay/lines.ts';

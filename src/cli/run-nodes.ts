@@ -2,14 +2,15 @@ import { setMaxListeners } from 'node:events';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Gate } from '../drift/gate.ts';
+import { prepareFolder } from '../evidence/folder.ts';
 import type { Report } from '../evidence/report.ts';
-import { prepareFolder } from '../evidence/write.ts';
 import { fleetExitCode, mergeReports } from '../fleet/merge.ts';
 import { runOnNodes, selectNodes } from '../fleet/nodes.ts';
 import { plain } from '../formats/escape.ts';
 import { renderFleet } from '../formats/fleet.ts';
 import type { Prepared } from '../runner/prepare.ts';
 import { interruptible } from './interruption.ts';
+import type { Keep } from './keep.ts';
 import { complain, print, say, terminalOptions } from './output.ts';
 
 interface NodesSetting {
@@ -17,8 +18,7 @@ interface NodesSetting {
   atOnce: number | undefined;
   out: string;
   gate: Gate;
-  /** Writes a report and its renderings. */
-  keep(report: Report, folder: string): void;
+  keep: Keep;
 }
 
 export async function runNodes(

@@ -1,9 +1,8 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { openGate } from '../drift/gate.ts';
-import { writeBaseline } from '../drift/write.ts';
 import { UsageError } from '../errors.ts';
-import type { Report } from '../evidence/report.ts';
+import { prepareFolder } from '../evidence/folder.ts';
 import { EXIT, exitCodeOf } from '../evidence/status.ts';
-import { prepareFolder, writeReport } from '../evidence/write.ts';
 import { renderPlan } from '../formats/plan.ts';
 import { renderTerminal } from '../formats/terminal.ts';
 import { LIVE_USAGE } from '../runner/live.ts';
@@ -11,6 +10,7 @@ import { plan } from '../runner/plan.ts';
 import { prepare, type Request } from '../runner/prepare.ts';
 import { runPrepared } from '../runner/run.ts';
 import { interruptible } from './interruption.ts';
+import type { Keep } from './keep.ts';
 import { print, say, terminalOptions } from './output.ts';
 import { progressDisplay } from './progress.ts';
 
@@ -40,27 +40,27 @@ export async function runCommand(
     return EXIT.ok;
   }
   const prepared = await prepare(request);
-  const keep = (report: Report, folder: string): string[] => [
-    ...writeReport(report, folder, prepared.loaded.file),
-    writeBaseline(report, folder, baseline),
-  ];
+  const loadKeeper = async (): Promise<Keep> => (await import('./keep.ts')).keeper(prepared, baseline);
   if (nodes !== undefined)
     return (await import('./run-nodes.ts')).runNodes(prepared, {
       selector: nodes,
       atOnce: nodesAtOnce,
       out,
       gate,
-      keep,
+      keep: await loadKeeper(),
     });
   prepareFolder(out);
   const display = progressDisplay();
   return interruptible(async (signal) => {
+    // The formats load while the first sandbox starts.
+    const keeping = nextTurn().then(loadKeeper);
+    keeping.catch(() => 'it is awaited once the run has cleaned up');
     const report = gate(await runPrepared(prepared, { signal, onProgress: display.show }));
     display.clear();
     // The evidence goes first, since a reader that has stalled holds up whatever follows.
     let written: string[];
     try {
-      written = keep(report, out);
+      written = (await keeping)(report, out);
     } finally {
       print(renderTerminal(report, terminalOptions(process.stdout)));
     }

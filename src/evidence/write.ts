@@ -1,15 +1,16 @@
 // Writes a report and its renderings into a folder, or else somewhere that takes them.
-import { accessSync, constants, existsSync, mkdirSync, mkdtempSync, rmSync, statSync } from 'node:fs';
+import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { dirname, join, relative, resolve } from 'node:path';
+import { join, relative } from 'node:path';
 import { describeChecks } from '../checks/describe.ts';
-import { codeOf, messageOf, UsageError } from '../errors.ts';
+import { messageOf, UsageError } from '../errors.ts';
 import { renderHtml } from '../formats/html/page.ts';
 import { renderJunit } from '../formats/junit.ts';
 import { renderMarkdown } from '../formats/markdown.ts';
 import { renderSarif, type SarifOptions } from '../formats/sarif.ts';
 import { FIXED_PLACES } from '../runner/signpost.ts';
 import { writeTogether } from './atomic.ts';
+import { prepareFolder } from './folder.ts';
 import type { Report } from './report.ts';
 
 /** A new folder with the files, in the first place that takes them. `clean` leaves it alone. */
@@ -25,28 +26,6 @@ function rescue(files: Record<string, string>): string | null {
     }
   }
   return null;
-}
-
-// Node's own recursive mkdir never returns where a folder refuses new entries with ENOENT, as /proc does.
-function makeFolder(folder: string): void {
-  if (existsSync(folder)) return;
-  makeFolder(dirname(folder));
-  try {
-    mkdirSync(folder);
-  } catch (error) {
-    if (codeOf(error) !== 'EEXIST') throw error;
-  }
-}
-
-/** Called before a run too, so that its evidence is not lost at the end. */
-export function prepareFolder(folder: string): void {
-  try {
-    makeFolder(resolve(folder));
-    if (!statSync(folder).isDirectory()) throw new Error('it is not a folder');
-    accessSync(folder, constants.W_OK);
-  } catch (error) {
-    throw new UsageError(`cannot write reports to ${folder}: ${messageOf(error)}`);
-  }
 }
 
 /** A scanner resolves paths in the repository, for which the working folder stands. One outside it has no place there. */
