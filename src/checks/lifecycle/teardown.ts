@@ -14,7 +14,7 @@ import { SETTLE_MS, survival } from './watching.ts';
 
 const NO_ENGINE: Gap = {
   what: "the sandbox's engine could not be asked whether the container is gone",
-  next: 'Put the line that starts the container after your wrapper, with sandbox.backend: engine, or except this check.',
+  next: "Let this user list the engine's containers. Behind a wrapper, put the line that starts the container after it, with sandbox.backend: engine. Otherwise except this check.",
 };
 
 const same = (one: MountEntry, other: MountEntry): boolean =>
