@@ -67,7 +67,8 @@ const keepingIn =
  */
 export function secretsInObject(object: unknown, { onlyCertain = false } = {}): string[] {
   const secrets = new Set<string>();
-  const keep: Hide = (value, certain) => (certain || !onlyCertain ? keepingIn(secrets)(value, certain) : value);
+  const keepAny = keepingIn(secrets);
+  const keep: Hide = (value, certain) => (certain || !onlyCertain ? keepAny(value, certain) : value);
   const visit = (value: unknown, field: string): void => {
     if (typeof value === 'string') {
       // `secretName` and `secretKeyRef` only point to one.

@@ -6,8 +6,8 @@ import { messageOf, UsageError } from '../errors.ts';
 import type { Report } from '../evidence/report.ts';
 import type { Prepared } from '../runner/prepare.ts';
 import { runPrepared } from '../runner/run.ts';
+import { Slots } from '../runner/slots.ts';
 import type { FleetMember } from './merge.ts';
-import { inTurns } from './turns.ts';
 
 /** It becomes the name of a folder. */
 const NODE_NAME = /^[a-z0-9][a-z0-9.-]*$/;
@@ -40,9 +40,10 @@ export function runOnNodes(
   nodes: string[],
   { atOnce, signal, finish }: Tour,
 ): Promise<FleetMember[]> {
-  return inTurns(nodes, Math.min(atOnce, nodes.length), (name) =>
+  const slots = new Slots(atOnce);
+  const runOn = (name: string): Promise<FleetMember> =>
     runPrepared({ ...prepared, node: name }, { signal })
       .then((report) => ({ name, report: finish(name, report) }))
-      .catch((error: unknown) => ({ name, problem: messageOf(error) })),
-  );
+      .catch((error: unknown) => ({ name, problem: messageOf(error) }));
+  return Promise.all(nodes.map((name) => slots.use(() => runOn(name))));
 }

@@ -1,4 +1,4 @@
-// Keeps the sandboxes that run at once within `sandbox.concurrency`.
+// Bounds how much runs at once, such as sandboxes by `sandbox.concurrency`.
 export class Slots {
   #free: number;
   readonly #lender: Slots | undefined;

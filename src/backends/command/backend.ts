@@ -96,7 +96,7 @@ export class CommandBackend implements Backend<CommandDelivery> {
   async describe(tag: string, seen: Sighted): Promise<Description> {
     const { command } = this.#setting;
     const existing = /\b(docker|podman|kubectl)( \S+)*? exec\b/.test(command.join(' '));
-    const container = await this.#engine.describe(tag, seen.direct, existing || seen.existing);
+    const container = await this.#engine.describe(tag, { ...seen, existing: existing || seen.existing });
     const time = describePrefix(command).timeout;
     return {
       runtime: container?.runtime ?? this.runtime,

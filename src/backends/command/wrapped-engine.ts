@@ -1,6 +1,6 @@
 // The engine behind a wrapper, if there is one. Its containers are found by the probe's tag or cgroup.
 import { readText } from '../../witnesses/procfs.ts';
-import type { BackendSetting } from '../backend.ts';
+import type { BackendSetting, Sighted } from '../backend.ts';
 import { ambientAddress, ambientPodman } from '../engine/address.ts';
 import { Containers, type Described } from '../engine/containers.ts';
 
@@ -54,7 +54,7 @@ export class WrappedEngine {
   }
 
   /** Settles which engine it is. Only Docker's word becomes part of the configuration. */
-  async describe(tag: string, direct: boolean, existing: boolean): Promise<Described | null> {
+  async describe(tag: string, { direct, existing }: Sighted): Promise<Described | null> {
     const seen = direct ? undefined : this.#seen.get(tag);
     const ask = async (engine: Containers | null): Promise<Described | null> => {
       const described = (await engine?.describe(tag).catch(() => null)) ?? null;

@@ -1,8 +1,9 @@
 // The accepted view: what the engine says it applied, less what differs for every container or is ours.
-import { createHash } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { parseBytes } from '../../contract/units.ts';
+import { sha256 } from '../../evidence/fingerprint.ts';
 import { isSecretName } from '../../evidence/redact.ts';
+import { REDACTED } from '../../evidence/redact-patterns.ts';
 import type { Json, Settings } from '../../evidence/report.ts';
 import { PROBE_MOUNT } from '../../probe/delivery.ts';
 import { readText } from '../../witnesses/procfs.ts';
@@ -33,10 +34,10 @@ const profileAt = (path: string | undefined): string | null =>
 function tidy(value: Json | undefined, key: string): Json {
   if (value === undefined) return null;
   if (typeof value === 'string') {
-    if (isSecretName(key.toUpperCase().replaceAll('-', '_'))) return '[redacted]';
+    if (isSecretName(key.toUpperCase().replaceAll('-', '_'))) return REDACTED;
     // A seccomp profile is stored whole by Docker, and as a path by Podman.
     const profile = /^seccomp=(\{.*)$/s.exec(value)?.[1] ?? profileAt(/^seccomp=(\/.*)$/s.exec(value)?.[1]);
-    return profile ? `seccomp=sha256:${createHash('sha256').update(profile).digest('hex')}` : value;
+    return profile ? `seccomp=${sha256(profile)}` : value;
   }
   if (Array.isArray(value)) {
     const items = value.filter((item) => !isProbeMount(item)).map((item) => tidy(item, ''));
