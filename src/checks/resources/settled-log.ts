@@ -1,6 +1,5 @@
 // An engine writes its log behind the workload's back, and on a slow machine well after the workload has moved on.
-import { setTimeout as sleep } from 'node:timers/promises';
-import { now } from '../../time.ts';
+import { now, sleep } from '../../time.ts';
 
 type Size = number | 'none' | null;
 
