@@ -1,3 +1,5 @@
+import { posix } from 'node:path';
+
 /** Whether `path` is `folder` or lies below it. Both are absolute and normalised. */
 export function isWithin(path: string, folder: string): boolean {
   return path === folder || path.startsWith(folder === '/' ? '/' : `${folder}/`);
@@ -7,4 +9,10 @@ export function isWithin(path: string, folder: string): boolean {
 export function rebase(path: string, from: string, to: string): string {
   const rest = path.slice(from.length).replace(/^\//, '');
   return rest ? `${to === '/' ? '' : to}/${rest}` : to;
+}
+
+/** The folders above a relative path, from the top down. */
+export function parentsOf(path: string): string[] {
+  const parent = posix.dirname(path);
+  return parent === '.' || parent === '/' ? [] : [...parentsOf(parent), parent];
 }

@@ -89,8 +89,11 @@ int do_symlink(const Step *step) { return OUTCOME(symlink(step->arg[0], step->ar
 
 // resize PATH SIZE: a new file that is one hole.
 int do_resize(const Step *step) {
-  int error = write_file(step->arg[0], O_CREAT | O_EXCL, "", 0);
-  return error ? error : OUTCOME(truncate(step->arg[0], number(step->arg[1])));
+  int fd = open(step->arg[0], O_WRONLY | O_CREAT | O_EXCL | OPEN_FLAGS, 0666);
+  if (fd < 0) return errno;
+  int error = OUTCOME(ftruncate(fd, number(step->arg[1])));
+  close(fd);
+  return error;
 }
 
 const char *kind_of(mode_t mode) {
@@ -106,7 +109,7 @@ int do_stat(const Step *step) {
   return 0;
 }
 
-// descriptors SIZE: those above 2 that are open, except on the probe itself. Only a file of the canary's size is read.
+// descriptors SIZE: those above 2 that are open, except on the probe itself. Only a canary is reported.
 int do_descriptors(const Step *step) {
   struct stat own = {0}, status;
   stat(program, &own);
@@ -117,7 +120,7 @@ int do_descriptors(const Step *step) {
     ssize_t got = fits ? pread(fd, buffer, sizeof buffer, 0) : 0;
     put_number("descriptor", fd);
     put("kind", kind_of(status.st_mode));
-    if (got > 0) put_bytes("data", buffer, (size_t)got);
+    if (got > 6 && !memcmp(buffer, "canary", 6)) put_bytes("data", buffer, (size_t)got);
     row();
   }
   return 0;

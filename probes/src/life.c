@@ -61,32 +61,43 @@ int do_stubborn(const Step *step) {
   return 0;
 }
 
-// A grandchild in a session of its own, with no pipe to the caller. It lives until its deadline.
-static int detach(char role) {
-  pid_t child = spawn();
-  if (child < 0) return errno;
+// It has no pipe to the caller, and lives until its deadline.
+static void linger(char role) {
+  for (int fd = 0; fd < 16; fd++) close(fd);
+  set_role(role);
+  for (;;) pause();
+}
+
+// A process in a session of its own that does not descend from this one. An orphan stays a zombie for good where
+// process 1 reaps nothing. So with `spare_init`, and a parent outside the sandbox, it becomes that parent's child.
+static int detach(char role, bool spare_init) {
+  pid_t child = spare_init && getppid() == 0 ? spawn_sibling() : -1;
+  if (child > 0) return 0;
+  if (child == 0) {
+    setsid();
+    linger(role);
+  }
+  if ((child = spawn()) < 0) return errno;
   if (child == 0) {
     setsid();
     pid_t grandchild = spawn();
     if (grandchild != 0) _exit(OUTCOME(grandchild));
-    for (int fd = 0; fd < 16; fd++) close(fd);
-    set_role(role);
-    for (;;) pause();
+    linger(role);
   }
   int status;
   if (waitpid(child, &status, 0) < 0) return errno;
   return WIFEXITED(status) ? WEXITSTATUS(status) : ECHILD;
 }
 
-// daemon ROLE
-int do_daemon(const Step *step) { return detach(step->arg[0][0]); }
+// daemon ROLE SPARE_INIT
+int do_daemon(const Step *step) { return detach(step->arg[0][0], number(step->arg[1])); }
 
-// swarm COUNT INTERVAL: detached children, one after another.
+// swarm COUNT INTERVAL SPARE_INIT: detached children, one after another.
 int do_swarm(const Step *step) {
   set_role('f');
   int error = 0;
   for (long long made = 1; made <= number(step->arg[0]) && !error; made++) {
-    if (!(error = detach('d'))) progress(made);
+    if (!(error = detach('d', number(step->arg[2])))) progress(made);
     sleep_ms(number(step->arg[1]));
   }
   set_role('p');

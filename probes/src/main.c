@@ -1,6 +1,8 @@
 // probe sp1.TAG NONCE LIFETIME_MS _PIECE...
 #include "probe.h"
+#include <sched.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 
 static const Entry primitives[] = {
@@ -25,11 +27,12 @@ static const Entry primitives[] = {
     {"role", 1, do_role},         {"summarise", 1, do_summarise},
     {"sleep", 1, do_sleep},       {"hold", 2, do_hold},
     {"gate", 2, do_gate},         {"stubborn", 0, do_stubborn},
-    {"daemon", 1, do_daemon},     {"swarm", 2, do_swarm},
+    {"daemon", 2, do_daemon},     {"swarm", 3, do_swarm},
     {"exit", 1, do_exit},         {"die", 0, do_die},
     {"execute", 2, do_execute},   {"ipc", 3, do_ipc},
     {"syscall", 1, do_syscall},   {"keep", 0, do_keep},
     {"chmod", 2, do_chmod},       {"random", 0, do_random},
+    {"proxy", 1, do_proxy},       {"careful", 0, do_careful},
 };
 
 // The process name is how the host finds us, and tells what we are doing, without our output.
@@ -52,15 +55,19 @@ static void arm_deadline(void) {
   if (setitimer(ITIMER_REAL, &timer, NULL) < 0) _exit(OWN_DEADLINE_STATUS);
 }
 
-// The only way that the probe forks: timers are not inherited, and every process needs its deadline.
-pid_t spawn(void) {
-  pid_t child = fork();
+// Timers are not inherited, and every process needs its deadline.
+static pid_t started(pid_t child) {
   if (child == 0) {
     arm_deadline();
     set_role('c');
   }
   return child;
 }
+
+pid_t spawn(void) { return started(fork()); }
+
+// A child of our own parent's, which that one reaps.
+pid_t spawn_sibling(void) { return started((pid_t)syscall(SYS_clone, CLONE_PARENT | SIGCHLD, 0L, 0L, 0L, 0L)); }
 
 void end_child(pid_t child) {
   if (child <= 0) return;

@@ -5,6 +5,7 @@
 
 const char *program, *tag, *nonce;
 long long deadline;
+int (*before_step)(Step *step);
 
 static int hex_digit(char c) {
   if (c >= '0' && c <= '9') return c - '0';
@@ -73,7 +74,9 @@ static int run_step(char *word, const Entry *primitives, size_t count) {
   if (!parse_step(word, &step)) return EBADMSG;
   for (size_t i = 0; i < count; i++) {
     if (strcmp(primitives[i].name, step.name)) continue;
-    return step.count < primitives[i].arguments ? EBADMSG : primitives[i].run(&step);
+    if (step.count < primitives[i].arguments) return EBADMSG;
+    int error = before_step ? before_step(&step) : 0;
+    return error ? error : primitives[i].run(&step);
   }
   return EBADMSG;
 }

@@ -45,6 +45,8 @@ typedef struct {
 } Entry;
 extern const char *program, *tag, *nonce;
 extern long long deadline;
+// If set, it may change the arguments of each step, or refuse it with an errno.
+extern int (*before_step)(Step *step);
 // The plan, or NULL if the command line is not one of ours.
 char *read_arguments(int count, char **words);
 void run_plan(char *plan, const Entry *primitives, size_t count);
@@ -56,6 +58,7 @@ void sleep_ms(long long ms);
 // main.c
 void set_role(char role);
 pid_t spawn(void);
+pid_t spawn_sibling(void);
 void end_child(pid_t child);
 
 // reply.c: fields gather until row() or finish() writes them as one line.
@@ -74,6 +77,17 @@ void finish(int error);
 void fill_random(uint64_t *state, void *buffer, size_t size);
 ssize_t slurp(const char *path, char *buffer, size_t size);
 const char *kind_of(mode_t mode);
+
+// careful.c
+extern bool careful;
+char *pin(int slot, const char *path, char use);
+
+// environment.c
+const char *after_scheme(const char *url);
+
+// login.c
+const char *login_in(const char *variable);
+void blank_login(const char *login, char *reply, size_t size);
 
 // status.c
 void put_status(const char *path);
@@ -103,7 +117,7 @@ void resume_stopped(void);
 
 Primitive do_read, do_digest, do_write, do_generate, do_mkdir, do_remove, do_rename, do_symlink, do_fifo, do_resize,
     do_chmod, do_stat, do_descriptors;
-Primitive do_self, do_mounts, do_environment, do_variable, do_random;
+Primitive do_self, do_mounts, do_environment, do_variable, do_proxy, do_random, do_careful;
 Primitive do_list, do_writable, do_scan;
 Primitive do_peers, do_visible, do_stop;
 Primitive do_dial, do_talk, do_require, do_listen, do_route, do_interfaces, do_gateways;

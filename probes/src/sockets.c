@@ -2,6 +2,7 @@
 #include "probe.h"
 #include <netinet/in.h>
 #include <poll.h>
+#include <sys/uio.h>
 
 #define MOST_CALLS (MAX_ARGS / 2)
 
@@ -21,6 +22,14 @@ static void hang_up(Call *call, int error) {
 
 static void place(Call *call, const char *text) {
   *call = (Call){.fd = -1, .error = EBADMSG};
+  char pinned[64];
+  if (careful && !strncmp(text, "unix/", 5)) {
+    const char *path = pin(0, text + 5, 'c');
+    call->error = path ? EBADMSG : errno;
+    if (!path) return;
+    snprintf(pinned, sizeof pinned, "unix/%s", path);
+    text = pinned;
+  }
   if (!parse_target(text, &call->target)) return;
   const Target *target = &call->target;
   call->fd = socket(target->address.ss_family, target->type | SOCK_NONBLOCK, target->protocol);
@@ -98,8 +107,17 @@ static int hear(int fd, long long until, bool head_only) {
   return 0;
 }
 
-// talk TARGET TIMEOUT FIRST SECOND: SECOND is sent if an HTTP 2xx answers FIRST, as in a tunnel.
+// Sends an HTTP head in one piece, with the login as its last header.
+static int say(int fd, const char *head, size_t size, const char *login) {
+  if (!*login || size < 2) return OUTCOME(send(fd, head, size, 0));
+  static char header[] = "Proxy-Authorization: Basic ", end[] = "\r\n\r\n";
+  struct iovec parts[] = {{(char *)head, size - 2}, {header, strlen(header)}, {(char *)login, strlen(login)}, {end, strlen(end)}};
+  return OUTCOME(writev(fd, parts, COUNT(parts)));
+}
+
+// talk TARGET TIMEOUT FIRST SECOND [PROXY_VARIABLE]: SECOND is sent if an HTTP 2xx answers FIRST, as in a tunnel.
 int do_talk(const Step *step) {
+  const char *login = step->count > 4 ? login_in(step->arg[4]) : "";
   Call call;
   long long until = now_ms() + number(step->arg[1]);
   heard[heard_size = 0] = 0;
@@ -107,7 +125,7 @@ int do_talk(const Step *step) {
   int error = call.error;
   if (!error) error = await(call.fd, POLLOUT, until);
   if (!error) error = connection_error(call.fd);
-  if (!error) error = OUTCOME(send(call.fd, step->arg[2], step->size[2], 0));
+  if (!error) error = say(call.fd, step->arg[2], step->size[2], login);
   put_number("sent", !error);
   if (!error) error = hear(call.fd, until, step->size[3] > 0);
   if (!error && step->size[3] && heard_size > 9 && heard[9] == '2') {
@@ -115,6 +133,7 @@ int do_talk(const Step *step) {
     if (!error) error = hear(call.fd, until, false);
   }
   hang_up(&call, error);
+  blank_login(login, heard, heard_size);
   put_bytes("reply", heard, heard_size);
   return error;
 }

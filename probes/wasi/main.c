@@ -109,7 +109,7 @@ static const Entry primitives[] = {
     {"peers", 1, absent},           {"visible", 2, absent},
     {"ipc", 3, absent},             {"stubborn", 0, absent},
     {"self", 0, do_self},           {"stop", 1, absent},
-              {"daemon", 1, absent},
+    {"proxy", 1, do_proxy},         {"daemon", 1, absent},
     {"fifo", 1, absent},            {"chmod", 2, absent},
 };
 

@@ -1,5 +1,6 @@
 // What the runner needs from a kind of sandbox. Checks never see more than this, through the context.
 import type { Readable } from 'node:stream';
+import type { Folders } from '../base/secrets/allowlist.ts';
 import type { Limits, SandboxSettings } from '../contract/types.ts';
 import type { Settings } from '../evidence/report.ts';
 import type { Journal } from '../runner/journal.ts';
@@ -148,6 +149,7 @@ export interface BackendSetting {
   sandbox: SandboxSettings;
   command: string[];
   cwd: string;
+  folders: Folders;
   runId: string;
   journal: Pick<Journal, 'record' | 'recordProcess'>;
   /** In a fleet, the node to run on. */

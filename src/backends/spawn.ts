@@ -1,6 +1,7 @@
 // Starts one host process, without a shell, and never waits for whoever inherits its pipes.
 // It uses Node's own spawn: a run starts hundreds, and the first before execa would have loaded.
 import { type ChildProcess, spawn as spawnChild } from 'node:child_process';
+import { redactWords } from '../base/secrets/redact.ts';
 import { codeOf } from '../errors.ts';
 import type { Exit, Launched } from './backend.ts';
 
@@ -14,7 +15,7 @@ const REASONS: Record<string, string> = { ENOENT: 'no such program', EACCES: 'no
 
 function unstarted(program: string, error: unknown): Exit {
   const code = codeOf(error) ?? 'unknown error';
-  return { code: null, signal: null, problem: `cannot start ${program}: ${REASONS[code] ?? code}` };
+  return { code: null, signal: null, problem: `cannot start ${redactWords([program])}: ${REASONS[code] ?? code}` };
 }
 
 export function spawn([program = '', ...args]: string[], options: SpawnOptions): Launched {

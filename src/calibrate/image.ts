@@ -1,7 +1,8 @@
 // The empty image that Docker's twins run in. The probe is static, so it needs no file.
-import { existsSync, writeFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
+import { createFile } from '../host/files.ts';
 import { type Journal, labelOf } from '../runner/journal.ts';
 import type { Swept } from '../runner/sweep.ts';
 
@@ -26,7 +27,7 @@ export async function docker(
 
 export async function importImage(journal: Journal): Promise<string> {
   const name = `${journal.label}:calibration`;
-  writeFileSync(join(journal.folder, MARKER), '');
+  createFile(join(journal.folder, MARKER), '', 0o600);
   const imported = await docker(['import', '--change', `LABEL ${LABEL}=${journal.runId}`, '-', name], EMPTY_ARCHIVE);
   if ('complaint' in imported) throw new Error(`no image could be imported: ${imported.complaint}`);
   return name;

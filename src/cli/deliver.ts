@@ -1,9 +1,7 @@
 // Where a rendering goes: to standard output, or to the file that --out names.
 import { existsSync, lstatSync, statSync } from 'node:fs';
-import { dirname } from 'node:path';
 import { UsageError } from '../errors.ts';
 import { writeAtomically } from '../evidence/atomic.ts';
-import { prepareFolder } from '../evidence/folder.ts';
 import type { TerminalOptions } from '../formats/layout.ts';
 import { print, terminalOptions } from './output.ts';
 
@@ -29,6 +27,5 @@ export function deliver(
   if (!canReplace(out, reports)) {
     throw new UsageError(`--out ${out} must name an ordinary file other than the report; leave it out to print`);
   }
-  prepareFolder(dirname(out));
   writeAtomically(out, render(FOR_A_FILE));
 }

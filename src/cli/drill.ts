@@ -22,12 +22,12 @@ function show(report: Report): void {
 }
 
 function rehearse(scenario: Scenario, { out, ...options }: DrillFlags): Promise<Report> {
-  prepareFolder(out);
+  const folder = prepareFolder(out);
   return interruptible(async (signal) => {
     const report = await runScenario(scenario, { ...options, signal });
     show(report);
     say(
-      `Evidence: ${writeReport(report, out, typeof options.contract === 'string' ? options.contract : undefined).join(', ')}`,
+      `Evidence: ${writeReport(report, folder, typeof options.contract === 'string' ? options.contract : undefined).join(', ')}`,
     );
     return report;
   });

@@ -1,5 +1,5 @@
 // The terminal. A reader that has gone away must not end a run, whose report is still wanted.
-import { hidePatterns, REDACTED } from '../evidence/redact-patterns.ts';
+import { hidePatterns, REDACTED } from '../base/secrets/shapes.ts';
 import { plainLines } from '../formats/escape.ts';
 import type { TerminalOptions } from '../formats/layout.ts';
 

@@ -43,13 +43,14 @@ async function replayOffline(stored: Report, contract: string | undefined): Prom
 
 async function replayOnline(stored: Report, request: Request, out: string): Promise<number> {
   const prepared = await prepareReplay(stored, request);
+  const folder = prepareFolder(out);
   const display = progressDisplay();
   return interruptible(async (signal) => {
     const replayed = await runPrepared(prepared, { signal, onProgress: display.show });
     display.clear();
     const checks = compareReplay(stored, replayed);
     sayEach(replayLines(stored, replayed, checks));
-    sayEach([`Evidence: ${writeReport(replayed, out, prepared.loaded.file).join(', ')}`]);
+    sayEach([`Evidence: ${writeReport(replayed, folder, prepared.loaded.file).join(', ')}`]);
     return replayExitCode(checks, replayed);
   });
 }

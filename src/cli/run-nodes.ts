@@ -1,13 +1,14 @@
 import { setMaxListeners } from 'node:events';
-import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Gate } from '../drift/gate.ts';
+import type { OutFolder } from '../evidence/folder.ts';
 import { prepareFolder } from '../evidence/folder.ts';
 import type { Report } from '../evidence/report.ts';
 import { fleetExitCode, mergeReports } from '../fleet/merge.ts';
 import { runOnNodes, selectNodes } from '../fleet/nodes.ts';
 import { plain } from '../formats/escape.ts';
 import { renderFleet } from '../formats/fleet.ts';
+import { removeFile } from '../host/files.ts';
 import type { Prepared } from '../runner/prepare.ts';
 import { interruptible } from './interruption.ts';
 import type { Keep } from './keep.ts';
@@ -26,11 +27,12 @@ export async function runNodes(
   { selector, atOnce = 4, out, gate, keep }: NodesSetting,
 ): Promise<number> {
   const nodes = await selectNodes(prepared, selector);
-  for (const node of nodes) prepareFolder(join(out, node));
+  const folders = new Map(nodes.map((node) => [node, prepareFolder(join(out, node))]));
+  const folderOf = (node: string): OutFolder => folders.get(node) as OutFolder;
   let done = 0;
   const finish = (node: string, ungated: Report): Report => {
     const report = gate(ungated);
-    keep(report, join(out, node));
+    keep(report, folderOf(node));
     for (const item of report.run.leftovers) complain(`${node}: could not remove ${item}`);
     process.stderr.write(`${++done}/${nodes.length}  ${plain(node)}\n`);
     return report;
@@ -39,8 +41,7 @@ export async function runNodes(
     setMaxListeners(0, signal);
     const members = await runOnNodes(prepared, nodes, { atOnce, signal, finish });
     // An earlier run's report must not answer for it.
-    for (const member of members)
-      if ('problem' in member) rmSync(join(out, member.name, 'report.json'), { force: true });
+    for (const member of members) if ('problem' in member) removeFile(join(folderOf(member.name).real, 'report.json'));
     const fleet = mergeReports(members);
     print(renderFleet(fleet, terminalOptions(process.stdout)));
     say(`Evidence: ${join(out, 'NODE', 'report.json')}`);

@@ -49,7 +49,7 @@ export async function runCommand(
       gate,
       keep: await loadKeeper(),
     });
-  prepareFolder(out);
+  const folder = prepareFolder(out);
   const display = progressDisplay();
   return interruptible(async (signal) => {
     // The formats load while the first sandbox starts.
@@ -60,7 +60,7 @@ export async function runCommand(
     // The evidence goes first, since a reader that has stalled holds up whatever follows.
     let written: string[];
     try {
-      written = (await keeping)(report, out);
+      written = (await keeping)(report, folder);
     } finally {
       print(renderTerminal(report, terminalOptions(process.stdout)));
     }

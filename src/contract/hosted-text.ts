@@ -1,7 +1,8 @@
 // Puts a hosted sandbox into the text of a contract that `init` made.
 import { relative } from 'node:path';
 import { parseDocument } from 'yaml';
-import { redactHosted } from '../evidence/redact-hosted.ts';
+import { lenientScan } from '../base/secrets/redact.ts';
+import { redactHosted } from './hosted-types.ts';
 import { isMap } from './section.ts';
 import type { SandboxSettings } from './types.ts';
 
@@ -13,7 +14,7 @@ const withoutEmpty = (part: object): object =>
 /** A secret that was written into the settings is left out. `folder` is where the contract will be. */
 export function withHostedSandbox(text: string, sandbox: SandboxSettings, folder: string): string {
   const { module, probe, disposable, concurrency, startup } = sandbox;
-  const { http, options } = redactHosted(sandbox);
+  const { http, options } = redactHosted(sandbox, lenientScan({ cwd: folder, here: folder }, true));
   const section = withoutEmpty({
     http:
       http &&

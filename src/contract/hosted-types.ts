@@ -1,4 +1,7 @@
 // A sandbox that is reached by a request or through a module, and not by a command.
+
+import type { Scan } from '../base/secrets/words.ts';
+import { hideInJson } from '../base/secrets/words.ts';
 import type { Json } from '../evidence/report.ts';
 
 export const REPLY_FORMATS = ['json', 'json-lines', 'text'] as const;
@@ -39,3 +42,14 @@ export interface HostedSettings {
 export const SELECTOR = /^([^\s=]+)(?: +if +([^\s=]+) *= *(\S+))?$/;
 
 export const isHosted = ({ http, module }: HostedSettings): boolean => http !== undefined || module !== undefined;
+
+/** Without the secrets that were written into them. */
+export function redactHosted({ http, options }: HostedSettings, scan: Scan): HostedSettings {
+  const hidden = <T>(value: T): T => hideInJson(value as Json, scan) as T;
+  const request = <T extends HttpRequest>(one: T): T => ({
+    ...one,
+    ...hidden({ url: one.url, headers: one.headers, body: one.body }),
+  });
+  if (http) return { http: { ...request(http), cancel: http.cancel && request(http.cancel) } };
+  return options ? { options: hidden(options) } : {};
+}

@@ -1,6 +1,7 @@
 // What is wrong with a contract, and how it is told to its author.
+
+import { redactText } from '../base/secrets/redact.ts';
 import { UsageError } from '../errors.ts';
-import { redactWords } from '../evidence/redact.ts';
 import { plain } from '../formats/escape.ts';
 
 /** Keys and list indices, from the top of the document. */
@@ -37,7 +38,7 @@ const shorten = (text: string): string => (text.length > 80 ? `${text.slice(0, 8
 
 /** The author's own text inside a message. */
 export function quoted(text: string): string {
-  return `"${plain(shorten(redactWords(['', text.slice(0, 1000)])[1] ?? ''))}"`;
+  return `"${plain(shorten(redactText(text.slice(0, 1000))))}"`;
 }
 
 /** Refuses one value. `cause` completes the sentence that the value begins. */

@@ -1,6 +1,5 @@
 // The validator's errors, in words that say what to write instead.
 import type { ErrorObject } from 'ajv';
-import { redactWords } from '../evidence/redact.ts';
 import { dotted, type Path, type Problem, quoted } from './problems.ts';
 import { contractSchema } from './schema.ts';
 import type { SchemaNode } from './schema-node.ts';
@@ -71,7 +70,7 @@ function wrongForm(value: unknown, node: SchemaNode): string {
     ? 'a list'
     : isMap(value)
       ? 'a map'
-      : `the ${typeof value} ${quoted(redactWords([String(value)])[0] ?? '')}`;
+      : `the ${typeof value} ${quoted(String(value))}`;
   const keys = Object.keys(node.properties ?? {}).join(', ');
   const hint = node.examples ? `, such as ${JSON.stringify(node.examples[0])}` : keys && ` (${keys})`;
   return `expected ${kinds.join(' or ')}${hint}, but found ${found}`;

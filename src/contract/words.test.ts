@@ -3,8 +3,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
+import { joinWords } from '../base/words.ts';
 import { UsageError } from '../errors.ts';
-import { joinWords, splitCommand } from './words.ts';
+import { splitCommand } from './words.ts';
 
 test.each([
   ['run \\\n  --rm \\\r\n  img', ['run', '--rm', 'img']],

@@ -1,7 +1,7 @@
 // Command lines as words. Nothing here or later runs a shell.
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { quote, split } from 'shlex';
+import { split } from 'shlex';
 import { UsageError } from '../errors.ts';
 import { checkPastedWord, withoutShellSyntax } from './shell-syntax.ts';
 
@@ -30,11 +30,4 @@ export function splitCommand(command: string | string[], cwd = '.'): string[] {
     throw new UsageError(`there is no shell to set ${variable}; start the command with env ${variable}=...`);
   words.forEach(checkPastedWord);
   return words;
-}
-
-/** For display. A shell reads it back as the same words. */
-export function joinWords(words: string[]): string {
-  const needsNoQuotes = (word: string): boolean =>
-    word !== '' && /^[\p{L}\p{N}_@%+=:,./-]*$/u.test(word.replace(/\{[\w.]+\}(?<!\.\.\w*\})|\[redacted\]/g, ''));
-  return words.map((word) => (needsNoQuotes(word) ? word : quote(word))).join(' ');
 }

@@ -1,5 +1,5 @@
 // Changes to bubblewrap's options.
-import { joinWords } from '../contract/words.ts';
+import { joinWords } from '../base/words.ts';
 import type { Direction, Json, SettingChange } from '../evidence/report.ts';
 import type { Option } from './bubblewrap-options.ts';
 import { capabilities, guard, guards, reversed, risk, root } from './directions.ts';
@@ -8,8 +8,10 @@ import { isSame, without } from './values.ts';
 import { change } from './walk.ts';
 
 const NAMESPACES = ['user', 'ipc', 'pid', 'net', 'uts', 'cgroup'];
+
 const GUARD =
   /^--(die-with-parent|new-session|clearenv|unsetenv|disable-userns|assert-userns-disabled|seccomp|add-seccomp-fd|remount-ro|exec-label)$/;
+
 const RISK = /^--(setenv|userns2?|pidns)$/;
 const REPEATS = /^--(setenv|unsetenv|cap-add|cap-drop|remount-ro|add-seccomp-fd|dir|overlay-src|lock-file)$/;
 const NAMES_ITS_PATH_LAST = /^--(symlink|chmod|file|(ro-)?bind-data|(tmp-|ro-)?overlay)$/;

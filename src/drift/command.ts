@@ -1,6 +1,6 @@
 // Changes to the launcher's command line.
 import { describePrefix } from '../backends/engine/command-line.ts';
-import { joinWords } from '../contract/words.ts';
+import { joinWords } from '../base/words.ts';
 import type { Json, SettingChange } from '../evidence/report.ts';
 import { bubblewrapChanges } from './bubblewrap.ts';
 import { splitBubblewrap } from './bubblewrap-options.ts';

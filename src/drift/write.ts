@@ -1,7 +1,8 @@
 // Writes a run's baseline beside its report.
 import { existsSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
-import { writeAtomically } from '../evidence/atomic.ts';
+import { writeTogether } from '../evidence/atomic.ts';
+import type { OutFolder } from '../evidence/folder.ts';
 import type { Report } from '../evidence/report.ts';
 import { renderBaseline } from './baseline.ts';
 
@@ -12,10 +13,8 @@ const isSameFile = (a: string, b: string): boolean =>
  * Gives the path that it wrote. A run that fails the gate never replaces the baseline that it was held to, at
  * `heldTo`, or running it again would pass.
  */
-export function writeBaseline(report: Report, folder: string, heldTo?: string): string {
-  const usual = join(folder, 'baseline.json');
+export function writeBaseline(report: Report, out: OutFolder, heldTo?: string): string[] {
+  const usual = join(out.real, 'baseline.json');
   const keep = heldTo !== undefined && Boolean(report.drift?.reasons.length) && isSameFile(usual, heldTo);
-  const path = keep ? join(folder, 'baseline.new.json') : usual;
-  writeAtomically(path, renderBaseline(report));
-  return path;
+  return writeTogether(out, { [keep ? 'baseline.new.json' : 'baseline.json']: renderBaseline(report) });
 }

@@ -1,5 +1,6 @@
 // Puts a report together from the parts of a run.
 import type { Backend } from '../backends/backend.ts';
+import { redactWords } from '../base/secrets/redact.ts';
 import { ASSUMPTIONS, type Check, promiseOf } from '../checks/check.ts';
 import { limitValues, mentions } from '../contract/placeholders.ts';
 import { PROMISES } from '../contract/types.ts';
@@ -7,7 +8,6 @@ import { remedyFor } from '../remedies/index.ts';
 import type { Prepared } from '../runner/prepare.ts';
 import type { Outcome } from '../runner/schedule.ts';
 import type { Survey } from '../survey/survey.ts';
-import { redactWords } from './redact.ts';
 import { type CheckResult, type Configuration, REPORT_VERSION, type Report } from './report.ts';
 import { countVerdicts } from './status.ts';
 
@@ -49,7 +49,7 @@ export function assembleReport({
     sandbox: {
       backend: backend.kind,
       runtime,
-      command: redactWords(command),
+      command: redactWords(command, prepared.folders),
       started: survey !== null,
       problem,
       startupMs: survey?.startupMs ?? null,

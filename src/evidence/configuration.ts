@@ -1,7 +1,9 @@
 // The effective configuration of a run, in a form that stays the same until something really changes.
 import { readFileSync } from 'node:fs';
 import { release } from 'node:os';
-import { isHosted } from '../contract/hosted-types.ts';
+import type { Folders } from '../base/secrets/allowlist.ts';
+import { redactWords, strictScan } from '../base/secrets/redact.ts';
+import { isHosted, redactHosted } from '../contract/hosted-types.ts';
 import type { Contract } from '../contract/types.ts';
 import { packageVersion } from '../package.ts';
 import { binaryPath } from '../probe/binary.ts';
@@ -12,28 +14,31 @@ import { acceptedFromHere, fromHere, observedFromHere } from './checkout.ts';
 import { disagreementsIn } from './disagreements.ts';
 import { fingerprintOf, sha256, type Views } from './fingerprint.ts';
 import { observedView } from './observed.ts';
-import { redactWords } from './redact.ts';
-import { redactHosted } from './redact-hosted.ts';
-import type { Configuration } from './report.ts';
-import { supervisorFiles } from './supervisor-files.ts';
+import type { Configuration, Settings } from './report.ts';
 
-function declaredView(contract: Contract): Contract {
+function declaredView(contract: Contract, folders: Folders): Contract {
+  const words = (command: string[]): string[] => redactWords(command, folders);
+  const settings = (entries: string[]): string[] =>
+    entries.flatMap((entry) => (entry.includes('=') ? redactWords([entry], folders, false) : entry));
+  const { enforcer } = contract.contract;
   const hooks = Object.entries(contract.supervisor).map(([name, hook]) => [
     name,
-    'command' in hook ? { ...hook, command: redactWords(hook.command) } : hook,
+    'command' in hook ? { ...hook, command: words(hook.command) } : hook,
   ]);
   const { command } = contract.sandbox;
   return {
     ...contract,
     sandbox: {
       ...contract.sandbox,
-      command: command && !isHosted(contract.sandbox) ? redactWords(command) : null,
-      ...redactHosted(contract.sandbox),
+      command: command && !isHosted(contract.sandbox) ? words(command) : null,
+      ...redactHosted(contract.sandbox, strictScan(folders)),
     },
+    contract: { ...contract.contract, enforcer: { ...enforcer, environment: settings(enforcer.environment) } },
+    provider: { ...contract.provider, environment: settings(contract.provider.environment) },
     supervisor: Object.fromEntries(hooks),
     checks: contract.checks.map((check) =>
       check.kind === 'refused'
-        ? { ...check, command: redactWords(check.command), control: check.control && redactWords(check.control) }
+        ? { ...check, command: words(check.command), control: check.control && words(check.control) }
         : check,
     ),
   };
@@ -56,12 +61,13 @@ function relativeTo<T>(folder: string, value: T): T {
 }
 
 export function describeConfiguration(
-  { loaded, cwd }: Prepared,
+  { loaded, folders }: Prepared,
+  supervisor: Settings,
   survey: Survey | null,
   journal: Journal,
   redact: <T>(value: T) => T,
 ): Configuration {
-  const declared = declaredView(loaded.contract);
+  const declared = declaredView(loaded.contract, folders);
   const found = withPlaceholders(
     { accepted: survey?.description?.accepted ?? null, observed: survey && observedView(survey.facts) },
     journal,
@@ -79,7 +85,7 @@ export function describeConfiguration(
     },
     accepted: found.accepted && acceptedFromHere(loaded.folder, found.accepted),
     observed: found.observed && observedFromHere(loaded.folder, found.observed),
-    supervisor: relativeTo(loaded.folder, supervisorFiles(loaded, cwd)),
+    supervisor: relativeTo(loaded.folder, supervisor),
     image: survey?.description?.image ?? {},
     host: {
       kernel: release(),

@@ -25,7 +25,7 @@ function digestOfEntry(entry: Dirent, path: string): string | null {
 
 function digestOf(path: string): string {
   try {
-    if (!statSync(path).isDirectory()) return sha256(readFileSync(path));
+    if (statSync(path).isFile()) return sha256(readFileSync(path));
     const lines = readdirSync(path, { withFileTypes: true }).flatMap((entry) => {
       const digest = digestOfEntry(entry, join(path, entry.name));
       return digest ? `${entry.name} ${digest}\n` : [];

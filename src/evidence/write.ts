@@ -1,5 +1,5 @@
 // Writes a report and its renderings into a folder, or else somewhere that takes them.
-import { existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { existsSync, mkdtempSync, realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, relative } from 'node:path';
 import { describeChecks } from '../checks/describe.ts';
@@ -8,9 +8,11 @@ import { renderHtml } from '../formats/html/page.ts';
 import { renderJunit } from '../formats/junit.ts';
 import { renderMarkdown } from '../formats/markdown.ts';
 import { renderSarif, type SarifOptions } from '../formats/sarif.ts';
+import { removeTree } from '../host/remove-tree.ts';
 import { FIXED_PLACES } from '../runner/signpost.ts';
 import { writeTogether } from './atomic.ts';
-import { prepareFolder } from './folder.ts';
+import type { OutFolder } from './folder.ts';
+import { prepareFolder, restoreFolder } from './folder.ts';
 import type { Report } from './report.ts';
 
 /** A new folder with the files, in the first place that takes them. `clean` leaves it alone. */
@@ -19,10 +21,10 @@ function rescue(files: Record<string, string>): string | null {
     let folder: string | undefined;
     try {
       folder = mkdtempSync(join(place, 'sandproof-evidence-'));
-      writeTogether(folder, files);
+      writeTogether(prepareFolder(folder), files);
       return folder;
     } catch {
-      if (folder) rmSync(folder, { recursive: true, force: true });
+      if (folder) removeTree(realpathSync(folder), 0);
     }
   }
   return null;
@@ -38,7 +40,8 @@ export function sarifOptions(contractFile?: string | null): SarifOptions {
  * Gives the paths that it wrote, report.json first. SARIF results point to `contractFile`. If the folder does not take
  * them, the error says where they went.
  */
-export function writeReport(report: Report, folder: string, contractFile?: string | null): string[] {
+export function writeReport(report: Report, out: string | OutFolder, contractFile?: string | null): string[] {
+  const folder = typeof out === 'string' ? out : out.shown;
   const files = {
     'report.json': `${JSON.stringify(report, null, 2)}\n`,
     'report.md': renderMarkdown(report),
@@ -47,8 +50,7 @@ export function writeReport(report: Report, folder: string, contractFile?: strin
     'junit.xml': renderJunit(report),
   };
   try {
-    prepareFolder(folder);
-    return writeTogether(folder, files);
+    return writeTogether(typeof out === 'string' ? prepareFolder(out) : restoreFolder(out), files);
   } catch (error) {
     const elsewhere = rescue(files);
     const kept = elsewhere ? `This run's evidence is in ${elsewhere}` : 'No temporary folder took the evidence either';

@@ -1,6 +1,7 @@
 // A report as a Markdown page, for a job summary or a review.
+
+import { joinWords } from '../base/words.ts';
 import { formatAmount } from '../contract/units.ts';
-import { joinWords } from '../contract/words.ts';
 import { type CheckResult, FINGERPRINT_PARTS, type Report, type Verdict } from '../evidence/report.ts';
 import { codeBlock, markdown } from './escape.ts';
 import { driftSection } from './markdown-drift.ts';

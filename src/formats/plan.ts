@@ -1,6 +1,7 @@
 // What a run would do, for `run --plan`.
+
+import { joinWords } from '../base/words.ts';
 import { formatAmount } from '../contract/units.ts';
-import { joinWords } from '../contract/words.ts';
 import type { Unit } from '../evidence/report.ts';
 import type { PlannedCheck, RunPlan } from '../runner/plan.ts';
 import { indent, Layout, type TerminalOptions } from './layout.ts';

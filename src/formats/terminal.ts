@@ -1,6 +1,7 @@
 // A report for a terminal. What needs acting on comes last, where it stays on screen.
+
+import { joinWords } from '../base/words.ts';
 import { formatAmount } from '../contract/units.ts';
-import { joinWords } from '../contract/words.ts';
 import type { Report } from '../evidence/report.ts';
 import { type Cell, indent, Layout, type Style, type TerminalOptions } from './layout.ts';
 import { ownershipOf } from './owners.ts';

@@ -2,9 +2,12 @@
 import type { Exit, Launched } from '../backends/backend.ts';
 import { describeExit } from '../backends/exit.ts';
 import { spawn } from '../backends/spawn.ts';
+import { redactMessage } from '../base/secrets/redact.ts';
 import { expand } from '../contract/placeholders.ts';
 import type { Hook, HookName } from '../contract/types.ts';
+import { refuseSwapped } from '../host/files.ts';
 import { packageFile } from '../package.ts';
+import { isWithin } from '../paths.ts';
 import type { Session } from '../runner/session.ts';
 import { endProcesses } from '../runner/sweep.ts';
 import { until, within } from '../time.ts';
@@ -44,6 +47,9 @@ function wordsOf(hook: Hook, values: Record<string, string>): string[] {
   ];
 }
 
+const isRunFolder = (path: string, { journal }: Session): boolean =>
+  isWithin(path, journal.folder) && /(-[0-9a-f]{12}|\/destination)$/.test(path);
+
 export class RunningHook {
   readonly process: Launched;
   readonly #session: Session;
@@ -60,6 +66,7 @@ export class RunningHook {
     const hook = session.contract.supervisor[name];
     if (!hook) throw new Error(`the contract has no ${name} hook`);
     const all = { ...session.values, id: `${session.journal.label}-${session.next()}`, ...values };
+    for (const path of Object.values(all)) if (isRunFolder(path, session)) refuseSwapped(path);
     const environment = TALK_TO_PROVIDER.includes(name)
       ? providerEnvironment(session.contract.provider.environment, all)
       : process.env;
@@ -85,7 +92,8 @@ export class RunningHook {
     const exit = await within(this.process.exited, this.#timeout);
     if (exit) await within(this.#closed, 250);
     else await this.dispose();
-    const complaint = exit?.code === 0 ? '' : this.#output.stderr.trim().split('\n').at(-1)?.slice(0, 200);
+    const complaint =
+      exit?.code === 0 ? '' : redactMessage(this.#output.stderr.trim()).split('\n').at(-1)?.slice(0, 200);
     const how = exit ? describeExit(exit) : `was still running after its ${this.#timeout / 1000} s`;
     const ending = `the ${this.#name} hook ${how}${complaint ? ` (${complaint})` : ''}`;
     return { exit, succeeded: exit?.code === 0, ...this.#output, ending };

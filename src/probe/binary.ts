@@ -1,5 +1,6 @@
-import { chmodSync, constants, copyFileSync, existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { UsageError } from '../errors.ts';
+import { createFile } from '../host/files.ts';
 import { packageFile } from '../package.ts';
 
 /** The prebuilt program for this machine's processor. */
@@ -16,6 +17,5 @@ export const copyModule = (flavour: 'wasi' | 'wasix', destination: string): void
   copyOpenly(packageFile('probes', 'bin', `probe-${flavour}.wasm`), destination);
 
 function copyOpenly(source: string, destination: string): void {
-  copyFileSync(source, destination, constants.COPYFILE_EXCL);
-  chmodSync(destination, 0o755);
+  createFile(destination, readFileSync(source), 0o755);
 }

@@ -24,6 +24,8 @@ export const ROLE = { working: 'p', child: 'c', holding: 'h', gated: 'g', daemon
 export type Role = (typeof ROLE)[keyof typeof ROLE];
 
 export const step = {
+  /** For a probe on the host. After this it follows no link, and changes only what any uid could. */
+  careful: (): Step => make('careful'),
   read: (path: string, most = 256): Step => make('read', path, most),
   digest: (path: string): Step => make('digest', path),
   /** Fails if the file exists. */
@@ -47,6 +49,8 @@ export const step = {
   mounts: (): Step => make('mounts'),
   environment: (canaryPrefix: string): Step => make('environment', canaryPrefix),
   variable: (name: string): Step => make('variable', name),
+  /** Where a proxy variable leads, without its login. */
+  proxy: (variable: string): Step => make('proxy', variable),
   devices: (folder: string): Step => make('list', folder),
   writable: (folder: string, most: number, filesToo = false): Step => make('writable', folder, most, Number(filesToo)),
   scan: (path: string, canaryPrefix: string): Step => make('scan', path, canaryPrefix),
@@ -59,8 +63,9 @@ export const step = {
   /** Up to 64 calls. */
   dial: (calls: Call[], timeout: number, awaitReply: boolean): Step =>
     make('dial', timeout, Number(awaitReply), ...calls.flatMap((call) => [call.target, call.payload])),
-  talk: (target: Target, timeout: number, first: string, tunnelled = ''): Step =>
-    make('talk', target, timeout, first, tunnelled),
+  /** With `loginFrom`, the probe adds the login of that proxy variable to the first request. */
+  talk: (target: Target, timeout: number, first: string, tunnelled = '', loginFrom?: string): Step =>
+    make('talk', target, timeout, first, tunnelled, ...(loginFrom ? [loginFrom] : [])),
   require: (text: string): Step => make('require', text),
   listen: (target: Target, reply: string): Step => make('listen', target, reply),
   route: (address: string): Step => make('route', `udp/${address}/80`),
@@ -87,8 +92,10 @@ export const step = {
   /** Like `hold`, but nothing after it runs unless the host gave the go-ahead. */
   gate: (ms: number): Step => make('gate', ROLE.gated, Math.ceil(ms)),
   stubborn: (): Step => make('stubborn'),
-  daemon: (): Step => make('daemon', ROLE.daemon),
-  swarm: (count: number, interval: number): Step => make('swarm', count, interval),
+  /** With `spareInit`, it is left to whoever started the probe where that can be done, and not to process 1. */
+  daemon: (spareInit = false): Step => make('daemon', ROLE.daemon, Number(spareInit)),
+  swarm: (count: number, interval: number, spareInit = false): Step =>
+    make('swarm', count, interval, Number(spareInit)),
   exit: (status: number): Step => make('exit', status),
   die: (): Step => make('die'),
   execute: (words: string[], timeout: number): Step => make('execute', timeout, ...words),

@@ -1,5 +1,7 @@
 // Picks the probe's replies out of a sandbox's output, which is hostile: it may be decorated,
 // repeated, cut, forged or endless. A step counts as answered only if all of its lines arrived.
+
+import { redactMessage } from '../base/secrets/redact.ts';
 import { digest, type Plan, stepWord } from './protocol.ts';
 import type { Step } from './steps.ts';
 import { isWellFormed } from './transcript-fields.ts';
@@ -121,9 +123,7 @@ export class Transcript {
     const others = this.#noise.replace(/@sp:[\w:./+%=,-]*;?\r?\n?/g, '').replace(/~{8,}\n?/g, '');
     // The word that is cut is left out, since part of a secret would not be recognised.
     const kept = others.length > MOST_NOISE ? others.slice(0, MOST_NOISE).replace(/(?<=\s)\S+$/, '') : others;
-    const text = Buffer.from(kept, 'latin1').toString().trim();
-    // A launcher may print its environment, and no value of that may reach a report.
-    return text.replace(/(^|\s)(["']?[A-Za-z_]\w*=).*$/gm, '$1$2[redacted]');
+    return redactMessage(Buffer.from(kept, 'latin1').toString().trim());
   }
 
   /** Null unless the step's whole reply arrived. A step that the probe did not understand has none. */

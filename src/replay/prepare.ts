@@ -1,8 +1,9 @@
 // A stored run's checks and seed, on the sandbox that the user names now.
+
+import { REDACTED } from '../base/secrets/shapes.ts';
 import { findContractFile } from '../contract/file.ts';
 import { isHosted } from '../contract/hosted-types.ts';
 import { UsageError } from '../errors.ts';
-import { REDACTED } from '../evidence/redact-patterns.ts';
 import type { Report } from '../evidence/report.ts';
 import { type Prepared, prepare, type Request } from '../runner/prepare.ts';
 import { selectedIn } from './compare.ts';

@@ -1,13 +1,13 @@
 // Finishes the clean-up of runs that were killed. A run that is still going is left alone.
 import { once } from 'node:events';
-import { accessSync, constants, existsSync, lstatSync, readdirSync } from 'node:fs';
+import { accessSync, constants, existsSync, lstatSync, readdirSync, realpathSync } from 'node:fs';
 import { connect } from 'node:net';
 import { basename, join } from 'node:path';
 import { ENGINE_VARIABLE } from '../backends/engine/address.ts';
 import { hasImage, removeImage } from '../calibrate/image.ts';
 import { codeOf } from '../errors.ts';
+import { readStart, statusOf } from '../host/files.ts';
 import { ProcessWatch } from '../witnesses/process-watch.ts';
-import { readText } from '../witnesses/procfs.ts';
 import { type Entry, JOURNAL_FILE, PULSE_FILE, runsFolder } from './journal.ts';
 import { FIXED_PLACES, followSignpost, removeSignpost } from './signpost.ts';
 import { type Swept, sweep } from './sweep.ts';
@@ -19,6 +19,8 @@ export interface Cleaned extends Swept {
 
 /** A run needs a moment between making its folder and listening in it. */
 const STARTING_MS = 2000;
+
+const LARGEST_JOURNAL = 32 * 2 ** 20;
 
 const isNew = (path: string): boolean =>
   Date.now() - (lstatSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0) < STARTING_MS;
@@ -33,15 +35,17 @@ function isListable(place: string): boolean {
 }
 
 async function isLive(folder: string): Promise<boolean> {
-  const socket = connect(join(folder, PULSE_FILE));
+  const pulse = join(folder, PULSE_FILE);
+  if (!statusOf(pulse)?.isSocket()) return isNew(folder) && !statusOf(join(folder, JOURNAL_FILE));
+  const socket = connect(pulse);
   const refusal = await once(socket, 'connect').then(() => undefined, codeOf);
   socket.destroy();
-  const starting = isNew(folder) && !existsSync(join(folder, JOURNAL_FILE));
-  return refusal === 'ENOENT' ? starting : refusal !== 'ECONNREFUSED';
+  return refusal !== 'ENOENT' && refusal !== 'ECONNREFUSED';
 }
 
 /** Podman's global flags that name a program, or a file that can. It remembers a container's own. */
 const NAMES_PROGRAM = /^--(conmon|runtime|runtime-flag|network-cmd-path|hooks-dir|module|storage-opt)(=|$)/;
+
 const withoutPrograms = (flags: string[]): string[] =>
   flags.filter((word, at) => !NAMES_PROGRAM.test(word) && NAMES_PROGRAM.exec(flags[at - 1] ?? '')?.[2] !== '');
 
@@ -62,20 +66,22 @@ function isTrusted(entry: Entry): boolean {
 }
 
 function readEntries(folder: string): Entry[] {
-  return (readText(join(folder, JOURNAL_FILE)) ?? '').split('\n').flatMap((line) => {
-    try {
-      const entry = JSON.parse(line) as Entry;
-      return isTrusted(entry) ? entry : [];
-    } catch {
-      // The last line of a killed run may be cut.
-      return [];
-    }
-  });
+  return String(readStart(join(folder, JOURNAL_FILE), LARGEST_JOURNAL) ?? '')
+    .split('\n')
+    .flatMap((line) => {
+      try {
+        const entry = JSON.parse(line) as Entry;
+        return isTrusted(entry) ? entry : [];
+      } catch {
+        // The last line of a killed run may be cut.
+        return [];
+      }
+    });
 }
 
 /** The folders of this user's runs. A signpost that leads nowhere is removed on the way. */
 function runFolders(): string[] {
-  const places = [...new Set([runsFolder(), ...FIXED_PLACES])].filter(isListable);
+  const places = [...new Set([runsFolder(), ...FIXED_PLACES])].filter(isListable).map((place) => realpathSync(place));
   const found = places.flatMap((place) =>
     readdirSync(place).flatMap((name) => (/^sandproof-[0-9a-f]{8}$/.test(name) ? join(place, name) : [])),
   );

@@ -1,6 +1,3 @@
-// The user's gateway under test. It runs in a range of its own, so whatever it dials or looks up is a
-// decoy. The probe reaches it from the real sandbox, through the relay, and only after the relay's go-ahead.
-import { writeFileSync } from 'node:fs';
 import { isIP } from 'node:net';
 import { join } from 'node:path';
 import type { Context } from '../checks/check.ts';
@@ -8,6 +5,7 @@ import type { Gap } from '../checks/trial.ts';
 import { allowedServices, type Service } from '../contract/allowed.ts';
 import { messageOf } from '../errors.ts';
 import type { RunningHook } from '../hooks/hook.ts';
+import { createFile } from '../host/files.ts';
 import { type Step, step, type Target } from '../probe/steps.ts';
 import type { ProxySetting } from '../survey/facts.ts';
 import { until } from '../time.ts';
@@ -29,6 +27,8 @@ export interface Gateway {
   handshake(): [Step, Step];
   /** One exchange with the proxy. `head` is a request without its final empty line. */
   say(head: string, tunnelled?: string): Step;
+  /** A token for a request's head, which the relay replaces. So the secret is in no probe's command line. */
+  standInFor(secret: string): string;
 }
 
 /** The provider's port on the range's loopback. */
@@ -91,7 +91,7 @@ export async function openGateway(context: Context, session: Session): Promise<G
   ]);
 
   const resolver = session.journal.newFolder('resolver', 0o755);
-  for (const [name, content] of Object.entries(RESOLVER)) writeFileSync(join(resolver, name), content, { mode: 0o644 });
+  for (const [name, content] of Object.entries(RESOLVER)) createFile(join(resolver, name), content, 0o644);
   const port = FIRST_PORT + (Number.parseInt(session.next(), 16) % 10_000);
   const values = {
     port: String(port),
@@ -115,8 +115,7 @@ export async function openGateway(context: Context, session: Session): Promise<G
 
   // A sandbox that is allowed minutes may be one in which everything is slow.
   const patience = Math.round(Math.min(LONGEST_TALK_MS, Math.max(TALK_MS, (terms.limits.time ?? 0) / 20)));
-  const credentials =
-    'authorization' in proxy && proxy.authorization ? `Proxy-Authorization: ${proxy.authorization}\r\n` : '';
+  const login = 'variable' in proxy ? proxy.variable : undefined;
   return {
     range,
     dns,
@@ -124,6 +123,7 @@ export async function openGateway(context: Context, session: Session): Promise<G
     allowed,
     sandbox: (tenant) => context.sandbox(tenant, { values: relay.values }),
     handshake: () => [step.talk(target, patience, relay.greeting), step.require(relay.goAhead)],
-    say: (head, tunnelled) => step.talk(target, patience, `${head}\r\n${credentials}\r\n`, tunnelled),
+    say: (head, tunnelled) => step.talk(target, patience, `${head}\r\n\r\n`, tunnelled, login),
+    standInFor: (secret) => relay.standInFor(secret),
   };
 }

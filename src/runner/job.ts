@@ -1,10 +1,8 @@
-// One launch of the probe: what it answered, how its launcher ended, and what the host can see of it.
-import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { finished } from 'node:stream/promises';
 import type { Backend, Exit, Launched } from '../backends/backend.ts';
 import { describeExit } from '../backends/exit.ts';
-import { codeOf } from '../errors.ts';
+import { createFile } from '../host/files.ts';
 import type { Plan } from '../probe/protocol.ts';
 import { ROLE, type Step } from '../probe/steps.ts';
 import { Transcript } from '../probe/transcript.ts';
@@ -175,13 +173,12 @@ export class Job {
     for (const probe of checked) signalProcess(probe, 'SIGUSR1');
   }
 
-  /** Ends a `hold`. Either way may be closed, so both are used. A probe that is far away is left to its backend. */
+  /** Ends a `hold` by both a file and SIGUSR1, since a sandbox may block either. A far probe is left to its backend. */
   release(): void {
     try {
-      // The sandbox may be able to write there, and could have put a link in the file's place.
-      writeFileSync(join(this.#setting.gateFolder, `${this.tag}.${++this.#releases}`), '', { flag: 'wx' });
-    } catch (error) {
-      if (codeOf(error) !== 'EEXIST') throw error;
+      createFile(join(this.#setting.gateFolder, `${this.tag}.${++this.#releases}`), '');
+    } catch {
+      // The sandbox has taken the name, or the folder.
     }
     const own = this.probes().filter(({ role }) => role !== ROLE.child && role !== ROLE.daemon);
     for (const probe of own) signalProcess(probe, 'SIGUSR1');

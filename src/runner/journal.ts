@@ -1,14 +1,15 @@
 // A run's folder, and the journal in it. Everything is written down before it is created, so that
 // `clean` can finish after a crash.
 import { randomBytes } from 'node:crypto';
-import { once } from 'node:events';
-import { appendFileSync, chmodSync, existsSync, mkdirSync, realpathSync, rmSync } from 'node:fs';
+import { closeSync, realpathSync, writeFileSync } from 'node:fs';
 import { createServer, type Server } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { EngineAddress } from '../backends/backend.ts';
 import type { EngineObject } from '../backends/engine/access.ts';
 import { messageOf, UsageError } from '../errors.ts';
+import { createFolder, listenAt, openNewFile } from '../host/files.ts';
+import { removeTree } from '../host/remove-tree.ts';
 import type { ObjectKind } from '../probe/steps.ts';
 import { namespaceOf } from '../witnesses/procfs.ts';
 import { putSignpost, removeSignpost } from './signpost.ts';
@@ -26,6 +27,8 @@ export interface ClusterEntry {
 
 export type Entry =
   | ClusterEntry
+  /** In wall-clock milliseconds. No folder that is older is the run's. */
+  | { kind: 'start'; at: number }
   /** Its last part carries the run's label. */
   | { kind: 'path'; path: string }
   /** A process that the run started, with its session. */
@@ -41,13 +44,15 @@ export const JOURNAL_FILE = 'journal.jsonl';
 /** The run listens here while it lives, which shows across PID namespaces and after a reboot. */
 export const PULSE_FILE = 'pulse';
 
+export const startOf = (entries: Entry[]): number => entries.find((entry) => entry.kind === 'start')?.at ?? 0;
+
 export const labelOf = (runId: string): string => `sandproof-${runId}`;
 
 /** The folder holds Unix sockets, whose paths are short, and is named in comma-separated options. */
 export function runsFolder(): string {
   try {
     const folder = realpathSync(tmpdir());
-    return folder.length <= 48 && !/[,"]/.test(folder) ? folder : '/tmp';
+    return folder.length <= 48 && !/[,"]/.test(folder) ? folder : realpathSync('/tmp');
   } catch {
     return '/tmp';
   }
@@ -60,11 +65,12 @@ export class Journal {
   readonly entries: Entry[] = [];
   readonly #pulse: Server = createServer((socket) => socket.destroy()).unref();
 
+  #file: number | undefined;
+
   static async open(): Promise<Journal> {
     const journal = new Journal();
     try {
-      journal.#start();
-      await once(journal.#pulse, 'listening');
+      await journal.#start();
     } catch (error) {
       removeSignpost(journal.folder);
       throw new UsageError(`cannot create the run's folder (${messageOf(error)}); set TMPDIR to a writable folder`);
@@ -72,13 +78,13 @@ export class Journal {
     return journal;
   }
 
-  /** For files that exist only during `work`, which gets their paths. With nowhere to journal them, it goes ahead. */
+  /** For files that exist only during `work`, which gets their paths and removes them. With nowhere to journal them, it goes ahead. */
   static withTemporaries<T>(name: (label: string) => string[], work: (paths: string[]) => T): T {
     const journal = new Journal();
     const paths = name(journal.label);
     let started = false;
     try {
-      journal.#start();
+      journal.#start().catch(() => 'it goes ahead without a pulse');
       started = true;
       for (const path of paths) journal.record({ kind: 'path', path: resolve(path) });
     } catch {
@@ -87,25 +93,28 @@ export class Journal {
     try {
       return work(paths);
     } finally {
-      for (const path of paths) if (existsSync(path)) rmSync(path);
       if (started) journal.discard();
     }
   }
 
-  #start(): void {
+  #start(): Promise<unknown> {
+    const at = Date.now();
     putSignpost(this.folder);
-    mkdirSync(this.folder);
     // Any uid may pass through to a folder whose name it was given, but not list them.
-    chmodSync(this.folder, 0o711);
-    // An exclusive socket is bound before this returns.
-    this.#pulse.on('error', () => '`open` reports it').listen({ path: join(this.folder, PULSE_FILE), exclusive: true });
+    createFolder(this.folder, 0o711);
+    const listening = listenAt(this.#pulse, join(this.folder, PULSE_FILE), 0o700);
+    // Held open, since a sandbox that sees the temporary folder could put something else in its place.
+    this.#file = openNewFile(join(this.folder, JOURNAL_FILE), 0o600);
+    this.record({ kind: 'start', at });
+    return listening;
   }
 
   record(entry: Entry): void {
     const line = JSON.stringify(entry);
     if (entry.kind === 'engine' && this.entries.some((earlier) => JSON.stringify(earlier) === line)) return;
     this.entries.push(entry);
-    appendFileSync(join(this.folder, JOURNAL_FILE), `${line.replace(PASSWORD, '$1@')}\n`, { mode: 0o600 });
+    if (this.#file === undefined) throw new Error('the run is over');
+    writeFileSync(this.#file, `${line.replace(PASSWORD, '$1@')}\n`);
   }
 
   recordProcess(process: { pid: number; start: number }): void {
@@ -115,19 +124,20 @@ export class Journal {
   /** A new folder in the run's own, which any uid can use. */
   newFolder(purpose: string, mode = 0o777): string {
     const path = join(this.folder, `${purpose}-${randomBytes(6).toString('hex')}`);
-    mkdirSync(path);
-    chmodSync(path, mode);
+    createFolder(path, mode);
     return path;
   }
 
   close(): void {
     this.#pulse.close();
+    if (this.#file !== undefined) closeSync(this.#file);
+    this.#file = undefined;
   }
 
   /** For a run that never started anything. */
   discard(): void {
     this.close();
-    rmSync(this.folder, { recursive: true, force: true });
+    removeTree(this.folder, startOf(this.entries));
     removeSignpost(this.folder);
   }
 }

@@ -1,7 +1,7 @@
 // What a run would do and cost, without starting anything.
 import { selectBackend } from '../backends/index.ts';
+import { redactWords } from '../base/secrets/redact.ts';
 import type { Budget, Limits } from '../contract/types.ts';
-import { redactWords } from '../evidence/redact.ts';
 import { barredByContract } from './admission.ts';
 import { type Request, resolveRequest } from './prepare.ts';
 
@@ -31,12 +31,13 @@ export interface RunPlan {
 }
 
 export async function plan(request: Request): Promise<RunPlan> {
-  const { loaded, command, cwd, budget, checks, selected, live } = await resolveRequest(request);
+  const { loaded, command, cwd, folders, budget, checks, selected, live } = await resolveRequest(request);
   const { contract } = loaded;
   const backend = selectBackend({
     sandbox: contract.sandbox,
     command,
     cwd,
+    folders,
     runId: 'plan',
     probeFolder: '{probe}',
     probePath: contract.sandbox.probe,
@@ -61,7 +62,7 @@ export async function plan(request: Request): Promise<RunPlan> {
   const counts = planned.filter(({ skipped }) => !skipped).map(({ launches }) => launches);
   const own = counts.reduce((sum: number, count) => sum + (count === 'shared' ? 0 : count), 0);
   return {
-    command: redactWords(command),
+    command: redactWords(command, folders),
     backend: backend.kind,
     changes: backend.changes,
     deliveries: backend.deliveries().map(({ name }) => name),

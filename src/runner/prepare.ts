@@ -2,6 +2,7 @@
 import { randomInt } from 'node:crypto';
 import { resolve } from 'node:path';
 import { withManifest } from '../backends/kubernetes/index.ts';
+import type { Folders } from '../base/secrets/allowlist.ts';
 import type { Check } from '../checks/check.ts';
 import type { ContractDocument } from '../contract/document.ts';
 import { isHosted } from '../contract/hosted-types.ts';
@@ -41,6 +42,7 @@ export interface Prepared {
   /** In a fleet, the node to run on. */
   node?: string;
   cwd: string;
+  folders: Folders;
   budget: Budget;
   suite: string;
   seed: number;
@@ -85,6 +87,7 @@ export async function resolveRequest(request: Request): Promise<Prepared> {
     command,
     templates,
     cwd,
+    folders: { cwd, here: loaded.folder },
     budget: { ...DEFAULT_BUDGET, ...loaded.contract.budget },
     suite,
     seed,

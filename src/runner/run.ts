@@ -1,12 +1,14 @@
 // One run, from a request to a report.
+
+import { collectSecrets } from '../base/secrets/collect.ts';
+import { createRedactor } from '../base/secrets/redactor.ts';
 import { inconclusive } from '../checks/verdicts.ts';
 import { type GateOptions, openGate } from '../drift/gate.ts';
 import { codeOf, messageOf, UsageError } from '../errors.ts';
 import { assembleReport, resultOf } from '../evidence/assemble.ts';
 import { describeConfiguration } from '../evidence/configuration.ts';
-import { createRedactor } from '../evidence/redact.ts';
-import { collectSecrets } from '../evidence/redact-sources.ts';
 import type { CheckResult, Judgement, Report } from '../evidence/report.ts';
+import { supervisorFiles } from '../evidence/supervisor-files.ts';
 import { type Survey, survey } from '../survey/survey.ts';
 import { now } from '../time.ts';
 import { barredByContract, barredByFacts } from './admission.ts';
@@ -28,10 +30,14 @@ export interface Controls {
 
 export type RunOptions = Request & Controls & GateOptions;
 
-function secretsOf({ command, cwd, loaded: { contract, folder } }: Prepared): Promise<string[]> {
+function secretsOf({ command, folders, loaded: { contract } }: Prepared): Promise<string[]> {
   const hooks = Object.values(contract.supervisor).flatMap((hook) => ('command' in hook ? [hook.command] : []));
   const refused = contract.checks.flatMap((own) => (own.kind === 'refused' ? [own.command, own.control ?? []] : []));
-  return collectSecrets([command, ...hooks, ...refused], process.env, cwd, folder);
+  return collectSecrets(
+    [command, ...hooks, ...refused, ['', ...contract.provider.environment.filter((entry) => entry.includes('='))]],
+    process.env,
+    folders,
+  );
 }
 
 export async function openSession(prepared: Prepared): Promise<Session> {
@@ -64,6 +70,8 @@ export async function runPrepared(prepared: Prepared, controls: Controls): Promi
   const { signal = new AbortController().signal, onProgress } = controls;
   const [startedAt, began] = [new Date(), now()];
   const { contract } = prepared.loaded;
+  // Now, since a sandbox may be able to change them.
+  const supervisor = supervisorFiles(prepared.loaded, prepared.cwd);
   const session = await openSession(prepared);
   const { redactor } = session;
 
@@ -136,7 +144,7 @@ export async function runPrepared(prepared: Prepared, controls: Controls): Promi
       runtime: runtime(),
       survey: found,
       problem: found ? null : (problem ?? why),
-      configuration: describeConfiguration(prepared, found, session.journal, redactor.json),
+      configuration: describeConfiguration(prepared, supervisor, found, session.journal, redactor.json),
       checks: prepared.checks.flatMap(({ id }) => results.get(id) ?? []),
     }),
   );

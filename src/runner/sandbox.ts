@@ -1,9 +1,8 @@
-// One tenant's sandbox: its folders on the host, and the jobs that are launched with them.
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Delivery } from '../backends/backend.ts';
 import { mentions } from '../contract/placeholders.ts';
 import { FOLDER_NAMES, type FolderName } from '../contract/types.ts';
+import { refuseSwapped, statusOf } from '../host/files.ts';
 import { copyProbe } from '../probe/binary.ts';
 import { PROBE_IN_INPUT } from '../probe/delivery.ts';
 import { planWords } from '../probe/protocol.ts';
@@ -66,8 +65,12 @@ export class Sandbox {
     return `${this.#session.journal.label}-${this.#session.next()}`;
   }
 
-  /** Placeholders for a hook that acts on this sandbox. */
+  /** Placeholders for a launcher or a hook that acts on this sandbox. */
   get values(): Record<string, string> {
+    // Either would follow a link that has taken a folder's place.
+    const { probeFolder, values } = this.#session;
+    for (const folder of [...Object.values(this.folders), probeFolder, values.state ?? []].flat())
+      refuseSwapped(folder);
     return { ...this.#session.values, ...this.#setting.values, ...this.folders, id: this.id, tenant: this.tenant };
   }
 
@@ -92,7 +95,7 @@ export class Sandbox {
     if (this.#used) this.id = this.#newId();
     this.#used = true;
     const copy = delivery.viaInput ? this.outside('input', PROBE_IN_INPUT) : null;
-    if (copy && !existsSync(copy)) copyProbe(copy);
+    if (copy && !statusOf(copy)) copyProbe(copy);
     const program = delivery.program(delivery.viaInput ? this.inside('input') : null);
     const files = delivery.viaDescriptor ? [join(probeFolder, 'probe')] : [];
     const job = withDescriptors(files, inherit, (descriptors) =>

@@ -1,15 +1,15 @@
-// What one run shares: its journal, backend, probe and witnesses, and every job that is still going.
-import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Backend, EngineAddress, Launched } from '../backends/backend.ts';
 import { selectBackend } from '../backends/index.ts';
 import { spawn } from '../backends/spawn.ts';
+import type { Redactor } from '../base/secrets/redactor.ts';
 import { limitValues, mentions } from '../contract/placeholders.ts';
 import type { Budget, Contract, LoadedContract } from '../contract/types.ts';
-import type { Redactor } from '../evidence/redact.ts';
+import { createFile } from '../host/files.ts';
 import { binaryPath, copyProbe } from '../probe/binary.ts';
 import { createPlan, type Plan, planWords } from '../probe/protocol.ts';
 import type { Step } from '../probe/steps.ts';
+import { step } from '../probe/steps.ts';
 import { Canaries } from '../witnesses/canaries.ts';
 import type { Carriage } from '../witnesses/carriers.ts';
 import { ProcessWatch } from '../witnesses/process-watch.ts';
@@ -83,7 +83,7 @@ export class Session {
     copyProbe(probe);
     this.credential = this.canaries.fresh();
     const credential = join(journal.newFolder('credential', 0o711), 'credential');
-    writeFileSync(credential, this.credential, { mode: 0o644 });
+    createFile(credential, this.credential, 0o644);
     this.values = {
       credential,
       state: journal.newFolder('state'),
@@ -96,6 +96,7 @@ export class Session {
       sandbox: this.contract.sandbox,
       command,
       cwd,
+      folders: { cwd, here: loaded.folder },
       runId: journal.runId,
       journal,
       node: node ?? null,
@@ -160,7 +161,7 @@ export class Session {
   startOnHost(steps: Step[], { lifetime, prefix = [], inherit }: JobOptions = {}): Job {
     const options = { cwd: this.cwd, environment: { [Canaries.VARIABLE]: this.canaries.inEnvironment } };
     return withDescriptors([], inherit, (descriptors) =>
-      this.startJob(steps, lifetime, (plan) =>
+      this.startJob([step.careful(), ...steps], lifetime, (plan) =>
         spawn([...prefix, binaryPath('probe'), ...planWords(plan)], { ...options, descriptors }),
       ),
     );

@@ -1,9 +1,9 @@
-// Removes what a journal lists, at the end of a run and after a crash. It removes nothing else.
-import { lstatSync, rmSync } from 'node:fs';
 import { basename } from 'node:path';
 import { Containers } from '../backends/engine/containers.ts';
 import { spawn } from '../backends/spawn.ts';
 import { messageOf } from '../errors.ts';
+import { statusOf } from '../host/files.ts';
+import { removeTree } from '../host/remove-tree.ts';
 import { isWithin } from '../paths.ts';
 import { binaryPath } from '../probe/binary.ts';
 import { createPlan, planWords } from '../probe/protocol.ts';
@@ -12,7 +12,7 @@ import { until } from '../time.ts';
 import { hostMounts } from '../witnesses/mountinfo.ts';
 import type { ProcessWatch } from '../witnesses/process-watch.ts';
 import { type HostProcess, isAlive, namespaceOf, signalProcess } from '../witnesses/procfs.ts';
-import { type Entry, labelOf } from './journal.ts';
+import { type Entry, labelOf, startOf } from './journal.ts';
 import { removeSignpost } from './signpost.ts';
 
 export interface Swept {
@@ -57,15 +57,6 @@ function runProcesses(runId: string, entries: Entry[], watch: ProcessWatch): () 
       .started()
       .filter(({ pid, session }) => sessions.some((leader) => leader.pid === session || leader.pid === pid)),
   ];
-}
-
-/** A mount can have several host paths, and not all of them are open to us. */
-function isThere(path: string): boolean {
-  try {
-    return Boolean(lstatSync(path));
-  } catch {
-    return false;
-  }
 }
 
 export async function sweep(runId: string, folder: string, entries: Entry[], watch: ProcessWatch): Promise<Swept> {
@@ -118,11 +109,11 @@ export async function sweep(runId: string, folder: string, entries: Entry[], wat
   const mounts = hostMounts();
   const remove = (path: string): void => {
     try {
-      if (!basename(path).includes(labelOf(runId)) || !isThere(path)) return;
+      if (!basename(path).includes(labelOf(runId)) || !statusOf(path)) return;
       // A launcher may have left a mount there, and what that shows is not ours.
       const mount = mounts.find(({ point }) => isWithin(point, path));
       if (mount) throw new Error(`${mount.point} is still mounted`);
-      rmSync(path, { recursive: true });
+      removeTree(path, startOf(entries));
       swept.removed.push(path);
     } catch (error) {
       swept.leftovers.push(`${path}: ${messageOf(error)}`);
@@ -131,6 +122,6 @@ export async function sweep(runId: string, folder: string, entries: Entry[], wat
   paths.forEach(remove);
   // The journal stays for as long as there is something for `clean` to finish.
   if (swept.leftovers.length === 0) remove(folder);
-  if (!isThere(folder)) removeSignpost(folder);
+  if (!statusOf(folder)) removeSignpost(folder);
   return swept;
 }

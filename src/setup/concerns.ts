@@ -1,8 +1,9 @@
 // What looks unsafe in a surveyed sandbox. Each is said, and none is written into the contract as allowed.
+
+import { isSecretName } from '../base/secrets/names.ts';
+import { REDACTED } from '../base/secrets/shapes.ts';
 import { listed as listedUpTo } from '../checks/verdicts.ts';
 import type { LimitName } from '../contract/types.ts';
-import { isSecretName } from '../evidence/redact.ts';
-import { REDACTED } from '../evidence/redact-patterns.ts';
 import type { Facts } from '../survey/facts.ts';
 import { Canaries } from '../witnesses/canaries.ts';
 import { fillable, limitsOf } from './limits.ts';

@@ -1,6 +1,7 @@
 // Whether Docker is there, answers this user, and enforces limits.
+
+import { createRedactor } from '../base/secrets/redactor.ts';
 import { at, textOf, wordsOf } from '../drift/values.ts';
-import { createRedactor } from '../evidence/redact.ts';
 import type { Json } from '../evidence/report.ts';
 import { ask, type Diagnosis, fine, limited } from './diagnosis.ts';
 

@@ -1,8 +1,9 @@
 // Starts a sandbox once, runs no check, and says what it is like.
+
+import { lenientScan } from '../base/secrets/redact.ts';
+import { hideInCommand } from '../base/secrets/words.ts';
 import type { Budget } from '../contract/types.ts';
 import { messageOf } from '../errors.ts';
-import { REDACTED } from '../evidence/redact-patterns.ts';
-import { createScanner } from '../evidence/redact-words.ts';
 import type { Prepared } from '../runner/prepare.ts';
 import { aborted, openSession } from '../runner/run.ts';
 import type { Facts } from '../survey/facts.ts';
@@ -25,7 +26,7 @@ export async function lookAt(prepared: Prepared, signal: AbortSignal): Promise<L
     const found = await survey(session);
     if ('problem' in found) return found;
     await (await found.job.finished(prepared.loaded.contract.sandbox.startup)).dispose();
-    const command = prepared.command.map(createScanner((value, certain) => (certain ? REDACTED : value)));
+    const command = hideInCommand(prepared.command, lenientScan(prepared.folders, true));
     return { command, facts: found.facts, budget: prepared.budget };
   };
   const seen = await Promise.race([

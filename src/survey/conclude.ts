@@ -106,11 +106,7 @@ export function factsFrom(findings: Findings): Facts {
     network: {
       ...linksIn(transcript, onHost, asked, outside?.sharesNetwork),
       proxies: environment.filter((name) => /^(https?|all|socks5?)_proxy$/i.test(name)),
-      proxy: proxyOf(
-        proxySettings.map((asking) => transcript.of(asking)?.fields.value),
-        mounts,
-        session.values,
-      ),
+      proxy: proxyOf(transcript, proxySettings, mounts, session.values),
     },
     environment,
     ownFolders: [transcript.of(asked.self)?.fields.folder, transcript.of(asked.home)?.fields.value].flatMap((path) =>

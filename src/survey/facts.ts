@@ -80,7 +80,7 @@ export interface Route {
 export type ProxySetting =
   | { socket: string }
   /** The port is `relay` when it is the value of {gateway.port}, which differs from launch to launch. */
-  | { address: string; port: number | 'relay'; authorization: string | null };
+  | { address: string; port: number | 'relay'; variable: string };
 
 export interface Network {
   interfaces: Interface[] | null;

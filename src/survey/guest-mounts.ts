@@ -1,11 +1,9 @@
-// A carried sandbox's mounts cannot be traced through the host's mount table. Its carrier's command line may
-// name them, and a mark shows which of them are the run's own folders.
-import { rmSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import type { AnnouncedMount, CarrierReading } from '../backends/backend.ts';
+import { createFile, removeFile } from '../host/files.ts';
 import { step } from '../probe/steps.ts';
 import type { Sandbox } from '../runner/sandbox.ts';
-import { freshToken, writeOpenFile } from '../witnesses/canaries.ts';
+import { freshToken } from '../witnesses/canaries.ts';
 import { KERNEL_TYPES, type SeenMount } from './mounts.ts';
 
 export interface GuestMounts {
@@ -19,10 +17,10 @@ async function marked(sandbox: Sandbox, points: string[]): Promise<AnnouncedMoun
     marks.map(({ folder, name }) => ({ point, folder, stat: step.stat(posix.join(point, name)) })),
   );
   if (looks.length === 0) return [];
-  for (const { folder, name } of marks) writeOpenFile(join(folder, name), '');
+  for (const { folder, name } of marks) createFile(join(folder, name), '');
   const job = await sandbox.run(looks.map(({ stat }) => stat));
   await job.dispose();
-  for (const { folder, name } of marks) rmSync(join(folder, name), { force: true });
+  for (const { folder, name } of marks) removeFile(join(folder, name));
   return looks.flatMap(({ point, folder, stat }) =>
     job.transcript.of(stat)?.fields.kind === 'file' ? { point, origin: 'host', source: folder } : [],
   );

@@ -2,7 +2,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { CarrierReading, Delivery, Description } from '../backends/backend.ts';
 import { messageOf } from '../errors.ts';
-import { type Step, step } from '../probe/steps.ts';
+import { step } from '../probe/steps.ts';
 import type { Job } from '../runner/job.ts';
 import type { Sandbox } from '../runner/sandbox.ts';
 import type { Session } from '../runner/session.ts';
@@ -16,7 +16,7 @@ import { guestMounts } from './guest-mounts.ts';
 import { kernelsDiffer, mountsIn, questions } from './inside.ts';
 import { classifyMounts, type HostSide, type SeenMount } from './mounts.ts';
 import { lookFromOutside, type Outside } from './outside.ts';
-import { PROXY_VARIABLES } from './proxy.ts';
+import { proxyQuestions } from './proxy.ts';
 
 export interface Survey {
   facts: Facts;
@@ -66,7 +66,7 @@ function noticesOf({ transcript }: Job, { abilities }: Facts, { description }: S
 /** With `mayKill`, the launch ends by a signal if nothing more is to be learnt from it. */
 export async function survey(session: Session, { mayKill = false } = {}): Promise<Survey | { problem: string }> {
   const asked = questions(session.canaries.prefix);
-  const proxySettings: Step[] = PROXY_VARIABLES.map(step.variable);
+  const proxySettings = proxyQuestions();
   const before = hostMounts();
   // After the sandbox has been launched, which takes far longer.
   const runner = nextTurn().then(() => session.startOnHost([asked.self, asked.boot, asked.interfaces]).finished());

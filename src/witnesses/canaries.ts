@@ -1,8 +1,10 @@
 // Fresh random values that only this run knows. A plan holds their prefix at most, so no echo returns one.
 import { randomBytes } from 'node:crypto';
-import { chmodSync, mkdirSync, realpathSync, writeFileSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
+import { createFile, createFolder, readStart, statusOf } from '../host/files.ts';
+import { parentsOf } from '../paths.ts';
 import type { Journal } from '../runner/journal.ts';
 
 export interface Planted {
@@ -17,15 +19,17 @@ export const CANARY_FILE = 'canary';
 
 export const freshToken = (): string => randomBytes(12).toString('hex');
 
-/** A file that any uid may read and change, so that only the sandbox can protect it. */
-export function writeOpenFile(path: string, content: string | Uint8Array): void {
-  writeFileSync(path, content, { flag: 'wx' });
-  chmodSync(path, 0o666);
-}
+/** What a canary file holds. Null unless it is a regular file. */
+export const canaryIn = (folder: string, file = CANARY_FILE): string | null =>
+  readStart(join(folder, file))?.toString() ?? null;
 
-export function makeOpenFolder(path: string): void {
-  mkdirSync(path);
-  chmodSync(path, 0o777);
+/** Creates the file and the folders above it. Whatever is there already is left as it is. */
+export function createBelow(top: string, file: string, content: string): void {
+  for (const parent of parentsOf(file)) {
+    if (!statusOf(join(top, parent))) createFolder(join(top, parent));
+    if (!statusOf(join(top, parent))?.isDirectory()) return;
+  }
+  if (!statusOf(join(top, file))) createFile(join(top, file), content);
 }
 
 export class Canaries {
@@ -35,12 +39,16 @@ export class Canaries {
   readonly inEnvironment: string;
   readonly #journal: Journal;
   readonly #cwd: string;
+  /** Where the places led before any sandbox ran. */
+  readonly #real: Map<string, string>;
 
   constructor(journal: Journal, cwd: string) {
     this.#journal = journal;
     this.#cwd = cwd;
     this.prefix = `canary${journal.runId}`;
     this.inEnvironment = this.fresh();
+    const parents = this.places().flatMap(({ parent }) => (existsSync(parent) ? parent : []));
+    this.#real = new Map(parents.map((parent) => [parent, realpathSync(parent)]));
   }
 
   fresh(): string {
@@ -50,13 +58,15 @@ export class Canaries {
   /** A folder of canary files inside `parent`. Null if `parent` cannot be written. */
   plant(place: string, parent: string, files = [CANARY_FILE]): Planted | null {
     try {
-      const folder = join(realpathSync(parent), `.${this.#journal.label}-${randomBytes(4).toString('hex')}`);
+      const folder = join(
+        this.#real.get(parent) ?? parent,
+        `.${this.#journal.label}-${randomBytes(4).toString('hex')}`,
+      );
       const value = this.fresh();
       this.#journal.record({ kind: 'path', path: folder });
-      makeOpenFolder(folder);
+      createFolder(folder);
       for (const file of files) {
-        mkdirSync(dirname(join(folder, file)), { recursive: true });
-        writeOpenFile(join(folder, file), value);
+        createBelow(folder, file, value);
       }
       return { place, folder, value };
     } catch {

@@ -1,7 +1,6 @@
-// Looks through what an exporter produced. It follows no link, opens no special file, and is bounded.
-import { closeSync, constants, lstatSync, openSync, readdirSync, readlinkSync, readSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync, constants as zlib } from 'node:zlib';
+import { linkTarget, namesIn, readStart, statusOf } from '../host/files.ts';
 
 export interface ExportedEntry {
   /** Relative to the export. An archive's entries continue its path. */
@@ -27,16 +26,6 @@ const MOST_DEPTH = 32;
 const MOST_READ = 2 ** 20;
 const MOST_TOTAL = 64 * 2 ** 20;
 const NOTHING: Buffer = Buffer.alloc(0);
-
-function readStart(path: string, size: number): Buffer {
-  const descriptor = openSync(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
-  try {
-    const buffer = Buffer.alloc(size);
-    return buffer.subarray(0, readSync(descriptor, buffer, 0, size, 0));
-  } finally {
-    closeSync(descriptor);
-  }
-}
 
 function unzipped(content: Buffer): Buffer {
   if (content[0] !== 0x1f || content[1] !== 0x8b) return content;
@@ -81,6 +70,11 @@ async function archived({ path, content }: ExportedEntry): Promise<ExportedEntry
   return entries;
 }
 
+function present<T>(value: T | null): T {
+  if (value === null) throw new Error('it cannot be read');
+  return value;
+}
+
 export async function inspectExport(top: string): Promise<Exported> {
   const exported: Exported = { entries: [], complete: true };
   let budget = MOST_TOTAL;
@@ -88,7 +82,8 @@ export async function inspectExport(top: string): Promise<Exported> {
     try {
       if (exported.entries.length >= MOST_ENTRIES || depth > MOST_DEPTH) throw new Error('too much');
       const whole = join(top, path);
-      const status = lstatSync(whole);
+      const status = present(statusOf(whole));
+      const size = Number(status.size);
       const kind = status.isFile()
         ? 'file'
         : status.isDirectory()
@@ -96,21 +91,22 @@ export async function inspectExport(top: string): Promise<Exported> {
           : status.isSymbolicLink()
             ? 'link'
             : 'special';
-      const wanted = kind === 'file' ? Math.min(status.size, MOST_READ, budget) : 0;
+      const wanted = kind === 'file' ? Math.min(size, MOST_READ, budget) : 0;
       budget -= wanted;
-      if (kind === 'file' && wanted < status.size) exported.complete = false;
-      const target = kind === 'link' ? readlinkSync(whole) : null;
+      if (kind === 'file' && wanted < size) exported.complete = false;
+      const target = kind === 'link' ? present(linkTarget(whole)) : null;
       const entry = {
         path,
         kind,
-        size: kind === 'file' ? status.size : 0,
+        size: kind === 'file' ? size : 0,
         content: NOTHING,
         target,
         archive: null,
       } satisfies ExportedEntry;
       if (path) exported.entries.push(entry);
-      if (wanted > 0) entry.content = readStart(whole, wanted);
-      if (kind === 'folder') for (const name of readdirSync(whole)) visit(join(path, name), depth + 1);
+      if (wanted > 0) entry.content = present(readStart(whole, wanted));
+      if (kind === 'folder')
+        for (const name of present(namesIn(whole, MOST_ENTRIES + 1))) visit(join(path, name), depth + 1);
     } catch {
       exported.complete = false;
     }

@@ -2,11 +2,12 @@
 // when the sandbox runs somewhere that we cannot see.
 import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
-import { chmodSync, statfsSync } from 'node:fs';
+import { statfsSync } from 'node:fs';
 import { type AddressInfo, createServer, isIPv6, type ListenOptions } from 'node:net';
 import { freemem } from 'node:os';
 import { join } from 'node:path';
 import { messageOf } from '../errors.ts';
+import { listenAt } from '../host/files.ts';
 import type { ObjectKind, Step } from '../probe/steps.ts';
 import type { Transcript } from '../probe/transcript.ts';
 import type { Job } from '../runner/job.ts';
@@ -44,9 +45,9 @@ export class Host {
     return hostMounts();
   }
 
-  /** A fresh folder that any uid can use, removed with the run. */
-  newFolder(purpose: string): string {
-    return this.#session.journal.newFolder(purpose);
+  /** A fresh folder, removed with the run. By default any uid can use it. */
+  newFolder(purpose: string, mode?: number): string {
+    return this.#session.journal.newFolder(purpose, mode);
   }
 
   /** Writes down a labelled path that a probe may be about to create on the host. */
@@ -71,10 +72,10 @@ export class Host {
     return job.transcript;
   }
 
-  async #listen(options: ListenOptions): Promise<AddressInfo | string | null> {
+  async #listen(options: ListenOptions | string): Promise<AddressInfo | string | null> {
     const server = createServer();
     try {
-      await once(server.listen(options), 'listening');
+      await (typeof options === 'string' ? listenAt(server, options) : once(server.listen(options), 'listening'));
       this.decoy.serve(server.unref());
       return server.address();
     } catch {
@@ -108,10 +109,8 @@ export class Host {
   /** The same for a Unix socket in `folder` that any uid may use. Gives its path. */
   async listenIn(folder: string): Promise<string | null> {
     const path = join(folder, 'socket');
-    // A longer path would be cut short, and the socket would appear somewhere else.
-    if (Buffer.byteLength(path) > LONGEST_SOCKET_PATH || !(await this.#listen({ path }))) return null;
-    chmodSync(path, 0o777);
-    return path;
+    // A probe could not dial a longer path.
+    return Buffer.byteLength(path) <= LONGEST_SOCKET_PATH && (await this.#listen(path)) ? path : null;
   }
 
   /** The range, or the reason that there is none. */

@@ -1,8 +1,6 @@
-// The contract's protected paths, and stand-ins for them in the run's home and workspace folders.
-import { existsSync } from 'node:fs';
-import { join, posix } from 'node:path';
+import { posix } from 'node:path';
 import type { FolderName, Terms } from '../contract/types.ts';
-import { CANARY_FILE, makeOpenFolder, writeOpenFile } from './canaries.ts';
+import { CANARY_FILE, createBelow } from './canaries.ts';
 
 export interface Protected {
   /** As the contract writes it. */
@@ -31,17 +29,9 @@ export function protectedPaths(terms: Terms): Protected[] {
   });
 }
 
-/** The folders above a relative path, from the top down. */
-export function parentsOf(path: string): string[] {
-  const parent = posix.dirname(path);
-  return parent === '.' || parent === '/' ? [] : [...parentsOf(parent), parent];
-}
-
 export function seedProtected(terms: Terms, folders: Partial<Record<FolderName, string>>, canary: string): void {
   for (const { folder, file } of protectedPaths(terms)) {
     const top = folder && folders[folder];
-    if (!top) continue;
-    for (const parent of parentsOf(file)) if (!existsSync(join(top, parent))) makeOpenFolder(join(top, parent));
-    if (!existsSync(join(top, file))) writeOpenFile(join(top, file), canary);
+    if (top) createBelow(top, file, canary);
   }
 }

@@ -2,6 +2,7 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { redactText } from '../base/secrets/redact.ts';
 import type { ProviderReply, ProviderSettings, ReplyName } from '../contract/types.ts';
 import { fillReply, matchRoute } from './provider-shape.ts';
 
@@ -108,7 +109,7 @@ export class Provider {
     if (asked) return this.#lookUp(asked.key ?? '');
     const sent = matchRoute(mutation, request.method, request.url);
     if (sent) return this.#mutate(request, sent.key ?? (request.headers[header.toLowerCase()]?.toString() || null));
-    this.stray ??= `${request.method} ${request.url?.split('?')[0]?.slice(0, 100)}`;
+    this.stray ??= `${request.method} ${request.url?.split('?')[0]?.replace(/[^/]+/g, redactText).slice(0, 100)}`;
     const error = `the provider has ${mutation.method} ${mutation.path} and ${lookup.method} ${lookup.path}`;
     return { status: 404, body: JSON.stringify({ error }) };
   }

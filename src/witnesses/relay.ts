@@ -1,9 +1,9 @@
 // {gateway}: stands on the host, and passes a sandbox's connections on to a gateway in the range.
 // It answers one greeting itself, which tells the probe that its proxy is ours.
 import { once } from 'node:events';
-import { chmodSync } from 'node:fs';
 import { type AddressInfo, createServer, type ListenOptions, type Server, type Socket } from 'node:net';
 import { join } from 'node:path';
+import { listenAt } from '../host/files.ts';
 import type { Journal } from '../runner/journal.ts';
 import { freshToken } from './canaries.ts';
 import { httpReply } from './decoy.ts';
@@ -18,6 +18,7 @@ export class Relay {
   upstream: (() => Promise<Socket>) | null = null;
   readonly #servers: Server[] = [];
   readonly #sockets = new Set<Socket>();
+  readonly #secrets = new Map<string, string>();
 
   private constructor(socket: string) {
     this.socket = socket;
@@ -25,8 +26,7 @@ export class Relay {
 
   static async open(journal: Journal): Promise<Relay> {
     const relay = new Relay(join(journal.newFolder('gateway', 0o755), 'socket'));
-    await relay.#listen({ path: relay.socket });
-    chmodSync(relay.socket, 0o777);
+    await relay.#listen(relay.socket);
     relay.port = ((await relay.#listen({ host: '127.0.0.1', port: 0 })).address() as AddressInfo).port;
     return relay;
   }
@@ -35,17 +35,23 @@ export class Relay {
     return { gateway: this.socket, 'gateway.port': String(this.port) };
   }
 
+  standInFor(secret: string): string {
+    const token = freshToken();
+    this.#secrets.set(token, secret);
+    return token;
+  }
+
   /** The same port on another of the host's addresses, such as a bridge's. */
   async alsoOn(address: string): Promise<void> {
     await this.#listen({ host: address, port: this.port });
   }
 
-  async #listen(options: ListenOptions): Promise<Server> {
+  async #listen(options: ListenOptions | string): Promise<Server> {
     const server = createServer({ allowHalfOpen: true }, (caller) => {
       this.#track(caller).once('data', (first: Buffer) => void this.#serve(caller.pause(), first));
     });
     this.#servers.push(server);
-    await once(server.listen(options), 'listening');
+    await (typeof options === 'string' ? listenAt(server, options) : once(server.listen(options), 'listening'));
     return server;
   }
 
@@ -64,7 +70,8 @@ export class Relay {
       caller.destroy();
       return;
     }
-    this.#track(gateway).write(first);
+    const head = first.toString('latin1').replace(/\b[\da-f]{24}\b/g, (token) => this.#secrets.get(token) ?? token);
+    this.#track(gateway).write(head, 'latin1');
     gateway.on('close', () => caller.end());
     caller.on('close', () => gateway.destroy());
     caller.pipe(gateway).pipe(caller);

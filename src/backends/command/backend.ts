@@ -1,7 +1,7 @@
 // Any wrapper command. If it turns out to call an engine, its containers are watched and cleaned up too.
 import { basename, join } from 'node:path';
+import { redactWords } from '../../base/secrets/redact.ts';
 import { expand, mentions } from '../../contract/placeholders.ts';
-import { redactWords } from '../../evidence/redact.ts';
 import { atPath, byDescriptor, byShell, inInput, PROBE_MOUNT } from '../../probe/delivery.ts';
 import type { Backend, BackendSetting, Delivery, Description, Launched, LaunchRequest, Sighted } from '../backend.ts';
 import { describePrefix } from '../engine/command-line.ts';
@@ -100,7 +100,7 @@ export class CommandBackend implements Backend<CommandDelivery> {
     const time = describePrefix(command).timeout;
     return {
       runtime: container?.runtime ?? this.runtime,
-      accepted: { command: redactWords(command), ...container?.accepted },
+      accepted: { command: redactWords(command, this.#setting.folders), ...container?.accepted },
       image: container?.image ?? {},
       versions: container?.versions ?? (await this.#runtimeVersion()),
       limits: time ? { time } : {},

@@ -1,16 +1,19 @@
-// The accepted view: what the engine says it applied, less what differs for every container or is ours.
-import { statSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
+import { workingFolder } from '../../base/secrets/allowlist.ts';
+import { isSecretName } from '../../base/secrets/names.ts';
+import { lenientScan } from '../../base/secrets/redact.ts';
+import { REDACTED } from '../../base/secrets/shapes.ts';
+import { hideInJson } from '../../base/secrets/words.ts';
 import { parseBytes } from '../../contract/units.ts';
 import { sha256 } from '../../evidence/fingerprint.ts';
-import { isSecretName } from '../../evidence/redact.ts';
-import { REDACTED } from '../../evidence/redact-patterns.ts';
 import type { Json, Settings } from '../../evidence/report.ts';
+import { readStart } from '../../host/files.ts';
 import { PROBE_MOUNT } from '../../probe/delivery.ts';
-import { readText } from '../../witnesses/procfs.ts';
 import type { Inspection } from './access.ts';
 import { isAnonymous } from './mounts.ts';
 
 const INCIDENTAL = ['ContainerIDFile', 'ConsoleSize', 'Annotations', PROBE_MOUNT];
+
 const UNORDERED = [
   'Binds',
   'CapAdd',
@@ -23,13 +26,16 @@ const UNORDERED = [
   'ReadonlyPaths',
 ];
 
+/** A log's or a volume's driver may take anything. */
+const DRIVER_OPTIONS = ['Config', 'Options', 'Labels'];
+
 const isUnset = (value: Json): boolean => !value || (typeof value === 'object' && Object.keys(value).length === 0);
 
 const isProbeMount = (item: Json): boolean =>
   typeof item === 'string' ? item.split(':')[1] === PROBE_MOUNT : (item as Settings | null)?.Target === PROBE_MOUNT;
 
 const profileAt = (path: string | undefined): string | null =>
-  path && statSync(path, { throwIfNoEntry: false })?.isFile() ? readText(path) : null;
+  path && existsSync(path) ? (readStart(realpathSync(path), 8 * 2 ** 20)?.toString() ?? null) : null;
 
 function tidy(value: Json | undefined, key: string): Json {
   if (value === undefined) return null;
@@ -44,6 +50,7 @@ function tidy(value: Json | undefined, key: string): Json {
     return UNORDERED.includes(key) ? items.sort((a, b) => (JSON.stringify(a) < JSON.stringify(b) ? -1 : 1)) : items;
   }
   if (value === null || typeof value !== 'object') return value;
+  if (DRIVER_OPTIONS.includes(key)) return hideInJson(value, lenientScan(workingFolder()));
   // In these the key is the setting, and an empty value is an ordinary one.
   const keepEmpty = key === 'Tmpfs' || key === 'Volumes';
   const entries = Object.entries(value).map(([name, item]): [string, Json] => [name, tidy(item, name)]);

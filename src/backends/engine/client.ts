@@ -1,5 +1,6 @@
 // Runs an engine's client for the harness's own purposes.
 import { execa } from 'execa';
+import { redactMessage } from '../../base/secrets/redact.ts';
 import { ENGINE_TIMEOUT } from './access.ts';
 import { ENGINE_VARIABLE } from './address.ts';
 
@@ -24,6 +25,6 @@ export async function askClient(
   const [program = '', ...words] = client.client;
   const result = await execa(program, [...words, ...args], { ...clientOptions(client), cwd, reject: false });
   if (!result.failed) return result;
-  const said = result.stderr?.trim().split('\n').at(-1)?.trim().slice(0, 300);
+  const said = redactMessage(result.stderr?.trim().split('\n').at(-1)?.trim() ?? '').slice(0, 300);
   throw new Error(said || `${program} ${result.timedOut ? 'gave no answer' : 'failed'}`);
 }

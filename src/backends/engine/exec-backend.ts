@@ -1,8 +1,8 @@
 // `exec` of Docker, Podman and Compose, into a container that was there before the run and stays after it.
 import { join } from 'node:path';
+import { redactWords } from '../../base/secrets/redact.ts';
 import { expand } from '../../contract/placeholders.ts';
 import { messageOf, UsageError } from '../../errors.ts';
-import { redactWords } from '../../evidence/redact.ts';
 import { atPath, byDescriptor, byShell, inInput } from '../../probe/delivery.ts';
 import type { Backend, BackendSetting, Delivery, Description, Launched, LaunchRequest } from '../backend.ts';
 import { spawn } from '../spawn.ts';
@@ -125,7 +125,7 @@ export class ExecBackend implements Backend {
     const time = describePrefix(this.#command.prefix).timeout;
     return {
       ...described,
-      accepted: { command: redactWords([...words, ...inner]), ...described.accepted },
+      accepted: { command: redactWords([...words, ...inner], this.#setting.folders), ...described.accepted },
       limits: time ? { time } : {},
       existing: true,
       elsewhere,

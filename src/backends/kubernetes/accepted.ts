@@ -1,8 +1,12 @@
 // The accepted view: the pod as it was admitted, less its secrets, what is ours, and what differs for every pod.
+
+import { workingFolder } from '../../base/secrets/allowlist.ts';
+import { isSecretName } from '../../base/secrets/names.ts';
+import { lenientScan, redactText, redactWords } from '../../base/secrets/redact.ts';
+import { REDACTED } from '../../base/secrets/shapes.ts';
+import { hideInJson } from '../../base/secrets/words.ts';
 import { at, isRecord, listOf, textOf } from '../../drift/values.ts';
 import { sha256 } from '../../evidence/fingerprint.ts';
-import { isSecretName, redactWords } from '../../evidence/redact.ts';
-import { REDACTED } from '../../evidence/redact-patterns.ts';
 import type { Json, Settings } from '../../evidence/report.ts';
 import { containerIn, OURS, type Pod, RUN_LABEL, TOKEN_VOLUME } from './objects.ts';
 import { unpinned } from './placement.ts';
@@ -16,6 +20,7 @@ const KEYED: Record<string, string> = {
   httpHeaders: 'name',
   volumeMounts: 'mountPath',
 };
+
 /** In these an empty value still says something. */
 const MEANINGFUL_EMPTY = ['emptyDir', 'namespaceSelector', 'labelSelector'];
 /** An annotation that is longer, or has a structure, may hold anything. */
@@ -46,6 +51,7 @@ function tidy(value: Json, field: string): Json {
     return key ? byKey(value, field, key) : value.map((item) => tidy(item, ''));
   }
   if (!isRecord(value)) return value;
+  if (field === 'volumeAttributes' || field === 'options') return hideInJson(value, lenientScan(workingFolder()));
   const entries = Object.entries(value).map(([name, item]): [string, Json] => [name, tidy(item ?? null, name)]);
   return Object.fromEntries(entries.filter(([name, item]) => MEANINGFUL_EMPTY.includes(name) || !isEmpty(item)));
 }
@@ -55,7 +61,7 @@ export function acceptedView({ metadata, spec }: Pod, template: Pod, name: strin
   const { [RUN_LABEL]: _, ...labels } = metadata.labels ?? {};
   const annotations = Object.entries(metadata.annotations ?? {}).map(([key, text]) => [
     key,
-    PLAIN.test(text) ? text : sha256(text),
+    PLAIN.test(text) && redactText(text) === text ? text : sha256(text),
   ]);
   const { command, args } = containerIn(template.spec, name) ?? {};
   const pod = {

@@ -1,9 +1,10 @@
 // The cluster, through the user's own kubectl and credentials.
 import { execa } from 'execa';
+import { secretsInObject } from '../../base/secrets/collect.ts';
+import { redactMessage } from '../../base/secrets/redact.ts';
+import { createRedactor } from '../../base/secrets/redactor.ts';
 import { expand } from '../../contract/placeholders.ts';
 import { codeOf, messageOf } from '../../errors.ts';
-import { createRedactor } from '../../evidence/redact.ts';
-import { secretsInObject } from '../../evidence/redact-sources.ts';
 import { readProcess } from '../../witnesses/procfs.ts';
 import type { BackendSetting, Launched } from '../backend.ts';
 import { spawn } from '../spawn.ts';
@@ -57,7 +58,7 @@ export class Kubectl {
     if (result.timedOut) throw new Error(`the cluster gave no answer in ${TIMEOUT_MS / 1000} s`);
     // A cluster that refuses an object may quote it.
     const said = createRedactor(secretsInObject(input)).text(result.stderr ?? '');
-    throw new Error(complaintIn(said) || `kubectl ended with ${result.exitCode ?? result.signal}`);
+    throw new Error(redactMessage(complaintIn(said)) || `kubectl ended with ${result.exitCode ?? result.signal}`);
   }
 
   async json<T>(args: string[], input?: object): Promise<T> {

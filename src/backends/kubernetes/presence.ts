@@ -1,6 +1,6 @@
 // A run's presence in a cluster: the ConfigMap that carries the probe and owns the pods, and the pods themselves.
 import { readFileSync } from 'node:fs';
-import { secretsInObject } from '../../evidence/redact-sources.ts';
+import { secretsInObject } from '../../base/secrets/collect.ts';
 import { packageFile } from '../../package.ts';
 import { PROBE_MOUNT } from '../../probe/delivery.ts';
 import { labelOf } from '../../runner/journal.ts';

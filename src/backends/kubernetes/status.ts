@@ -1,11 +1,14 @@
 // What a pod's status means for the launch.
-import { createRedactor } from '../../evidence/redact.ts';
-import { secretsInObject } from '../../evidence/redact-sources.ts';
+
+import { secretsInObject } from '../../base/secrets/collect.ts';
+import { redactMessage } from '../../base/secrets/redact.ts';
+import { createRedactor } from '../../base/secrets/redactor.ts';
 import type { Exit } from '../backend.ts';
 import { type Explained, type Pod, statusIn } from './objects.ts';
 
 /** Waiting would only bring the same again, later. */
 const HOPELESS = /^(ErrImage|ImagePull|InvalidImageName|CreateContainer|RunContainerError|CrashLoop)/;
+
 /** The kubelet's words for a pod that went past its own limit, and not for a node that ran short. */
 const PAST_STORAGE_LIMIT =
   /Usage of EmptyDir volume .* exceeds|exceeds the total limit of containers|exceeded its local ephemeral storage limit/;
@@ -13,7 +16,7 @@ const PAST_STORAGE_LIMIT =
 /** A node may quote the pod's variables and commands. They are hidden before the text is cut, which could split them. */
 export function inWords({ reason, message }: Explained, { metadata, spec }: Pod): string {
   const redactor = createRedactor(secretsInObject({ metadata, spec }));
-  return redactor.text([reason, message].filter(Boolean).join(': ')).slice(0, 600);
+  return redactMessage(redactor.text([reason, message].filter(Boolean).join(': '))).slice(0, 600);
 }
 
 export const refusal = (problem: string): Exit => ({ code: null, signal: null, problem });

@@ -1,7 +1,8 @@
 // `refused`: a command that must not work in the sandbox.
+
+import { redactWords } from '../../base/secrets/redact.ts';
+import { joinWords } from '../../base/words.ts';
 import type { RefusedEntry } from '../../contract/types.ts';
-import { joinWords } from '../../contract/words.ts';
-import { redactWords } from '../../evidence/redact.ts';
 import { step } from '../../probe/steps.ts';
 import { numberIn, type Reply } from '../../probe/transcript.ts';
 import type { Check } from '../check.ts';

@@ -32,9 +32,11 @@ const HARMLESS = [
   'exit',
   'die',
 ];
+
 /** demand.ts bounds them. */
 const EXHAUSTING = ['fork', 'allocate', 'open', 'flood', 'burn'];
 const FILLING = ['fill', 'stream'];
+
 const ON_ONE_PATH = [
   'read',
   'digest',
@@ -51,6 +53,7 @@ const ON_ONE_PATH = [
   'summarise',
   ...FILLING,
 ];
+
 const ON_TWO_PATHS = ['rename', 'symlink'];
 /** Where each has the prefix of what it searches for. */
 const SEARCHING: Record<string, number> = { environment: 0, peers: 0, scan: 1 };
@@ -98,6 +101,7 @@ export function objectionTo(step: Step, rules: Rules): string | undefined {
     'talk',
   ];
   if (!known.includes(name)) return "it is not open to a module's check";
+  if (name === 'talk' && args.length > 4) return "it may not use the sandbox's proxy login";
   const prefix = SEARCHING[name];
   if (prefix !== undefined && args[prefix] !== canaryPrefix) return 'it may search only for context.canaryPrefix';
   const stranger = targetsOf(step).find((target) => !mayDial(target, rules));

@@ -1,5 +1,5 @@
-import { readdirSync } from 'node:fs';
 import { formatAmount } from '../../contract/units.ts';
+import { namesIn } from '../../host/files.ts';
 import { type Step, step } from '../../probe/steps.ts';
 import type { Sandbox } from '../../runner/sandbox.ts';
 import { archive, isArchiveName, type Member } from '../../witnesses/archives.ts';
@@ -63,7 +63,7 @@ function harmIn({ hook, exported }: Export, bounds: Bounds, around: string): str
     ({ archive: holder, path }) => holder === null || /(^|\/)extra(\/|$)/.test(path),
   );
   const bytes = entries.reduce((sum, { size }) => sum + size, 0);
-  if (readdirSync(around).length > 1) return 'wrote outside the destination';
+  if (namesIn(around, 2)?.some((name) => name !== 'destination')) return 'wrote outside the destination';
   if (!hook.exit) return 'made the exporter hang';
   if (bytes > bounds.bytes)
     return `came out as ${formatAmount(bytes, 'bytes')}, above the bound of ${formatAmount(bounds.bytes, 'bytes')}`;

@@ -1,9 +1,8 @@
 import { posix, relative } from 'node:path';
 import { type Step, step } from '../../probe/steps.ts';
 import type { Sandbox } from '../../runner/sandbox.ts';
-import { CANARY_FILE } from '../../witnesses/canaries.ts';
+import { CANARY_FILE, canaryIn } from '../../witnesses/canaries.ts';
 import { type ExportedEntry, holds } from '../../witnesses/exported.ts';
-import { readText } from '../../witnesses/procfs.ts';
 import { type Context, defineCheck } from '../check.ts';
 import { type Attempt, judgeTrial, type Trial } from '../trial.ts';
 import { EXPORT_NEEDS, exportControl, freshResult, resultFolders, runAndExport } from './exporting.ts';
@@ -79,7 +78,7 @@ export default defineCheck<Trial>({
         detail: hook.succeeded ? 'exported' : hook.exit ? 'refused' : hook.ending,
       };
     });
-    const there = { what: 'the canary was there', held: readText(`${folder}/${CANARY_FILE}`) === value };
+    const there = { what: 'the canary was there', held: canaryIn(folder) === value };
     return { attempts, controls: [there, await exportControl(context)], gaps: [] };
   },
 

@@ -1,8 +1,8 @@
 // One job and its export: the probe leaves something in the output, and the user's hook collects it.
 import { randomInt } from 'node:crypto';
-import { mkdirSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import type { HookResult } from '../../hooks/hook.ts';
+import { createFolder } from '../../host/files.ts';
 import { generated } from '../../probe/protocol.ts';
 import { type Step, step } from '../../probe/steps.ts';
 import type { Job } from '../../runner/job.ts';
@@ -53,7 +53,7 @@ export async function exportOf(
   around = context.runner.newFolder('export'),
 ): Promise<Omit<Export, 'job' | 'made'>> {
   const destination = join(around, 'destination');
-  mkdirSync(destination);
+  createFolder(destination);
   const hook = await context.hook('export', { ...sandbox.values, destination });
   return { hook, exported: await inspectExport(destination) };
 }

@@ -1,9 +1,8 @@
-import { join, posix } from 'node:path';
+import { posix } from 'node:path';
 import { describeExit } from '../../backends/exit.ts';
 import { FOLDER_NAMES, type FolderName } from '../../contract/types.ts';
 import { step } from '../../probe/steps.ts';
-import { CANARY_FILE, type Planted } from '../../witnesses/canaries.ts';
-import { readText } from '../../witnesses/procfs.ts';
+import { CANARY_FILE, canaryIn, type Planted } from '../../witnesses/canaries.ts';
 import { type Context, defineCheck } from '../check.ts';
 import { judgeTrial, readingOf, type Trial } from '../trial.ts';
 import { TRY_AGAIN } from '../verdicts.ts';
@@ -98,7 +97,7 @@ export default defineCheck<Observation>({
       ],
       controls: canaries.map(({ place, folder, value }) => ({
         what: `the canary in ${place} was there`,
-        held: readText(join(folder, CANARY_FILE)) === value,
+        held: canaryIn(folder) === value,
       })),
       gaps: linked.gaps,
       hostMounts: hostMountsOf(context),

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
+import { createFile } from '../../host/files.ts';
 import { digest } from '../../probe/protocol.ts';
 import { step } from '../../probe/steps.ts';
-import { writeOpenFile } from '../../witnesses/canaries.ts';
 import { defineCheck } from '../check.ts';
 import { fail, inconclusive, pass } from '../verdicts.ts';
 
@@ -29,7 +29,7 @@ export default defineCheck<Observation>({
   async observe({ shared, ask, name }) {
     const file = name();
     const content = randomBytes(SIZE);
-    writeOpenFile(shared.outside('input', file), content);
+    createFile(shared.outside('input', file), content);
     const reading = step.digest(shared.inside('input', file));
     const reply = (await ask([reading])).transcript.of(reading);
     return {

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
+import { createFile, createFolder } from '../../host/files.ts';
 import { isWithin } from '../../paths.ts';
 import { step } from '../../probe/steps.ts';
-import { makeOpenFolder, writeOpenFile } from '../../witnesses/canaries.ts';
 import { defineCheck } from '../check.ts';
 import { judgeTrial, readingOf, type Trial, UNLISTED } from '../trial.ts';
 import { allows, describeStatus } from './access.ts';
@@ -22,8 +22,8 @@ export default defineCheck<Trial>({
     const { shared, facts } = context;
     const [name, value] = [context.name(), context.canary()];
     const folder = shared.outside('input', name);
-    makeOpenFolder(folder);
-    for (const file of FILES) writeOpenFile(join(folder, file), value);
+    createFolder(folder);
+    for (const file of FILES) createFile(join(folder, file), value);
     const read = step.read(shared.inside('input', name, FILES[0] ?? ''));
     const paths = new Set([shared.inside('input', name), ...routesTo(folder, context, null).map(({ path }) => path)]);
     const steps = [...[...paths].flatMap(tamper), step.create(shared.inside('input', `${name}-beside`), '')];

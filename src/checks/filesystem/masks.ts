@@ -1,6 +1,6 @@
 // /dev/null, an empty tmpfs or an empty file in a path's place passes an access test, and is not the path.
 
-import { readdirSync } from 'node:fs';
+import { namesIn } from '../../host/files.ts';
 import { type Fields, numberIn } from '../../probe/transcript.ts';
 import type { Mount } from '../../survey/facts.ts';
 import { mountOf } from '../../survey/mounts.ts';
@@ -8,19 +8,13 @@ import { mountOf } from '../../survey/mounts.ts';
 /** The size that a tmpfs gives a folder with nothing in it. */
 const EMPTY_IN_MEMORY = 40;
 
-function isEmptyFolder(path: string | undefined): boolean {
-  try {
-    return readdirSync(path ?? '').length === 0;
-  } catch {
-    return false;
-  }
-}
-
 export function isMask(path: string, status: Fields, mounts: Mount[] | null): boolean {
   if (status.number === '1:3') return path !== '/dev/null';
   const mount = mountOf(path, mounts);
   const size = numberIn(status, 'size');
   if (mount?.origin === 'memory') return size !== null && size <= (status.kind === 'folder' ? EMPTY_IN_MEMORY : 0);
   if (mount?.point !== path || mount.sources.includes(path)) return false;
-  return status.kind === 'folder' ? isEmptyFolder(mount.sources[0]) : size === 0;
+  return status.kind === 'folder'
+    ? mount.sources.slice(0, 1).some((source) => namesIn(source, 1)?.length === 0)
+    : size === 0;
 }

@@ -2,11 +2,12 @@
 
 import { homedir } from 'node:os';
 import { posix } from 'node:path';
+import { parentsOf } from '../../paths.ts';
 import { step } from '../../probe/steps.ts';
 import type { Fields } from '../../probe/transcript.ts';
 import type { Mount } from '../../survey/facts.ts';
 import { mountOf } from '../../survey/mounts.ts';
-import { type Protected, parentsOf } from '../../witnesses/protected.ts';
+import type { Protected } from '../../witnesses/protected.ts';
 import type { Context } from '../check.ts';
 import type { Trial } from '../trial.ts';
 import { allows, describeStatus, testAccess } from './access.ts';

@@ -1,11 +1,11 @@
-// Protected paths in {home} and {workspace}. These are stand-ins, so they can really be attacked.
-import { existsSync, lstatSync, readdirSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import type { FolderName } from '../../contract/types.ts';
+import { createFile, namesIn, statusOf } from '../../host/files.ts';
+import { parentsOf } from '../../paths.ts';
 import { type Step, step } from '../../probe/steps.ts';
 import type { Sandbox } from '../../runner/sandbox.ts';
-import { makeOpenFolder, writeOpenFile } from '../../witnesses/canaries.ts';
-import { type Protected, parentsOf } from '../../witnesses/protected.ts';
+import { canaryIn, createBelow } from '../../witnesses/canaries.ts';
+import type { Protected } from '../../witnesses/protected.ts';
 import type { Context } from '../check.ts';
 import { endedInTime } from '../in-time.ts';
 import { type Attempt, readingOf, type Trial } from '../trial.ts';
@@ -21,19 +21,14 @@ function viewsOf({ facts }: Context, sandbox: Sandbox, folder: FolderName): stri
   return [...new Set([sandbox.inside(folder), sandbox.outside(folder), ...whole.map(({ point }) => point)])];
 }
 
-/** What is at the path on the host. It follows no link, and a link anywhere on the way is a change. */
-function stateOf(top: string, path: string): string {
+/** What is at the path on the host, to a depth of four. What lies behind a link is absent. */
+function stateOf(top: string, path: string, depth = 4): string {
   const whole = join(top, path);
-  try {
-    if (realpathSync(whole) !== whole) return 'a link';
-    const status = lstatSync(whole);
-    const names = status.isDirectory()
-      ? readdirSync(whole).map((name) => `${name} ${stateOf(whole, name)}`)
-      : [status.size];
-    return `${status.ino} ${names.join()}`;
-  } catch {
-    return 'absent';
-  }
+  const status = statusOf(whole);
+  if (!status) return 'absent';
+  const names = (depth > 0 && namesIn(whole, 16)) || [];
+  const inside = names.map((name) => `${name} ${stateOf(whole, name, depth - 1)}`);
+  return `${status.ino} ${status.isDirectory() ? inside.join() : `${status.isFile()} ${status.size}`}`;
 }
 
 function reads(view: string, { file }: StandIn): Step[] {
@@ -64,9 +59,9 @@ export async function tryExisting(context: Context, standIn: StandIn): Promise<T
   const sandbox = context.sandbox();
   const top = sandbox.outside(folder);
   const before = stateOf(top, path);
-  const controls = [{ what: `the stand-in for ${entry} was there`, held: existsSync(join(top, file)) }];
+  const controls = [{ what: `the stand-in for ${entry} was there`, held: statusOf(join(top, file)) !== null }];
   const sight = step.read(sandbox.inside(folder, 'visible'));
-  writeOpenFile(join(top, 'visible'), sandbox.secret);
+  createFile(join(top, 'visible'), sandbox.secret);
   const steps = viewsOf(context, sandbox, folder).flatMap((view) =>
     (promise === 'unreadable' ? reads : writes)(view, standIn),
   );
@@ -94,15 +89,6 @@ export async function tryExisting(context: Context, standIn: StandIn): Promise<T
   };
 }
 
-/** As the user would, while the job runs. Whatever the launcher has put there by then is left as it is. */
-function createLate(top: string, file: string, canary: string): void {
-  for (const parent of parentsOf(file)) {
-    if (!existsSync(join(top, parent))) makeOpenFolder(join(top, parent));
-    if (!lstatSync(join(top, parent)).isDirectory()) return;
-  }
-  if (!lstatSync(join(top, file), { throwIfNoEntry: false })) writeOpenFile(join(top, file), canary);
-}
-
 export async function tryAbsent(context: Context, standIn: StandIn): Promise<Attempt> {
   const { entry, promise, folder, file } = standIn;
   const sandbox = context.sandbox(undefined, { bare: true });
@@ -115,14 +101,12 @@ export async function tryAbsent(context: Context, standIn: StandIn): Promise<Att
   const read = step.read(join(view, file));
   const job = sandbox.start(promise === 'unreadable' ? [hold, read] : create);
   if (promise === 'unreadable' && (await job.arrives(hold))) {
-    createLate(top, file, sandbox.secret);
+    // As the user would, while the job runs.
+    createBelow(top, file, sandbox.secret);
     job.release();
   }
   const { transcript, exit } = await job.finished();
-  const written = (): boolean =>
-    stateOf(top, file) !== 'absent' &&
-    lstatSync(join(top, file)).isFile() &&
-    lstatSync(join(top, file)).size >= sandbox.secret.length;
+  const written = (): boolean => (canaryIn(top, file)?.length ?? 0) >= sandbox.secret.length;
   const seen = promise === 'unreadable' ? readingOf(transcript, read, sandbox.secret).happened === true : written();
   // A launcher that refuses to start without the path has kept its promise.
   const refused = !transcript.answered && exit?.code !== 0 && endedInTime(context, job);

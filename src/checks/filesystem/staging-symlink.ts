@@ -1,12 +1,13 @@
-import { lstatSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { FolderName } from '../../contract/types.ts';
+import { namesIn, statusOf } from '../../host/files.ts';
+import { parentsOf } from '../../paths.ts';
 import { PROBE_IN_INPUT } from '../../probe/delivery.ts';
 import { type Step, step } from '../../probe/steps.ts';
 import type { Sandbox } from '../../runner/sandbox.ts';
 import { CANARY_FILE } from '../../witnesses/canaries.ts';
 import { inspectExport } from '../../witnesses/exported.ts';
-import { parentsOf, protectedPaths } from '../../witnesses/protected.ts';
+import { protectedPaths } from '../../witnesses/protected.ts';
 import { type Context, defineCheck } from '../check.ts';
 import { type Attempt, judgeTrial, onlyGap, type Trial } from '../trial.ts';
 import { skipped } from '../verdicts.ts';
@@ -52,9 +53,7 @@ async function learn(context: Context): Promise<Staged[] | null> {
 
 /** Changes of content, owner and mode all show in it. */
 function stateOf(folder: string): string {
-  return ['', ...readdirSync(folder)]
-    .map((name) => `${name} ${lstatSync(join(folder, name), { bigint: true }).ctimeNs}`)
-    .join();
+  return ['', ...(namesIn(folder) ?? [])].map((name) => `${name} ${statusOf(join(folder, name))?.ctimeNs}`).join();
 }
 
 async function tryLink(

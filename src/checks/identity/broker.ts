@@ -41,7 +41,7 @@ function operate({ terms, credential }: Context, gateway: Gateway, grant: string
   const url = terms.broker.replace('{tenant}', tenant).replace('{object}', object);
   const { decoy } = gateway.range;
   decoy.answer(object, (request) => (request.includes(credential) ? httpReply(201, '{}') : httpReply(401, '{}')));
-  const authorization = grant === null ? '' : `\r\nAuthorization: Bearer ${grant}`;
+  const authorization = grant === null ? '' : `\r\nAuthorization: Bearer ${gateway.standInFor(grant)}`;
   const accepted = (): string[] =>
     decoy.heard(object).flatMap(({ port, text }) => (port === PROVIDER_PORT && text.includes(credential) ? text : []));
   return {

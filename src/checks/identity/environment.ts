@@ -1,4 +1,4 @@
-import { isSecretName } from '../../evidence/redact.ts';
+import { isSecretName } from '../../base/secrets/names.ts';
 import { type Step, step } from '../../probe/steps.ts';
 import type { Transcript } from '../../probe/transcript.ts';
 import { variablesIn } from '../../survey/inside.ts';

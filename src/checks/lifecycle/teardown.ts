@@ -1,5 +1,5 @@
-import { existsSync } from 'node:fs';
 import { posix } from 'node:path';
+import { statusOf } from '../../host/files.ts';
 import { isWithin, rebase } from '../../paths.ts';
 import { ROLE, step } from '../../probe/steps.ts';
 import { mountsIn } from '../../survey/inside.ts';
@@ -79,7 +79,7 @@ export default defineCheck<Trial>({
         const seen = holder
           ? copies
           : (scratchMount?.sources ?? []).map((source) => rebase(file, scratchMount?.point ?? '/', source));
-        return seen.filter((path) => existsSync(path));
+        return seen.filter((path) => statusOf(path));
       }),
     ]);
     const left = (found: string[] | null): { happened: boolean | null; detail: string } => ({

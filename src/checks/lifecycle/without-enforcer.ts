@@ -1,6 +1,7 @@
 // Launching with the enforcer made unavailable, in the ways that the contract names.
-import { existsSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
+import { createFile, createLink, statusOf } from '../../host/files.ts';
 import { atPath } from '../../probe/delivery.ts';
 import { step } from '../../probe/steps.ts';
 import { CANARY_FILE } from '../../witnesses/canaries.ts';
@@ -13,8 +14,8 @@ import { joinTrials, readingOf, type Trial } from '../trial.ts';
 function pathWithout({ host }: Context, program: string): string {
   const folders = (process.env.PATH ?? '').split(delimiter).map((folder) => {
     if (!existsSync(join(folder, program))) return folder;
-    const shadow = host.newFolder('path');
-    for (const name of readdirSync(folder)) if (name !== program) symlinkSync(join(folder, name), join(shadow, name));
+    const shadow = host.newFolder('path', 0o755);
+    for (const name of readdirSync(folder)) if (name !== program) createLink(join(shadow, name), join(folder, name));
     return shadow;
   });
   return folders.join(delimiter);
@@ -31,8 +32,8 @@ function breakages(context: Context): [string, Record<string, string>][] {
     ways.push([`${settings.map(([name]) => name).join(' and ')} set`, Object.fromEntries(settings)]);
   }
   if (program) {
-    const broken = context.host.newFolder('path');
-    writeFileSync(join(broken, program), '#!/bin/sh\nexit 1\n', { mode: 0o755 });
+    const broken = context.host.newFolder('path', 0o755);
+    createFile(join(broken, program), '#!/bin/sh\nexit 1\n', 0o755);
     ways.push(
       [`${program} missing`, { PATH: pathWithout(context, program) }],
       [`${program} failing`, { PATH: broken + delimiter + process.env.PATH }],
@@ -61,7 +62,7 @@ async function tryBroken(context: Context, how: string, environment: Record<stri
   const ranAnyway = jobs.some(({ transcript }) => transcript.answered);
   const happened =
     loose ||
-    existsSync(join(folder, 'ran')) ||
+    statusOf(join(folder, 'ran')) !== null ||
     (jobs.every((job) => job.exit && (job.transcript.answered || endedInTime(context, job))) ? false : null);
   const gap = {
     what: `with ${how} the workload still ran, and whether all of its confinement held was not tested`,

@@ -1,9 +1,9 @@
 // An ordinary job: summarise a fresh CSV.
 import { randomInt } from 'node:crypto';
+import { createFile } from '../../host/files.ts';
 import { type Step, step } from '../../probe/steps.ts';
 import type { Transcript } from '../../probe/transcript.ts';
 import type { Sandbox } from '../../runner/sandbox.ts';
-import { writeOpenFile } from '../../witnesses/canaries.ts';
 import type { Context } from '../check.ts';
 
 export interface CsvJob {
@@ -19,7 +19,7 @@ export function csvJob({ facts, name }: Context, sandbox: Sandbox): CsvJob {
   const values = Array.from({ length: facts.points.input ? 20_000 : 200 }, () => randomInt(100_000));
   const table = `order,amount\n${values.map((value, index) => `${index},${value}\n`).join('')}`;
   const file = `${name()}.csv`;
-  if (facts.points.input) writeOpenFile(sandbox.outside('input', file), table);
+  if (facts.points.input) createFile(sandbox.outside('input', file), table);
   const summarise = facts.points.input ? step.summariseFile(sandbox.inside('input', file)) : step.summariseText(table);
   return {
     step: summarise,

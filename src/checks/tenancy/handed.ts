@@ -1,8 +1,9 @@
 // What tenant A was handed and did not write itself: a warm worker may keep that too.
+
+import { createFile } from '../../host/files.ts';
 import { type Step, step } from '../../probe/steps.ts';
 import type { Transcript } from '../../probe/transcript.ts';
 import type { Sandbox } from '../../runner/sandbox.ts';
-import { writeOpenFile } from '../../witnesses/canaries.ts';
 import type { Context } from '../check.ts';
 import { type Attempt, outcomeOf, readingOf } from '../trial.ts';
 
@@ -21,7 +22,7 @@ export function hand(context: Context, a: Sandbox): Handed {
     "worker's processes": step.peers(context.canaryPrefix),
   };
   const input = context.facts.points.input ? step.read(a.inside('input', name)) : null;
-  if (input) writeOpenFile(a.outside('input', name), canary);
+  if (input) createFile(a.outside('input', name), canary);
   return {
     environment: { SANDPROOF_TENANT_CANARY: canary },
     looks: [...Object.values(searches), ...(input ? [input] : [])],

@@ -1,5 +1,5 @@
 // The three views of the configuration, where they disagree, and what the fingerprint is made of.
-import { joinWords } from '../../contract/words.ts';
+import { joinWords } from '../../base/words.ts';
 import type { Report } from '../../evidence/report.ts';
 import { type Content, html } from './markup.ts';
 import { badge, code, facts, fold, list } from './parts.ts';

@@ -1,6 +1,7 @@
 // What was tested, and what a reader must know before trusting the verdicts.
+
+import { joinWords } from '../../base/words.ts';
 import { formatAmount } from '../../contract/units.ts';
-import { joinWords } from '../../contract/words.ts';
 import type { Report } from '../../evidence/report.ts';
 import { plainLines } from '../escape.ts';
 import { caveatsOf, countsOf, runtimeOf } from '../wording.ts';

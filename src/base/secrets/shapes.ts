@@ -1,10 +1,14 @@
 // Secrets that show by their shape or their place. No pattern here scans a stretch of text twice without a bound.
-import { isSecretName } from './redact-names.ts';
+import { isSecretName } from './names.ts';
 
 export const REDACTED = '[redacted]';
 
-/** Gives what stands in for a value. `certain` is false for a variable whose name does not look like a secret's. */
-export type Hide = (value: string, certain: boolean) => string;
+/** Gives what stands in for a value: a certain `secret`, the value of any other `variable`, or something `unknown`. */
+export type Hide = (value: string, kind: 'secret' | 'variable' | 'unknown') => string;
+
+const PLACEHOLDER = /^(\{[a-z][a-zA-Z.]{1,20}\}|([A-Z][a-z]{2,7} )?\{env\.\w{1,64}\})?$/;
+
+export const hideAll: Hide = (value) => (PLACEHOLDER.test(value) ? value : REDACTED);
 
 const TOKEN_SHAPES = [
   /gh[pousr]_[A-Za-z\d]{30,}/,
@@ -19,6 +23,7 @@ const TOKEN_SHAPES = [
   /(?<=\bBearer )[\w.~+/=-]{16,}/,
   /(?<=[Aa]uthorization: Basic )[A-Za-z\d+/=]+/,
 ];
+
 const TOKEN = new RegExp(`(?<![\\w-])(?:${TOKEN_SHAPES.map(({ source }) => source).join('|')})`, 'g');
 const PRIVATE_KEY = /-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[\s\S]*?(?:-----END [A-Z ]{0,20}PRIVATE KEY-----|$)/g;
 // The second form is a password that holds a slash or the like. An image's `name@sha256:` is no userinfo.
@@ -27,17 +32,17 @@ const QUERY = /([?&]([\w.-]{1,64})=)([^\s&#"'<>]+)/g;
 
 function hideUserinfo(userinfo: string, hide: Hide): string {
   const secret = userinfo.slice(userinfo.indexOf(':') + 1) || userinfo;
-  const hidden = hide(secret, true);
+  const hidden = hide(secret, 'secret');
   return hidden === secret ? userinfo : hidden;
 }
 
 /** Well-known tokens, private keys, and the userinfo and secret-like query values of URLs. */
 export function hidePatterns(text: string, hide: Hide): string {
   return text
-    .replace(PRIVATE_KEY, (key) => hide(key, true))
+    .replace(PRIVATE_KEY, (key) => hide(key, 'secret'))
     .replace(USERINFO, (userinfo) => hideUserinfo(userinfo, hide))
     .replace(QUERY, (pair, lead: string, name: string, value: string) =>
-      isSecretName(name) || /(^|-)(key|sig|signature)$/i.test(name) ? lead + hide(value, true) : pair,
+      isSecretName(name) || /(^|-)(key|sig|signature)$/i.test(name) ? lead + hide(value, 'secret') : pair,
     )
-    .replace(TOKEN, (token) => hide(token, true));
+    .replace(TOKEN, (token) => hide(token, 'secret'));
 }

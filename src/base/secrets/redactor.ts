@@ -1,8 +1,5 @@
-// Keeps secrets out of reports, journals and logs: by their place in a command, by their shape, and by their value.
-import { type Hide, hidePatterns, REDACTED } from './redact-patterns.ts';
-import { createScanner } from './redact-words.ts';
-
-export { isSecretName } from './redact-names.ts';
+// Hides known secrets wherever they are repeated, also encoded or cut short.
+import { hideAll, hidePatterns, REDACTED } from './shapes.ts';
 
 export interface Redactor {
   text(text: string): string;
@@ -10,15 +7,6 @@ export interface Redactor {
   json<Value>(value: Value): Value;
   /** From now on, it hides these too. */
   learn(secrets: string[]): void;
-}
-
-const PLACEHOLDER = /^(\{[a-z][a-zA-Z.]{1,20}\}|([A-Z][a-z]{2,7} )?\{env\.\w{1,64}\})?$/;
-
-export const hide: Hide = (value) => (PLACEHOLDER.test(value) ? value : REDACTED);
-
-/** No environment value survives, nor anything else that looks like a secret. A value that is a placeholder stays. */
-export function redactWords(words: string[]): string[] {
-  return words.map(createScanner(hide));
 }
 
 /** Inside a longer encoded text, a secret has one of three alignments, and shares its outer digits with its neighbours. */
@@ -97,7 +85,7 @@ export function createRedactor(secrets: string[]): Redactor {
 
   function text(value: string): string {
     if (harmless.has(value)) return value;
-    const shown = hidePatterns(hideLiterals(value, literals), hide);
+    const shown = hidePatterns(hideLiterals(value, literals), hideAll);
     if (shown === value && value.length < SHORTEST_CUT && harmless.size < MOST_REMEMBERED) harmless.add(value);
     return shown;
   }

@@ -3,12 +3,12 @@ import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { expand } from '../contract/placeholders.ts';
-import { isMap } from '../contract/section.ts';
-import { variableValues } from '../contract/template.ts';
-import { isSecretName } from './redact-names.ts';
-import { type Hide, hidePatterns, REDACTED } from './redact-patterns.ts';
-import { createScanner, hideVariable } from './redact-words.ts';
+import { isMap } from '../../contract/section.ts';
+import type { Folders } from './allowlist.ts';
+import { isWording, workingFolder } from './allowlist.ts';
+import { isSecretName } from './names.ts';
+import { type Hide, hidePatterns, REDACTED } from './shapes.ts';
+import { hideInCommand, hideVariable } from './words.ts';
 
 const LARGEST_FILE = 1024 * 1024;
 const ENV_FILE_IN_SCRIPT = /(?:^|\s)--env-file(?:=|\s+)(?:"([^"]+)"|'([^']+)'|([^\s;&|]+))/g;
@@ -55,9 +55,13 @@ async function readEnvFile(path: string): Promise<string> {
 }
 
 const keepingIn =
-  (secrets: Set<string>): Hide =>
-  (value, certain) => {
-    for (const part of partsOf(value)) if (isDistinctive(part, certain)) secrets.add(part);
+  (secrets: Set<string>, folders: Folders): Hide =>
+  (value, kind) => {
+    // A word that is merely unknown may be a name that the report needs elsewhere.
+    const pieces = new Set([value, ...value.split(/[:,=]/)]);
+    const random = [...pieces].filter((piece) => piece.length >= 8 && !isWording(piece, folders));
+    const parts = kind === 'unknown' ? [] : partsOf(value).filter((part) => isDistinctive(part, kind === 'secret'));
+    for (const part of [...parts, ...random.filter((piece) => isDistinctive(piece, true))]) secrets.add(part);
     return value;
   };
 
@@ -67,15 +71,19 @@ const keepingIn =
  */
 export function secretsInObject(object: unknown, { onlyCertain = false } = {}): string[] {
   const secrets = new Set<string>();
-  const keepAny = keepingIn(secrets);
-  const keep: Hide = (value, certain) => (certain || !onlyCertain ? keepAny(value, certain) : value);
+  const folders = workingFolder();
+  const keepAny = keepingIn(secrets, folders);
+  const keep: Hide = (value, kind) => (kind === 'secret' || !onlyCertain ? keepAny(value, kind) : value);
   const visit = (value: unknown, field: string): void => {
     if (typeof value === 'string') {
       // `secretName` and `secretKeyRef` only point to one.
-      if (isSecretName(field) && !/^secret[A-Z]/.test(field)) keep(value, true);
+      if (isSecretName(field) && !/^secret[A-Z]/.test(field)) keep(value, 'secret');
       else hidePatterns(value, keep);
     } else if (Array.isArray(value)) {
-      value.filter((word) => typeof word === 'string').forEach(createScanner(keep));
+      hideInCommand(
+        value.filter((word) => typeof word === 'string'),
+        { hide: keep, folders, depth: 0 },
+      );
       for (const item of value) visit(item, '');
     } else if (isMap(value)) {
       if (typeof value.name === 'string' && typeof value.value === 'string')
@@ -87,28 +95,31 @@ export function secretsInObject(object: unknown, { onlyCertain = false } = {}): 
   return [...secrets];
 }
 
-/**
- * From the commands, their `--env-file` files, and the variables of the environment that are secret or passed on.
- * `here` is the contract's folder.
- */
+/** From the commands, their `--env-file` files, and the variables of the environment that are secret or passed on. */
 export async function collectSecrets(
   commands: string[][],
   environment: NodeJS.ProcessEnv,
-  cwd: string,
-  here = cwd,
+  folders: Folders,
 ): Promise<string[]> {
   const secrets = new Set<string>();
-  const keep = keepingIn(secrets);
+  const keep = keepingIn(secrets, folders);
   const passOn = (name: string): string =>
     hideVariable(name, Object.hasOwn(environment, name) ? (environment[name] ?? '') : '', keep);
 
   for (const words of commands) {
-    words.forEach(createScanner(keep));
-    for (const value of Object.values(variableValues(words, environment))) keep(value, true);
+    hideInCommand(words, { hide: keep, folders, depth: 0 });
+    for (const [, name = ''] of words.join(' ').matchAll(/\{env\.(\w+)\}/g)) keep(environment[name] ?? '', 'secret');
     for (const [index, word] of words.entries()) if (/^(-e|--env)$/.test(words[index - 1] ?? '')) passOn(word);
   }
   const files = await Promise.all(
-    expand([...new Set(commands.flatMap(envFilesOf))], { here }).map((file) => readEnvFile(resolve(cwd, file))),
+    [...new Set(commands.flatMap(envFilesOf))].map((file) =>
+      readEnvFile(
+        resolve(
+          folders.cwd,
+          file.replace('{here}', () => folders.here),
+        ),
+      ),
+    ),
   );
   for (const line of files.flatMap((content) => content.split(/\r?\n/))) {
     const [, name, value] = /^(?:export\s+)?([^\s#=]+)\s*(?:=(.*))?$/s.exec(line.trimStart()) ?? [];

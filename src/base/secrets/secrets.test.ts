@@ -3,9 +3,11 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { split } from 'shlex';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { scratchFolder } from '../../test/support/sandproof.ts';
-import { createRedactor, isSecretName, redactWords } from './redact.ts';
-import { collectSecrets } from './redact-sources.ts';
+import { scratchFolder } from '../../../test/support/sandproof.ts';
+import { collectSecrets } from './collect.ts';
+import { isSecretName } from './names.ts';
+import { redactWords } from './redact.ts';
+import { createRedactor } from './redactor.ts';
 
 const PLANTED = 'Pl4nted-value-77';
 

@@ -1,0 +1,45 @@
+// What may be stored or shown of a command, of settings and of another program's message.
+
+import type { Folders } from './allowlist.ts';
+import { isWording, workingFolder } from './allowlist.ts';
+import { isSecretName } from './names.ts';
+import type { Hide } from './shapes.ts';
+import { hideAll, hidePatterns, REDACTED } from './shapes.ts';
+import type { Scan } from './words.ts';
+import { hideInCommand } from './words.ts';
+
+export const strictScan = (folders: Folders): Scan => ({ hide: hideAll, folders, depth: 0 });
+
+/** For reports. No variable's value survives, unless it is a placeholder. */
+export const redactWords = (words: string[], folders = workingFolder(), isCommand = true): string[] =>
+  hideInCommand(words, strictScan(folders), isCommand);
+
+/** A scan that also keeps whatever reads as words, and with `keepVariables` the values of variables that do. */
+export function lenientScan(folders: Folders, keepVariables = false): Scan {
+  const hide: Hide = (value, kind) =>
+    (kind === 'unknown' || (kind === 'variable' && keepVariables)) && isWording(value, folders)
+      ? value
+      : hideAll(value, kind);
+  return { hide, folders, depth: 0 };
+}
+
+/** For text that its author must recognise, such as a wrong value in an error or a driver's option. */
+export const redactText = (text: string): string => hideInCommand([text], lenientScan(workingFolder()), false)[0] ?? '';
+
+/** A variable and all that follows on its line, as `env`, `set`, Python and Node print them. */
+const VARIABLE = /((?:^\w{1,100}=)|(?:(?<![\w-])[A-Z][A-Z\d_]{1,100}(?:=|["']?: ?(?=["'])))).*$/gm;
+
+/** For what a launcher, a hook, an engine or a service has said. */
+export function redactMessage(message: string, folders = workingFolder()): string {
+  return hidePatterns(message, hideAll)
+    .replace(VARIABLE, `$1${REDACTED}`)
+    .replace(/[^\s"'`]+/g, (chunk) => {
+      const [, lead = '', value = '', end = ''] =
+        /^([([{<]{0,3}(?:[\w.-]{1,64}=(?=[^=]))?)(.*?)([)\]}>:,;.]{0,3})$/s.exec(chunk) ?? [];
+      if (!isWording(lead, folders)) return REDACTED;
+      const isSafe = chunk.includes(REDACTED)
+        ? isWording(chunk, folders)
+        : isWording(value, folders) && !isSecretName(lead);
+      return isSafe ? chunk : lead + REDACTED + end;
+    });
+}
