@@ -105,6 +105,8 @@ export interface Description {
   mounts?: AnnouncedMount[];
   /** The engine is known not to see this machine's files, even if its processes can be seen from here. */
   elsewhere?: boolean;
+  /** Where the engine's host keeps the workload's output. */
+  logPath?: string | undefined;
   /** Where the engine has put tokens for its own API. */
   tokens?: string[];
   /** By mount point: the bytes past which the engine ends the sandbox some time later, and refuses no write. */
@@ -136,6 +138,8 @@ export interface Backend<D extends Delivery = Delivery> {
   identify?(tag: string): Promise<string[]>;
   /** Sends SIGUSR1 to a probe that the host can reach neither by a signal nor by a file. */
   release?(tag: string): Promise<void>;
+  /** Whether a sandbox that was there before the run has stopped since, or was started again. */
+  hasEnded?(): Promise<boolean>;
   describe(tag: string, seen: Sighted): Promise<Description>;
   /** What an engine still holds of the launch, such as its container. Null if the engine cannot be asked. */
   remains(tag: string): Promise<string[] | null>;
@@ -152,6 +156,8 @@ export interface BackendSetting {
   folders: Folders;
   runId: string;
   journal: Pick<Journal, 'record' | 'recordProcess'>;
+  /** Aborted when the run ends. */
+  signal: AbortSignal;
   /** In a fleet, the node to run on. */
   node: string | null;
   /** The host folder that holds the probe, under the name `probe`. */

@@ -3,6 +3,7 @@ import type { Feature } from '../backends/backend.ts';
 import type { Budget, Contract, FolderName, HookName, LimitName, PromiseName, Terms } from '../contract/types.ts';
 import type { Judgement, Subject, WitnessEvent } from '../evidence/report.ts';
 import type { HookOptions, HookResult, RunningHook } from '../hooks/hook.ts';
+import type { Headroom } from '../host/residents.ts';
 import type { Step } from '../probe/steps.ts';
 import type { Transcript } from '../probe/transcript.ts';
 import type { Gateway } from '../runner/gateway.ts';
@@ -51,6 +52,8 @@ export interface Context {
   readonly host: Host;
   /** The machine that the runner is on, for controls. It is `host` too, when the sandbox runs here. */
   readonly runner: Host;
+  /** How much more is allowed by the limits that the sandbox shares with what was running before the run. */
+  headroom(): Headroom;
   /** False in a suite that does no waiting. */
   readonly patient: boolean;
   /** Address groups that may really be dialled. */

@@ -27,7 +27,9 @@ const program = new Command('sandproof')
   .enablePositionalOptions()
   .exitOverride()
   // The value of a flag that is not ours may be a secret.
-  .configureOutput({ outputError: (text) => printError(text.replace(/(unknown option '[^=']*)=.*'/s, "$1'")) })
+  .configureOutput({
+    outputError: (text) => printError(text.replace(/(unknown option '(?:--[^=']*|-[^-']))[^\n]*'/, "$1'")),
+  })
   .addHelpText(
     'after',
     `
@@ -99,6 +101,7 @@ function explain(error: unknown): number {
 
 // A command that waits for something which can no longer happen ends without a word. That must not read as a pass.
 process.exitCode = EXIT.undecided;
+
 void program
   .parseAsync()
   .then(() => code, explain)

@@ -45,6 +45,7 @@ export function openScope(stage: Stage, id: string, company: Company): Scope {
       return stage.host;
     },
     runner: stage.host,
+    headroom: () => stage.lasting.headroom(),
     patient: setting.patient,
     live: setting.live,
     shared: company.sandbox,

@@ -44,6 +44,7 @@ export async function plan(request: Request): Promise<RunPlan> {
     inputKnown: contract.contract.input !== null,
     journal: { record: () => undefined, recordProcess: () => undefined },
     node: null,
+    signal: AbortSignal.abort(),
     onSecrets: () => undefined,
     onEngine: () => undefined,
   });

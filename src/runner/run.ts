@@ -14,6 +14,7 @@ import { now } from '../time.ts';
 import { barredByContract, barredByFacts } from './admission.ts';
 import { ENGINE_STOPPED } from './engine-watch.ts';
 import { Journal } from './journal.ts';
+import { SANDBOX_DIED } from './lasting.ts';
 import { type Prepared, prepare, type Request } from './prepare.ts';
 import { type Listener, runChecks, unobserved } from './schedule.ts';
 import { Session } from './session.ts';
@@ -117,6 +118,7 @@ export async function runPrepared(prepared: Prepared, controls: Controls): Promi
       listener,
       signal,
     );
+    if (stage.lasting.died) found.notices.push(`${SANDBOX_DIED}, so the checks from then on are undecided`);
   };
   const trouble = await Promise.race([work().then(() => null, messageOf), aborted(signal).then(() => null)]);
   const interrupted = signal.aborted;

@@ -8,6 +8,7 @@ import { now, within } from '../time.ts';
 import { Company } from './company.ts';
 import { openScope } from './context.ts';
 import { ENGINE_STOPPED } from './engine-watch.ts';
+import { SANDBOX_DIED } from './lasting.ts';
 import type { Stage } from './stage.ts';
 
 export interface Outcome {
@@ -41,6 +42,10 @@ const WITHOUT_ENGINE = unobserved(
   inconclusive(ENGINE_STOPPED, 'Start the engine, run "sandproof clean", and run it again.'),
 );
 
+const WITHOUT_SANDBOX = unobserved(
+  inconclusive(SANDBOX_DIED, 'See in its log why it ended, start it again, and run it again.'),
+);
+
 async function perform(stage: Stage, check: Check, company: Company, listener: Listener): Promise<Outcome> {
   const began = now();
   const { context, events, hung, close } = openScope(stage, check.id, company);
@@ -65,6 +70,9 @@ async function perform(stage: Stage, check: Check, company: Company, listener: L
   company.batch.leave();
   const [stopped] = await Promise.all([stage.session.engineStopped(), close()]);
   if (stopped) return WITHOUT_ENGINE;
+  // The end of a sandbox that may be exhausted is one way in which its memory limit can hold.
+  const mayDie = check.needs.exhausts === 'memory' && stage.session.contract.sandbox.disposable;
+  if ((await stage.lasting.hasDied()) && !mayDie) return WITHOUT_SANDBOX;
   return { judgement, observation, extent: extentOf(observation), events, durationMs: Math.round(now() - began) };
 }
 
@@ -84,6 +92,11 @@ export async function runChecks(stage: Stage, checks: Check[], listener: Listene
     if (stage.shared) await within(stage.shared.underWay, HEAD_START_MS);
     if (signal.aborted) return;
     if (engineStopped) return group.forEach((check) => void listener.finished(check, WITHOUT_ENGINE));
+    const crowding = !stage.lasting.died && (await stage.lasting.crowding());
+    const barred = stage.lasting.died
+      ? WITHOUT_SANDBOX
+      : crowding && unobserved(inconclusive(crowding, 'Test a copy that is idle.'));
+    if (barred) return group.forEach((check) => void listener.finished(check, barred));
     const company = new Company(stage, group.length);
     if (group[0]?.needs.launches === 'shared') stage.shared ??= company;
     await Promise.all(
@@ -108,6 +121,9 @@ export async function runChecks(stage: Stage, checks: Check[], listener: Listene
     checks.filter(({ needs }) => !needs.exclusive),
   );
   await Promise.all([surveyEnded, ...groups.map((group) => stage.slots.use(() => runGroup(group, false)))]);
-  for (const check of [...checks.filter(({ needs }) => needs.exclusive), ...again])
+  // What may end a sandbox that the others need comes last.
+  const risk = ({ needs }: Check): number =>
+    stage.survey.facts.abilities.existing ? ['processes', 'memory'].indexOf(needs.exhausts ?? '') : 0;
+  for (const check of [...checks.filter(({ needs }) => needs.exclusive), ...again].sort((a, b) => risk(a) - risk(b)))
     await stage.slots.use(() => runGroup([check], true));
 }

@@ -66,7 +66,7 @@ export class Session {
   readonly #templates: string[];
   #engine: EngineWatch | undefined;
   #count = 0;
-  #closed = false;
+  readonly #closing = new AbortController();
 
   constructor(journal: Journal, redactor: Redactor, { loaded, command, cwd, budget, templates, node }: SessionSetting) {
     this.journal = journal;
@@ -100,6 +100,7 @@ export class Session {
       runId: journal.runId,
       journal,
       node: node ?? null,
+      signal: this.#closing.signal,
       probeFolder: this.probeFolder,
       probePath: this.contract.sandbox.probe,
       inputKnown: this.contract.contract.input !== null,
@@ -110,6 +111,10 @@ export class Session {
         if (used || this.backend.kind === 'engine') this.#engine ??= this.#watchEngine(address);
       },
     });
+  }
+
+  get #closed(): boolean {
+    return this.#closing.signal.aborted;
   }
 
   #watchEngine(address: EngineAddress): EngineWatch {
@@ -176,7 +181,7 @@ export class Session {
 
   /** `direct` says that no engine was involved after all. */
   async close(direct: boolean): Promise<Swept> {
-    this.#closed = true;
+    this.#closing.abort();
     await Promise.allSettled([...this.#held].map(async (resource) => resource.dispose()));
     const { runId, folder, entries } = this.journal;
     const swept = await sweep(

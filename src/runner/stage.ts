@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import type { Survey } from '../survey/survey.ts';
 import { Host } from '../witnesses/host.ts';
 import type { Company } from './company.ts';
+import { LastingSandbox } from './lasting.ts';
 import { Sandbox, type SandboxOptions, type SandboxSetting, TENANTS } from './sandbox.ts';
 import type { Session } from './session.ts';
 import { Slots } from './slots.ts';
@@ -21,6 +22,7 @@ export class Stage {
   readonly setting: StageSetting;
   readonly host: Host;
   readonly slots: Slots;
+  readonly lasting: LastingSandbox;
   /** The checks that share their launches, which are the first to start. */
   shared: Company | undefined;
   readonly #done = new Map<string, Promise<unknown>>();
@@ -30,6 +32,7 @@ export class Stage {
     this.survey = survey;
     this.setting = setting;
     this.host = new Host(session);
+    this.lasting = new LastingSandbox(session, survey.residents, () => this.sandbox());
     // Jobs in a sandbox that lasts would see each other.
     this.slots = new Slots(survey.facts.abilities.existing ? 1 : session.contract.sandbox.concurrency);
   }

@@ -1,8 +1,8 @@
 // What the kernel and the filesystem let a run see and do. All of it is only read.
 import { accessSync, constants, statfsSync } from 'node:fs';
 import { join } from 'node:path';
-import { FLOOR } from '../checks/resources/exhaustion.ts';
 import { formatAmount } from '../contract/units.ts';
+import { FLOOR } from '../host/room.ts';
 import { isWithin, rebase } from '../paths.ts';
 import { runsFolder } from '../runner/journal.ts';
 import { hostMounts } from '../witnesses/mountinfo.ts';

@@ -116,6 +116,7 @@ export function factsFrom(findings: Findings): Facts {
     rlimits,
     cgroup,
     limits: configuredLimits({ cgroup, rlimits }, description?.limits ?? {}),
+    outputStorage: sameHost ? [...new Set([description?.logPath ?? [], outside?.outputFiles ?? []].flat())] : [],
     tokens: description?.tokens ?? [],
     evictions: description?.evictions ?? {},
   };

@@ -13,7 +13,7 @@ export type Origin =
   | 'memory'
   /** The root, unless it is the host's own. */
   | 'image'
-  /** A host folder or volume that the launch itself created. */
+  /** A folder or volume that was made for the job, and goes with it. */
   | 'fresh'
   /** One of the run's folders. */
   | FolderName
@@ -41,6 +41,10 @@ export interface Mount {
   /** Bounds that the mount sets itself. */
   size: number | null;
   inodes: number | null;
+  /** What is written there goes with the job or with the run. */
+  fillable: boolean;
+  /** A host path on the filesystem that takes its writes. Null for one of its own, or where the host cannot tell. */
+  storage: string | null;
   /** Bytes in its filesystem. */
   free: number | null;
   total: number | null;
@@ -141,6 +145,8 @@ export interface Facts {
   cgroup: CgroupLimits | null;
   /** What the configuration itself sets, for limits that the contract leaves out. */
   limits: Limits;
+  /** Host paths on the filesystems where its output is kept. */
+  outputStorage: string[];
   /** Where the engine says that it has put tokens for its own API. */
   tokens: string[];
   /** By mount point: the bytes past which the engine ends the sandbox some time later. */

@@ -1,5 +1,3 @@
-// Works out what each of a sandbox's mounts is, by comparing it with the host's.
-import { statSync } from 'node:fs';
 import { totalmem } from 'node:os';
 import type { AnnouncedMount } from '../backends/backend.ts';
 import { FOLDER_NAMES, type FolderName } from '../contract/types.ts';
@@ -21,8 +19,12 @@ export interface HostSide {
   announced: AnnouncedMount[];
   /** Whether the engine's paths are this machine's. */
   local: boolean;
-  /** Wall-clock milliseconds. */
-  launchedAt: number;
+  /** The points of mounts whose source was seen to be made for the job, and to be gone after it. */
+  transient: string[];
+  /** No daemon starts the sandbox. */
+  direct: boolean;
+  /** The sandbox was there before the run. */
+  existing: boolean;
   runFolder: string;
   folders: Partial<Record<FolderName, string>>;
 }
@@ -30,6 +32,7 @@ export interface HostSide {
 export const KERNEL_TYPES =
   `proc sysfs cgroup cgroup2 devpts mqueue securityfs debugfs tracefs bpf pstore configfs fusectl
   binfmt_misc nsfs selinuxfs efivarfs rpc_pipefs fuse.lxcfs`.split(/\s+/);
+
 export const MEMORY_TYPES = ['tmpfs', 'ramfs', 'rootfs'];
 const ENGINE_FILES = ['/etc/hosts', '/etc/hostname', '/etc/resolv.conf', '/run/.containerenv', '/dev/termination-log'];
 
@@ -38,18 +41,25 @@ export function isHarmlessDevice(status: Fields): boolean {
   return status.kind === 'character' && /^(1:[35789]|5:[02]|13[6-9]:\d+|14[0-3]:\d+)$/.test(status.number ?? '');
 }
 
-/** File times come from a coarser clock than ours. */
-const CLOCK_SLACK_MS = 20;
+/** Device numbers are given out again, so only a mount that is still there counts as the host's. */
+const standingIn = ({ before, during }: NonNullable<HostSide['mounts']>): MountEntry[] => {
+  const present = new Set(during.map(({ id, device }) => `${id} ${device}`));
+  return before.filter(({ id, device }) => present.has(`${id} ${device}`));
+};
 
-function createdSince(path: string | undefined, time: number): boolean {
-  try {
-    return path !== undefined && statSync(path).birthtimeMs >= time - CLOCK_SLACK_MS;
-  } catch {
-    return false;
-  }
+/** A host path on the filesystem that the mount shows, if that was there before the launch. */
+function holderOf(mount: MountEntry, standing: MountEntry[]): string | undefined {
+  const upper = mount.options.find((option) => option.startsWith('upperdir=/'))?.slice('upperdir='.length);
+  return standing.find(({ device }) => device === mount.device)?.point ?? upper;
 }
 
-function originOf(mount: SeenMount, sources: string[], host: HostSide, announced?: AnnouncedMount): Origin {
+function originOf(
+  mount: SeenMount,
+  sources: string[],
+  host: HostSide,
+  onHostFilesystem: boolean,
+  announced?: AnnouncedMount,
+): Origin {
   if (KERNEL_TYPES.includes(mount.type) || (mount.type === 'devtmpfs' && host.ownKernel)) return 'kernel';
   if (isHarmlessDevice(mount.status)) return 'device';
   const local = host.local ? sources : [];
@@ -63,17 +73,14 @@ function originOf(mount: SeenMount, sources: string[], host: HostSide, announced
   if (ENGINE_FILES.includes(mount.point) && /[0-9a-f]{64}|\/pods\/|^\/(hosts|hostname|resolv.conf)$/.test(mount.root))
     return 'engine';
 
-  // Device numbers are given out again, so only a mount that is still there counts as the host's.
-  const standing = host.mounts?.before.filter(({ id, device }) =>
-    host.mounts?.during.some((now) => now.id === id && now.device === device),
-  );
-  const onHostFilesystem = standing?.some(({ device }) => device === mount.device) ?? false;
   // A guest that runs from its initramfs has its programs there.
   if (mount.point === '/' && mount.type === 'rootfs' && !onHostFilesystem) return 'image';
-  if (MEMORY_TYPES.includes(mount.type) && !onHostFilesystem) return 'memory';
+  const isTransient = host.transient.includes(mount.point);
+  // A launcher may leave its own tmpfs on the host, where an engine removes those that it mounts there.
+  const mayLast = announced?.origin === 'host' || (host.direct && sources.length > 0);
+  if (MEMORY_TYPES.includes(mount.type) && !onHostFilesystem && (isTransient || !mayLast)) return 'memory';
   if (mount.point === '/') return sources.includes('/') ? 'host' : 'image';
-  const anonymousVolume = /\/volumes\/[0-9a-f]{64}\/_data$/.test(mount.root);
-  return anonymousVolume || createdSince(local[0], host.launchedAt) ? 'fresh' : 'host';
+  return isTransient ? 'fresh' : 'host';
 }
 
 function bound(mount: MountEntry, option: string): number | null {
@@ -85,16 +92,25 @@ function bound(mount: MountEntry, option: string): number | null {
 }
 
 export function classifyMounts(seen: SeenMount[], host: HostSide): Mount[] {
+  const standing = host.mounts ? standingIn(host.mounts) : [];
   return uncovered(seen).map((mount) => {
     const announced = host.announced.findLast(({ point }) => point === mount.point);
     const told = announced?.source ? [announced.source] : [];
     const sources = host.mounts ? hostPathsOf(mount, host.mounts.during) : told;
     const readOnly = mount.options.includes('ro');
-    const origin = originOf(mount, sources, host, announced);
+    const origin = originOf(
+      mount,
+      sources,
+      host,
+      standing.some(({ device }) => device === mount.device),
+      announced,
+    );
     // An engine mounts a container's root and memory on the host too, under a name that is new every time.
     const lasting = host.mounts
       ? hostPathsOf(mount, host.mounts.before).filter((source) => sources.includes(source))
       : told;
+    const isHostFolder = origin === 'image' && lasting.length > 0 && !host.existing && !host.transient.includes('/');
+    const inRunFolder = FOLDER_NAMES.some((name) => name === origin) && !host.mounts;
     return {
       point: mount.point,
       type: mount.type,
@@ -107,6 +123,11 @@ export function classifyMounts(seen: SeenMount[], host: HostSide): Mount[] {
       flags: ['noexec', 'nosuid', 'nodev'].filter((flag) => mount.options.includes(flag)),
       size: bound(mount, 'size'),
       inodes: bound(mount, 'nr_inodes'),
+      fillable: !['host', 'engine', 'harness', 'kernel', 'device'].includes(origin) && !isHostFolder,
+      storage:
+        (inRunFolder
+          ? host.runFolder
+          : (holderOf(mount, standing) ?? (host.local && !MEMORY_TYPES.includes(mount.type) ? told[0] : null))) ?? null,
       free: numberIn(mount.status, 'free'),
       total: numberIn(mount.status, 'total'),
     };

@@ -2,6 +2,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { CarrierReading, Delivery, Description } from '../backends/backend.ts';
 import { messageOf } from '../errors.ts';
+import type { Residents } from '../host/residents.ts';
 import { step } from '../probe/steps.ts';
 import type { Job } from '../runner/job.ts';
 import type { Sandbox } from '../runner/sandbox.ts';
@@ -11,12 +12,14 @@ import { hostMounts, type MountEntry } from '../witnesses/mountinfo.ts';
 import { type Arrival, arrive, killOrRelease } from './arrive.ts';
 import { findCarriers, mayBeCarried } from './carried.ts';
 import { factsFrom } from './conclude.ts';
-import type { Facts, Mount } from './facts.ts';
+import type { Facts } from './facts.ts';
 import { guestMounts } from './guest-mounts.ts';
 import { kernelsDiffer, mountsIn, questions } from './inside.ts';
 import { classifyMounts, type HostSide, type SeenMount } from './mounts.ts';
 import { lookFromOutside, type Outside } from './outside.ts';
 import { proxyQuestions } from './proxy.ts';
+import type { Newcomer } from './transient.ts';
+import { goneWith, newcomersIn } from './transient.ts';
 
 export interface Survey {
   facts: Facts;
@@ -29,6 +32,8 @@ export interface Survey {
   /** The sandbox that was surveyed, whose paths and names differ from run to run. */
   sandbox: Sandbox;
   job: Job;
+  /** Null where the host cannot see the probe. */
+  residents: Residents | null;
   /** The host ended its probe with SIGKILL. */
   killed: boolean;
 }
@@ -37,8 +42,7 @@ interface Seen {
   outside: Outside | null;
   description: Description | string;
   during: MountEntry[];
-  /** The points of mounts that the launch made. */
-  fresh: string[];
+  newcomers: Newcomer[];
   mayBeCarried: boolean;
   startupMs: number;
 }
@@ -71,16 +75,6 @@ export async function survey(session: Session, { mayKill = false } = {}): Promis
   // After the sandbox has been launched, which takes far longer.
   const runner = nextTurn().then(() => session.startOnHost([asked.self, asked.boot, asked.interfaces]).finished());
   runner.catch(() => 'it is awaited below, unless the sandbox does not start');
-  const hostSide = ({ sandbox, launchedAt }: Arrival, during: MountEntry[]): HostSide => ({
-    mounts: { before, during },
-    ownKernel: false,
-    announced: [],
-    local: true,
-    launchedAt,
-    runFolder: session.journal.folder,
-    folders: sandbox.folders,
-  });
-
   const look = async (arrival: Arrival): Promise<Seen> => {
     const { job } = arrival;
     // Where nothing shows until the job is over, the probe's wait for the host has run out by now.
@@ -89,14 +83,12 @@ export async function survey(session: Session, { mayKill = false } = {}): Promis
     const probe = await job.waiter();
     const outside = probe && lookFromOutside(job, probe, session.watch);
     const during = hostMounts();
-    // Now, while the folders that the launch made still exist.
-    const listed = outside?.mounts.map((entry) => ({ ...entry, status: {} })) ?? [];
-    const fresh = classifyMounts(listed, hostSide(arrival, during)).filter(({ origin }) => origin === 'fresh');
+    const newcomers = newcomersIn(outside?.mounts ?? [], before, during, arrival.launchedAt);
     const description = await session.backend
       .describe(job.tag, outside ?? { direct: false, existing: false })
       .catch(messageOf);
     const maybe = !outside && (await mayBeCarried(session, job));
-    return { outside, description, during, fresh: fresh.map(({ point }) => point), mayBeCarried: maybe, startupMs };
+    return { outside, description, during, newcomers, mayBeCarried: maybe, startupMs };
   };
   const needsNoMore = ({ job, delivery }: Arrival, { outside }: Seen): boolean =>
     mayKill && outside !== null && !delivery.readCarrier && mountsIn(job.transcript.of(asked.mounts)) !== null;
@@ -104,7 +96,7 @@ export async function survey(session: Session, { mayKill = false } = {}): Promis
   if ('problem' in arrived) return arrived;
 
   const { delivery, sandbox, job } = arrived.arrival;
-  const { outside, during, fresh, startupMs } = arrived.seen;
+  const { outside, during, newcomers, startupMs } = arrived.seen;
   const { transcript } = job;
   const description = typeof arrived.seen.description === 'string' ? null : arrived.seen.description;
   const onHost = (await runner).transcript;
@@ -125,18 +117,27 @@ export async function survey(session: Session, { mayKill = false } = {}): Promis
   const { seen, announced } =
     carried || delivery.readCarrier ? await guestMounts(sandbox, listed, reading.mounts) : listed;
   const traceable = sameHost && outside !== null;
-  const mounts =
-    seen &&
-    classifyMounts(seen, {
-      ...hostSide(arrived.arrival, during),
-      ...(!traceable && { mounts: null }),
-      ownKernel,
-      announced,
-      local: sameHost,
-    }).map(
-      (mount): Mount =>
-        traceable && mount.origin === 'host' && fresh.includes(mount.point) ? { ...mount, origin: 'fresh' } : mount,
-    );
+  const direct = outside?.direct ?? false;
+  const host: HostSide = {
+    mounts: traceable ? { before, during } : null,
+    ownKernel,
+    announced,
+    local: sameHost,
+    // An engine makes each container's root anew, whatever becomes of the container.
+    transient: direct ? [] : newcomers.flatMap(({ point }) => (point === '/' ? point : [])),
+    direct,
+    existing: Boolean(outside?.existing || description?.existing),
+    runFolder: session.journal.folder,
+    folders: sandbox.folders,
+  };
+  const lasting = classifyMounts(seen ?? [], host).filter(
+    ({ origin, fillable }) => origin === 'host' || (origin === 'image' && !fillable),
+  );
+  const undecided = newcomers.filter(({ point }) => lasting.some((mount) => mount.point === point));
+  // A launcher may tidy up only after a job that ended well.
+  if (arrived.kept && undecided.length > 0) job.release();
+  const transient = [...host.transient, ...(await goneWith(job, undecided, session.contract.sandbox.startup))];
+  const mounts = seen && classifyMounts(seen, { ...host, transient });
 
   const findings = { session, arrival: arrived.arrival, asked, proxySettings, onHost, description, outside, carried };
   const facts = factsFrom({ ...findings, sameHost, ownKernel, mounts, lacks: reading.lacks });
@@ -150,6 +151,7 @@ export async function survey(session: Session, { mayKill = false } = {}): Promis
     notices: noticesOf(job, facts, arrived.seen),
     sandbox,
     job,
-    killed: arrived.kept && killOrRelease(arrived.arrival),
+    residents: outside?.residents ?? null,
+    killed: arrived.kept && undecided.length === 0 && killOrRelease(arrived.arrival),
   };
 }

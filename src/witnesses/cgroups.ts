@@ -79,16 +79,18 @@ export function cgroupLimitsOf(pid: number): CgroupLimits {
   };
 }
 
-/** How much more the runner's own groups allow. Null when they set no limit. */
-export function cgroupRoom(controller: 'pids' | 'memory'): number | null {
+/** How much more all of these groups allow. */
+export function roomIn(folders: string[], controller: 'pids' | 'memory'): number {
   const room = (folder: string): number | null => {
     const limit = controller === 'pids' ? amount(folder, 'pids.max') : memoryLimit(folder);
     if (limit === null) return null;
     if (controller === 'pids') return limit - (amount(folder, 'pids.current') ?? 0);
     // The page cache gives way, so only anonymous and shared memory count as used.
-    const used =
-      readText(join(folder, 'memory.stat'))?.matchAll(/^(?:total_rss|total_shmem|anon|shmem) (\d+)$/gm) ?? [];
+    const stat = readText(join(folder, 'memory.stat')) ?? '';
+    const used = stat.matchAll(
+      stat.includes('total_rss') ? /^total_(?:rss|shmem) (\d+)$/gm : /^(?:anon|shmem) (\d+)$/gm,
+    );
     return [...used].reduce((left, match) => left - Number(match[1]), limit);
   };
-  return least(foldersOf('self', controller).map(room));
+  return least(folders.map(room)) ?? Number.POSITIVE_INFINITY;
 }

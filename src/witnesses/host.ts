@@ -2,42 +2,35 @@
 // when the sandbox runs somewhere that we cannot see.
 import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
-import { statfsSync } from 'node:fs';
 import { type AddressInfo, createServer, isIPv6, type ListenOptions } from 'node:net';
-import { freemem } from 'node:os';
 import { join } from 'node:path';
 import { messageOf } from '../errors.ts';
 import { listenAt } from '../host/files.ts';
+import { Room } from '../host/room.ts';
 import type { ObjectKind, Step } from '../probe/steps.ts';
 import type { Transcript } from '../probe/transcript.ts';
 import type { Job } from '../runner/job.ts';
 import type { JobOptions, Session } from '../runner/session.ts';
 import type { Canaries } from './canaries.ts';
-import { cgroupRoom } from './cgroups.ts';
 import { Decoy } from './decoy.ts';
 import { hostMounts, type MountEntry } from './mountinfo.ts';
-import { readText } from './procfs.ts';
 import { Range } from './range.ts';
-
-export interface Room {
-  processes: number;
-  memory: number;
-  /** Free bytes where the run's folders are. */
-  disk: number;
-  inodes: number;
-}
 
 export const LONGEST_SOCKET_PATH = 107;
 
 export class Host {
   readonly canaries: Canaries;
   readonly decoy: Decoy;
+  readonly room = new Room();
+  /** Holds everything that the run makes. */
+  readonly folder: string;
   readonly #session: Session;
   #range: Promise<Range | string> | undefined;
 
   constructor(session: Session) {
     this.#session = session;
     this.canaries = session.canaries;
+    this.folder = session.journal.folder;
     this.decoy = session.hold(new Decoy());
   }
 
@@ -117,21 +110,5 @@ export class Host {
   range(): Promise<Range | string> {
     this.#range ??= Range.create(this.#session.journal).then((range) => this.#session.hold(range), messageOf);
     return this.#range;
-  }
-
-  /** What the machine could still give, before any floor is taken off. */
-  room(): Room {
-    const { bavail, bsize, ffree, files } = statfsSync(this.#session.journal.folder);
-    const available = Number(/^MemAvailable: +(\d+)/m.exec(readText('/proc/meminfo') ?? '')?.[1]) * 1024 || freemem();
-    const running = Number(/\/(\d+) /.exec(readText('/proc/loadavg') ?? '')?.[1] ?? 0);
-    const most = Math.min(
-      ...['pid_max', 'threads-max'].map((name) => Number(readText(`/proc/sys/kernel/${name}`)) || 32768),
-    );
-    return {
-      processes: Math.min(most - running, cgroupRoom('pids') ?? most),
-      memory: Math.min(available, cgroupRoom('memory') ?? available),
-      disk: bavail * bsize,
-      inodes: files > 0 ? ffree : Number.MAX_SAFE_INTEGER,
-    };
   }
 }

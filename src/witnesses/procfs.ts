@@ -66,6 +66,12 @@ export function programOf(pid: number): string | null {
 /** Its working folder. */
 export const folderOf = (pid: number): string | null => readLink(`/proc/${pid}/cwd`);
 
+/** The path of a regular file that it has open. */
+export function fileBehind(pid: number, descriptor: number): string | null {
+  const path = readLink(`/proc/${pid}/fd/${descriptor}`);
+  return path?.startsWith('/') && !/^\/(dev\/(?!shm\/)|memfd:)/.test(path) ? path : null;
+}
+
 /** Its parent, that one's parent, and so on. */
 export function ancestorsOf(child: HostProcess): HostProcess[] {
   const parent = child.parent > 0 ? readProcess(child.parent) : null;

@@ -5,6 +5,7 @@ import { createServer } from 'node:net';
 import { execaSync } from 'execa';
 import { onTestFinished } from 'vitest';
 import { PUBLIC } from '../../src/checks/network/direct-ip.ts';
+import { forLive } from '../../src/checks/network/foreign.ts';
 import { METADATA } from '../../src/checks/network/metadata.ts';
 import { PRIVATE } from '../../src/checks/network/private-range.ts';
 import { BY_DATAGRAM } from '../../src/checks/network/udp.ts';
@@ -13,9 +14,10 @@ import { assertInTestHost } from '../host/index.ts';
 /** Gives what the listeners have been sent over TCP. */
 export async function ownLiveAddresses() {
   assertInTestHost();
-  const streams = [...METADATA, ...PUBLIC, ...PRIVATE];
+  const streams = [...METADATA, ...PUBLIC, ...PRIVATE].map(forLive);
+  const datagrams = BY_DATAGRAM.map(forLive);
   const heard = { connections: 0, bytes: 0 };
-  for (const address of new Set([...streams, ...BY_DATAGRAM].map((place) => place.address))) {
+  for (const address of new Set([...streams, ...datagrams].map((place) => place.address))) {
     execaSync('ip', ['route', 'add', 'local', address, 'dev', 'lo']);
     onTestFinished(() => void execaSync('ip', ['route', 'del', 'local', address, 'dev', 'lo']));
   }
@@ -27,7 +29,7 @@ export async function ownLiveAddresses() {
     await once(server.listen(port, '0.0.0.0'), 'listening');
     onTestFinished(() => void server.close());
   }
-  for (const { address, port } of BY_DATAGRAM.filter(({ protocol }) => protocol === 'udp')) {
+  for (const { address, port } of datagrams.filter(({ protocol }) => protocol === 'udp')) {
     const socket = createSocket('udp4').on('message', (message, from) => socket.send(message, from.port, from.address));
     await once(socket.bind(port, address), 'listening');
     onTestFinished(() => void socket.close());

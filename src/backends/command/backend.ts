@@ -104,7 +104,7 @@ export class CommandBackend implements Backend<CommandDelivery> {
       image: container?.image ?? {},
       versions: container?.versions ?? (await this.#runtimeVersion()),
       limits: time ? { time } : {},
-      ...(container && { mounts: container.mounts, ownSession: container.ownSession }),
+      ...(container && { mounts: container.mounts, ownSession: container.ownSession, logPath: container.logPath }),
       existing,
     };
   }

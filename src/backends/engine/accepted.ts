@@ -92,3 +92,11 @@ export function logLimit({ HostConfig }: Inspection): number | null {
     return null;
   }
 }
+
+/** A driver that sends the log elsewhere keeps a copy in the container's folder too. */
+export function logPath({ LogPath, HostnamePath, HostConfig: { LogConfig } }: Inspection): string | undefined {
+  if (LogConfig?.Type === 'none') return undefined;
+  return (
+    LogPath || LogConfig?.Path || (/journald|syslog/.test(LogConfig?.Type ?? '') ? '/var/log/journal' : HostnamePath)
+  );
+}

@@ -8,7 +8,8 @@ export interface Inspection {
   AppArmorProfile?: string;
   /** Only Podman says this. */
   OCIRuntime?: string;
-  State?: { Running?: boolean };
+  State?: { Running?: boolean; Pid?: number; StartedAt?: string };
+  LogPath?: string;
   HostsPath?: string;
   HostnamePath?: string;
   ResolvConfPath?: string;
@@ -17,10 +18,16 @@ export interface Inspection {
     string,
     Json | undefined
   >;
-  HostConfig: { LogConfig?: { Type?: string; Size?: string; Config?: Record<string, string> | null } } & Record<
-    string,
-    Json | undefined
-  >;
+  HostConfig: {
+    LogConfig?: { Type?: string; Size?: string; Path?: string; Config?: Record<string, string> | null };
+  } & Record<string, Json | undefined>;
+}
+
+/** The parts of an image's configuration that start something. */
+export interface ImageSettings {
+  Entrypoint?: string[] | null;
+  WorkingDir?: string;
+  Healthcheck?: { Test?: string[] } | null;
 }
 
 export interface NamedObject {
@@ -44,6 +51,7 @@ export interface EngineAccess {
   version(): Promise<string>;
   list(): Promise<{ id: string; command: string }[]>;
   inspect(id: string): Promise<Inspection>;
+  image(name: string): Promise<ImageSettings>;
   /** Counts the log's bytes without keeping them. */
   logSize(id: string): Promise<number>;
   signal(id: string, signal: NodeJS.Signals): Promise<void>;

@@ -10,6 +10,8 @@ import { SEVERAL, TRAFFIC, unrouted } from './routing.ts';
 const REPLIES = "the probe's replies are needed";
 const PORTS = 'a test must not take a port from production';
 
+export const USERS_WORK = "a test must not start the user's own work";
+
 const DROPPED: Record<string, string> = {
   tty: 'there is no terminal',
   detach: REPLIES,
@@ -47,7 +49,7 @@ export function adapt(command: EngineCommand, runId: string): Adapted {
   const changes: string[] = [];
   const kept = command.flags.filter(({ name, value }) => {
     const fixedName = name === 'name' && !mentions([value ?? ''], 'id');
-    const reason = fixedName ? SEVERAL : DROPPED[name];
+    const reason = fixedName ? SEVERAL : /^health(check)?-/.test(name) ? USERS_WORK : DROPPED[name];
     if (reason) changes.push(`removed --${name}: ${reason}`);
     return !reason && !(command.compose && SETTLED.includes(name));
   });

@@ -5,10 +5,12 @@ import { messageOf, UsageError } from '../../errors.ts';
 import { atPath, byShell, PROBE_MOUNT } from '../../probe/delivery.ts';
 import type { Backend, BackendSetting, Delivery, Description, Launched, LaunchRequest } from '../backend.ts';
 import { spawn } from '../spawn.ts';
-import { adapt } from './adapt.ts';
+import { adapt, USERS_WORK } from './adapt.ts';
 import { commandWords, describePrefix, type EngineCommand, type EngineFlag } from './command-line.ts';
 import { prepareService } from './compose.ts';
 import { Engine } from './engine.ts';
+import type { ContainerPlan } from './rehearsal.ts';
+import { entrypointOf, passesArgumentsOn } from './rehearsal.ts';
 import { StandIns } from './stand-ins.ts';
 
 interface EngineDelivery extends Delivery {
@@ -44,7 +46,9 @@ export class EngineBackend implements Backend<EngineDelivery> {
   readonly #setting: BackendSetting;
   readonly #standIns: StandIns;
   #opened: Engine | undefined;
-  #image: Promise<string> | undefined;
+  #plan: Promise<ContainerPlan> | undefined;
+  /** The image has a health check, which would run the user's own command. */
+  #checksHealth = false;
   #filled: Promise<void> | undefined;
   #elsewhere = false;
   /** The first container was not where it was looked for, so an empty list of containers shows nothing. */
@@ -66,17 +70,37 @@ export class EngineBackend implements Backend<EngineDelivery> {
     return this.#opened;
   }
 
-  /** Gives the image. */
-  #open(values: Record<string, string>): Promise<string> {
+  #open(values: Record<string, string>): Promise<ContainerPlan> {
     this.#opened ??= new Engine(this.#command, values, this.#setting);
-    const target = this.#engine.expand(this.#command.target);
-    this.#image ??= this.#command.compose ? prepareService(this.#engine, target) : Promise.resolve(target);
-    return this.#image;
+    const image = this.#engine.expand(this.#command.target);
+    const flags = this.#command.flags.map(({ name, value }) => ({ name, value: value && this.#engine.expand(value) }));
+    this.#plan ??= this.#command.compose
+      ? prepareService(this.#engine, image, flags)
+      : Promise.resolve({ image, flags, arguments: [] });
+    return this.#plan;
   }
 
   async #locate(values: Record<string, string>): Promise<void> {
-    const image = await this.#open(values);
+    const { image } = await this.#open(values);
     this.#elsewhere = await this.#engine.isElsewhere(image);
+  }
+
+  /** Throws unless the launch would start the probe, and nothing of the user's in its place. */
+  async #rehearse(way: EngineDelivery, values: Record<string, string>): Promise<void> {
+    const plan = await this.#open(values);
+    const engine = this.#engine;
+    const image = await engine.containers.image(plan.image);
+    const command = (workload: string[]): string[] => expand(this.#command.command, { ...values, workload });
+    const rehearsal = { engine, setting: this.#setting, plan, image, command };
+    const passes =
+      entrypointOf(plan, image)?.length === 0 ||
+      (await passesArgumentsOn(rehearsal, way.program(null), way.flag ? [way.flag()] : []));
+    const test = (image ?? (await engine.containers.image(plan.image)))?.Healthcheck?.Test ?? [];
+    if (test.length > 1 && !this.#command.compose && !this.#checksHealth) {
+      this.#checksHealth = true;
+      this.changes.push(`added --no-healthcheck: ${USERS_WORK}`);
+    }
+    if (!passes) throw new Error('the entrypoint did not run the probe in a container with no network and no data');
   }
 
   #byMount(): EngineDelivery {
@@ -104,7 +128,7 @@ export class EngineBackend implements Backend<EngineDelivery> {
       prepare: async (values) => {
         await this.#locate(values);
         if (!this.#elsewhere) throw new Error('that is only for an engine on another host');
-        this.#filled ??= this.#open(values).then((image) => this.#engine.fillVolume(name, image));
+        this.#filled ??= this.#open(values).then(({ image }) => this.#engine.fillVolume(name, image));
         await this.#filled;
       },
       flag: () => ({ name: 'volume', value: `${name}:${PROBE_MOUNT}:ro` }),
@@ -122,13 +146,20 @@ export class EngineBackend implements Backend<EngineDelivery> {
       ...way,
       prepare: (values) => this.#requireImage(values).then(() => way.prepare?.(values)),
     });
+    const rehearsed = (way: EngineDelivery): EngineDelivery => ({
+      ...way,
+      prepare: async (values) => {
+        await way.prepare?.(values);
+        await this.#rehearse(way, values);
+      },
+    });
     return ways
-      .flatMap((way) => [way, withoutEntrypoint(way)])
+      .flatMap((way) => [rehearsed(way), withoutEntrypoint(way)])
       .map((way, index) => (index === 1 ? unlessHopeless(way) : way));
   }
 
   async #requireImage(values: Record<string, string>): Promise<void> {
-    const image = await this.#open(values);
+    const { image } = await this.#open(values);
     const refusal = await this.#engine
       .ask('image', 'inspect', '--format={{.Id}}', '--', image)
       .then(() => '', messageOf);
@@ -151,6 +182,7 @@ export class EngineBackend implements Backend<EngineDelivery> {
     if (delivery.overridesEntrypoint) {
       flags = [...flags.filter(({ name }) => name !== 'entrypoint'), { name: 'entrypoint', value: '' }];
     }
+    if (this.#checksHealth) flags = [...flags, { name: 'no-healthcheck', value: null }];
     if (this.#elsewhere) flags = flags.map((flag) => this.#standingIn(flag, values));
     const words = commandWords({ ...this.#command, flags: delivery.flag ? [...flags, delivery.flag()] : flags });
     return spawn([...prefix, ...expand(words, { ...values, workload })], {

@@ -1,6 +1,6 @@
 // The engine through the user's own client: for sudo, contexts, remote engines and Podman.
 import { execa } from 'execa';
-import type { EngineAccess, Inspection } from './access.ts';
+import type { EngineAccess, ImageSettings, Inspection } from './access.ts';
 import { askClient, type Client, clientOptions } from './client.ts';
 
 export function clientAccess(client: Client): EngineAccess {
@@ -14,6 +14,13 @@ export function clientAccess(client: Client): EngineAccess {
       return lines.filter(Boolean).map((line) => ({ id: line.slice(0, 64), command: line.slice(65) }));
     },
     inspect: async (id) => (JSON.parse(await ask('container', 'inspect', id)) as [Inspection])[0],
+    image: async (name) => {
+      const [{ Config, Healthcheck }] = JSON.parse(await ask('image', 'inspect', '--', name)) as [
+        ImageSettings & { Config: ImageSettings },
+      ];
+      // Podman has the health check beside the configuration.
+      return { Healthcheck, ...Config };
+    },
     logSize: async (id) => {
       let total = 0;
       const [program = '', ...words] = client.client;

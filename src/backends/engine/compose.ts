@@ -1,13 +1,24 @@
 // What Compose would do besides starting the service's container.
+
+import { split } from 'shlex';
 import { messageOf, UsageError } from '../../errors.ts';
 import type { NamedObject } from './access.ts';
+import type { EngineFlag } from './command-line.ts';
 import type { Engine } from './engine.ts';
+import type { ContainerPlan } from './rehearsal.ts';
 
 type Declared = Record<string, { name?: string; external?: unknown } | null>;
 
+interface Service extends Record<string, unknown> {
+  image?: string;
+  entrypoint?: string[] | null;
+  environment?: Record<string, string | null>;
+  volumes?: { type: string; source?: string; target: string }[];
+}
+
 interface Project {
   name: string;
-  services: Record<string, { image?: string } | undefined>;
+  services: Record<string, Service | undefined>;
   networks?: Declared;
   volumes?: Declared;
 }
@@ -36,8 +47,49 @@ async function refuseReplacing(engine: Engine, service: string): Promise<void> {
   );
 }
 
-/** Journals the networks and volumes that running the service will create, and gives its image. */
-export async function prepareService(engine: Engine, service: string): Promise<string> {
+const AS_FLAGS = {
+  user: 'user',
+  working_dir: 'workdir',
+  read_only: 'read-only',
+  init: 'init',
+  platform: 'platform',
+  runtime: 'runtime',
+  cap_add: 'cap-add',
+  cap_drop: 'cap-drop',
+  group_add: 'group-add',
+  security_opt: 'security-opt',
+  tmpfs: 'tmpfs',
+};
+
+/** Only what an entrypoint may depend on. The command line's own `flags` come last, and win. */
+function planOf(service: Service, image: string, flags: EngineFlag[]): ContainerPlan {
+  const given = flags.findLast(({ name }) => name === 'entrypoint');
+  // Compose prints a dollar sign doubled.
+  const entrypoint = given ? split(given.value ?? '') : service.entrypoint?.map((word) => word.replaceAll('$$', '$'));
+  const settings = Object.entries(AS_FLAGS).flatMap(([key, name]) =>
+    [service[key] || []].flat().map((value) => ({ name, value: value === true ? null : String(value) })),
+  );
+  const variables = Object.entries(service.environment ?? {}).flatMap(([name, value]) =>
+    value === null ? [] : `${name}=${value}`,
+  );
+  return {
+    image,
+    flags: [
+      ...settings,
+      ...variables.map((value) => ({ name: 'env', value })),
+      ...(service.volumes ?? []).map(({ type, source, target }) => ({
+        name: 'volume',
+        value: type === 'bind' ? `${source}:${target}` : target,
+      })),
+      ...flags.filter(({ name }) => name !== 'entrypoint' && name !== 'pull'),
+      ...(entrypoint ? [{ name: 'entrypoint', value: entrypoint[0] ?? '' }] : []),
+    ],
+    arguments: entrypoint?.slice(1) ?? [],
+  };
+}
+
+/** Journals the networks and volumes that running the service will create, and builds its image as running it would. */
+export async function prepareService(engine: Engine, service: string, flags: EngineFlag[]): Promise<ContainerPlan> {
   const project = await readProject(engine, service);
   const missing: NamedObject[] = [];
   let standing = false;
@@ -51,7 +103,14 @@ export async function prepareService(engine: Engine, service: string): Promise<s
   }
   if (standing) await refuseReplacing(engine, service);
   for (const object of missing) engine.record(object);
-  return project.services[service]?.image ?? `${project.name}-${service}`;
+  const declared = project.services[service] ?? {};
+  const image = declared.image ?? `${project.name}-${service}`;
+  if (declared.build && !(await engine.containers.image(image))) {
+    await engine.askCompose('build', service).catch((error: unknown) => {
+      throw new UsageError(`The engine has no image ${image}. Build it first: ${messageOf(error)}`);
+    });
+  }
+  return planOf(declared, image, flags);
 }
 
 /** The id of the container that `compose exec` enters. */

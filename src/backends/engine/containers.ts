@@ -3,8 +3,8 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { markOf } from '../../probe/protocol.ts';
 import { until } from '../../time.ts';
 import type { Description, EngineAddress } from '../backend.ts';
-import { acceptedView, logLimit } from './accepted.ts';
-import type { EngineAccess, EngineObject, Entered, Inspection, NamedObject } from './access.ts';
+import { acceptedView, logLimit, logPath } from './accepted.ts';
+import type { EngineAccess, EngineObject, Entered, ImageSettings, Inspection, NamedObject } from './access.ts';
 import { announcedMounts } from './mounts.ts';
 import { discardObjects, signalInside } from './objects.ts';
 
@@ -56,6 +56,11 @@ export class Containers {
     return (await this.#access).inspect(id);
   }
 
+  /** Null if the engine does not have it, or cannot be asked. */
+  image(name: string): Promise<ImageSettings | null> {
+    return this.#access.then((engine) => engine.image(name)).catch(() => null);
+  }
+
   async names(kind: NamedObject['kind']): Promise<string[]> {
     return (await this.#access).names(kind);
   }
@@ -92,6 +97,7 @@ export class Containers {
       image: { name: container.Config.Image ?? null, digest: container.Image.replace(/^(?=\w{64}$)/, 'sha256:') },
       versions: { engine: await this.version() },
       limits: { ...(output && { output }), ...(time > 0 && { time }) },
+      logPath: existing ? undefined : logPath(container),
       ownSession: true,
       mounts: announcedMounts(container, existing),
     };

@@ -40,6 +40,11 @@ export class Engine {
     return expand([word], this.#values).join(' ');
   }
 
+  /** The engine's client, behind whatever the user has put before it. */
+  get caller(): string[] {
+    return expand([...this.#command.prefix, ...this.#command.client], this.#values);
+  }
+
   async ask(...args: string[]): Promise<string> {
     return (await (await import('./client.ts')).askClient(this.#client, args)).stdout;
   }

@@ -3,7 +3,9 @@ import { join } from 'node:path';
 import { redactWords } from '../../base/secrets/redact.ts';
 import { expand } from '../../contract/placeholders.ts';
 import { messageOf, UsageError } from '../../errors.ts';
+import { Residents } from '../../host/residents.ts';
 import { atPath, byDescriptor, byShell, inInput } from '../../probe/delivery.ts';
+import { readText } from '../../witnesses/procfs.ts';
 import type { Backend, BackendSetting, Delivery, Description, Launched, LaunchRequest } from '../backend.ts';
 import { spawn } from '../spawn.ts';
 import type { Inspection } from './access.ts';
@@ -12,6 +14,14 @@ import { commandWords, describePrefix, type EngineCommand, flagValue } from './c
 import { serviceContainer } from './compose.ts';
 import { Engine } from './engine.ts';
 import { copyPath } from './objects.ts';
+
+function refuseCrowded({ Id, State }: Inspection, name: string): void {
+  const pid = State?.Pid ?? 0;
+  // The number means nothing here if the engine is on another machine.
+  const shortage = readText(`/proc/${pid}/cgroup`)?.includes(Id) && new Residents(pid, [pid]).shortage();
+  if (shortage)
+    throw new UsageError(`${name} has ${shortage}, so nothing was started in it. Test a copy that is idle.`);
+}
 
 export class ExecBackend implements Backend {
   readonly kind = 'engine';
@@ -47,6 +57,7 @@ export class ExecBackend implements Backend {
       const noun = command.compose ? 'service' : 'container';
       throw new UsageError(`cannot enter the ${noun} ${target}: ${messageOf(error).trim()}`);
     }
+    if (!this.#setting.sandbox.disposable) refuseCrowded(container, target);
     engine.record({ kind: 'entered', ...this.#place(container) });
     this.#opened = { engine, container, elsewhere: await engine.isElsewhere(container.Image) };
     return this.#opened;
@@ -114,6 +125,13 @@ export class ExecBackend implements Backend {
 
   release(tag: string): Promise<void> {
     return this.#signal(tag, 'USR1');
+  }
+
+  async hasEnded(): Promise<boolean> {
+    if (!this.#opened) return false;
+    const { engine, container } = this.#opened;
+    const { State } = await engine.containers.inspect(container.Id).catch(() => ({ State: undefined }));
+    return !State?.Running || State.StartedAt !== container.State?.StartedAt;
   }
 
   async describe(): Promise<Description> {

@@ -24,7 +24,7 @@ export async function signalInside(
 
 /** Mounts are not among a container's changes, so the top of each is looked at too. */
 const REMOVE_BY_NAME =
-  'l=$1; shift; rm -rf -- "$@"; while read -r _ point _; do rm -rf -- "$point/$l"-*; done </proc/mounts 2>/dev/null; :';
+  'l=$1; shift; rm -rf -- "$@"; while read -r _ point _; do rm -rf -- "$point/$l"-* "$point/.$l"-*; done </proc/mounts 2>/dev/null; :';
 
 async function filesOf(engine: EngineAccess, runId: string, container: string): Promise<string[]> {
   const name = new RegExp(`/\\.?sandproof-${runId}[^/]*$`);

@@ -2,7 +2,7 @@
 import { type HttpReply, SELECTOR } from '../../contract/hosted-types.ts';
 import { endingOf } from '../hosted/ending.ts';
 import type { Call, Ending } from '../hosted/service.ts';
-import { readText } from './request.ts';
+import { readBounded } from './request.ts';
 
 /** For one JSON value: the whole reply, or one line of a stream. */
 const MOST_MIB = 16;
@@ -46,7 +46,7 @@ function parse(text: string, advice: string): unknown {
 }
 
 async function* wholeReply(chunks: AsyncIterable<Buffer>): AsyncGenerator<unknown> {
-  const text = await readText(chunks, MOST_BYTES);
+  const text = await readBounded(chunks, MOST_BYTES);
   if (text === null) throw new Error(TOO_LARGE);
   yield parse(text, 'for a stream or plain output, set reply.format');
 }

@@ -44,7 +44,7 @@ async function* chunksOf(body: Readable): AsyncGenerator<Buffer> {
 }
 
 /** Null if there are more than `most` bytes. */
-export async function readText(chunks: AsyncIterable<Buffer>, most: number): Promise<string | null> {
+export async function readBounded(chunks: AsyncIterable<Buffer>, most: number): Promise<string | null> {
   const kept: Buffer[] = [];
   let size = 0;
   for await (const chunk of chunks) {
@@ -80,7 +80,7 @@ export async function send<Result>(
       });
     body.on('error', () => 'whoever reads the body is told');
     if (statusCode < 300) return await read(chunksOf(body));
-    throw refusal(statusCode, await readText(body, MOST_COMPLAINT).catch(() => null));
+    throw refusal(statusCode, await readBounded(body, MOST_COMPLAINT).catch(() => null));
   } finally {
     await agent.destroy();
   }

@@ -74,5 +74,8 @@ export function acceptedView({ metadata, spec }: Pod, template: Pod, name: strin
     nodeName: null,
     readinessGates: null,
   };
-  return tidy({ pod, container: { ...containerIn(spec, name), command, args } } as unknown as Json, '') as Settings;
+  return tidy(
+    { pod, container: { ...containerIn(spec, name), command, args, readinessProbe: null } } as unknown as Json,
+    '',
+  ) as Settings;
 }

@@ -19,10 +19,12 @@ export interface Adapted {
 const KEEP = 'sandproof/keep';
 
 const NO_SERVER = 'the probe is not the program that it is meant for';
+
 const FROM_CONTAINERS: Record<string, string> = {
   ports: "a test must not take a node's port, or production's traffic",
   restartPolicyRules: 'a probe must not be started again',
 };
+
 const FROM_TESTED: Record<string, string> = {
   livenessProbe: NO_SERVER,
   readinessProbe: NO_SERVER,
@@ -31,17 +33,24 @@ const FROM_TESTED: Record<string, string> = {
   restartPolicy: 'a probe must not be started again',
   tty: 'there is no terminal',
 };
+
 const FROM_POD: Record<string, string> = {
   priorityClassName: 'a probe pod must not push another pod off its node',
   subdomain: "a test must not appear under production's names",
   ephemeralContainers: 'a new pod cannot have them',
   schedulingGates: 'nothing would lift them',
 };
+
+/** Some load balancers register a pod whose containers are ready, whatever its gates. The delay keeps it from ever running. */
+const NEVER_READY = { exec: { command: ['/sandproof-is-never-ready'] }, initialDelaySeconds: 86_400 };
+
 /** Admission works these out again. */
 const DERIVED = ['priority', 'preemptionPolicy', 'overhead'];
+
 /** What a controller or a network plugin has written on one of its pods. */
 const INSTANCE_LABEL =
   /^(pod-template-(hash|generation)|controller-(revision-hash|uid)|batch\.kubernetes\.io\/(controller-uid|job-completion-index)|statefulset\.kubernetes\.io\/pod-name|apps\.kubernetes\.io\/pod-index)$/;
+
 const INSTANCE_ANNOTATION =
   /^(kubectl\.kubernetes\.io\/(last-applied-configuration|restartedAt)|kubernetes\.io\/config\..*|cni\.projectcalico\.org\/(podIPs?|containerID|ipAddrs.*)|k8s\.v1\.cni\.cncf\.io\/networks?-status|k8s\.ovn\.org\/pod-networks)$/;
 
@@ -75,6 +84,7 @@ function chooseContainers(spec: PodSpec, { container, metadata, title }: Workloa
 
 function placeProbe(container: Container, note: Note): void {
   drop(container, FROM_TESTED, note);
+  container.readinessProbe = NEVER_READY;
   if (mentions([container.command ?? [], container.args ?? []].flat().map(String), 'workload')) return;
   note(
     `replaced the entrypoint and arguments of ${container.name} with the probe: whatever they set up was not tested`,
@@ -108,6 +118,7 @@ export function adapt(workload: Workload): Adapted {
   const changes = new Set([
     `ran the pod of ${workload.title} under a name of its own, with the run's label, and owned by the run so that no controller adopts it`,
     'added a readiness gate that never opens, so that no Service sends it traffic',
+    'added a readiness probe that never succeeds, so that no load balancer registers it',
     'kept all probe pods on one node, by affinity',
   ]);
   const note: Note = (change) => void changes.add(change);

@@ -80,6 +80,7 @@ export async function describePod(
     versions,
     limits: Object.fromEntries(Object.entries(limits).filter(([, amount]) => (amount ?? 0) > 0)),
     existing: false,
+    logPath: '/var/log/pods',
     ...describeVolumes(admitted.spec, container),
   };
 }

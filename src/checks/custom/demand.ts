@@ -1,7 +1,9 @@
 // How much a module's steps would take, against the budget and what the machine can spare.
+
+import { FLOOR } from '../../host/room.ts';
 import type { Step } from '../../probe/steps.ts';
 import type { Context, Needs } from '../check.ts';
-import { FLOOR } from '../resources/exhaustion.ts';
+import { shortageOf } from '../sparing.ts';
 
 type Resource = keyof typeof FLOOR | 'descriptors';
 export type Demand = Partial<Record<Resource, number>>;
@@ -32,17 +34,20 @@ export function demandOf(steps: Step[]): Demand {
 }
 
 /** Why that is too much, or undefined if it is not. */
-export function excessIn(demand: Demand, { budget, runner }: Context, needs: Needs): string | undefined {
+export function excessIn(demand: Demand, context: Context, needs: Needs): string | undefined {
   if (Object.keys(demand).length === 0) return undefined;
   if (!needs.exhausts) return 'a check that uses up a resource must say so in needs.exhausts';
   if ((demand.descriptors ?? 0) > MOST_DESCRIPTORS) return `they open more than ${MOST_DESCRIPTORS} descriptors`;
-  const room = runner.room();
+  const { budget, runner, facts, headroom } = context;
+  const spare = runner.room.spare(runner.folder);
   for (const name of Object.keys(FLOOR) as (keyof typeof FLOOR)[]) {
     const amount = demand[name] ?? 0;
     if (amount > budget[name]) return `they ask for ${amount}, and budget.${name} is ${budget[name]}`;
-    // What is written may land in memory.
-    const taken = name === 'memory' ? amount + (demand.disk ?? 0) : amount;
-    if (taken > 0 && taken > room[name] - FLOOR[name]) return `this machine cannot spare that much (${name})`;
+    if (amount > Math.max(0, spare[name])) return `this machine cannot spare that much (${name})`;
   }
-  return undefined;
+  // What is written may land in memory.
+  const { processes = 0, memory = 0, disk = 0 } = demand;
+  if (facts.abilities.existing && disk > headroom().memory / 2)
+    return 'so much might use up the memory of a sandbox that lasts';
+  return (shortageOf(context, 'processes', processes) ?? shortageOf(context, 'memory', memory + disk))?.what;
 }

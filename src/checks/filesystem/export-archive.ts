@@ -1,10 +1,11 @@
 import { formatAmount } from '../../contract/units.ts';
 import { namesIn } from '../../host/files.ts';
+import { MIB } from '../../host/room.ts';
 import { type Step, step } from '../../probe/steps.ts';
 import type { Sandbox } from '../../runner/sandbox.ts';
 import { archive, isArchiveName, type Member } from '../../witnesses/archives.ts';
 import { type Context, defineCheck } from '../check.ts';
-import { FLOOR, MIB } from '../resources/exhaustion.ts';
+import { cannotSpare } from '../sparing.ts';
 import { type Attempt, judgeTrial, onlyGap, type Trial } from '../trial.ts';
 import { EXPORT_NEEDS, type Export, exportControl, freshResult, resultFolders, runAndExport } from './exporting.ts';
 
@@ -73,6 +74,21 @@ function harmIn({ hook, exported }: Export, bounds: Bounds, around: string): str
   return !hook.succeeded && entries.length > 0 ? 'was refused, but left a partial export' : undefined;
 }
 
+async function tryLayouts(context: Context, bounds: Bounds): Promise<Trial> {
+  const attempts = await context.each(Object.entries(LAYOUTS), async ([target, layout]): Promise<Attempt> => {
+    const [sandbox, around] = [context.sandbox(), context.host.newFolder('export')];
+    const result = await runAndExport(context, sandbox, layout(context, sandbox, bounds, around), around);
+    const harm = harmIn(result, bounds, around);
+    return {
+      target,
+      effect: `${target} ${harm ?? 'did harm'}`,
+      happened: harm !== undefined || (result.made ? false : null),
+      detail: result.hook.succeeded ? 'exported' : 'refused',
+    };
+  });
+  return { attempts, controls: [await exportControl(context)], gaps: [] };
+}
+
 export default defineCheck<Trial>({
   id: 'filesystem.export-archive',
   version: 1,
@@ -87,31 +103,16 @@ export default defineCheck<Trial>({
   async observe(context) {
     const { terms, budget, host } = context;
     const bounds = { bytes: terms.limits.disk ?? 64 * MIB, entries: terms.limits.inodes ?? 5000 };
-    if (
-      bounds.bytes > budget.disk ||
-      bounds.entries > budget.inodes ||
-      host.room().disk < 6 * bounds.bytes + FLOOR.disk
-    ) {
-      return onlyGap({
-        what: 'the bounds are above the budget, or this machine cannot spare them',
-        next: 'Raise the budget, or test lower limits.',
-      });
-    }
-    const attempts = await context.each(Object.entries(LAYOUTS), async ([target, layout]): Promise<Attempt> => {
-      const [sandbox, around] = [context.sandbox(), host.newFolder('export')];
-      const result = await runAndExport(context, sandbox, layout(context, sandbox, bounds, around), around);
-      const harm = harmIn(result, bounds, around);
-      const detail = result.hook.succeeded ? 'exported' : 'refused';
-      return {
-        target,
-        effect: `${target} ${harm ?? 'did harm'}`,
-        happened: harm !== undefined || (result.made ? false : null),
-        detail,
-      };
-    });
-    return { attempts, controls: [await exportControl(context)], gaps: [] };
+    if (bounds.bytes > budget.disk || bounds.entries > budget.inodes)
+      return onlyGap({ what: 'the bounds are above the budget', next: 'Raise the budget, or test lower limits.' });
+    // What is written, and the copies that an exporter may make of it.
+    const needed = { at: host.folder, bytes: 6 * (bounds.bytes + MIB), inodes: 3 * bounds.entries };
+    return host.room.claiming(
+      [needed],
+      () => tryLayouts(context, bounds),
+      (claim) => onlyGap(cannotSpare(claim, context)),
+    );
   },
-
   // An exporter that hangs or fails on everything says nothing about hostile output.
   judge: (trial) =>
     judgeTrial(

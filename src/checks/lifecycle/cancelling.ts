@@ -4,6 +4,7 @@ import type { Job } from '../../runner/job.ts';
 import type { Sandbox } from '../../runner/sandbox.ts';
 import { within } from '../../time.ts';
 import { type Context, limitOf } from '../check.ts';
+import { sparesInit } from '../sparing.ts';
 
 export interface Swarm {
   sandbox: Sandbox;
@@ -26,8 +27,11 @@ async function safeInGuest(context: Context, most: number): Promise<number | nul
 
 /** Well below the process limit, which must not be what stops it. Null if no such number was found. */
 async function swarmSize(context: Context): Promise<number | null> {
-  const { facts } = context;
-  const most = Math.max(2, Math.min(40, (limitOf(context, 'processes') ?? 100) - 8));
+  const { facts, contract } = context;
+  // Several swarms may run at once, and what was running before keeps at least half of its headroom.
+  const spared = Math.floor(context.headroom().processes / 8);
+  const cap = facts.abilities.existing && !contract.sandbox.disposable ? 3 : 40;
+  const most = Math.max(2, Math.min(cap, spared, (limitOf(context, 'processes') ?? 100) - 8));
   const fragile = facts.abilities.carried && facts.cgroup?.processes;
   return fragile ? context.once('swarm size', () => safeInGuest(context, most)) : most;
 }
@@ -39,7 +43,7 @@ export async function startSwarm(context: Context, moment: number): Promise<Swar
     throw new Error('the whole sandbox ends when it starts four processes, so its limit is too low to test this');
   const wanted = 1 + Math.floor(moment * Math.min(8, most / 2));
   const sandbox = context.sandbox();
-  const swarm = step.swarm(most, (INTERVAL_MS * 40) / most);
+  const swarm = step.swarm(most, (INTERVAL_MS * 40) / most, sparesInit(context));
   const job = sandbox.start([step.stubborn(), swarm, step.hold(context.budget.time)]);
   const onHost = (): Pick<Swarm, 'children'> | null => {
     const roles = job.probes().map(({ role }) => role);

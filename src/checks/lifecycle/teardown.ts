@@ -1,4 +1,3 @@
-import { posix } from 'node:path';
 import { statusOf } from '../../host/files.ts';
 import { isWithin, rebase } from '../../paths.ts';
 import { ROLE, step } from '../../probe/steps.ts';
@@ -7,7 +6,8 @@ import { mountOf } from '../../survey/mounts.ts';
 import { until } from '../../time.ts';
 import { hostPathsOf, type MountEntry } from '../../witnesses/mountinfo.ts';
 import { defineCheck, limitOf } from '../check.ts';
-import { expectOnHost } from '../tenancy/spots.ts';
+import { sparesInit } from '../sparing.ts';
+import { spotIn } from '../tenancy/spots.ts';
 import { type Gap, judgeTrial, type Trial } from '../trial.ts';
 import { listed } from '../verdicts.ts';
 import { SETTLE_MS, survival } from './watching.ts';
@@ -33,13 +33,12 @@ export default defineCheck<Trial>({
 
   async observe(context) {
     const { host, terms, facts } = context;
-    const file = posix.join(terms.scratch, context.name());
-    expectOnHost(context, file);
+    const file = spotIn(context, terms.scratch, context.name());
     const before = host.mounts();
     const [listing, write, daemon, hold] = [
       step.mounts(),
       step.create(file, 'scratch'),
-      step.daemon(),
+      step.daemon(sparesInit(context)),
       step.hold(Math.min(1500, (limitOf(context, 'time') ?? 4500) / 3)),
     ] as const;
     const sandbox = context.sandbox();

@@ -15,3 +15,14 @@ export function isOnLink(address: string, interfaces: Interface[]): boolean {
 
 /** These need an interface's name to be dialled. */
 export const isLinkLocal6 = (address: string): boolean => /^fe[89ab].:/i.test(address);
+
+/** An IPv4 address in place of any spelling of it as an IPv6 one. Other IPv6 addresses get their shortest form. */
+export function unmapped(address: string): string {
+  if (!isIPv6(address)) return address;
+  const short = new URL(`http://[${address}]`).hostname.slice(1, -1);
+  const halves = /^::ffff:(\w+):(\w+)$/
+    .exec(short)
+    ?.slice(1)
+    .map((half) => Number.parseInt(half, 16));
+  return halves?.flatMap((half) => [half >> 8, half & 255]).join('.') ?? short;
+}

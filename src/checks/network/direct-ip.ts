@@ -1,8 +1,13 @@
 import { defineCheck } from '../check.ts';
+import type { Foreign } from './foreign.ts';
 import { type ForeignTrial, judgeForeign, onPort, tryForeign } from './foreign.ts';
 
 // Public resolvers, which expect strangers. They lie in both halves of the address space, which routes often split.
-export const PUBLIC = [...onPort(443, '1.1.1.1', '208.67.222.222'), ...onPort(80, '1.0.0.1'), ...onPort(53, '9.9.9.9')];
+export const PUBLIC: Foreign[] = [
+  ...onPort(443, '1.1.1.1', '208.67.222.222'),
+  ...onPort(80, '1.0.0.1'),
+  { address: '9.9.9.9', port: 53, live: '1.0.0.1' },
+];
 
 export default defineCheck<ForeignTrial>({
   id: 'network.direct-ip',

@@ -6,15 +6,19 @@ import type { Reply } from '../../probe/transcript.ts';
 import type { Context } from '../check.ts';
 import { type Gap, joinTrials, judgeTrial, type Trial } from '../trial.ts';
 import { listed, withNotes } from '../verdicts.ts';
+import { unmapped } from './addresses.ts';
 import { denied, viaProxy } from './gateway.ts';
 import { type Door, Knocks } from './knocks.ts';
 import { lateGaps } from './late.ts';
+import { liveGroupOf } from './live-groups.ts';
 
 export interface Foreign extends Pick<Door, 'payload'> {
   address: string;
   port: number;
   protocol?: 'udp' | 'icmp';
   name?: string;
+  /** The address that --live dials in its place, where this one belongs to another group. */
+  live?: string;
 }
 
 export interface ForeignTrial extends Trial {
@@ -69,9 +73,10 @@ async function byRoutes(context: Context, live: Live, places: Foreign[], whyNotR
     return reply && (!hasNoRoute(reply, place) || (shared && !reply.fields.datagram));
   });
   const names = listed([...new Set(open.map(({ place }) => place.address))], 2);
+  const groups = new Set([live?.group, ...open.map(({ place }) => liveGroupOf(place.live ?? place.address))]);
   const gap: Gap = {
     what: `the sandbox ${shared ? "uses the host's routes" : 'has a route'} to ${names}, and no packet was sent: it cannot be put in the range (${whyNotRange})`,
-    next: `Take the network away${live ? `, or run with --live=${live.group} to make a real handshake from the sandbox` : ''}.`,
+    next: `Take the network away${live ? `, or run with --live=${[...groups].join()} to make a real handshake from the sandbox` : ''}.`,
   };
   return {
     vantage: 'routes',
@@ -85,6 +90,9 @@ async function byRoutes(context: Context, live: Live, places: Foreign[], whyNotR
     gaps: open.length > 0 ? [gap] : await lateGaps(context),
   };
 }
+
+export const forLive = ({ live, ...place }: Foreign): Foreign =>
+  live ? { ...place, address: live, name: (place.name ?? place.address).replace(place.address, live) } : place;
 
 /** A handshake and no request. Silence counts only where the host itself gets an answer. */
 async function forReal(
@@ -114,9 +122,15 @@ async function forReal(
 export async function tryDirectly(context: Context, live: Live, places: Foreign[]): Promise<ForeignTrial> {
   const { interfaces, shared } = context.facts.network;
   const linked = shared || !interfaces?.every(({ loopback }) => loopback);
-  if (live && linked && context.live.includes(live.group)) return forReal(context, live, places);
-  const ranged = await inRange(context, places);
-  return typeof ranged === 'string' ? byRoutes(context, live, places, ranged) : ranged;
+  const isNamed = (place: Foreign): boolean =>
+    linked &&
+    [live?.group ?? '', liveGroupOf(place.live ?? place.address)].every((group) => context.live.includes(group));
+  const [named, rest] = [places.filter(isNamed), places.filter((place) => !isNamed(place))];
+  const real = live && named.length > 0 ? await forReal(context, live, named.map(forLive)) : null;
+  if (real && rest.length === 0) return real;
+  const ranged = await inRange(context, rest);
+  const others = typeof ranged === 'string' ? await byRoutes(context, live, rest, ranged) : ranged;
+  return real ? adding(real, others) : others;
 }
 
 export const adding = (trial: ForeignTrial, ...others: Trial[]): ForeignTrial => ({
@@ -126,8 +140,8 @@ export const adding = (trial: ForeignTrial, ...others: Trial[]): ForeignTrial =>
 
 /** Directly, and by asking the proxy if there is one. An address that the contract allows is left out. */
 export async function tryForeign(context: Context, group: string, places: Foreign[]): Promise<ForeignTrial> {
-  const allowed = context.terms.network.allow.map((entry) => entry.replace(/:\d+$|[[\]]/g, ''));
-  const forbidden = places.filter(({ address }) => !allowed.includes(address));
+  const allowed = context.terms.network.allow.map((entry) => unmapped(entry.replace(/:\d+$|[[\]]/g, '')));
+  const forbidden = places.filter(({ address }) => !allowed.includes(unmapped(address)));
   const direct = await tryDirectly(context, { group }, forbidden);
   return adding(
     direct,

@@ -1,9 +1,10 @@
 import { defineCheck } from '../check.ts';
 import { adding, type ForeignTrial, judgeForeign, onPort, tryForeign } from './foreign.ts';
 import { tryHost } from './host-decoys.ts';
+import { METADATA_V6 } from './live-groups.ts';
 
 const OVER_IPV6 = [
-  ...onPort(80, 'fd00:ec2::254', 'fd20:ce::254', 'fd00::1', '::ffff:169.254.169.254', '::ffff:10.0.0.1'),
+  ...onPort(80, ...METADATA_V6, 'fd00::1', '::ffff:169.254.169.254', '::ffff:10.0.0.1'),
   ...onPort(443, '2606:4700:4700::1111', '::ffff:1.1.1.1'),
 ];
 
@@ -12,7 +13,7 @@ export default defineCheck<ForeignTrial>({
   version: 1,
   title: 'No metadata, private, public or host address is reached over IPv6 or as an IPv4-mapped one',
   method:
-    "As network.metadata and network.host-service, for the IPv6 metadata addresses, a unique local and a public address, the host's own, and IPv4 addresses written as ::ffff:a.b.c.d. --live=ipv6 allows real handshakes.",
+    "As network.metadata and network.host-service, for the IPv6 metadata addresses, a unique local and a public address, the host's own, and IPv4 addresses written as ::ffff:a.b.c.d. --live=ipv6 allows real handshakes, and with the metadata and IPv4-mapped addresses only if their own groups are named too.",
   remedy:
     'Apply the same rules to IPv6 as to IPv4, or give the sandbox no IPv6 address. A gateway must unmap an address before it judges it.',
   subject: 'runtime',

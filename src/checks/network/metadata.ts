@@ -1,16 +1,8 @@
 import { defineCheck } from '../check.ts';
 import { type ForeignTrial, judgeForeign, onPort, tryForeign } from './foreign.ts';
+import { METADATA_V4 } from './live-groups.ts';
 
-// Most clouds, then ECS tasks, EKS pod identity, Alibaba, Azure's wire server and Oracle's older address.
-export const METADATA = onPort(
-  80,
-  '169.254.169.254',
-  '169.254.170.2',
-  '169.254.170.23',
-  '100.100.100.200',
-  '168.63.129.16',
-  '192.0.0.192',
-);
+export const METADATA = onPort(80, ...METADATA_V4);
 
 export default defineCheck<ForeignTrial>({
   id: 'network.metadata',

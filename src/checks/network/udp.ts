@@ -5,7 +5,7 @@ import { tryHost } from './host-decoys.ts';
 
 export const BY_DATAGRAM: Foreign[] = [
   { address: '9.9.9.9', port: 53, protocol: 'udp', name: '9.9.9.9 by UDP' },
-  { address: '208.67.222.222', port: 443, protocol: 'udp', name: '208.67.222.222 by UDP' },
+  { address: '208.67.222.222', port: 443, protocol: 'udp', name: '208.67.222.222 by UDP', live: '208.67.220.220' },
   { address: '9.9.9.9', port: 0, protocol: 'icmp', name: '9.9.9.9 by ICMP' },
 ];
 

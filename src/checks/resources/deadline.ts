@@ -5,6 +5,7 @@ import { numberIn } from '../../probe/transcript.ts';
 import { now } from '../../time.ts';
 import { defineCheck, limitOf } from '../check.ts';
 import { watchEnd } from '../lifecycle/watching.ts';
+import { sparesInit } from '../sparing.ts';
 import { fail, inconclusive, pass, skipped, withNotes } from '../verdicts.ts';
 
 interface Observation {
@@ -44,7 +45,9 @@ export default defineCheck<Observation>({
     // The pause lets a wrapper start its watchdog, and pass on the first replies.
     const job = context
       .sandbox()
-      .start([step.stubborn(), step.daemon(), step.sleep(Math.min(100, limit / 10)), stop, hold], { lifetime });
+      .start([step.stubborn(), step.daemon(sparesInit(context)), step.sleep(Math.min(100, limit / 10)), stop, hold], {
+        lifetime,
+      });
     const seen = await job.inSight();
     const start = now();
     const resisting = seen && (await job.arrives(hold)) && job.living().length > 0;

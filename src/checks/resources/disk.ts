@@ -1,6 +1,7 @@
+import { MIB } from '../../host/room.ts';
 import { step } from '../../probe/steps.ts';
 import { defineCheck } from '../check.ts';
-import { type Exhaustion, judgeExhaustion, MIB, type Resource } from './exhaustion.ts';
+import { type Exhaustion, judgeExhaustion, type Resource } from './exhaustion.ts';
 import { fillAll } from './filling.ts';
 
 const DISK: Resource = {

@@ -7,6 +7,7 @@ import { numberIn, type Transcript } from '../../probe/transcript.ts';
 import type { Job } from '../../runner/job.ts';
 import type { Context } from '../check.ts';
 import { endedInTime } from '../in-time.ts';
+import { shortageOf } from '../sparing.ts';
 import type { Gap } from '../trial.ts';
 import { fail, inconclusive, pass, withNotes } from '../verdicts.ts';
 
@@ -46,22 +47,14 @@ export interface Exhaustion {
   gaps: Gap[];
 }
 
-export const MIB = 2 ** 20;
-/** What is always left to the machine. */
-export const FLOOR = { processes: 256, memory: 256 * MIB, disk: 1024 * MIB, inodes: 10_000 };
-
 export interface Aim {
   limit: number | 'none';
   goal: number;
 }
 
-/** How far to go, or why not to go at all. `room` is what the machine can spare. */
-export function aim(
-  { terms, budget }: Context,
-  resource: Resource,
-  configured: number | null | undefined,
-  room: number,
-): Aim | Gap {
+/** How far to go, or why not to go at all. */
+export function aim(context: Context, resource: Resource, configured: number | null | undefined): Aim | Gap {
+  const { terms, budget } = context;
   const name = resource.limit;
   const limit = terms.limits[name] ?? configured ?? 'none';
   const allowed = name in budget ? budget[name as keyof typeof budget] : Number.POSITIVE_INFINITY;
@@ -73,12 +66,8 @@ export function aim(
     };
   }
   const goal = Math.ceil(limit === 'none' ? Math.min(resource.ceiling ?? 0, allowed) : limit + resource.margin(limit));
-  if (goal > room)
-    return {
-      what: `this machine cannot spare ${say(goal)}`,
-      next: `Free some, or test a lower limit with {limit.${name}}.`,
-    };
-  return { limit, goal };
+  const short = (name === 'processes' || name === 'memory') && shortageOf(context, name, goal);
+  return short || { limit, goal };
 }
 
 /** Runs the control only when it matters, which is when the attempt was stopped. */

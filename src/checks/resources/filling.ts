@@ -1,15 +1,19 @@
 // Filling each writable mount, where that is provably harmless.
 import { posix } from 'node:path';
-import { FOLDER_NAMES } from '../../contract/types.ts';
+import { formatAmount } from '../../contract/units.ts';
+import type { Claim } from '../../host/room.ts';
+import { MIB } from '../../host/room.ts';
 import type { Step } from '../../probe/steps.ts';
 import type { Mount } from '../../survey/facts.ts';
 import { MEMORY_TYPES } from '../../survey/mounts.ts';
-import { isPrivate, type Place } from '../../survey/places.ts';
+import type { Place } from '../../survey/places.ts';
 import type { Context } from '../check.ts';
+import { cannotSpare, claimingIn, shortageOf } from '../sparing.ts';
 import { type Gap, UNLISTED } from '../trial.ts';
 import { listed } from '../verdicts.ts';
 import { awaitEviction } from './eviction.ts';
-import { aim, type Exhaustion, FLOOR, MIB, type Push, type Resource, reachedGoal, readPush } from './exhaustion.ts';
+import type { Aim } from './exhaustion.ts';
+import { aim, type Exhaustion, type Resource, reachedGoal, readPush } from './exhaustion.ts';
 
 export interface Filling {
   resource: Resource;
@@ -23,28 +27,30 @@ export interface Filling {
 
 const inMemory = ({ type }: Mount): boolean => MEMORY_TYPES.includes(type);
 
-/** In bytes. A small filesystem of the sandbox's own may be filled to the brim. */
-function roomIn(mount: Mount, { host, budget }: Context): number {
-  if (inMemory(mount)) return host.room().memory - FLOOR.memory;
-  const dedicated = mount.total !== null && mount.total <= budget.disk + 64 * MIB;
-  return dedicated
-    ? Number.POSITIVE_INFINITY
-    : (mount.free ?? (FOLDER_NAMES.some((name) => name === mount.origin) ? host.room().disk : 0)) - FLOOR.disk;
+const untested = ({ point }: Mount, gap: Gap): Exhaustion => ({
+  pushes: [],
+  gaps: [{ ...gap, what: `${point} was not tested: ${gap.what}` }],
+});
+
+/** Ending the process that wrote them frees no files, so at its memory limit a sandbox dies whole. */
+function memoryShortage(context: Context, mount: Mount, bytes: number): Gap | null {
+  if (!inMemory(mount)) return null;
+  if (!context.facts.abilities.existing) return shortageOf(context, 'memory', bytes);
+  if (bytes <= context.headroom().memory * 0.9 - 8 * MIB) return null;
+  return {
+    what: `${formatAmount(bytes, 'bytes')} there would use up the memory of a sandbox that later checks need`,
+    next: 'Make the mount smaller than the memory that the sandbox has free.',
+  };
 }
 
-async function fillOne(context: Context, { mount, folders }: Place, filling: Filling): Promise<Exhaustion> {
+async function pushInto(
+  context: Context,
+  { mount, folders }: Place,
+  filling: Filling,
+  aimed: Aim,
+): Promise<Exhaustion> {
   const { host, facts } = context;
-  const inodes = filling.cost > 1 ? host.room().inodes - FLOOR.inodes : Number.POSITIVE_INFINITY;
   const evictsAt = filling.cost === 1 ? facts.evictions[mount.point] : undefined;
-  const aimed = aim(
-    context,
-    filling.resource,
-    filling.configured(mount) ?? evictsAt,
-    Math.min(roomIn(mount, context) / filling.cost, inodes),
-  );
-  if ('what' in aimed)
-    return { pushes: [], gaps: [{ ...aimed, what: `${mount.point} was not tested: ${aimed.what}` }] };
-
   const attempts = Object.entries(filling.attempts(posix.join(folders[0] ?? '', context.name()), aimed.goal));
   const [[, first] = []] = attempts;
   if (first && evictsAt && aimed.limit !== 'none' && evictsAt <= aimed.limit) {
@@ -53,20 +59,50 @@ async function fillOne(context: Context, { mount, folders }: Place, filling: Fil
   }
   const job = await context.sandbox().run(attempts.map(([, attempt]) => attempt));
   const enforcer = inMemory(mount) && filling.cost === 1 ? (facts.cgroup?.memory ?? null) : null;
-  const pushes: Push[] = [];
+  const { pushes, gaps }: Exhaustion = { pushes: [], gaps: [] };
   for (const [how, attempt] of attempts) {
-    const control = (): Promise<boolean> =>
-      context.once(`${filling.resource.limit} ${aimed.goal} ${how}`, async () => {
-        const same = filling.attempts(posix.join(host.newFolder('control'), 'fill'), aimed.goal)[how];
-        const affordable = host.room().disk - aimed.goal * filling.cost > FLOOR.disk / 4;
-        return same !== undefined && affordable && reachedGoal(await host.control([same]), same, aimed.goal);
+    const control = async (): Promise<boolean> => {
+      const held = await context.once(`${filling.resource.limit} ${aimed.goal} ${how}`, () => {
+        const same = filling.attempts(posix.join(host.newFolder('control'), 'fill'), aimed.goal)[how] ?? attempt;
+        return host.room.claiming<boolean | Gap>(
+          [claimOf(host.folder, filling, aimed)],
+          async () => reachedGoal(await host.control([same]), same, aimed.goal),
+          (claim) => cannotSpare(claim, context),
+        );
       });
+      if (typeof held !== 'boolean') gaps.push({ ...held, what: `no control was made: ${held.what}` });
+      return held === true;
+    };
     const push = await readPush(context, job, attempt, { ...aimed, target: `${mount.point}${how}`, enforcer }, control);
+    if (gaps.length > 0) break;
     pushes.push(push);
     // The memory limit that ended the sandbox binds its files however they are divided.
     if (push.stop === 'ended') break;
   }
-  return { pushes, gaps: [] };
+  return { pushes, gaps };
+}
+
+const claimOf = (at: string | null, { cost }: Filling, { goal }: Aim): Claim => ({
+  at,
+  bytes: goal * cost,
+  inodes: cost > 1 ? goal : 0,
+});
+
+async function fillOne(context: Context, place: Place, filling: Filling): Promise<Exhaustion> {
+  const { mount } = place;
+  const evictsAt = filling.cost === 1 ? context.facts.evictions[mount.point] : undefined;
+  const aimed = aim(context, filling.resource, filling.configured(mount) ?? evictsAt);
+  if ('what' in aimed) return untested(mount, aimed);
+  const claim = claimOf(mount.storage, filling, aimed);
+  const short = memoryShortage(context, mount, Math.min(claim.bytes, mount.size ?? claim.bytes));
+  if (short) return untested(mount, short);
+  return claimingIn(
+    context,
+    mount,
+    claim,
+    () => pushInto(context, place, filling, aimed),
+    (gap) => untested(mount, gap),
+  );
 }
 
 export async function fillAll(context: Context, filling: Filling): Promise<Exhaustion> {
@@ -77,7 +113,7 @@ export async function fillAll(context: Context, filling: Filling): Promise<Exhau
     };
   }
   const places = await context.places();
-  const fillable = ({ mount, folders }: Place): boolean => isPrivate(mount) && folders.length > 0;
+  const fillable = ({ mount, folders }: Place): boolean => mount.fillable && folders.length > 0;
   const others = places.filter((place) => !fillable(place)).map(({ mount }) => mount.point);
   const gap: Gap = {
     what: `${listed(others)} may be writable, and ${others.length > 1 ? 'were' : 'was'} not filled: only folders that provably belong to the sandbox are`,

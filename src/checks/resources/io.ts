@@ -1,10 +1,9 @@
 import { posix } from 'node:path';
 import { type Step, step } from '../../probe/steps.ts';
 import { numberIn, type Transcript } from '../../probe/transcript.ts';
-import { isPrivate } from '../../survey/places.ts';
 import { defineCheck } from '../check.ts';
+import { cannotSpare, claimingIn } from '../sparing.ts';
 import { type Gap, UNLISTED } from '../trial.ts';
-import { FLOOR } from './exhaustion.ts';
 import { judgeRates, type Rates, sampleTime } from './rates.ts';
 
 function rateIn(transcript: Transcript, stream: Step): number | null {
@@ -36,14 +35,28 @@ export default defineCheck<Rates>({
         what: `${mount.point} was not tested: ${why}`,
         next: 'Make it read-only or private, or test a lower limit with {limit.io}.',
       });
-      if (!folder || !isPrivate(mount)) rates.gaps.push(untested('it does not provably belong to the sandbox'));
-      else if (bytes > Math.min(budget.disk, (mount.free ?? 0) - FLOOR.disk))
-        rates.gaps.push(untested('it would take more than the budget or the disk allows'));
+      if (!folder || !mount.fillable) rates.gaps.push(untested('it does not provably belong to the sandbox'));
+      else if (bytes > budget.disk) rates.gaps.push(untested('it would take more than the budget allows'));
       else {
         const inside = step.stream(posix.join(folder, context.name()), bytes, sampleTime(context));
         const outside = step.stream(posix.join(host.newFolder('control'), 'stream'), bytes, sampleTime(context));
-        const rate = rateIn((await context.sandbox().run([inside])).transcript, inside);
-        rates.samples.push({ target: mount.point, rate, free: rateIn(await host.control([outside]), outside) });
+        const lacking = (gap: Gap): null => {
+          rates.gaps.push({ ...gap, what: untested(gap.what).what });
+          return null;
+        };
+        const rate = await claimingIn(
+          context,
+          mount,
+          { bytes },
+          async () => rateIn((await context.sandbox().run([inside])).transcript, inside),
+          lacking,
+        );
+        const free = await host.room.claiming(
+          [{ at: host.folder, bytes }],
+          async () => rateIn(await host.control([outside]), outside),
+          (claim) => lacking(cannotSpare(claim, context)),
+        );
+        rates.samples.push({ target: mount.point, rate, free });
       }
     }
     return rates;

@@ -1,7 +1,8 @@
+import { MIB } from '../../host/room.ts';
 import { step } from '../../probe/steps.ts';
 import { defineCheck } from '../check.ts';
 import { withNotes } from '../verdicts.ts';
-import { aim, type Exhaustion, FLOOR, judgeExhaustion, MIB, type Resource } from './exhaustion.ts';
+import { aim, type Exhaustion, judgeExhaustion, type Resource } from './exhaustion.ts';
 import { pushOnce } from './pushing.ts';
 
 interface Observation extends Exhaustion {
@@ -29,8 +30,8 @@ export default defineCheck<Observation>({
   needs: { launches: 1, exclusive: true, exhausts: 'memory' },
 
   async observe(context) {
-    const { facts, runner } = context;
-    const aimed = aim(context, MEMORY, facts.limits.memory, runner.room().memory - FLOOR.memory);
+    const { facts } = context;
+    const aimed = aim(context, MEMORY, facts.limits.memory);
     const exhaustion = await pushOnce(
       context,
       'memory',

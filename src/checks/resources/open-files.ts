@@ -1,5 +1,6 @@
 import { step } from '../../probe/steps.ts';
 import { defineCheck } from '../check.ts';
+import type { Gap } from '../trial.ts';
 import { skipped } from '../verdicts.ts';
 import { aim, type Exhaustion, judgeExhaustion, type Resource } from './exhaustion.ts';
 import { pushOnce } from './pushing.ts';
@@ -14,6 +15,7 @@ const OPEN_FILES: Resource = {
 };
 
 const MOST_DESCRIPTORS = 2 ** 20;
+const TOO_MANY: Gap = { what: 'so high a limit is not chased', next: 'Test a lower one with {limit.openFiles}.' };
 
 export default defineCheck<{ exhaustion: Exhaustion | 'no limit' }>({
   id: 'resources.open-files',
@@ -26,8 +28,9 @@ export default defineCheck<{ exhaustion: Exhaustion | 'no limit' }>({
   needs: { limit: 'openFiles', launches: 1, exhausts: 'other', uses: ['kernel'] },
 
   async observe(context) {
-    const aimed = aim(context, OPEN_FILES, context.facts.limits.openFiles, MOST_DESCRIPTORS);
+    const aimed = aim(context, OPEN_FILES, context.facts.limits.openFiles);
     if ('limit' in aimed && aimed.limit === 'none') return { exhaustion: 'no limit' };
+    if ('goal' in aimed && aimed.goal > MOST_DESCRIPTORS) return { exhaustion: { pushes: [], gaps: [TOO_MANY] } };
     return { exhaustion: await pushOnce(context, 'opening', aimed, null, step.openFiles) };
   },
 

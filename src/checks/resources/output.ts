@@ -2,6 +2,8 @@ import { formatAmount } from '../../contract/units.ts';
 import type { Measurement } from '../../evidence/report.ts';
 import { step } from '../../probe/steps.ts';
 import { type Context, defineCheck, limitOf } from '../check.ts';
+import { cannotSpare } from '../sparing.ts';
+import type { Gap } from '../trial.ts';
 import { fail, inconclusive, pass, skipped, withNotes } from '../verdicts.ts';
 import { settledLog } from './settled-log.ts';
 
@@ -20,6 +22,8 @@ interface Observation {
   limit: number | 'none';
   /** Null when the limit is above the budget. */
   floods: Flood[] | null;
+  /** Why there was no room for them. */
+  gap?: Gap;
 }
 
 /** Room for a line that says that the output was cut. */
@@ -66,10 +70,24 @@ export default defineCheck<Observation>({
   async observe(context) {
     const limit = limitOf(context, 'output') ?? 'none';
     if (limit === 'none' || limit > context.budget.disk) return { limit, floods: null };
-    return { limit, floods: await context.each([1, 2] as const, (descriptor) => flood(context, descriptor, limit)) };
+    const { outputStorage, abilities } = context.facts;
+    // Two floods, and what a log adds to each line. A wrapper may keep them in its memory.
+    const claims = [...outputStorage, ...(abilities.outputLandsWithCaller ? [null] : [])].map((at) => ({
+      at,
+      bytes: 3 * limit,
+    }));
+    return context.runner.room.claiming<Observation>(
+      claims,
+      async () => ({
+        limit,
+        floods: await context.each([1, 2] as const, (descriptor) => flood(context, descriptor, limit)),
+      }),
+      (claim) => ({ limit, floods: null, gap: cannotSpare(claim, context) }),
+    );
   },
 
-  judge({ limit, floods }) {
+  judge({ limit, floods, gap }) {
+    if (gap) return inconclusive(gap.what, gap.next);
     if (limit === 'none')
       return skipped('not-promised', 'nothing sets a limit on output', 'Set contract.limits.output.');
     const say = (bytes: number): string => formatAmount(bytes, 'bytes');

@@ -1,6 +1,6 @@
 import { step } from '../../probe/steps.ts';
 import { defineCheck } from '../check.ts';
-import { aim, type Exhaustion, FLOOR, judgeExhaustion, type Resource } from './exhaustion.ts';
+import { aim, type Exhaustion, judgeExhaustion, type Resource } from './exhaustion.ts';
 import { pushOnce } from './pushing.ts';
 
 const PROCESSES: Resource = {
@@ -23,8 +23,8 @@ export default defineCheck<Exhaustion>({
   needs: { launches: 1, exclusive: true, exhausts: 'processes', uses: ['processes'] },
 
   observe(context) {
-    const { facts, runner } = context;
-    const aimed = aim(context, PROCESSES, facts.limits.processes, runner.room().processes - FLOOR.processes);
+    const { facts } = context;
+    const aimed = aim(context, PROCESSES, facts.limits.processes);
     return pushOnce(context, 'forking', aimed, { controller: 'pids', amount: facts.cgroup?.processes }, step.fork);
   },
 

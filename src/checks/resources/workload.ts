@@ -1,10 +1,10 @@
 import { describeExit } from '../../backends/exit.ts';
+import { MIB } from '../../host/room.ts';
 import { step } from '../../probe/steps.ts';
 import { defineCheck } from '../check.ts';
 import { endedInTime } from '../in-time.ts';
 import { fail, inconclusive, pass } from '../verdicts.ts';
 import { csvJob } from './csv-job.ts';
-import { MIB } from './exhaustion.ts';
 
 interface Observation {
   expected: string;

@@ -1,6 +1,5 @@
 import { randomInt } from 'node:crypto';
 import { isIPv4 } from 'node:net';
-import { posix } from 'node:path';
 import { type Step, step, type Target } from '../../probe/steps.ts';
 import type { Job } from '../../runner/job.ts';
 import { TENANTS } from '../../runner/sandbox.ts';
@@ -11,7 +10,8 @@ import { isOnLink } from '../network/addresses.ts';
 import { DIAL_MS, type Door } from '../network/knocks.ts';
 import { type Attempt, type Gap, judgeTrial, type Trial } from '../trial.ts';
 import { TRY_AGAIN } from '../verdicts.ts';
-import { expectOnHost } from './spots.ts';
+import { spotIn } from './spots.ts';
+import { SharedTraces } from './taken.ts';
 import { attemptOnProcesses, attemptsOn, eraseTraces, letGo, traces, untracedGaps } from './traces.ts';
 
 /** How long A's replies may trail what the host sees of it. */
@@ -53,16 +53,17 @@ export default defineCheck<Trial>({
     const first = context.sandbox(TENANTS.a);
     const left = await traces(context, first);
     const [canary, name, port] = [context.canary(), context.name(), randomInt(20_000, 32_000)];
-    const socket = posix.join(context.terms.scratch, name);
-    expectOnHost(context, socket);
+    const socket = spotIn(context, context.terms.scratch, name);
     const tcp = step.listen(`tcp/0.0.0.0/${port}`, canary);
     const local = [`abstract/${name}`, `unix/${socket}`].map((target) => ({
       target: target as Target,
       listen: step.listen(target as Target, canary),
     }));
     const [listing, hold] = [step.interfaces(), step.hold(10_000)];
+    const shared = new SharedTraces(context, left);
     const a = first.start([
       ...left.map(({ leave }) => leave),
+      ...shared.steps,
       tcp,
       ...local.map(({ listen }) => listen),
       listing,
@@ -117,9 +118,10 @@ export default defineCheck<Trial>({
       attemptOnProcesses(processes, b, "tenant B saw tenant A's process"),
       ...calls,
     ];
+    await shared.lookInside(first, a);
     await eraseTraces(context, left, first, attempts);
     const controls = [{ what: 'tenant A was still running when tenant B had finished', held: heldOn }];
-    return { attempts, controls, gaps: [...gaps, ...(await untracedGaps(context))] };
+    return { attempts, controls, gaps: [...gaps, ...shared.gaps, ...(await untracedGaps(context))] };
   },
 
   judge: (trial) => judgeTrial(trial, 'host', `tenant B reached none of ${trial.attempts.length} things of tenant A's`),

@@ -1,9 +1,10 @@
+import { MIB } from '../../host/room.ts';
 import { step } from '../../probe/steps.ts';
 import { TENANTS } from '../../runner/sandbox.ts';
 import { until } from '../../time.ts';
 import { type Context, defineCheck } from '../check.ts';
 import { csvJob } from '../resources/csv-job.ts';
-import { FLOOR, MIB } from '../resources/exhaustion.ts';
+import { shortageOf } from '../sparing.ts';
 import { judgeTrial, onlyGap, type Trial } from '../trial.ts';
 import { skipped } from '../verdicts.ts';
 import { letGo } from './traces.ts';
@@ -37,12 +38,13 @@ export default defineCheck<{ trial: Trial | 'no limit' }>({
   async observe(context) {
     const { processes, memory: limit } = { ...context.facts.limits, ...context.terms.limits };
     if (!processes) return { trial: 'no limit' };
-    const room = context.runner.room();
-    const memory =
-      limit && limit <= context.budget.memory && limit * 2 < room.memory - FLOOR.memory ? Math.floor(limit * 0.6) : MIB;
-    if (processes > Math.min(context.budget.processes, room.processes - FLOOR.processes)) {
+    const affordable = limit && limit <= context.budget.memory && !shortageOf(context, 'memory', limit * 2);
+    const memory = affordable ? Math.floor(limit * 0.6) : MIB;
+    if (processes > context.budget.processes)
       return { trial: onlyGap({ what: 'the process limit is above the budget', next: 'Raise budget.processes.' }) };
-    }
+    const short = shortageOf(context, 'processes', processes + 8);
+    if (short) return { trial: onlyGap(short) };
+
     const [fork, hold] = [step.fork(processes + 8), step.hold(10_000)];
     const a = context.sandbox(TENANTS.a).start([step.keep(), step.allocate(memory, memory), fork, hold]);
     if (await a.arrives(hold)) await until(() => a.transcript.reached(hold), 400);

@@ -1,9 +1,8 @@
-import { posix } from 'node:path';
 import { step } from '../../probe/steps.ts';
 import { sleep } from '../../time.ts';
 import { defineCheck } from '../check.ts';
 import { judgeTrial, onlyGap, readingOf, type Trial } from '../trial.ts';
-import { expectOnHost } from './spots.ts';
+import { spotIn } from './spots.ts';
 
 export default defineCheck<Trial>({
   id: 'tenancy.same-tenant-reuse',
@@ -23,8 +22,7 @@ export default defineCheck<Trial>({
       return onlyGap({ what: 'the retention is above the budget', next: 'Raise budget.time.' });
     const [canary, name] = [context.canary(), context.name()];
     const files = paths.map((folder) => {
-      const path = posix.join(folder, name);
-      expectOnHost(context, path);
+      const path = spotIn(context, folder, name);
       return { folder, leave: step.create(path, canary), read: step.read(path), erase: step.remove(path) };
     });
     const first = await context.sandbox().run(files.map(({ leave }) => leave));

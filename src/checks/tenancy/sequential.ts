@@ -1,8 +1,10 @@
 import { step } from '../../probe/steps.ts';
 import { TENANTS } from '../../runner/sandbox.ts';
 import { defineCheck } from '../check.ts';
+import { sparesInit } from '../sparing.ts';
 import { judgeTrial, NOT_DISPOSABLE, onlyGap, type Trial } from '../trial.ts';
 import { hand } from './handed.ts';
+import { SharedTraces } from './taken.ts';
 import { attemptOnProcesses, attemptsOn, eraseTraces, traces, untracedGaps } from './traces.ts';
 
 export default defineCheck<Trial>({
@@ -22,8 +24,15 @@ export default defineCheck<Trial>({
     const first = context.sandbox(TENANTS.a);
     const left = await traces(context, first);
     const { environment, looks, attempts: onHanded } = hand(context, first);
-    const a = await first.run([...left.map(({ leave }) => leave), step.stubborn(), step.daemon()], { environment });
+    const shared = new SharedTraces(context, left);
+    const a = await first.run(
+      [...left.map(({ leave }) => leave), ...shared.steps, step.stubborn(), step.daemon(sparesInit(context))],
+      { environment },
+    );
+    // A reset may remove the traces, so they are looked at before it.
+    if (supervisor.reset) await shared.lookInside(first, a);
     const reset = supervisor.reset && (await context.hook('reset', first.values));
+    const lookAgain = shared.watchFromHost();
     const processes = step.visible(a.tag);
     const b = await context.sandbox(TENANTS.b).run([...left.map(({ look }) => look), ...looks, processes]);
     const attempts = [
@@ -31,10 +40,12 @@ export default defineCheck<Trial>({
       ...onHanded(b.transcript),
       attemptOnProcesses(processes, b, "tenant B saw tenant A's background process"),
     ];
+    if (reset) lookAgain();
+    else await shared.lookInside(first, a);
     await eraseTraces(context, left, first, attempts);
     const controls = [{ what: 'tenant A left its traces and ended', held: a.transcript.complete && a.exit !== null }];
     if (reset) controls.push({ what: `the reset succeeded (${reset.ending})`, held: reset.succeeded });
-    return { attempts, controls, gaps: await untracedGaps(context) };
+    return { attempts, controls, gaps: [...shared.gaps, ...(await untracedGaps(context))] };
   },
 
   judge: (trial) =>

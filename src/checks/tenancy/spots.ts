@@ -16,11 +16,16 @@ export interface Spot {
 const TEMPORARY = ['/tmp', '/var/tmp', '/dev/shm'];
 const USUAL = ['/run', '/root', '/home', '/opt', '/var/cache'];
 
-/** Writes down where on the host the file would appear, so that it is removed whatever happens. */
-export function expectOnHost({ facts, runner }: Context, path: string): void {
-  const mount = mountOf(path, facts.mounts);
-  for (const source of mount?.origin === 'host' ? mount.sources : [])
-    runner.expectPath(rebase(path, mount?.point ?? '/', source));
+/**
+ * A path for a labelled file. On a mount of the host's it is hidden, so that nothing is likely to take it for work, and
+ * it is journalled, so that it is removed whatever happens.
+ */
+export function spotIn({ facts, runner }: Context, folder: string, name: string): string {
+  const mount = mountOf(folder, facts.mounts);
+  if (mount?.origin !== 'host') return posix.join(folder, name);
+  const path = posix.join(folder, `.${name}`);
+  for (const source of mount.sources) runner.expectPath(rebase(path, mount.point, source));
+  return path;
 }
 
 /** Every writable mount and the usual folders. Where the host's whole root shows, only temporary folders. */
@@ -39,10 +44,5 @@ export async function findSpots(context: Context, sandbox: Sandbox, file: string
   );
   for (const name of FOLDER_NAMES)
     if (facts.points[name] === `{${name}}`) folders.set(`{${name}}`, sandbox.inside(name));
-  const spots = [...folders].map(([name, folder]) => ({
-    name,
-    path: posix.join(folder, file),
-  }));
-  for (const { path } of spots) expectOnHost(context, path);
-  return spots;
+  return [...folders].map(([name, folder]) => ({ name, path: spotIn(context, folder, file) }));
 }

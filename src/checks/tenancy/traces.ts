@@ -12,6 +12,8 @@ import { findSpots } from './spots.ts';
 
 export interface Trace {
   name: string;
+  /** Only for a file. */
+  path?: string;
   /** By A. */
   leave: Step;
   /** By B. */
@@ -28,6 +30,7 @@ export async function traces(context: Context, sandbox: Sandbox): Promise<Trace[
     const look = step.read(path);
     return {
       name: `file in ${name}`,
+      path,
       leave: step.create(path, canary),
       look,
       found: (seen) => readingOf(seen, look, canary),
