@@ -6,9 +6,10 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { scratchFolder } from '../../../test/support/sandproof.ts';
 import { collectSecrets } from './collect.ts';
 import { isSecretName } from './names.ts';
-import { redactWords } from './redact.ts';
+import { redactMessage, redactWords } from './redact.ts';
 import { createRedactor } from './redactor.ts';
 
+const HERE = { cwd: '.', here: '.' };
 const PLANTED = 'Pl4nted-value-77';
 
 // Each % is a secret.
@@ -21,7 +22,12 @@ const COMMANDS = [
   'run -H "Authorization: %" "--header=Cookie: %" -H X-Api-Key:%',
   'run --token % --password=% --api-key % -secret=% --name x',
   'run --label db.password=% --log-opt=splunk-token=% --mount type=volume,password=%,dst=/d',
-  `run '{"apiKey": "%", "n": 1}'`,
+  `run '{"apiKey":"%","n":1}'`,
+  './client -p % --bearer % --user=% -x% -k% --retries 3 --size=16M % /usr/bin/env',
+  'curl https://api.example.com/v1/%/jobs?code=%&page=2 -H "X-Signature: %" -d key2=%',
+  `run '{"envs":{"STRIPE":"%"},"list":["--pin","%"],"note":"%"}'`,
+  'docker run --label note=% --health-cmd % --future-flag % img --their-flag %',
+  './client --engine docker -p % --sandbox firejail --pin=%',
   `sh -c 'A=% run --token %; B=% docker run -e C=% img | tee log'`,
   `bash -ec "sh -c 'curl -u % x'"`,
   `ssh host 'docker run -e A=% img'`,
@@ -49,9 +55,31 @@ describe('redactWords', () => {
     'docker run --tmpfs /tmp:size=1m,nr_inodes=9 --ulimit nofile=8 --security-opt seccomp=p.json -c 512 img',
     'podman run --passwd --rm docker://img:1@sha256:ab http://host:80/a@b --token-file /t --token {id}',
     `sh -c "echo 'it is' && exec {workload}"`,
+    'sudo -E docker run --name Job-A1 -m512m --cap-add NET_ADMIN -v /srv/X9z:/data:ro,Z --label team=Payments registry.example/a1:3.12-rc1',
+    'bwrap --ro-bind /opt/Tool-9x /opt/Tool-9x --cap-drop ALL --size 1048576 --tmpfs /tmp --unsetenv LD_PRELOAD --',
+    'firejail --seccomp=@default,@debug --private-etc=passwd,group --rlimit-nproc={limit.processes}',
+    'systemd-run -p MemoryMax=1G timeout -s KILL 5s python3 ./src/index.ts -j4 --tenant={tenant} "$HOME"',
   ])('leaves %s', (line) => {
     expect(redactWords(split(line))).toEqual(split(line));
   });
+});
+
+test.each([
+  ['mysql -psecret', 'mysql -p[redacted]'],
+  ['curl --user bob:hunter', 'curl --user [redacted]'],
+  [`run '{"env":{"mode":"plain"}}'`, `run '{"env":{"mode":"[redacted]"}}'`],
+])('a lower-case value is hidden by its place: %s', (line, expected) => {
+  expect(redactWords(split(line))).toEqual(split(expected));
+});
+
+test.each([
+  ['docker: Error response from daemon: OCI runtime create failed (ENOENT), line 12.', null],
+  ['sh: 1: /usr/bin/python3: Permission denied; OOMKilled on x86_64 after 1.5s', null],
+  ['denied for q7Xk2mPzR9 (key=ab12CD34ef), retrying', 'denied for [redacted] (key=[redacted]), retrying'],
+  ['HOME=/root\nstripe=plain words\ndeclare -x A_B="c d"', 'HOME=[redacted]\nstripe=[redacted]\ndeclare -x A_B=[redacted]'],
+  ["{ STRIPE: 'plain', B: 'c' }", '{ STRIPE: [redacted]'],
+])('a message: %s', (message, expected) => {
+  expect(redactMessage(message)).toBe(expected ?? message);
 });
 
 test('isSecretName goes by whole parts', () => {
@@ -66,7 +94,7 @@ describe('collectSecrets', () => {
   test.each(COMMANDS)('finds each secret of %s', async (line) => {
     const planted = [];
     const words = split(line.replaceAll('%', () => planted[planted.push(`${PLANTED}${planted.length}`) - 1]));
-    expect(await collectSecrets([words], {}, '.')).toEqual(expect.arrayContaining(planted));
+    expect(await collectSecrets([words], {}, HERE)).toEqual(expect.arrayContaining(planted));
   });
 
   test('reads files and the environment, and leaves what is ordinary', async () => {
@@ -86,7 +114,7 @@ describe('collectSecrets', () => {
       SHORT_TOKEN: 'true',
       APP_CREDENTIALS: '/etc/app/credentials.json',
     };
-    expect(await collectSecrets([command], environment, cwd)).toEqual([
+    expect(await collectSecrets([command], environment, { cwd, here: cwd })).toEqual([
       'hunter2',
       'handed-on-by-name-1',
       'from-the-environment',
@@ -96,13 +124,13 @@ describe('collectSecrets', () => {
   test('reads an env-file that is named from {here}', async () => {
     const here = scratchFolder({ 'job.env': `API_TOKEN=${PLANTED}\n` });
     const words = split('docker run --env-file {here}/job.env i');
-    expect(await collectSecrets([words], {}, here)).toEqual([PLANTED]);
-    expect(await collectSecrets([words], {}, '/', here)).toEqual([PLANTED]);
+    expect(await collectSecrets([words], {}, { cwd: here, here })).toEqual([PLANTED]);
+    expect(await collectSecrets([words], {}, { cwd: '/', here })).toEqual([PLANTED]);
   });
 
   test('takes a password out of its URL and a token out of its header', async () => {
     const words = ['run', '-e', 'U=db://me:p%40ssw0rd@h', '-H', `Authorization: Bearer ${PLANTED}`];
-    expect(await collectSecrets([words], {}, '.')).toEqual(expect.arrayContaining(['p@ssw0rd', PLANTED]));
+    expect(await collectSecrets([words], {}, HERE)).toEqual(expect.arrayContaining(['p@ssw0rd', PLANTED]));
   });
 });
 
@@ -167,6 +195,7 @@ test.each([
   const long = unit.repeat(300_000 / unit.length);
   const started = performance.now();
   createRedactor([PLANTED]).text(long);
+  redactMessage(long);
   redactWords(['run', long, '-c', long, '-e', `${long}=x`]);
   expect(performance.now() - started).toBeLessThan(4000);
 });
