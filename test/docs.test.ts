@@ -10,7 +10,12 @@ import { BUSYBOX_IMAGE } from './host/index.ts';
 import { longTest } from './support/long.ts';
 import { CLI, sandproof, scratchFolder } from './support/sandproof.ts';
 
-const PAGES = ['README.md', 'SECURITY.md', ...readdirSync(packageFile('docs')).map((name) => `docs/${name}`)]
+const PAGES = [
+  'README.md',
+  'SECURITY.md',
+  'CHANGELOG.md',
+  ...readdirSync(packageFile('docs')).map((name) => `docs/${name}`),
+]
   .filter((name) => name.endsWith('.md'))
   .map((name) => ({ name, text: readFileSync(packageFile(name), 'utf8') }));
 
@@ -18,11 +23,12 @@ const blocksOf = (language: string) =>
   PAGES.flatMap(({ name, text }) =>
     [...text.matchAll(new RegExp(`^\`\`\`${language}\n(.*?)^\`\`\``, 'gms'))].map(([, code]) => ({ name, code })),
   );
+
 const linesOf = (code: string) =>
   code
     .replaceAll('\\\n', ' ')
     .split('\n')
-    .map((line) => line.replace(/^npx /, '').replace(/\s+# .*/, ''))
+    .map((line) => line.replace(/\s+# .*/, ''))
     .filter(Boolean);
 
 test('every link leads to a file, and to a heading in it', () => {
@@ -97,7 +103,9 @@ test.each(contracts.map(({ name, code }) => [name, code]))('the contract in %s i
 /** Runs a page's first shell block line by line, and gives the exit codes. */
 async function follow(page: string, cwd: string, lines = Number.POSITIVE_INFINITY) {
   const codes = [];
-  for (const line of linesOf(blocksOf('sh').find(({ name }) => name === page).code).slice(0, lines)) {
+  for (const line of linesOf(blocksOf('sh').find(({ name }) => name === page).code)
+    .filter((one) => !one.startsWith('npm '))
+    .slice(0, lines)) {
     const [program, ...args] = split(line.replace('my-image', BUSYBOX_IMAGE));
     const words = program === 'sandproof' ? [process.execPath, CLI, ...args] : [program, ...args];
     const { exitCode, stderr } = await execa(words[0], words.slice(1), { cwd, reject: false });

@@ -6,7 +6,7 @@ sandproof:
   timeout: 15m
   script:
     - docker build --tag my-image .
-    # sandproof is one of the project's devDependencies.
+    # sandproof is one of the project's devDependencies, by a git URL or a package file.
     - npm ci
     - npx --no-install sandproof run --contract sandproof.yaml --baseline baseline.json --out reports
   artifacts:

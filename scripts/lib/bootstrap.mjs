@@ -79,7 +79,8 @@ function isBuilt() {
 
 /** Says what is missing, then sets it up. `build` is 'always', 'if-stale' or 'never'. */
 export function setUp({ packages, build, needsRoot = false }) {
-  if (packages && process.platform !== 'linux') stop('sandproof runs its sandboxes on Linux. Use a Linux machine or VM.');
+  if (packages && process.platform !== 'linux')
+    stop('sandproof runs its sandboxes on Linux. Use a Linux machine or VM.');
   const missing = missingFrom(packages ?? {});
   // A password that is given for the tests is no consent to install daemons.
   if (needsRoot) insistOnRoot({ ask: missing.length === 0 });

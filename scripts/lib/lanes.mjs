@@ -6,6 +6,7 @@ export const UNHURRIED = [
   'test/backends/{docker,firejail,gvisor,podman,srt,wasi-links}.test.ts',
   'test/drift/{changes,setup}.test.ts',
   'test/engines/pasted.test.ts',
+  'test/harm/{files,leaks}.test.ts',
   'test/hostile/{bounds,command-lines,contracts,mount-names,plan-reader,replies,reports,secrets}.test.ts',
   'test/kubernetes/manifests.test.ts',
 ];

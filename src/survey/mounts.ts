@@ -110,7 +110,9 @@ export function classifyMounts(seen: SeenMount[], host: HostSide): Mount[] {
       ? hostPathsOf(mount, host.mounts.before).filter((source) => sources.includes(source))
       : told;
     const isHostFolder = origin === 'image' && lasting.length > 0 && !host.existing && !host.transient.includes('/');
-    const inRunFolder = FOLDER_NAMES.some((name) => name === origin) && !host.mounts;
+    const holder = host.mounts ? holderOf(mount, standing) : undefined;
+    const inRunFolder = FOLDER_NAMES.some((name) => name === origin) && (holder || !host.mounts);
+    const onEnginesDisk = host.local && !MEMORY_TYPES.includes(mount.type) ? told[0] : undefined;
     return {
       point: mount.point,
       type: mount.type,
@@ -124,10 +126,7 @@ export function classifyMounts(seen: SeenMount[], host: HostSide): Mount[] {
       size: bound(mount, 'size'),
       inodes: bound(mount, 'nr_inodes'),
       fillable: !['host', 'engine', 'harness', 'kernel', 'device'].includes(origin) && !isHostFolder,
-      storage:
-        (inRunFolder
-          ? host.runFolder
-          : (holderOf(mount, standing) ?? (host.local && !MEMORY_TYPES.includes(mount.type) ? told[0] : null))) ?? null,
+      storage: inRunFolder ? host.runFolder : (holder ?? onEnginesDisk ?? null),
       free: numberIn(mount.status, 'free'),
       total: numberIn(mount.status, 'total'),
     };

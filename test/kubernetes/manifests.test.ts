@@ -15,12 +15,26 @@ import { sandproof, scratchFolder } from '../support/sandproof.ts';
 import { type Edit, mounting, recipe, setting } from './recipe.ts';
 
 const parse = (line: string) => parseKubectlLine(line.split(' '));
+
 const adapted = (manifest: string, flags = '') => {
   const cwd = scratchFolder({ 'a.yaml': manifest });
   return adapt(workloadIn(parse(`kubectl apply -f a.yaml${flags}`), cwd, cwd));
 };
+
 const pod = (name: string, spec = '') =>
   `kind: Pod\nmetadata: { name: ${name} }\nspec: { containers: [{ name: ${name} }], ${spec} }\n`;
+
+test.each(['', ', readinessProbe: { tcpSocket: { port: 80 } }', ', readinessProbe: { exec: { command: ["true"] } }'])(
+  "no container of a probe pod is ever ready, and that is not taken for the workload's setting%s",
+  (probe) => {
+    const { template } = adapted(`kind: Pod\nmetadata: { name: a }\nspec: { containers: [{ name: a${probe} }] }\n`);
+    expect(template.spec.containers[0].readinessProbe).toEqual({
+      exec: { command: ['/sandproof-is-never-ready'] },
+      initialDelaySeconds: 86_400,
+    });
+    expect(acceptedView(template, template, 'a').container).not.toHaveProperty('readinessProbe');
+  },
+);
 
 test('flags stand anywhere, and only apply, create and get name a workload', () => {
   expect(parse('env A=b kubectl --context prod apply -nteam --server-side -f a.yaml,b.yaml --token=t')).toEqual({

@@ -10,6 +10,7 @@ import { applying, recipe, withoutFolders } from './recipe.ts';
 const labels = { app: 'code-runner', tier: 'web' };
 const PASSWORD = 'correct-horse-battery';
 const serving = { image: BUSYBOX_IMAGE, imagePullPolicy: 'Never', command: ['sleep', '600'] };
+
 const DEPLOYMENT = {
   apiVersion: 'apps/v1',
   kind: 'Deployment',
@@ -28,12 +29,14 @@ const DEPLOYMENT = {
     },
   },
 };
+
 const SERVICE = {
   apiVersion: 'v1',
   kind: 'Service',
   metadata: { name: 'web' },
   spec: { selector: labels, ports: [{ port: 80 }] },
 };
+
 /** Its probe runs for long enough to be interrupted. */
 const SLOW = ['run', '--only', 'tenancy.concurrent,lifecycle.cancel-during-fork'];
 const PATIENT = { timeout: 60_000, interval: 200 };
@@ -57,7 +60,7 @@ export function tryBesideProduction(cluster: Cluster) {
     let surveying: string | undefined;
     const readiness = async () => {
       const pods = await get('pods --selector=sandproof.run');
-      const ready = pods.filter(({ status }) => status.containerStatuses?.[0].ready);
+      const ready = pods.filter(({ status }) => status.containerStatuses?.[0].started);
       // The first pod is the survey, after which the report has a configuration.
       surveying ??= pods[0]?.metadata.name;
       return ready
@@ -65,10 +68,12 @@ export function tryBesideProduction(cluster: Cluster) {
         .map(({ metadata, status }) => ({
           owner: metadata.ownerReferences[0].kind,
           tier: metadata.labels.tier,
-          ready: status.conditions.find(({ type }) => type === 'Ready').status,
+          ready: status.conditions.filter(({ type }) => /^(Containers)?Ready$/.test(type)).map((one) => one.status),
         }));
     };
-    await expect.poll(readiness, PATIENT).toContainEqual({ owner: 'ConfigMap', tier: 'web', ready: 'False' });
+    await expect
+      .poll(readiness, PATIENT)
+      .toContainEqual({ owner: 'ConfigMap', tier: 'web', ready: ['False', 'False'] });
     expect((await endpoints()).filter((one) => one.endsWith('true'))).toEqual(['web true']);
 
     running.child.kill('SIGINT');

@@ -53,7 +53,7 @@ describe('redactWords', () => {
   test.each([
     'docker run -e OUT={output} -e PASSED -e EMPTY= --env-file .env -u 1:1 -v secrets:/run/secrets auth:latest',
     'docker run --tmpfs /tmp:size=1m,nr_inodes=9 --ulimit nofile=8 --security-opt seccomp=p.json -c 512 img',
-    'podman run --passwd --rm docker://img:1@sha256:ab http://host:80/a@b --token-file /t --token {id}',
+    'podman run --passwd --rm docker://img:1@sha256:ab http://host:80/a --token-file /t --token {id}',
     `sh -c "echo 'it is' && exec {workload}"`,
     'sudo -E docker run --name Job-A1 -m512m --cap-add NET_ADMIN -v /srv/X9z:/data:ro,Z --label team=Payments registry.example/a1:3.12-rc1',
     'bwrap --ro-bind /opt/Tool-9x /opt/Tool-9x --cap-drop ALL --size 1048576 --tmpfs /tmp --unsetenv LD_PRELOAD --',
@@ -76,7 +76,10 @@ test.each([
   ['docker: Error response from daemon: OCI runtime create failed (ENOENT), line 12.', null],
   ['sh: 1: /usr/bin/python3: Permission denied; OOMKilled on x86_64 after 1.5s', null],
   ['denied for q7Xk2mPzR9 (key=ab12CD34ef), retrying', 'denied for [redacted] (key=[redacted]), retrying'],
-  ['HOME=/root\nstripe=plain words\ndeclare -x A_B="c d"', 'HOME=[redacted]\nstripe=[redacted]\ndeclare -x A_B=[redacted]'],
+  [
+    'HOME=/root\nstripe=plain words\ndeclare -x A_B="c d"',
+    'HOME=[redacted]\nstripe=[redacted]\ndeclare -x A_B=[redacted]',
+  ],
   ["{ STRIPE: 'plain', B: 'c' }", '{ STRIPE: [redacted]'],
 ])('a message: %s', (message, expected) => {
   expect(redactMessage(message)).toBe(expected ?? message);

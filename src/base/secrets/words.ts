@@ -34,6 +34,7 @@ const URL_PARTS = /^([a-z][a-z+]{1,15}:\/\/(?:\[redacted\]@)?|(?=\{env\.\w+\}[/?
 const SCRIPT_WORD = /(?:[^\s'"\\;&|()<>]+|(?<!&)&(?=\w+=)|\\.|'[^']*'?|"(?:[^"\\]|\\.)*"?)+/gs;
 const QUOTING = /'([^']*)'?|"((?:[^"\\]|\\.)*)"?|\\(.)/gs;
 const DEEPEST = 8;
+const LONGEST_SCRIPT = 32_768;
 
 function isSecretFlag(word: string): boolean {
   if (!/^--?[\w.-]{2,}$/.test(word) || word.startsWith('--no-')) return false;
@@ -79,7 +80,7 @@ function hideSecretPairs(word: string, hide: Hide): string {
 
 /** Changes only the words that are hidden, so the script keeps its own spacing and operators. */
 function hideInScript(script: string, scan: Scan, isCommand: boolean): string {
-  if (scan.depth >= DEEPEST) return scan.hide(script, 'unknown');
+  if (scan.depth >= DEEPEST || script.length > LONGEST_SCRIPT) return scan.hide(script, 'unknown');
   const unquote = (_: string, single?: string, double?: string, escaped?: string): string =>
     single ?? double?.replace(/\\(["\\$`])/g, '$1') ?? escaped ?? '';
   const commands: string[][] = [[]];
