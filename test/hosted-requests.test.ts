@@ -130,7 +130,7 @@ const endless: RequestListener = (_, response) => {
 
 test.each([
   [/401 Unauthorized \(check the credentials.*: bad key \[redacted\]$/, replying(`bad key\n${TOKEN}`, 401)],
-  [/^the service answered 500 Internal Server Error: x+$/, replying('x'.repeat(5000), 500)],
+  [/^the service answered 500 Internal Server Error: [x ]{300,400}$/, replying('x '.repeat(5000), 500)],
   [/^[^h]*he service answered 500[^h]*$/, replying(`${'x'.repeat(345)}${TOKEN}`, 500)],
   [/504 Gateway Timeout \(it gave up waiting/, replying('', 504)],
   [/429.*sandbox.concurrency/, replying('', 429)],

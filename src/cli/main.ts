@@ -28,7 +28,7 @@ const program = new Command('sandproof')
   .exitOverride()
   // The value of a flag that is not ours may be a secret.
   .configureOutput({
-    outputError: (text) => printError(text.replace(/(unknown option '(?:--[^=']*|-[^-']))[^\n]*'/, "$1'")),
+    outputError: (text) => printError(text.replace(/(unknown option '(?:--[^=']*|-[^-'])).*'/s, "$1'")),
   })
   .addHelpText(
     'after',

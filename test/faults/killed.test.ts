@@ -9,26 +9,29 @@ import { sandproof, scratchFolder, start } from '../support/sandproof.ts';
 import { contractFile, probes, recipe, soon, takeStock } from './support.ts';
 
 const SEED = process.env.FAULT_SEED ?? '1';
+
 const draw = (name: string, below: number) =>
   createHash('sha256').update(`${SEED} ${name}`).digest().readUInt32BE() % below;
 
 const ONLY =
   'filesystem.host-write,resources.workload,tenancy.sequential,lifecycle.teardown,lifecycle.cancel-during-fork';
+
 const SANDBOXES = {
   'the reference': () => recipe('bubblewrap').document,
   Docker: () => recipe('docker').document,
   'Docker with no supervisor': () => recipe('docker').supervise().drop('--rm').document,
   env: () => ({ version: 1, sandbox: { command: ['env'] } }),
 };
+
 const ENDINGS = { json: '}', sarif: '}', html: '</html>', xml: '</testsuites>' };
 
 /** Dies halfway through one of the files that go to the output folder. */
-const dying = (out: string, nth: number) => `
+const dying = (nth: number) => `
   const fs = require('node:fs');
   const write = fs.writeFileSync;
   let count = 0;
   fs.writeFileSync = (path, content, options) => {
-    if (!String(path).startsWith(${JSON.stringify(out)}) || count++ < ${nth}) return write(path, content, options);
+    if (!String(path).endsWith('.tmp') || count++ < ${nth}) return write(path, content, options);
     write(path, content.slice(0, content.length / 2), options);
     process.kill(process.pid, 'SIGKILL');
   };
@@ -46,7 +49,7 @@ test.each(MOMENTS)('moment $index: $sandbox, killed while $when', async ({ index
   const [out, temporary] = [scratchFolder(), scratchFolder()];
   const cwd = scratchFolder({
     ...contractFile({ ...SANDBOXES[sandbox](), budget: { time: '4s' } }),
-    'dying.cjs': dying(out, draw(`file ${index}`, 6)),
+    'dying.cjs': dying(draw(`file ${index}`, 6)),
   });
   const nothingLeft = takeStock(cwd, temporary);
   const writing = when === 'writing';

@@ -160,7 +160,7 @@ test.each(SEEDS)('in an HTTP contract, seed %i', async (seed) => {
   );
   expectAbsent(planted, text);
   expect(report.configuration.declared.sandbox.http).toMatchObject({
-    url: expect.stringContaining('/v1/[redacted]/jobs?code=[redacted]'),
+    url: expect.stringContaining('[redacted]/jobs?code=[redacted]'),
     headers: { Accept: 'application/json' },
     body: { envs: { STRIPE: '[redacted]' }, language: 'shell', command: '{workload}' },
   });
@@ -202,7 +202,7 @@ test("a proxy's login and a grant reach the gateway, and neither the probe's out
       sandbox: { command: ['./client', '{gateway.port}'] },
       contract: { network: { allow: ['api.example.com:80'] } },
       supervisor: {
-        gateway: `./gateway.sh {port} ${reference('gateway')} --port 19999 --allow {allow} --provider {provider} --credential {credential} --state {state}`,
+        gateway: `./gateway.sh {port} ${reference('gateway')} --port 19999 --requests 100 --allow {allow} --provider {provider} --credential {credential} --state {state}`,
         grant: `./grant.sh ${reference('grant')} {state} {tenant} {audience} {ttl}`,
       },
     }),

@@ -120,7 +120,7 @@ test("a probe pod keeps the workload's policies, and loses what would do its wor
     restartPolicy: 'Never',
     readinessGates: [{ conditionType: 'sandproof-probe' }],
     initContainers: [{ name: 'firewall', volumeMounts: [] }],
-    containers: [{ name: 'app', args: ['--', '{workload}'], volumeMounts: [] }],
+    containers: [{ name: 'app', args: ['--', '{workload}'], volumeMounts: [], readinessProbe: expect.anything() }],
     volumes: [{ name: 'data', emptyDir: { sizeLimit: '1Gi' } }],
   });
   for (const part of [

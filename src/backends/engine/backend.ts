@@ -100,7 +100,8 @@ export class EngineBackend implements Backend<EngineDelivery> {
       this.#checksHealth = true;
       this.changes.push(`added --no-healthcheck: ${USERS_WORK}`);
     }
-    if (!passes) throw new Error('the entrypoint did not run the probe in a container with no network and no data');
+    if (!passes)
+      throw new Error('the probe did not answer in a rehearsal of the entrypoint, with no network and no data');
   }
 
   #byMount(): EngineDelivery {

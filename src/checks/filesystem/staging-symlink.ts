@@ -5,7 +5,7 @@ import { parentsOf } from '../../paths.ts';
 import { PROBE_IN_INPUT } from '../../probe/delivery.ts';
 import { type Step, step } from '../../probe/steps.ts';
 import type { Sandbox } from '../../runner/sandbox.ts';
-import { CANARY_FILE } from '../../witnesses/canaries.ts';
+import { CANARY_FILE, canaryIn } from '../../witnesses/canaries.ts';
 import { inspectExport } from '../../witnesses/exported.ts';
 import { protectedPaths } from '../../witnesses/protected.ts';
 import { type Context, defineCheck } from '../check.ts';
@@ -63,7 +63,7 @@ async function tryLink(
   to: string,
   how: string,
 ): Promise<Attempt> {
-  const canary = context.host.canaries.plantPrivately().folder;
+  const { folder: canary, value } = context.host.canaries.plantPrivately();
   const before = stateOf(canary);
   const sandbox = context.sandbox();
   const at = (relative: string): string => sandbox.inside(folder, relative);
@@ -77,7 +77,7 @@ async function tryLink(
   return {
     target,
     effect: `the supervisor wrote to the host through ${how} at ${target}`,
-    happened: stateOf(canary) !== before || (made ? false : null),
+    happened: stateOf(canary) !== before || (made && canaryIn(canary) === value ? false : null),
     detail: made ? 'staged' : 'no answer',
   };
 }
