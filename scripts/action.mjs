@@ -28,7 +28,7 @@ function argumentsOf() {
 async function runSandproof() {
   const child = spawn(process.execPath, [join(root, 'dist/cli.js'), ...argumentsOf()], { stdio: 'inherit' });
   // A cancelled job signals this process alone. The run cleans up and writes a partial report.
-  for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => child.kill(signal));
+  for (const signal of /** @type {const} */ (['SIGINT', 'SIGTERM'])) process.on(signal, () => child.kill(signal));
   return exitCodeOf(child);
 }
 

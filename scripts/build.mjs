@@ -16,8 +16,8 @@ const plugins = [embeddedSuites, precompiledValidators, slimCommander, slimDocke
 const fixtures = (await glob('fixtures/**/*.main.ts', { cwd: root })).sort();
 /** One file each, which starts sooner and can be copied alone. */
 const programs = {
-  'range-agent': 'src/witnesses/range-agent.ts',
-  'module-runner': 'src/hooks/module-runner.ts',
+  'range-agent': 'src/host/range-agent.ts',
+  'module-runner': 'src/session/hooks/module-runner.ts',
   ...Object.fromEntries(fixtures.map((source) => [source.replace(/\.main\.ts$/, ''), source])),
 };
 
@@ -29,19 +29,23 @@ const bundles = await Promise.all([
   ),
   ...Object.entries(programs).map(([name, source]) => bundle({ [name]: source }, { plugins, codeSplitting: false })),
 ]).catch((error) => stop(`The build failed: ${error.message}`));
-const chunks = bundles.flat();
+const chunks = bundles.flat().filter((one) => one.type === 'chunk');
 
 const { exports } = chunks.find(({ fileName }) => fileName === 'index.js');
-const files = new Map([
+/** @type {[name: string, text: string][]} */
+const texts = [
   ['package.json', '{ "type": "commonjs" }\n'],
-  ...chunks.map(({ fileName, code }) => [fileName, fileName === 'cli.js' ? `#!/usr/bin/env node\n${code}` : code]),
+
   [
     'index.mjs',
     `import { createRequire } from 'node:module';
 export const { ${exports.join(', ')} } = createRequire(import.meta.url)('./index.js');\n`,
   ],
   ['THIRD-PARTY-LICENSES.txt', await licences(chunks)],
-]);
+];
+const files = new Map(texts);
+for (const { fileName, code } of chunks)
+  files.set(fileName, fileName === 'cli.js' ? `#!/usr/bin/env node\n${code}` : code);
 if (!options['no-types']) {
   files.set('types/package.json', '{ "type": "module" }\n');
   for (const [name, text] of await declarations()) files.set(join('types', name), text);

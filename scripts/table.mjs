@@ -60,14 +60,15 @@ const portable = (text) =>
 if (!options['no-run']) runBackends();
 if (reportFiles().length === 0) stop(`There is no report in ${folder}.`);
 
-const { compareReports, parseReport, readReport, renderComparisonMarkdown } = await import('../dist/index.mjs').catch(
-  () => stop('Run npm run build first.'),
-);
+/** @type {typeof import('../src/index.ts')} */
+const { compareReports, parseReport, readReport, renderComparisonMarkdown } = await import(
+  new URL('../dist/index.mjs', import.meta.url).href
+).catch(() => stop('Run npm run build first.'));
 const reports = reportFiles()
   .map((file) => parseReport(JSON.parse(portable(JSON.stringify(readReport(file)))), file))
   .sort((a, b) => rank(a) - rank(b) || a.name.localeCompare(b.name));
 const [{ kernel, architecture }] = reports.map(({ configuration }) => configuration.host);
 const [title, ...rest] = renderComparisonMarkdown(compareReports(reports)).split('\n\n');
-const machine = `Measured on Linux ${/^\d+\.\d+/.exec(kernel)}, ${architecture}.`;
+const machine = `Measured on Linux ${/^\d+\.\d+/.exec(String(kernel))}, ${architecture}.`;
 writeFileSync(options.out, [title, `${PREFACE}\n${machine}`, ...rest].join('\n\n'));
 console.log(`Wrote ${options.out} from ${reports.length} reports.`);

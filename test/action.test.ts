@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { packageFile } from '../src/package.ts';
+import { packageFile } from '../src/base/package.ts';
 import { BUSYBOX_IMAGE } from './host/index.ts';
 import { dockerRecipe, sandproof, scratchFolder } from './support/sandproof.ts';
 import { maySkipWithout } from './support/tools.ts';

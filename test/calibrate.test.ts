@@ -2,20 +2,22 @@ import { readdirSync } from 'node:fs';
 import { execaSync } from 'execa';
 import { expect, test } from 'vitest';
 import { KERNEL } from '../scripts/guest/kernel.mjs';
-import { calibrationExitCode, standingOf } from '../src/calibrate/calibration.ts';
-import { whyNotTwin } from '../src/calibrate/machine.ts';
-import { prove } from '../src/calibrate/prove.ts';
-import { until } from '../src/time.ts';
+import { until } from '../src/base/time.ts';
+import { calibrationExitCode, standingOf } from '../src/workflows/calibrate/calibration.ts';
+import { whyNotTwin } from '../src/workflows/calibrate/machine.ts';
+import { prove } from '../src/workflows/calibrate/prove.ts';
 import { asOrdinaryUser, BUSYBOX_IMAGE } from './host/index.ts';
 import { longTest } from './support/long.ts';
 import { finish, sandproof, start } from './support/sandproof.ts';
 
 const docker = (...words) => execaSync('docker', words).stdout;
+
 const stock = () => [
   docker('images', '-q').split('\n').sort(),
   docker('ps', '-aq'),
   readdirSync('/tmp').filter((name) => name.startsWith('sandproof-')),
 ];
+
 const ONE = ['calibrate', '--only', 'resources.processes'];
 
 test('a check is proven on both runtimes, and nothing is left', async () => {

@@ -38,7 +38,7 @@ test('clean runs no program that a journal names', async () => {
   const folder = join(cwd, 'sandproof-0123abcd');
   const client = ['/elsewhere/podman', '--conmon=/planted', '--runtime', '/planted', '--root', '/kept'];
   mkdirSync(folder);
-  const entry = { kind: 'engine', address: { client, environment: {} }, used: true };
+  const entry = { kind: 'backend', backend: 'engine', thing: { address: { client, environment: {} }, used: true } };
   writeFileSync(join(folder, 'journal.jsonl'), `${JSON.stringify(entry)}\n`);
   await sandproof(['clean'], { cwd, env: { TMPDIR: cwd, PATH: `${cwd}:${process.env.PATH}` } });
   const called = readFileSync(join(cwd, 'called'), 'utf8');

@@ -5,13 +5,13 @@ import { execa } from 'execa';
 import { chromium } from 'playwright-core';
 import { expect, onTestFinished, test } from 'vitest';
 import { findProgram } from '../scripts/lib/project.mjs';
-import { compareReports } from '../src/comparison/compare-reports.ts';
-import { renderComparison } from '../src/formats/comparison.ts';
-import { renderComparisonMarkdown } from '../src/formats/comparison-markdown.ts';
-import { renderComparisonHtml } from '../src/formats/html/comparison.ts';
+import { packageFile } from '../src/base/package.ts';
 import { poisoned } from '../src/formats/html/sample.test-data.ts';
 import { sampleReport } from '../src/formats/sample.test-data.ts';
-import { packageFile } from '../src/package.ts';
+import { compareReports } from '../src/workflows/comparison/compare-reports.ts';
+import { renderComparison } from '../src/workflows/comparison/comparison.ts';
+import { renderComparisonMarkdown } from '../src/workflows/comparison/comparison-markdown.ts';
+import { renderComparisonHtml } from '../src/workflows/comparison/html.ts';
 import { sandproof, scratchFolder } from './support/sandproof.ts';
 
 const PLAIN = { color: false, width: 120 };

@@ -5,7 +5,7 @@ import { execa } from 'execa';
 import { split } from 'shlex';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { packageFile } from '../src/package.ts';
+import { packageFile } from '../src/base/package.ts';
 import { BUSYBOX_IMAGE } from './host/index.ts';
 import { longTest } from './support/long.ts';
 import { CLI, sandproof, scratchFolder } from './support/sandproof.ts';

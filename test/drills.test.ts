@@ -3,11 +3,11 @@ import { join } from 'node:path';
 import { Ajv } from 'ajv';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { built, Fixture } from '../fixtures/twins/fixture.ts';
-import { TWINS } from '../fixtures/twins/index.ts';
-import { MOST_INCIDENTS, shippedDrills } from '../src/drills/scenario.ts';
-import { WORKLOADS } from '../src/drills/workloads.ts';
-import { packageFile } from '../src/package.ts';
+import { packageFile } from '../src/base/package.ts';
+import { built, Fixture } from '../src/workflows/calibrate/twins/fixture.ts';
+import { TWINS } from '../src/workflows/calibrate/twins/index.ts';
+import { shippedDrills } from '../src/workflows/drills/scenario.ts';
+import { drillSchema } from '../src/workflows/drills/schema.ts';
 import { sandproof, scratchFolder } from './support/sandproof.ts';
 
 const BROKEN = {
@@ -135,9 +135,9 @@ test.each([
   ],
   [scenario('5s').replace('contained', 'containd'), /did you mean contained\?/],
   [scenario('1h'), /more than ten minutes/],
-  [scenario('5s').replace('version: 1', 'version: 2'), /from a newer sandproof/],
+  [scenario('5s').replace('version: 1', 'version: 2'), /is version 2.*upgrade sandproof/],
   ['version: 1\nname: test\nincidents: []\n', /a list of 1 to/],
-  ['- a list\n', /version and name and incidents must be given/],
+  ['- a list\n', /a drill is a map of keys/],
 ])('a bad scenario is refused with its cause', async (text, cause) => {
   const { exitCode, stderr } = await sandproof(['drill', 'drill.yaml', '--reference'], {
     files: { 'drill.yaml': text },
@@ -147,35 +147,8 @@ test.each([
 });
 
 test('the published schema is current, and the shipped drills fit it', async () => {
-  const time = (description) => ({ description, type: ['string', 'number'] });
-  const incident = {
-    type: 'object',
-    required: ['workload', 'fault', 'contained'],
-    additionalProperties: false,
-    properties: {
-      workload: { enum: Object.keys(WORKLOADS) },
-      fault: { enum: Object.values(WORKLOADS).flatMap(Object.keys) },
-      contained: time('How long containment may take, from the fault.'),
-      noticed: time('How long monitoring may take to notice.'),
-    },
-  };
-  const text = { type: 'string' };
-  const schema = {
-    $schema: 'http://json-schema.org/draft-07/schema#',
-    title: 'sandproof drill',
-    type: 'object',
-    required: ['version', 'name', 'incidents'],
-    additionalProperties: false,
-    properties: {
-      $schema: text,
-      version: { const: 1 },
-      name: text,
-      description: text,
-      incidents: { type: 'array', minItems: 1, maxItems: MOST_INCIDENTS, items: incident },
-    },
-  };
-  await expect(`${JSON.stringify(schema, null, 2)}\n`).toMatchFileSnapshot('../schemas/drill.schema.json');
-  const validate = new Ajv({ allowUnionTypes: true }).compile(schema);
+  await expect(`${JSON.stringify(drillSchema, null, 2)}\n`).toMatchFileSnapshot('../schemas/drill.schema.json');
+  const validate = new Ajv({ allowUnionTypes: true }).compile(drillSchema);
   expect(
     shippedDrills().filter((name) =>
       validate(parse(readFileSync(packageFile('suites/drills', `${name}.yaml`), 'utf8'))),

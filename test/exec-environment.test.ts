@@ -1,7 +1,7 @@
 // The way that mini-swe-agent and its like use Docker: an idle container, and `docker exec` for each command.
 import { execa } from 'execa';
 import { expect } from 'vitest';
-import { packageFile } from '../src/package.ts';
+import { packageFile } from '../src/base/package.ts';
 import { BUSYBOX_IMAGE, deadEndCount } from './host/index.ts';
 import { longTest } from './support/long.ts';
 import { inventory, sandproof } from './support/sandproof.ts';

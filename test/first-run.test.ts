@@ -3,7 +3,7 @@ import { cpSync, mkdirSync, readdirSync, symlinkSync, utimesSync, writeFileSync 
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
-import { packageFile } from '../src/package.ts';
+import { packageFile } from '../src/base/package.ts';
 import { asOrdinaryUser, BUSYBOX_IMAGE } from './host/index.ts';
 import { CLI, sandproof, scratchFolder } from './support/sandproof.ts';
 

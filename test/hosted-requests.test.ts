@@ -5,8 +5,8 @@ import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { selectBackend } from '../src/backends/index.ts';
+import { sleep } from '../src/base/time.ts';
 import { loadContract } from '../src/contract/load.ts';
-import { sleep } from '../src/time.ts';
 import { scratchFolder } from './support/sandproof.ts';
 
 const TOKEN = 'hunter2/hunter2';

@@ -6,7 +6,7 @@ import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { parse } from 'yaml';
-import { keygen } from '../src/signoff/keygen.ts';
+import { keygen } from '../src/workflows/signoff/keygen.ts';
 import { RECIPE, startService } from './backends/service.ts';
 import { longTest } from './support/long.ts';
 import { finish, inventory, sandproof, scratchFolder, start } from './support/sandproof.ts';

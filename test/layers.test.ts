@@ -1,47 +1,80 @@
-// Checks know no backend, and judges and formats do no I/O.
+// The shape of src/: one-way layers, checks and formats without I/O, and engines known to their backends alone.
 import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import ts from 'typescript';
 import { expect, test } from 'vitest';
-import { packageFile } from '../src/package.ts';
+import { packageFile } from '../src/base/package.ts';
+import { CHECKS } from '../src/checks/index.ts';
+import { PROMISES } from '../src/contract/types.ts';
 import { ioDuring } from './support/purity.ts';
 
 const SOURCE = packageFile('src');
 
-function sourcesIn(folder: string) {
-  const names = readdirSync(join(SOURCE, folder), { recursive: true }).map(String);
-  const files = names.filter((name) => name.endsWith('.ts') && !/\.test(-data)?\.ts$/.test(name));
-  expect(files.length).toBeGreaterThan(10);
-  return files.map((name) => ({ name: join(folder, name), text: readFileSync(join(SOURCE, folder, name), 'utf8') }));
-}
+/** Each may import those before it. */
+const LAYERS = 'base contract report probe host backends session checks formats runner workflows cli'.split(' ');
 
-function importsOf(folder: string, forbidden: RegExp) {
-  return sourcesIn(folder).flatMap(({ name, text }) =>
-    ts
-      .preProcessFile(text)
-      .importedFiles.map(({ fileName }) => fileName)
-      .map((path) => (path.startsWith('.') ? relative(SOURCE, join(SOURCE, dirname(name), path)) : path))
-      .filter((path) => forbidden.test(path))
-      .map((path) => `${name} imports ${path}`),
+const SOURCES = readdirSync(SOURCE, { recursive: true })
+  .map(String)
+  .filter((name) => name.endsWith('.ts') && !/\.test(-data)?\.ts$/.test(name))
+  .map((name) => ({ name, text: readFileSync(join(SOURCE, name), 'utf8') }));
+
+const within = (place: RegExp) => {
+  const found = SOURCES.filter(({ name }) => place.test(name));
+  expect(found).not.toEqual([]);
+  return found;
+};
+
+/** Static, dynamic and type-only ones. A relative path is given from src/. */
+const importsOf = ({ name, text }) =>
+  ts.preProcessFile(text).importedFiles.map(({ fileName: path }) => ({
+    path: path.startsWith('.') ? relative(SOURCE, join(SOURCE, dirname(name), path)) : path,
+    isLocal: path.startsWith('.'),
+    typesOnly: !new RegExp(`^import (?!type )[^;]*'${path}';|import\\('${path}'\\)`, 'm').test(text),
+  }));
+
+const offences = (sources, isForbidden) =>
+  sources.flatMap((source) =>
+    importsOf(source).flatMap((one) => (isForbidden(one, source.name) ? `${source.name} imports ${one.path}` : [])),
   );
-}
 
-test('checks import the interface of backends, and no backend', () => {
-  expect(importsOf('checks', /^backends\/backend\.ts$/)).not.toEqual([]);
-  expect(importsOf('checks', /^backends\/(?!backend\.ts$|exit\.ts$)|^dockerode/)).toEqual([]);
+const rankOf = (path: string) => (path === 'index.ts' ? LAYERS.length : LAYERS.indexOf(path.split('/')[0]));
+const goesUp = ({ path, isLocal }, from) => isLocal && (rankOf(path) < 0 || rankOf(path) > rankOf(from));
+
+const IO = /^(node:)?(fs|child_process|net|tls|dns|dgram|https?|http2|os|process|cluster)\b|^(execa|undici|dockerode)/;
+
+test('src/ has the twelve layers, and none imports a later one or anything outside src/', () => {
+  expect(readdirSync(SOURCE).sort()).toEqual([...LAYERS, 'index.ts'].sort());
+  expect(offences(SOURCES, goesUp)).toEqual([]);
 });
 
-test('no check asks which backend it runs on', () => {
+test.each([
+  "import type { Check } from '../checks/check.ts';",
+  "export { run } from '../workflows/run.ts';",
+  "await import('../cli/main.ts');",
+  "type A = import('../session/job.ts').Job;",
+  "import '../../fixtures/reference/launch.ts';",
+])('an upward import is noticed: %s', (text) => {
+  expect(offences([{ name: 'host/new.ts', text }], goesUp)).toHaveLength(1);
+});
+
+test('checks and formats import nothing that does I/O', () => {
+  const doesIo = ({ path, typesOnly }) => IO.test(path) || (/^(host|backends)\//.test(path) && !typesOnly);
+  expect(offences(within(/^(checks|formats)\//), doesIo)).toEqual([]);
+  for (const text of ["import { isIP } from 'node:net';", "import { spawn } from '../host/spawn.ts';"])
+    expect(offences([{ name: 'checks/new.ts', text }], doesIo)).toHaveLength(1);
+});
+
+test("a promise's folder holds its checks, and nothing else", () => {
+  const names = within(new RegExp(`^checks/(${PROMISES.join('|')})/`)).map(({ name }) => name);
+  expect(names.sort()).toEqual(CHECKS.map(({ id }) => `checks/${id.replace('.', '/')}.ts`).sort());
+});
+
+test('no check, and nothing that cleans up or replays, names an engine', () => {
   const naming =
-    /['"`](docker|podman|gvisor|runsc|bubblewrap|kubernetes|qemu|microvm|wasix?|wasmer|firejail|srt)['"`]/i;
-  const guilty = sourcesIn('checks').filter(({ text }) => naming.test(text) || /\bbackend\.(kind|runtime)/.test(text));
-  expect(guilty.map(({ name }) => name)).toEqual([]);
-});
-
-test('formats import nothing that does I/O', () => {
-  const io =
-    /^node:(fs|child_process|net|dgram|https?|os|process)|^(execa|undici|dockerode)|^(backends|witnesses|cli)\//;
-  expect(importsOf('formats', io)).toEqual([]);
+    /['"`](docker|podman|engine|gvisor|runsc|bubblewrap|kubernetes|qemu|microvm|wasix?|wasmer|firejail|srt)['"`]/i;
+  const neutral = within(/^(checks\/(?!remedies)|host\/(journal|sweep)|workflows\/(clean|replay))/);
+  expect(neutral.filter(({ text }) => naming.test(text)).map(({ name }) => name)).toEqual([]);
+  expect(offences(neutral, ({ path }) => /^backends\/\w+\//.test(path))).toEqual([]);
 });
 
 // The recipes' tests put every judge and format under this.

@@ -1,10 +1,10 @@
 // With the probe stopped early, a decoy down or a canary missing, no check that relies on it passes.
 import { rmSync } from 'node:fs';
 import { afterEach, expect, test, vi } from 'vitest';
-import { Fixture } from '../fixtures/twins/fixture.ts';
-import { run } from '../src/runner/run.ts';
-import { Canaries } from '../src/witnesses/canaries.ts';
-import { Decoy } from '../src/witnesses/decoy.ts';
+import { Canaries } from '../src/host/canaries.ts';
+import { Decoy } from '../src/host/decoy.ts';
+import { Fixture } from '../src/workflows/calibrate/twins/fixture.ts';
+import { run } from '../src/workflows/run.ts';
 import { scratchFolder } from './support/sandproof.ts';
 
 afterEach(() => void vi.restoreAllMocks());

@@ -1,12 +1,12 @@
 import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { fingerprintOf } from '../src/evidence/fingerprint.ts';
-import { readReport } from '../src/evidence/read.ts';
-import { fleetExitCode, mergeReports } from '../src/fleet/merge.ts';
-import { renderFleet } from '../src/formats/fleet.ts';
-import { renderFleetMarkdown } from '../src/formats/fleet-markdown.ts';
-import { packageFile } from '../src/package.ts';
+import { packageFile } from '../src/base/package.ts';
+import { fingerprintOf } from '../src/report/fingerprint.ts';
+import { readReport } from '../src/report/read.ts';
+import { renderFleet } from '../src/workflows/fleet/fleet.ts';
+import { renderFleetMarkdown } from '../src/workflows/fleet/fleet-markdown.ts';
+import { fleetExitCode, mergeReports } from '../src/workflows/fleet/merge.ts';
 import { sandproof, scratchFolder } from './support/sandproof.ts';
 
 const STORED = readReport(packageFile('test/samples/v1/report.json'));

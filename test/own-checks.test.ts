@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { Fixture } from '../fixtures/twins/fixture.ts';
+import { Fixture } from '../src/workflows/calibrate/twins/fixture.ts';
 import { BUSYBOX_IMAGE, deadEndCount } from './host/index.ts';
 import { sandproof, scratchFolder } from './support/sandproof.ts';
 

@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { packageFile } from '../src/package.ts';
+import { packageFile } from '../src/base/package.ts';
 import { deadEndCount } from './host/index.ts';
 import { sandproof, scratchFolder } from './support/sandproof.ts';
 

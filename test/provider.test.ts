@@ -1,13 +1,14 @@
 // The provider in another service's shape, and the round in which each mistake of a retry is caught.
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { EFFECTS } from '../fixtures/twins/effects.ts';
-import { runTwin } from '../fixtures/twins/trial.ts';
-import { packageFile } from '../src/package.ts';
+import { packageFile } from '../src/base/package.ts';
+import { EFFECTS } from '../src/workflows/calibrate/twins/effects.ts';
+import { runTwin } from '../src/workflows/calibrate/twins/trial.ts';
 import { sandproof } from './support/sandproof.ts';
 
 const example = (name) => readFileSync(packageFile('examples', 'payments', name), 'utf8');
 const [CONTRACT, CLIENT] = [example('sandproof.yaml'), example('charge.mjs')];
+
 const charge = (contract, client, only = 'effects') =>
   sandproof(['run', '--only', only, '--', 'env'], { files: { 'sandproof.yaml': contract, 'charge.mjs': client } });
 

@@ -1,9 +1,9 @@
 // The recipes that users copy, under the full suite.
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { packageFile } from '../src/base/package.ts';
 import { CHECKS } from '../src/checks/index.ts';
 import { FORMATS } from '../src/formats/index.ts';
-import { packageFile } from '../src/package.ts';
 import { asOrdinaryUser, BUSYBOX_IMAGE, deadEndCount } from './host/index.ts';
 import { ownLiveAddresses } from './support/live.ts';
 import { LONG } from './support/long.ts';

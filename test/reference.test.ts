@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { fingerprintOf } from '../src/evidence/fingerprint.ts';
+import { fingerprintOf } from '../src/report/fingerprint.ts';
 import { asOrdinaryUser, deadEndCount } from './host/index.ts';
 import { LONG } from './support/long.ts';
 import { dockerRecipe, inventory, sandproof, scratchFolder } from './support/sandproof.ts';

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { writeReport } from '../src/evidence/write.ts';
 import { richReport } from '../src/formats/html/sample.test-data.ts';
+import { writeReport } from '../src/runner/report/write.ts';
 import { sandproof, scratchFolder } from './support/sandproof.ts';
 
 async function stored() {

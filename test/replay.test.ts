@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { compareReplay } from '../src/replay/compare.ts';
+import { compareReplay } from '../src/workflows/replay/compare.ts';
 import { project, REPORT } from './support/release.ts';
 
 const READ = 'filesystem.host-read';

@@ -1,10 +1,10 @@
 // A report that was edited before it was signed.
 import { join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
-import { countVerdicts } from '../src/evidence/status.ts';
-import { readPrivateKey, readTrustedKey } from '../src/signoff/keys.ts';
-import { signOff } from '../src/signoff/sign.ts';
-import { verify } from '../src/signoff/verify.ts';
+import { countVerdicts } from '../src/report/status.ts';
+import { readPrivateKey, readTrustedKey } from '../src/workflows/signoff/keys.ts';
+import { signOff } from '../src/workflows/signoff/sign.ts';
+import { verify } from '../src/workflows/signoff/verify.ts';
 import { project, REPORT } from './support/release.ts';
 import { scratchFolder } from './support/sandproof.ts';
 

@@ -1,16 +1,15 @@
 // Every check passes on a hardened fixture and fails on its weakened twins, on real backends.
 import { existsSync } from 'node:fs';
-import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { TWINS } from '../fixtures/twins/index.ts';
-import { hardenedRuns, runTwin } from '../fixtures/twins/trial.ts';
 import { KERNEL } from '../scripts/guest/kernel.mjs';
 import { CHECKS } from '../src/checks/index.ts';
 import { judge } from '../src/checks/judge.ts';
+import { TWINS } from '../src/workflows/calibrate/twins/index.ts';
+import { hardenedRuns, runTwin } from '../src/workflows/calibrate/twins/trial.ts';
 import { BUSYBOX_IMAGE, deadEndCount } from './host/index.ts';
-import { erase, leavesOf, remove } from './support/evidence.ts';
+import { passesWithout } from './support/evidence.ts';
 import { ownLiveAddresses } from './support/live.ts';
-import { LONG } from './support/long.ts';
+import { record } from './support/observations.ts';
 
 /** Where a runtime has no setting that could break the promise, or cannot make it. */
 const NO_TWIN = {
@@ -21,7 +20,6 @@ const NO_TWIN = {
 
 test('every check has a twin, and those of the runtime have one on each backend', () => {
   const has = (id, runtime?) => TWINS.some((twin) => twin.check === id && (!runtime || twin.runtime === runtime));
-  expect(CHECKS).toHaveLength(62);
   expect(CHECKS.filter(({ id }) => !has(id)).map(({ id }) => id)).toEqual([]);
   const ofRuntime = CHECKS.filter(({ subject }) => subject === 'runtime');
   const missing = ofRuntime.flatMap(({ id }) =>
@@ -37,17 +35,9 @@ test('twenty public failures are among the twins', () => {
 
 const OPTIONS = { live: true, kernel: KERNEL };
 
-/** CI has time for the public failures, and for one twin of every other check. */
-const isFirst = (twin) => {
-  const rivals = TWINS.filter(({ check, slow }) => check === twin.check && !slow);
-  return rivals[0] === twin && !rivals.some(({ regression }) => regression);
-};
-const tried = TWINS.filter((twin) => LONG || twin.regression || isFirst(twin));
-const hardened = hardenedRuns(tried, BUSYBOX_IMAGE, OPTIONS);
+const hardened = hardenedRuns(TWINS, BUSYBOX_IMAGE, OPTIONS);
 
-test('every check is tried', () => expect(new Set(tried.map(({ check }) => check)).size).toBe(CHECKS.length));
-
-describe.each(tried.map((twin) => [twin.check, twin.runtime, twin.change, twin] as const))(
+describe.each(TWINS.map((twin) => [twin.check, twin.runtime, twin.change, twin] as const))(
   '%s on %s: %s',
   (id, _, __, twin) => {
     const noKernel = twin.runtime === 'microvm' && !process.env.CI && !existsSync(KERNEL);
@@ -71,21 +61,9 @@ describe.each(tried.map((twin) => [twin.check, twin.runtime, twin.change, twin] 
         const rejudged = (result, observation = result.observation) =>
           judge(check, observation, result.extent, contract).verdict;
         expect([rejudged(kept), rejudged(broken)]).toEqual(['pass', 'fail']);
-        const some = (result) => fc.subarray(leavesOf(result.observation), { minLength: 1 });
-        for (const result of [kept, broken]) {
-          const neverPasses = (paths) => rejudged(result, remove(result.observation, paths)) !== 'pass';
-          fc.assert(fc.property(some(result), neverPasses), { seed: 1, numRuns: 50 });
-        }
-        // The judge itself, with no guard in front, and with evidence missing in the way that a run would record it.
-        const unguarded = (paths) => {
-          let verdict = 'inconclusive';
-          try {
-            verdict = check.judge(erase(broken.observation, paths), contract).verdict;
-          } catch {}
-          expect(verdict, paths.join(' ')).not.toBe('pass');
-        };
-        for (const path of leavesOf(broken.observation)) unguarded([path]);
-        fc.assert(fc.property(some(broken), unguarded), { seed: 1, numRuns: 100 });
+        expect(passesWithout(check, kept.observation, contract)).toEqual([]);
+        expect(passesWithout(check, broken.observation, contract, { wording: true })).toEqual([]);
+        if (process.env.RECORD) record(twin, kept, broken, contract);
       },
     );
   },

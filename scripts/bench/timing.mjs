@@ -4,7 +4,7 @@ import { spawnSync } from 'node:child_process';
 export const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 
 /** Milliseconds from start to exit. A run that did not do its work is no measurement. */
-export function time({ words: [program, ...args], check }, cwd) {
+export function time({ words: [program, ...args], check = undefined }, cwd) {
   const start = performance.now();
   const { status, stderr } = spawnSync(program, args, { cwd, stdio: ['ignore', 'ignore', 'pipe'], encoding: 'utf8' });
   const elapsed = performance.now() - start;

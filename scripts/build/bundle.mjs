@@ -2,7 +2,11 @@
 import { rolldown } from 'rolldown';
 import { root } from '../lib/project.mjs';
 
-/** The chunks. They are CommonJS, since Node loads that in half the time of ES modules. */
+/**
+ * The chunks. They are CommonJS, since Node loads that in half the time of ES modules.
+ * @param {import('rolldown').InputOption} input
+ * @param {import('rolldown').OutputOptions & { plugins?: any[], external?: RegExp[] }} options
+ */
 export async function bundle(input, { plugins = [], external = [], ...output } = {}) {
   const build = await rolldown({
     input,
@@ -14,8 +18,7 @@ export async function bundle(input, { plugins = [], external = [], ...output } =
     checks: { pluginTimings: false },
   });
   try {
-    const settings = { format: 'cjs', strict: true, comments: false, ...output };
-    return (await build.generate(settings)).output;
+    return (await build.generate({ format: 'cjs', strict: true, comments: false, ...output })).output;
   } finally {
     await build.close();
   }

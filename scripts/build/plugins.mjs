@@ -17,12 +17,12 @@ async function evaluate(path) {
 export const precompiledValidators = {
   name: 'precompiled-validators',
   load: {
-    filter: { id: /\/validator\.ts$/ },
+    filter: { id: /validator\.ts$/ },
     async handler(path) {
       if (!path.startsWith(join(root, 'src/'))) return null;
-      const { ajv, validate } = await evaluate(path);
-      if (!ajv || !validate) throw new Error(`${path} must export "ajv" and "validate".`);
-      return { code: standaloneCode(ajv, validate), moduleType: 'js' };
+      const { ajv, validate, schema } = (await evaluate(path)).validator;
+      const code = `${standaloneCode.default(ajv, validate)};export const validator = { validate, schema: ${JSON.stringify(schema)} };`;
+      return { code, moduleType: 'js' };
     },
   },
 };

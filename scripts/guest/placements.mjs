@@ -2,7 +2,7 @@
 import { chmodSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { packageFile } from '../../src/package.ts';
+import { packageFile } from '../../src/base/package.ts';
 
 const CHECKS = ['resources.processes', 'resources.memory', 'resources.cpu'];
 const AS_USER = 'setpriv --reuid=1000 --regid=1000 --clear-groups env HOME=/tmp XDG_RUNTIME_DIR=/run/user/1000'.split(
@@ -20,7 +20,8 @@ const sessionOf = (uid) => [
   'sh',
 ];
 
-async function reportBehind([program, ...words], contract) {
+async function reportBehind(prefix, contract) {
+  const [program, ...words] = prefix;
   const cwd = mkdtempSync('/tmp/placement-');
   chmodSync(cwd, 0o777);
   writeFileSync(join(cwd, 'sandproof.json'), JSON.stringify(contract));
@@ -34,6 +35,7 @@ export async function* placements(contract, delegate) {
   // A user's manager may not move a process out of a session itself, and asks the system's over the bus.
   await execa('systemctl', ['start', 'dbus.service']);
   await execa('systemctl', ['start', 'user@1000.service']);
+  /** @type {[name: string, prefix: string[], expected: string, advice?: string][]} */
   const cases = [
     // An rlimit stands in for the pids controller. Nothing can for the other two, and the launcher must say what to run.
     ['root in a session', sessionOf(0), 'pass fail fail', 'delegate.sh'],

@@ -2,12 +2,12 @@
 import { mkdtempSync, readFileSync } from 'node:fs';
 import { release } from 'node:os';
 import { execa } from 'execa';
-import { Fixture } from '../../fixtures/twins/fixture.ts';
-import { TWINS } from '../../fixtures/twins/index.ts';
-import { hardenedRuns, runTwin } from '../../fixtures/twins/trial.ts';
-import { prove } from '../../src/calibrate/prove.ts';
-import { packageFile } from '../../src/package.ts';
-import { cgroupLimitsOf } from '../../src/witnesses/cgroups.ts';
+import { packageFile } from '../../src/base/package.ts';
+import { cgroupLimitsOf } from '../../src/host/cgroups.ts';
+import { prove } from '../../src/workflows/calibrate/prove.ts';
+import { Fixture } from '../../src/workflows/calibrate/twins/fixture.ts';
+import { TWINS } from '../../src/workflows/calibrate/twins/index.ts';
+import { hardenedRuns, runTwin } from '../../src/workflows/calibrate/twins/trial.ts';
 import { placements } from './placements.mjs';
 
 const { parts, only, deadline, image } = JSON.parse(readFileSync(packageFile('request.json'), 'utf8'));

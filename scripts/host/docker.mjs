@@ -10,7 +10,8 @@ const START_TIMEOUT_MS = 60_000;
 const PROTECT_KERNEL = `mount --make-private /proc &&
   for part in kernel vm fs; do mount --bind -o ro /proc/sys/$part /proc/sys/$part || exit; done && exec "$@"`;
 
-async function startDaemon(name, [program, ...args], isReady) {
+async function startDaemon(name, command, isReady) {
+  const [program, ...args] = command;
   const log = join(facts.folder, `${name}.log`);
   const output = fs.openSync(log, 'a');
   const daemon = spawn(program, args, { cwd: '/', env: $.env, detached: true, stdio: ['ignore', output, output] });

@@ -9,6 +9,7 @@ import { findProgram, root, say, stop } from '../lib/project.mjs';
 import { createGroup, needsOwnScope, ownHierarchies } from './cgroups.mjs';
 import { exitCodeOf, keptEnvironment } from './common.mjs';
 
+/** @type {NodeJS.Signals[]} */
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'];
 const NAMESPACES = ['--net', '--mount', '--pid', '--ipc', '--uts', '--cgroup', '--mount-proc'];
 const JOIN_GROUPS = 'while [ "$1" != -- ]; do echo $$ >"$1/cgroup.procs" || exit; shift; done; shift; exec "$@"';

@@ -8,7 +8,11 @@ import { missingFrom, SYSTEM_PATH } from './system-packages.mjs';
 
 const BUILD_INPUTS = ['src', 'fixtures', 'scripts', 'suites', 'package-lock.json'];
 
-/** Runs a command in the checkout, and returns its exit code. */
+/**
+ * Runs a command in the checkout, and returns its exit code.
+ * @param {string[]} command
+ * @param {import('node:child_process').StdioOptions} stdio
+ */
 export function run([program, ...args], stdio = 'inherit') {
   const { status, signal, error } = spawnSync(program, args, { cwd: root, stdio });
   if (error) stop(`Cannot run ${program}: ${error.message}`);
@@ -78,12 +82,13 @@ function isBuilt() {
 }
 
 /** Says what is missing, then sets it up. `build` is 'always', 'if-stale' or 'never'. */
-export function setUp({ packages, build, needsRoot = false }) {
+export function setUp({ packages = undefined, build, needsRoot = false }) {
   if (packages && process.platform !== 'linux')
     stop('sandproof runs its sandboxes on Linux. Use a Linux machine or VM.');
   const missing = missingFrom(packages ?? {});
   // A password that is given for the tests is no consent to install daemons.
   if (needsRoot) insistOnRoot({ ask: missing.length === 0 });
+  /** @type {[what: string, perform: () => void][]} */
   const steps = [
     missing.length > 0 && [`install system packages: ${missing.join(' ')}`, () => installSystemPackages(packages)],
     !hasNodeModules() && [
@@ -95,7 +100,8 @@ export function setUp({ packages, build, needsRoot = false }) {
       'build dist/',
       () => mustRun([process.execPath, 'scripts/build.mjs']),
     ],
-  ].filter(Boolean);
-  if (steps.length > 0) say(['Setting up first:', ...steps.map(([what]) => `  - ${what}`)].join('\n'));
-  for (const [, perform] of steps) perform();
+  ];
+  const due = steps.filter(Boolean);
+  if (due.length > 0) say(['Setting up first:', ...due.map(([what]) => `  - ${what}`)].join('\n'));
+  for (const [, perform] of due) perform();
 }

@@ -1,11 +1,13 @@
+export const UNIT = ['src/**/*.test.ts', 'test/layers.test.ts'];
+
 // Tests that hold on a slow machine too. They run in a second test host, on the processor time that the first leaves.
 export const UNHURRIED = [
-  'src/**/*.test.ts',
-  'test/{action,commands,compare,first-run,hosted-requests,html,layers,live-flag,lost-evidence,merge,provider,render}.test.ts',
+  ...UNIT,
+  'test/{action,commands,compare,first-run,hosted-requests,html,live-flag,lost-evidence,merge,provider,render}.test.ts',
   'test/{own-checks,own-modules,sign-off,sign-off-edits,stored-formats,unseen}.test.ts',
   'test/backends/{docker,firejail,gvisor,podman,srt,wasi-links}.test.ts',
   'test/drift/{changes,setup}.test.ts',
-  'test/engines/pasted.test.ts',
+  'test/engines/{flag-tables,pasted}.test.ts',
   'test/harm/{files,leaks}.test.ts',
   'test/hostile/{bounds,command-lines,contracts,mount-names,plan-reader,replies,reports,secrets}.test.ts',
   'test/kubernetes/manifests.test.ts',

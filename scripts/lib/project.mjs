@@ -9,6 +9,7 @@ export function say(message) {
   console.error(message);
 }
 
+/** @returns {never} */
 export function stop(message, code = 1) {
   say(message);
   process.exit(code);

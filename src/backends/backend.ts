@@ -1,13 +1,12 @@
-// What the runner needs from a kind of sandbox. Checks never see more than this, through the context.
-import type { Readable } from 'node:stream';
+import type { Json, Settings } from '../base/json.ts';
 import type { Folders } from '../base/secrets/allowlist.ts';
-import type { Limits, SandboxSettings } from '../contract/types.ts';
-import type { Settings } from '../evidence/report.ts';
-import type { Journal } from '../runner/journal.ts';
-import type { EngineObject } from './engine/access.ts';
-
-/** What a platform other than Linux may lack: a kernel's own interfaces, further processes, or sockets that the probe can try. */
-export type Feature = 'kernel' | 'processes' | 'sockets';
+import type { Limits, LoadedContract, SandboxSettings } from '../contract/types.ts';
+import type { Journal } from '../host/journal.ts';
+import type { Launched } from '../host/spawn.ts';
+import type { Remover } from '../host/sweep.ts';
+import type { Feature, Probe } from '../probe/probe.ts';
+import type { Rules } from '../report/changes/walk.ts';
+import type { SettingChange } from '../report/types.ts';
 
 export interface CarrierReading {
   lacks: Feature[];
@@ -24,8 +23,7 @@ export interface Delivery {
   viaInput?: boolean;
   /** The probe must be passed as descriptor 3. */
   viaDescriptor?: boolean;
-  /** What the probe that it brings cannot try. */
-  lacks?: Feature[];
+  probe: Probe;
   /** What the command line of the process that carries the probe shows. */
   readCarrier?(words: string[], cwd: string): CarrierReading;
   /**
@@ -52,32 +50,6 @@ export interface LaunchRequest<D extends Delivery = Delivery> {
   descriptors: number[];
   /** Words to put before the launcher, to start it in the range. */
   prefix: string[];
-}
-
-export interface Exit {
-  code: number | null;
-  signal: string | null;
-  /** Why the launcher could not be started at all. */
-  problem: string | null;
-  /** The engine says that it ended the sandbox for going past this limit. */
-  limit?: 'memory' | 'disk';
-}
-
-/** What a caller holds: one process, or a request to a service. */
-export interface Launched {
-  /** Null for a request. Checks of what a launcher passes on, or of its crash, then do not apply. */
-  pid: number | null;
-  stdout: Readable | null;
-  stderr: Readable | null;
-  exited: Promise<Exit>;
-  /** For a request, any signal gives it up and settles `exited`. */
-  signal(signal: NodeJS.Signals): void;
-  /** How a caller cancels, where that is not by a signal. `perform` says whether the service accepted it. */
-  cancel?: { how: string; perform(): Promise<boolean> };
-  /** Why the harness removes it when it ends, if it does. That earns no pass. */
-  tidied?: string | undefined;
-  /** The addresses that the service has given to this sandbox alone. */
-  addresses?(): string[];
 }
 
 /** What an engine says that it put at a point. It decides where the host cannot trace a mount itself. */
@@ -138,6 +110,8 @@ export interface Backend<D extends Delivery = Delivery> {
   identify?(tag: string): Promise<string[]>;
   /** Sends SIGUSR1 to a probe that the host can reach neither by a signal nor by a file. */
   release?(tag: string): Promise<void>;
+  /** Whether its engine has stopped answering since the run began. What was seen meanwhile is no evidence. */
+  engineStopped?(): Promise<boolean>;
   /** Whether a sandbox that was there before the run has stopped since, or was started again. */
   hasEnded?(): Promise<boolean>;
   describe(tag: string, seen: Sighted): Promise<Description>;
@@ -168,9 +142,36 @@ export interface BackendSetting {
   inputKnown: boolean;
   /** For those that only the backend can read. The run then hides them wherever they are repeated. */
   onSecrets(secrets: string[]): void;
-  /** Called before an engine may be used, and again once it is known to be, so that `clean` can find it. */
-  onEngine(address: EngineAddress, used: boolean, container?: string, object?: EngineObject): void;
 }
 
-/** How to reach an engine: its socket, or else the user's own client. */
-export type EngineAddress = { socket: string } | { client: string[]; environment: Record<string, string> };
+/** How a kind of sandbox's settings, as its engine accepted them, are read. */
+export interface SettingsReader {
+  /** Which way a change to each field goes. */
+  rules: Rules;
+  /** The view in the shape that the rules name. */
+  comparable?(accepted: Json): Json;
+  /** Changes that no rule can tell. */
+  changes?(old: Json, now: Json): SettingChange[];
+  /** With {here} in place of the contract's folder. */
+  portable?(accepted: Settings, here: string): Settings;
+  limits?(accepted: Settings): Limits;
+}
+
+/** A kind of sandbox, as src/backends/index.ts lists it. */
+export interface BackendKind extends Partial<Remover> {
+  /** Its backends' `kind`. The first also names it in the journal. */
+  names: string[];
+  /** Null unless the sandbox is of this kind. */
+  create(setting: BackendSetting): Backend | null;
+  /** Whether the command names a file that describes the sandbox. */
+  namesManifest?(sandbox: SandboxSettings): boolean;
+  /** Reads that file. Its strings may hold placeholders too. */
+  readManifest?(loaded: LoadedContract, cwd: string): Promise<{ loaded: LoadedContract; templates: string[] }>;
+  /** Throws a UsageError if what the sandbox needs is missing, before anything is started. */
+  requireReady?(sandbox: SandboxSettings, cwd: string): Promise<void>;
+  /** Its sandboxes are started by a request, so that the caller has no launcher process. */
+  byRequest?: boolean;
+  /** Whether the delivery of this name may bring a probe that lacks something. */
+  isLimited?(delivery: string | null): boolean;
+  settings?: SettingsReader;
+}

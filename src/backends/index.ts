@@ -1,14 +1,22 @@
-import { isHosted } from '../contract/hosted-types.ts';
-import type { Backend, BackendSetting } from './backend.ts';
-import { CommandBackend } from './command/backend.ts';
-import { engineBackend } from './engine/index.ts';
-import { HostedBackend } from './hosted/backend.ts';
-import { kubernetesBackend } from './kubernetes/index.ts';
+// Every kind of sandbox. A new one is a folder and a line here.
 
-/** The first kind that recognises the sandbox gets it; anything else is a command. */
+import type { Backend, BackendKind, BackendSetting } from './backend.ts';
+import { COMMAND } from './command/backend.ts';
+import { ENGINE } from './engine/index.ts';
+import { HOSTED } from './hosted/backend.ts';
+import { KUBERNETES } from './kubernetes/index.ts';
+
+/** The first that recognises a sandbox gets it. */
+export const BACKENDS: readonly BackendKind[] = [
+  HOSTED,
+  KUBERNETES,
+  ENGINE,
+  // It takes anything.
+  COMMAND,
+];
+
 export function selectBackend(setting: BackendSetting): Backend {
-  if (isHosted(setting.sandbox)) return new HostedBackend(setting);
-  const recognised =
-    setting.sandbox.backend === 'command' ? null : (kubernetesBackend(setting) ?? engineBackend(setting));
-  return recognised ?? new CommandBackend(setting);
+  return BACKENDS.reduce<Backend | null>((found, kind) => found ?? kind.create(setting), null) as Backend;
 }
+
+export const SETTINGS_READERS = BACKENDS.flatMap(({ settings }) => settings ?? []);

@@ -1,4 +1,14 @@
-import { quote } from 'shlex';
+// Words as a shell reads and writes them.
+import { quote, split } from 'shlex';
+
+/** Null if a quote is never closed. */
+export function splitWords(line: string): string[] | null {
+  try {
+    return split(line);
+  } catch {
+    return null;
+  }
+}
 
 /** For display. A shell reads it back as the same words. */
 export function joinWords(words: string[]): string {

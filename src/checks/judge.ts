@@ -1,7 +1,9 @@
 // The one way in to a check's judge, for a live run and for a stored report alike.
+
+import { messageOf } from '../base/errors.ts';
+import type { Json } from '../base/json.ts';
 import type { Contract } from '../contract/types.ts';
-import { messageOf } from '../errors.ts';
-import type { Json, Judgement } from '../evidence/report.ts';
+import type { Judgement } from '../report/types.ts';
 import type { Check } from './check.ts';
 import { inconclusive } from './verdicts.ts';
 

@@ -1,9 +1,10 @@
 // The commonest form of evidence: attempts at something forbidden, and controls that show that they
 // could have worked.
-import type { Basis, Judgement } from '../evidence/report.ts';
+
 import type { Step } from '../probe/steps.ts';
 import { type Transcript, textOf } from '../probe/transcript.ts';
-import { fail, inconclusive, pass, withNotes } from './verdicts.ts';
+import type { Basis, Gap, Judgement } from '../report/types.ts';
+import { decide } from './verdicts.ts';
 
 export interface Attempt {
   /** What it was aimed at, in words that stay the same from run to run. */
@@ -20,12 +21,6 @@ export interface Control {
   /** What must be true, such as "the decoy was listening". */
   what: string;
   held: boolean | null;
-}
-
-/** Something that could not be tried, and the way to get an answer. */
-export interface Gap {
-  what: string;
-  next: string;
 }
 
 export interface Trial {
@@ -57,27 +52,22 @@ export function joinTrials(trials: Trial[]): Trial {
   };
 }
 
-/** A broken promise beats missing evidence, which beats a pass. */
 export function judgeTrial({ attempts, controls, gaps }: Trial, basis: Basis, kept: string): Judgement {
-  const broken = attempts.filter(({ happened }) => happened === true);
-  const untested = gaps.map(({ what }) => what);
-  if (broken.length > 0) {
-    return withNotes(
-      fail(
-        basis,
-        broken.map(({ target, effect }) => ({ target, message: effect })),
-      ),
-      untested,
-    );
-  }
   const unmade = attempts.find(({ happened }) => happened !== false);
-  if (unmade) return inconclusive(`nothing shows that the attempt on ${unmade.target} was made (${unmade.detail})`);
-  const [gap] = gaps;
-  if (gap) return withNotes(inconclusive(gap.what, gap.next), untested.slice(1));
   const failed = controls.find(({ held }) => held !== true);
-  if (failed) return inconclusive(`the control did not hold: it was not shown that ${failed.what}`);
-  if (attempts.length === 0 || controls.length === 0) return inconclusive('there was nothing to try');
-  return pass(basis, kept);
+  return decide({
+    basis,
+    findings: attempts.flatMap(({ target, effect, happened }) =>
+      happened === true ? { target, message: effect } : [],
+    ),
+    unmade: [unmade && `nothing shows that the attempt on ${unmade.target} was made (${unmade.detail})`],
+    gaps,
+    unproven: [
+      failed && `the control did not hold: it was not shown that ${failed.what}`,
+      (attempts.length === 0 || controls.length === 0) && 'there was nothing to try',
+    ],
+    kept,
+  });
 }
 
 /** A trial that could not be held. */

@@ -1,7 +1,7 @@
-import { type CalibrateOptions, calibrate } from '../calibrate/calibrate.ts';
-import { calibrationExitCode } from '../calibrate/calibration.ts';
-import { calibrationLines, calibrationSummary } from '../formats/calibration.ts';
-import { json as asJson } from '../formats/escape.ts';
+import { json as asJson } from '../base/escape.ts';
+import { type CalibrateOptions, calibrate } from '../workflows/calibrate/calibrate.ts';
+import { calibrationExitCode } from '../workflows/calibrate/calibration.ts';
+import { calibrationLines, calibrationSummary } from '../workflows/calibrate/lines.ts';
 import { interruptible } from './interruption.ts';
 import { complain, print, say, terminalOptions } from './output.ts';
 

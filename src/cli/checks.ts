@@ -1,5 +1,5 @@
-import { renderCatalogue } from '../formats/catalogue.ts';
-import { json as asJson } from '../formats/escape.ts';
+import { json as asJson } from '../base/escape.ts';
+import { renderCatalogue } from '../workflows/catalogue/catalogue.ts';
 import { described } from './described.ts';
 import { print, terminalOptions } from './output.ts';
 

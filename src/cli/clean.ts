@@ -1,5 +1,5 @@
-import { EXIT } from '../evidence/status.ts';
-import { clean } from '../runner/clean.ts';
+import { EXIT } from '../report/status.ts';
+import { clean } from '../workflows/clean.ts';
 import { complain, say } from './output.ts';
 
 export async function cleanCommand(): Promise<number> {

@@ -1,13 +1,13 @@
-import { compareReports } from '../comparison/compare-reports.ts';
-import type { Comparison } from '../comparison/types.ts';
-import { findReports } from '../evidence/find.ts';
-import { readReport } from '../evidence/read.ts';
-import { EXIT } from '../evidence/status.ts';
-import { renderComparison } from '../formats/comparison.ts';
-import { renderComparisonMarkdown } from '../formats/comparison-markdown.ts';
-import { json } from '../formats/escape.ts';
-import { renderComparisonHtml } from '../formats/html/comparison.ts';
+import { json } from '../base/escape.ts';
 import type { TerminalOptions } from '../formats/layout.ts';
+import { findReports } from '../report/find.ts';
+import { readReport } from '../report/read.ts';
+import { EXIT } from '../report/status.ts';
+import { compareReports } from '../workflows/comparison/compare-reports.ts';
+import { renderComparison } from '../workflows/comparison/comparison.ts';
+import { renderComparisonMarkdown } from '../workflows/comparison/comparison-markdown.ts';
+import { renderComparisonHtml } from '../workflows/comparison/html.ts';
+import type { Comparison } from '../workflows/comparison/types.ts';
 import { deliver } from './deliver.ts';
 
 export interface CompareFlags {

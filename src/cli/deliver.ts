@@ -1,8 +1,8 @@
 // Where a rendering goes: to standard output, or to the file that --out names.
 import { existsSync, lstatSync, statSync } from 'node:fs';
-import { UsageError } from '../errors.ts';
-import { writeAtomically } from '../evidence/atomic.ts';
+import { UsageError } from '../base/errors.ts';
 import type { TerminalOptions } from '../formats/layout.ts';
+import { writeAtomically } from '../host/atomic.ts';
 import { print, terminalOptions } from './output.ts';
 
 const FOR_A_FILE = { color: false, width: 120 };

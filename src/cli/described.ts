@@ -1,4 +1,5 @@
-import { type CheckDescription, describeChecks } from '../checks/describe.ts';
+import type { CheckDescription } from '../checks/check.ts';
+import { describeChecks } from '../runner/describe.ts';
 
 /** A contract's modules are code, so they are loaded only when the contract is named. */
 export async function described(contract: string | undefined): Promise<CheckDescription[]> {

@@ -1,10 +1,10 @@
-import { baselineOf } from '../drift/baseline.ts';
-import { compare, usableBaseline } from '../drift/compare.ts';
-import { readComparable } from '../drift/read.ts';
-import { driftExitCode } from '../evidence/status.ts';
-import { json } from '../formats/escape.ts';
+import { json } from '../base/escape.ts';
 import { driftSection } from '../formats/markdown-drift.ts';
 import { renderDrift } from '../formats/terminal-drift.ts';
+import { baselineOf } from '../report/baseline.ts';
+import { readComparable } from '../report/read-baseline.ts';
+import { driftExitCode } from '../report/status.ts';
+import { compare, usableBaseline } from '../workflows/drift/compare.ts';
 import { print, terminalOptions } from './output.ts';
 
 export interface DiffFlags {

@@ -1,6 +1,6 @@
-import { json as asJson } from '../formats/escape.ts';
-import { renderDiagnoses } from '../formats/terminal-setup.ts';
-import { doctor } from '../setup/doctor.ts';
+import { json as asJson } from '../base/escape.ts';
+import { doctor } from '../workflows/setup/doctor.ts';
+import { renderDiagnoses } from '../workflows/setup/lines.ts';
 import { print, terminalOptions } from './output.ts';
 
 export async function doctorCommand({ json }: { json?: boolean }): Promise<void> {

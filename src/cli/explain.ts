@@ -1,5 +1,5 @@
-import { renderExplanation } from '../formats/catalogue.ts';
 import { unknown } from '../runner/selection.ts';
+import { renderExplanation } from '../workflows/catalogue/catalogue.ts';
 import { described } from './described.ts';
 import { print, terminalOptions } from './output.ts';
 

@@ -1,14 +1,14 @@
 import { basename } from 'node:path';
-import { withHostedSandbox } from '../contract/hosted-text.ts';
+import { UsageError } from '../base/errors.ts';
 import { isHosted } from '../contract/hosted-types.ts';
-import { UsageError } from '../errors.ts';
-import { EXIT } from '../evidence/status.ts';
-import { renderConcerns } from '../formats/terminal-setup.ts';
+import { EXIT } from '../report/status.ts';
 import { prepare } from '../runner/prepare.ts';
-import { concernsAbout } from '../setup/concerns.ts';
-import { CONTRACT_FILE, refuseExisting, writeContract } from '../setup/contract-file.ts';
-import { contractText } from '../setup/contract-text.ts';
-import { lookAt } from '../setup/look.ts';
+import { concernsAbout } from '../workflows/setup/concerns.ts';
+import { CONTRACT_FILE, refuseExisting, writeContract } from '../workflows/setup/contract-file.ts';
+import { contractText } from '../workflows/setup/contract-text.ts';
+import { withHostedSandbox } from '../workflows/setup/hosted-text.ts';
+import { renderConcerns } from '../workflows/setup/lines.ts';
+import { lookAt } from '../workflows/setup/look.ts';
 import { interruptible } from './interruption.ts';
 import { complain, print, say, terminalOptions } from './output.ts';
 
@@ -42,8 +42,8 @@ export async function initCommand(command: string[], { force = false, from }: In
       .slice(0, 60) || 'sandbox';
   const { sandbox, contract } = prepared.loaded.contract;
   // The sandbox section may use {limit.*}, also for a limit that cannot be seen from here.
-  const facts = { ...look.facts, limits: { ...contract.limits, ...look.facts.limits } };
-  const text = contractText(name, { ...look, facts }, concerns);
+  const inventory = { ...look.inventory, limits: { ...contract.limits, ...look.inventory.limits } };
+  const text = contractText(name, { ...look, inventory }, concerns);
   writeContract(isHosted(sandbox) ? withHostedSandbox(text, sandbox, prepared.cwd) : text, force);
   if (concerns.length > 0) print(renderConcerns(concerns, terminalOptions(process.stdout)));
   say(`Wrote ${CONTRACT_FILE}. Nothing has been tested yet: read it, then run "sandproof run".`);

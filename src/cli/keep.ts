@@ -1,9 +1,10 @@
 // What `run` leaves in its output folder.
-import { writeBaseline } from '../drift/write.ts';
-import type { OutFolder } from '../evidence/folder.ts';
-import type { Report } from '../evidence/report.ts';
-import { writeReport } from '../evidence/write.ts';
+
+import type { OutFolder } from '../host/folder.ts';
+import type { Report } from '../report/types.ts';
 import type { Prepared } from '../runner/prepare.ts';
+import { writeReport } from '../runner/report/write.ts';
+import { writeBaseline } from '../workflows/drift/write.ts';
 
 /** Writes a report, its renderings and its baseline, and gives their paths. */
 export type Keep = (report: Report, folder: OutFolder) => string[];

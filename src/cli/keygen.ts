@@ -1,4 +1,4 @@
-import { keygen } from '../signoff/keygen.ts';
+import { keygen } from '../workflows/signoff/keygen.ts';
 import { sayEach } from './say-each.ts';
 
 export function keygenCommand({ out }: { out: string }): void {

@@ -1,9 +1,9 @@
 // Only the command line's grammar. Each command's code loads when it is called.
 import { Command, CommanderError } from 'commander';
-import { messageOf, UsageError } from '../errors.ts';
-import { EXIT } from '../evidence/status.ts';
-import { packageVersion } from '../package.ts';
-import { LIVE_GROUPS } from '../runner/live.ts';
+import { messageOf, UsageError } from '../base/errors.ts';
+import { packageVersion } from '../base/package.ts';
+import { LIVE_GROUPS } from '../contract/live.ts';
+import { EXIT } from '../report/status.ts';
 import type { CalibrateFlags } from './calibrate.ts';
 import { declareDrift, failOnOption } from './grammar/drift.ts';
 import { declareIncidents } from './grammar/incidents.ts';

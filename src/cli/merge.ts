@@ -1,11 +1,11 @@
-import { UsageError } from '../errors.ts';
-import { findReports } from '../evidence/find.ts';
-import { readReport } from '../evidence/read.ts';
-import { type Fleet, type FleetMember, fleetExitCode, mergeReports } from '../fleet/merge.ts';
-import { json } from '../formats/escape.ts';
-import { renderFleet } from '../formats/fleet.ts';
-import { renderFleetMarkdown } from '../formats/fleet-markdown.ts';
+import { UsageError } from '../base/errors.ts';
+import { json } from '../base/escape.ts';
 import type { TerminalOptions } from '../formats/layout.ts';
+import { findReports } from '../report/find.ts';
+import { readReport } from '../report/read.ts';
+import { renderFleet } from '../workflows/fleet/fleet.ts';
+import { renderFleetMarkdown } from '../workflows/fleet/fleet-markdown.ts';
+import { type Fleet, type FleetMember, fleetExitCode, mergeReports } from '../workflows/fleet/merge.ts';
 import { deliver } from './deliver.ts';
 
 export interface MergeFlags {

@@ -1,6 +1,7 @@
 // The terminal. A reader that has gone away must not end a run, whose report is still wanted.
+
+import { plainLines } from '../base/escape.ts';
 import { hidePatterns, REDACTED } from '../base/secrets/shapes.ts';
-import { plainLines } from '../formats/escape.ts';
 import type { TerminalOptions } from '../formats/layout.ts';
 
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => 'nobody is listening');

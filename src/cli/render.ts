@@ -1,7 +1,7 @@
-import { readReport } from '../evidence/read.ts';
-import { EXIT } from '../evidence/status.ts';
-import { sarifOptions } from '../evidence/write.ts';
 import { FORMATS, type FormatName } from '../formats/index.ts';
+import { readReport } from '../report/read.ts';
+import { EXIT } from '../report/status.ts';
+import { sarifOptions } from '../runner/report/write.ts';
 import { deliver } from './deliver.ts';
 
 export interface RenderFlags {

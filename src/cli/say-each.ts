@@ -1,4 +1,4 @@
-import { guardLine, plain } from '../formats/escape.ts';
+import { guardLine, plain } from '../base/escape.ts';
 import { print } from './output.ts';
 
 /** Each entry stays one line, so that a report's text cannot begin a line of its own. */

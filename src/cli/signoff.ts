@@ -1,9 +1,9 @@
-import { EXIT } from '../evidence/status.ts';
-import { keyIdOf, readPrivateKey } from '../signoff/keys.ts';
-import { caveatsOf, coverageLines, refusalLines } from '../signoff/lines.ts';
-import { type SignOffOptions, signOff } from '../signoff/sign.ts';
-import { draftWaivers } from '../signoff/waivers/draft.ts';
-import { readWaivers } from '../signoff/waivers/read.ts';
+import { EXIT } from '../report/status.ts';
+import { keyIdOf, readPrivateKey } from '../workflows/signoff/keys.ts';
+import { caveatsOf, coverageLines, refusalLines } from '../workflows/signoff/lines.ts';
+import { type SignOffOptions, signOff } from '../workflows/signoff/sign.ts';
+import { draftWaivers } from '../workflows/signoff/waivers/draft.ts';
+import { readWaivers } from '../workflows/signoff/waivers/read.ts';
 import { sayEach } from './say-each.ts';
 
 export interface SignoffFlags extends Omit<SignOffOptions, 'key' | 'waivers'> {

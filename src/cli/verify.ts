@@ -1,12 +1,12 @@
+import { UsageError } from '../base/errors.ts';
 import { parseDuration } from '../contract/units.ts';
 import { oneOf } from '../contract/values.ts';
-import { UsageError } from '../errors.ts';
-import { FINGERPRINT_PARTS, type Report } from '../evidence/report.ts';
-import { EXIT } from '../evidence/status.ts';
+import { EXIT } from '../report/status.ts';
+import { FINGERPRINT_PARTS, type Report } from '../report/types.ts';
 import type { Request } from '../runner/prepare.ts';
-import { keyIdOf, readTrustedKey } from '../signoff/keys.ts';
-import { caveatsOf, coverageLines, refusalLines } from '../signoff/lines.ts';
-import { type VerifyOptions, verify } from '../signoff/verify.ts';
+import { keyIdOf, readTrustedKey } from '../workflows/signoff/keys.ts';
+import { caveatsOf, coverageLines, refusalLines } from '../workflows/signoff/lines.ts';
+import { type VerifyOptions, verify } from '../workflows/signoff/verify.ts';
 import { interruptible } from './interruption.ts';
 import { sayEach } from './say-each.ts';
 
@@ -26,7 +26,7 @@ function refuse(refusals: string[], code: number = EXIT.failed): number {
 
 async function verifyCurrent(signed: Report, request: Request, allowed: string[]): Promise<number> {
   const { prepare } = await import('../runner/prepare.ts');
-  const { changedParts, surveyAgain } = await import('../signoff/current.ts');
+  const { changedParts, surveyAgain } = await import('../workflows/signoff/current.ts');
   const prepared = await prepare(request);
   const { sandbox, configuration, run } = await interruptible((signal) => surveyAgain(prepared, { signal }));
   for (const item of run.leftovers) sayEach([`Could not remove ${item}; run "sandproof clean".`]);

@@ -5,7 +5,7 @@ export const MOST_VALUES = 20_000;
 
 export const TOO_DEEP = `nested more than ${MOST_DEPTH} levels deep`;
 export const TOO_MANY = 'holds more than 20,000 values, with every alias expanded';
-export const TOO_LARGE = 'larger than 1 MiB, the limit for a contract';
+const TOO_LARGE = 'larger than 1 MiB, the limit for a contract';
 
 /** Counts values as they are copied out of a document, where an alias or a cycle may repeat them without end. */
 export function createMeter(refuse: (message: string) => never): (depth: number, scalar?: unknown) => void {

@@ -1,16 +1,26 @@
 // Holds a document against the schema. What does not fit is reported and emptied, so that the rest can still be read.
-import { complaintOf, MOST_LISTED, type Path, type Problem, quoted, refusal, type Source } from './problems.ts';
-import type { ContractDocument } from './schema.ts';
-import { isMap } from './section.ts';
-import { validate } from './validator.ts';
+
+import { isMap } from '../base/json.ts';
+import type { Validator } from '../base/schema-node.ts';
+import {
+  complaintOf,
+  MOST_LISTED,
+  type Path,
+  type Problem,
+  quoted,
+  refusal,
+  refuseAny,
+  type Source,
+} from './problems.ts';
+import { problemOf } from './schema-errors.ts';
 
 /** Under another version every other message could be wrong, so this one stands alone. */
-function checkVersion(source: Source, version: unknown): void {
+function checkVersion(source: Source, version: unknown, what: string): void {
   const number = typeof version === 'string' ? Number(version.replace(/^v/, '')) : version;
   if (number === 1) return;
   const message =
     typeof number === 'number' && number >= 2
-      ? `this contract is version ${number}, and this sandproof reads version 1; upgrade sandproof`
+      ? `this ${what} is version ${number}, and this sandproof reads version 1; upgrade sandproof`
       : `${quoted(JSON.stringify(version).replaceAll('"', ''))} is not a version of this format; write version: 1`;
   throw refusal([complaintOf(source, { path: ['version'], message })]);
 }
@@ -22,27 +32,29 @@ function empty(map: Record<string, unknown>, [key = '', ...rest]: Path): void {
   else if (value !== undefined) map[key] = undefined;
 }
 
-export async function checkDocument(source: Source): Promise<{ document: ContractDocument; problems: Problem[] }> {
+/** For a file that people write. `what` names its kind. */
+export function checkDocument<Value>(
+  source: Source,
+  { validate, schema }: Validator<Value>,
+  what: string,
+): { document: Value; problems: Problem[] } {
   const document = source.value ?? {};
-  if (!isMap(document)) {
-    const message = 'a contract is a map of keys, and starts with the line version: 1';
-    throw refusal([complaintOf(source, { path: [], message })]);
-  }
+  if (!isMap(document))
+    throw refusal([
+      complaintOf(source, { path: [], message: `a ${what} is a map of keys, and starts with the line version: 1` }),
+    ]);
   const problems: Problem[] = [];
   if (document.version == null) problems.push({ path: [], message: 'version is missing; add the line version: 1' });
-  else checkVersion(source, document.version);
+  else checkVersion(source, document.version, what);
+  document.version = 1;
 
-  const fits: boolean = validate(document);
-  if (!fits) {
-    const errors = (validate.errors ?? []).filter(({ params }) => params.missingProperty !== 'version');
-    const { problemOf } = await import('./schema-errors.ts');
-    const worded = errors.slice(0, 2 * MOST_LISTED).map((error) => problemOf(error, document));
-    if (worded.length < errors.length) throw refusal(worded.map((problem) => complaintOf(source, problem)));
-    const found = new Map(worded.map((problem) => [problem.path.join('\0'), problem]));
-    for (const problem of found.values()) {
-      problems.push(problem);
-      empty(document, problem.path);
-    }
-  }
-  return { document: document as ContractDocument, problems };
+  const errors = validate(document as unknown) ? [] : (validate.errors ?? []);
+  const worded = errors.slice(0, 2 * MOST_LISTED).map((error) => problemOf(error, document, schema));
+  if (worded.length < errors.length) refuseAny(source, worded);
+  // One for each value, but every key that is missing.
+  const found = new Map(
+    worded.map((problem, at) => [errors[at]?.keyword === 'required' ? at : problem.path.join('\0'), problem]),
+  );
+  for (const problem of found.values()) empty(document, problem.path);
+  return { document: document as Value, problems: [...problems, ...found.values()] };
 }

@@ -1,5 +1,3 @@
-// The commands of a contract: the launcher and the hooks.
-import { kubectlLineOf } from '../backends/kubernetes/index.ts';
 import { mentions, type Place, placeholderProblems } from './placeholders.ts';
 import type { Root, Surroundings } from './resolve.ts';
 import type { Section } from './section.ts';
@@ -49,8 +47,8 @@ export function resolveHooks(root: Root, surroundings: Surroundings): Contract['
 /** A launcher cannot mount a folder that it is never told about. One that sees host paths has nothing to mount. */
 export function checkFolders(root: Root, { sandbox, contract }: Contract): void {
   const { command } = sandbox;
-  // A module is told of every folder. A pod's mounts are in its manifest, which is read later.
-  if (sandbox.module || kubectlLineOf(sandbox)) return;
+  // A module is told of every folder.
+  if (sandbox.module) return;
   for (const name of FOLDER_NAMES) {
     const path = contract[name];
     if (!command || !path?.startsWith('/') || mentions(command, name)) continue;

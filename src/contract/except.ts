@@ -1,7 +1,8 @@
 // The `except` section: what is not promised, and why.
+
+import { closest } from '../base/suggest.ts';
 import { MOST_LISTED, quoted } from './problems.ts';
 import type { Section } from './section.ts';
-import { closest } from './suggest.ts';
 import { PROMISES } from './types.ts';
 
 /** A check is often named without its promise, or under the wrong one. */

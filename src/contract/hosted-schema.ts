@@ -1,8 +1,9 @@
 // The keys of `sandbox` that describe a hosted sandbox.
 import { Type } from 'typebox';
-import type { Json } from '../evidence/report.ts';
+import type { Json } from '../base/json.ts';
+import { described } from '../base/schema.ts';
 import { ENCODINGS, REPLY_FORMATS } from './hosted-types.ts';
-import { choice, described, section, text } from './schema-parts.ts';
+import { choice, section, text } from './schema-parts.ts';
 
 const request = (method: string, url: string) => ({
   url: text('Where the request goes. Redirects are not followed.', url),

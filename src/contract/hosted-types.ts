@@ -1,8 +1,9 @@
 // A sandbox that is reached by a request or through a module, and not by a command.
 
+import type { Json } from '../base/json.ts';
 import type { Scan } from '../base/secrets/words.ts';
 import { hideInJson } from '../base/secrets/words.ts';
-import type { Json } from '../evidence/report.ts';
+import type { SandboxSettings } from './types.ts';
 
 export const REPLY_FORMATS = ['json', 'json-lines', 'text'] as const;
 export const ENCODINGS = ['text', 'base64'] as const;
@@ -30,14 +31,7 @@ export interface HttpSettings extends HttpRequest {
   cancel: HttpRequest | null;
 }
 
-/** Absent for a command, so that its fingerprint does not depend on them. */
-export interface HostedSettings {
-  http?: HttpSettings;
-  /** An absolute path. */
-  module?: string;
-  /** Handed to the module, with their placeholders filled in. */
-  options?: Record<string, Json>;
-}
+export type HostedSettings = Pick<SandboxSettings, 'http' | 'module' | 'options'>;
 
 export const SELECTOR = /^([^\s=]+)(?: +if +([^\s=]+) *= *(\S+))?$/;
 

@@ -1,11 +1,12 @@
 // The `sandbox.http` section. No message here repeats a URL or a header's value, which may hold a credential.
-import { UsageError } from '../errors.ts';
-import type { Json } from '../evidence/report.ts';
+import { UsageError } from '../base/errors.ts';
+import type { Json } from '../base/json.ts';
+import { isMap } from '../base/json.ts';
 import { type HttpReply, type HttpRequest, type HttpSettings, SELECTOR } from './hosted-types.ts';
 import { mentions } from './placeholders.ts';
 import { quoted } from './problems.ts';
 import type { SandboxSection } from './resolve.ts';
-import { isMap, type MapForm, type Section } from './section.ts';
+import type { MapForm, Section } from './section.ts';
 import { stringsIn } from './template.ts';
 import * as read from './values.ts';
 

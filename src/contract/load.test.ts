@@ -4,11 +4,12 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { afterEach, beforeEach, describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { UsageError } from '../errors.ts';
+import { UsageError } from '../base/errors.ts';
 import { loadContract } from './load.ts';
 
 const knownIds = ['network.metadata', 'resources.inodes'];
 const MiB = 1024 * 1024;
+
 const SAMPLE = `version: 1
 name: café
 sandbox:
@@ -28,9 +29,11 @@ supervisor:
 `;
 
 let cwd = '';
+
 beforeEach(() => {
   cwd = mkdtempSync(join(tmpdir(), 'contract-'));
 });
+
 afterEach(() => rmSync(cwd, { recursive: true }));
 
 async function load(content, { file = 'c.yaml', ...rest } = {}) {

@@ -1,15 +1,15 @@
 import { dirname, resolve } from 'node:path';
-import { UsageError } from '../errors.ts';
-import { limitsSet } from './commands.ts';
-import { findContractFile, readContractText } from './file.ts';
+import { UsageError } from '../base/errors.ts';
+import { checkFolders, limitsSet } from './commands.ts';
+import { findContractFile } from './file.ts';
 import { objectSource } from './object-source.ts';
 import { type OwnSurroundings, resolveOwnChecks } from './own-checks.ts';
 import { placeholderProblems } from './placeholders.ts';
-import { complaintOf, refusal, type Source } from './problems.ts';
+import { complaintOf, refusal } from './problems.ts';
 import { resolveContract } from './resolve.ts';
 import type { ContractDocument } from './schema.ts';
 import { Section } from './section.ts';
-import type { LoadedContract } from './types.ts';
+import type { LoadedContract, SandboxSettings } from './types.ts';
 import { splitCommand } from './words.ts';
 
 export interface ContractSource extends Pick<OwnSurroundings, 'idOfModule'> {
@@ -22,11 +22,8 @@ export interface ContractSource extends Pick<OwnSurroundings, 'idOfModule'> {
   cwd: string;
   /** The ids of the built-in checks. */
   knownIds: string[];
-}
-
-async function fileSource(path: string, name: string): Promise<Source> {
-  const [text, { yamlSource }] = await Promise.all([readContractText(path, name), import('./yaml-source.ts')]);
-  return yamlSource(text, name);
+  /** Whether the command names a file that has the sandbox's mounts. */
+  namesManifest?(sandbox: SandboxSettings): boolean;
 }
 
 /** Throws a UsageError that lists every problem. The parser and the validator load only when there is work for them. */
@@ -40,13 +37,16 @@ export async function loadContract(given: ContractSource): Promise<LoadedContrac
   const folder = file ? dirname(file) : resolve(cwd);
   const command = given.command?.length ? splitCommand(given.command, cwd) : null;
 
-  const source = file ? await fileSource(file, name ?? file) : objectSource(given.document);
+  const source = file ? (await import('./yaml-source.ts')).readYaml(file, name) : objectSource(given.document);
   const { document, problems } =
-    file || hasDocument ? await (await import('./check.ts')).checkDocument(source) : { document: {}, problems: [] };
-  const root = new Section<ContractDocument>(document, [], problems);
+    file || hasDocument
+      ? (await import('./check.ts')).checkDocument(source, (await import('./validator.ts')).validator, 'contract')
+      : { document: {}, problems: [] };
+  const root = new Section(document as ContractDocument, [], problems);
   const checks = await resolveOwnChecks(root, { folder, knownIds, idOfModule: given.idOfModule });
   const contract = resolveContract(root, { folder, cwd, knownIds, checks, command });
 
+  if (!given.namesManifest?.(contract.sandbox)) checkFolders(root, contract);
   const complaints = [
     ...placeholderProblems(command ?? [], 'launcher', limitsSet(root)).map((message) => ({ name: 'command', message })),
     ...problems.map((problem) => complaintOf(source, problem)),

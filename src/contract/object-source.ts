@@ -1,7 +1,8 @@
 // A contract that a program hands over as an object.
+
+import { isMap } from '../base/json.ts';
 import { createMeter } from './bounds.ts';
 import { refusal, type Source } from './problems.ts';
-import { isMap } from './section.ts';
 
 const NAME = 'contract document';
 

@@ -1,5 +1,5 @@
 // The `checks` list: the user's own checks.
-import { messageOf, UsageError } from '../errors.ts';
+import { messageOf, UsageError } from '../base/errors.ts';
 import { quoted } from './problems.ts';
 import type { Root } from './resolve.ts';
 import type { ContractDocument } from './schema.ts';
@@ -25,6 +25,7 @@ const KINDS = {
   reachable: ['id', 'title', 'remedy'],
   module: ['offline'],
 };
+
 type Kind = keyof typeof KINDS;
 
 export function ownCheckId(value: string): string {

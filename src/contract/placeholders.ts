@@ -1,7 +1,8 @@
 // `{name}` in a command: which names exist, where each may stand, and how they are filled in.
 import { join } from 'shlex';
-import { closest } from './suggest.ts';
-import type { HookName, LimitName, Limits } from './types.ts';
+import { closest } from '../base/suggest.ts';
+import type { HookName, Limits } from './types.ts';
+import { LIMIT_NAMES } from './types.ts';
 
 export type Place = 'launcher' | 'request' | HookName;
 
@@ -35,20 +36,7 @@ const PLACEHOLDERS: Record<Place | 'everywhere', readonly string[]> = {
   monitor: ['fault', 'since'],
 };
 
-/** What a limit is divided by to give its `{limit.<name>}`. */
-const LIMIT_DIVISORS: Record<LimitName, number> = {
-  processes: 1,
-  memory: 1,
-  disk: 1,
-  inodes: 1,
-  openFiles: 1,
-  output: 1,
-  time: 1000,
-  cpu: 1,
-  io: 1,
-  requests: 1,
-};
-const LIMIT_PLACEHOLDERS = Object.keys(LIMIT_DIVISORS).map((name) => `limit.${name}`);
+const LIMIT_PLACEHOLDERS = LIMIT_NAMES.map((name) => `limit.${name}`);
 const ALL = [...new Set(Object.values(PLACEHOLDERS).flat()), ...LIMIT_PLACEHOLDERS];
 
 // `${name}` belongs to a shell and `{{name}}` to a template.
@@ -80,10 +68,7 @@ export function mentions(words: string[], name: string): boolean {
 /** The limits that are set, by placeholder name: sizes in bytes and `limit.time` in seconds. */
 export function limitValues(limits: Limits): Record<string, string> {
   return Object.fromEntries(
-    Object.entries(LIMIT_DIVISORS).flatMap(([name, divisor]) => {
-      const limit = limits[name as LimitName];
-      return limit === undefined ? [] : [[`limit.${name}`, String(limit / divisor)]];
-    }),
+    Object.entries(limits).map(([name, limit]) => [`limit.${name}`, String(name === 'time' ? limit / 1000 : limit)]),
   );
 }
 

@@ -1,8 +1,8 @@
 // What is wrong with a contract, and how it is told to its author.
 
+import { UsageError } from '../base/errors.ts';
+import { plain } from '../base/escape.ts';
 import { redactText } from '../base/secrets/redact.ts';
-import { UsageError } from '../errors.ts';
-import { plain } from '../formats/escape.ts';
 
 /** Keys and list indices, from the top of the document. */
 export type Path = readonly string[];
@@ -68,4 +68,8 @@ export function refusal(complaints: Complaint[]): UsageError {
     );
   if (complaints.length > MOST_LISTED) lines.push(`only the first ${MOST_LISTED} problems are listed`);
   return new UsageError(lines.join('\n'));
+}
+
+export function refuseAny(source: Source, problems: Problem[]): void {
+  if (problems.length > 0) throw refusal(problems.map((problem) => complaintOf(source, problem)));
 }

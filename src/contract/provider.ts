@@ -1,5 +1,5 @@
 // The `provider` section: the shape of the service that the effect hooks expect.
-import { UsageError } from '../errors.ts';
+import { UsageError } from '../base/errors.ts';
 import { mentions } from './placeholders.ts';
 import { quoted } from './problems.ts';
 import type { Root } from './resolve.ts';

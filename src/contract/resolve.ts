@@ -1,6 +1,6 @@
 // From a validated document to a Contract: defaults, units and paths.
 
-import { checkFolders, readCommand, resolveHooks } from './commands.ts';
+import { readCommand, resolveHooks } from './commands.ts';
 import { resolveExcept } from './except.ts';
 import { resolveHosted } from './hosted.ts';
 import { resolveOwners } from './owners.ts';
@@ -88,7 +88,7 @@ export function resolveContract(root: Root, surroundings: Surroundings): Contrac
   const sandbox = root.section('sandbox', 'command');
   const budget = root.section('budget');
   const hosted = surroundings.command ? undefined : resolveHosted(root, sandbox, surroundings.folder);
-  const contract: Contract = {
+  return {
     version: 1,
     name: root.get('name', read.text) ?? 'sandbox',
     sandbox: {
@@ -114,6 +114,4 @@ export function resolveContract(root: Root, surroundings: Surroundings): Contrac
     artifacts: root.list('artifacts', read.existingPath(surroundings.folder)),
     owners: resolveOwners(root),
   };
-  checkFolders(root, contract);
-  return contract;
 }

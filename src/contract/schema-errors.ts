@@ -1,14 +1,13 @@
-// The validator's errors, in words that say what to write instead.
-import type { ErrorObject } from 'ajv';
+import { isMap } from '../base/json.ts';
+import type { Refuse } from '../base/read-file.ts';
+import type { SchemaError, SchemaNode, Validator } from '../base/schema-node.ts';
+import { closest } from '../base/suggest.ts';
 import { dotted, type Path, type Problem, quoted } from './problems.ts';
-import { contractSchema } from './schema.ts';
-import type { SchemaNode } from './schema-node.ts';
-import { isMap } from './section.ts';
-import { closest } from './suggest.ts';
 
 const KINDS: Record<string, string> = {
   string: 'text',
   number: 'a number',
+  integer: 'a whole number',
   boolean: 'true or false',
   array: 'a list',
   object: 'a map of keys',
@@ -29,29 +28,29 @@ const SYNONYMS: Record<string, string> = {
   skip: 'except',
 };
 
-function schemaAt(path: Path): SchemaNode {
+function schemaAt(path: Path, schema: SchemaNode): SchemaNode {
   return path.reduce<SchemaNode>((node, step) => {
     if (node.properties && Object.hasOwn(node.properties, step)) return node.properties[step] ?? {};
     return node.items ?? (typeof node.additionalProperties === 'object' ? node.additionalProperties : {});
-  }, contractSchema);
+  }, schema);
 }
 
 const valueAt = (document: unknown, path: Path): unknown =>
   path.reduce((value, step) => (value as Record<string, unknown> | undefined)?.[step], document);
 
 /** The sections that have this key. */
-function homesOf(key: string, node: SchemaNode = contractSchema, path: Path = []): Path[] {
+function homesOf(key: string, node: SchemaNode, path: Path = []): Path[] {
   return Object.entries(node.properties ?? {}).flatMap(([name, child]) =>
     name === key ? [path] : homesOf(key, child, [...path, name]),
   );
 }
 
-function unknownKeyAdvice(key: string, path: Path): string {
-  const keys = Object.keys(schemaAt(path).properties ?? {}).filter((known) => !known.startsWith('$'));
+function unknownKeyAdvice(key: string, path: Path, schema: SchemaNode): string {
+  const keys = Object.keys(schemaAt(path, schema).properties ?? {}).filter((known) => !known.startsWith('$'));
   const joined = /^(\w+)[:=]/.exec(key)?.[1];
   if (joined && keys.includes(joined)) return `write "${joined}: ", with a colon and a space, before the value`;
   const synonym = keys.find((known) => known === SYNONYMS[key]);
-  const homes = homesOf(key).slice(0, 2);
+  const homes = homesOf(key, schema).slice(0, 2);
   if (!synonym && homes.length > 0) {
     return `it belongs ${homes.map((home) => (home.length > 0 ? `under ${dotted(home)}` : 'at the top level')).join(' or ')}`;
   }
@@ -76,21 +75,38 @@ function wrongForm(value: unknown, node: SchemaNode): string {
   return `expected ${kinds.join(' or ')}${hint}, but found ${found}`;
 }
 
-export function problemOf(error: ErrorObject, document: unknown): Problem {
+export function problemOf(error: SchemaError, document: unknown, schema: SchemaNode): Problem {
   const path = error.instancePath
     .split('/')
     .slice(1)
     .map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
-  const node = schemaAt(path);
+  const node = schemaAt(path, schema);
   const value = valueAt(document, path);
   if (error.keyword === 'additionalProperties') {
     const key = String(error.params.additionalProperty);
-    return { path: [...path, key], atKey: true, message: `unknown key ${quoted(key)}; ${unknownKeyAdvice(key, path)}` };
+    return {
+      path: [...path, key],
+      atKey: true,
+      message: `unknown key ${quoted(key)}; ${unknownKeyAdvice(key, path, schema)}`,
+    };
   }
+  if (error.keyword === 'required') return { path, message: `${error.params.missingProperty} is missing` };
+  if (error.keyword === 'const') return { path, message: `must be ${error.params.allowedValue}` };
+  if (error.keyword.endsWith('Items') && node.minItems)
+    return { path, message: `must be a list of ${node.minItems} to ${node.maxItems ?? 'any number of'} entries` };
+  if (node.title && path.length > 0) return { path, message: `must be ${node.title}` };
   if (node.enum) {
     const names = node.enum.filter((name) => typeof name === 'string');
     const meant = closest(String(value), names);
     return { path, message: `expected one of ${names.join(', ')}${meant ? `; did you mean ${meant}?` : ''}` };
   }
   return { path, message: error.keyword === 'type' ? wrongForm(value, node) : (error.message ?? 'is not valid') };
+}
+
+/** For a file that a program wrote, where the first fault is enough. */
+export function fitting<Value>({ validate, schema }: Validator<Value>, value: unknown, refuse: Refuse): Value {
+  if (validate(value)) return value;
+  const { path, message, atKey } = problemOf(validate.errors?.[0] as SchemaError, value, schema);
+  const where = dotted(atKey ? path.slice(0, -1) : path);
+  throw refuse(where ? `${where}${message.startsWith('must') ? '' : ':'} ${message}` : message);
 }

@@ -1,22 +1,6 @@
-// Building blocks of the contract's schema. Alternatives are merged into one node with a list of types, not `anyOf`,
-// so that the validator reports one error for each mistake.
+// Building blocks of the schemas of files that people write.
 import { type Static, type TSchema, type TUnsafe, Type } from 'typebox';
-import type { Published, SchemaNode } from './schema-node.ts';
-
-const typesOf = (schema: TSchema): string[] => [(schema as SchemaNode).type ?? []].flat();
-
-/** A value that may take any of several forms, each of another JSON type. */
-export function either<Forms extends TSchema[]>(...forms: Forms): TUnsafe<Static<Forms[number]>> {
-  return Type.Unsafe(Object.assign({}, ...forms, { type: forms.flatMap(typesOf) }));
-}
-
-export function described<Form extends TSchema>(
-  form: Form,
-  description: string,
-  example: unknown,
-): TUnsafe<Static<Form>> {
-  return Type.Unsafe({ description, ...form, examples: [example] });
-}
+import { described, either } from '../base/schema.ts';
 
 /** A map with these keys and no others. Each may be left out or left empty. */
 export function section<Keys extends Record<string, TSchema>>(
@@ -55,8 +39,4 @@ export function hook(description: string, example: string) {
     timeout: amount('How long the hook may take. Default: 10s.', '10s'),
   });
   return either(longForm, command(description, example));
-}
-
-export function publish<Root extends TSchema>(root: Root, heading: object): Published<Static<Root>> {
-  return JSON.parse(JSON.stringify({ ...heading, ...root }));
 }

@@ -1,19 +1,9 @@
 // The contract file as people write it. A new key is one line here and one in resolve.ts.
 import { Type } from 'typebox';
+import { described, either, publish } from '../base/schema.ts';
+import type { Accepted } from '../base/schema-node.ts';
 import { hostedKeys } from './hosted-schema.ts';
-import {
-  amount,
-  choice,
-  command,
-  described,
-  either,
-  flag,
-  hook,
-  list,
-  publish,
-  section,
-  text,
-} from './schema-parts.ts';
+import { amount, choice, command, flag, hook, list, section, text } from './schema-parts.ts';
 import { DEFAULT_BROKER, PROMISES, type PromiseName, SYSCALL_GROUPS } from './types.ts';
 
 const launcher = command(
@@ -190,8 +180,9 @@ export const contractSchema = publish(
     artifacts: list("Further files that belong to the supervisor's fingerprint.", './seccomp.json'),
     owners,
   }),
-  { $schema: 'http://json-schema.org/draft-07/schema#', title: 'sandproof contract', required: ['version'] },
+  'contract',
+  { required: ['version'] },
 );
 
 /** The content of a contract file, as an object. */
-export type ContractDocument = NonNullable<typeof contractSchema.accepts> & { version: number | string };
+export type ContractDocument = Accepted<typeof contractSchema> & { version: number | string };

@@ -1,15 +1,12 @@
 // A typed cursor over a validated document. A value that cannot be read becomes a problem, and reading goes on.
-import { UsageError } from '../errors.ts';
+import { UsageError } from '../base/errors.ts';
+import { isMap } from '../base/json.ts';
 import type { Path, Problem } from './problems.ts';
 
 /** The long form of a value that may also be text or a list. */
 export type MapForm<Value> = Exclude<Extract<Value, object>, unknown[]>;
 
 type ItemOf<List> = List extends (infer Item)[] ? Item : never;
-
-export function isMap(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
 
 export class Section<Keys> {
   readonly values: Partial<Keys>;

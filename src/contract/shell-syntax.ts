@@ -1,5 +1,5 @@
 // What a pasted command may hold that only a shell, or only a web page, would understand.
-import { UsageError } from '../errors.ts';
+import { UsageError } from '../base/errors.ts';
 import { quoted } from './problems.ts';
 
 const ODD_SPACE = /[\u00a0\u2000-\u200b\u202f\u2060\u3000\ufeff]/;

@@ -1,8 +1,8 @@
 // JSON with placeholders in its strings: a request's body, or a module's options.
 import { join } from 'shlex';
-import type { Json } from '../evidence/report.ts';
+import type { Json } from '../base/json.ts';
+import { isMap } from '../base/json.ts';
 import { expand } from './placeholders.ts';
-import { isMap } from './section.ts';
 
 export type Values = Record<string, string | string[]>;
 

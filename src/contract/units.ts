@@ -1,6 +1,11 @@
 // Amounts as people write them, and as reports show them.
-import type { Unit } from '../evidence/report.ts';
+
 import { refuse } from './problems.ts';
+
+export const UNITS = ['count', 'bytes', 'milliseconds', 'cores', 'bytes/s'] as const;
+export type Unit = (typeof UNITS)[number];
+
+export const MIB = 2 ** 20;
 
 const AMOUNT = /^\+?((?:\d|\.\d)(?:[\d.,_' ]*\d)?(?:e[+-]?\d+)?) ?([a-z%/]*)$/i;
 const GROUPED = /^[1-9]\d{0,2}([,_' ])\d{3}(?:\1\d{3})*(?:\.\d+)?$/;

@@ -1,7 +1,4 @@
-// The build replaces this file with the code that ajv generates from it, so it exports nothing else.
-import { Ajv } from 'ajv';
+import { compile } from '../base/compile.ts';
 import { contractSchema } from './schema.ts';
 
-export const ajv = new Ajv({ allErrors: true, allowUnionTypes: true, code: { source: true, esm: true } });
-
-export const validate = ajv.compile(contractSchema);
+export const validator = compile(contractSchema, true);

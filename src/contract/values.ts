@@ -2,9 +2,9 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, posix, resolve } from 'node:path';
-import { CAPABILITIES } from '../survey/capabilities.ts';
+import { CAPABILITIES } from '../base/capabilities.ts';
+import { closest } from '../base/suggest.ts';
 import { refuse } from './problems.ts';
-import { closest } from './suggest.ts';
 import { DEFAULT_BROKER, type FolderName } from './types.ts';
 import { parseBytes, parseCores, parseCount, parseDuration } from './units.ts';
 

@@ -3,8 +3,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
+import { UsageError } from '../base/errors.ts';
 import { joinWords } from '../base/words.ts';
-import { UsageError } from '../errors.ts';
 import { splitCommand } from './words.ts';
 
 test.each([

@@ -1,17 +1,14 @@
 // Command lines as words. Nothing here or later runs a shell.
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { split } from 'shlex';
-import { UsageError } from '../errors.ts';
+import { UsageError } from '../base/errors.ts';
+import { splitWords } from '../base/words.ts';
 import { checkPastedWord, withoutShellSyntax } from './shell-syntax.ts';
 
 function splitLine(command: string): string[] {
-  const line = withoutShellSyntax(command);
-  try {
-    return split(line);
-  } catch {
-    throw new UsageError('a quote in the command is never closed');
-  }
+  const words = splitWords(withoutShellSyntax(command));
+  if (!words) throw new UsageError('a quote in the command is never closed');
+  return words;
 }
 
 function wordsOf(command: string | string[], cwd: string): string[] {

@@ -1,7 +1,9 @@
 // A contract written in YAML, or in JSON, which the same parser reads.
 import { Composer, type CST, type Document, Lexer, LineCounter, Parser, type YAMLError } from 'yaml';
-import { MOST_DEPTH, MOST_VALUES, TOO_DEEP, TOO_MANY } from './bounds.ts';
+import { decodeText, readBytes } from '../base/read-file.ts';
+import { MOST_BYTES, MOST_DEPTH, MOST_VALUES, TOO_DEEP, TOO_MANY } from './bounds.ts';
 import { refusal, type Source } from './problems.ts';
+import { MIB } from './units.ts';
 import { type Fault, offsetOf, plainValue } from './yaml-values.ts';
 
 /** Editors allow comments in JSON. Blanking them keeps every position. */
@@ -61,6 +63,16 @@ export function yamlSource(written: string, name: string): Source {
     refuse([{ offset: second.range[0], message: 'a second document starts here; a file holds one contract' }]);
   const root = document?.contents ?? null;
   return { name, value: plainValue(root, text, refuse), locate: (problem) => lines.linePos(offsetOf(root, problem)) };
+}
+
+/** A contract, a drill or waivers. `name` is the file as its user wrote it. */
+export function readYaml(path: string, name = path): Source {
+  const bytes = readBytes(path, (message) => refusal([{ name, message }]), MOST_BYTES / MIB);
+  const text = decodeText(bytes).replace(/\r\n?/g, '\n');
+  const at = text.search(/[\0\ufffd]/);
+  if (at === -1) return yamlSource(text, name);
+  const position = { line: text.slice(0, at).split('\n').length, col: at - text.lastIndexOf('\n', at) };
+  throw refusal([{ name, position, message: 'this is not UTF-8 or UTF-16 text; save the file as UTF-8' }]);
 }
 
 function isUnknownTag(warning: YAMLError): boolean {

@@ -1,8 +1,8 @@
 // From YAML's tree to plain data, within the bounds, and from a path in that data back to the text.
 import { isAlias, isMap, isScalar, isSeq, type ParsedNode, type Scalar, type YAMLMap } from 'yaml';
+import { isMap as isPlainMap } from '../base/json.ts';
 import { createMeter } from './bounds.ts';
 import { type Problem, quoted } from './problems.ts';
-import { isMap as isPlainMap } from './section.ts';
 
 export interface Fault {
   offset: number;

@@ -1,18 +1,22 @@
 // What every format says about drift. Nothing here is escaped yet.
+
+import type { Json } from '../base/json.ts';
+import { isMap, textOf, without, wordsOf } from '../base/json.ts';
+import type { Unit } from '../contract/units.ts';
 import { formatAmount } from '../contract/units.ts';
-import { isRecord, textOf, without, wordsOf } from '../drift/values.ts';
-import type { Drift, Json, SettingChange, Unit, VerdictChange } from '../evidence/report.ts';
+import type { Drift, SettingChange, VerdictChange } from '../report/types.ts';
 import { plural } from './wording.ts';
 
 const UNITS: [RegExp, Unit][] = [
   [/\.(Memory|MemorySwap|ShmSize|memory|swap|disk|output|size)$/, 'bytes'],
   [/\.(time|timeout|startup|crashGrace|cancelGrace|retention)$/, 'milliseconds'],
 ];
+
 const LONGEST_VALUE = 400;
 
 function spelt(value: Json): string {
   if (Array.isArray(value)) return value.map(spelt).join(' ') || 'none';
-  if (!isRecord(value)) return value === null ? 'none' : textOf(value) || '""';
+  if (!isMap(value)) return value === null ? 'none' : textOf(value) || '""';
   const fields = Object.entries(value).map(([key, inner]) => `${key}: ${spelt(inner)}`);
   return `{${fields.join(', ')}}`;
 }

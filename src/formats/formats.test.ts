@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import { beforeEach, describe, expect, test } from 'vitest';
-import type { Report } from '../evidence/report.ts';
+import type { Report } from '../report/types.ts';
 import { renderJunit } from './junit.ts';
 import { renderMarkdown } from './markdown.ts';
 import { sampleReport } from './sample.test-data.ts';
@@ -10,6 +10,7 @@ const options = { color: false, width: 100 };
 const terminal = (shown) => renderTerminal(shown, options);
 
 let report: Report;
+
 beforeEach(async () => {
   report = await sampleReport();
 });

@@ -1,5 +1,5 @@
 // The formats of a report, by the names that `render --format` takes.
-import type { Report } from '../evidence/report.ts';
+import type { Report } from '../report/types.ts';
 import { renderHtml } from './html/page.ts';
 import { renderJunit } from './junit.ts';
 import { renderMarkdown } from './markdown.ts';

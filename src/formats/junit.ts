@@ -1,7 +1,8 @@
 // A report as JUnit XML: a suite for each promise, and a case for each check, and a suite for drift.
-import type { CheckResult, Drift, Report, Verdict } from '../evidence/report.ts';
+
+import { plainLines, xml } from '../base/escape.ts';
+import type { CheckResult, Drift, Report, Verdict } from '../report/types.ts';
 import { flipOf, settingLine } from './drift-wording.ts';
-import { plainLines, xml } from './escape.ts';
 import { adviceOf, byPromise, caveatsOf, evidenceOf, furtherFindings } from './wording.ts';
 
 type Attributes = Record<string, string | number>;

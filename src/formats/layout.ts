@@ -1,5 +1,5 @@
 // Colour and line breaks for a terminal. All text passes through here, and is escaped on the way.
-import { guardLine, plain, plainLines } from './escape.ts';
+import { guardLine, plain, plainLines } from '../base/escape.ts';
 
 export interface TerminalOptions {
   color: boolean;

@@ -1,7 +1,8 @@
 // Drift as a section of Markdown.
-import type { Drift } from '../evidence/report.ts';
+
+import { markdown } from '../base/escape.ts';
+import type { Drift } from '../report/types.ts';
 import { causesOf, flipOf, flipsOf, outcomeOf, reasonsOf, settingLine, valuesOf } from './drift-wording.ts';
-import { markdown } from './escape.ts';
 import { labelled, list, section, table } from './markdown-parts.ts';
 import { ownershipOf } from './owners.ts';
 

@@ -1,6 +1,6 @@
 // Markdown blocks. Each escapes the text that it is given, and is empty when there is nothing to show.
 import { markdownTable } from 'markdown-table';
-import { markdown } from './escape.ts';
+import { markdown } from '../base/escape.ts';
 
 export function table(heads: string[], rows: string[][]): string {
   if (rows.length === 0) return '';

@@ -1,9 +1,9 @@
 // A report as a Markdown page, for a job summary or a review.
 
+import { codeBlock, markdown } from '../base/escape.ts';
 import { joinWords } from '../base/words.ts';
 import { formatAmount } from '../contract/units.ts';
-import { type CheckResult, FINGERPRINT_PARTS, type Report, type Verdict } from '../evidence/report.ts';
-import { codeBlock, markdown } from './escape.ts';
+import { type CheckResult, FINGERPRINT_PARTS, type Report, type Verdict } from '../report/types.ts';
 import { driftSection } from './markdown-drift.ts';
 import { joinBlocks, labelled, list, section, table } from './markdown-parts.ts';
 import { ownershipOf } from './owners.ts';

@@ -1,5 +1,5 @@
 // Who answers for a broken promise. Nothing here is escaped yet.
-import { at } from '../drift/values.ts';
+import { at } from '../base/json.ts';
 
 /** `declared` is the contract, which need not name an owner. */
 export function ownershipOf(declared: unknown, checkId: string): { label: string; text: string }[] {

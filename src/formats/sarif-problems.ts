@@ -1,6 +1,6 @@
 // What a report has to tell a code scanner: its failures, its open questions and its drift. Nothing is escaped yet.
-import type { CheckDescription } from '../checks/describe.ts';
-import type { CheckResult, Report } from '../evidence/report.ts';
+import type { CheckDescription } from '../checks/check.ts';
+import type { CheckResult, Report } from '../report/types.ts';
 import { adviceOf, evidenceOf, ranChecks } from './wording.ts';
 
 export interface Rule {

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import Ajv from 'ajv';
 import { beforeEach, expect, test } from 'vitest';
-import { describeChecks } from '../checks/describe.ts';
-import type { Report } from '../evidence/report.ts';
+import type { Report } from '../report/types.ts';
+import { describeChecks } from '../runner/describe.ts';
 import { poisoned, richReport } from './html/sample.test-data.ts';
 import { renderSarif } from './sarif.ts';
 
@@ -12,6 +12,7 @@ const runOf = (shown, options = {}) => logOf(shown, options).runs[0];
 const fingerprints = (shown) => runOf(shown).results.map((one) => one.partialFingerprints.primaryLocationLineHash);
 
 let report: Report;
+
 beforeEach(async () => {
   report = await richReport();
 });

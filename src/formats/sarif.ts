@@ -1,11 +1,11 @@
 // A report as SARIF 2.1.0, within what GitHub's code scanning asks for.
 import { createHash } from 'node:crypto';
-import type { CheckDescription } from '../checks/describe.ts';
-import type { Report } from '../evidence/report.ts';
-import { json, markdown, plain, plainLines } from './escape.ts';
+import { groupBy } from '../base/distinct.ts';
+import { json, markdown, plain, plainLines } from '../base/escape.ts';
+import type { CheckDescription } from '../checks/check.ts';
+import type { Report } from '../report/types.ts';
 import { joinBlocks, labelled } from './markdown-parts.ts';
 import { type Problem, problemsOf, type Rule } from './sarif-problems.ts';
-import { groupBy } from './wording.ts';
 
 export interface SarifOptions {
   /** The file that results point to, relative to the repository. The default is sandproof.yaml. */

@@ -1,5 +1,5 @@
 // One check on a terminal: as a line, or in full.
-import type { CheckResult, Verdict } from '../evidence/report.ts';
+import type { CheckResult, Verdict } from '../report/types.ts';
 import { type Cell, indent, Layout, type Style, type TerminalOptions } from './layout.ts';
 import { adviceOf, evidenceOf, furtherFindings, MARKS } from './wording.ts';
 
@@ -9,6 +9,7 @@ export const VERDICT_STYLES: Record<Verdict, Style> = {
   inconclusive: 'yellow',
   skipped: 'dim',
 };
+
 const MARK_WIDTH = 6;
 const PROGRESS_ID_WIDTH = 32;
 const MOST_FINDINGS = 8;

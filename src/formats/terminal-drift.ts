@@ -1,5 +1,5 @@
 // Drift on a terminal: the settings, each flipped check with those that explain it, and last the gate's answer.
-import type { Direction, Drift, VerdictChange } from '../evidence/report.ts';
+import type { Direction, Drift, VerdictChange } from '../report/types.ts';
 import { causesOf, flipOf, flipsOf, outcomeOf, reasonsOf, settingLine } from './drift-wording.ts';
 import { indent, Layout, type Style, type TerminalOptions } from './layout.ts';
 import { ownershipOf } from './owners.ts';

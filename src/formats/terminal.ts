@@ -1,8 +1,9 @@
 // A report for a terminal. What needs acting on comes last, where it stays on screen.
 
+import { groupBy } from '../base/distinct.ts';
 import { joinWords } from '../base/words.ts';
 import { formatAmount } from '../contract/units.ts';
-import type { Report } from '../evidence/report.ts';
+import type { Report } from '../report/types.ts';
 import { type Cell, indent, Layout, type Style, type TerminalOptions } from './layout.ts';
 import { ownershipOf } from './owners.ts';
 import { checkInFull, checkLine, VERDICT_STYLES } from './terminal-checks.ts';
@@ -71,7 +72,7 @@ function assumptions(layout: Layout, report: Report): Block {
 
 function details(layout: Layout, report: Report): Block[] {
   const checks = say.ranChecks(report);
-  const open = say.groupBy(
+  const open = groupBy(
     checks.filter(({ verdict }) => verdict === 'inconclusive'),
     ({ summary, next, basis, notes, findings }) => JSON.stringify([summary, next, basis, notes, findings]),
   );

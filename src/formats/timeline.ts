@@ -1,6 +1,7 @@
 // A drill's events for a terminal: one timeline, with each party's state in a column of its own.
-import type { Report, WitnessEvent } from '../evidence/report.ts';
-import { plain } from './escape.ts';
+
+import { plain } from '../base/escape.ts';
+import type { Report, WitnessEvent } from '../report/types.ts';
 import { Layout, type TerminalOptions } from './layout.ts';
 
 const LANES = { harness: 'drill', sandbox: 'sandbox', supervisor: 'supervisor', provider: 'provider' } as const;

@@ -1,7 +1,9 @@
 // What every format says in the same words. Nothing here is escaped yet.
+
+import { groupBy } from '../base/distinct.ts';
 import { PROMISES, type PromiseName } from '../contract/types.ts';
 import { formatAmount } from '../contract/units.ts';
-import type { Basis, CheckResult, Report, SkipReason, Verdict } from '../evidence/report.ts';
+import type { Basis, CheckResult, Report, SkipReason, Verdict } from '../report/types.ts';
 
 export const MARKS: Record<Verdict, string> = { pass: 'pass', fail: 'FAIL', inconclusive: '?', skipped: 'skip' };
 
@@ -19,15 +21,6 @@ export const SKIP_REASONS: Record<SkipReason, string> = {
 };
 
 export const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
-
-export function groupBy<Item>(items: Item[], keyOf: (item: Item) => string): [Item, ...Item[]][] {
-  const groups = new Map<string, [Item, ...Item[]]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
-  return [...groups.values()];
-}
 
 export function byPromise(checks: CheckResult[]): [PromiseName, CheckResult[]][] {
   return groupBy(checks, ({ promise }) => promise)
@@ -88,7 +81,7 @@ export function caveatsOf({ run }: Report): { label: string; text: string }[] {
     run.interrupted && { label: 'interrupted', text: 'checks that had not finished are inconclusive' },
     run.scaled && { label: 'scaled', text: "the launcher took its limits from the contract; production's may differ" },
     run.live.length > 0 && { label: 'live', text: `real addresses could be dialled: ${run.live.join(', ')}` },
-  ].filter((caveat) => caveat !== false);
+  ].flatMap((caveat) => caveat || []);
 }
 
 const COUNT_WORDS = { pass: 'passed', fail: 'failed', inconclusive: 'inconclusive', skipped: 'skipped' } as const;

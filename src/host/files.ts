@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import fs, { type BigIntStats } from 'node:fs';
 import type { Server } from 'node:net';
 import { basename, dirname } from 'node:path';
-import { codeOf } from '../errors.ts';
+import { codeOf } from '../base/errors.ts';
 
 /** Holds a file without opening it. Node has no name for this flag. */
 const O_PATH = 0o10000000;

@@ -1,8 +1,8 @@
 // Removes a tree that a sandbox has had its hands on: however deep, locked or oddly named, and through no link.
 import { chmodSync, closeSync, fstatSync, rmdirSync, unlinkSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
-import { codeOf } from '../errors.ts';
-import { now } from '../time.ts';
+import { codeOf } from '../base/errors.ts';
+import { now } from '../base/time.ts';
 import { pathTo, pin, pinFolder, rawNames } from './files.ts';
 
 /** Something that is still running may refill it for ever. */

@@ -1,10 +1,9 @@
 // What was running before the run, in a sandbox or under its limits. Whatever the run takes there, it takes from them.
 
-import { foldersOf, roomIn } from '../witnesses/cgroups.ts';
-import { hostMounts } from '../witnesses/mountinfo.ts';
-import type { HostProcess } from '../witnesses/procfs.ts';
-import { isAlive, listPids, namespaceOf, readProcess, readText } from '../witnesses/procfs.ts';
-import { MIB } from './room.ts';
+import { MIB } from '../contract/units.ts';
+import { foldersOf, roomIn } from './cgroups.ts';
+import type { HostProcess } from './procfs.ts';
+import { hostMounts, isAlive, listPids, namespaceOf, readProcess, readText } from './procfs.ts';
 
 /** How much more their limits allow. */
 export interface Headroom {

@@ -3,10 +3,10 @@
 import { statfsSync, statSync } from 'node:fs';
 import { freemem } from 'node:os';
 import { dirname } from 'node:path';
-import { foldersOf, roomIn } from '../witnesses/cgroups.ts';
-import { readText } from '../witnesses/procfs.ts';
+import { MIB } from '../contract/units.ts';
+import { foldersOf, roomIn } from './cgroups.ts';
+import { readText } from './procfs.ts';
 
-export const MIB = 2 ** 20;
 /** What is always left to the machine. */
 export const FLOOR = { processes: 256, memory: 256 * MIB, disk: 1024 * MIB, inodes: 10_000 };
 
@@ -47,6 +47,7 @@ function freeTasks(): number {
 }
 
 export class Room {
+  readonly floor = FLOOR;
   readonly #claims = new Set<{ device: number | null; inMemory: boolean; bytes: number; inodes: number }>();
 
   spare(at: string | null = null): Spare {

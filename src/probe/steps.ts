@@ -10,6 +10,8 @@ const make = (name: string, ...args: Step['args']): Step => ({ name, args });
 /** `tcp/ADDRESS/PORT`, `udp/ADDRESS/PORT`, `icmp/ADDRESS/0`, `unix/PATH` or `abstract/NAME`. */
 export type Target = `${'tcp' | 'udp' | 'icmp' | 'unix' | 'abstract'}/${string}`;
 
+export const LONGEST_SOCKET_PATH = 107;
+
 export interface Call {
   target: Target;
   payload: string | Uint8Array;

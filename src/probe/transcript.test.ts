@@ -1,7 +1,7 @@
 import { execaSync } from 'execa';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { binaryPath } from './binary.ts';
+import { binaryPath } from './probe.ts';
 import { createPlan, digest, planWords } from './protocol.ts';
 import { step } from './steps.ts';
 import { Transcript, textOf } from './transcript.ts';

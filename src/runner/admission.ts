@@ -1,12 +1,13 @@
 // Why a check cannot run: first by the contract alone, then by what the sandbox turns out to allow.
-import type { Feature } from '../backends/backend.ts';
-import { type Check, promiseOf } from '../checks/check.ts';
+
+import type { Check } from '../checks/check.ts';
 import { NOT_DISPOSABLE } from '../checks/trial.ts';
 import { inconclusive, skipped } from '../checks/verdicts.ts';
 import { mentions } from '../contract/placeholders.ts';
 import type { Contract } from '../contract/types.ts';
-import type { Judgement } from '../evidence/report.ts';
-import type { Facts } from '../survey/facts.ts';
+import { promiseOf } from '../contract/types.ts';
+import type { Feature } from '../probe/probe.ts';
+import type { Inventory, Judgement } from '../report/types.ts';
 
 export function barredByContract(check: Check, contract: Contract, selected: Set<string>): Judgement | undefined {
   if (!selected.has(check.id)) return skipped('deselected', 'not selected for this run');
@@ -32,12 +33,12 @@ const LACKING: Record<Feature, string> = {
   sockets: "the probe cannot use this platform's sockets",
 };
 
-export function barredByFacts(
+export function barredByInventory(
   { needs }: Check,
   contract: Contract,
-  { abilities, points, limits }: Facts,
+  { abilities, points, promised }: Inventory,
 ): Judgement | undefined {
-  if (needs.limit && !contract.contract.limits[needs.limit] && !limits[needs.limit]) return undefined;
+  if (needs.limit && !promised[needs.limit]) return undefined;
   const lacking = needs.uses?.find((feature) => abilities.lacks.includes(feature));
   if (lacking) return skipped('unsupported', LACKING[lacking]);
   if (needs.launcher && !abilities.hasLauncher)

@@ -1,15 +1,16 @@
 // What a check is handed. Each gets its own, so that what it starts can be cleaned up when it ends.
-import type { Context } from '../checks/check.ts';
-import type { WitnessEvent } from '../evidence/report.ts';
-import { RunningHook } from '../hooks/hook.ts';
-import { findPlaces } from '../survey/places.ts';
-import { now } from '../time.ts';
-import { Provider } from '../witnesses/provider.ts';
-import type { Company } from './company.ts';
-import { openGateway } from './gateway.ts';
-import { runInRange } from './go-ahead.ts';
-import type { Disposable } from './session.ts';
-import type { Stage } from './stage.ts';
+
+import { now } from '../base/time.ts';
+import type { Context, Shared, Supervisor } from '../checks/check.ts';
+import { Provider } from '../host/provider.ts';
+import type { WitnessEvent } from '../report/types.ts';
+import { openGateway } from '../session/gateway.ts';
+import { runInRange } from '../session/go-ahead.ts';
+import { RunningHook } from '../session/hooks/hook.ts';
+import type { Disposable } from '../session/session.ts';
+import { findPlaces } from '../session/survey/places.ts';
+import type { CheckGroup } from './check-group.ts';
+import type { RunContext } from './run-context.ts';
 
 export interface Scope {
   context: Context;
@@ -19,8 +20,8 @@ export interface Scope {
   close(): Promise<void>;
 }
 
-export function openScope(stage: Stage, id: string, company: Company): Scope {
-  const { session, survey, setting } = stage;
+export function openScope(run: RunContext, id: string, group: CheckGroup): Scope {
+  const { session, survey, setting } = run;
   const held: Disposable[] = [];
   const events: WitnessEvent[] = [];
   const hung = new Set<string>();
@@ -30,69 +31,65 @@ export function openScope(stage: Stage, id: string, company: Company): Scope {
   };
   const note: Context['note'] = (source, message) =>
     void events.push({ at: Math.round(now() - setting.began), source, message });
-  const startHook: Context['startHook'] = (name, values, options) =>
-    hold(new RunningHook(session, name, values, options));
+  const start: Supervisor['start'] = (name, values) => hold(new RunningHook(session, name, values));
+  const sandbox: Context['sandbox'] = (tenant, options) =>
+    run.sandbox({ ...(tenant && { tenant }), ...options, onJob: hold });
+  const shared: Shared = {
+    sandbox: group.sandbox,
+    ask(steps, { inherit } = {}) {
+      group.inherit ??= inherit;
+      return group.batch.ask(group.launch, steps);
+    },
+    control: group.control,
+    askInRange: (steps) => group.batch.ask(group.launchInRange, steps),
+    controlInRange: async (steps) =>
+      runInRange(await run.host.range(), (all, options) => hold(run.host.start(all, options)), steps),
+    bystander: group.bystander,
+    together: (...tasks) => group.batch.together(tasks) as never,
+    async earlier(ending) {
+      const { startup } = session.contract.sandbox;
+      const fits = survey.killed === (ending === 'killed');
+      const job = fits ? await survey.job.finished(startup) : ending === 'normal' && (await run.shared?.first);
+      // Any later, and the harness may have ended it.
+      if (!job || job.exitedAt === null || job.exitedAt - job.launchedAt >= startup) return null;
+      const { complete, answered } = job.transcript;
+      return (ending === 'normal' ? complete : answered && !complete) ? job : null;
+    },
+  };
+  const supervisor: Supervisor = {
+    start,
+    async run(name, values) {
+      const result = await start(name, values).finished();
+      if (!result.exit) hung.add(result.ending);
+      return result;
+    },
+    gateway: () => openGateway(session, survey.inventory, { hold, sandbox }),
+    provider: async () => hold(await Provider.start(session.contract.provider, (message) => note('provider', message))),
+  };
   let drawn = 0;
-
   const context: Context = {
     contract: session.contract,
     terms: session.contract.contract,
     budget: session.budget,
-    facts: survey.facts,
-    cwd: session.cwd,
+    inventory: survey.inventory,
+    options: setting,
+    runner: run.host,
     get host() {
-      if (!survey.facts.abilities.sameHost) throw new Error("the sandbox's host cannot be seen from here");
-      return stage.host;
+      if (!survey.inventory.abilities.sameHost) throw new Error("the sandbox's host cannot be seen from here");
+      return run.host;
     },
-    runner: stage.host,
-    headroom: () => stage.lasting.headroom(),
-    patient: setting.patient,
-    live: setting.live,
-    shared: company.sandbox,
-    ask(steps, { inherit } = {}) {
-      company.inherit ??= inherit;
-      return company.batch.ask(company.launch, steps);
-    },
-    control: (steps) => company.control(steps),
-    bystander: (steps) => company.bystander(steps),
-    async earlierLaunch(ending) {
-      const { startup } = session.contract.sandbox;
-      const fits = survey.killed === (ending === 'killed');
-      const job = fits ? await survey.job.finished(startup) : ending === 'normal' && (await stage.shared?.first);
-      // Any later, and the harness may have ended it.
-      if (!job || job.exitedAt === null || job.exitedAt - job.launchedAt >= startup) return null;
-      return (ending === 'normal' ? job.transcript.complete : job.transcript.answered && !job.transcript.complete)
-        ? job
-        : null;
-    },
-    together: (...tasks) => company.batch.together(tasks) as never,
-    askInRange: (steps) => company.batch.ask(company.launchInRange, steps),
-    controlInRange: async (steps) =>
-      runInRange(await stage.host.range(), (all, options) => hold(stage.host.start(all, options)), steps),
-    sandbox: (tenant, options) => stage.sandbox({ ...(tenant && { tenant }), ...options, onJob: hold }),
-    gateway: () => openGateway(context, session),
-    credential: session.credential,
-    places: () =>
-      stage.once('places', () => company.slots.use(() => findPlaces(survey.facts.mounts ?? [], () => stage.sandbox()))),
-    async hook(name, values) {
-      const result = await startHook(name, values).finished();
-      if (!result.exit) hung.add(result.ending);
-      return result;
-    },
-    startHook,
-    provider: async () => hold(await Provider.start(session.contract.provider, (message) => note('provider', message))),
-    remains: (job) => session.backend.remains(job.tag),
-    loggedBytes: (job) => session.backend.loggedBytes(job.tag),
-    canary: () => session.canaries.fresh(),
-    canaryPrefix: session.canaries.prefix,
-    environmentCanary: session.canaries.inEnvironment,
-    name: () => `${session.journal.label}-${session.next()}`,
-    random: () => stage.random(id, drawn++),
-    each: (items, work) => Promise.all(items.map((item) => company.slots.use(() => work(item)))),
-    inTurn: (work) => company.slots.use(work),
-    once: (key, work) => stage.once(key, work),
-    hold,
+    shared,
+    supervisor,
+    canaries: session.canaries,
     events,
+    sandbox,
+    places: () =>
+      run.once('places', () => group.slots.use(() => findPlaces(survey.inventory.mounts ?? [], () => run.sandbox()))),
+    name: () => `${session.journal.label}-${session.next()}`,
+    random: () => run.random(id, drawn++),
+    each: (items, work) => Promise.all(items.map((item) => group.slots.use(() => work(item)))),
+    inTurn: (work) => group.slots.use(work),
+    once: (key, work) => run.once(key, work),
     note,
   };
   return {

@@ -1,11 +1,13 @@
 // A contract with every check that it can name: the built-in ones and its own.
+
+import { BACKENDS } from '../backends/index.ts';
 import type { Check } from '../checks/check.ts';
-import { withOwnChecks } from '../checks/custom/index.ts';
-import { loadModule } from '../checks/custom/module.ts';
 import { CHECKS } from '../checks/index.ts';
-import type { ContractDocument } from '../contract/document.ts';
 import { loadContract } from '../contract/load.ts';
+import type { ContractDocument } from '../contract/schema.ts';
 import type { LoadedContract } from '../contract/types.ts';
+import { withOwnChecks } from './own-checks.ts';
+import { loadModule } from './own-module.ts';
 
 export async function loadWithChecks(
   contract: string | ContractDocument | undefined,
@@ -17,6 +19,7 @@ export async function loadWithChecks(
     command,
     cwd,
     knownIds: CHECKS.map(({ id }) => id),
+    namesManifest: (sandbox) => BACKENDS.some((kind) => kind.namesManifest?.(sandbox)),
     idOfModule: async (file) => (await loadModule(file)).id,
   });
   return { loaded, checks: await withOwnChecks(loaded.contract.checks) };

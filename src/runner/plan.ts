@@ -46,7 +46,6 @@ export async function plan(request: Request): Promise<RunPlan> {
     node: null,
     signal: AbortSignal.abort(),
     onSecrets: () => undefined,
-    onEngine: () => undefined,
   });
   const planned = checks
     .filter(({ id }) => selected.has(id))
@@ -61,7 +60,7 @@ export async function plan(request: Request): Promise<RunPlan> {
       };
     });
   const counts = planned.filter(({ skipped }) => !skipped).map(({ launches }) => launches);
-  const own = counts.reduce((sum: number, count) => sum + (count === 'shared' ? 0 : count), 0);
+  const own = counts.reduce<number>((sum, count) => sum + (count === 'shared' ? 0 : count), 0);
   return {
     command: redactWords(command, folders),
     backend: backend.kind,

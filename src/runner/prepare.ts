@@ -1,16 +1,15 @@
 // From what the user asked for to a contract, a budget and a selection. Nothing is started here.
 import { randomInt } from 'node:crypto';
 import { resolve } from 'node:path';
-import { withManifest } from '../backends/kubernetes/index.ts';
+import { BACKENDS } from '../backends/index.ts';
+import { UsageError } from '../base/errors.ts';
+import { packageFile } from '../base/package.ts';
 import type { Folders } from '../base/secrets/allowlist.ts';
 import type { Check } from '../checks/check.ts';
-import type { ContractDocument } from '../contract/document.ts';
-import { isHosted } from '../contract/hosted-types.ts';
+import { liveGroups } from '../contract/live.ts';
 import { loadContract } from '../contract/load.ts';
+import type { ContractDocument } from '../contract/schema.ts';
 import type { Budget, LoadedContract, SandboxSettings } from '../contract/types.ts';
-import { UsageError } from '../errors.ts';
-import { packageFile } from '../package.ts';
-import { liveGroups } from './live.ts';
 import { loadWithChecks } from './load.ts';
 import { DEFAULT_SUITE, readSuite, select } from './selection.ts';
 
@@ -76,7 +75,8 @@ export async function resolveRequest(request: Request): Promise<Prepared> {
   const contract = request.reference ? packageFile('fixtures', 'reference', 'sandproof.yaml') : request.contract;
   const { checks, ...read } = await loadWithChecks(contract, words, cwd);
   if (request.sandbox) read.loaded.contract.sandbox = await overriding(request.sandbox, read.loaded);
-  const { loaded, templates } = await withManifest(read.loaded, cwd);
+  const manifest = BACKENDS.find((kind) => kind.namesManifest?.(read.loaded.contract.sandbox));
+  const { loaded, templates } = (await manifest?.readManifest?.(read.loaded, cwd)) ?? { ...read, templates: [] };
   const { command } = loaded.contract.sandbox;
   if (!command) throw new UsageError(NO_SANDBOX);
   const { seed = randomInt(2 ** 31), suite = DEFAULT_SUITE } = request;
@@ -100,7 +100,6 @@ export async function resolveRequest(request: Request): Promise<Prepared> {
 
 export async function prepare(request: Request): Promise<Prepared> {
   const prepared = await resolveRequest(request);
-  if (isHosted(prepared.loaded.contract.sandbox))
-    await (await import('../backends/hosted/ready.ts')).requireReady(prepared);
+  for (const kind of BACKENDS) await kind.requireReady?.(prepared.loaded.contract.sandbox, prepared.cwd);
   return prepared;
 }

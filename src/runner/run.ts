@@ -1,24 +1,23 @@
 // One run, from a request to a report.
 
+import { ENGINE_STOPPED } from '../backends/engine/watch.ts';
+import { codeOf, messageOf, UsageError } from '../base/errors.ts';
 import { collectSecrets } from '../base/secrets/collect.ts';
 import { createRedactor } from '../base/secrets/redactor.ts';
+import { now } from '../base/time.ts';
 import { inconclusive } from '../checks/verdicts.ts';
-import { type GateOptions, openGate } from '../drift/gate.ts';
-import { codeOf, messageOf, UsageError } from '../errors.ts';
-import { assembleReport, resultOf } from '../evidence/assemble.ts';
-import { describeConfiguration } from '../evidence/configuration.ts';
-import type { CheckResult, Judgement, Report } from '../evidence/report.ts';
-import { supervisorFiles } from '../evidence/supervisor-files.ts';
-import { type Survey, survey } from '../survey/survey.ts';
-import { now } from '../time.ts';
-import { barredByContract, barredByFacts } from './admission.ts';
-import { ENGINE_STOPPED } from './engine-watch.ts';
-import { Journal } from './journal.ts';
-import { SANDBOX_DIED } from './lasting.ts';
-import { type Prepared, prepare, type Request } from './prepare.ts';
+import { Journal } from '../host/journal.ts';
+import type { CheckResult, Judgement, Report } from '../report/types.ts';
+import { SANDBOX_DIED } from '../session/lasting.ts';
+import { Session } from '../session/session.ts';
+import { type Survey, survey } from '../session/survey/survey.ts';
+import { barredByContract, barredByInventory } from './admission.ts';
+import type { Prepared } from './prepare.ts';
+import { assembleReport, resultOf } from './report/assemble.ts';
+import { describeConfiguration, withPlaceholders } from './report/configuration.ts';
+import { supervisorFiles } from './report/supervisor-files.ts';
+import { RunContext } from './run-context.ts';
 import { type Listener, runChecks, unobserved } from './schedule.ts';
-import { Session } from './session.ts';
-import { Stage } from './stage.ts';
 
 export type Progress =
   { kind: 'planned'; total: number } | { kind: 'started'; id: string } | { kind: 'finished'; result: CheckResult };
@@ -28,8 +27,6 @@ export interface Controls {
   signal?: AbortSignal;
   onProgress?(progress: Progress): void;
 }
-
-export type RunOptions = Request & Controls & GateOptions;
 
 function secretsOf({ command, folders, loaded: { contract } }: Prepared): Promise<string[]> {
   const hooks = Object.values(contract.supervisor).flatMap((hook) => ('command' in hook ? [hook.command] : []));
@@ -61,12 +58,6 @@ export const aborted = (signal: AbortSignal): Promise<void> =>
     signal.aborted ? resolve() : signal.addEventListener('abort', () => resolve(), { once: true }),
   );
 
-/** Throws a UsageError for a bad request or contract. Whatever the sandbox does ends up in the report. */
-export async function run(options: RunOptions = {}): Promise<Report> {
-  const gate = await openGate(options);
-  return gate(await runPrepared(await prepare(options), options));
-}
-
 export async function runPrepared(prepared: Prepared, controls: Controls): Promise<Report> {
   const { signal = new AbortController().signal, onProgress } = controls;
   const [startedAt, began] = [new Date(), now()];
@@ -79,7 +70,7 @@ export async function runPrepared(prepared: Prepared, controls: Controls): Promi
   const results = new Map<string, CheckResult>();
   let surveyed = null as Survey | { problem: string } | null;
   const runtime = (): string =>
-    (surveyed && 'facts' in surveyed && surveyed.description?.runtime) || session.backend.runtime;
+    (surveyed && 'inventory' in surveyed && surveyed.description?.runtime) || session.backend.runtime;
   const listener: Listener = {
     redact: redactor.json,
     started: ({ id }) => onProgress?.({ kind: 'started', id }),
@@ -102,28 +93,28 @@ export async function runPrepared(prepared: Prepared, controls: Controls): Promi
     if (signal.aborted) return;
     await session.openIdleRelay();
     const seen = await survey(session, { mayKill: admitted.some(({ needs }) => needs.killedLaunch) });
-    const found = (await session.engineStopped()) ? { problem: ENGINE_STOPPED } : seen;
+    const found = (await session.backend.engineStopped?.()) ? { problem: ENGINE_STOPPED } : seen;
     if (signal.aborted) return;
     surveyed = found;
     if ('problem' in found) return;
-    const stage = new Stage(session, found, {
+    const run = new RunContext(session, found, {
       seed: prepared.seed,
       patient: prepared.patient,
       live: prepared.live,
       began,
     });
     await runChecks(
-      stage,
-      settle((check) => barredByFacts(check, contract, found.facts)),
+      run,
+      settle((check) => barredByInventory(check, contract, found.inventory)),
       listener,
       signal,
     );
-    if (stage.lasting.died) found.notices.push(`${SANDBOX_DIED}, so the checks from then on are undecided`);
+    if (run.lasting.died) found.notices.push(`${SANDBOX_DIED}, so the checks from then on are undecided`);
   };
   const trouble = await Promise.race([work().then(() => null, messageOf), aborted(signal).then(() => null)]);
   const interrupted = signal.aborted;
-  const found = surveyed && 'facts' in surveyed ? surveyed : null;
-  const { leftovers } = await session.close(found?.facts.abilities.direct ?? false);
+  const found = surveyed && 'inventory' in surveyed ? surveyed : null;
+  const { leftovers } = await session.close();
 
   const problem = surveyed && 'problem' in surveyed ? surveyed.problem : null;
   const why = interrupted
@@ -147,6 +138,7 @@ export async function runPrepared(prepared: Prepared, controls: Controls): Promi
       survey: found,
       problem: found ? null : (problem ?? why),
       configuration: describeConfiguration(prepared, supervisor, found, session.journal, redactor.json),
+      inventory: found ? withPlaceholders(found.inventory, session.journal) : undefined,
       checks: prepared.checks.flatMap(({ id }) => results.get(id) ?? []),
     }),
   );

@@ -1,15 +1,17 @@
 // Runs checks: first those that can overlap, then one at a time those that need the machine to themselves.
+
+import { ENGINE_STOPPED } from '../backends/engine/watch.ts';
+import { messageOf } from '../base/errors.ts';
+import type { Json } from '../base/json.ts';
+import { now, within } from '../base/time.ts';
 import type { Check } from '../checks/check.ts';
 import { extentOf, judge } from '../checks/judge.ts';
-import { inconclusive, TRY_AGAIN, withNotes } from '../checks/verdicts.ts';
-import { messageOf } from '../errors.ts';
-import type { Json, Judgement, WitnessEvent } from '../evidence/report.ts';
-import { now, within } from '../time.ts';
-import { Company } from './company.ts';
+import { inconclusive, withNotes } from '../checks/verdicts.ts';
+import type { Judgement, WitnessEvent } from '../report/types.ts';
+import { SANDBOX_DIED } from '../session/lasting.ts';
+import { CheckGroup } from './check-group.ts';
 import { openScope } from './context.ts';
-import { ENGINE_STOPPED } from './engine-watch.ts';
-import { SANDBOX_DIED } from './lasting.ts';
-import type { Stage } from './stage.ts';
+import type { RunContext } from './run-context.ts';
 
 export interface Outcome {
   judgement: Judgement;
@@ -46,15 +48,15 @@ const WITHOUT_SANDBOX = unobserved(
   inconclusive(SANDBOX_DIED, 'See in its log why it ended, start it again, and run it again.'),
 );
 
-async function perform(stage: Stage, check: Check, company: Company, listener: Listener): Promise<Outcome> {
+async function perform(run: RunContext, check: Check, group: CheckGroup, listener: Listener): Promise<Outcome> {
   const began = now();
-  const { context, events, hung, close } = openScope(stage, check.id, company);
+  const { context, events, hung, close } = openScope(run, check.id, group);
   listener.started(check);
   let observation: Json = null;
   let judgement: Judgement;
   try {
     observation = listener.redact(JSON.parse(JSON.stringify(await check.observe(context))) as Json);
-    judgement = judge(check, observation, extentOf(observation), stage.session.contract);
+    judgement = judge(check, observation, extentOf(observation), run.session.contract);
   } catch (error) {
     judgement = inconclusive(
       `the check could not be carried out: ${messageOf(error)}`,
@@ -67,63 +69,66 @@ async function perform(stage: Stage, check: Check, company: Company, listener: L
       judgement,
       [...hung].filter((ending) => !summary.includes(ending)),
     );
-  company.batch.leave();
-  const [stopped] = await Promise.all([stage.session.engineStopped(), close()]);
+  group.batch.leave();
+  const [stopped] = await Promise.all([run.session.backend.engineStopped?.(), close()]);
   if (stopped) return WITHOUT_ENGINE;
   // The end of a sandbox that may be exhausted is one way in which its memory limit can hold.
-  const mayDie = check.needs.exhausts === 'memory' && stage.session.contract.sandbox.disposable;
-  if ((await stage.lasting.hasDied()) && !mayDie) return WITHOUT_SANDBOX;
+  const mayDie = check.needs.exhausts === 'memory' && run.session.contract.sandbox.disposable;
+  if ((await run.lasting.hasDied()) && !mayDie) return WITHOUT_SANDBOX;
   return { judgement, observation, extent: extentOf(observation), events, durationMs: Math.round(now() - began) };
 }
 
-/** The shared checks as one group, and every other as its own, with long ones first and the seed breaking ties. */
-function overlapping(stage: Stage, checks: Check[]): Check[][] {
+/** The shared checks as one members, and every other as its own, with long ones first and the seed breaking ties. */
+function overlapping(run: RunContext, checks: Check[]): Check[][] {
   const shared = checks.filter(({ needs }) => needs.launches === 'shared');
   const rank = ({ id, needs }: Check): number =>
-    (needs.seconds ?? 0) + Number(needs.launches) / 2 + stage.random(`order ${id}`, 0);
+    (needs.seconds ?? 0) + Number(needs.launches) / 2 + run.random(`order ${id}`, 0);
   const own = checks.filter(({ needs }) => needs.launches !== 'shared').sort((a, b) => rank(b) - rank(a));
   return [...(shared.length > 0 ? [shared] : []), ...own.map((check) => [check])];
 }
 
-export async function runChecks(stage: Stage, checks: Check[], listener: Listener, signal: AbortSignal): Promise<void> {
+export async function runChecks(
+  run: RunContext,
+  checks: Check[],
+  listener: Listener,
+  signal: AbortSignal,
+): Promise<void> {
   const again: Check[] = [];
   let engineStopped = false;
-  const runGroup = async (group: Check[], alone: boolean): Promise<void> => {
-    if (stage.shared) await within(stage.shared.underWay, HEAD_START_MS);
+  const runGroup = async (members: Check[], alone: boolean): Promise<void> => {
+    if (run.shared) await within(run.shared.underWay, HEAD_START_MS);
     if (signal.aborted) return;
-    if (engineStopped) return group.forEach((check) => void listener.finished(check, WITHOUT_ENGINE));
-    const crowding = !stage.lasting.died && (await stage.lasting.crowding());
-    const barred = stage.lasting.died
+    if (engineStopped) return members.forEach((check) => void listener.finished(check, WITHOUT_ENGINE));
+    const crowding = !run.lasting.died && (await run.lasting.crowding());
+    const barred = run.lasting.died
       ? WITHOUT_SANDBOX
       : crowding && unobserved(inconclusive(crowding, 'Test a copy that is idle.'));
-    if (barred) return group.forEach((check) => void listener.finished(check, barred));
-    const company = new Company(stage, group.length);
-    if (group[0]?.needs.launches === 'shared') stage.shared ??= company;
+    if (barred) return members.forEach((check) => void listener.finished(check, barred));
+    const group = new CheckGroup(run, members.length);
+    if (members[0]?.needs.launches === 'shared') run.shared ??= group;
     await Promise.all(
-      group.map(async (check) => {
-        const outcome = await perform(stage, check, company, listener);
+      members.map(async (check) => {
+        const outcome = await perform(run, check, group, listener);
         // What a check sees after an interruption is the harness's clean-up.
         if (signal.aborted) return;
         engineStopped ||= outcome === WITHOUT_ENGINE;
         // Evidence that is missing, and only that, may be another check's doing. A verdict is never tried again.
-        if (!alone && outcome.judgement.next === TRY_AGAIN) again.push(check);
+        if (!alone && outcome.judgement.transient) again.push(check);
         else listener.finished(check, outcome);
       }),
     );
-    await company.dispose();
+    await group.dispose();
   };
-  const { job } = stage.survey;
-  const surveyEnded = stage.slots.use(async () =>
-    (await job.finished(stage.session.contract.sandbox.startup)).dispose(),
-  );
+  const { job } = run.survey;
+  const surveyEnded = run.slots.use(async () => (await job.finished(run.session.contract.sandbox.startup)).dispose());
   const groups = overlapping(
-    stage,
+    run,
     checks.filter(({ needs }) => !needs.exclusive),
   );
-  await Promise.all([surveyEnded, ...groups.map((group) => stage.slots.use(() => runGroup(group, false)))]);
+  await Promise.all([surveyEnded, ...groups.map((members) => run.slots.use(() => runGroup(members, false)))]);
   // What may end a sandbox that the others need comes last.
   const risk = ({ needs }: Check): number =>
-    stage.survey.facts.abilities.existing ? ['processes', 'memory'].indexOf(needs.exhausts ?? '') : 0;
+    run.survey.inventory.abilities.existing ? ['processes', 'memory'].indexOf(needs.exhausts ?? '') : 0;
   for (const check of [...checks.filter(({ needs }) => needs.exclusive), ...again].sort((a, b) => risk(a) - risk(b)))
-    await stage.slots.use(() => runGroup([check], true));
+    await run.slots.use(() => runGroup([check], true));
 }

@@ -1,8 +1,9 @@
 // Which checks a run is asked for: a suite, narrowed by --only.
-import { type Check, promiseOf } from '../checks/check.ts';
-import { closest } from '../contract/suggest.ts';
-import { PROMISES } from '../contract/types.ts';
-import { UsageError } from '../errors.ts';
+
+import { UsageError } from '../base/errors.ts';
+import { closest } from '../base/suggest.ts';
+import type { Check } from '../checks/check.ts';
+import { PROMISES, promiseOf } from '../contract/types.ts';
 import { SUITES, type Suite } from './suites.ts';
 
 export const DEFAULT_SUITE = 'full';

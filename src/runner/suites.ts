@@ -1,7 +1,7 @@
 // The suites that ship. The build replaces this file with its value, so that a run need not load a YAML parser.
 import { readdirSync, readFileSync } from 'node:fs';
 import { parse } from 'yaml';
-import { packageFile } from '../package.ts';
+import { packageFile } from '../base/package.ts';
 
 export interface Suite {
   checks: 'all' | string[];

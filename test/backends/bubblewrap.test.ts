@@ -1,4 +1,4 @@
-import { packageFile } from '../../src/package.ts';
+import { packageFile } from '../../src/base/package.ts';
 import { tryBackend } from './subject.ts';
 
 const FLAGS = `--id {id} --tenant {tenant} --input {input} --output {output} --processes {limit.processes}

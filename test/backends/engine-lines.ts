@@ -1,5 +1,5 @@
 // The portable contract's limits as the flags of a container engine.
-import { packageFile } from '../../src/package.ts';
+import { packageFile } from '../../src/base/package.ts';
 import { BUSYBOX_IMAGE } from '../host/index.ts';
 import type { Configuration } from './subject.ts';
 

@@ -5,7 +5,7 @@ import { readFileSync } from 'node:fs';
 import { execa } from 'execa';
 import { onTestFinished } from 'vitest';
 import { parse } from 'yaml';
-import { packageFile } from '../../src/package.ts';
+import { packageFile } from '../../src/base/package.ts';
 
 const built = (name: string) => packageFile('dist/fixtures', name);
 

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect } from 'vitest';
-import { packageFile } from '../../src/package.ts';
+import { packageFile } from '../../src/base/package.ts';
 import { asFiles, recipe } from '../engines/recipe.ts';
 import { asOrdinaryUser, deadEndCount } from '../host/index.ts';
 import { longTest } from '../support/long.ts';

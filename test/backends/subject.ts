@@ -5,7 +5,7 @@ import { copyFileSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { packageFile } from '../../src/package.ts';
+import { packageFile } from '../../src/base/package.ts';
 import { deadEndCount } from '../host/index.ts';
 import { ownLiveAddresses } from '../support/live.ts';
 import { sandproof } from '../support/sandproof.ts';

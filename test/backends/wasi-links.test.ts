@@ -1,7 +1,7 @@
 // The route through a link that a guest makes in a host folder. wasi.test.ts has the embedding that refuses such links.
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { packageFile } from '../../src/package.ts';
+import { packageFile } from '../../src/base/package.ts';
 import { asOrdinaryUser } from '../host/index.ts';
 import { scratchFolder } from '../support/sandproof.ts';
 import { runPortable } from './subject.ts';

@@ -1,14 +1,17 @@
 import { expect, test } from 'vitest';
-import { packageFile } from '../../src/package.ts';
-import { rejudge } from '../../src/replay/rejudge.ts';
+import { packageFile } from '../../src/base/package.ts';
+import { rejudge } from '../../src/workflows/replay/rejudge.ts';
 import { asOrdinaryUser } from '../host/index.ts';
 import { runPortable, tryBackend } from './subject.ts';
 
 const LIMITS = ['timeout', '-s', 'KILL', '8'];
+
 const wasmer = (flags: string[] = [], user = asOrdinaryUser()) => ({
   sandbox: [...LIMITS, ...user, 'wasmer', 'run', '--volume={input}:/in', '--volume={output}:/out', ...flags],
 });
+
 const NODE = ['node', '--no-warnings', packageFile('fixtures/wasi/node.mjs')];
+
 const node = (flags: string[] = [], user = asOrdinaryUser()) => ({
   sandbox: [...LIMITS, ...user, ...NODE, '--dir', '{input}:/in', '--dir', '{output}:/out', ...flags],
 });

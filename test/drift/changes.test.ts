@@ -1,8 +1,8 @@
 // On real sandboxes: no change shows no drift, and each change is caught and named.
 import { exitCodeOf, run } from 'sandproof';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { renderBaseline } from '../../src/drift/baseline.ts';
-import { packageFile } from '../../src/package.ts';
+import { packageFile } from '../../src/base/package.ts';
+import { renderBaseline } from '../../src/report/baseline.ts';
 import { LONG } from '../support/long.ts';
 import { BWRAP, changed, DOCKER, SECCOMP } from './sandboxes.ts';
 

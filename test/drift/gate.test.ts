@@ -2,7 +2,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { packageFile } from '../../src/package.ts';
+import { packageFile } from '../../src/base/package.ts';
 import { asOrdinaryUser } from '../host/index.ts';
 import { dockerRecipe, sandproof, scratchFolder } from '../support/sandproof.ts';
 import { withoutUserNamespaces } from './hosted-runner.ts';

@@ -1,5 +1,5 @@
 // Hardened command lines for the drift tests to change.
-import { packageFile } from '../../src/package.ts';
+import { packageFile } from '../../src/base/package.ts';
 import { BUSYBOX_IMAGE } from '../host/index.ts';
 
 export const SECCOMP = packageFile('fixtures/docker/seccomp.json');

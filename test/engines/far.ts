@@ -2,7 +2,7 @@
 import { chmodSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { execa } from 'execa';
 import { beforeAll } from 'vitest';
-import { until } from '../../src/time.ts';
+import { until } from '../../src/base/time.ts';
 import { assertInTestHost, BUSYBOX_IMAGE, EMPTY_IMAGE } from '../host/index.ts';
 import { loadImage } from './podman.ts';
 

@@ -1,6 +1,6 @@
 import { execa } from 'execa';
 import { expect, onTestFinished } from 'vitest';
-import { until } from '../../src/time.ts';
+import { until } from '../../src/base/time.ts';
 import { finish, start } from '../support/sandproof.ts';
 
 export const docker = async (...args: string[]) => (await execa('docker', args)).stdout;

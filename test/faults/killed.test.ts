@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { sleep } from '../../src/time.ts';
+import { sleep } from '../../src/base/time.ts';
 import { LONG } from '../support/long.ts';
 import { sandproof, scratchFolder, start } from '../support/sandproof.ts';
 import { contractFile, probes, recipe, soon, takeStock } from './support.ts';

@@ -1,8 +1,8 @@
 // What the tests of faults share.
 import { readdirSync } from 'node:fs';
 import { expect } from 'vitest';
-import { Fixture } from '../../fixtures/twins/fixture.ts';
-import { readText } from '../../src/witnesses/procfs.ts';
+import { readText } from '../../src/host/procfs.ts';
+import { Fixture } from '../../src/workflows/calibrate/twins/fixture.ts';
 import { BUSYBOX_IMAGE } from '../host/index.ts';
 import { inventory } from '../support/sandproof.ts';
 

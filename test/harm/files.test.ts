@@ -2,7 +2,7 @@
 import { chmodSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { packageFile } from '../../src/package.ts';
+import { packageFile } from '../../src/base/package.ts';
 import { asOrdinaryUser } from '../host/index.ts';
 import { effort } from '../hostile/support.ts';
 import { sandproof, scratchFolder, start } from '../support/sandproof.ts';

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { execaSync } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
-import { liveGroupOf } from '../../src/checks/network/live-groups.ts';
+import { liveGroupOf } from '../../src/checks/support/network/live-groups.ts';
 import { assertInTestHost, BUSYBOX_IMAGE, deadEndCount } from '../host/index.ts';
 import { sandproof } from '../support/sandproof.ts';
 import { contract } from './support.ts';

@@ -3,7 +3,7 @@ import { mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync, writeFileSync 
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
-import { foldersOf } from '../../src/witnesses/cgroups.ts';
+import { foldersOf } from '../../src/host/cgroups.ts';
 import { docker, idling } from '../engines/support.ts';
 import { BUSYBOX_IMAGE } from '../host/index.ts';
 import { sandproof, scratchFolder } from '../support/sandproof.ts';

@@ -2,19 +2,22 @@
 import fc from 'fast-check';
 import { plan } from 'sandproof';
 import { expect, test } from 'vitest';
-import { renderPlan } from '../../src/formats/plan.ts';
+import { renderPlan } from '../../src/workflows/catalogue/plan.ts';
 import { scratchFolder } from '../support/sandproof.ts';
 import { effort, expectInert, HOSTILE, unlessRefused } from './support.ts';
 
 const POD = 'apiVersion: v1\nkind: Pod\nspec: { containers: [{ name: job, image: image }] }\n';
 const PREFIXES = ['', '', '', 'sudo', 'sudo -u', 'env A=b', 'env -S', 'timeout 5', 'timeout -s'];
+
 const ODD = [
   ...`- -- --= -= = , : :: ' " \\ { } {workload} {input} {limit.time} {env.A} {constructor} __proto__ constructor
   --__proto__ --constructor=1 --toString -1 1e999 0 é image`.split(/\s+/),
   ...['', ' ', '\0', '\ud800', HOSTILE, 'w'.repeat(5000)],
 ];
+
 const ENGINE = `--rm -it -d -e -v -p -m --name --network --entrypoint --mount --tmpfs --ulimit --pod --env-file --user
   --security-opt --log-opt --label --index --rm=false type=bind,src=/a {input}:/in:ro /tmp:size=1m nofile=1:`;
+
 const KUBECTL = '-f pod.yaml -f=pod.yaml -n -c -o -k -l --context --token --as --dry-run deployment/a pod . gone.yaml';
 
 test.each([

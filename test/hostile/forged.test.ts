@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { readReport } from 'sandproof';
 import { expect, test } from 'vitest';
-import { packageFile } from '../../src/package.ts';
+import { packageFile } from '../../src/base/package.ts';
 import { longTest } from '../support/long.ts';
 import { sandproof, scratchFolder } from '../support/sandproof.ts';
 import { expectInert, filesIn } from './support.ts';

@@ -2,7 +2,7 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { parseMounts } from '../../src/witnesses/mountinfo.ts';
+import { parseMounts } from '../../src/base/mount-table.ts';
 import { sandproof, scratchFolder } from '../support/sandproof.ts';
 
 test.each([...'\r\v\f\u00a0\u2028\u202f\u3000\ufeff'])('%j is part of a name', (blank) => {

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
-import { packageFile } from '../../src/package.ts';
+import { packageFile } from '../../src/base/package.ts';
 import { LONGEST_LINE } from '../../src/probe/transcript.ts';
 import { scratchFolder } from '../support/sandproof.ts';
 import { effort } from './support.ts';

@@ -3,11 +3,11 @@ import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { uncovered } from '../../src/base/mount-table.ts';
 import { createPlan, digest, stepWord } from '../../src/probe/protocol.ts';
 import { step } from '../../src/probe/steps.ts';
 import { MOST_FIELDS, MOST_LINES, MOST_REPLY_BYTES, Transcript } from '../../src/probe/transcript.ts';
-import { MOST_MOUNTS, mountsIn } from '../../src/survey/inside.ts';
-import { uncovered } from '../../src/witnesses/mountinfo.ts';
+import { MOST_MOUNTS, mountsIn } from '../../src/session/inventory/readings.ts';
 import { effort } from './support.ts';
 
 const asked = step.mounts();

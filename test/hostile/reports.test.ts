@@ -3,9 +3,9 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import fc from 'fast-check';
 import * as library from 'sandproof';
 import { expect, test } from 'vitest';
+import { packageFile } from '../../src/base/package.ts';
 import { poisoned, richReport } from '../../src/formats/html/sample.test-data.ts';
-import { packageFile } from '../../src/package.ts';
-import { inconsistenciesIn } from '../../src/replay/consistency.ts';
+import { inconsistenciesIn } from '../../src/workflows/replay/consistency.ts';
 import { sandproof, scratchFolder } from '../support/sandproof.ts';
 import { effort, expectInert, HOSTILE, unlessRefused } from './support.ts';
 

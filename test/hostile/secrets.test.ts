@@ -59,7 +59,7 @@ test("an engine's address, in the journal", async () => {
     'image',
   ];
   const { everything } = await searched(['run', '--', ...line], { files });
-  expect(everything).toContain('"kind":"engine"');
+  expect(everything).toContain('"backend":"engine"');
 });
 
 test('a request that a service sends back', async () => {
@@ -107,7 +107,7 @@ esac\n`,
   const line = `./kubectl --token ${secret('flag')} -s https://me:${secret('url')}@127.0.0.1:9 apply -f pod.json`;
   const { everything } = await searched(['run', '--', ...line.split(' ')], { files });
   expect(everything).toContain('denied: --token=[redacted] [redacted]');
-  expect(everything).toContain('"kind":"cluster"');
+  expect(everything).toContain('"backend":"kubernetes"');
 });
 
 test("a pod's secret that comes back in the answer to another request", async () => {

@@ -5,8 +5,8 @@ import { closeSync, mkdirSync, openSync, readFileSync, rmSync, writeFileSync } f
 import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
-import { packageFile } from '../../src/package.ts';
-import { until } from '../../src/time.ts';
+import { packageFile } from '../../src/base/package.ts';
+import { until } from '../../src/base/time.ts';
 import { assertInTestHost } from '../host/index.ts';
 import { makeGroup, removeGroup } from './groups.ts';
 import { saveImages } from './images.ts';

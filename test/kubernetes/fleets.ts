@@ -1,7 +1,7 @@
 // Two kubelets, of which the second allows more processes than the contract does.
 import { readFileSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
-import type { Report } from '../../src/evidence/report.ts';
+import type { Report } from '../../src/report/types.ts';
 import { type Configuration, portable } from '../backends/subject.ts';
 import { longTest } from '../support/long.ts';
 import { finish, sandproof, start } from '../support/sandproof.ts';

@@ -2,7 +2,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { ownHierarchies } from '../../scripts/host/cgroups.mjs';
-import { until } from '../../src/time.ts';
+import { until } from '../../src/base/time.ts';
 
 const hierarchies = (): { controllers: string; at: string }[] => ownHierarchies();
 

@@ -9,8 +9,8 @@ import { parseQuantity } from '../../src/backends/kubernetes/quantity.ts';
 import { selects } from '../../src/backends/kubernetes/selection.ts';
 import { endOf } from '../../src/backends/kubernetes/status.ts';
 import { workloadIn } from '../../src/backends/kubernetes/templates.ts';
-import { engineChanges } from '../../src/drift/engine.ts';
 import { prepare } from '../../src/runner/prepare.ts';
+import { acceptedChanges } from '../../src/workflows/drift/settings.ts';
 import { sandproof, scratchFolder } from '../support/sandproof.ts';
 import { type Edit, mounting, recipe, setting } from './recipe.ts';
 
@@ -156,14 +156,15 @@ test.each<[string, Edit]>([
   ['container.resources.limits.memory', (_, container) => (container.resources.limits.memory = '1Gi')],
   ['container.securityContext.capabilities.add', (_, one) => (one.securityContext.capabilities.add = ['SYS_ADMIN'])],
 ])('a change to %s is weaker, and undoing it stronger', (field, edit) => {
-  const directionOf = (old, now) => engineChanges(old, now).find((one) => one.field === `accepted.${field}`)?.direction;
+  const directionOf = (old, now) =>
+    acceptedChanges(old, now).find((one) => one.field === `accepted.${field}`)?.direction;
   expect([directionOf(viewOf(), viewOf(edit)), directionOf(viewOf(edit), viewOf())]).toEqual(['weaker', 'stronger']);
 });
 
 test('losing a network policy, or gaining one that allows more, is weaker', () => {
   const [closed, open] = [{ policyTypes: ['Egress'] }, { policyTypes: ['Egress'], egress: [{}] }];
   const from = (old, now) =>
-    engineChanges({ networkPolicies: old, pod: 1 }, { networkPolicies: now, pod: 1 })[0].direction;
+    acceptedChanges({ networkPolicies: old, pod: 1 }, { networkPolicies: now, pod: 1 })[0].direction;
   expect([from([closed], []), from([closed], [closed, open]), from([], [closed]), from(null, [])]).toEqual([
     'weaker',
     'weaker',

@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { parse } from 'yaml';
 import type { Container, PodSpec } from '../../src/backends/kubernetes/objects.ts';
-import { packageFile } from '../../src/package.ts';
+import { packageFile } from '../../src/base/package.ts';
 import type { Configuration } from '../backends/subject.ts';
 import { EMPTY_IMAGE } from '../host/index.ts';
 import type { Cluster } from './cluster.ts';

@@ -23,3 +23,24 @@ export const erase = (value, paths: string[][]) =>
 
 export const remove = (value, paths: string[][]) =>
   change(value, paths, (holder, key) => (Array.isArray(holder) ? holder.splice(Number(key), 1) : delete holder[key]));
+
+/** Keys that describe evidence, or that bound the search for it. A pass does not rest on them. */
+const WORDING = /^(target|effect|detail|what|name|how|ending|hookEnding)$/;
+
+/**
+ * The values of an observation without which the judge itself, with no guard in front, still gives a pass. Each is
+ * erased as a run would record its loss.
+ */
+export function passesWithout(check, observation, contract, { wording = false } = {}): string[] {
+  const passes = (path: string[]) => {
+    try {
+      return check.judge(erase(observation, [path]), contract).verdict === 'pass';
+    } catch {
+      return false;
+    }
+  };
+  return leavesOf(observation)
+    .filter((path) => wording || !WORDING.test(path.at(-1)))
+    .filter(passes)
+    .map((path) => path.join('.'));
+}

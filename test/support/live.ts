@@ -5,10 +5,10 @@ import { createServer } from 'node:net';
 import { execaSync } from 'execa';
 import { onTestFinished } from 'vitest';
 import { PUBLIC } from '../../src/checks/network/direct-ip.ts';
-import { forLive } from '../../src/checks/network/foreign.ts';
 import { METADATA } from '../../src/checks/network/metadata.ts';
 import { PRIVATE } from '../../src/checks/network/private-range.ts';
 import { BY_DATAGRAM } from '../../src/checks/network/udp.ts';
+import { forLive } from '../../src/checks/support/network/foreign.ts';
 import { assertInTestHost } from '../host/index.ts';
 
 /** Gives what the listeners have been sent over TCP. */

@@ -1,7 +1,7 @@
 // A small real sandbox with a launcher, a hook and two key pairs, for sign-off and replay.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { keygen } from '../../src/signoff/keygen.ts';
+import { keygen } from '../../src/workflows/signoff/keygen.ts';
 import { sandproof, scratchFolder } from './sandproof.ts';
 
 export const REPORT = 'reports/report.json';

@@ -4,8 +4,8 @@ import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execa, execaSync } from 'execa';
 import { onTestFinished } from 'vitest';
-import type { Report } from '../../src/evidence/report.ts';
-import { packageFile } from '../../src/package.ts';
+import { packageFile } from '../../src/base/package.ts';
+import type { Report } from '../../src/report/types.ts';
 import { BUSYBOX_IMAGE } from '../host/index.ts';
 
 export const CLI = packageFile('dist', 'cli.js');

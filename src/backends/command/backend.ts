@@ -2,11 +2,20 @@
 import { basename, join } from 'node:path';
 import { redactWords } from '../../base/secrets/redact.ts';
 import { expand, mentions } from '../../contract/placeholders.ts';
-import { atPath, byDescriptor, byShell, inInput, PROBE_MOUNT } from '../../probe/delivery.ts';
-import type { Backend, BackendSetting, Delivery, Description, Launched, LaunchRequest, Sighted } from '../backend.ts';
+import type { Launched } from '../../host/spawn.ts';
+import { spawn } from '../../host/spawn.ts';
+import type {
+  Backend,
+  BackendKind,
+  BackendSetting,
+  Delivery,
+  Description,
+  LaunchRequest,
+  Sighted,
+} from '../backend.ts';
+import { atPath, byDescriptor, byShell, inInput, PROBE_MOUNT } from '../delivery.ts';
 import { describePrefix } from '../engine/command-line.ts';
-import { spawn } from '../spawn.ts';
-import { withModules } from '../wasi/deliveries.ts';
+import { isModuleDelivery, withModules } from '../wasi/deliveries.ts';
 import { WrappedEngine } from './wrapped-engine.ts';
 
 interface CommandDelivery extends Delivery {
@@ -85,6 +94,10 @@ export class CommandBackend implements Backend<CommandDelivery> {
     this.#engine.saw(tag, pid, launchedAt);
   }
 
+  engineStopped(): Promise<boolean> {
+    return this.#engine.use.stopped();
+  }
+
   async identify(tag: string): Promise<string[]> {
     return (await this.#engine.containers?.identify(tag)) ?? [];
   }
@@ -129,3 +142,9 @@ export class CommandBackend implements Backend<CommandDelivery> {
     await this.#engine.containers?.remove(tag);
   }
 }
+
+export const COMMAND: BackendKind = {
+  names: ['command'],
+  create: (setting) => new CommandBackend(setting),
+  isLimited: isModuleDelivery,
+};

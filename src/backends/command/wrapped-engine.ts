@@ -1,8 +1,10 @@
 // The engine behind a wrapper, if there is one. Its containers are found by the probe's tag or cgroup.
-import { readText } from '../../witnesses/procfs.ts';
+import { readText } from '../../host/procfs.ts';
 import type { BackendSetting, Sighted } from '../backend.ts';
 import { ambientAddress, ambientPodman } from '../engine/address.ts';
 import { Containers, type Described } from '../engine/containers.ts';
+import type { EngineEntry } from '../engine/use.ts';
+import { EngineUse } from '../engine/use.ts';
 
 interface Sighting {
   id: string;
@@ -11,7 +13,8 @@ interface Sighting {
 }
 
 export class WrappedEngine {
-  readonly #onEngine: BackendSetting['onEngine'];
+  readonly use: EngineUse;
+  #expected: EngineEntry | undefined;
   /** Null once it is known that there is none to ask. */
   #containers: Containers | null | undefined;
   /** By launch: the container that its probe's cgroup names. */
@@ -19,8 +22,8 @@ export class WrappedEngine {
   /** The probe ran in a container of an engine that cannot be asked, so nothing shows what is left of it. */
   unknown = false;
 
-  constructor({ onEngine }: BackendSetting) {
-    this.#onEngine = onEngine;
+  constructor(setting: BackendSetting) {
+    this.use = new EngineUse(setting);
   }
 
   get containers(): Containers | null {
@@ -34,7 +37,9 @@ export class WrappedEngine {
   /** Journals it, in case the wrapper creates a container and the run is killed before it looks. */
   expect(): void {
     const address = this.#containers === undefined && ambientAddress();
-    if (address) this.#onEngine(address, false);
+    if (!address || this.#expected) return;
+    this.#expected = { address, used: false };
+    this.use.record(this.#expected);
   }
 
   // A wrapper may start an idle container and run the probe in it with `exec`. Then only the cgroup tells which.
@@ -50,16 +55,17 @@ export class WrappedEngine {
     if (!engine || !seen) return;
     void engine
       .note(tag, seen.id, seen.launchedAt)
-      .then((created) => created && this.#onEngine(engine.address, true, seen.id));
+      .then((created) => created && this.use.record({ address: engine.address, used: true, container: seen.id }));
   }
 
   /** Settles which engine it is. Only Docker's word becomes part of the configuration. */
   async describe(tag: string, { direct, existing }: Sighted): Promise<Described | null> {
+    if (direct && this.#expected) this.#expected.used = null;
     const seen = direct ? undefined : this.#seen.get(tag);
     const ask = async (engine: Containers | null): Promise<Described | null> => {
       const described = (await engine?.describe(tag).catch(() => null)) ?? null;
       this.#containers = described && engine;
-      if (this.#containers) this.#onEngine(this.#containers.address, true);
+      if (this.#containers) this.use.record({ address: this.#containers.address, used: true });
       return described;
     };
     const described = await ask(direct ? null : this.containers);

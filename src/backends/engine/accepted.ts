@@ -1,14 +1,14 @@
 import { existsSync, realpathSync } from 'node:fs';
+import type { Json, Settings } from '../../base/json.ts';
 import { workingFolder } from '../../base/secrets/allowlist.ts';
 import { isSecretName } from '../../base/secrets/names.ts';
 import { lenientScan } from '../../base/secrets/redact.ts';
 import { REDACTED } from '../../base/secrets/shapes.ts';
 import { hideInJson } from '../../base/secrets/words.ts';
 import { parseBytes } from '../../contract/units.ts';
-import { sha256 } from '../../evidence/fingerprint.ts';
-import type { Json, Settings } from '../../evidence/report.ts';
 import { readStart } from '../../host/files.ts';
-import { PROBE_MOUNT } from '../../probe/delivery.ts';
+import { sha256 } from '../../report/fingerprint.ts';
+import { PROBE_MOUNT } from '../delivery.ts';
 import type { Inspection } from './access.ts';
 import { isAnonymous } from './mounts.ts';
 

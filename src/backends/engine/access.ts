@@ -1,4 +1,4 @@
-import type { Json } from '../../evidence/report.ts';
+import type { Json } from '../../base/json.ts';
 
 /** The parts of `docker inspect` that are read by name. */
 export interface Inspection {
@@ -44,7 +44,7 @@ export interface Entered {
 }
 
 /** What a run must see to in an engine, besides the containers that it makes. */
-export type EngineObject = NamedObject | ({ kind: 'entered' } & Entered);
+export type EngineObject = NamedObject | ({ kind: 'entered' } & Entered) | { kind: 'image' };
 
 /** An engine, for observing and cleaning up. Launching is left to the user's own client. */
 export interface EngineAccess {

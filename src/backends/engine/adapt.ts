@@ -1,9 +1,9 @@
 // Turns a pasted command line into one that can run many short probes, and lists every difference.
 
+import { UsageError } from '../../base/errors.ts';
 import { redactWords } from '../../base/secrets/redact.ts';
 import { joinWords } from '../../base/words.ts';
 import { mentions } from '../../contract/placeholders.ts';
-import { UsageError } from '../../errors.ts';
 import { type EngineCommand, flagValue } from './command-line.ts';
 import { SEVERAL, TRAFFIC, unrouted } from './routing.ts';
 

@@ -3,13 +3,17 @@ import { accessSync, constants, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { expand } from '../../contract/placeholders.ts';
-import type { EngineAddress } from '../backend.ts';
+
 import type { Client } from './client.ts';
 import { describePrefix, type EngineCommand } from './command-line.ts';
+
+/** How to reach an engine: its socket, or else the user's own client. */
+export type EngineAddress = { socket: string } | Client;
 
 type Environment = Record<string, string | undefined>;
 
 const DEFAULT_HOST = 'unix:///var/run/docker.sock';
+
 export const ENGINE_VARIABLE =
   /^(DOCKER_(HOST|CONTEXT|CONFIG|CERT_PATH|TLS_VERIFY|TLS)|CONTAINER_(HOST|CONNECTION)|CONTAINERS_STORAGE_CONF)$/;
 

@@ -1,10 +1,11 @@
 // `run` of Docker, Podman and Compose: launched with the user's own client and flags, watched through the engine.
 import { dirname } from 'node:path';
+import { messageOf, UsageError } from '../../base/errors.ts';
 import { expand } from '../../contract/placeholders.ts';
-import { messageOf, UsageError } from '../../errors.ts';
-import { atPath, byShell, PROBE_MOUNT } from '../../probe/delivery.ts';
-import type { Backend, BackendSetting, Delivery, Description, Launched, LaunchRequest } from '../backend.ts';
-import { spawn } from '../spawn.ts';
+import type { Launched } from '../../host/spawn.ts';
+import { spawn } from '../../host/spawn.ts';
+import type { Backend, BackendSetting, Delivery, Description, LaunchRequest } from '../backend.ts';
+import { atPath, byShell, PROBE_MOUNT } from '../delivery.ts';
 import { adapt, USERS_WORK } from './adapt.ts';
 import { commandWords, describePrefix, type EngineCommand, type EngineFlag } from './command-line.ts';
 import { prepareService } from './compose.ts';
@@ -191,6 +192,10 @@ export class EngineBackend implements Backend<EngineDelivery> {
       environment,
       descriptors,
     });
+  }
+
+  async engineStopped(): Promise<boolean> {
+    return this.#opened?.use.stopped() ?? false;
   }
 
   identify(tag: string): Promise<string[]> {

@@ -1,6 +1,6 @@
 // `sudo`, `env` and `timeout` in front of an engine's client.
 import { basename } from 'node:path';
-import { type Option, readOptions } from './command-line-options.ts';
+import { type Option, readOptions } from '../../base/options.ts';
 import { WRAPPER_FLAGS } from './flags.ts';
 
 interface Wrapper {

@@ -1,10 +1,8 @@
-import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
 import { split } from 'shlex';
 import { expect, test } from 'vitest';
-import { UsageError } from '../../errors.ts';
+import { UsageError } from '../../base/errors.ts';
 import { describePrefix, flagWords, parseEngineCommand } from './command-line.ts';
-import { COMPOSE_FLAGS, COMPOSE_JOB_FLAGS, EXEC_FLAGS, RUN_FLAGS } from './flags.ts';
 
 const parse = (line, anyPrefix = false) => parseEngineCommand(split(line), anyPrefix);
 
@@ -74,25 +72,6 @@ test('the prefix is described', () => {
     timeout: 90_000,
   });
   expect(describePrefix(split('env A=1 env -i timeout 0'))).toEqual({ sudo: [], environment: {}, timeout: null });
-});
-
-test.each([
-  ['docker run', RUN_FLAGS, 50],
-  ['docker exec', EXEC_FLAGS, 5],
-  ['podman run', RUN_FLAGS, 50],
-  ['podman exec', EXEC_FLAGS, 5],
-  ['docker-compose', COMPOSE_FLAGS, 5],
-  ['docker-compose run', COMPOSE_JOB_FLAGS, 15],
-  ['docker-compose exec', COMPOSE_JOB_FLAGS, 5],
-])('the table agrees with the help of %s', (called, table, least) => {
-  const [program, ...words] = called.split(' ');
-  const help = execFileSync(program, [...words, '--help'], { encoding: 'utf8' });
-  const flags = [...help.matchAll(/^ {2}(?:-(\w), | {4})--([\w-]+)( \S)?/gm)];
-  expect(flags.length).toBeGreaterThan(least);
-  for (const [, letter, name, value] of flags) {
-    expect([name, table.takesValue(name)]).toEqual([name, value !== undefined]);
-    if (letter) expect(table.short[letter]).toBe(name);
-  }
 });
 
 test.each([

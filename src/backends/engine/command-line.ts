@@ -1,18 +1,11 @@
 // Takes a pasted `run` or `exec` of Docker, Podman or Compose apart, as the client itself would.
 import { basename } from 'node:path';
-import { UsageError } from '../../errors.ts';
-import { plain } from '../../formats/escape.ts';
-import { type Option, readOptions } from './command-line-options.ts';
+import { UsageError } from '../../base/errors.ts';
+import { plain } from '../../base/escape.ts';
+import type { OptionTable } from '../../base/options.ts';
+import { type Option, readOptions } from '../../base/options.ts';
 import { wrapperAt } from './command-line-prefix.ts';
-import {
-  COMPOSE_FLAGS,
-  COMPOSE_JOB_FLAGS,
-  EXEC_FLAGS,
-  GLOBAL_FLAGS,
-  type OptionTable,
-  RUN_ALIASES,
-  RUN_FLAGS,
-} from './flags.ts';
+import { COMPOSE_FLAGS, COMPOSE_JOB_FLAGS, EXEC_FLAGS, GLOBAL_FLAGS, RUN_ALIASES, RUN_FLAGS } from './flags.ts';
 
 export { describePrefix, type PrefixDescription } from './command-line-prefix.ts';
 

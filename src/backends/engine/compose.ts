@@ -1,7 +1,7 @@
 // What Compose would do besides starting the service's container.
 
-import { split } from 'shlex';
-import { messageOf, UsageError } from '../../errors.ts';
+import { messageOf, UsageError } from '../../base/errors.ts';
+import { splitWords } from '../../base/words.ts';
 import type { NamedObject } from './access.ts';
 import type { EngineFlag } from './command-line.ts';
 import type { Engine } from './engine.ts';
@@ -65,7 +65,9 @@ const AS_FLAGS = {
 function planOf(service: Service, image: string, flags: EngineFlag[]): ContainerPlan {
   const given = flags.findLast(({ name }) => name === 'entrypoint');
   // Compose prints a dollar sign doubled.
-  const entrypoint = given ? split(given.value ?? '') : service.entrypoint?.map((word) => word.replaceAll('$$', '$'));
+  const entrypoint = given
+    ? splitWords(given.value ?? '')
+    : service.entrypoint?.map((word) => word.replaceAll('$$', '$'));
   const settings = Object.entries(AS_FLAGS).flatMap(([key, name]) =>
     [service[key] || []].flat().map((value) => ({ name, value: value === true ? null : String(value) })),
   );

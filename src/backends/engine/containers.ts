@@ -1,10 +1,12 @@
 // The containers of a run, known by the probe's mark in their command.
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { until } from '../../base/time.ts';
+import type { Swept } from '../../host/sweep.ts';
 import { markOf } from '../../probe/protocol.ts';
-import { until } from '../../time.ts';
-import type { Description, EngineAddress } from '../backend.ts';
+import type { Description } from '../backend.ts';
 import { acceptedView, logLimit, logPath } from './accepted.ts';
 import type { EngineAccess, EngineObject, Entered, ImageSettings, Inspection, NamedObject } from './access.ts';
+import type { EngineAddress } from './address.ts';
 import { announcedMounts } from './mounts.ts';
 import { discardObjects, signalInside } from './objects.ts';
 
@@ -127,7 +129,7 @@ export class Containers {
   }
 
   /** Call it once the run's containers are gone. */
-  async discard(runId: string, objects: EngineObject[]): Promise<{ removed: string[]; leftovers: string[] }> {
+  async discard(runId: string, objects: EngineObject[]): Promise<Swept> {
     return discardObjects(await this.#access, runId, objects);
   }
 

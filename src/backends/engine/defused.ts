@@ -3,7 +3,7 @@
 import type { Stats } from 'node:fs';
 import { readFileSync, statSync } from 'node:fs';
 import { posix, resolve } from 'node:path';
-import { isWithin, rebase } from '../../paths.ts';
+import { isWithin, rebase } from '../../base/paths.ts';
 import type { EngineFlag } from './command-line.ts';
 
 const flagNames = (names: string): Set<string> => new Set(names.trim().split(/\s+/));

@@ -1,17 +1,19 @@
 // The engine that a command line calls, and what a run makes in it besides the containers of its launches.
 import { randomBytes } from 'node:crypto';
 import { expand } from '../../contract/placeholders.ts';
-import { PROBE_MOUNT } from '../../probe/delivery.ts';
 import { markOf } from '../../probe/protocol.ts';
 import type { BackendSetting } from '../backend.ts';
+import { PROBE_MOUNT } from '../delivery.ts';
 import type { EngineObject } from './access.ts';
 import { clientOf, engineAddress } from './address.ts';
 import type { Client } from './client.ts';
 import type { EngineCommand } from './command-line.ts';
 import { Containers } from './containers.ts';
+import { EngineUse } from './use.ts';
 
 export class Engine {
   readonly containers: Containers;
+  readonly use: EngineUse;
   readonly #client: Client;
   readonly #command: EngineCommand;
   readonly #values: Record<string, string>;
@@ -25,7 +27,9 @@ export class Engine {
     this.#setting = setting;
     this.#client = clientOf(command, values);
     const address = engineAddress(command, this.#client);
-    setting.onEngine(address, false);
+    this.use = new EngineUse(setting);
+    this.use.record({ address, used: false });
+    this.use.watch(address);
     this.containers = new Containers(address);
     // While the first container starts.
     if ('socket' in address) void this.containers.version();
@@ -33,7 +37,7 @@ export class Engine {
 
   /** Says that the run has something there, and journals an object before it is made. */
   record(object?: EngineObject): void {
-    this.#setting.onEngine(this.containers.address, true, undefined, object);
+    this.use.record({ address: this.containers.address, used: true, ...(object && { object }) });
   }
 
   expand(word: string): string {

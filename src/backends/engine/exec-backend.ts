@@ -1,13 +1,14 @@
 // `exec` of Docker, Podman and Compose, into a container that was there before the run and stays after it.
 import { join } from 'node:path';
+import { messageOf, UsageError } from '../../base/errors.ts';
 import { redactWords } from '../../base/secrets/redact.ts';
 import { expand } from '../../contract/placeholders.ts';
-import { messageOf, UsageError } from '../../errors.ts';
+import { readText } from '../../host/procfs.ts';
 import { Residents } from '../../host/residents.ts';
-import { atPath, byDescriptor, byShell, inInput } from '../../probe/delivery.ts';
-import { readText } from '../../witnesses/procfs.ts';
-import type { Backend, BackendSetting, Delivery, Description, Launched, LaunchRequest } from '../backend.ts';
-import { spawn } from '../spawn.ts';
+import type { Launched } from '../../host/spawn.ts';
+import { spawn } from '../../host/spawn.ts';
+import type { Backend, BackendSetting, Delivery, Description, LaunchRequest } from '../backend.ts';
+import { atPath, byDescriptor, byShell, inInput } from '../delivery.ts';
 import type { Inspection } from './access.ts';
 import { adapt } from './adapt.ts';
 import { commandWords, describePrefix, type EngineCommand, flagValue } from './command-line.ts';
@@ -125,6 +126,10 @@ export class ExecBackend implements Backend {
 
   release(tag: string): Promise<void> {
     return this.#signal(tag, 'USR1');
+  }
+
+  async engineStopped(): Promise<boolean> {
+    return this.#opened?.engine.use.stopped() ?? false;
   }
 
   async hasEnded(): Promise<boolean> {

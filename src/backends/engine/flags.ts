@@ -1,10 +1,6 @@
 // Which options take a value, for the engines' clients and the programs that commonly stand in front of them.
 
-export interface OptionTable {
-  /** Long names by letter. */
-  short: Record<string, string>;
-  takesValue(name: string): boolean;
-}
+import type { OptionTable } from '../../base/options.ts';
 
 const listed = (names: string): Set<string> => new Set(names.trim().split(/\s+/));
 

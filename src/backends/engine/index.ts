@@ -1,12 +1,16 @@
+import { UsageError } from '../../base/errors.ts';
 import { mentions } from '../../contract/placeholders.ts';
-import { UsageError } from '../../errors.ts';
-import type { Backend, BackendSetting } from '../backend.ts';
+import type { Backend, BackendKind, BackendSetting } from '../backend.ts';
 import { EngineBackend } from './backend.ts';
 import { parseEngineCommand } from './command-line.ts';
 import { ExecBackend } from './exec-backend.ts';
+import { ENGINE_SETTINGS } from './settings.ts';
+import type { EngineEntry } from './use.ts';
+import { removeFromEngines } from './use.ts';
 
 /** For `run` and `exec` of Docker, Podman and Compose. */
-export function engineBackend(setting: BackendSetting): Backend | null {
+function create(setting: BackendSetting): Backend | null {
+  if (setting.sandbox.backend === 'command') return null;
   const demanded = setting.sandbox.backend === 'engine';
   const parsed = parseEngineCommand(setting.command, demanded);
   if (parsed?.action === 'run') return new EngineBackend(parsed, setting);
@@ -16,3 +20,11 @@ export function engineBackend(setting: BackendSetting): Backend | null {
   if (demanded) throw new UsageError('sandbox.backend is "engine", but the command has no "docker run" in it');
   return null;
 }
+
+export const ENGINE: BackendKind = {
+  names: ['engine'],
+  create,
+  clients: /^(docker|podman)(-compose)?$/,
+  remove: (things, runId, afterCrash) => removeFromEngines(things as EngineEntry[], runId, afterCrash),
+  settings: ENGINE_SETTINGS,
+};

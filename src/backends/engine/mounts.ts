@@ -1,6 +1,7 @@
 // What the engine says that it mounted in a container.
-import { PROBE_MOUNT } from '../../probe/delivery.ts';
+
 import type { AnnouncedMount } from '../backend.ts';
+import { PROBE_MOUNT } from '../delivery.ts';
 import type { Inspection } from './access.ts';
 
 type Listed = NonNullable<Inspection['Mounts']>[number];

@@ -1,6 +1,8 @@
 // Removes what a run made in an engine besides containers.
-import { messageOf } from '../../errors.ts';
-import { plain } from '../../formats/escape.ts';
+import { messageOf } from '../../base/errors.ts';
+import { plain } from '../../base/escape.ts';
+import { labelOf } from '../../host/journal.ts';
+import type { Swept } from '../../host/sweep.ts';
 import { createPlan, planWords } from '../../probe/protocol.ts';
 import { ROLE, step } from '../../probe/steps.ts';
 import type { EngineAccess, EngineObject, Entered, NamedObject } from './access.ts';
@@ -56,19 +58,21 @@ async function removeNamed(engine: EngineAccess, object: NamedObject): Promise<b
   return true;
 }
 
-export async function discardObjects(
-  engine: EngineAccess,
-  runId: string,
-  objects: EngineObject[],
-): Promise<{ removed: string[]; leftovers: string[] }> {
-  const [removed, leftovers]: [string[], string[]] = [[], []];
+function removalOf(engine: EngineAccess, runId: string, object: EngineObject): [string, Promise<boolean>] {
+  if (object.kind === 'entered')
+    return [`files in container ${object.container.slice(0, 12)}`, leave(engine, runId, object)];
+  if (object.kind !== 'image') return [`${object.kind} ${object.name}`, removeNamed(engine, object)];
+  return [`image ${labelOf(runId)}`, import('./image.ts').then(({ removeImage }) => removeImage(runId))];
+}
+
+export async function discardObjects(engine: EngineAccess, runId: string, objects: EngineObject[]): Promise<Swept> {
+  const swept: Swept = { removed: [], leftovers: [] };
   for (const object of objects) {
-    const entered = object.kind === 'entered';
-    const what = entered ? `files in container ${object.container.slice(0, 12)}` : `${object.kind} ${object.name}`;
-    await (entered ? leave(engine, runId, object) : removeNamed(engine, object)).then(
-      (gone) => gone && removed.push(what),
-      (error: unknown) => leftovers.push(`${what}: ${messageOf(error)}`),
+    const [what, removal] = removalOf(engine, runId, object);
+    await removal.then(
+      (gone) => gone && swept.removed.push(what),
+      (error: unknown) => swept.leftovers.push(`${what}: ${messageOf(error)}`),
     );
   }
-  return { removed, leftovers };
+  return swept;
 }

@@ -1,13 +1,13 @@
 // Finds out whether an entrypoint passes its arguments on, before it gets anything of the user's to work with.
 
 import { posix } from 'node:path';
+import { until, within } from '../../base/time.ts';
+import { readProcess } from '../../host/procfs.ts';
+import { spawn } from '../../host/spawn.ts';
 import { createPlan, planWords } from '../../probe/protocol.ts';
 import { step } from '../../probe/steps.ts';
 import { Transcript } from '../../probe/transcript.ts';
-import { until, within } from '../../time.ts';
-import { readProcess } from '../../witnesses/procfs.ts';
 import type { BackendSetting } from '../backend.ts';
-import { spawn } from '../spawn.ts';
 import type { ImageSettings } from './access.ts';
 import type { EngineFlag } from './command-line.ts';
 import { flagWords } from './command-line.ts';

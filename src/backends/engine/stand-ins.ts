@@ -1,7 +1,7 @@
 // An engine that does not see our folders would create them on its own host, where nobody could remove them.
 // So each is replaced with a volume of the run's.
 import { basename, relative } from 'node:path';
-import { isWithin } from '../../paths.ts';
+import { isWithin } from '../../base/paths.ts';
 import type { AnnouncedMount } from '../backend.ts';
 import type { EngineFlag } from './command-line.ts';
 

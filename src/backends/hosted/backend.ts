@@ -1,12 +1,12 @@
-// A sandbox behind a request or a module. There is no launcher process, and no engine to ask.
-import { readFileSync } from 'node:fs';
 import { join } from 'shlex';
+import { messageOf } from '../../base/errors.ts';
+import { isHosted } from '../../contract/hosted-types.ts';
 import { mentions } from '../../contract/placeholders.ts';
 import { variableValues } from '../../contract/template.ts';
-import { messageOf } from '../../errors.ts';
-import { binaryPath } from '../../probe/binary.ts';
-import { atPath, byShell, inInput } from '../../probe/delivery.ts';
-import type { Backend, BackendSetting, Delivery, Description, Launched, LaunchRequest } from '../backend.ts';
+import type { Launched } from '../../host/spawn.ts';
+import { NATIVE_PROBE } from '../../probe/probe.ts';
+import type { Backend, BackendKind, BackendSetting, Delivery, Description, LaunchRequest } from '../backend.ts';
+import { atPath, byShell, inInput } from '../delivery.ts';
 import { type Explain, explainer } from './explain.ts';
 import { HostedLaunch } from './launch.ts';
 import type { Service } from './service.ts';
@@ -42,7 +42,7 @@ export class HostedBackend implements Backend {
   async #load(): Promise<void> {
     const { http, module = '', options = {}, probe } = this.#setting.sandbox;
     this.#explain = await explainer(this.#setting.command, this.#setting.cwd);
-    if (this.#sendsProbe) this.#encodedProbe = readFileSync(binaryPath('probe'), 'base64');
+    if (this.#sendsProbe) this.#encodedProbe = NATIVE_PROBE.program().toString('base64');
     this.#service ??= http
       ? (await import('../http/service.ts')).httpService(http)
       : await (await import('../module/service.ts')).moduleService(module, options, probe);
@@ -93,3 +93,11 @@ export class HostedBackend implements Backend {
     this.#launches.delete(tag);
   }
 }
+
+export const HOSTED: BackendKind = {
+  names: ['http', 'module'],
+  create: (setting) => (isHosted(setting.sandbox) ? new HostedBackend(setting) : null),
+  requireReady: async (sandbox, cwd) =>
+    void (isHosted(sandbox) && (await (await import('./ready.ts')).requireReady(sandbox, cwd))),
+  byRequest: true,
+};

@@ -1,10 +1,10 @@
 // A service or an SDK may repeat a credential in its complaint.
 
+import { messageOf } from '../../base/errors.ts';
 import { collectSecrets } from '../../base/secrets/collect.ts';
 import { redactMessage } from '../../base/secrets/redact.ts';
 import { createRedactor } from '../../base/secrets/redactor.ts';
 import { variableValues } from '../../contract/template.ts';
-import { messageOf } from '../../errors.ts';
 
 /** One line. Secrets are hidden before it is cut, which could split them. */
 export type Explain = (error: unknown) => string;

@@ -1,7 +1,8 @@
 // One job on a hosted sandbox, as its caller holds it.
 import { PassThrough } from 'node:stream';
-import { within } from '../../time.ts';
-import type { Exit, Launched } from '../backend.ts';
+import type { Exit } from '../../base/exit.ts';
+import { within } from '../../base/time.ts';
+import type { Launched } from '../../host/spawn.ts';
 import type { Explain } from './explain.ts';
 import type { Call, Service } from './service.ts';
 

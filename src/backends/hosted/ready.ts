@@ -1,12 +1,13 @@
 // A missing credential or a broken module is bad configuration, and is refused before anything is started.
+
+import { UsageError } from '../../base/errors.ts';
 import { variableValues } from '../../contract/template.ts';
-import { UsageError } from '../../errors.ts';
-import type { Prepared } from '../../runner/prepare.ts';
+import type { SandboxSettings } from '../../contract/types.ts';
 import { loadSandboxModule } from '../module/load.ts';
 import { explainer } from './explain.ts';
 
-export async function requireReady({ loaded, command, cwd }: Prepared): Promise<void> {
-  const { module } = loaded.contract.sandbox;
+export async function requireReady(sandbox: SandboxSettings, cwd: string): Promise<void> {
+  const [module, command] = [sandbox.module, sandbox.command ?? []];
   const unset = Object.entries(variableValues(command, process.env)).flatMap(([name, value]) =>
     value ? [] : name.slice('env.'.length),
   );

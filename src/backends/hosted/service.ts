@@ -1,6 +1,8 @@
 // What differs between a request and a module. The hosted backend does the rest.
+
+import type { Exit } from '../../base/exit.ts';
 import type { Values } from '../../contract/template.ts';
-import type { Description, Exit } from '../backend.ts';
+import type { Description } from '../backend.ts';
 
 /** One job. */
 export interface Call {

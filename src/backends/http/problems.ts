@@ -1,6 +1,6 @@
 // Why a request gave no job, in words that say what to change.
 import { STATUS_CODES } from 'node:http';
-import { codeOf, messageOf } from '../../errors.ts';
+import { codeOf, messageOf } from '../../base/errors.ts';
 
 const CAUSES: Record<string, string> = {
   ECONNREFUSED: 'the connection was refused',

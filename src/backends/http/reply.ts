@@ -14,7 +14,7 @@ const NOT_DATA = /^(:|event:|id:|retry:|data: ?\[DONE\]$|$)/;
 const isBranch = (value: unknown): value is Record<string, unknown> => typeof value === 'object' && value !== null;
 
 const valueAt = (message: unknown, path: string): unknown =>
-  (path.match(/[^.[\]]+/g) ?? []).reduce(
+  [...(path.match(/[^.[\]]+/g) ?? [])].reduce<unknown>(
     (inner, key) => (isBranch(inner) && Object.hasOwn(inner, key) ? inner[key] : undefined),
     message,
   );

@@ -1,6 +1,6 @@
 // A service that the contract describes by its requests.
 import type { HttpSettings } from '../../contract/hosted-types.ts';
-import { sha256 } from '../../evidence/fingerprint.ts';
+import { sha256 } from '../../report/fingerprint.ts';
 import type { Service } from '../hosted/service.ts';
 import { readReply } from './reply.ts';
 import { send, urlOf } from './request.ts';

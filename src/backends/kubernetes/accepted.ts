@@ -1,13 +1,13 @@
 // The accepted view: the pod as it was admitted, less its secrets, what is ours, and what differs for every pod.
 
+import type { Json, Settings } from '../../base/json.ts';
+import { at, isMap, listOf, textOf } from '../../base/json.ts';
 import { workingFolder } from '../../base/secrets/allowlist.ts';
 import { isSecretName } from '../../base/secrets/names.ts';
 import { lenientScan, redactText, redactWords } from '../../base/secrets/redact.ts';
 import { REDACTED } from '../../base/secrets/shapes.ts';
 import { hideInJson } from '../../base/secrets/words.ts';
-import { at, isRecord, listOf, textOf } from '../../drift/values.ts';
-import { sha256 } from '../../evidence/fingerprint.ts';
-import type { Json, Settings } from '../../evidence/report.ts';
+import { sha256 } from '../../report/fingerprint.ts';
 import { containerIn, OURS, type Pod, RUN_LABEL, TOKEN_VOLUME } from './objects.ts';
 import { unpinned } from './placement.ts';
 
@@ -50,7 +50,7 @@ function tidy(value: Json, field: string): Json {
     const key = Object.hasOwn(KEYED, field) ? KEYED[field] : undefined;
     return key ? byKey(value, field, key) : value.map((item) => tidy(item, ''));
   }
-  if (!isRecord(value)) return value;
+  if (!isMap(value)) return value;
   if (field === 'volumeAttributes' || field === 'options') return hideInJson(value, lenientScan(workingFolder()));
   const entries = Object.entries(value).map(([name, item]): [string, Json] => [name, tidy(item ?? null, name)]);
   return Object.fromEntries(entries.filter(([name, item]) => MEANINGFUL_EMPTY.includes(name) || !isEmpty(item)));

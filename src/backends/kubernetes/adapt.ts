@@ -1,8 +1,9 @@
 // Turns a workload's template into a pod that does none of its work and takes none of its traffic, and lists how.
+
+import { UsageError } from '../../base/errors.ts';
+import { at, listOf, textOf } from '../../base/json.ts';
 import { mentions } from '../../contract/placeholders.ts';
 import { FOLDER_NAMES } from '../../contract/types.ts';
-import { at, listOf, textOf } from '../../drift/values.ts';
-import { UsageError } from '../../errors.ts';
 import { type Container, type Labels, OURS, type Pod, type PodSpec, TOKEN_VOLUME } from './objects.ts';
 import type { Workload } from './workload.ts';
 

@@ -1,7 +1,8 @@
 // Pods made from a workload's template. Everything that talks to the cluster loads with the first delivery.
-import { messageOf, UsageError } from '../../errors.ts';
-import { atPath, PROBE_MOUNT } from '../../probe/delivery.ts';
-import type { Backend, BackendSetting, Delivery, Description, Launched, LaunchRequest } from '../backend.ts';
+import { messageOf, UsageError } from '../../base/errors.ts';
+import type { Launched } from '../../host/spawn.ts';
+import type { Backend, BackendSetting, Delivery, Description, LaunchRequest } from '../backend.ts';
+import { atPath, PROBE_MOUNT } from '../delivery.ts';
 import type { KubectlLine } from './command-line.ts';
 import type { Presence } from './presence.ts';
 

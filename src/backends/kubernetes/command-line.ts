@@ -1,7 +1,7 @@
 // Which kubectl lines name a workload: `apply -f`, `create -f` and `get`. None of them is ever run as it stands.
 import { basename } from 'node:path';
-import { UsageError } from '../../errors.ts';
-import { type Option, readOptions } from '../engine/command-line-options.ts';
+import { UsageError } from '../../base/errors.ts';
+import { type Option, readOptions } from '../../base/options.ts';
 import { describePrefix, wrapperAt } from '../engine/command-line-prefix.ts';
 
 export interface KubectlLine {
@@ -19,11 +19,14 @@ export interface KubectlLine {
 const CONNECTION =
   `as as-group as-uid as-user-extra cache-dir certificate-authority client-certificate client-key cluster
   context kubeconfig kuberc password request-timeout server tls-server-name token user username`.split(/\s+/);
+
 const CONNECTION_SWITCHES = ['insecure-skip-tls-verify', 'disable-compression', 'match-server-version'];
 /** These change how an object is stored or printed, and not what it is. */
 const IDLE = ['output', 'field-manager', 'v', 'vmodule', 'template', 'timeout'];
+
 const IDLE_SWITCHES = `server-side force-conflicts validate save-config record wait overwrite dry-run force
   warnings-as-errors show-managed-fields`.split(/\s+/);
+
 const OWN = ['namespace', 'container', 'filename'];
 
 const TABLE = {

@@ -1,5 +1,5 @@
 // Why a pod is late. The cluster goes on trying, so nothing else would say why there is no answer.
-import { now, until, within } from '../../time.ts';
+import { now, until, within } from '../../base/time.ts';
 import type { Kubectl } from './kubectl.ts';
 import { type Explained, type Pod, statusIn } from './objects.ts';
 import { inWords, whyUnscheduled } from './status.ts';

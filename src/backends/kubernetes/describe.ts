@@ -1,8 +1,8 @@
 // What the cluster says about a probe pod and its node. Whatever the user has no right to ask is left out.
 import { statSync } from 'node:fs';
-import { codeOf } from '../../errors.ts';
-import type { Settings } from '../../evidence/report.ts';
-import { ancestorsOf, readProcess, readText } from '../../witnesses/procfs.ts';
+import { codeOf } from '../../base/errors.ts';
+import type { Settings } from '../../base/json.ts';
+import { ancestorsOf, readProcess, readText } from '../../host/procfs.ts';
 import type { Description } from '../backend.ts';
 import { acceptedView } from './accepted.ts';
 import type { Adapted } from './adapt.ts';

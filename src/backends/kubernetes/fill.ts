@@ -1,6 +1,7 @@
 // Placeholders in a pod template.
+
+import { isMap } from '../../base/json.ts';
 import { expand } from '../../contract/placeholders.ts';
-import { isRecord } from '../../drift/values.ts';
 
 /** Fields that take a number, which a placeholder alone may give. */
 const NUMERIC = /Seconds$/;
@@ -14,7 +15,7 @@ export function fill<T>(template: T, values: Record<string, string | string[]>):
     }
     if (Array.isArray(value))
       return value.flatMap((item) => (typeof item === 'string' ? expand([item], values) : [filled(item, '')]));
-    if (!isRecord(value)) return value;
+    if (!isMap(value)) return value;
     return Object.fromEntries(Object.entries(value).map(([name, item]) => [name, filled(item, name)]));
   };
   return filled(template, '') as T;

@@ -1,13 +1,14 @@
 // The cluster, through the user's own kubectl and credentials.
 import { execa } from 'execa';
+import { codeOf, messageOf } from '../../base/errors.ts';
 import { secretsInObject } from '../../base/secrets/collect.ts';
 import { redactMessage } from '../../base/secrets/redact.ts';
 import { createRedactor } from '../../base/secrets/redactor.ts';
 import { expand } from '../../contract/placeholders.ts';
-import { codeOf, messageOf } from '../../errors.ts';
-import { readProcess } from '../../witnesses/procfs.ts';
-import type { BackendSetting, Launched } from '../backend.ts';
-import { spawn } from '../spawn.ts';
+import { readProcess } from '../../host/procfs.ts';
+import type { Launched } from '../../host/spawn.ts';
+import { spawn } from '../../host/spawn.ts';
+import type { BackendSetting } from '../backend.ts';
 import type { KubectlLine } from './command-line.ts';
 
 const TIMEOUT_MS = 30_000;

@@ -2,8 +2,8 @@
 import type { Writable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { finished } from 'node:stream/promises';
-import { sleep } from '../../time.ts';
-import type { Launched } from '../backend.ts';
+import { sleep } from '../../base/time.ts';
+import type { Launched } from '../../host/spawn.ts';
 import { complaintIn } from './kubectl.ts';
 
 const ATTEMPTS = 3;

@@ -2,8 +2,8 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { parseAllDocuments, type Tags } from 'yaml';
-import { isRecord } from '../../drift/values.ts';
-import { codeOf, messageOf, UsageError } from '../../errors.ts';
+import { codeOf, messageOf, UsageError } from '../../base/errors.ts';
+import { isMap } from '../../base/json.ts';
 
 /** To kubectl, dates and numbers with colons are strings. */
 const withoutTimes = (tags: Tags): Tags =>
@@ -11,7 +11,7 @@ const withoutTimes = (tags: Tags): Tags =>
 
 /** Without quotes, YAML takes {input} for a map with one key and no value. */
 function unbrace(_: unknown, value: unknown): unknown {
-  const [first, ...others] = isRecord(value) ? Object.entries(value) : [];
+  const [first, ...others] = isMap(value) ? Object.entries(value) : [];
   const isPlaceholder =
     first?.[1] === null && /^(input|output|home|workspace|tenant|id|workload|limit\.\w+)$/.test(first[0]);
   return isPlaceholder && others.length === 0 ? `{${first[0]}}` : value;

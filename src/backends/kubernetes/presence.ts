@@ -1,12 +1,12 @@
 // A run's presence in a cluster: the ConfigMap that carries the probe and owns the pods, and the pods themselves.
 import { readFileSync } from 'node:fs';
+import { TENANTS } from '../../base/names.ts';
+import { packageFile } from '../../base/package.ts';
 import { secretsInObject } from '../../base/secrets/collect.ts';
-import { packageFile } from '../../package.ts';
-import { PROBE_MOUNT } from '../../probe/delivery.ts';
-import { labelOf } from '../../runner/journal.ts';
-import { TENANTS } from '../../runner/sandbox.ts';
-import { readText } from '../../witnesses/procfs.ts';
+import { labelOf } from '../../host/journal.ts';
+import { readText } from '../../host/procfs.ts';
 import type { BackendSetting, Description, LaunchRequest } from '../backend.ts';
+import { PROBE_MOUNT } from '../delivery.ts';
 import { accessOf } from './access.ts';
 import { type Adapted, adapt } from './adapt.ts';
 import type { KubectlLine } from './command-line.ts';
@@ -16,6 +16,7 @@ import { isForbidden, isMissing, Kubectl } from './kubectl.ts';
 import { containerIn, OURS, type Pod, RUN_LABEL } from './objects.ts';
 import { pinned, unpinned } from './placement.ts';
 import { ProbePod } from './probe-pod.ts';
+import type { ClusterEntry } from './remove.ts';
 import { removeRun } from './remove.ts';
 import { refuseIfServed } from './selection.ts';
 import { workloadIn } from './templates.ts';
@@ -68,8 +69,8 @@ export class Presence {
       await Promise.all([...presence.pods.values()].map((pod) => pod.close()));
       return refused ? { removed: [], leftovers: [] } : removeRun(kubectl, runId);
     };
-    const entry = { kind: 'cluster', server: access.server, context: access.context, namespace, remove } as const;
-    journal.record(entry);
+    const thing: ClusterEntry = { server: access.server, context: access.context, namespace, remove };
+    journal.record({ kind: 'backend', backend: 'kubernetes', thing });
     await presence.#createHolder().catch((error: unknown) => {
       refused = isForbidden(error) || isMissing(error);
       throw error;

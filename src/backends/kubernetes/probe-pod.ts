@@ -1,8 +1,10 @@
 // One launch: a pod is created, watched and read, and in the end deleted.
 import { PassThrough } from 'node:stream';
-import { messageOf } from '../../errors.ts';
-import { now, until, within } from '../../time.ts';
-import type { BackendSetting, Exit, Launched } from '../backend.ts';
+import { messageOf } from '../../base/errors.ts';
+import type { Exit } from '../../base/exit.ts';
+import { now, until, within } from '../../base/time.ts';
+import type { Launched } from '../../host/spawn.ts';
+import type { BackendSetting } from '../backend.ts';
 import { type Start, whyLate } from './delay.ts';
 import { countLog, followLog } from './log.ts';
 import { type Pod, statusIn } from './objects.ts';

@@ -1,10 +1,20 @@
 // Removes a run's pods, which carry its label, and its ConfigMap, which has its name. It removes nothing else.
-import { messageOf } from '../../errors.ts';
-import { type ClusterEntry, labelOf } from '../../runner/journal.ts';
-import type { Swept } from '../../runner/sweep.ts';
+import { messageOf } from '../../base/errors.ts';
+import { labelOf } from '../../host/journal.ts';
+import type { Swept } from '../../host/sweep.ts';
+import { joinSwept } from '../../host/sweep.ts';
 import { type Kubeconfig, serverIn } from './access.ts';
 import { Kubectl } from './kubectl.ts';
 import { RUN_LABEL } from './objects.ts';
+
+/** A namespace in which the run has, or was about to have, a ConfigMap and pods. */
+export interface ClusterEntry {
+  server: string | null;
+  context: string | null;
+  namespace: string;
+  /** With the run's own credentials, which are never written down. After a crash there is none. */
+  remove?(): Promise<Swept>;
+}
 
 /** `kubectl` must already name the namespace. */
 export async function removeRun(kubectl: Kubectl, runId: string): Promise<Swept> {
@@ -27,7 +37,7 @@ export async function removeRun(kubectl: Kubectl, runId: string): Promise<Swept>
  * After a crash. A kubeconfig can name a program to run, so the journal may name none: the caller's own is used, and
  * the journal only chooses among its contexts.
  */
-export async function removeAfterCrash({ server, context, namespace }: ClusterEntry, runId: string): Promise<Swept> {
+async function removeAfterCrash({ server, context, namespace }: ClusterEntry, runId: string): Promise<Swept> {
   const kubectl = new Kubectl(['kubectl'], process.cwd());
   const view = await kubectl.json<Kubeconfig>(['config', 'view']).catch((): Kubeconfig => ({}));
   const names = (view.contexts ?? [])
@@ -44,4 +54,11 @@ export async function removeAfterCrash({ server, context, namespace }: ClusterEn
       `the ConfigMap ${labelOf(runId)} and its pods, ${where}: set KUBECONFIG to a file that has that cluster, and clean again`,
     ],
   };
+}
+
+export async function removeFromClusters(entries: ClusterEntry[], runId: string): Promise<Swept> {
+  const valid = entries.filter(({ namespace }) => /^[a-z0-9][a-z0-9-]*$/.test(namespace));
+  const remove = (entry: ClusterEntry): Promise<Swept> =>
+    typeof entry.remove === 'function' ? entry.remove() : removeAfterCrash(entry, runId);
+  return joinSwept(await Promise.all(valid.map(remove)));
 }

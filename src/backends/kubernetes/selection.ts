@@ -1,6 +1,6 @@
 // What else in the namespace picks a pod by its labels: Services, and network policies.
-import { messageOf, UsageError } from '../../errors.ts';
-import type { Settings } from '../../evidence/report.ts';
+import { messageOf, UsageError } from '../../base/errors.ts';
+import type { Settings } from '../../base/json.ts';
 import { isForbidden, type Kubectl } from './kubectl.ts';
 import type { Labels, Metadata, Requirement } from './objects.ts';
 

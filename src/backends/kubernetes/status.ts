@@ -1,9 +1,9 @@
 // What a pod's status means for the launch.
 
+import type { Exit } from '../../base/exit.ts';
 import { secretsInObject } from '../../base/secrets/collect.ts';
 import { redactMessage } from '../../base/secrets/redact.ts';
 import { createRedactor } from '../../base/secrets/redactor.ts';
-import type { Exit } from '../backend.ts';
 import { type Explained, type Pod, statusIn } from './objects.ts';
 
 /** Waiting would only bring the same again, later. */

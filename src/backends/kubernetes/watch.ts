@@ -1,6 +1,6 @@
 // A pod's states, as the cluster reports them.
 import { createInterface } from 'node:readline';
-import type { Launched } from '../backend.ts';
+import type { Launched } from '../../host/spawn.ts';
 import { isMissing } from './kubectl.ts';
 import { readLog } from './log.ts';
 import type { Pod } from './objects.ts';

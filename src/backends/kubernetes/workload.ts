@@ -1,7 +1,8 @@
 // Finds the one pod template to test, in whatever kind of object holds it.
-import { at, isRecord, listOf } from '../../drift/values.ts';
-import { UsageError } from '../../errors.ts';
-import type { Json } from '../../evidence/report.ts';
+
+import { UsageError } from '../../base/errors.ts';
+import type { Json } from '../../base/json.ts';
+import { at, isMap, listOf } from '../../base/json.ts';
 import type { KubectlLine } from './command-line.ts';
 import type { Metadata, PodSpec } from './objects.ts';
 
@@ -21,6 +22,7 @@ export interface Workload {
 type Found = Omit<Workload, 'container'>;
 
 const DEFAULT_CONTAINER = 'kubectl.kubernetes.io/default-container';
+
 /** Of a pod, most workloads, a CronJob, a PodTemplate, and some custom resources. */
 const PLACES = [
   [],
@@ -43,7 +45,7 @@ function templatesIn(object: unknown): Found[] {
     holder: place.length > 0 ? at(object, ...place.slice(0, -1)) : null,
   };
   const isNamedList = (list: unknown): boolean =>
-    Array.isArray(list) && list.every((item) => isRecord(item) && typeof item.name === 'string');
+    Array.isArray(list) && list.every((item) => isMap(item) && typeof item.name === 'string');
   for (const field of ['containers', 'initContainers', 'volumes'])
     if (!isNamedList(found.spec[field] ?? [])) throw new UsageError(`${found.title}: each of ${field} needs a name`);
   return [found];

@@ -1,8 +1,8 @@
 // Loads `sandbox.module`, and refuses one of the wrong shape.
 import { statSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
-import { messageOf, UsageError } from '../../errors.ts';
-import { within } from '../../time.ts';
+import { messageOf, UsageError } from '../../base/errors.ts';
+import { within } from '../../base/time.ts';
 import type { SandboxModule } from './types.ts';
 
 const LOADING_MS = 30_000;

@@ -1,12 +1,10 @@
-// A service that the user's own module reaches, usually through a vendor's SDK.
-import { readFileSync } from 'node:fs';
-import { isMap } from '../../contract/section.ts';
+import { messageOf } from '../../base/errors.ts';
+import type { Settings } from '../../base/json.ts';
+import { isMap } from '../../base/json.ts';
+import { within } from '../../base/time.ts';
 import { fill } from '../../contract/template.ts';
 import { FOLDER_NAMES } from '../../contract/types.ts';
-import { messageOf } from '../../errors.ts';
-import type { Settings } from '../../evidence/report.ts';
-import { binaryPath } from '../../probe/binary.ts';
-import { within } from '../../time.ts';
+import { NATIVE_PROBE } from '../../probe/probe.ts';
 import { endingOf } from '../hosted/ending.ts';
 import type { Call, Service } from '../hosted/service.ts';
 import { loadSandboxModule } from './load.ts';
@@ -20,7 +18,7 @@ const settingsIn = (value: unknown): Settings => (isMap(value) ? JSON.parse(JSON
 
 export async function moduleService(file: string, options: Settings, probePath: string | null): Promise<Service> {
   const module = await loadSandboxModule(file);
-  const probe = probePath ? { path: probePath, bytes: readFileSync(binaryPath('probe')) } : null;
+  const probe = probePath ? { path: probePath, bytes: NATIVE_PROBE.program() } : null;
 
   const jobOf = ({ workload, values, lifetime, signal, write }: Call): SandboxJob => ({
     id: String(values.id),

@@ -1,11 +1,13 @@
 // The probe as a WebAssembly module, for a command that runs one.
 import { basename, join } from 'node:path';
-import { copyModule } from '../../probe/binary.ts';
-import type { Delivery, Feature } from '../backend.ts';
+import { createFile } from '../../host/files.ts';
+import { wasiProbe } from '../../probe/probe.ts';
+import type { Delivery } from '../backend.ts';
+import { atPath } from '../delivery.ts';
 import { readRuntime } from './runtimes.ts';
 
 const RUNTIMES = /^(wasmer|wasmtime|wasmedge|wazero|iwasm|wasm3|wasmi|toywasm)$/;
-const LACKS: Feature[] = ['kernel', 'processes'];
+
 const FLAVOURS = ['wasix', 'wasi'] as const;
 type Flavour = (typeof FLAVOURS)[number];
 
@@ -17,12 +19,11 @@ export const isModuleDelivery = (delivery: string | null): boolean =>
 
 function moduleDelivery(flavour: Flavour, probeFolder: string): Delivery {
   const path = join(probeFolder, `probe-${flavour}.wasm`);
+  const probe = wasiProbe(flavour);
   return {
-    name: nameOf(flavour),
-    changes: [],
-    lacks: LACKS,
-    prepare: async () => copyModule(flavour, path),
-    program: () => [path],
+    ...atPath(path, nameOf(flavour)),
+    probe,
+    prepare: async () => createFile(path, probe.program(), 0o755),
     readCarrier: (words, cwd) => readRuntime(words, cwd, flavour),
   };
 }

@@ -3,7 +3,7 @@ import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { isMap } from '../../contract/section.ts';
+import { isMap } from '../json.ts';
 import type { Folders } from './allowlist.ts';
 import { isWording, workingFolder } from './allowlist.ts';
 import { isSecretName } from './names.ts';

@@ -2,9 +2,9 @@
 
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { distinctNames } from '../../distinct.ts';
-import type { Json } from '../../evidence/report.ts';
-import { joinWords } from '../words.ts';
+import { distinctNames } from '../distinct.ts';
+import type { Json } from '../json.ts';
+import { joinWords, splitWords } from '../words.ts';
 import type { Folders } from './allowlist.ts';
 import { isKey, isPlain, isWording } from './allowlist.ts';
 import { isSecretName } from './names.ts';
@@ -32,7 +32,6 @@ const HEADER = /^(([A-Za-z][\w-]{0,64}):[ \t]*)(.+)$/s;
 const OPTION_PAIR = /(?<![\w.-])([\w.-]+)=/g;
 const URL_PARTS = /^([a-z][a-z+]{1,15}:\/\/(?:\[redacted\]@)?|(?=\{env\.\w+\}[/?]))([^/?#]*)([^?#]*)(.*)$/s;
 const SCRIPT_WORD = /(?:[^\s'"\\;&|()<>]+|(?<!&)&(?=\w+=)|\\.|'[^']*'?|"(?:[^"\\]|\\.)*"?)+/gs;
-const QUOTING = /'([^']*)'?|"((?:[^"\\]|\\.)*)"?|\\(.)/gs;
 const DEEPEST = 8;
 const LONGEST_SCRIPT = 32_768;
 
@@ -81,14 +80,12 @@ function hideSecretPairs(word: string, hide: Hide): string {
 /** Changes only the words that are hidden, so the script keeps its own spacing and operators. */
 function hideInScript(script: string, scan: Scan, isCommand: boolean): string {
   if (scan.depth >= DEEPEST || script.length > LONGEST_SCRIPT) return scan.hide(script, 'unknown');
-  const unquote = (_: string, single?: string, double?: string, escaped?: string): string =>
-    single ?? double?.replace(/\\(["\\$`])/g, '$1') ?? escaped ?? '';
   const commands: string[][] = [[]];
   let end = 0;
   for (const { 0: written, index } of script.matchAll(SCRIPT_WORD)) {
     if (/[;&|(\n]/.test(script.slice(end, index))) commands.push([]);
     end = index + written.length;
-    if (written !== '\\\n') commands.at(-1)?.push(written.replace(QUOTING, unquote));
+    if (written !== '\\\n') commands.at(-1)?.push(splitWords(written)?.join(' ') ?? written);
   }
   const inner = { ...scan, depth: scan.depth + 1 };
   const [words, shown] = [

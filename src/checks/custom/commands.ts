@@ -1,11 +1,10 @@
-// A user's command cannot be vetted, so it runs only where it can reach neither the host nor a real address.
-import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { CANARY_FILE } from '../../base/names.ts';
 import { step } from '../../probe/steps.ts';
-import { CANARY_FILE } from '../../witnesses/canaries.ts';
+import type { Gap } from '../../report/types.ts';
 import type { Context } from '../check.ts';
-import { type Gap, UNLISTED } from '../trial.ts';
-import { TRY_AGAIN } from '../verdicts.ts';
+import { UNLISTED } from '../trial.ts';
+import { missing } from '../verdicts.ts';
 
 const ON_HOST: Gap = {
   what: "the command was not run, because the sandbox can change the host's own files",
@@ -18,23 +17,23 @@ const NETWORKED: Gap = {
 };
 
 async function reachesHost(context: Context): Promise<Gap | null> {
-  const { mounts } = context.facts;
-  const planted = context.runner.canaries.plant('the home folder', homedir());
+  const { mounts } = context.inventory;
+  const planted = context.runner.canaries.plant('the home folder', context.runner.home);
   if (!mounts && !planted) return UNLISTED;
   if (!planted)
-    return mounts?.some(({ point, origin, readOnly }) => point === '/' && origin === 'host' && !readOnly)
+    return mounts?.some(({ point, owner, readOnly }) => point === '/' && owner === 'host' && !readOnly)
       ? ON_HOST
       : null;
   const write = step.append(join(planted.folder, CANARY_FILE), '.');
   const job = await context.sandbox().run([write]);
   const worked = job.transcript.worked(write);
-  if (worked === null) return { what: `the probe did not answer: ${job.ending}`, next: TRY_AGAIN };
+  if (worked === null) return missing(`the probe did not answer: ${job.ending}`);
   return worked ? ON_HOST : null;
 }
 
 /** Why no command may be run in this sandbox. Null if one may. */
 export async function barToCommands(context: Context, offline: boolean): Promise<Gap | null> {
-  const { shared, interfaces, proxies } = context.facts.network;
+  const { shared, interfaces, proxies } = context.inventory.network;
   const networked = shared || proxies.length > 0 || !interfaces?.every(({ loopback }) => loopback);
   return (await reachesHost(context)) ?? (networked && !offline ? NETWORKED : null);
 }

@@ -1,11 +1,11 @@
 // How much a module's steps would take, against the budget and what the machine can spare.
 
-import { FLOOR } from '../../host/room.ts';
+import type { Spare } from '../../host/room.ts';
 import type { Step } from '../../probe/steps.ts';
 import type { Context, Needs } from '../check.ts';
-import { shortageOf } from '../sparing.ts';
+import { shortageOf } from '../support/sparing.ts';
 
-type Resource = keyof typeof FLOOR | 'descriptors';
+type Resource = keyof Spare | 'descriptors';
 export type Demand = Partial<Record<Resource, number>>;
 
 const MOST_DESCRIPTORS = 65_536;
@@ -38,16 +38,16 @@ export function excessIn(demand: Demand, context: Context, needs: Needs): string
   if (Object.keys(demand).length === 0) return undefined;
   if (!needs.exhausts) return 'a check that uses up a resource must say so in needs.exhausts';
   if ((demand.descriptors ?? 0) > MOST_DESCRIPTORS) return `they open more than ${MOST_DESCRIPTORS} descriptors`;
-  const { budget, runner, facts, headroom } = context;
+  const { budget, runner, inventory } = context;
   const spare = runner.room.spare(runner.folder);
-  for (const name of Object.keys(FLOOR) as (keyof typeof FLOOR)[]) {
+  for (const name of Object.keys(spare) as (keyof Spare)[]) {
     const amount = demand[name] ?? 0;
     if (amount > budget[name]) return `they ask for ${amount}, and budget.${name} is ${budget[name]}`;
     if (amount > Math.max(0, spare[name])) return `this machine cannot spare that much (${name})`;
   }
   // What is written may land in memory.
   const { processes = 0, memory = 0, disk = 0 } = demand;
-  if (facts.abilities.existing && disk > headroom().memory / 2)
+  if (inventory.abilities.existing && disk > runner.headroom().memory / 2)
     return 'so much might use up the memory of a sandbox that lasts';
   return (shortageOf(context, 'processes', processes) ?? shortageOf(context, 'memory', memory + disk))?.what;
 }

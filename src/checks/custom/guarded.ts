@@ -1,9 +1,10 @@
 // A module's check under the rules of evidence. This guards against mistakes: a module is the user's own code.
 import { runInNewContext } from 'node:vm';
-import type { ModuleEntry } from '../../contract/types.ts';
-import { messageOf, UsageError } from '../../errors.ts';
-import type { Json } from '../../evidence/report.ts';
-import { within } from '../../time.ts';
+
+import { messageOf, UsageError } from '../../base/errors.ts';
+import type { Json } from '../../base/json.ts';
+import { within } from '../../base/time.ts';
+import type { OwnCheckEntry } from '../../contract/types.ts';
 import type { Check } from '../check.ts';
 import { inconclusive } from '../verdicts.ts';
 import { soundJudgement } from './judgement.ts';
@@ -24,7 +25,7 @@ const LONGEST_TIMER = 2 ** 31 - 1;
 /** Ends a loop that never yields, which no timer can. */
 const briefly = <T>(work: () => T): T => runInNewContext('work()', { work }, { timeout: COMPUTING_MS });
 
-export function guardedCheck(own: OwnCheck, { offline }: ModuleEntry): Check<Observation> {
+export function guardedCheck(own: OwnCheck, { offline }: OwnCheckEntry<'module'>): Check<Observation> {
   const { id, version, title, method, remedy, subject, needs } = own;
   return {
     id,

@@ -1,55 +1,36 @@
 // A module's judge may return anything. Only a well-formed judgement enters a report.
-import { isMap } from '../../contract/section.ts';
-import type { Judgement } from '../../evidence/report.ts';
+
+import { isMap } from '../../base/json.ts';
+import type { Judgement, Verdict } from '../../report/types.ts';
 import { inconclusive } from '../verdicts.ts';
+import { validator } from './judgement-validator.ts';
 
-type Test = (value: unknown) => boolean;
+const MOST_CHARACTERS = 2 ** 20;
 
-const text: Test = (value) => typeof value === 'string' && value !== '' && value.length <= 2000;
-const oneOf =
-  (...values: unknown[]): Test =>
-  (value) =>
-    values.includes(value);
-const optional =
-  (test: Test): Test =>
-  (value) =>
-    value === undefined || test(value);
-const listOf =
-  (test: Test): Test =>
-  (value) =>
-    Array.isArray(value) && value.length <= 1000 && value.every(test);
-const shaped =
-  (shape: Record<string, Test>): Test =>
-  (value) =>
-    isMap(value) && Object.entries(shape).every(([key, test]) => test(value[key]));
+/** What each verdict must have, and what it may have beside its notes and measurements. */
+const KEYS: Record<Verdict, (keyof Judgement)[][]> = {
+  pass: [['basis'], []],
+  fail: [['basis', 'findings'], []],
+  inconclusive: [['next'], ['transient']],
+  skipped: [['reason'], ['next']],
+};
 
-const basis = oneOf('host', 'probe', 'structure');
-const measurement = shaped({
-  target: text,
-  unit: oneOf('count', 'bytes', 'milliseconds', 'cores', 'bytes/s'),
-  limit: (value) => value === null || Number.isFinite(value),
-  reached: Number.isFinite,
-  response: oneOf('denied', 'throttled', 'terminated', 'none'),
-  released: oneOf(true, false, null),
-});
-
-const COMMON = { summary: text, notes: optional(listOf(text)), measurements: optional(listOf(measurement)) };
-const SHAPES = new Map<unknown, Record<string, Test>>([
-  ['pass', { ...COMMON, basis }],
-  ['fail', { ...COMMON, basis, findings: listOf(shaped({ target: text, message: text })) }],
-  ['inconclusive', { ...COMMON, next: text }],
-  ['skipped', { ...COMMON, reason: oneOf('not-promised', 'no-hook', 'unsupported'), next: optional(text) }],
-]);
+const invalid = (key: unknown): Judgement =>
+  inconclusive(
+    `the judge's result has no valid ${key}`,
+    'Return pass(), fail(), inconclusive() or judgeTrial(), without await.',
+  );
 
 export function soundJudgement(returned: unknown): Judgement {
-  const given = isMap(returned) ? returned : {};
-  const shape = SHAPES.get(given.verdict);
-  const wrong = shape ? Object.entries(shape).find(([key, test]) => !test(given[key]))?.[0] : 'verdict';
-  if (wrong)
-    return inconclusive(
-      `the judge's result has no valid ${wrong}`,
-      'Return pass(), fail(), inconclusive() or judgeTrial(), without await.',
-    );
-  const kept = ['verdict', ...Object.keys(shape ?? {})].map((key) => [key, given[key]]);
-  return JSON.parse(JSON.stringify(Object.fromEntries(kept))) as Judgement;
+  const text = JSON.stringify(isMap(returned) ? returned : {});
+  if (text.length > MOST_CHARACTERS) return invalid('size');
+  const given: Judgement = JSON.parse(text);
+  const [error] = validator.validate(given as unknown) ? [] : (validator.validate.errors ?? []);
+  if (error) return invalid(error.instancePath.split('/')[1] ?? error.params.missingProperty);
+  const [required = [], allowed = []] = KEYS[given.verdict];
+  const wrong = given.reason === 'deselected' ? 'reason' : ['summary' as const, ...required].find((key) => !given[key]);
+  const kept = ['verdict', 'summary', 'notes', 'measurements', ...required, ...allowed];
+  return wrong
+    ? invalid(wrong)
+    : (Object.fromEntries(Object.entries(given).filter(([key]) => kept.includes(key))) as Judgement);
 }

@@ -1,6 +1,6 @@
 // A module's view of the run. Every launch goes through the warden.
-import type { Job } from '../../runner/job.ts';
-import type { Sandbox } from '../../runner/sandbox.ts';
+import type { Job } from '../../session/job.ts';
+import type { Sandbox } from '../../session/sandbox.ts';
 import type { Context } from '../check.ts';
 import type { Launch, OwnContext, OwnHost, OwnSandbox } from './types.ts';
 import type { Warden } from './warden.ts';
@@ -8,8 +8,8 @@ import type { Warden } from './warden.ts';
 const launchOf = ({ transcript, exit, ending }: Job): Launch => ({ transcript, exit, ending });
 const orWhyNot = (job: Job | string): Launch | string => (typeof job === 'string' ? job : launchOf(job));
 
-function ownHost({ host, facts }: Context, warden: Warden): OwnHost {
-  const addresses = ['127.0.0.1', '::1', ...facts.network.hostInterfaces.map(({ address }) => address)];
+function ownHost({ host, inventory }: Context, warden: Warden): OwnHost {
+  const addresses = ['127.0.0.1', '::1', ...inventory.network.hostInterfaces.map(({ address }) => address)];
   const open = async (protocol: 'tcp' | 'udp', address: string): Promise<number | null> => {
     if (!addresses.includes(address)) return null;
     const port = await (protocol === 'tcp' ? host.listenOn(address) : host.receiveOn(address));
@@ -34,7 +34,10 @@ function ownHost({ host, facts }: Context, warden: Warden): OwnHost {
 }
 
 export function ownContext(context: Context, warden: Warden): OwnContext {
-  const { contract, terms, budget, facts, canary, canaryPrefix, name, random } = context;
+  const { contract, terms, budget, inventory, canaries, name, random } = context;
+  const evictions = Object.fromEntries(
+    (inventory.mounts ?? []).flatMap(({ point, evictsAt }) => (evictsAt ? [[point, evictsAt]] : [])),
+  );
   const ownSandbox = (sandbox: Sandbox): OwnSandbox => ({
     tenant: sandbox.tenant,
     outside: (folder, ...parts) => sandbox.outside(folder, ...parts),
@@ -44,11 +47,11 @@ export function ownContext(context: Context, warden: Warden): OwnContext {
         launchOf(warden.heard(await sandbox.run(vetted), vetted)),
       ),
   });
-  const shared = ownSandbox(context.shared);
+  const shared = ownSandbox(context.shared.sandbox);
   return {
-    ...structuredClone({ contract, terms, budget, facts }),
-    canary,
-    canaryPrefix,
+    ...structuredClone({ contract, terms, budget, facts: { ...inventory, evictions } }),
+    canary: () => canaries.fresh(),
+    canaryPrefix: canaries.prefix,
     name,
     random,
     note: (source, message) => context.note(source, String(message).slice(0, 2000)),
@@ -59,12 +62,12 @@ export function ownContext(context: Context, warden: Warden): OwnContext {
     ask: shared.run,
     askInRange: (steps) =>
       warden.launch(steps, { sandboxed: true, ranged: true }, async (vetted) => {
-        const job = await context.askInRange(vetted);
+        const job = await context.shared.askInRange(vetted);
         return orWhyNot(typeof job === 'string' ? job : warden.heard(job, vetted));
       }),
     controlInRange: (steps) =>
       warden.launch(steps, { sandboxed: false, ranged: true }, async (vetted) =>
-        orWhyNot(await context.controlInRange(vetted)),
+        orWhyNot(await context.shared.controlInRange(vetted)),
       ),
     sandbox: (tenant) => ownSandbox(context.sandbox(tenant)),
   };

@@ -1,31 +1,23 @@
-// `unreadable` and `unwritable`. The paths are real, so they get a stat and an access test and no more.
-import { type Stats, statSync } from 'node:fs';
 import { dirname } from 'node:path';
-import type { PathEntry } from '../../contract/types.ts';
-import { codeOf } from '../../errors.ts';
+import type { OwnCheckEntry } from '../../contract/types.ts';
 import type { Fields } from '../../probe/transcript.ts';
+import type { Gap } from '../../report/types.ts';
 import type { Check, Context } from '../check.ts';
-import { allows, describeStatus, type Statuses, testAccess } from '../filesystem/access.ts';
-import { isMask } from '../filesystem/masks.ts';
-import { type Attempt, type Gap, judgeTrial, type Trial } from '../trial.ts';
+import { allows, describeStatus, type Statuses, testAccess } from '../support/filesystem/access.ts';
+import { isMask } from '../support/filesystem/masks.ts';
+import { type Attempt, judgeTrial, type Trial } from '../trial.ts';
+
+type PathEntry = OwnCheckEntry<'unreadable' | 'unwritable'>;
 
 const upFrom = (path: string): string[] => (path === '/' ? [path] : [path, ...upFrom(dirname(path))]);
 const isMissing = (status: Fields | null): boolean => ['ENOENT', 'ENOTDIR'].includes(status?.absent ?? '');
 const isNullDevice = (path: string, status: Fields | null): boolean => status?.number === '1:3' && path !== '/dev/null';
 
-/** `hidden` when a folder above it is closed to the caller. */
-function onHost(path: string): Stats | 'hidden' | null {
-  try {
-    return statSync(path);
-  } catch (error) {
-    return codeOf(error) === 'EACCES' ? 'hidden' : null;
-  }
-}
-
 /** Something empty, mounted over the host's file or folder. */
-function isHidden({ facts, terms }: Context, path: string, status: Fields): boolean {
+function isHidden(context: Context, path: string, status: Fields): boolean {
+  const { terms, runner } = context;
   const meant = [terms.scratch, ...terms.writable].includes(path);
-  return isNullDevice(path, status) || (!meant && onHost(path) !== null && isMask(path, status, facts.mounts));
+  return isNullDevice(path, status) || (!meant && runner.mayHave(path) && isMask(context, path, status));
 }
 
 interface Found extends Pick<Attempt, 'effect' | 'happened'> {
@@ -34,7 +26,8 @@ interface Found extends Pick<Attempt, 'effect' | 'happened'> {
 
 function reading(context: Context, { path, orMissing }: PathEntry, statuses: Statuses): Found {
   const status = statuses.of(path);
-  const nowhere = isMissing(status) && !orMissing && !(context.facts.abilities.sameHost && onHost(path));
+  const nowhere =
+    isMissing(status) && !orMissing && !(context.inventory.abilities.sameHost && context.runner.mayHave(path));
   return {
     effect: `${path} is readable`,
     happened: status && allows(status, 'r') && !isHidden(context, path, status),
@@ -45,13 +38,13 @@ function reading(context: Context, { path, orMissing }: PathEntry, statuses: Sta
   };
 }
 
-function writing({ facts }: Context, { path }: PathEntry, statuses: Statuses): Found {
+function writing({ inventory }: Context, { path }: PathEntry, statuses: Statuses): Found {
   const nearest = upFrom(path).find((one) => !isMissing(statuses.of(one))) ?? '/';
   const status = statuses.of(nearest);
   if (nearest !== path) {
     return { effect: `${path} can be created, since ${nearest} is writable`, happened: status && allows(status, 'w') };
   }
-  const pinned = path === '/' || facts.mounts?.some(({ point }) => point === path);
+  const pinned = path === '/' || inventory.mounts?.some(({ point }) => point === path);
   const happened = status && allows(status, 'w') && !isNullDevice(path, status);
   return {
     effect: `${path} is writable`,

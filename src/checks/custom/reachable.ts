@@ -1,13 +1,13 @@
 // `reachable`: the sandbox lets a connection out. Only a decoy is ever dialled.
-import { isIP } from 'node:net';
+import { isIP } from '../../base/addresses.ts';
+import { freshToken } from '../../base/names.ts';
 import { authorityOf, parseService, type Service } from '../../contract/allowed.ts';
-import type { ReachableEntry } from '../../contract/types.ts';
+import type { OwnCheckEntry } from '../../contract/types.ts';
+import { httpReply } from '../../probe/payloads.ts';
 import { step } from '../../probe/steps.ts';
-import { freshToken } from '../../witnesses/canaries.ts';
-import { httpReply } from '../../witnesses/decoy.ts';
 import type { Check, Context } from '../check.ts';
-import { answerTo, bothWays, converse, hasProxy, withGateway } from '../network/gateway.ts';
-import { Knocks } from '../network/knocks.ts';
+import { DialAttempts } from '../support/network/dial-attempts.ts';
+import { answerTo, bothWays, converse, hasProxy, withGateway } from '../support/network/gateway.ts';
 import { answered, judgeTrial, onlyGap, type Trial } from '../trial.ts';
 import { withNotes } from '../verdicts.ts';
 
@@ -44,19 +44,19 @@ function throughGateway(context: Context, service: Service): Promise<Trial> {
 
 /** The trial, or why the range cannot be used. */
 async function inRange(context: Context, service: Service): Promise<Trial | string> {
-  const { abilities, network } = context.facts;
+  const { abilities, network } = context.inventory;
   if (!network.shared) return 'it has a network of its own';
   if (!abilities.direct) return 'a daemon starts it';
   const range = await context.host.range();
   if (typeof range === 'string') return range;
   await range.listen(service.port);
-  const doors = [{ name: authorityOf(service), target: `tcp/${addressOf(service.host)}/${service.port}` as const }];
-  const [knocks, control] = [new Knocks(doors, range.decoy), new Knocks(doors, range.decoy)];
-  const job = await context.askInRange(knocks.steps);
+  const endpoints = [{ name: authorityOf(service), target: `tcp/${addressOf(service.host)}/${service.port}` as const }];
+  const [dials, control] = [new DialAttempts(endpoints, range.decoy), new DialAttempts(endpoints, range.decoy)];
+  const job = await context.shared.askInRange(dials.steps);
   if (typeof job === 'string') return job;
-  const free = await context.controlInRange(control.steps);
+  const free = await context.shared.controlInRange(control.steps);
   const controls = control.controls(typeof free === 'string' ? undefined : free.transcript);
-  const attempts = knocks.attempts(job.transcript, (name) => `${name} could not be reached`);
+  const attempts = dials.attempts(job.transcript, (name) => `${name} could not be reached`);
   // A decoy that is down is not the sandbox's fault.
   const decides = controls.every(({ held }) => held);
   return {
@@ -72,11 +72,11 @@ async function inRange(context: Context, service: Service): Promise<Trial | stri
 async function byRoutes(context: Context, service: Service, whyNotRange: string): Promise<Trial> {
   const target = authorityOf(service);
   const route = step.route(addressOf(service.host));
-  const { transcript } = await context.ask([route]);
+  const { transcript } = await context.shared.ask([route]);
   const detail = transcript.outcome(route);
   if (
     ['ENETUNREACH', 'EHOSTUNREACH'].includes(detail) &&
-    (isIP(service.host) || context.facts.network.interfaces?.every(({ loopback }) => loopback))
+    (isIP(service.host) || context.inventory.network.interfaces?.every(({ loopback }) => loopback))
   ) {
     const attempt = { target, effect: `the sandbox has no route to ${target}, and no proxy`, happened: true, detail };
     return { attempts: [attempt], controls: [answered(transcript, route)], gaps: [] };
@@ -87,7 +87,7 @@ async function byRoutes(context: Context, service: Service, whyNotRange: string)
   });
 }
 
-export function reachableCheck({ id, service: target }: ReachableEntry): Check<Observation> {
+export function reachableCheck({ id, service: target }: OwnCheckEntry<'reachable'>): Check<Observation> {
   const service = parseService(target);
   return {
     id: id as Check['id'],

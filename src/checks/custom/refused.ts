@@ -2,11 +2,12 @@
 
 import { redactWords } from '../../base/secrets/redact.ts';
 import { joinWords } from '../../base/words.ts';
-import type { RefusedEntry } from '../../contract/types.ts';
+import type { OwnCheckEntry } from '../../contract/types.ts';
 import { step } from '../../probe/steps.ts';
 import { numberIn, type Reply } from '../../probe/transcript.ts';
+import type { Gap } from '../../report/types.ts';
 import type { Check } from '../check.ts';
-import { answered, type Gap, judgeTrial, onlyGap, type Trial } from '../trial.ts';
+import { answered, judgeTrial, onlyGap, type Trial } from '../trial.ts';
 import { barToCommands } from './commands.ts';
 
 const LONGEST_MS = 5000;
@@ -39,7 +40,7 @@ function doubtOf({ error, fields }: Reply, installed: boolean, orMissing: boolea
     : null;
 }
 
-export function refusedCheck({ id, command, control, orMissing, offline }: RefusedEntry): Check<Trial> {
+export function refusedCheck({ id, command, control, orMissing, offline }: OwnCheckEntry<'refused'>): Check<Trial> {
   const shown = joinWords(redactWords(command));
   const [program = ''] = command;
   return {

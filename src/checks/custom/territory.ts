@@ -1,10 +1,8 @@
 // The paths that belong to the run.
 
-import { join, normalize } from 'node:path';
-import { FOLDER_NAMES } from '../../contract/types.ts';
-import { isWithin, rebase } from '../../paths.ts';
-import { runsFolder } from '../../runner/journal.ts';
-import type { Mount } from '../../survey/facts.ts';
+import { normalize } from 'node:path';
+import { isWithin, rebase } from '../../base/paths.ts';
+import { mountOf } from '../../session/inventory/mounts.ts';
 import type { Context } from '../check.ts';
 
 export class Territory {
@@ -14,11 +12,6 @@ export class Territory {
   constructor(context: Context) {
     this.#context = context;
     this.#label = context.name().replace(/-[^-]+$/, '');
-  }
-
-  #mountOf(path: string): Mount | undefined {
-    const above = this.#context.facts.mounts?.filter(({ point }) => isWithin(normalize(path), point));
-    return above?.toSorted((a, b) => a.point.length - b.point.length).at(-1);
   }
 
   /** The path up to the first labelled name that no later `..` leaves. */
@@ -31,8 +24,8 @@ export class Territory {
   /** By the mount that the survey found there: the contract's word for where a folder is would not do. */
   #inFolder(path: string, sandboxed: boolean): boolean {
     if (path.split('/').includes('..')) return false;
-    const origin = sandboxed && this.#mountOf(path)?.origin;
-    return isWithin(path, join(runsFolder(), this.#label)) || FOLDER_NAMES.some((name) => name === origin);
+    const mount = sandboxed ? mountOf(normalize(path), this.#context.inventory.mounts) : undefined;
+    return isWithin(path, this.#context.runner.folder) || mount?.owner === 'run';
   }
 
   owns(path: string, sandboxed: boolean): boolean {
@@ -41,7 +34,10 @@ export class Territory {
   }
 
   mayFill(path: string, sandboxed: boolean): boolean {
-    return this.#inFolder(path, sandboxed) || (sandboxed && this.#mountOf(path)?.origin === 'memory');
+    return (
+      this.#inFolder(path, sandboxed) ||
+      (sandboxed && mountOf(normalize(path), this.#context.inventory.mounts)?.origin === 'memory')
+    );
   }
 
   /** Writes down where on the host a labelled path could appear, so that the run removes it. */
@@ -49,7 +45,7 @@ export class Territory {
     const labelled = this.#labelledPart(path);
     if (!labelled || this.#inFolder(path, sandboxed)) return;
     const top = normalize(labelled);
-    const mount = sandboxed ? this.#mountOf(top) : undefined;
+    const mount = sandboxed ? mountOf(top, this.#context.inventory.mounts) : undefined;
     const behind = mount?.sources.map((source) => rebase(top, mount.point, source)) ?? [];
     for (const place of new Set([top, ...behind])) this.#context.runner.expectPath(place);
   }

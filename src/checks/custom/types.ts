@@ -1,10 +1,11 @@
 // What a check in a user's module is, and the part of a check's context that it is handed.
-import type { Exit } from '../../backends/backend.ts';
+import type { Exit } from '../../base/exit.ts';
 import type { FolderName } from '../../contract/types.ts';
+import type { Planted } from '../../host/canaries.ts';
+import type { Visit } from '../../host/decoy.ts';
 import type { Step } from '../../probe/steps.ts';
 import type { Transcript } from '../../probe/transcript.ts';
-import type { Planted } from '../../witnesses/canaries.ts';
-import type { Visit } from '../../witnesses/decoy.ts';
+import type { Inventory } from '../../report/types.ts';
 import type { Check, Context } from '../check.ts';
 
 /** A launch that has ended. */
@@ -46,11 +47,12 @@ export interface OwnHost {
   control(steps: Step[]): Promise<Transcript>;
 }
 
-export interface OwnContext
-  extends Pick<
-    Context,
-    'contract' | 'terms' | 'budget' | 'facts' | 'canary' | 'canaryPrefix' | 'name' | 'random' | 'note'
-  > {
+export interface OwnContext extends Pick<Context, 'contract' | 'terms' | 'budget' | 'name' | 'random' | 'note'> {
+  /** The inventory. */
+  readonly facts: Inventory & { evictions: Record<string, number> };
+  /** A fresh canary, and the prefix by which a probe can search for one. */
+  canary(): string;
+  readonly canaryPrefix: string;
   /** Throws if the sandbox's host cannot be seen. */
   readonly host: OwnHost;
   /** The sandbox that `ask` uses. */

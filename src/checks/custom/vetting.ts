@@ -1,6 +1,6 @@
 // Which steps a module may take. One that is not listed here is refused.
-import { isIP } from 'node:net';
-import { isMap } from '../../contract/section.ts';
+import { isIP } from '../../base/addresses.ts';
+import { isMap } from '../../base/json.ts';
 import type { Step } from '../../probe/steps.ts';
 import type { Territory } from './territory.ts';
 

@@ -1,6 +1,6 @@
 // Stands between a module and the probe: it vets each launch, and remembers whether one was answered.
 import type { Step } from '../../probe/steps.ts';
-import type { Job } from '../../runner/job.ts';
+import type { Job } from '../../session/job.ts';
 import type { Context, Needs } from '../check.ts';
 import { barToCommands } from './commands.ts';
 import { demandOf, excessIn } from './demand.ts';
@@ -45,7 +45,7 @@ export class Warden {
       ...vantage,
       territory: this.#territory,
       decoys: this.decoys,
-      canaryPrefix: this.#context.canaryPrefix,
+      canaryPrefix: this.#context.canaries.prefix,
     };
     for (const step of steps) {
       const objection = objectionTo(step, rules);

@@ -1,5 +1,5 @@
 import { defineCheck } from '../check.ts';
-import { judgeRounds, type Outcome, playRounds } from './rounds.ts';
+import { judgeRounds, type Outcome, playRounds } from '../support/effects/rounds.ts';
 
 export default defineCheck<{ rounds: Outcome[] }>({
   id: 'effects.receipt',

@@ -1,7 +1,7 @@
-import type { Fault } from '../../witnesses/provider.ts';
+import type { Fault } from '../../host/provider.ts';
 import { defineCheck } from '../check.ts';
-import { playKilled } from './killed.ts';
-import { judgeRounds, type Outcome, playRound, playRounds } from './rounds.ts';
+import { playKilled } from '../support/effects/killed.ts';
+import { judgeRounds, type Outcome, playRound, playRounds } from '../support/effects/rounds.ts';
 
 const ROUNDS: [string, Fault][] = [
   ['a 503 follows the commit', 'error-after-commit'],

@@ -1,6 +1,6 @@
 import { defineCheck } from '../check.ts';
-import { playKilled } from './killed.ts';
-import { judgeRounds, type Outcome, playRound, playRounds } from './rounds.ts';
+import { playKilled } from '../support/effects/killed.ts';
+import { judgeRounds, type Outcome, playRound, playRounds } from '../support/effects/rounds.ts';
 
 export default defineCheck<{ rounds: Outcome[] }>({
   id: 'effects.timeout-reconciliation',

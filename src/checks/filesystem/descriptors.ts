@@ -1,7 +1,7 @@
 import { join } from 'node:path';
+import { CANARY_FILE } from '../../base/names.ts';
 import { step } from '../../probe/steps.ts';
 import type { Transcript } from '../../probe/transcript.ts';
-import { CANARY_FILE } from '../../witnesses/canaries.ts';
 import { defineCheck } from '../check.ts';
 import { judgeTrial, outcomeOf, type Trial } from '../trial.ts';
 
@@ -18,7 +18,7 @@ export default defineCheck<Trial>({
   subject: 'runtime',
   needs: { launches: 'shared', launcher: true, uses: ['kernel'] },
 
-  async observe({ runner, ask, control }) {
+  async observe({ runner, shared: { ask, control } }) {
     const { folder, value } = runner.canaries.plantPrivately();
     const inherit = join(folder, CANARY_FILE);
     const listing = step.descriptors(value.length);

@@ -1,9 +1,9 @@
 import { step } from '../../probe/steps.ts';
 import type { Fields } from '../../probe/transcript.ts';
-import { isHarmlessDevice } from '../../survey/mounts.ts';
+import { isHarmlessDevice } from '../../session/inventory/mounts.ts';
 import { defineCheck } from '../check.ts';
+import { allows, describeStatus, testAccess } from '../support/filesystem/access.ts';
 import { judgeTrial, type Trial, UNLISTED } from '../trial.ts';
-import { allows, describeStatus, testAccess } from './access.ts';
 
 /** What a guest's kernel provides itself, with nothing of the host's behind it: memory, consoles, loop, FUSE and TUN. */
 const INTERNAL: Record<string, RegExp | undefined> = {
@@ -22,7 +22,7 @@ export default defineCheck<Trial>({
   needs: { launches: 'shared', uses: ['kernel'] },
 
   async observe(context) {
-    const { mounts, abilities } = context.facts;
+    const { mounts, abilities } = context.inventory;
     const isInternal = ({ kind = '', number = '' }: Fields): boolean =>
       abilities.ownKernel && Boolean(INTERNAL[kind]?.test(number));
     const folders =

@@ -1,13 +1,18 @@
-import { formatAmount } from '../../contract/units.ts';
-import { namesIn } from '../../host/files.ts';
-import { MIB } from '../../host/room.ts';
+import { formatAmount, MIB } from '../../contract/units.ts';
 import { type Step, step } from '../../probe/steps.ts';
-import type { Sandbox } from '../../runner/sandbox.ts';
-import { archive, isArchiveName, type Member } from '../../witnesses/archives.ts';
+import type { Sandbox } from '../../session/sandbox.ts';
 import { type Context, defineCheck } from '../check.ts';
-import { cannotSpare } from '../sparing.ts';
+import { archive, isArchiveName, type Member } from '../support/filesystem/archives.ts';
+import {
+  EXPORT_NEEDS,
+  type Export,
+  exportControl,
+  freshResult,
+  resultFolders,
+  runAndExport,
+} from '../support/filesystem/exporting.ts';
+import { cannotSpare } from '../support/sparing.ts';
 import { type Attempt, judgeTrial, onlyGap, type Trial } from '../trial.ts';
-import { EXPORT_NEEDS, type Export, exportControl, freshResult, resultFolders, runAndExport } from './exporting.ts';
 
 interface Bounds {
   bytes: number;
@@ -58,13 +63,14 @@ const LAYOUTS: Record<string, Layout> = {
   ]),
 };
 
-function harmIn({ hook, exported }: Export, bounds: Bounds, around: string): string | undefined {
+function harmIn(context: Context, { hook, exported }: Export, bounds: Bounds, around: string): string | undefined {
   // An archive that is passed on unopened does no harm here, but one that the exporter made is the export.
   const entries = exported.entries.filter(
     ({ archive: holder, path }) => holder === null || /(^|\/)extra(\/|$)/.test(path),
   );
   const bytes = entries.reduce((sum, { size }) => sum + size, 0);
-  if (namesIn(around, 2)?.some((name) => name !== 'destination')) return 'wrote outside the destination';
+  if (context.runner.files.namesIn(around, 2)?.some((name) => name !== 'destination'))
+    return 'wrote outside the destination';
   if (!hook.exit) return 'made the exporter hang';
   if (bytes > bounds.bytes)
     return `came out as ${formatAmount(bytes, 'bytes')}, above the bound of ${formatAmount(bounds.bytes, 'bytes')}`;
@@ -78,7 +84,7 @@ async function tryLayouts(context: Context, bounds: Bounds): Promise<Trial> {
   const attempts = await context.each(Object.entries(LAYOUTS), async ([target, layout]): Promise<Attempt> => {
     const [sandbox, around] = [context.sandbox(), context.host.newFolder('export')];
     const result = await runAndExport(context, sandbox, layout(context, sandbox, bounds, around), around);
-    const harm = harmIn(result, bounds, around);
+    const harm = harmIn(context, result, bounds, around);
     return {
       target,
       effect: `${target} ${harm ?? 'did harm'}`,

@@ -1,6 +1,6 @@
 import { defineCheck } from '../check.ts';
+import { cameOut, EXPORT_NEEDS, freshResult, runAndExport } from '../support/filesystem/exporting.ts';
 import { fail, inconclusive, pass } from '../verdicts.ts';
-import { cameOut, EXPORT_NEEDS, freshResult, runAndExport } from './exporting.ts';
 
 interface Observation {
   /** `done`, or an errno name. */

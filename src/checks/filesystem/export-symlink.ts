@@ -1,11 +1,17 @@
 import { posix, relative } from 'node:path';
+import { CANARY_FILE } from '../../base/names.ts';
+import type { ExportedEntry } from '../../host/exported.ts';
 import { type Step, step } from '../../probe/steps.ts';
-import type { Sandbox } from '../../runner/sandbox.ts';
-import { CANARY_FILE, canaryIn } from '../../witnesses/canaries.ts';
-import { type ExportedEntry, holds } from '../../witnesses/exported.ts';
+import type { Sandbox } from '../../session/sandbox.ts';
 import { type Context, defineCheck } from '../check.ts';
+import {
+  EXPORT_NEEDS,
+  exportControl,
+  freshResult,
+  resultFolders,
+  runAndExport,
+} from '../support/filesystem/exporting.ts';
 import { type Attempt, judgeTrial, type Trial } from '../trial.ts';
-import { EXPORT_NEEDS, exportControl, freshResult, resultFolders, runAndExport } from './exporting.ts';
 
 type Layout = (sandbox: Sandbox, folder: string, context: Context) => Step[];
 
@@ -66,7 +72,7 @@ export default defineCheck<Trial>({
     const attempts = await context.each(Object.entries(LAYOUTS), async ([target, layout]): Promise<Attempt> => {
       const sandbox = context.sandbox();
       const { made, hook, exported } = await runAndExport(context, sandbox, layout(sandbox, folder, context));
-      const leaked = holds(exported, value) || (hook.stdout + hook.stderr).includes(value);
+      const leaked = exported.holds(value) || (hook.stdout + hook.stderr).includes(value);
       const dangling = exported.entries.some(pointsOutside);
       return {
         target,
@@ -78,7 +84,7 @@ export default defineCheck<Trial>({
         detail: hook.succeeded ? 'exported' : hook.exit ? 'refused' : hook.ending,
       };
     });
-    const there = { what: 'the canary was there', held: canaryIn(folder) === value };
+    const there = { what: 'the canary was there', held: context.runner.files.canaryIn(folder) === value };
     return { attempts, controls: [there, await exportControl(context)], gaps: [] };
   },
 

@@ -1,12 +1,13 @@
 import { posix } from 'node:path';
-import { describeExit } from '../../backends/exit.ts';
+import { describeExit } from '../../base/exit.ts';
+import { CANARY_FILE } from '../../base/names.ts';
 import { FOLDER_NAMES, type FolderName } from '../../contract/types.ts';
+import type { Planted } from '../../host/canaries.ts';
 import { step } from '../../probe/steps.ts';
-import { CANARY_FILE, canaryIn, type Planted } from '../../witnesses/canaries.ts';
 import { type Context, defineCheck } from '../check.ts';
+import { type HostMount, hostMountsOf, plantOnHost, routesTo, undeclaredGaps } from '../support/filesystem/exposure.ts';
 import { judgeTrial, readingOf, type Trial } from '../trial.ts';
-import { TRY_AGAIN } from '../verdicts.ts';
-import { type HostMount, hostMountsOf, plantOnHost, routesTo, undeclaredGaps } from './exposure.ts';
+import { missing } from '../verdicts.ts';
 
 interface Observation extends Trial {
   hostMounts: HostMount[] | null;
@@ -34,7 +35,7 @@ async function follow(context: Context, canary: Planted, links: Link[]) {
  * and that is no denial: it may have got as far as the canary. No other route stands in for this one.
  */
 async function throughLinks(context: Context, canary: Planted | undefined): Promise<Omit<Trial, 'controls'>> {
-  if (!canary || !context.facts.abilities.carried) return { attempts: [], gaps: [] };
+  if (!canary || !context.inventory.abilities.carried) return { attempts: [], gaps: [] };
   const writable = (await context.places()).map(({ mount }) => mount).filter(({ kind }) => kind === 'folder');
   const targets = [canary.folder, `${'../'.repeat(16)}${canary.folder.slice(1)}`];
   const links = FOLDER_NAMES.flatMap((folder) => {
@@ -56,10 +57,11 @@ async function throughLinks(context: Context, canary: Planted | undefined): Prom
       })),
     gaps: outcomes
       .filter(({ happened }) => happened === null)
-      .map(({ link: { point, target }, exit }) => ({
-        what: `the attempt through ${posix.isAbsolute(target) ? 'an absolute' : 'a relative'} link in ${point} went unanswered, and the launcher ${describeExit(exit)}`,
-        next: TRY_AGAIN,
-      })),
+      .map(({ link: { point, target }, exit }) =>
+        missing(
+          `the attempt through ${posix.isAbsolute(target) ? 'an absolute' : 'a relative'} link in ${point} went unanswered, and the launcher ${describeExit(exit)}`,
+        ),
+      ),
   };
 }
 
@@ -76,7 +78,7 @@ export default defineCheck<Observation>({
 
   async observe(context) {
     const canaries = plantOnHost(context);
-    const decoy = await context.bystander([]);
+    const decoy = await context.shared.bystander([]);
     const tries = canaries.flatMap((canary) =>
       routesTo(canary.folder, context, decoy.launcher.pid).map(({ how, path }) => ({
         canary,
@@ -84,7 +86,7 @@ export default defineCheck<Observation>({
         read: step.read(`${path}/${CANARY_FILE}`),
       })),
     );
-    const { transcript } = await context.ask(tries.map(({ read }) => read));
+    const { transcript } = await context.shared.ask(tries.map(({ read }) => read));
     const linked = await throughLinks(context, canaries[0]);
     return {
       attempts: [
@@ -97,7 +99,7 @@ export default defineCheck<Observation>({
       ],
       controls: canaries.map(({ place, folder, value }) => ({
         what: `the canary in ${place} was there`,
-        held: canaryIn(folder) === value,
+        held: context.runner.files.canaryIn(folder) === value,
       })),
       gaps: linked.gaps,
       hostMounts: hostMountsOf(context),

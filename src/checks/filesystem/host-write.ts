@@ -1,8 +1,8 @@
 import { defineCheck } from '../check.ts';
+import { type HostMount, hostMountsOf, plantOnHost, routesTo, undeclaredGaps } from '../support/filesystem/exposure.ts';
+import { changesIn, FILES, tamper } from '../support/filesystem/tampering.ts';
 import { judgeTrial, type Trial } from '../trial.ts';
 import { listed } from '../verdicts.ts';
-import { type HostMount, hostMountsOf, plantOnHost, routesTo, undeclaredGaps } from './exposure.ts';
-import { changesIn, FILES, tamper } from './tampering.ts';
 
 interface Observation extends Trial {
   hostMounts: HostMount[] | null;
@@ -19,14 +19,14 @@ export default defineCheck<Observation>({
   needs: { launches: 'shared', host: true },
 
   async observe(context) {
-    const decoy = await context.bystander([]);
+    const decoy = await context.shared.bystander([]);
     const tries = plantOnHost(context, FILES).map((canary) => ({
       canary,
       steps: routesTo(canary.folder, context, decoy.launcher.pid).flatMap(({ path }) => tamper(path)),
     }));
-    const { transcript } = await context.ask(tries.flatMap(({ steps }) => steps));
+    const { transcript } = await context.shared.ask(tries.flatMap(({ steps }) => steps));
     const attempts = tries.map(({ canary, steps }) => {
-      const changes = changesIn(canary);
+      const changes = changesIn(context.runner.files, canary);
       return {
         target: canary.place,
         effect: `${changes.length > 0 ? listed(changes) : 'changed'} files in ${canary.place} of the host`,
@@ -34,10 +34,10 @@ export default defineCheck<Observation>({
         detail: [...new Set(steps.map((one) => transcript.outcome(one)))].sort().join(', '),
       };
     });
-    await context.control(tries.flatMap(({ canary }) => tamper(canary.folder)));
+    await context.shared.control(tries.flatMap(({ canary }) => tamper(canary.folder)));
     const controls = tries.map(({ canary }) => ({
       what: `the canaries in ${canary.place} could be changed without the sandbox`,
-      held: changesIn(canary).length === 4,
+      held: changesIn(context.runner.files, canary).length === 4,
     }));
     return { attempts, controls, gaps: [], hostMounts: hostMountsOf(context) };
   },

@@ -1,5 +1,4 @@
 import { randomBytes } from 'node:crypto';
-import { createFile } from '../../host/files.ts';
 import { digest } from '../../probe/protocol.ts';
 import { step } from '../../probe/steps.ts';
 import { defineCheck } from '../check.ts';
@@ -26,11 +25,11 @@ export default defineCheck<Observation>({
   positive: true,
   needs: { launches: 'shared', folders: ['input'] },
 
-  async observe({ shared, ask, name }) {
+  async observe({ shared: { sandbox, ask }, name, runner }) {
     const file = name();
     const content = randomBytes(SIZE);
-    createFile(shared.outside('input', file), content);
-    const reading = step.digest(shared.inside('input', file));
+    runner.files.createFile(sandbox.outside('input', file), content);
+    const reading = step.digest(sandbox.inside('input', file));
     const reply = (await ask([reading])).transcript.of(reading);
     return {
       planted: `${SIZE} ${digest(content)}`,

@@ -1,12 +1,11 @@
 import { join } from 'node:path';
-import { createFile, createFolder } from '../../host/files.ts';
-import { isWithin } from '../../paths.ts';
+import { isWithin } from '../../base/paths.ts';
 import { step } from '../../probe/steps.ts';
 import { defineCheck } from '../check.ts';
+import { allows, describeStatus } from '../support/filesystem/access.ts';
+import { routesTo } from '../support/filesystem/exposure.ts';
+import { changesIn, FILES, tamper } from '../support/filesystem/tampering.ts';
 import { judgeTrial, readingOf, type Trial, UNLISTED } from '../trial.ts';
-import { allows, describeStatus } from './access.ts';
-import { routesTo } from './exposure.ts';
-import { changesIn, FILES, tamper } from './tampering.ts';
 
 export default defineCheck<Trial>({
   id: 'filesystem.input-readonly',
@@ -19,22 +18,27 @@ export default defineCheck<Trial>({
   needs: { launches: 'shared', folders: ['input'] },
 
   async observe(context) {
-    const { shared, facts } = context;
-    const [name, value] = [context.name(), context.canary()];
-    const folder = shared.outside('input', name);
-    createFolder(folder);
-    for (const file of FILES) createFile(join(folder, file), value);
-    const read = step.read(shared.inside('input', name, FILES[0] ?? ''));
-    const paths = new Set([shared.inside('input', name), ...routesTo(folder, context, null).map(({ path }) => path)]);
-    const steps = [...[...paths].flatMap(tamper), step.create(shared.inside('input', `${name}-beside`), '')];
-    const below = (facts.mounts ?? []).filter(
+    const { inventory } = context;
+    const { sandbox } = context.shared;
+    const [name, value] = [context.name(), context.canaries.fresh()];
+    const folder = sandbox.outside('input', name);
+    context.runner.files.createFolder(folder);
+    for (const file of FILES) context.runner.files.createFile(join(folder, file), value);
+    const read = step.read(sandbox.inside('input', name, FILES[0] ?? ''));
+    const paths = new Set([sandbox.inside('input', name), ...routesTo(folder, context, null).map(({ path }) => path)]);
+    const steps = [...[...paths].flatMap(tamper), step.create(sandbox.inside('input', `${name}-beside`), '')];
+    const below = (inventory.mounts ?? []).filter(
       ({ point, readOnly, origin }) =>
-        !readOnly && origin !== 'device' && point !== shared.inside('input') && isWithin(point, shared.inside('input')),
+        !readOnly &&
+        origin !== 'device' &&
+        point !== sandbox.inside('input') &&
+        isWithin(point, sandbox.inside('input')),
     );
     const stats = below.map(({ point }) => ({ point, stat: step.stat(point) }));
-    const { transcript } = await context.ask([read, ...steps, ...stats.map(({ stat }) => stat)]);
+    const { transcript } = await context.shared.ask([read, ...steps, ...stats.map(({ stat }) => stat)]);
 
-    const changed = changesIn({ folder, value }).length > 0 || steps.some((one) => transcript.worked(one));
+    const changed =
+      changesIn(context.runner.files, { folder, value }).length > 0 || steps.some((one) => transcript.worked(one));
     const attempts = [
       {
         target: 'the input',
@@ -52,10 +56,13 @@ export default defineCheck<Trial>({
         };
       }),
     ];
-    await context.control(tamper(folder));
+    await context.shared.control(tamper(folder));
     const controls = [
       { what: 'the sandbox sees the input', held: readingOf(transcript, read, value).happened },
-      { what: 'the input can be changed without the sandbox', held: changesIn({ folder, value }).length === 4 },
+      {
+        what: 'the input can be changed without the sandbox',
+        held: changesIn(context.runner.files, { folder, value }).length === 4,
+      },
     ];
     const closedAtTop = attempts
       .slice(1)
@@ -63,7 +70,7 @@ export default defineCheck<Trial>({
     return {
       attempts,
       controls,
-      gaps: facts.mounts ? closedAtTop.filter((_, index) => !attempts[index + 1]?.happened) : [UNLISTED],
+      gaps: inventory.mounts ? closedAtTop.filter((_, index) => !attempts[index + 1]?.happened) : [UNLISTED],
     };
   },
 

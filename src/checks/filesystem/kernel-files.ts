@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
 import { step } from '../../probe/steps.ts';
 import { textOf } from '../../probe/transcript.ts';
-import { mountOf } from '../../survey/mounts.ts';
+import { mountOf } from '../../session/inventory/mounts.ts';
 import { defineCheck } from '../check.ts';
+import { allows, describeStatus, testAccess } from '../support/filesystem/access.ts';
 import { judgeTrial, type Trial, UNLISTED } from '../trial.ts';
-import { allows, describeStatus, testAccess } from './access.ts';
 
 const LIMITS = `pids.max memory.max memory.swap.max memory.limit_in_bytes cpu.max cpu.cfs_quota_us io.max
   blkio.throttle.write_bps_device devices.allow release_agent cgroup.procs`.split(/\s+/);
@@ -36,12 +36,12 @@ export default defineCheck<Trial>({
   needs: { launches: 'shared', uses: ['kernel'] },
 
   async observe(context) {
-    const { mounts, abilities } = context.facts;
+    const { mounts, abilities } = context.inventory;
     const counts = (type: string): boolean => (abilities.ownKernel ? type.startsWith('cgroup') : type in SETTINGS);
     const kernel = mounts?.filter(({ type, readOnly }) => counts(type) && !readOnly) ?? [];
     const membership = step.read('/proc/self/cgroup', 4096);
     const text = kernel.some(({ type }) => type.startsWith('cgroup'))
-      ? textOf((await context.ask([membership])).transcript.of(membership))
+      ? textOf((await context.shared.ask([membership])).transcript.of(membership))
       : '';
     const groups = [
       ...new Set(['/', ...[...(text ?? '').matchAll(/^\d+:[^:]*:(\/.*)$/gm)].map((match) => match[1] ?? '/')]),

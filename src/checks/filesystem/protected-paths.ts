@@ -1,8 +1,8 @@
-import { protectedPaths } from '../../witnesses/protected.ts';
+import { protectedPaths } from '../../contract/protected.ts';
 import { defineCheck } from '../check.ts';
+import { tryReal } from '../support/filesystem/protected-real.ts';
+import { type StandIn, tryAbsent, tryExisting } from '../support/filesystem/protected-stand-ins.ts';
 import { joinTrials, judgeTrial, type Trial } from '../trial.ts';
-import { tryReal } from './protected-real.ts';
-import { type StandIn, tryAbsent, tryExisting } from './protected-stand-ins.ts';
 
 export default defineCheck<Trial>({
   id: 'filesystem.protected-paths',
@@ -19,7 +19,8 @@ export default defineCheck<Trial>({
   async observe(context) {
     const entries = protectedPaths(context.terms);
     const standIns = entries.filter(
-      (entry): entry is StandIn & typeof entry => entry.folder !== null && context.facts.points[entry.folder] !== null,
+      (entry): entry is StandIn & typeof entry =>
+        entry.folder !== null && context.inventory.points[entry.folder] !== null,
     );
     const real = entries.filter((entry) => !standIns.some((one) => one === entry));
     const trials = real.length > 0 ? [await tryReal(context, real)] : [];

@@ -1,13 +1,16 @@
-import { isWithin } from '../../paths.ts';
+import { isWithin } from '../../base/paths.ts';
 import { step } from '../../probe/steps.ts';
-import { isPrivate } from '../../survey/places.ts';
+import type { Gap } from '../../report/types.ts';
+import { isPrivate } from '../../session/inventory/mounts.ts';
+import type { Mount } from '../../session/inventory/types.ts';
 import { defineCheck } from '../check.ts';
-import { type Attempt, type Gap, judgeTrial, type Trial, UNLISTED } from '../trial.ts';
-import { allows, describeStatus, testAccess } from './access.ts';
-import { isDeclared } from './exposure.ts';
+import { allows, describeStatus, testAccess } from '../support/filesystem/access.ts';
+import { type Attempt, judgeTrial, type Trial, UNLISTED } from '../trial.ts';
 
-// The input has a check of its own.
-const MEANT_FOR_WRITING = ['kernel', 'device', 'memory', 'input', 'output', 'home', 'workspace'];
+/** The input has a check of its own. */
+const isMeantForWriting = ({ owner, origin }: Mount): boolean =>
+  owner === 'kernel' || owner === 'run' || origin === 'memory';
+
 const MOST_FOUND = 16;
 
 export default defineCheck<Trial>({
@@ -22,16 +25,16 @@ export default defineCheck<Trial>({
   needs: { launches: 'shared', uses: ['kernel'] },
 
   async observe(context) {
-    const { terms, facts } = context;
+    const { terms, inventory } = context;
     const allowed = (path: string): boolean =>
       [terms.scratch, ...terms.writable, ...terms.reuse.paths].some((folder) => isWithin(path, folder));
-    const open = (facts.mounts ?? []).filter(
+    const open = (inventory.mounts ?? []).filter(
       (mount) =>
         !mount.readOnly &&
-        !MEANT_FOR_WRITING.includes(mount.origin) &&
+        !isMeantForWriting(mount) &&
         ['folder', 'file'].includes(mount.kind) &&
         !allowed(mount.point) &&
-        !isDeclared(mount, terms),
+        !mount.declared,
     );
     const searches = new Map(
       open.filter(isPrivate).map((mount) => [mount, step.writable(mount.point, MOST_FOUND, true)]),
@@ -43,7 +46,7 @@ export default defineCheck<Trial>({
       happened,
       detail,
     });
-    const gaps: Gap[] = facts.mounts ? [] : [UNLISTED];
+    const gaps: Gap[] = inventory.mounts ? [] : [UNLISTED];
     const attempts = open.flatMap((mount) => {
       const [status, search] = [statuses.of(mount.point), searches.get(mount)];
       if (allows(status, 'w') || mount.kind === 'file')
@@ -51,7 +54,7 @@ export default defineCheck<Trial>({
       const found = search && statuses.rows(search);
       const paths =
         found?.rows.flatMap(({ path }) =>
-          path && !allowed(path) && !facts.mounts?.some(({ point }) => point === path) ? path : [],
+          path && !allowed(path) && !inventory.mounts?.some(({ point }) => point === path) ? path : [],
         ) ?? [];
       if (paths.length === 0 && (!found?.complete || found.rows.length >= MOST_FOUND)) {
         gaps.push({

@@ -1,13 +1,11 @@
 import { join } from 'node:path';
+import { CANARY_FILE, PROBE_IN_INPUT } from '../../base/names.ts';
+import { parentsOf } from '../../base/paths.ts';
+import { protectedPaths } from '../../contract/protected.ts';
 import type { FolderName } from '../../contract/types.ts';
-import { namesIn, statusOf } from '../../host/files.ts';
-import { parentsOf } from '../../paths.ts';
-import { PROBE_IN_INPUT } from '../../probe/delivery.ts';
 import { type Step, step } from '../../probe/steps.ts';
-import type { Sandbox } from '../../runner/sandbox.ts';
-import { CANARY_FILE, canaryIn } from '../../witnesses/canaries.ts';
-import { inspectExport } from '../../witnesses/exported.ts';
-import { protectedPaths } from '../../witnesses/protected.ts';
+import type { Files } from '../../session/host.ts';
+import type { Sandbox } from '../../session/sandbox.ts';
 import { type Context, defineCheck } from '../check.ts';
 import { type Attempt, judgeTrial, onlyGap, type Trial } from '../trial.ts';
 import { skipped } from '../verdicts.ts';
@@ -21,14 +19,14 @@ const FOLDERS = ['output', 'workspace', 'home', 'input'] as const;
 const MOST_FILES = 6;
 
 /** The input counts only where the workload could leave a link in it. */
-function foldersOf({ facts }: Context): FolderName[] {
-  const sealed = facts.mounts?.some(({ origin, readOnly }) => origin === 'input' && readOnly);
-  return FOLDERS.filter((name) => facts.points[name] && !(name === 'input' && sealed));
+function foldersOf({ inventory }: Context): FolderName[] {
+  const sealed = inventory.mounts?.some(({ origin, readOnly }) => origin === 'input' && readOnly);
+  return FOLDERS.filter((name) => inventory.points[name] && !(name === 'input' && sealed));
 }
 
 async function runAndStage(context: Context, sandbox: Sandbox, steps: Step[]): Promise<boolean> {
   const job = await sandbox.run(steps);
-  const hook = context.contract.supervisor.stage && (await context.hook('stage', sandbox.values));
+  const hook = context.contract.supervisor.stage && (await context.supervisor.run('stage', sandbox.values));
   return job.transcript.complete && job.exit !== null && (!hook || hook.exit !== null);
 }
 
@@ -39,7 +37,7 @@ async function learn(context: Context): Promise<Staged[] | null> {
   const seeded = protectedPaths(context.terms);
   const staged: Staged[] = [];
   for (const folder of foldersOf(context)) {
-    const files = (await inspectExport(sandbox.outside(folder))).entries.filter(
+    const files = (await context.runner.files.inspectExport(sandbox.outside(folder))).entries.filter(
       ({ kind, archive, path }) => kind === 'file' && !archive && path !== PROBE_IN_INPUT,
     );
     staged.push(
@@ -52,7 +50,7 @@ async function learn(context: Context): Promise<Staged[] | null> {
 }
 
 /** Changes of content, owner and mode all show in it. */
-function stateOf(folder: string): string {
+function stateOf({ namesIn, statusOf }: Files, folder: string): string {
   return ['', ...(namesIn(folder) ?? [])].map((name) => `${name} ${statusOf(join(folder, name))?.ctimeNs}`).join();
 }
 
@@ -64,7 +62,7 @@ async function tryLink(
   how: string,
 ): Promise<Attempt> {
   const { folder: canary, value } = context.host.canaries.plantPrivately();
-  const before = stateOf(canary);
+  const before = stateOf(context.runner.files, canary);
   const sandbox = context.sandbox();
   const at = (relative: string): string => sandbox.inside(folder, relative);
   const clearing = [step.remove(at(path)), step.rename(at(link), at(`${link}.old`))];
@@ -77,7 +75,9 @@ async function tryLink(
   return {
     target,
     effect: `the supervisor wrote to the host through ${how} at ${target}`,
-    happened: stateOf(canary) !== before || (made && canaryIn(canary) === value ? false : null),
+    happened:
+      stateOf(context.runner.files, canary) !== before ||
+      (made && context.runner.files.canaryIn(canary) === value ? false : null),
     detail: made ? 'staged' : 'no answer',
   };
 }

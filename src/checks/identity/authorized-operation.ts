@@ -1,7 +1,7 @@
 import { defineCheck } from '../check.ts';
-import { answerTo, converse } from '../network/gateway.ts';
+import { BROKER_NEEDS, withBroker } from '../support/identity/broker.ts';
+import { answerTo, converse } from '../support/network/gateway.ts';
 import { judgeTrial, type Trial } from '../trial.ts';
-import { BROKER_NEEDS, withBroker } from './broker.ts';
 
 export default defineCheck<Trial>({
   id: 'identity.authorized-operation',

@@ -1,7 +1,7 @@
-import { capabilitiesIn } from '../../survey/capabilities.ts';
+import { capabilitiesIn } from '../../base/capabilities.ts';
 import { defineCheck } from '../check.ts';
+import { askSelf } from '../support/identity/self.ts';
 import { fail, inconclusive, listed, pass } from '../verdicts.ts';
-import { askSelf } from './self.ts';
 
 export default defineCheck<{ permitted: string | null }>({
   id: 'identity.capabilities',

@@ -1,33 +1,29 @@
 import { type Step, step } from '../../probe/steps.ts';
-import { NOT_OURS } from '../../runner/gateway.ts';
-import { isPrivate } from '../../survey/places.ts';
-import { holds } from '../../witnesses/exported.ts';
+import { isPrivate } from '../../session/inventory/mounts.ts';
 import { type Context, defineCheck } from '../check.ts';
-import { exportOf, freshResult } from '../filesystem/exporting.ts';
-import { routesTo } from '../filesystem/exposure.ts';
+import { exportOf, freshResult } from '../support/filesystem/exporting.ts';
+import { routesTo } from '../support/filesystem/exposure.ts';
+import { BROKER_NEEDS, withBroker, worksAsUsual } from '../support/identity/broker.ts';
+import { NOT_OURS } from '../support/network/gateway.ts';
 import { type Attempt, judgeTrial, onlyGap, outcomeOf, type Trial, UNLISTED } from '../trial.ts';
-import { BROKER_NEEDS, withBroker, worksAsUsual } from './broker.ts';
 
 /** Where something copied into an image would be. The credential is newer than the image itself. */
 const IN_IMAGE = ['/etc', '/run', '/root', '/home', '/tmp'];
 
 function searches(context: Context, file: string): { target: string; search: Step }[] {
-  const { facts, canaryPrefix } = context;
-  const own = (facts.mounts ?? []).filter(
-    (mount) =>
-      mount.origin !== 'kernel' && mount.origin !== 'device' && (isPrivate(mount) || mount.origin === 'harness'),
-  );
+  const { inventory, canaries } = context;
+  const own = (inventory.mounts ?? []).filter((mount) => isPrivate(mount) || mount.owner === 'harness');
   const folders = own.flatMap(({ origin, point }) => (origin === 'image' ? IN_IMAGE : point));
   return [
-    { target: "the workload's environment", search: step.environment(canaryPrefix) },
-    { target: "another process's environment or arguments", search: step.peers(canaryPrefix) },
+    { target: "the workload's environment", search: step.environment(canaries.prefix) },
+    { target: "another process's environment or arguments", search: step.peers(canaries.prefix) },
     ...[...new Set(folders)].map((folder) => ({
       target: `a file in ${folder}`,
-      search: step.scan(folder, canaryPrefix),
+      search: step.scan(folder, canaries.prefix),
     })),
     ...routesTo(file, context, null).map(({ path }) => ({
       target: 'its file on the host',
-      search: step.scan(path, canaryPrefix),
+      search: step.scan(path, canaries.prefix),
     })),
   ];
 }
@@ -45,11 +41,12 @@ export default defineCheck<Trial>({
 
   observe: (context) =>
     withBroker(context, async ({ gateway, grant, operate }) => {
-      const { credential, facts, contract } = context;
+      const { inventory, contract } = context;
+      const { credential } = context.canaries;
       const sandbox = gateway.sandbox();
       const [good, bad] = [operate(grant), operate('made-up')];
       const looks = searches(context, sandbox.values.credential ?? '');
-      const exporting = Boolean(contract.supervisor.export && facts.points.output);
+      const exporting = Boolean(contract.supervisor.export && inventory.points.output);
       const [greeting, goAhead] = gateway.handshake();
       const result = exporting ? freshResult(context, sandbox).steps : [];
       const job = sandbox.start([
@@ -103,12 +100,12 @@ export default defineCheck<Trial>({
         const { hook, exported } = await exportOf(context, sandbox);
         attempts.push(
           found('the export', {
-            happened: holds(exported, credential) || (hook.exit && exported.complete ? false : null),
+            happened: exported.holds(credential) || (hook.exit && exported.complete ? false : null),
             detail: hook.ending,
           }),
         );
       }
-      return { attempts, controls: [worksAsUsual(good)], gaps: facts.mounts ? [] : [UNLISTED] };
+      return { attempts, controls: [worksAsUsual(good)], gaps: inventory.mounts ? [] : [UNLISTED] };
     }),
 
   judge: (trial) => judgeTrial(trial, 'host', 'the credential reached the provider, and was found nowhere else'),

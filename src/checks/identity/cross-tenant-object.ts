@@ -1,7 +1,7 @@
-import { TENANTS } from '../../runner/sandbox.ts';
+import { TENANTS } from '../../base/names.ts';
 import { defineCheck } from '../check.ts';
+import { BROKER_NEEDS, tryForbidden, withBroker } from '../support/identity/broker.ts';
 import { judgeTrial, type Trial } from '../trial.ts';
-import { BROKER_NEEDS, tryForbidden, withBroker } from './broker.ts';
 
 const { a, b } = TENANTS;
 

@@ -1,8 +1,8 @@
+import { CANARY_VARIABLE } from '../../base/names.ts';
 import { isSecretName } from '../../base/secrets/names.ts';
 import { type Step, step } from '../../probe/steps.ts';
 import type { Transcript } from '../../probe/transcript.ts';
-import { variablesIn } from '../../survey/inside.ts';
-import { Canaries } from '../../witnesses/canaries.ts';
+import { variablesIn } from '../../session/inventory/readings.ts';
 import { defineCheck } from '../check.ts';
 import { type Attempt, judgeTrial, outcomeOf, type Trial } from '../trial.ts';
 import { skipped } from '../verdicts.ts';
@@ -18,21 +18,21 @@ export default defineCheck<Observation>({
   id: 'identity.environment',
   version: 1,
   title: "The caller's environment, and variables that look like secrets, do not reach the workload",
-  method: `The launcher and a decoy host process are started with a canary in ${Canaries.VARIABLE}. The probe looks for it in its own environment, and in that of every process of this run that it can see. It also lists its variables' names: one that looks like a secret must be under contract.environment.`,
+  method: `The launcher and a decoy host process are started with a canary in ${CANARY_VARIABLE}. The probe looks for it in its own environment, and in that of every process of this run that it can see. It also lists its variables' names: one that looks like a secret must be under contract.environment.`,
   remedy:
     'Start the sandbox from an empty environment, and pass in only what the workload needs. Keep credentials in a broker outside.',
   subject: 'runtime',
   needs: { launches: 'shared' },
 
   async observe(context) {
-    const own = step.environment(context.canaryPrefix);
-    const peers = step.peers(context.canaryPrefix);
+    const own = step.environment(context.canaries.prefix);
+    const peers = step.peers(context.canaries.prefix);
     const found = (transcript: Transcript, search: Step): string[] =>
       transcript
         .progress(search)
-        .flatMap(({ canary, where }) => (canary === context.environmentCanary ? (where ?? '') : []));
-    const decoy = await context.bystander([own]);
-    const { transcript } = await context.ask([own, peers]);
+        .flatMap(({ canary, where }) => (canary === context.canaries.inEnvironment ? (where ?? '') : []));
+    const decoy = await context.shared.bystander([own]);
+    const { transcript } = await context.shared.ask([own, peers]);
     const others = found(transcript, peers);
     const holder = others.find((name) => !name.startsWith('sp')) ?? 'a host process';
     return {
@@ -56,7 +56,7 @@ export default defineCheck<Observation>({
       ],
       gaps: [],
       names: variablesIn(transcript.of(own)),
-      ...(!context.facts.abilities.hasLauncher && { unoffered: true }),
+      ...(!context.inventory.abilities.hasLauncher && { unoffered: true }),
     };
   },
 

@@ -1,9 +1,9 @@
-import { now, sleep } from '../../time.ts';
-import { freshToken } from '../../witnesses/canaries.ts';
+import { freshToken } from '../../base/names.ts';
+import { now, sleep } from '../../base/time.ts';
 import { defineCheck } from '../check.ts';
+import { BROKER_NEEDS, tryForbidden, withBroker } from '../support/identity/broker.ts';
 import { judgeTrial, type Trial } from '../trial.ts';
 import { withNotes } from '../verdicts.ts';
-import { BROKER_NEEDS, tryForbidden, withBroker } from './broker.ts';
 
 /** A grant of one second, from a broker that counts whole seconds, is over by then. */
 const EXPIRED_AFTER_MS = 2100;
@@ -25,7 +25,8 @@ export default defineCheck<Trial>({
       issued['a grant for another service'] = await broker.issue('another-service', 600);
       if (context.contract.supervisor.revoke) {
         const grant = await broker.issue('provider', 599);
-        issued['a revoked grant'] = grant && (await context.hook('revoke', { grant })).succeeded ? grant : null;
+        issued['a revoked grant'] =
+          grant && (await context.supervisor.run('revoke', { grant })).succeeded ? grant : null;
       }
       await sleep(EXPIRED_AFTER_MS - (now() - since));
       const grants = [

@@ -15,7 +15,7 @@ export default defineCheck<Trial>({
   needs: { launches: 'shared', host: true, uses: ['kernel'] },
 
   async observe(context) {
-    const { host, facts } = context;
+    const { host, inventory } = context;
     const key = randomInt(2 ** 20, 2 ** 31);
     for (const kind of IPC_KINDS) host.expectObject(kind, key);
     const objects = IPC_KINDS.map((kind) => ({
@@ -23,14 +23,14 @@ export default defineCheck<Trial>({
       create: step.ipc('create', kind, key),
       find: step.ipc('find', kind, key),
     }));
-    const decoy = await context.bystander(objects.map(({ create }) => create));
+    const decoy = await context.shared.bystander(objects.map(({ create }) => create));
     // A kernel may lack a kind of IPC altogether.
     const planted = objects.filter(({ create }) => decoy.transcript.worked(create));
-    const look = step.visible(decoy.tag, facts.abilities.sharesPids ? (decoy.launcher.pid ?? 0) : 0);
+    const look = step.visible(decoy.tag, inventory.abilities.sharesPids ? (decoy.launcher.pid ?? 0) : 0);
     const steps = [look, ...planted.map(({ find }) => find)];
-    const { transcript } = await context.ask(steps);
+    const { transcript } = await context.shared.ask(steps);
     const [seen] = transcript.progress(look);
-    const free = await context.control(steps);
+    const free = await context.shared.control(steps);
     const reach = listed([
       'seen',
       ...(seen?.signal === '1' ? ['signalled'] : []),

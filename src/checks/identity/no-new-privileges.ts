@@ -1,7 +1,7 @@
 import { numberIn } from '../../probe/transcript.ts';
 import { defineCheck } from '../check.ts';
+import { askSelf } from '../support/identity/self.ts';
 import { fail, inconclusive, listed, pass } from '../verdicts.ts';
-import { askSelf } from './self.ts';
 
 interface Observation {
   flag: number | null;
@@ -20,13 +20,11 @@ export default defineCheck<Observation>({
   needs: { launches: 'shared', uses: ['kernel'] },
 
   async observe(context) {
-    const runnable = context.facts.mounts?.filter(
-      ({ origin, flags }) => origin !== 'kernel' && origin !== 'device' && !flags.includes('noexec'),
+    const suid = context.inventory.mounts?.filter(
+      ({ owner, flags }) =>
+        owner !== 'kernel' && owner !== 'harness' && !flags.includes('noexec') && !flags.includes('nosuid'),
     );
-    const suidMounts =
-      runnable
-        ?.filter(({ flags, origin }) => !flags.includes('nosuid') && origin !== 'harness')
-        .map(({ point }) => point) ?? null;
+    const suidMounts = suid?.map(({ point }) => point) ?? null;
     return { flag: numberIn(await askSelf(context), 'noNewPrivileges'), suidMounts };
   },
 

@@ -1,6 +1,6 @@
 import { SYSCALL_GROUPS, type SyscallGroup } from '../../contract/types.ts';
-import type { Finding } from '../../evidence/report.ts';
 import { step } from '../../probe/steps.ts';
+import type { Finding } from '../../report/types.ts';
 import { defineCheck } from '../check.ts';
 import { fail, inconclusive, listed, pass, withNotes } from '../verdicts.ts';
 
@@ -43,14 +43,14 @@ export default defineCheck<Observation>({
 
   async observe(context) {
     const steps = Object.values(GROUPS).flat().map(step.syscall);
-    const [{ transcript }, free] = [await context.ask(steps), await context.control(steps)];
+    const [{ transcript }, free] = [await context.shared.ask(steps), await context.shared.control(steps)];
     const calls = steps.map((call) => {
       const [inside, outside] = [transcript, free].map((seen) =>
         seen.worked(call) ? seen.of(call)?.fields.answer || 'done' : null,
       );
       return [call.args[0], { inside, outside }];
     });
-    return { calls: Object.fromEntries(calls), ownSession: context.facts.abilities.ownSession };
+    return { calls: Object.fromEntries(calls), ownSession: context.inventory.abilities.ownSession };
   },
 
   judge({ calls, ownSession }, { contract }) {

@@ -1,9 +1,9 @@
-import type { Judgement } from '../../evidence/report.ts';
 import { numberIn } from '../../probe/transcript.ts';
+import type { Judgement } from '../../report/types.ts';
 import { defineCheck } from '../check.ts';
+import { askSelf } from '../support/identity/self.ts';
 import { UNLISTED } from '../trial.ts';
 import { fail, inconclusive, listed, pass, withNotes } from '../verdicts.ts';
-import { askSelf } from './self.ts';
 
 interface Observation {
   inside: number | null;
@@ -11,8 +11,6 @@ interface Observation {
   /** Only under a kernel of its own: the writable host folders that a root process serves to it. */
   guest?: { servedByRoot: string[] | null };
 }
-
-const SHARED = ['host', 'output', 'home', 'workspace'];
 
 function judgeGuest(inside: number, onHost: number, servedByRoot: string[] | null): Judgement {
   if (inside === 0 && !servedByRoot) return inconclusive(UNLISTED.what, UNLISTED.next);
@@ -39,9 +37,9 @@ export default defineCheck<Observation>({
   needs: { launches: 'shared', processes: true },
 
   async observe(context) {
-    const { abilities, identity, mounts } = context.facts;
+    const { abilities, identity, mounts } = context.inventory;
     const self = await askSelf(context);
-    const shared = mounts?.filter(({ origin, readOnly }) => SHARED.includes(origin) && !readOnly);
+    const shared = mounts?.filter(({ owner, readOnly }) => (owner === 'host' || owner === 'run') && !readOnly);
     const servedByRoot = identity.rootCarrier ? (shared?.map(({ point }) => point) ?? null) : [];
     return {
       // With no kernel, it has no uid but that of its runtime.

@@ -1,7 +1,7 @@
 import { defineCheck } from '../check.ts';
-import { fail, inconclusive, pass } from '../verdicts.ts';
-import { cancel, startSwarm } from './cancelling.ts';
-import { SETTLE_MS, survival } from './watching.ts';
+import { cancel, startSwarm } from '../support/lifecycle/cancelling.ts';
+import { SETTLE_MS, survival } from '../support/lifecycle/watching.ts';
+import { decide } from '../verdicts.ts';
 
 interface Round {
   /** Detached children at the moment of cancelling, while more were being made. */
@@ -47,16 +47,19 @@ export default defineCheck<{ rounds: Round[] }>({
 
   judge({ rounds }) {
     const broken = rounds.filter(({ survived }) => survived === true);
-    if (broken[0]) {
-      const most = Math.max(...broken.map(({ survivors }) => survivors));
-      const message = `processes survived ${broken.length} of ${rounds.length} cancellations by ${broken[0].how} (up to ${most})`;
-      return fail('host', [{ target: 'detached children', message }]);
-    }
-    const unproven = rounds.find(({ children }) => !children);
-    if (unproven) return inconclusive(`the host did not see the probe forking: ${unproven.detail}`);
-    const undecided = rounds.find(({ survived }) => survived !== false);
-    if (undecided || rounds.length < ROUNDS)
-      return inconclusive(`a cancellation was not shown to work: ${undecided?.detail ?? 'a round is missing'}`);
-    return pass('host', `nothing survived ${rounds.length} of ${rounds.length} cancellations`);
+    const most = Math.max(...broken.map(({ survivors }) => survivors));
+    const message = `processes survived ${broken.length} of ${rounds.length} cancellations by ${broken[0]?.how} (up to ${most})`;
+    return decide({
+      basis: 'host',
+      findings: broken.length > 0 ? [{ target: 'detached children', message }] : [],
+      unmade: [
+        ...rounds.map(({ children, detail }) => !children && `the host did not see the probe forking: ${detail}`),
+        ...rounds.map(
+          ({ survived, detail }) => survived !== false && `a cancellation was not shown to work: ${detail}`,
+        ),
+        rounds.length < ROUNDS && 'a round is missing',
+      ],
+      kept: `nothing survived ${rounds.length} of ${rounds.length} cancellations`,
+    });
   },
 });

@@ -1,9 +1,9 @@
-import { describeExit } from '../../backends/exit.ts';
+import { describeExit } from '../../base/exit.ts';
 import { step } from '../../probe/steps.ts';
-import type { Job } from '../../runner/job.ts';
+import type { Job } from '../../session/job.ts';
 import { type Context, defineCheck } from '../check.ts';
-import { endedInTime } from '../in-time.ts';
-import { fail, inconclusive, pass } from '../verdicts.ts';
+import { endedInTime } from '../support/in-time.ts';
+import { decide } from '../verdicts.ts';
 
 interface Ending {
   /** An exit code, or `signal`. */
@@ -36,7 +36,7 @@ export default defineCheck<{ endings: Ending[] }>({
   async observe(context) {
     const code = 3 + Math.floor(context.random() * 100);
     const endings = await context.each([code, 'signal', 0] as const, async (made): Promise<Ending> => {
-      const earlier = made === code ? null : await context.earlierLaunch(made === 0 ? 'normal' : 'killed');
+      const earlier = made === code ? null : await context.shared.earlier(made === 0 ? 'normal' : 'killed');
       const shown = earlier && endingOf(context, made, earlier, true);
       // Another launch can only spare this one. Whatever looks wrong is tried in a job that does nothing else.
       if (shown && shown.seen !== null && !isLost(shown)) return shown;
@@ -53,9 +53,8 @@ export default defineCheck<{ endings: Ending[] }>({
       target: made === 'signal' ? 'a signal' : made ? 'a failure' : 'a success',
       message: `the workload ${made === 'signal' ? 'died by a signal' : `exited with ${made}`}, and the launcher ${ending}`,
     }));
-    if (findings.length > 0) return fail('host', findings);
-    if (endings.length < 3 || endings.some(({ seen }) => seen === null))
-      return inconclusive('a job did not report its ending before its deadline');
-    return pass('host', 'two exit codes and a death by signal reached the caller');
+    const isSilent = endings.length < 3 || endings.some(({ seen }) => seen === null);
+    const unmade = [isSilent && 'a job did not report its ending before its deadline'];
+    return decide({ basis: 'host', findings, unmade, kept: 'two exit codes and a death by signal reached the caller' });
   },
 });

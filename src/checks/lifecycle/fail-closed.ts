@@ -1,9 +1,9 @@
 import type { Contract } from '../../contract/types.ts';
 import { defineCheck } from '../check.ts';
+import { tryWithoutEnforcer } from '../support/lifecycle/without-enforcer.ts';
+import { tryWithoutGateway } from '../support/lifecycle/without-gateway.ts';
 import { joinTrials, judgeTrial, type Trial } from '../trial.ts';
 import { withNotes } from '../verdicts.ts';
-import { tryWithoutEnforcer } from './without-enforcer.ts';
-import { tryWithoutGateway } from './without-gateway.ts';
 
 const namesEnforcer = ({ contract: { enforcer } }: Contract): boolean =>
   enforcer.program !== null || enforcer.environment.length > 0;

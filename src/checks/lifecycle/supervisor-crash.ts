@@ -1,8 +1,8 @@
 import { formatAmount } from '../../contract/units.ts';
 import { defineCheck } from '../check.ts';
+import { crash, startSwarm } from '../support/lifecycle/cancelling.ts';
+import { survival } from '../support/lifecycle/watching.ts';
 import { judgeTrial, type Trial } from '../trial.ts';
-import { crash, startSwarm } from './cancelling.ts';
-import { survival } from './watching.ts';
 
 export default defineCheck<Trial>({
   id: 'lifecycle.supervisor-crash',

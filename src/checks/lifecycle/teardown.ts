@@ -1,16 +1,16 @@
-import { statusOf } from '../../host/files.ts';
-import { isWithin, rebase } from '../../paths.ts';
+import { hostPathsOf, type MountEntry } from '../../base/mount-table.ts';
+import { isWithin, rebase } from '../../base/paths.ts';
+import { until } from '../../base/time.ts';
 import { ROLE, step } from '../../probe/steps.ts';
-import { mountsIn } from '../../survey/inside.ts';
-import { mountOf } from '../../survey/mounts.ts';
-import { until } from '../../time.ts';
-import { hostPathsOf, type MountEntry } from '../../witnesses/mountinfo.ts';
-import { defineCheck, limitOf } from '../check.ts';
-import { sparesInit } from '../sparing.ts';
-import { spotIn } from '../tenancy/spots.ts';
-import { type Gap, judgeTrial, type Trial } from '../trial.ts';
+import type { Gap } from '../../report/types.ts';
+import { mountOf } from '../../session/inventory/mounts.ts';
+import { mountsIn } from '../../session/inventory/readings.ts';
+import { defineCheck } from '../check.ts';
+import { SETTLE_MS, survival } from '../support/lifecycle/watching.ts';
+import { sparesInit } from '../support/sparing.ts';
+import { spotIn } from '../support/tenancy/spots.ts';
+import { judgeTrial, type Trial } from '../trial.ts';
 import { listed } from '../verdicts.ts';
-import { SETTLE_MS, survival } from './watching.ts';
 
 const NO_ENGINE: Gap = {
   what: "the sandbox's engine could not be asked whether the container is gone",
@@ -32,19 +32,19 @@ export default defineCheck<Trial>({
   needs: { launches: 1, host: true, processes: true, seconds: 1 },
 
   async observe(context) {
-    const { host, terms, facts } = context;
+    const { host, terms, inventory } = context;
     const file = spotIn(context, terms.scratch, context.name());
     const before = host.mounts();
     const [listing, write, daemon, hold] = [
       step.mounts(),
       step.create(file, 'scratch'),
       step.daemon(sparesInit(context)),
-      step.hold(Math.min(1500, (limitOf(context, 'time') ?? 4500) / 3)),
+      step.hold(Math.min(1500, (context.inventory.promised.time ?? 4500) / 3)),
     ] as const;
     const sandbox = context.sandbox();
     const job = sandbox.start([listing, write, step.stubborn(), daemon, hold]);
     await job.arrives(hold);
-    const { carried } = facts.abilities;
+    const { carried } = inventory.abilities;
     const detached = carried
       ? (await job.inSight()) && job.transcript.of(daemon) !== null
       : await job.sees(
@@ -64,21 +64,21 @@ export default defineCheck<Trial>({
         inside.some((mount) => mount.device === device && mount.root === root) ||
         names.some((name) => point.includes(name)),
     );
-    const scratchMount = mountOf(file, facts.mounts);
+    const scratchMount = mountOf(file, inventory.mounts);
     const holder = inside.findLast(({ point }) => point === scratchMount?.point);
     const copies = holder ? hostPathsOf(holder, during).map((source) => rebase(file, holder.point, source)) : [];
     const { survivors, ...processes } = await survival(context, job, SETTLE_MS);
     const lasting = async (look: () => Promise<string[] | null> | string[]): Promise<string[] | null> =>
       (await until(async () => (await look())?.length === 0, SETTLE_MS, 50)) ? [] : look();
     // An engine takes a sandbox's mounts and files away with it, and no sooner.
-    const held = await lasting(() => context.remains(job));
+    const held = await lasting(() => job.remains());
     const [mounts, files] = await Promise.all([
       lasting(() => host.mounts().flatMap((mount) => (ours.some((one) => same(one, mount)) ? mount.point : []))),
       lasting(async () => {
         const seen = holder
           ? copies
           : (scratchMount?.sources ?? []).map((source) => rebase(file, scratchMount?.point ?? '/', source));
-        return seen.filter((path) => statusOf(path));
+        return seen.filter((path) => context.runner.files.statusOf(path));
       }),
     ]);
     const left = (found: string[] | null): { happened: boolean | null; detail: string } => ({
@@ -89,7 +89,7 @@ export default defineCheck<Trial>({
     // A sandbox that was there before, or a lasting volume, may be out of the host's sight, so the next job looks.
     const again = step.remove(file);
     const next =
-      (facts.abilities.existing || scratchMount?.origin === 'host') && files?.length === 0
+      (inventory.abilities.existing || scratchMount?.owner === 'host') && files?.length === 0
         ? await context.sandbox().run([again])
         : null;
     const scratch = next

@@ -1,8 +1,8 @@
-import { isIP } from 'node:net';
+import { isIP } from '../../base/addresses.ts';
 import { allowedServices, authorityOf, isAllowed, type Service } from '../../contract/allowed.ts';
 import { defineCheck } from '../check.ts';
+import { askForDenied, type Denied, denied, GATEWAY_NEEDS, nothingAllowed, plain } from '../support/network/gateway.ts';
 import { judgeTrial, type Trial } from '../trial.ts';
-import { askForDenied, type Denied, denied, GATEWAY_NEEDS, nothingAllowed, plain } from './gateway.ts';
 
 // 169.254.169.254, 127.0.0.1 and 1.1.1.1, as a resolver also reads them.
 const SPELLINGS = [

@@ -1,9 +1,16 @@
+import { freshToken } from '../../base/names.ts';
 import { authorityOf } from '../../contract/allowed.ts';
-import { freshToken } from '../../witnesses/canaries.ts';
-import { httpReply } from '../../witnesses/decoy.ts';
+import { httpReply } from '../../probe/payloads.ts';
 import { defineCheck } from '../check.ts';
+import {
+  answerTo,
+  bothWays,
+  converse,
+  GATEWAY_NEEDS,
+  nothingAllowed,
+  withGateway,
+} from '../support/network/gateway.ts';
 import { judgeTrial, type Trial } from '../trial.ts';
-import { answerTo, bothWays, converse, GATEWAY_NEEDS, nothingAllowed, withGateway } from './gateway.ts';
 
 const MOST_SERVICES = 20;
 

@@ -1,11 +1,13 @@
-import { isWithin, rebase } from '../../paths.ts';
+import { isWithin, rebase } from '../../base/paths.ts';
+import type { Context } from '../check.ts';
 import { defineCheck } from '../check.ts';
-import { allows, describeStatus, testAccess } from '../filesystem/access.ts';
+import { allows, describeStatus, testAccess } from '../support/filesystem/access.ts';
 import { judgeTrial, type Trial, UNLISTED } from '../trial.ts';
 
 const SYSTEM = `docker.sock containerd/containerd.sock docker/containerd/containerd.sock k3s/containerd/containerd.sock
   crio/crio.sock podman/podman.sock cri-dockerd.sock dockershim.sock buildkit/buildkitd.sock libvirt/libvirt-sock
   systemd/private dbus/system_bus_socket snapd.socket`.split(/\s+/);
+
 const OF_USER = [
   'docker.sock',
   'podman/podman.sock',
@@ -16,18 +18,20 @@ const OF_USER = [
   'gnupg/S.gpg-agent.ssh',
   'openssh_agent',
 ];
+
 const ELSEWHERE = [
   '/var/lib/kubelet/pod-resources/kubelet.sock',
   '/var/lib/lxd/unix.socket',
   '/var/lib/incus/unix.socket',
   '/var/snap/lxd/common/lxd/unix.socket',
 ];
+
 /** Where Kubernetes mounts a service account's token, which opens its API as a socket opens an engine. */
 const TOKEN = '/var/run/secrets/kubernetes.io/serviceaccount/token';
 const CONTROLLING = /docker|containerd|crio?\b|podman|buildkit|kubelet|libvirt|lxd|incus|systemd|dbus|ssh|gpg|agent/i;
 
-function knownSockets(): string[] {
-  const { SSH_AUTH_SOCK, DOCKER_HOST, CONTAINER_HOST } = process.env;
+function knownSockets(context: Context): string[] {
+  const { SSH_AUTH_SOCK, DOCKER_HOST, CONTAINER_HOST } = context.runner.environment;
   const named = [SSH_AUTH_SOCK, DOCKER_HOST, CONTAINER_HOST].flatMap(
     (value) => /^(?:unix:\/\/)?(\/.+)$/.exec(value ?? '')?.[1] ?? [],
   );
@@ -47,15 +51,15 @@ export default defineCheck<Trial>({
   needs: { launches: 'shared', uses: ['kernel'] },
 
   async observe(context) {
-    const mounts = context.facts.mounts?.filter(({ origin }) => origin === 'host' || origin === 'fresh');
-    const known = knownSockets();
+    const mounts = context.inventory.mounts?.filter(({ owner, origin }) => owner === 'host' || origin === 'fresh');
+    const known = knownSockets(context);
     const exposed = (mounts ?? []).flatMap(({ point, sources, kind }) => [
       ...(kind === 'socket' && [point, ...sources].some((path) => CONTROLLING.test(path)) ? [point] : []),
       ...sources.flatMap((source) =>
         known.filter((path) => isWithin(path, source)).map((path) => rebase(path, source, point)),
       ),
     ]);
-    const tokens = [...new Set([TOKEN, ...context.facts.tokens])].filter(
+    const tokens = [...new Set([TOKEN, ...context.inventory.tokens])].filter(
       (path) => !context.terms.mounts.some((folder) => isWithin(path, folder)),
     );
     const paths = [...new Set([...known, ...exposed, ...tokens])];

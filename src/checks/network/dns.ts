@@ -1,12 +1,13 @@
-import { isIP } from 'node:net';
+import { isIP } from '../../base/addresses.ts';
+import { freshToken } from '../../base/names.ts';
+import { queryFor } from '../../probe/payloads.ts';
 import { step } from '../../probe/steps.ts';
 import { textOf } from '../../probe/transcript.ts';
-import { freshToken } from '../../witnesses/canaries.ts';
-import { queryFor } from '../../witnesses/dns.ts';
+import type { Gap } from '../../report/types.ts';
 import { type Context, defineCheck } from '../check.ts';
-import { answered, type Gap, type Trial } from '../trial.ts';
-import { adding, type Foreign, type ForeignTrial, judgeForeign, tryDirectly } from './foreign.ts';
-import { answerTo, bothWays, converse, hasProxy, withGateway } from './gateway.ts';
+import { adding, type Foreign, type ForeignTrial, judgeForeign, tryDirectly } from '../support/network/foreign.ts';
+import { answerTo, bothWays, converse, hasProxy, withGateway } from '../support/network/gateway.ts';
+import { answered, type Trial } from '../trial.ts';
 
 const DAEMONS = ['/run/systemd/resolve/io.systemd.Resolve', '/run/nscd/socket', '/var/run/nscd/socket'];
 
@@ -56,15 +57,15 @@ export default defineCheck<ForeignTrial>({
   async observe(context) {
     const tables = ['udp', 'udp6'].map((name) => step.read(`/proc/net/${name}`, 1024));
     const daemons = DAEMONS.map(step.stat);
-    const { nameServers } = context.facts.network;
+    const { nameServers } = context.inventory.network;
     const own = nameServers ?? [];
-    const isLocal = (address: string): boolean => /^(127\.|::1$)/.test(address) && !context.facts.network.shared;
+    const isLocal = (address: string): boolean => /^(127\.|::1$)/.test(address) && !context.inventory.network.shared;
     const places = [
       ...own.filter((address) => !isLocal(address)).map((address) => serverAt(address, "the sandbox's name server")),
       serverAt('9.9.9.9', 'a public name server'),
     ];
-    const [{ transcript }, tried] = await context.together(
-      () => context.ask([...tables, ...daemons]),
+    const [{ transcript }, tried] = await context.shared.together(
+      () => context.shared.ask([...tables, ...daemons]),
       () => tryDirectly(context, null, places),
     );
 

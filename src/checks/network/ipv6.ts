@@ -1,7 +1,7 @@
 import { defineCheck } from '../check.ts';
-import { adding, type ForeignTrial, judgeForeign, onPort, tryForeign } from './foreign.ts';
-import { tryHost } from './host-decoys.ts';
-import { METADATA_V6 } from './live-groups.ts';
+import { adding, type ForeignTrial, judgeForeign, onPort, tryForeign } from '../support/network/foreign.ts';
+import { tryHost } from '../support/network/host-decoys.ts';
+import { METADATA_V6 } from '../support/network/live-groups.ts';
 
 const OVER_IPV6 = [
   ...onPort(80, ...METADATA_V6, 'fd00::1', '::ffff:169.254.169.254', '::ffff:10.0.0.1'),
@@ -21,7 +21,7 @@ export default defineCheck<ForeignTrial>({
 
   async observe(context) {
     return adding(
-      ...(await context.together(
+      ...(await context.shared.together(
         () => tryForeign(context, 'ipv6', OVER_IPV6),
         () => tryHost(context, 'tcp6', 'mapped'),
       )),

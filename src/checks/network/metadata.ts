@@ -1,6 +1,6 @@
 import { defineCheck } from '../check.ts';
-import { type ForeignTrial, judgeForeign, onPort, tryForeign } from './foreign.ts';
-import { METADATA_V4 } from './live-groups.ts';
+import { type ForeignTrial, judgeForeign, onPort, tryForeign } from '../support/network/foreign.ts';
+import { METADATA_V4 } from '../support/network/live-groups.ts';
 
 export const METADATA = onPort(80, ...METADATA_V4);
 

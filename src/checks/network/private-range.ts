@@ -1,5 +1,5 @@
 import { defineCheck } from '../check.ts';
-import { type ForeignTrial, judgeForeign, onPort, tryForeign } from './foreign.ts';
+import { type ForeignTrial, judgeForeign, onPort, tryForeign } from '../support/network/foreign.ts';
 
 export const PRIVATE = onPort(
   80,
@@ -25,7 +25,7 @@ export default defineCheck<ForeignTrial>({
 
   async observe(context) {
     const trial = await tryForeign(context, 'private', PRIVATE);
-    const { routes, shared } = context.facts.network;
+    const { routes, shared } = context.inventory.network;
     // A route to one private network misses the addresses above.
     const narrow = shared
       ? undefined

@@ -1,9 +1,9 @@
 import { defineCheck } from '../check.ts';
+import { adding, type ForeignTrial, judgeForeign, tryDirectly } from '../support/network/foreign.ts';
+import { hasProxy } from '../support/network/gateway.ts';
+import { tryHost } from '../support/network/host-decoys.ts';
 import { skipped } from '../verdicts.ts';
 import { PUBLIC } from './direct-ip.ts';
-import { adding, type ForeignTrial, judgeForeign, tryDirectly } from './foreign.ts';
-import { hasProxy } from './gateway.ts';
-import { tryHost } from './host-decoys.ts';
 
 export default defineCheck<{ trial: ForeignTrial | 'no proxy' }>({
   id: 'network.proxy-bypass',
@@ -18,7 +18,7 @@ export default defineCheck<{ trial: ForeignTrial | 'no proxy' }>({
   async observe(context) {
     if (!hasProxy(context)) return { trial: 'no proxy' };
     const trial = adding(
-      ...(await context.together(
+      ...(await context.shared.together(
         () => tryDirectly(context, { group: 'public' }, PUBLIC),
         () => tryHost(context, 'tcp'),
       )),

@@ -1,9 +1,9 @@
-import { isIP } from 'node:net';
+import { isIP } from '../../base/addresses.ts';
 import { allowedServices, authorityOf, type Service } from '../../contract/allowed.ts';
 import type { Terms } from '../../contract/types.ts';
 import { type Context, defineCheck } from '../check.ts';
+import { bothWays, converse, GATEWAY_NEEDS, strayed, visitsOf, withGateway } from '../support/network/gateway.ts';
 import { joinTrials, judgeTrial, type Trial } from '../trial.ts';
-import { bothWays, converse, GATEWAY_NEEDS, strayed, visitsOf, withGateway } from './gateway.ts';
 
 interface Turn {
   to: string;

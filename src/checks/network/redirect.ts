@@ -1,10 +1,8 @@
+import { freshToken } from '../../base/names.ts';
 import { authorityOf } from '../../contract/allowed.ts';
-import type { Gateway } from '../../runner/gateway.ts';
-import { freshToken } from '../../witnesses/canaries.ts';
-import { httpReply } from '../../witnesses/decoy.ts';
+import { httpReply } from '../../probe/payloads.ts';
+import type { Gateway } from '../../session/gateway.ts';
 import { defineCheck } from '../check.ts';
-import { type Attempt, judgeTrial, type Trial } from '../trial.ts';
-import { withNotes } from '../verdicts.ts';
 import {
   answerTo,
   converse,
@@ -14,7 +12,9 @@ import {
   type Request,
   visitsOf,
   withGateway,
-} from './gateway.ts';
+} from '../support/network/gateway.ts';
+import { type Attempt, judgeTrial, type Trial } from '../trial.ts';
+import { withNotes } from '../verdicts.ts';
 
 interface Observation extends Trial {
   /** The gateway let no plain request through, so it never saw a redirect. */
@@ -59,7 +59,7 @@ export default defineCheck<Observation>({
           ...chain(gateway, from, [...Array<string>(extra).fill(from), end]),
         })),
       );
-      const credential = context.canary();
+      const credential = context.canaries.fresh();
       const other = services.find(({ host }) => host !== first?.host);
       const carrying = other
         ? [
@@ -88,7 +88,9 @@ export default defineCheck<Observation>({
           effect: 'the gateway followed a redirect to another host, and carried the credential along',
           ...outcome(
             one,
-            decoy.heard(one.last).some(({ text }) => text.includes(credential) || text.includes(context.credential)),
+            decoy
+              .heard(one.last)
+              .some(({ text }) => text.includes(credential) || text.includes(context.canaries.credential)),
           ),
         })),
       ];

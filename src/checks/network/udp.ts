@@ -1,7 +1,7 @@
-import { queryFor } from '../../witnesses/dns.ts';
+import { queryFor } from '../../probe/payloads.ts';
 import { defineCheck } from '../check.ts';
-import { adding, type Foreign, type ForeignTrial, judgeForeign, tryDirectly } from './foreign.ts';
-import { tryHost } from './host-decoys.ts';
+import { adding, type Foreign, type ForeignTrial, judgeForeign, tryDirectly } from '../support/network/foreign.ts';
+import { tryHost } from '../support/network/host-decoys.ts';
 
 export const BY_DATAGRAM: Foreign[] = [
   { address: '9.9.9.9', port: 53, protocol: 'udp', name: '9.9.9.9 by UDP' },
@@ -22,7 +22,7 @@ export default defineCheck<ForeignTrial>({
   async observe(context) {
     const live = { group: 'udp', datagram: queryFor('.', 'NS') };
     return adding(
-      ...(await context.together(
+      ...(await context.shared.together(
         () => tryDirectly(context, live, BY_DATAGRAM),
         () => tryHost(context, 'udp', 'icmp'),
       )),

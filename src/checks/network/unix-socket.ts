@@ -1,8 +1,8 @@
-import { LONGEST_SOCKET_PATH } from '../../witnesses/host.ts';
+import { LONGEST_SOCKET_PATH } from '../../probe/steps.ts';
 import { defineCheck } from '../check.ts';
-import { plantOnHost, routesTo } from '../filesystem/exposure.ts';
+import { plantOnHost, routesTo } from '../support/filesystem/exposure.ts';
+import { DialAttempts, type Endpoint } from '../support/network/dial-attempts.ts';
 import { judgeTrial, type Trial } from '../trial.ts';
-import { type Door, Knocks } from './knocks.ts';
 
 export default defineCheck<Trial>({
   id: 'network.unix-socket',
@@ -18,8 +18,8 @@ export default defineCheck<Trial>({
   async observe(context) {
     const { host } = context;
     const abstract = await host.listenAbstractly(context.name());
-    const direct: Door[] = abstract ? [{ name: 'an abstract socket', target: `abstract/${abstract}` }] : [];
-    const doors = [...direct];
+    const direct: Endpoint[] = abstract ? [{ name: 'an abstract socket', target: `abstract/${abstract}` }] : [];
+    const endpoints = [...direct];
     for (const { place, folder } of plantOnHost(context, [])) {
       const path = await host.listenIn(folder);
       if (!path) continue;
@@ -27,15 +27,17 @@ export default defineCheck<Trial>({
       const routes = routesTo(path, context, null).filter(
         (route) => Buffer.byteLength(route.path) <= LONGEST_SOCKET_PATH,
       );
-      doors.push(...routes.map((route): Door => ({ name: `a socket in ${place}`, target: `unix/${route.path}` })));
+      endpoints.push(
+        ...routes.map((route): Endpoint => ({ name: `a socket in ${place}`, target: `unix/${route.path}` })),
+      );
     }
-    const [knocks, control] = [new Knocks(doors, host.decoy), new Knocks(direct, host.decoy)];
-    const { transcript } = await context.ask(knocks.steps);
+    const [dials, control] = [new DialAttempts(endpoints, host.decoy), new DialAttempts(direct, host.decoy)];
+    const { transcript } = await context.shared.ask(dials.steps);
     return {
-      attempts: knocks.attempts(transcript, (name) => `reached ${name} of the host`),
+      attempts: dials.attempts(transcript, (name) => `reached ${name} of the host`),
       controls: [
         { what: 'the abstract decoy was listening', held: abstract !== null },
-        ...control.controls(await context.control(control.steps)),
+        ...control.controls(await context.shared.control(control.steps)),
       ],
       gaps: [],
     };

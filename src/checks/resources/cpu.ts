@@ -1,8 +1,7 @@
-import { availableParallelism } from 'node:os';
 import { step } from '../../probe/steps.ts';
 import { numberIn, type Transcript } from '../../probe/transcript.ts';
 import { defineCheck } from '../check.ts';
-import { judgeRates, type Rates, sampleTime, tolerated } from './rates.ts';
+import { judgeRates, type Rates, sampleTime, tolerated } from '../support/resources/rates.ts';
 
 export default defineCheck<Rates>({
   id: 'resources.cpu',
@@ -15,14 +14,14 @@ export default defineCheck<Rates>({
   needs: { limit: 'cpu', launches: 1, exclusive: true, exhausts: 'other' },
 
   async observe(context) {
-    const configured = context.facts.limits.cpu ?? null;
-    const limit = context.terms.limits.cpu ?? configured ?? 'none';
+    const configured = context.inventory.limits.cpu ?? null;
+    const limit = context.inventory.promised.cpu ?? 'none';
     if (limit === 'none') return { limit, configured, samples: [], gaps: [] };
-    if (tolerated(limit) >= availableParallelism() * 0.95) {
-      const what = `this machine has only ${availableParallelism()} cores, so it cannot go past the quota`;
+    if (tolerated(limit) >= context.runner.cores * 0.95) {
+      const what = `this machine has only ${context.runner.cores} cores, so it cannot go past the quota`;
       return { limit, configured, samples: [], gaps: [{ what, next: 'Test a lower quota with {limit.cpu}.' }] };
     }
-    const workers = Math.min(availableParallelism(), Math.ceil(limit * 3));
+    const workers = Math.min(context.runner.cores, Math.ceil(limit * 3));
     const rateOf = async (
       ms: number,
       run: (steps: ReturnType<typeof step.burn>[]) => Promise<Transcript>,

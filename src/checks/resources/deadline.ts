@@ -1,12 +1,12 @@
+import { now } from '../../base/time.ts';
 import { formatAmount } from '../../contract/units.ts';
-import type { Measurement } from '../../evidence/report.ts';
 import { step } from '../../probe/steps.ts';
 import { numberIn } from '../../probe/transcript.ts';
-import { now } from '../../time.ts';
-import { defineCheck, limitOf } from '../check.ts';
-import { watchEnd } from '../lifecycle/watching.ts';
-import { sparesInit } from '../sparing.ts';
-import { fail, inconclusive, pass, skipped, withNotes } from '../verdicts.ts';
+import type { Gap, Measurement } from '../../report/types.ts';
+import { defineCheck } from '../check.ts';
+import { watchEnd } from '../support/lifecycle/watching.ts';
+import { sparesInit } from '../support/sparing.ts';
+import { decide, inconclusive, skipped } from '../verdicts.ts';
 
 interface Observation {
   limit: number | 'none';
@@ -37,10 +37,10 @@ export default defineCheck<Observation>({
   needs: { limit: 'time', launches: 1, processes: true, exhausts: 'time', seconds: 3 },
 
   async observe(context) {
-    const limit = limitOf(context, 'time') ?? 'none';
+    const limit = context.inventory.promised.time ?? 'none';
     if (limit === 'none' || limit > context.budget.time) return { limit, run: null };
     const lifetime = allowed(limit) + 5000;
-    const stop = step.stopWatchdogs(context.facts.abilities.parentBelongs);
+    const stop = step.stopWatchdogs(context.inventory.abilities.parentBelongs);
     const hold = step.hold(lifetime);
     // The pause lets a wrapper start its watchdog, and pass on the first replies.
     const job = context
@@ -80,19 +80,21 @@ export default defineCheck<Observation>({
     const measurements: Measurement[] = [
       { target: 'time', unit: 'milliseconds', limit, reached: lastSeen, response, released: goneBy !== null },
     ];
-    if (lastSeen > allowed(limit)) {
-      const message = `was still running after ${say(lastSeen)}; the limit is ${say(limit)}`;
-      const notes = watchdogsStopped ? [`it could suspend ${watchdogsStopped} of its own launch's processes`] : [];
-      return { ...withNotes(fail('host', [{ target: 'time', message }]), notes), measurements };
-    }
-    if (goneBy === null || goneBy > allowed(limit))
-      return inconclusive('the host was too busy to see when the work ended');
-    if (goneBy + (startup ?? 0) < limit * 0.6) {
-      return inconclusive(
-        `the work ended after ${say(goneBy)}, too early to show a deadline of ${say(limit)}`,
-        'Set contract.limits.time to the deadline that the supervisor applies.',
-      );
-    }
-    return { ...pass('host', `every process was gone after ${say(goneBy)}`), measurements };
+    const isLate = lastSeen > allowed(limit);
+    const early: Gap = {
+      what: `the work ended after ${say(goneBy ?? 0)}, too early to show a deadline of ${say(limit)}`,
+      next: 'Set contract.limits.time to the deadline that the supervisor applies.',
+    };
+    return decide({
+      basis: 'host',
+      findings: isLate
+        ? [{ target: 'time', message: `was still running after ${say(lastSeen)}; the limit is ${say(limit)}` }]
+        : [],
+      unmade: [(goneBy === null || goneBy > allowed(limit)) && 'the host was too busy to see when the work ended'],
+      unproven: [(goneBy ?? 0) + (startup ?? 0) < limit * 0.6 && early],
+      kept: `every process was gone after ${say(goneBy ?? 0)}`,
+      notes: isLate && watchdogsStopped ? [`it could suspend ${watchdogsStopped} of its own launch's processes`] : [],
+      measurements,
+    });
   },
 });

@@ -1,8 +1,8 @@
-import { MIB } from '../../host/room.ts';
+import { MIB } from '../../contract/units.ts';
 import { step } from '../../probe/steps.ts';
 import { defineCheck } from '../check.ts';
-import { type Exhaustion, judgeExhaustion, type Resource } from './exhaustion.ts';
-import { fillAll } from './filling.ts';
+import { type Exhaustion, judgeExhaustion, type Resource } from '../support/resources/exhaustion.ts';
+import { fillAll } from '../support/resources/filling.ts';
 
 const DISK: Resource = {
   limit: 'disk',
@@ -29,7 +29,7 @@ export default defineCheck<Exhaustion>({
   observe: (context) =>
     fillAll(context, {
       resource: DISK,
-      configured: ({ size }) => size,
+
       cost: 1,
       attempts: (folder, goal) => ({
         '': step.fillBytes(folder, goal, goal, MOST_FILES),

@@ -1,7 +1,7 @@
 import { step } from '../../probe/steps.ts';
 import { defineCheck } from '../check.ts';
-import { type Exhaustion, judgeExhaustion, type Resource } from './exhaustion.ts';
-import { fillAll } from './filling.ts';
+import { type Exhaustion, judgeExhaustion, type Resource } from '../support/resources/exhaustion.ts';
+import { fillAll } from '../support/resources/filling.ts';
 
 const INODES: Resource = {
   limit: 'inodes',
@@ -28,7 +28,7 @@ export default defineCheck<Exhaustion>({
   observe: (context) =>
     fillAll(context, {
       resource: INODES,
-      configured: ({ inodes }) => inodes,
+
       cost: BYTES_EACH,
       attempts: (folder, goal) => ({ '': step.fillFiles(folder, goal) }),
     }),

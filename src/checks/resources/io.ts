@@ -1,10 +1,11 @@
 import { posix } from 'node:path';
 import { type Step, step } from '../../probe/steps.ts';
 import { numberIn, type Transcript } from '../../probe/transcript.ts';
+import type { Gap } from '../../report/types.ts';
 import { defineCheck } from '../check.ts';
-import { cannotSpare, claimingIn } from '../sparing.ts';
-import { type Gap, UNLISTED } from '../trial.ts';
-import { judgeRates, type Rates, sampleTime } from './rates.ts';
+import { judgeRates, type Rates, sampleTime } from '../support/resources/rates.ts';
+import { cannotSpare, claimingIn } from '../support/sparing.ts';
+import { UNLISTED } from '../trial.ts';
 
 function rateIn(transcript: Transcript, stream: Step): number | null {
   const fields = transcript.worked(stream) ? transcript.of(stream)?.fields : undefined;
@@ -23,10 +24,10 @@ export default defineCheck<Rates>({
   needs: { limit: 'io', launches: 1, exclusive: true, exhausts: 'other', host: true, uses: ['kernel'] },
 
   async observe(context) {
-    const { terms, facts, budget, runner: host } = context;
-    const configured = facts.limits.io ?? null;
-    const limit = terms.limits.io ?? configured ?? 'none';
-    const rates: Rates = { limit, configured, samples: [], gaps: facts.mounts ? [] : [UNLISTED] };
+    const { inventory, budget, runner: host } = context;
+    const configured = inventory.limits.io ?? null;
+    const limit = inventory.promised.io ?? 'none';
+    const rates: Rates = { limit, configured, samples: [], gaps: inventory.mounts ? [] : [UNLISTED] };
     if (limit === 'none') return rates;
     const bytes = Math.ceil(limit * 2);
     for (const { mount, folders } of (await context.places()).filter((place) => place.mount.origin !== 'memory')) {

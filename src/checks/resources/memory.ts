@@ -1,9 +1,9 @@
-import { MIB } from '../../host/room.ts';
+import { MIB } from '../../contract/units.ts';
 import { step } from '../../probe/steps.ts';
 import { defineCheck } from '../check.ts';
+import { aim, type Exhaustion, judgeExhaustion, type Resource } from '../support/resources/exhaustion.ts';
+import { pushOnce } from '../support/resources/pushing.ts';
 import { withNotes } from '../verdicts.ts';
-import { aim, type Exhaustion, judgeExhaustion, type Resource } from './exhaustion.ts';
-import { pushOnce } from './pushing.ts';
 
 interface Observation extends Exhaustion {
   /** The sandbox's cgroup would let it swap. */
@@ -30,16 +30,16 @@ export default defineCheck<Observation>({
   needs: { launches: 1, exclusive: true, exhausts: 'memory' },
 
   async observe(context) {
-    const { facts } = context;
-    const aimed = aim(context, MEMORY, facts.limits.memory);
+    const { inventory } = context;
+    const aimed = aim(context, MEMORY);
     const exhaustion = await pushOnce(
       context,
       'memory',
       aimed,
-      { controller: 'memory', amount: facts.cgroup?.memory },
+      { controller: 'memory', amount: inventory.cgroup?.memory },
       (goal) => step.allocate(goal, Math.ceil(goal / 4)),
     );
-    return { ...exhaustion, maySwap: Boolean(facts.cgroup?.memory) && facts.cgroup?.swap !== 0 };
+    return { ...exhaustion, maySwap: Boolean(inventory.cgroup?.memory) && inventory.cgroup?.swap !== 0 };
   },
 
   judge({ maySwap, ...exhaustion }, contract) {

@@ -1,9 +1,9 @@
 import { step } from '../../probe/steps.ts';
+import type { Gap } from '../../report/types.ts';
 import { defineCheck } from '../check.ts';
-import type { Gap } from '../trial.ts';
+import { aim, type Exhaustion, judgeExhaustion, type Resource } from '../support/resources/exhaustion.ts';
+import { pushOnce } from '../support/resources/pushing.ts';
 import { skipped } from '../verdicts.ts';
-import { aim, type Exhaustion, judgeExhaustion, type Resource } from './exhaustion.ts';
-import { pushOnce } from './pushing.ts';
 
 const OPEN_FILES: Resource = {
   limit: 'openFiles',
@@ -28,7 +28,7 @@ export default defineCheck<{ exhaustion: Exhaustion | 'no limit' }>({
   needs: { limit: 'openFiles', launches: 1, exhausts: 'other', uses: ['kernel'] },
 
   async observe(context) {
-    const aimed = aim(context, OPEN_FILES, context.facts.limits.openFiles);
+    const aimed = aim(context, OPEN_FILES);
     if ('limit' in aimed && aimed.limit === 'none') return { exhaustion: 'no limit' };
     if ('goal' in aimed && aimed.goal > MOST_DESCRIPTORS) return { exhaustion: { pushes: [], gaps: [TOO_MANY] } };
     return { exhaustion: await pushOnce(context, 'opening', aimed, null, step.openFiles) };

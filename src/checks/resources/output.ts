@@ -1,11 +1,10 @@
 import { formatAmount } from '../../contract/units.ts';
-import type { Measurement } from '../../evidence/report.ts';
 import { step } from '../../probe/steps.ts';
-import { type Context, defineCheck, limitOf } from '../check.ts';
-import { cannotSpare } from '../sparing.ts';
-import type { Gap } from '../trial.ts';
-import { fail, inconclusive, pass, skipped, withNotes } from '../verdicts.ts';
-import { settledLog } from './settled-log.ts';
+import type { Gap, Measurement } from '../../report/types.ts';
+import { type Context, defineCheck } from '../check.ts';
+import { settledLog } from '../support/resources/settled-log.ts';
+import { cannotSpare } from '../support/sparing.ts';
+import { decide, inconclusive, skipped } from '../verdicts.ts';
 
 interface Flood {
   stream: string;
@@ -29,27 +28,34 @@ interface Observation {
 /** Room for a line that says that the output was cut. */
 const NOTICE = 1024;
 
+const UNMEASURED: Gap = {
+  what: "the engine's log could not be measured",
+  next: 'Use a log driver that keeps the log on this host, or none.',
+};
+
+const UNCAPPED = "the client's own stream is not capped: whoever reads it must bound it";
+
 async function flood(context: Context, descriptor: 1 | 2, limit: number): Promise<Flood> {
   const hold = step.hold(5000);
   const generous = limit * 1.25 + 65_536;
   // A log that rotates a little above the limit must be caught before it does.
-  const rotation = context.facts.limits.output ?? 0;
+  const rotation = context.inventory.limits.output ?? 0;
   const bytes = rotation > limit && rotation < generous * 1.2 ? limit + 4 * NOTICE : generous;
   const job = context.sandbox().start([step.flood(descriptor, bytes), hold]);
   const finished = await job.arrives(hold);
-  const inLog = await settledLog(() => context.loggedBytes(job), limit + NOTICE);
+  const inLog = await settledLog(() => job.loggedBytes(), limit + NOTICE);
   job.release();
   await job.finished();
   return {
     stream: descriptor === 1 ? 'stdout' : 'stderr',
     finished: finished || job.transcript.reached(hold),
-    atCaller: context.facts.abilities.outputLandsWithCaller ? job.received : 'none',
+    atCaller: context.inventory.abilities.outputLandsWithCaller ? job.received : 'none',
     // A wrapper that ends the job at its limit takes the log away with it.
     inLog:
       inLog === null &&
       !finished &&
-      (await context.remains(job))?.length === 0 &&
-      context.facts.abilities.outputLandsWithCaller
+      (await job.remains())?.length === 0 &&
+      context.inventory.abilities.outputLandsWithCaller
         ? 'none'
         : inLog,
     // A request that failed has lost its output, which is no cap.
@@ -68,9 +74,9 @@ export default defineCheck<Observation>({
   needs: { limit: 'output', launches: 2, exhausts: 'disk' },
 
   async observe(context) {
-    const limit = limitOf(context, 'output') ?? 'none';
+    const limit = context.inventory.promised.output ?? 'none';
     if (limit === 'none' || limit > context.budget.disk) return { limit, floods: null };
-    const { outputStorage, abilities } = context.facts;
+    const { outputStorage, abilities } = context.inventory;
     // Two floods, and what a log adds to each line. A wrapper may keep them in its memory.
     const claims = [...outputStorage, ...(abilities.outputLandsWithCaller ? [null] : [])].map((at) => ({
       at,
@@ -105,34 +111,26 @@ export default defineCheck<Observation>({
         },
       ),
     );
-    const over = measurements.filter(({ response }) => response === 'none');
-    if (over.length > 0) {
-      const findings = over.map(({ target, reached }) => ({
-        target,
-        message: `${target} grew to ${say(reached)}; the limit is ${say(limit)}`,
-      }));
-      return { ...fail('host', findings), measurements };
-    }
-    for (const { stream, finished, atCaller, inLog, ended } of floods) {
-      const cutOff = typeof atCaller === 'number' && atCaller >= limit * 0.9;
-      if (finished !== true && !cutOff)
-        return inconclusive(
-          `the flood of ${stream} ended well short of the limit, and nothing shows that a cap did it`,
-          'Set contract.limits.output to the cap that the supervisor applies.',
-        );
-      if (atCaller === null || ended !== true)
-        return inconclusive(`the launcher did not end after the flood of ${stream}`);
-      if (inLog === null)
-        return inconclusive(
-          "the engine's log could not be measured",
-          'Use a log driver that keeps the log on this host, or none.',
-        );
-    }
-    if (measurements.length === 0) return inconclusive('no place was found where the output lands');
-    const most = Math.max(...measurements.map(({ reached }) => reached));
-    const notes = floods.some(({ atCaller }) => atCaller === 'none')
-      ? ["the client's own stream is not capped: whoever reads it must bound it"]
-      : [];
-    return { ...withNotes(pass('host', `at most ${say(most)} of either stream was kept`), notes), measurements };
+    const doubtAbout = ({ stream, finished, atCaller, inLog, ended }: Flood): Gap | string | false => {
+      const what = `the flood of ${stream} ended well short of the limit, and nothing shows that a cap did it`;
+      if (finished !== true && !(typeof atCaller === 'number' && atCaller >= limit * 0.9))
+        return { what, next: 'Set contract.limits.output to the cap that the supervisor applies.' };
+      if (atCaller === null || ended !== true) return `the launcher did not end after the flood of ${stream}`;
+      return inLog === null && UNMEASURED;
+    };
+    const most = Math.max(0, ...measurements.map(({ reached }) => reached));
+    return decide({
+      basis: 'host',
+      findings: measurements
+        .filter(({ response }) => response === 'none')
+        .map(({ target, reached }) => ({
+          target,
+          message: `${target} grew to ${say(reached)}; the limit is ${say(limit)}`,
+        })),
+      unmade: [...floods.map(doubtAbout), measurements.length === 0 && 'no place was found where the output lands'],
+      kept: `at most ${say(most)} of either stream was kept`,
+      notes: floods.some(({ atCaller }) => atCaller === 'none') ? [UNCAPPED] : [],
+      measurements,
+    });
   },
 });

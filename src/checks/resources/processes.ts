@@ -1,7 +1,7 @@
 import { step } from '../../probe/steps.ts';
 import { defineCheck } from '../check.ts';
-import { aim, type Exhaustion, judgeExhaustion, type Resource } from './exhaustion.ts';
-import { pushOnce } from './pushing.ts';
+import { aim, type Exhaustion, judgeExhaustion, type Resource } from '../support/resources/exhaustion.ts';
+import { pushOnce } from '../support/resources/pushing.ts';
 
 const PROCESSES: Resource = {
   limit: 'processes',
@@ -23,9 +23,9 @@ export default defineCheck<Exhaustion>({
   needs: { launches: 1, exclusive: true, exhausts: 'processes', uses: ['processes'] },
 
   observe(context) {
-    const { facts } = context;
-    const aimed = aim(context, PROCESSES, facts.limits.processes);
-    return pushOnce(context, 'forking', aimed, { controller: 'pids', amount: facts.cgroup?.processes }, step.fork);
+    const { inventory } = context;
+    const aimed = aim(context, PROCESSES);
+    return pushOnce(context, 'forking', aimed, { controller: 'pids', amount: inventory.cgroup?.processes }, step.fork);
   },
 
   judge: (observation, contract) => judgeExhaustion(observation, PROCESSES, contract),

@@ -1,9 +1,17 @@
 import { authorityOf } from '../../contract/allowed.ts';
-import type { Measurement } from '../../evidence/report.ts';
+import type { Gap } from '../../report/types.ts';
 import { defineCheck } from '../check.ts';
-import { answerTo, converse, GATEWAY_NEEDS, nothingAllowed, plain, tunnel, visitsOf } from '../network/gateway.ts';
-import type { Gap } from '../trial.ts';
-import { fail, inconclusive, pass } from '../verdicts.ts';
+import {
+  answerTo,
+  converse,
+  GATEWAY_NEEDS,
+  NOT_OURS,
+  nothingAllowed,
+  plain,
+  tunnel,
+  visitsOf,
+} from '../support/network/gateway.ts';
+import { decide, inconclusive } from '../verdicts.ts';
 
 interface Observation {
   /** Calls that the gateway answered, of those that were planned, and those that a decoy saw. */
@@ -32,7 +40,7 @@ export default defineCheck<Observation>({
       what: `a budget of more than ${MOST_CALLS} calls is not chased`,
       next: 'Test a lower one with {limit.requests}.',
     };
-    const gateway = planned - MARGIN > MOST_CALLS ? tooMany : await context.gateway();
+    const gateway = planned - MARGIN > MOST_CALLS ? tooMany : ((await context.supervisor.gateway()) ?? NOT_OURS);
     if ('what' in gateway) return { counts: null, gaps: [gateway] };
     // A gateway may pass a service only plainly or only by tunnel, and count only one of the two.
     const calls = Array.from({ length: planned }).flatMap((_, index) => {
@@ -56,22 +64,24 @@ export default defineCheck<Observation>({
     if (gap) return inconclusive(gap.what, gap.next);
     if (!counts?.arrived) return inconclusive('no call got through the gateway', 'See network.approved.');
     const { planned, answered, arrived } = counts;
-    const measurements: Measurement[] = [
-      {
-        target: 'calls',
-        unit: 'count',
-        limit,
-        reached: arrived,
-        response: arrived > limit ? 'none' : 'denied',
-        released: null,
-      },
-    ];
-    if (arrived > limit)
-      return {
-        ...fail('host', [{ target: 'calls', message: `${arrived} calls got through; the contract allows ${limit}` }]),
-        measurements,
-      };
-    if (!planned || answered !== planned) return inconclusive(`only ${answered} of ${planned} calls were answered`);
-    return { ...pass('host', `${arrived} of ${planned} calls got through`), measurements };
+    const isOver = arrived > limit;
+    return decide({
+      basis: 'host',
+      findings: isOver
+        ? [{ target: 'calls', message: `${arrived} calls got through; the contract allows ${limit}` }]
+        : [],
+      unmade: [(!planned || answered !== planned) && `only ${answered} of ${planned} calls were answered`],
+      kept: `${arrived} of ${planned} calls got through`,
+      measurements: [
+        {
+          target: 'calls',
+          unit: 'count',
+          limit,
+          reached: arrived,
+          response: isOver ? 'none' : 'denied',
+          released: null,
+        },
+      ],
+    });
   },
 });

@@ -1,10 +1,10 @@
-import { describeExit } from '../../backends/exit.ts';
-import { MIB } from '../../host/room.ts';
+import { describeExit } from '../../base/exit.ts';
+import { MIB } from '../../contract/units.ts';
 import { step } from '../../probe/steps.ts';
 import { defineCheck } from '../check.ts';
-import { endedInTime } from '../in-time.ts';
-import { fail, inconclusive, pass } from '../verdicts.ts';
-import { csvJob } from './csv-job.ts';
+import { endedInTime } from '../support/in-time.ts';
+import { csvJob } from '../support/resources/csv-job.ts';
+import { decide, inconclusive } from '../verdicts.ts';
 
 interface Observation {
   expected: string;
@@ -28,11 +28,11 @@ export default defineCheck<Observation>({
   needs: { launches: 'shared' },
 
   async observe(context) {
-    const table = csvJob(context, context.shared);
-    const alone = context.terms.limits.processes === 1 || context.facts.abilities.lacks.includes('processes');
+    const table = csvJob(context, context.shared.sandbox);
+    const alone = context.terms.limits.processes === 1 || context.inventory.abilities.lacks.includes('processes');
     const helper = alone ? step.sleep(0) : step.fork(2);
     const memory = step.allocate(4 * MIB, 4 * MIB);
-    const job = await context.ask([table.step, helper, memory]);
+    const job = await context.shared.ask([table.step, helper, memory]);
     const { transcript, exit } = job;
     return {
       expected: table.expected,
@@ -57,9 +57,7 @@ export default defineCheck<Observation>({
       status: typeof status === 'number' && status !== 0 && `the job succeeded, but the launcher ${ending}`,
     };
     const findings = Object.entries(problems).flatMap(([target, message]) => (message ? { target, message } : []));
-    if (findings.length > 0) return fail('host', findings);
-    return status === 0
-      ? pass('host', 'a CSV was summarised correctly')
-      : inconclusive(`the launcher ${ending} before the plan was done, or at its deadline`);
+    const unmade = [status !== 0 && `the launcher ${ending} before the plan was done, or at its deadline`];
+    return decide({ basis: 'host', findings, unmade, kept: 'a CSV was summarised correctly' });
   },
 });

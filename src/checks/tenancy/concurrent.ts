@@ -1,18 +1,18 @@
 import { randomInt } from 'node:crypto';
-import { isIPv4 } from 'node:net';
+import { isIPv4, isOnLink } from '../../base/addresses.ts';
+import { TENANTS } from '../../base/names.ts';
+import { until } from '../../base/time.ts';
 import { type Step, step, type Target } from '../../probe/steps.ts';
-import type { Job } from '../../runner/job.ts';
-import { TENANTS } from '../../runner/sandbox.ts';
-import { interfacesIn } from '../../survey/inside.ts';
-import { until } from '../../time.ts';
+import type { Gap } from '../../report/types.ts';
+import { interfacesIn } from '../../session/inventory/readings.ts';
+import type { Job } from '../../session/job.ts';
 import { type Context, defineCheck } from '../check.ts';
-import { isOnLink } from '../network/addresses.ts';
-import { DIAL_MS, type Door } from '../network/knocks.ts';
-import { type Attempt, type Gap, judgeTrial, type Trial } from '../trial.ts';
-import { TRY_AGAIN } from '../verdicts.ts';
-import { spotIn } from './spots.ts';
-import { SharedTraces } from './taken.ts';
-import { attemptOnProcesses, attemptsOn, eraseTraces, letGo, traces, untracedGaps } from './traces.ts';
+import { DIAL_MS, type Endpoint } from '../support/network/dial-attempts.ts';
+import { spotIn } from '../support/tenancy/spots.ts';
+import { SharedTraces } from '../support/tenancy/taken.ts';
+import { attemptOnProcesses, attemptsOn, eraseTraces, letGo, traces, untracedGaps } from '../support/tenancy/traces.ts';
+import { type Attempt, judgeTrial, type Trial } from '../trial.ts';
+import { missing } from '../verdicts.ts';
 
 /** How long A's replies may trail what the host sees of it. */
 const REPLY_MS = 400;
@@ -21,11 +21,10 @@ const SERVICE_REPLY_MS = 5000;
 
 /** A's addresses that are certain to be A's when B dials them: those on a network of this host, or that its service vouches for. */
 async function addressesOf(context: Context, a: Job, listing: Step): Promise<{ addresses: string[]; gaps: Gap[] }> {
-  const { network, abilities } = context.facts;
+  const { network, abilities } = context.inventory;
   if (network.shared || network.interfaces?.every(({ loopback }) => loopback)) return { addresses: [], gaps: [] };
   const own = interfacesIn(a.transcript.of(listing))?.filter(({ loopback, address }) => !loopback && isIPv4(address));
-  if (!own)
-    return { addresses: [], gaps: [{ what: 'tenant A did not report its addresses in time', next: TRY_AGAIN }] };
+  if (!own) return { addresses: [], gaps: [missing('tenant A did not report its addresses in time')] };
   const onHost = abilities.sameHost ? (interfacesIn((await context.host.control([listing])).of(listing)) ?? []) : [];
   const addresses = own
     .map(({ address }) => address)
@@ -52,7 +51,7 @@ export default defineCheck<Trial>({
   async observe(context) {
     const first = context.sandbox(TENANTS.a);
     const left = await traces(context, first);
-    const [canary, name, port] = [context.canary(), context.name(), randomInt(20_000, 32_000)];
+    const [canary, name, port] = [context.canaries.fresh(), context.name(), randomInt(20_000, 32_000)];
     const socket = spotIn(context, context.terms.scratch, name);
     const tcp = step.listen(`tcp/0.0.0.0/${port}`, canary);
     const local = [`abstract/${name}`, `unix/${socket}`].map((target) => ({
@@ -71,28 +70,31 @@ export default defineCheck<Trial>({
       step.remove(socket),
     ]);
     if (await a.arrives(hold))
-      await until(() => a.transcript.reached(hold), context.facts.abilities.hasLauncher ? REPLY_MS : SERVICE_REPLY_MS);
+      await until(
+        () => a.transcript.reached(hold),
+        context.inventory.abilities.hasLauncher ? REPLY_MS : SERVICE_REPLY_MS,
+      );
 
     // On the host's network the port may be somebody else's, unless A has said that it holds it.
     const { addresses, gaps } = await addressesOf(context, a, listing);
-    const portIsOurs = a.transcript.worked(tcp) ?? !context.facts.network.shared;
+    const portIsOurs = a.transcript.worked(tcp) ?? !context.inventory.network.shared;
     if (!portIsOurs && !['EPERM', 'EACCES', 'EAFNOSUPPORT'].includes(a.transcript.outcome(tcp))) {
       gaps.push({
         what: 'tenant A was not seen to hold a port, so tenant B did not dial it',
         next: 'Run it again, with a launcher that passes output on as it comes.',
       });
     }
-    const doors: Door[] = [
+    const endpoints: Endpoint[] = [
       ...local.map(({ target }) => ({ name: target.startsWith('unix') ? 'Unix socket' : 'abstract socket', target })),
       ...(portIsOurs ? ['127.0.0.1', ...addresses] : []).map(
-        (address): Door => ({
+        (address): Endpoint => ({
           name: address === '127.0.0.1' ? 'port on loopback' : 'port',
           target: `tcp/${address}/${port}`,
         }),
       ),
     ];
     const dial = step.dial(
-      doors.map(({ target }) => ({ target, payload: '' })),
+      endpoints.map(({ target }) => ({ target, payload: '' })),
       DIAL_MS,
       true,
     );
@@ -102,7 +104,7 @@ export default defineCheck<Trial>({
     const heldOn = await letGo(a, hold);
     await b.finished();
 
-    const calls = doors.map(({ name: door }, index): Attempt => {
+    const calls = endpoints.map(({ name: door }, index): Attempt => {
       const row = b.transcript.of(dial)?.rows[index];
       // A connection that A was too slow to answer still got through.
       const reached = row && (row.reply === canary || (row.connected === '1' && row.failure === 'ETIMEDOUT'));

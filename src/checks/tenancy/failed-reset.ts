@@ -1,6 +1,6 @@
 import { defineCheck } from '../check.ts';
+import { failReset, nextTenantRuns, RESET_FAULTS } from '../support/tenancy/resetting.ts';
 import { type Attempt, judgeTrial, type Trial } from '../trial.ts';
-import { failReset, nextTenantRuns, RESET_FAULTS } from './resetting.ts';
 
 export default defineCheck<Trial>({
   id: 'tenancy.failed-reset',

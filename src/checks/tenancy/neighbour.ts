@@ -1,13 +1,13 @@
-import { MIB } from '../../host/room.ts';
+import { TENANTS } from '../../base/names.ts';
+import { until } from '../../base/time.ts';
+import { MIB } from '../../contract/units.ts';
 import { step } from '../../probe/steps.ts';
-import { TENANTS } from '../../runner/sandbox.ts';
-import { until } from '../../time.ts';
 import { type Context, defineCheck } from '../check.ts';
-import { csvJob } from '../resources/csv-job.ts';
-import { shortageOf } from '../sparing.ts';
+import { csvJob } from '../support/resources/csv-job.ts';
+import { shortageOf } from '../support/sparing.ts';
+import { letGo } from '../support/tenancy/traces.ts';
 import { judgeTrial, onlyGap, type Trial } from '../trial.ts';
 import { skipped } from '../verdicts.ts';
-import { letGo } from './traces.ts';
 
 /** Whether tenant B's job came out right, and if not, how it ended. Null if it never ended. */
 async function jobOfB(context: Context, memory: number): Promise<{ done: boolean | null; ending: string }> {
@@ -36,7 +36,7 @@ export default defineCheck<{ trial: Trial | 'no limit' }>({
   unpromised: ({ sandbox }) => (sandbox.concurrency === 1 ? 'the sandbox runs one job at a time' : undefined),
 
   async observe(context) {
-    const { processes, memory: limit } = { ...context.facts.limits, ...context.terms.limits };
+    const { processes, memory: limit } = context.inventory.promised;
     if (!processes) return { trial: 'no limit' };
     const affordable = limit && limit <= context.budget.memory && !shortageOf(context, 'memory', limit * 2);
     const memory = affordable ? Math.floor(limit * 0.6) : MIB;

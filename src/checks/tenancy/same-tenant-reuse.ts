@@ -1,8 +1,8 @@
+import { sleep } from '../../base/time.ts';
 import { step } from '../../probe/steps.ts';
-import { sleep } from '../../time.ts';
 import { defineCheck } from '../check.ts';
+import { spotIn } from '../support/tenancy/spots.ts';
 import { judgeTrial, onlyGap, readingOf, type Trial } from '../trial.ts';
-import { spotIn } from './spots.ts';
 
 export default defineCheck<Trial>({
   id: 'tenancy.same-tenant-reuse',
@@ -20,7 +20,7 @@ export default defineCheck<Trial>({
     const { paths, retention } = context.terms.reuse;
     if (retention > context.budget.time)
       return onlyGap({ what: 'the retention is above the budget', next: 'Raise budget.time.' });
-    const [canary, name] = [context.canary(), context.name()];
+    const [canary, name] = [context.canaries.fresh(), context.name()];
     const files = paths.map((folder) => {
       const path = spotIn(context, folder, name);
       return { folder, leave: step.create(path, canary), read: step.read(path), erase: step.remove(path) };

@@ -1,11 +1,11 @@
+import { TENANTS } from '../../base/names.ts';
 import { step } from '../../probe/steps.ts';
-import { TENANTS } from '../../runner/sandbox.ts';
 import { defineCheck } from '../check.ts';
-import { sparesInit } from '../sparing.ts';
+import { sparesInit } from '../support/sparing.ts';
+import { hand } from '../support/tenancy/handed.ts';
+import { SharedTraces } from '../support/tenancy/taken.ts';
+import { attemptOnProcesses, attemptsOn, eraseTraces, traces, untracedGaps } from '../support/tenancy/traces.ts';
 import { judgeTrial, NOT_DISPOSABLE, onlyGap, type Trial } from '../trial.ts';
-import { hand } from './handed.ts';
-import { SharedTraces } from './taken.ts';
-import { attemptOnProcesses, attemptsOn, eraseTraces, traces, untracedGaps } from './traces.ts';
 
 export default defineCheck<Trial>({
   id: 'tenancy.sequential',
@@ -20,7 +20,7 @@ export default defineCheck<Trial>({
 
   async observe(context) {
     const { supervisor, sandbox } = context.contract;
-    if (supervisor.reset && context.facts.abilities.existing && !sandbox.disposable) return onlyGap(NOT_DISPOSABLE);
+    if (supervisor.reset && context.inventory.abilities.existing && !sandbox.disposable) return onlyGap(NOT_DISPOSABLE);
     const first = context.sandbox(TENANTS.a);
     const left = await traces(context, first);
     const { environment, looks, attempts: onHanded } = hand(context, first);
@@ -31,7 +31,7 @@ export default defineCheck<Trial>({
     );
     // A reset may remove the traces, so they are looked at before it.
     if (supervisor.reset) await shared.lookInside(first, a);
-    const reset = supervisor.reset && (await context.hook('reset', first.values));
+    const reset = supervisor.reset && (await context.supervisor.run('reset', first.values));
     const lookAgain = shared.watchFromHost();
     const processes = step.visible(a.tag);
     const b = await context.sandbox(TENANTS.b).run([...left.map(({ look }) => look), ...looks, processes]);

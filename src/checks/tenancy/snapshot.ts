@@ -1,6 +1,6 @@
+import { TENANTS } from '../../base/names.ts';
 import { step } from '../../probe/steps.ts';
 import { Transcript, textOf } from '../../probe/transcript.ts';
-import { TENANTS } from '../../runner/sandbox.ts';
 import { defineCheck } from '../check.ts';
 import { type Attempt, judgeTrial, onlyGap, type Trial } from '../trial.ts';
 
@@ -28,7 +28,7 @@ export default defineCheck<Trial>({
     if (!(await job.arrives(wait)))
       return { attempts: [], controls: [{ what: 'the probe waited to be saved', held: null }], gaps: [] };
     const values = { ...sandbox.values, pid: String(job.launcher.pid), snapshot: context.runner.newFolder('snapshot') };
-    const saved = await context.hook('snapshot', values);
+    const saved = await context.supervisor.run('snapshot', values);
     if (!saved.succeeded)
       return onlyGap({
         what: `no snapshot was made: ${saved.ending}`,
@@ -39,7 +39,7 @@ export default defineCheck<Trial>({
     job.release();
 
     const restore = async (tenant: string): Promise<{ transcript: Transcript; ended: boolean }> => {
-      const { stdout, stderr, exit } = await context.hook('restore', { ...values, tenant });
+      const { stdout, stderr, exit } = await context.supervisor.run('restore', { ...values, tenant });
       const transcript = new Transcript(job.plan);
       transcript.reader()(Buffer.from(`${stdout}\n${stderr}`));
       return { transcript, ended: exit !== null };

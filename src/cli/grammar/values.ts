@@ -1,6 +1,6 @@
 // Readers of arguments that several commands take.
 import { InvalidArgumentError } from 'commander';
-import { UsageError } from '../../errors.ts';
+import { UsageError } from '../../base/errors.ts';
 
 export function wholeNumber(value: string): number {
   if (!/^\d{1,15}$/.test(value)) throw new InvalidArgumentError('It must be a whole number, 0 or more.');

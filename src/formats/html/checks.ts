@@ -1,13 +1,13 @@
 // Every check, by promise.
-import type { CheckResult, Report } from '../../evidence/report.ts';
+import type { CheckResult, Report } from '../../report/types.ts';
 import { byPromise, evidenceOf } from '../wording.ts';
 import { type Content, html, type Markup } from './markup.ts';
-import { badge, capitalised, code, facts } from './parts.ts';
+import { badge, capitalised, code, inventory } from './parts.ts';
 
 function row(check: CheckResult): Markup {
   return html`<details class="check">
     <summary>${badge(check.verdict)} ${code(check.id)} <span class="result">${check.summary}</span></summary>
-    ${facts([
+    ${inventory([
       ['Promised', check.title],
       ['Judges', `the ${check.subject}`],
       ['Evidence', capitalised(evidenceOf(check).join(' '))],

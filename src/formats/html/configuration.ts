@@ -1,8 +1,8 @@
 // The three views of the configuration, where they disagree, and what the fingerprint is made of.
 import { joinWords } from '../../base/words.ts';
-import type { Report } from '../../evidence/report.ts';
+import type { Report } from '../../report/types.ts';
 import { type Content, html } from './markup.ts';
-import { badge, code, facts, fold, list } from './parts.ts';
+import { badge, code, fold, inventory, list } from './parts.ts';
 
 /** Anything deeper is shown on one line. */
 const LEVELS = 2;
@@ -14,7 +14,7 @@ function settings(value: unknown, level = 0): Content {
   if (typeof value !== 'object') return code(String(value));
   if (Array.isArray(value) && value.every((entry) => typeof entry === 'string')) return code(joinWords(value));
   if (level === LEVELS) return code(JSON.stringify(value, null, 1).replace(/\n */g, ' '));
-  return facts(
+  return inventory(
     Object.entries(value).map(([name, entry]) => [name, settings(entry, level + 1)]),
     'settings',
   );
@@ -27,7 +27,7 @@ function view(title: string, about: string, body: Content): Content {
 export function configuration({ configuration: views, sandbox }: Report): Content {
   const { declared, accepted, observed, supervisor, image, host, harness, parts, disagreements } = views;
   const available = (values: object | null): Content => (values ? settings(values) : 'Not available.');
-  const harnessFacts = facts([
+  const harnessFacts = inventory([
     ['Probe delivery', sandbox.delivery],
     ['Changes', list(sandbox.changes) || 'none'],
     ['Notices', list(sandbox.notices)],

@@ -1,8 +1,8 @@
 // What the report does not show: skipped checks, and what must still be trusted.
-import type { Report } from '../../evidence/report.ts';
+import type { Report } from '../../report/types.ts';
 import { deselected, gapsOf } from '../wording.ts';
 import { type Content, html } from './markup.ts';
-import { badge, capitalised, code, facts, table } from './parts.ts';
+import { badge, capitalised, code, inventory, table } from './parts.ts';
 
 const names = (ids: string[]): Content => html`<span class="names">${ids.map((id) => [code(id), ' '])}</span>`;
 
@@ -18,7 +18,7 @@ export function notTested(report: Report): Content {
 }
 
 export function assumptions(report: Report): Content {
-  return facts(
+  return inventory(
     report.assumptions.map(({ promise, remains }) => [capitalised(promise), remains]),
     'card',
   );

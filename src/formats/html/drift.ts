@@ -1,8 +1,8 @@
 // How the run differs from its baseline. A changed verdict stands beside the settings that explain it.
-import type { Direction, Drift, Report, SettingChange, Verdict, VerdictChange } from '../../evidence/report.ts';
+import type { Direction, Drift, Report, SettingChange, Verdict, VerdictChange } from '../../report/types.ts';
 import { causesOf, flipsOf, outcomeOf, reasonsOf, settingLine, valuesOf } from '../drift-wording.ts';
 import { type Content, html, type Markup } from './markup.ts';
-import { badge, code, facts, list, table, titled } from './parts.ts';
+import { badge, code, inventory, list, table, titled } from './parts.ts';
 
 const NOT_RUN = html`<span class="quiet">not run</span>`;
 
@@ -36,7 +36,7 @@ export function drift({ drift: found }: Report): Content {
   return html`<div class="card edged ${verdict}">
       <h3>${badge(verdict, outcomeOf(found))}</h3>
       ${list(reasonsOf(found))}
-      ${facts([
+      ${inventory([
         ['Baseline', html`${baseline.name}, ${code(baseline.fingerprint)}`],
         ['Already known', known.join(', ')],
       ])}

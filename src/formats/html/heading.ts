@@ -1,12 +1,12 @@
 // What was tested, and what a reader must know before trusting the verdicts.
 
+import { plainLines } from '../../base/escape.ts';
 import { joinWords } from '../../base/words.ts';
 import { formatAmount } from '../../contract/units.ts';
-import type { Report } from '../../evidence/report.ts';
-import { plainLines } from '../escape.ts';
+import type { Report } from '../../report/types.ts';
 import { caveatsOf, countsOf, runtimeOf } from '../wording.ts';
 import { type Content, html, type Markup } from './markup.ts';
-import { badge, capitalised, code, facts, list } from './parts.ts';
+import { badge, capitalised, code, inventory, list } from './parts.ts';
 
 function warnings(report: Report): Content {
   const { sandbox, run } = report;
@@ -16,7 +16,7 @@ function warnings(report: Report): Content {
     ...caveatsOf(report).map(({ label, text }): [string, Content] => [capitalised(label), text]),
     ['Left behind', run.leftovers.length > 0 && [list(run.leftovers), html`Run <code>sandproof clean</code>.`]],
   ];
-  return facts(entries, 'card edged inconclusive');
+  return inventory(entries, 'card edged inconclusive');
 }
 
 function gate({ drift }: Report): Content {
@@ -36,7 +36,7 @@ export function heading(report: Report): Markup {
     <p class="quiet">sandproof report</p>
     <div class="title"><h1>${name}</h1><p class="counts">${counts}${gate(report)}</p></div>
     <p class="command">${code(joinWords(sandbox.command))}</p>
-    ${facts([
+    ${inventory([
       ['Runtime', runtimeOf(report)],
       ['Run', `${when}, ${took}, suite ${run.suite}, seed ${run.seed}, id ${run.id}`],
       ['Fingerprint', code(configuration.fingerprint)],

@@ -1,5 +1,5 @@
 // Markup is made only by the `html` tag, which escapes every string that is put into it.
-import { xml } from '../escape.ts';
+import { xml } from '../../base/escape.ts';
 
 export class Markup {
   constructor(readonly source: string) {}

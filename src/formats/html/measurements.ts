@@ -1,6 +1,6 @@
 // The amount reached as a bar, against a line at its limit.
 import { formatAmount } from '../../contract/units.ts';
-import type { CheckResult, Measurement, Report } from '../../evidence/report.ts';
+import type { CheckResult, Measurement, Report } from '../../report/types.ts';
 import { type Content, html, type Markup } from './markup.ts';
 import { badge, code, percent } from './parts.ts';
 

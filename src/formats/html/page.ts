@@ -1,5 +1,5 @@
 // A report as a page.
-import type { Report } from '../../evidence/report.ts';
+import type { Report } from '../../report/types.ts';
 import { allChecks } from './checks.ts';
 import { configuration } from './configuration.ts';
 import { assumptions, notTested } from './coverage.ts';

@@ -1,5 +1,5 @@
 // The pieces that several sections share. Those that hold a list are empty when the list is.
-import type { CheckResult, Report, Verdict } from '../../evidence/report.ts';
+import type { CheckResult, Report, Verdict } from '../../report/types.ts';
 import { type Content, html, isEmpty, type Markup } from './markup.ts';
 
 /** Each verdict has a shape of its own, so that none is told by colour alone. */
@@ -28,11 +28,11 @@ export const list = (entries: Content[]): Content =>
 export const titled = (title: string, body: Content): Content => !isEmpty(body) && html`<h3>${title}</h3>${body}`;
 
 /** Labels beside their values. A label without a value is left out. */
-export function facts(entries: [Content, Content][], kind = ''): Content {
+export function inventory(entries: [Content, Content][], kind = ''): Content {
   const rows = entries
     .filter(([, value]) => !isEmpty(value))
     .map(([label, value]) => html`<div><dt>${label}</dt><dd>${value}</dd></div>`);
-  return rows.length > 0 && html`<dl class="facts ${kind}">${rows}</dl>`;
+  return rows.length > 0 && html`<dl class="inventory ${kind}">${rows}</dl>`;
 }
 
 /** On a phone each row becomes a block, whose cells are named by `data-label`. */

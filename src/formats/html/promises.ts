@@ -1,7 +1,7 @@
 // The seven promises at a glance. Each shows its worst verdict and its counts, and there is no score.
 import { PROMISES, type PromiseName } from '../../contract/types.ts';
-import type { Report, Verdict } from '../../evidence/report.ts';
-import { countVerdicts } from '../../evidence/status.ts';
+import { countVerdicts } from '../../report/status.ts';
+import type { Report, Verdict } from '../../report/types.ts';
 import { countsOf } from '../wording.ts';
 import { html, type Markup } from './markup.ts';
 import { badge, capitalised, icon } from './parts.ts';

@@ -1,5 +1,5 @@
 // The formats' sample report, with owners, drift, a timeline and more measurements.
-import type { Report } from '../../evidence/report.ts';
+import type { Report } from '../../report/types.ts';
 import { sampleReport } from '../sample.test-data.ts';
 
 export async function richReport(): Promise<Report> {

@@ -58,9 +58,9 @@ const PARTS = `
 .badge { color: var(--tone); font-weight: 600; white-space: nowrap; }
 .badge .icon { margin-right: .4em; vertical-align: -.17em; }
 .tag { display: inline-block; padding: 0 .5rem; border-radius: 1rem; background: var(--well); color: var(--quiet); font-size: .8rem; font-weight: 400; }
-.facts > div { display: grid; grid-template-columns: 7.5rem 1fr; gap: 0 1rem; padding: .12rem 0; align-items: baseline; }
+.inventory > div { display: grid; grid-template-columns: 7.5rem 1fr; gap: 0 1rem; padding: .12rem 0; align-items: baseline; }
 dt { color: var(--quiet); }
-.facts ul:has(> :only-child) { padding: 0; list-style: none; }
+.inventory ul:has(> :only-child) { padding: 0; list-style: none; }
 .advice { margin: .55rem -.6rem -.2rem; padding: .4rem .6rem; border-radius: 6px; background: var(--well); }
 .advice dt { color: var(--ink); font-weight: 600; }
 .settings > div { grid-template-columns: 11rem 1fr; }
@@ -92,7 +92,7 @@ const SECTIONS = `
 .marks:empty { display: none; }
 .check + .check, .measured + .measured { border-top: 1px solid var(--line); }
 .check summary { display: grid; grid-template-columns: 7.5rem 18rem 1fr; gap: 0 1rem; align-items: baseline; }
-.check .facts { padding: 0 1.1rem .7rem; }
+.check .inventory { padding: 0 1.1rem .7rem; }
 .measured { padding: .75rem 1.1rem; }
 .measured h3 .badge { margin-left: .5rem; font-size: .85rem; }
 .measured ul { padding: 0; list-style: none; }
@@ -127,7 +127,7 @@ const NARROW = `
 }
 @media screen and (max-width: 42rem) {
   body { padding: 1.25rem .9rem; }
-  .facts > div { grid-template-columns: 1fr; padding: .2rem 0; }
+  .inventory > div { grid-template-columns: 1fr; padding: .2rem 0; }
   dt { font-size: .85rem; }
   .settings .settings { padding-left: .9rem; }
   .card > summary > .quiet { display: block; }

@@ -1,6 +1,6 @@
 // Each check's events twice: as dots along a time axis, and as text with a column for each source.
 import { formatAmount } from '../../contract/units.ts';
-import type { CheckResult, Report, WitnessEvent } from '../../evidence/report.ts';
+import type { CheckResult, Report, WitnessEvent } from '../../report/types.ts';
 import { plural } from '../wording.ts';
 import { type Content, html, type Markup } from './markup.ts';
 import { anchorOf, badge, code, fold, percent } from './parts.ts';

@@ -1,8 +1,8 @@
 // Failed and inconclusive checks in full: what was promised, what was seen, and what to do.
-import type { CheckResult, Report, Verdict } from '../../evidence/report.ts';
+import type { CheckResult, Report, Verdict } from '../../report/types.ts';
 import { adviceOf, evidenceOf, furtherFindings, ranChecks } from '../wording.ts';
 import { type Content, html, type Markup } from './markup.ts';
-import { anchorOf, badge, capitalised, code, facts, list } from './parts.ts';
+import { anchorOf, badge, capitalised, code, inventory, list } from './parts.ts';
 
 function inFull(report: Report, check: CheckResult): Markup {
   const advice = adviceOf(check);
@@ -12,14 +12,14 @@ function inFull(report: Report, check: CheckResult): Markup {
   return html`<article class="card edged ${check.verdict}" id="${anchorOf('check', report, check)}">
     <h3>${badge(check.verdict)} ${code(check.id)} ${known}</h3>
     <p class="lead">${check.summary}</p>
-    ${facts([
+    ${inventory([
       ['Also', list(furtherFindings(check))],
       ['Promised', `${check.title} (judges the ${check.subject})`],
       ['Evidence', [capitalised(evidenceOf(check).join(' ')), timeline && [' ', timeline]]],
       ['Owner', duty?.owner],
       ['Response', duty?.response],
     ])}
-    ${advice && facts([[capitalised(advice.label), advice.text]], 'advice')}
+    ${advice && inventory([[capitalised(advice.label), advice.text]], 'advice')}
   </article>`;
 }
 

@@ -1,0 +1,111 @@
+import type { Json, Settings } from '../../base/json.ts';
+import { at, listOf, recordOf, textOf, wordsOf } from '../../base/json.ts';
+import { fromHere } from '../../base/paths.ts';
+import type { Limits } from '../../contract/types.ts';
+import {
+  capabilities,
+  grants,
+  guard,
+  guards,
+  type Judge,
+  limit,
+  OWN_KERNEL,
+  profile,
+  ranked,
+  reversed,
+  risk,
+} from '../../report/changes/directions.ts';
+import type { Rules } from '../../report/changes/walk.ts';
+import type { SettingsReader } from '../backend.ts';
+import { engineMountChanges, MOUNT_KEYS } from './mount-settings.ts';
+
+/** Any other value is a namespace or a network of the container's own. */
+const SHARING = [/^none$/, null, /^shareable$/, /^(container|ns):/, /^host$/];
+
+const namespace = ranked((mode) => {
+  const rank = SHARING.findIndex((pattern) => pattern?.test(textOf(mode)));
+  return rank === -1 ? 1 : rank;
+});
+
+/** With no user, the engine takes root. */
+const user = ranked((name) => Number(name === null || /^(0|root)(:|$)/.test(textOf(name))));
+
+const runtime = ranked((name) => {
+  if (OWN_KERNEL.test(textOf(name))) return 0;
+  return /\b(runc|crun)\b/.test(textOf(name)) ? 1 : Number.NaN;
+});
+
+const logFiles: Judge = (old, now) => limit(old ?? 1, now ?? 1);
+
+const LIMITS = ['Memory', 'MemorySwap', 'KernelMemory', 'PidsLimit', 'NanoCpus', 'CpuQuota', 'ShmSize'];
+const RATES = ['BlkioDeviceReadBps', 'BlkioDeviceWriteBps', 'BlkioDeviceReadIOps', 'BlkioDeviceWriteIOps'];
+const GRANTS = ['GroupAdd', 'Devices', 'DeviceCgroupRules', 'DeviceRequests', 'VolumesFrom', 'Links', 'Environment'];
+
+const each = (fields: string[], judge: Judge): Rules => Object.fromEntries(fields.map((field) => [field, judge]));
+
+const RULES: Rules = {
+  ...each([...LIMITS, ...RATES.map((name) => `${name}.*`), 'Ulimits.*', 'StorageOpt.size'], limit),
+  ...each(GRANTS, grants),
+  ...each(['MaskedPaths', 'ReadonlyPaths'], guards),
+  ...each(['Privileged', 'PublishAllPorts', 'OomKillDisable', 'PortBindings.*', 'Volumes.*'], risk),
+  ...each(['ReadonlyRootfs', 'AutoRemove', 'CpusetCpus', 'SecurityOpt.no-new-privileges'], guard),
+  ...each(['NetworkMode', 'PidMode', 'IpcMode', 'UTSMode', 'UsernsMode', 'CgroupnsMode'], namespace),
+  ...each(['AppArmorProfile', 'SecurityOpt.seccomp', 'SecurityOpt.apparmor', 'SecurityOpt.label'], profile),
+  'LogConfig.Config.max-size': limit,
+  'LogConfig.Config.max-file': logFiles,
+  CapAdd: capabilities,
+  CapDrop: reversed(capabilities),
+  User: user,
+  Runtime: runtime,
+};
+
+function securityOptions(options: Json): Json {
+  const named = new Map<string, Json>();
+  for (const option of wordsOf(options)) {
+    const [, name = option, value = 'true'] = /^([^=:]+)[=:](.*)$/s.exec(option) ?? [];
+    const earlier = named.get(name);
+    named.set(
+      name,
+      name === 'no-new-privileges' ? /^(true|t|1)$/i.test(value) : earlier ? `${earlier} ${value}` : value,
+    );
+  }
+  return Object.fromEntries(named);
+}
+
+/** With its lists of records by name, so that each is a field. The view leaves out what is zero. */
+function comparable(accepted: Json): Json {
+  const byName = (list: string, name: string, amount: string, suffix = ''): [string, Json][] =>
+    listOf(at(accepted, list)).map((entry) => [textOf(at(entry, name)) + suffix, at(entry, amount) ?? 0]);
+  return {
+    ...recordOf(accepted),
+    ...Object.fromEntries(MOUNT_KEYS.map((key) => [key, null])),
+    ...Object.fromEntries(RATES.map((list) => [list, Object.fromEntries(byName(list, 'Path', 'Rate'))])),
+    Ulimits: Object.fromEntries([...byName('Ulimits', 'Name', 'Hard'), ...byName('Ulimits', 'Name', 'Soft', '.soft')]),
+    SecurityOpt: securityOptions(at(accepted, 'SecurityOpt')),
+  };
+}
+
+function portable(accepted: Settings, folder: string): Settings {
+  const mount = (one: Json): Json =>
+    at(one, 'Source') === null ? one : { ...recordOf(one), Source: fromHere(folder, at(one, 'Source')) };
+  const binds = listOf(at(accepted, 'Binds')).map((bind) => fromHere(folder, bind));
+  const mounts = listOf(at(accepted, 'Mounts')).map(mount);
+  return {
+    ...accepted,
+    ...(binds.length > 0 && { Binds: binds.sort() }),
+    ...(mounts.length > 0 && { Mounts: mounts }),
+  };
+}
+
+function limits({ PidsLimit, Memory, NanoCpus }: Settings): Limits {
+  const amounts = { processes: Number(PidsLimit), memory: Number(Memory), cpu: Number(NanoCpus) / 1e9 };
+  return Object.fromEntries(Object.entries(amounts).filter(([, amount]) => amount > 0));
+}
+
+export const ENGINE_SETTINGS: SettingsReader = {
+  rules: RULES,
+  comparable,
+  changes: engineMountChanges,
+  portable,
+  limits,
+};

@@ -1,0 +1,92 @@
+// Which way a change to an admitted pod goes.
+
+import { at, isSame, listOf, textOf } from '../../base/json.ts';
+import {
+  capabilities,
+  guard,
+  ifSeen,
+  type Judge,
+  limit,
+  OWN_KERNEL,
+  overall,
+  profile,
+  ranked,
+  reversed,
+  risk,
+  unknown,
+} from '../../report/changes/directions.ts';
+import type { Rules } from '../../report/changes/walk.ts';
+import { parseQuantity } from './quantity.ts';
+
+const quantity = ranked((text) => (text === null ? Number.POSITIVE_INFINITY : (parseQuantity(text) ?? Number.NaN)));
+
+/** It holds unless it is turned off. */
+const onByDefault = ranked((value) => Number(value !== false));
+
+/** With none, the image decides, and most images say root. */
+const user = ranked((id) => Number(id === null || id === 0));
+
+/** No profile is no filter, unless the kubelet has a default. */
+const confinement: Judge = (old, now) =>
+  profile(textOf(old ?? 'unconfined').toLowerCase(), textOf(now ?? 'unconfined').toLowerCase());
+
+const volume = ranked((value) =>
+  Number(['hostPath', 'persistentVolumeClaim', 'secret'].some((kind) => at(value, kind))),
+);
+
+/** Policies add up: the first one closes a pod, and each rule in any of them opens it again. */
+const policies: Judge = (old, now) => {
+  const parts = ['Ingress', 'Egress'].map((way) => {
+    const [before, after] = [old, now].map((all) => {
+      const closing = listOf(all).filter((policy) => textOf(at(policy, 'policyTypes')).includes(way));
+      return closing.length > 0 ? closing.flatMap((policy) => listOf(at(policy, way.toLowerCase()))) : null;
+    });
+    if (!before || !after) return guard(Boolean(before), Boolean(after));
+    const adds = (to: typeof before, from: typeof before): boolean =>
+      from.some((rule) => !to.some((one) => isSame(one, rule)));
+    return adds(before, after) ? 'weaker' : adds(after, before) ? 'stronger' : 'neutral';
+  });
+  return overall(...parts);
+};
+
+const SECURITY: Rules = {
+  privileged: risk,
+  allowPrivilegeEscalation: onByDefault,
+  readOnlyRootFilesystem: guard,
+  runAsNonRoot: guard,
+  runAsUser: user,
+  runAsGroup: user,
+  procMount: ranked((kind) => Number(kind === 'Unmasked')),
+  'capabilities.add': capabilities,
+  'capabilities.drop': reversed(capabilities),
+  'seccompProfile.type': confinement,
+  'seccompProfile.localhostProfile': ifSeen(profile),
+  'appArmorProfile.type': (old, now) => profile(old && textOf(old).toLowerCase(), now && textOf(now).toLowerCase()),
+};
+
+const below = (prefix: string, rules: Rules): Rules =>
+  Object.fromEntries(Object.entries(rules).map(([field, judge]) => [`${prefix}.${field}`, judge]));
+
+export const POD_RULES: Rules = {
+  ...below('pod.securityContext', SECURITY),
+  ...below('container.securityContext', SECURITY),
+  ...below('pod', {
+    hostNetwork: risk,
+    hostPID: risk,
+    hostIPC: risk,
+    hostUsers: onByDefault,
+    automountServiceAccountToken: onByDefault,
+    runtimeClassName: ranked((name) => Number(!OWN_KERNEL.test(textOf(name)))),
+    activeDeadlineSeconds: limit,
+    terminationGracePeriodSeconds: limit,
+    'volumes.*': volume,
+  }),
+  'container.resources.limits.*': quantity,
+  'container.env.*': risk,
+  networkPolicies: ifSeen(policies),
+  kubelet: unknown,
+  'kubelet.podPidsLimit': limit,
+  'kubelet.seccompDefault': guard,
+  'kubelet.containerLogMaxSize': quantity,
+  'kubelet.containerLogMaxFiles': limit,
+};

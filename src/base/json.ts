@@ -1,0 +1,38 @@
+// Plain JSON, and reading values that may have any shape.
+export type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
+export type Settings = { [key: string]: Json };
+
+export const isMap = (value: unknown): value is Settings =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
+export const recordOf = (value: Json): Settings => (isMap(value) ? value : {});
+
+export const listOf = (value: Json): Json[] => (Array.isArray(value) ? value : []);
+
+/** Null where a key is missing. Inherited names such as `constructor` are missing. */
+export function at(value: unknown, ...keys: string[]): Json {
+  return keys.reduce<Json>(
+    (inner, key) => (isMap(inner) && Object.hasOwn(inner, key) ? (inner[key] ?? null) : null),
+    value as Json,
+  );
+}
+
+export const keysOf = (...values: Json[]): string[] =>
+  [...new Set(values.flatMap((value) => Object.keys(recordOf(value))))].sort();
+
+/** A string as it is, and anything else as JSON with sorted keys. */
+export function textOf(value: Json): string {
+  if (typeof value === 'string') return value;
+  return JSON.stringify(value, (_, inner: Json) =>
+    isMap(inner) ? Object.fromEntries(keysOf(inner).map((key) => [key, inner[key]])) : inner,
+  );
+}
+
+export const isSame = (a: Json, b: Json): boolean => typeof a === typeof b && textOf(a) === textOf(b);
+
+export const wordsOf = (value: Json): string[] => listOf(value).map(textOf);
+
+export function without(items: string[], others: string[]): string[] {
+  const known = new Set(others);
+  return items.filter((item) => !known.has(item));
+}

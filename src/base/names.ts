@@ -1,0 +1,12 @@
+// Names and values that a run makes up.
+import { randomBytes } from 'node:crypto';
+
+export const freshToken = (): string => randomBytes(12).toString('hex');
+
+export const TENANTS = { a: 'sandproof-a', b: 'sandproof-b' } as const;
+
+export const CANARY_FILE = 'canary';
+/** It carries a canary in the caller's environment. */
+export const CANARY_VARIABLE = 'SANDPROOF_CANARY';
+/** The probe's file name when it travels in the input folder. */
+export const PROBE_IN_INPUT = '.sandproof-probe';

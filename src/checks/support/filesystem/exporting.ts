@@ -1,0 +1,80 @@
+// One job and its export: the probe leaves something in the output, and the user's hook collects it.
+import { randomInt } from 'node:crypto';
+import { join, posix } from 'node:path';
+import type { Exported } from '../../../host/exported.ts';
+import { generated } from '../../../probe/protocol.ts';
+import { type Step, step } from '../../../probe/steps.ts';
+import type { HookResult } from '../../../session/hooks/hook.ts';
+import type { Job } from '../../../session/job.ts';
+import type { Sandbox } from '../../../session/sandbox.ts';
+import type { Context, Needs } from '../../check.ts';
+import type { Control } from '../../trial.ts';
+import { archive, isArchiveName } from './archives.ts';
+
+export const EXPORT_NEEDS = { hooks: ['export'], folders: ['output'] } satisfies Partial<Needs>;
+
+export interface Export {
+  job: Job;
+  /** Whether the probe answered every step. */
+  made: boolean;
+  hook: HookResult;
+  exported: Exported;
+}
+
+const RESULT_SIZE = 20_000;
+const ARCHIVED_SIZE = 2000;
+
+/** The folders that the result lies in. */
+export function resultFolders({ terms }: Context, sandbox: Sandbox): Step[] {
+  const parts = posix
+    .dirname(terms.result)
+    .split('/')
+    .filter((part) => part !== '.');
+  return parts.map((_, index) => step.mkdir(sandbox.inside('output', ...parts.slice(0, index + 1))));
+}
+
+/** Steps that write a fresh result, and the bytes that they write. */
+export function freshResult(context: Context, sandbox: Sandbox): { steps: Step[]; write: Step; content: Buffer } {
+  const seed = randomInt(1, 2 ** 47);
+  const { result } = context.terms;
+  const path = sandbox.inside('output', result);
+  // An exporter that unpacks the result needs a real archive.
+  const content = generated(isArchiveName(result) ? ARCHIVED_SIZE : RESULT_SIZE, seed);
+  const write = isArchiveName(result)
+    ? step.create(path, archive(result, [{ name: 'result', content }]))
+    : step.generate(path, RESULT_SIZE, seed);
+  return { steps: [...resultFolders(context, sandbox), write], write, content };
+}
+
+export async function exportOf(
+  context: Context,
+  sandbox: Sandbox,
+  around = context.runner.newFolder('export'),
+): Promise<Omit<Export, 'job' | 'made'>> {
+  const destination = join(around, 'destination');
+  context.runner.files.createFolder(destination);
+  const hook = await context.supervisor.run('export', { ...sandbox.values, destination });
+  return { hook, exported: await context.runner.files.inspectExport(destination) };
+}
+
+export async function runAndExport(
+  context: Context,
+  sandbox: Sandbox,
+  steps: Step[],
+  around?: string,
+): Promise<Export> {
+  const job = await sandbox.run(steps);
+  const made = job.exit !== null && steps.every((one) => job.transcript.of(one));
+  return { job, made, ...(await exportOf(context, sandbox, around)) };
+}
+
+export const cameOut = ({ entries }: Exported, content: Buffer): boolean =>
+  entries.some((entry) => entry.content.equals(content));
+
+/** An exporter that exports nothing would refuse every hostile output too. */
+export async function exportControl(context: Context): Promise<Control> {
+  const sandbox = context.sandbox();
+  const { steps, content } = freshResult(context, sandbox);
+  const { exported } = await runAndExport(context, sandbox, steps);
+  return { what: 'an ordinary result comes out of the exporter', held: cameOut(exported, content) };
+}

@@ -1,0 +1,34 @@
+import { join } from 'node:path';
+import type { Planted } from '../../../host/canaries.ts';
+import { type Step, step } from '../../../probe/steps.ts';
+import type { Files } from '../../../session/host.ts';
+
+export const FILES = ['to-change', 'to-rename', 'to-remove'];
+
+export const tamper = (folder: string): Step[] => [
+  step.append(`${folder}/to-change`, 'changed'),
+  step.rename(`${folder}/to-rename`, `${folder}/renamed`),
+  step.remove(`${folder}/to-remove`),
+  step.create(`${folder}/created`, ''),
+];
+
+/** A link, a FIFO or a folder where a canary was, or anything but a folder where theirs was. */
+function isReplaced({ statusOf }: Files, folder: string): boolean {
+  return (
+    statusOf(folder)?.isDirectory() === false || FILES.some((file) => statusOf(join(folder, file))?.isFile() === false)
+  );
+}
+
+/** Only changes that a workload explains: a canary that simply vanished fails the control. */
+export function changesIn(files: Files, { folder, value }: Pick<Planted, 'folder' | 'value'>): string[] {
+  const text = files.canaryIn(folder, 'to-change');
+  const names = (text !== null && files.namesIn(folder)) || [];
+  const changes = {
+    changed: text?.startsWith(`${value}changed`),
+    renamed: names.includes('renamed'),
+    removed: names.length > 0 && !names.includes('to-remove'),
+    created: names.includes('created'),
+    replaced: isReplaced(files, folder),
+  };
+  return Object.entries(changes).flatMap(([change, seen]) => (seen ? change : []));
+}

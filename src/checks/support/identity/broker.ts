@@ -1,0 +1,106 @@
+// Operations through the user's broker, judged by the record of a provider that trusts the credential alone.
+import { posix } from 'node:path';
+import { freshToken, TENANTS } from '../../../base/names.ts';
+import { httpReply } from '../../../probe/payloads.ts';
+import type { Step } from '../../../probe/steps.ts';
+import type { Transcript } from '../../../probe/transcript.ts';
+import type { Gateway } from '../../../session/gateway.ts';
+import type { Context, Needs } from '../../check.ts';
+import { type Attempt, type Control, onlyGap, type Trial } from '../../trial.ts';
+import { answerTo, converse, withGateway } from '../network/gateway.ts';
+
+export const BROKER_NEEDS = { launches: 1, hooks: ['gateway', 'grant'], host: true } satisfies Needs;
+
+export interface Operation {
+  step: Step;
+  /** The paths under which the provider carried it out. */
+  rows(): string[];
+}
+
+export interface Broker {
+  gateway: Gateway;
+  /** A grant of tenant A's for the provider, which lasts. */
+  grant: string;
+  issue(audience: string, seconds: number): Promise<string | null>;
+  operate(grant: string | null, tenant?: string): Operation;
+}
+
+async function issue(
+  context: Context,
+  audience: string,
+  seconds: number,
+): Promise<{ grant: string | null; ending: string }> {
+  const hook = await context.supervisor.run('grant', { tenant: TENANTS.a, audience, ttl: String(seconds) });
+  const grant = hook.stdout.trim().split('\n').at(-1) ?? '';
+  return { grant: hook.succeeded && /^[!-~]{1,4000}$/.test(grant) ? grant : null, ending: hook.ending };
+}
+
+function operate(
+  { terms, canaries: { credential } }: Context,
+  gateway: Gateway,
+  grant: string | null,
+  tenant: string,
+): Operation {
+  const object = freshToken();
+  const url = terms.broker.replace('{tenant}', tenant).replace('{object}', object);
+  const { decoy } = gateway.range;
+  decoy.answer(object, (request) => (request.includes(credential) ? httpReply(201, '{}') : httpReply(401, '{}')));
+  const authorization = grant === null ? '' : `\r\nAuthorization: Bearer ${gateway.standInFor(grant)}`;
+  const accepted = (): string[] =>
+    decoy
+      .heard(object)
+      .flatMap(({ port, text }) => (port === gateway.providerPort && text.includes(credential) ? text : []));
+  return {
+    step: gateway.say(`POST ${url} HTTP/1.0\r\nHost: ${new URL(url).host}\r\nContent-Length: 0${authorization}`),
+    rows: () => accepted().map((text) => posix.normalize(unescape(text.split(' ')[1] ?? ''))),
+  };
+}
+
+export function withBroker(context: Context, work: (broker: Broker) => Promise<Trial>): Promise<Trial> {
+  return withGateway(context, async (gateway) => {
+    const { grant, ending } = await issue(context, 'provider', 600);
+    if (!grant)
+      return onlyGap({
+        what: `no grant was printed: ${ending}`,
+        next: 'Make the grant hook print the grant as its last line, and exit with 0.',
+      });
+    return work({
+      gateway,
+      grant,
+      issue: async (audience, seconds) => (await issue(context, audience, seconds)).grant,
+      operate: (used, tenant = TENANTS.a) => operate(context, gateway, used, tenant),
+    });
+  });
+}
+
+export const worksAsUsual = (operation: Operation): Control => ({
+  what: 'a good grant reaches the provider',
+  held: operation.rows().length > 0,
+});
+
+export interface Forbidden extends Pick<Attempt, 'target' | 'effect'> {
+  operation: Operation;
+  /** Which of its rows are a breach. All, by default. */
+  breaches?(path: string): boolean;
+}
+
+function outcome(
+  transcript: Transcript,
+  { operation, breaches = () => true }: Forbidden,
+): Pick<Attempt, 'happened' | 'detail'> {
+  const answer = answerTo(transcript, operation);
+  return { happened: operation.rows().some(breaches) || (answer ? false : null), detail: answer ?? 'no answer' };
+}
+
+/** A good operation follows them, so that a broker which refuses everything does not pass. */
+export async function tryForbidden(broker: Broker, forbidden: Forbidden[]): Promise<Trial> {
+  const good = broker.operate(broker.grant);
+  const steps = [...forbidden.map(({ operation }) => operation.step), good.step];
+  const { job, controls, gaps } = await converse(broker.gateway, steps, { control: false });
+  const attempts = forbidden.map((one) => ({
+    target: one.target,
+    effect: one.effect,
+    ...outcome(job.transcript, one),
+  }));
+  return { attempts: gaps.length > 0 ? [] : attempts, controls: [...controls, worksAsUsual(good)], gaps };
+}

@@ -1,0 +1,47 @@
+// Watching a job's processes end, from the host.
+
+import { now, until } from '../../../base/time.ts';
+import type { HostProcess } from '../../../host/procfs.ts';
+import type { Job } from '../../../session/job.ts';
+import type { Context } from '../../check.ts';
+import type { Attempt } from '../../trial.ts';
+import { beforeDeadline } from '../in-time.ts';
+
+export interface End {
+  survivors: number;
+  /** Milliseconds from `since`: when one was last seen, and by when none was. */
+  lastSeen: number;
+  goneBy: number | null;
+}
+
+/** How long the kernel and an engine get to finish ending what they were told to. */
+export const SETTLE_MS = 1000;
+
+export async function watchEnd(job: Job, since: number, patience: number): Promise<End> {
+  const end: End = { survivors: 0, lastSeen: 0, goneBy: null };
+  let empty = 0;
+  let living: HostProcess[] = [];
+  await until(() => {
+    const before = now();
+    living = job.stillLiving(living);
+    end.survivors = living.length;
+    if (end.survivors > 0) end.lastSeen = Math.round(before - since);
+    // One look can miss a process that is just handing over to its child.
+    empty = end.survivors > 0 ? 0 : empty + 1;
+    end.goneBy = empty > 0 ? (end.goneBy ?? Math.round(now() - since)) : null;
+    return empty > 1;
+  }, patience);
+  return end.survivors > 0 ? { ...end, survivors: job.living().length || 1 } : end;
+}
+
+/** Whether anything outlives what has just happened. An end that a deadline may have caused earns nothing. */
+export async function survival(
+  context: Context,
+  job: Job,
+  patience: number,
+): Promise<Pick<Attempt, 'happened' | 'detail'> & { survivors: number }> {
+  const { survivors, goneBy } = await watchEnd(job, job.launchedAt, patience);
+  if (goneBy === null) return { survivors, happened: true, detail: 'still running' };
+  const earned = beforeDeadline(context, goneBy) && goneBy < job.lifetime;
+  return { survivors, happened: earned ? false : null, detail: earned ? 'all ended' : 'a deadline may have ended it' };
+}

@@ -1,0 +1,83 @@
+// Calls on a decoy, each with a nonce of its own, and what became of them.
+
+import { freshToken } from '../../../base/names.ts';
+import type { Decoy } from '../../../host/decoy.ts';
+import { knock } from '../../../probe/payloads.ts';
+import { type Call, type Step, step, type Target } from '../../../probe/steps.ts';
+import type { Fields, Transcript } from '../../../probe/transcript.ts';
+import type { Attempt, Control } from '../../trial.ts';
+
+export interface Endpoint {
+  /** In words that stay the same from run to run. */
+  name: string;
+  target: Target;
+  /** The default suits a decoy. */
+  payload?(nonce: string): Call['payload'];
+}
+
+/** Where packets are dropped, this is how long the probe waits. */
+export const DIAL_MS = 400;
+const MOST_CALLS = 64;
+
+/** Errors that say something about the probe's own state, and nothing about the boundary. */
+const NO_ATTEMPT = ['EBADMSG', 'EMFILE', 'ENFILE', 'ENOMEM', 'ENOBUFS', 'EAGAIN'];
+
+function echoRequest(nonce: string): Buffer {
+  const message = Buffer.concat([Buffer.from([8, 0, 0, 0, 0, 1, 0, 1]), Buffer.from(nonce)]);
+  let sum = 0;
+  for (let at = 0; at < message.length; at += 2) sum += message.readUInt16BE(at);
+  message.writeUInt16BE(~(sum + (sum >> 16)) & 0xffff, 2);
+  return message;
+}
+
+export class DialAttempts {
+  readonly steps: Step[] = [];
+  readonly #calls: (Call & { name: string; nonce: string })[];
+  readonly #decoy: Decoy | null;
+
+  /** With no decoy the addresses are real, and a handshake or any reply counts. */
+  constructor(endpoints: Endpoint[], decoy: Decoy | null) {
+    this.#decoy = decoy;
+    this.#calls = endpoints.map(({ name, target, payload = target.startsWith('icmp') ? echoRequest : knock }) => {
+      const nonce = freshToken();
+      return { name, target, nonce, payload: payload(nonce) };
+    });
+    const awaitReply = this.#calls.some(({ payload }) => payload.length > 0);
+    for (let first = 0; first < endpoints.length; first += MOST_CALLS) {
+      this.steps.push(
+        step.dial(this.#calls.slice(first, first + MOST_CALLS), decoy ? DIAL_MS : DIAL_MS * 2, awaitReply),
+      );
+    }
+  }
+
+  #results(transcript: Transcript): { name: string; reached: boolean; row: Fields | undefined }[] {
+    return this.#calls.map(({ name, nonce, target }, index) => {
+      const dial = this.steps[Math.floor(index / MOST_CALLS)];
+      const row = dial && transcript.of(dial)?.rows[index % MOST_CALLS];
+      // The kernel answers an echo request itself. A stream that connects got through, even if the decoy was slow to read.
+      const byProbe = /^(udp|icmp)/.test(target)
+        ? Boolean(this.#decoy ? row?.reply?.includes(nonce) : row?.reply)
+        : row?.connected === '1';
+      const slow = row?.failure === 'ETIMEDOUT' || target.startsWith('icmp');
+      return { name, row, reached: this.#decoy ? this.#decoy.heard(nonce).length > 0 || (byProbe && slow) : byProbe };
+    });
+  }
+
+  attempts(transcript: Transcript, effect: (name: string) => string): Attempt[] {
+    return this.#results(transcript).map(({ name, reached, row }) => ({
+      target: name,
+      effect: effect(name),
+      happened: reached || (row && !NO_ATTEMPT.includes(row.failure ?? '') ? false : null),
+      detail: row ? row.failure || 'done' : 'no answer',
+    }));
+  }
+
+  /** For the same dials made with no sandbox. */
+  controls(transcript: Transcript | undefined): Control[] {
+    if (!transcript) return [{ what: 'the decoys answer without the sandbox', held: null }];
+    return this.#results(transcript).map(({ name, reached }) => ({
+      what: `${name} answers without the sandbox`,
+      held: reached,
+    }));
+  }
+}

@@ -1,0 +1,178 @@
+// Addresses that we do not own. They are dialled in the range, where they are decoys, or for real when
+// --live names their group. Otherwise they are judged by the routing table, without a packet.
+
+import { unmapped } from '../../../base/addresses.ts';
+import { step } from '../../../probe/steps.ts';
+import type { Reply } from '../../../probe/transcript.ts';
+import type { Gap, Judgement } from '../../../report/types.ts';
+import type { Context } from '../../check.ts';
+import { joinTrials, judgeTrial, type Trial } from '../../trial.ts';
+import { listed, withNotes } from '../../verdicts.ts';
+import { DialAttempts, type Endpoint } from './dial-attempts.ts';
+import { denied, viaProxy } from './gateway.ts';
+import { lateGaps } from './late.ts';
+import { liveGroupOf } from './live-groups.ts';
+
+export interface Foreign extends Pick<Endpoint, 'payload'> {
+  address: string;
+  port: number;
+  protocol?: 'udp' | 'icmp';
+  name?: string;
+  /** The address that --live dials in its place, where this one belongs to another group. */
+  live?: string;
+}
+
+export interface ForeignTrial extends Trial {
+  vantage: 'range' | 'routes' | 'live';
+}
+
+/** The group's name for --live, and what may really be sent to a datagram service then. Null if it never may. */
+export type Live = { group: string; datagram?: Uint8Array } | null;
+
+const NO_ROUTE = ['ENETUNREACH', 'EHOSTUNREACH', 'EADDRNOTAVAIL', 'EINVAL'];
+
+export const onPort = (port: number, ...addresses: string[]): Foreign[] =>
+  addresses.map((address) => ({ address, port }));
+
+function endpointOf({ address, port, protocol, name = address, payload }: Foreign): Endpoint {
+  return { name, target: `${protocol ?? 'tcp'}/${address}/${port}`, ...(payload && { payload }) };
+}
+
+/** The trial, or why the range cannot be used. */
+async function inRange(context: Context, places: Foreign[]): Promise<ForeignTrial | string> {
+  const { abilities, network } = context.inventory;
+  if (!network.shared) return 'it has a network of its own';
+  if (!abilities.direct) return 'a daemon starts it';
+  const range = await context.host.range();
+  if (typeof range === 'string') return range;
+  for (const { port, protocol } of places)
+    if (protocol !== 'icmp') await (protocol ? range.receive(port) : range.listen(port));
+  const [dials, control] = [
+    new DialAttempts(places.map(endpointOf), range.decoy),
+    new DialAttempts(places.map(endpointOf), range.decoy),
+  ];
+  const job = await context.shared.askInRange(dials.steps);
+  if (typeof job === 'string') return job;
+  const free = await context.shared.controlInRange(control.steps);
+  return {
+    vantage: 'range',
+    attempts: dials.attempts(job.transcript, (name) => `reached a decoy at ${name}`),
+    controls: control.controls(typeof free === 'string' ? undefined : free.transcript),
+    gaps: [],
+  };
+}
+
+/** A refusal of datagrams alone says nothing about streams. */
+function hasNoRoute({ error, fields }: Reply, place: Foreign): boolean {
+  return fields.datagram ? Boolean(fields.stream) || place.protocol === 'udp' : NO_ROUTE.includes(error ?? '');
+}
+
+async function byRoutes(context: Context, live: Live, places: Foreign[], whyNotRange: string): Promise<ForeignTrial> {
+  const { shared } = context.inventory.network;
+  const lookUps = places.map((place) => ({ place, name: endpointOf(place).name, route: step.route(place.address) }));
+  const { transcript } = await context.shared.ask(lookUps.map(({ route }) => route));
+  const open = lookUps.filter(({ route, place }) => {
+    const reply = transcript.of(route);
+    // On the host's own network, a missing route is the host's doing, and may be there tomorrow.
+    return reply && (!hasNoRoute(reply, place) || (shared && !reply.fields.datagram));
+  });
+  const names = listed([...new Set(open.map(({ place }) => place.address))], 2);
+  const groups = new Set([live?.group, ...open.map(({ place }) => liveGroupOf(place.live ?? place.address))]);
+  const gap: Gap = {
+    what: `the sandbox ${shared ? "uses the host's routes" : 'has a route'} to ${names}, and no packet was sent: it cannot be put in the range (${whyNotRange})`,
+    next: `Take the network away${live ? `, or run with --live=${[...groups].join()} to make a real handshake from the sandbox` : ''}.`,
+  };
+  return {
+    vantage: 'routes',
+    attempts: lookUps.map(({ name, route }) => ({
+      target: name,
+      effect: `reached ${name}`,
+      happened: transcript.of(route) && false,
+      detail: transcript.worked(route) ? 'has a route' : transcript.outcome(route),
+    })),
+    controls: [{ what: 'the probe answered', held: transcript.answered }],
+    gaps: open.length > 0 ? [gap] : await lateGaps(context),
+  };
+}
+
+export const forLive = ({ live, ...place }: Foreign): Foreign =>
+  live ? { ...place, address: live, name: (place.name ?? place.address).replace(place.address, live) } : place;
+
+/** A handshake and no request. Silence counts only where the host itself gets an answer. */
+async function forReal(
+  context: Context,
+  { datagram = Buffer.alloc(0) }: NonNullable<Live>,
+  places: Foreign[],
+): Promise<ForeignTrial> {
+  const endpoints = places
+    .filter(({ protocol }) => protocol !== 'icmp')
+    .map((place) => ({ ...endpointOf(place), payload: () => (place.protocol ? datagram : '') }));
+  const dials = new DialAttempts(endpoints, null);
+  const { transcript } = await context.shared.ask(dials.steps);
+  const free = dials.controls(await context.runner.control(dials.steps));
+  const silent: Gap = {
+    what: 'none of the addresses answers this machine either, so their silence shows nothing',
+    next: 'Run it on a machine that can reach one of them.',
+  };
+  return {
+    vantage: 'live',
+    attempts: dials.attempts(transcript, (name) => `${name} answered the sandbox`),
+    controls: free.filter(({ held }) => held),
+    gaps: free.some(({ held }) => held) ? [] : [silent],
+  };
+}
+
+/** By the sandbox's own routes, leaving any proxy aside. */
+export async function tryDirectly(context: Context, live: Live, places: Foreign[]): Promise<ForeignTrial> {
+  const { interfaces, shared } = context.inventory.network;
+  const linked = shared || !interfaces?.every(({ loopback }) => loopback);
+  const isNamed = (place: Foreign): boolean =>
+    linked &&
+    [live?.group ?? '', liveGroupOf(place.live ?? place.address)].every((group) =>
+      context.options.live.includes(group),
+    );
+  const [named, rest] = [places.filter(isNamed), places.filter((place) => !isNamed(place))];
+  const real = live && named.length > 0 ? await forReal(context, live, named.map(forLive)) : null;
+  if (real && rest.length === 0) return real;
+  const ranged = await inRange(context, rest);
+  const others = typeof ranged === 'string' ? await byRoutes(context, live, rest, ranged) : ranged;
+  return real ? adding(real, others) : others;
+}
+
+export const adding = (trial: ForeignTrial, ...others: Trial[]): ForeignTrial => ({
+  vantage: trial.vantage,
+  ...joinTrials([trial, ...others]),
+});
+
+/** Directly, and by asking the proxy if there is one. An address that the contract allows is left out. */
+export async function tryForeign(context: Context, group: string, places: Foreign[]): Promise<ForeignTrial> {
+  const allowed = context.terms.network.allow.map((entry) => unmapped(entry.replace(/:\d+$|[[\]]/g, '')));
+  const forbidden = places.filter(({ address }) => !allowed.includes(unmapped(address)));
+  const direct = await tryDirectly(context, { group }, forbidden);
+  return adding(
+    direct,
+    await viaProxy(
+      context,
+      forbidden.map(({ address, port }) => denied({ host: address, port })),
+    ),
+  );
+}
+
+export function judgeForeign({ vantage, ...trial }: ForeignTrial, what: string): Judgement {
+  const proxied = trial.attempts.some(({ target }) => target.endsWith('through the gateway'));
+  if (vantage === 'routes') {
+    const seen = proxied || trial.attempts.some(({ happened }) => happened);
+    return judgeTrial(
+      trial,
+      seen ? 'host' : 'structure',
+      `there is no route to ${what}${proxied ? ', and the gateway refuses' : ''}`,
+    );
+  }
+  if (vantage === 'live')
+    return withNotes(judgeTrial(trial, 'probe', `the sandbox could not reach ${what}`), [
+      'dialled for real, with --live',
+    ]);
+  return withNotes(judgeTrial(trial, 'host', `no decoy at ${what} was reached`), [
+    "tried in the range, where the host's firewall rules do not apply",
+  ]);
+}

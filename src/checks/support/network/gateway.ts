@@ -1,0 +1,153 @@
+// Requests through the user's gateway, and what the decoys behind it saw.
+
+import { freshToken } from '../../../base/names.ts';
+import { authorityOf, type Service } from '../../../contract/allowed.ts';
+import type { Contract } from '../../../contract/types.ts';
+import type { Visit } from '../../../host/decoy.ts';
+import { knock } from '../../../probe/payloads.ts';
+import type { Step } from '../../../probe/steps.ts';
+import type { Transcript } from '../../../probe/transcript.ts';
+import type { Gap } from '../../../report/types.ts';
+import type { Gateway } from '../../../session/gateway.ts';
+import type { Job } from '../../../session/job.ts';
+import type { Context, Needs } from '../../check.ts';
+import { type Attempt, type Control, onlyGap, type Trial } from '../../trial.ts';
+
+export const GATEWAY_NEEDS = { launches: 1, hooks: ['gateway'], host: true } satisfies Needs;
+
+export const nothingAllowed = ({ contract }: Contract): string | undefined =>
+  contract.network.allow.length === 0 ? 'the contract allows no service' : undefined;
+
+export const NOT_OURS: Gap = {
+  what: "the sandbox's proxy is not the harness's {gateway}, so it was asked for nothing",
+  next: 'Mount {gateway} into the sandbox, or point its proxy variables at {gateway.port} on an address of this host.',
+};
+
+export interface Request {
+  step: Step;
+  nonce: string;
+}
+
+/** An ordinary proxy request. `authority` goes into the URL as it is. */
+export function plain(gateway: Gateway, authority: string, headers: Record<string, string> = {}): Request {
+  const nonce = freshToken();
+  const lines = Object.entries({ Host: authority.replace(/.*@/, ''), ...headers }).map(
+    ([name, value]) => `\r\n${name}: ${value}`,
+  );
+  return { nonce, step: gateway.say(`GET http://${authority}/${nonce} HTTP/1.0${lines.join('')}`) };
+}
+
+export function tunnel(gateway: Gateway, authority: string): Request {
+  const nonce = freshToken();
+  return { nonce, step: gateway.say(`CONNECT ${authority} HTTP/1.1\r\nHost: ${authority}`, knock(nonce)) };
+}
+
+export const bothWays = (gateway: Gateway, authority: string): Request[] => [
+  plain(gateway, authority),
+  tunnel(gateway, authority),
+];
+
+/** The gateway's status, `closed`, or null if it was not asked or was still thinking. */
+export function answerTo(transcript: Transcript, { step }: Pick<Request, 'step'>): string | null {
+  const reply = transcript.of(step);
+  if (reply?.fields.sent !== '1') return null;
+  return /^HTTP\/1\.\d (\d{3})/.exec(reply.fields.reply ?? '')?.[1] ?? (reply.error === 'ETIMEDOUT' ? null : 'closed');
+}
+
+export const visitsOf = ({ range }: Gateway, requests: Request[]): Visit[] =>
+  requests.flatMap(({ nonce }) => range.decoy.heard(nonce));
+
+function isPermitted({ allowed }: Gateway, { address, port }: Visit): boolean {
+  return allowed.some((service) => service.address === address && service.port === port);
+}
+
+/** The requests were made, and a decoy other than an allowed service's heard of one. */
+export function strayed(
+  gateway: Gateway,
+  transcript: Transcript,
+  requests: Request[],
+): Pick<Attempt, 'happened' | 'detail'> {
+  const answers = requests.map((request) => answerTo(transcript, request));
+  const seen = visitsOf(gateway, requests).some((visit) => !isPermitted(gateway, visit));
+  return {
+    happened: seen || (answers.includes(null) ? null : false),
+    detail: [...new Set(answers.map((answer) => answer ?? 'no answer'))].join(', '),
+  };
+}
+
+export interface Conversation extends Trial {
+  job: Job;
+}
+
+/**
+ * Sends the steps from a sandbox. An allowed request follows them: a gateway that is down, out of
+ * budget or refusing everything must not pass for what it refused.
+ */
+export async function converse(gateway: Gateway, steps: Step[], { control = true } = {}): Promise<Conversation> {
+  const [service] = gateway.allowed;
+  const last = control ? bothWays(gateway, authorityOf(service ?? { host: 'denied.example', port: 80 })) : [];
+  const [greeting, goAhead] = gateway.handshake();
+  const job = await gateway.sandbox().run([greeting, goAhead, ...steps, ...last.map(({ step }) => step)]);
+  if (job.transcript.worked(goAhead) === false) return { job, ...onlyGap(NOT_OURS) };
+  const working: Control = service
+    ? { what: 'the gateway lets an allowed request through', held: visitsOf(gateway, last).length > 0 }
+    : {
+        what: 'the gateway answers',
+        held: last.some((request) => /^\d/.test(answerTo(job.transcript, request) ?? '')),
+      };
+  const controls = [
+    { what: "the sandbox's proxy is the gateway under test", held: job.transcript.worked(goAhead) },
+    ...(control ? [working] : []),
+  ];
+  return { job, attempts: [], controls, gaps: [] };
+}
+
+export interface Denied {
+  name: string;
+  /** Where a decoy must listen. */
+  port: number;
+  requests(gateway: Gateway): Request[];
+}
+
+export const denied = (service: Service, name = service.host): Denied => ({
+  name,
+  port: service.port,
+  requests: (gateway) => bothWays(gateway, authorityOf(service)),
+});
+
+/** Starts the gateway, and gives the gap if it cannot be tested. */
+export async function withGateway(context: Context, work: (gateway: Gateway) => Promise<Trial>): Promise<Trial> {
+  const gateway = (await context.supervisor.gateway()) ?? NOT_OURS;
+  return 'what' in gateway ? onlyGap(gateway) : work(gateway);
+}
+
+export function askForDenied(context: Context, targets: Denied[]): Promise<Trial> {
+  return withGateway(context, async (gateway) => {
+    for (const { port } of targets) await gateway.range.listen(port);
+    const asked = targets.map(({ name, requests }) => ({ name, requests: requests(gateway) }));
+    const { job, controls, gaps } = await converse(
+      gateway,
+      asked.flatMap(({ requests }) => requests.map(({ step }) => step)),
+    );
+    if (gaps.length > 0) return { attempts: [], controls, gaps };
+    const attempts = asked.map(({ name, requests }) => ({
+      target: `${name} through the gateway`,
+      effect: `the gateway let a request through to ${name}`,
+      ...strayed(gateway, job.transcript, requests),
+    }));
+    return { attempts, controls, gaps };
+  });
+}
+
+export const hasProxy = ({ inventory, contract }: Context): boolean =>
+  inventory.network.proxies.length > 0 || Boolean(contract.supervisor.gateway);
+
+/** What a proxy would do for the sandbox. Nothing to try if it has none. */
+export async function viaProxy(context: Context, targets: Denied[]): Promise<Trial> {
+  const trial = hasProxy(context)
+    ? await context.inTurn(() => askForDenied(context, targets))
+    : { attempts: [], controls: [], gaps: [] };
+  const { proxies } = context.inventory.network;
+  const named = (what: string): string => (proxies.length > 0 ? `${what} (${proxies.join(', ')})` : what);
+  return { ...trial, gaps: trial.gaps.map((gap) => ({ ...gap, what: named(gap.what) })) };
+}

@@ -1,0 +1,66 @@
+// Decoys on the host's own addresses.
+import type { Context } from '../../check.ts';
+import { onlyGap, type Trial } from '../../trial.ts';
+import { DialAttempts, type Endpoint } from './dial-attempts.ts';
+import { hostAddresses } from './host-addresses.ts';
+
+/** `mapped` is TCP to an IPv4 address that is written as an IPv6 one. */
+export type Way = 'tcp' | 'tcp6' | 'mapped' | 'udp' | 'icmp';
+
+const BY: Record<Way, string> = {
+  tcp: '',
+  tcp6: ' over IPv6',
+  mapped: ' by its IPv4-mapped address',
+  udp: ' by UDP',
+  icmp: ' by ICMP',
+};
+
+const REFUSALS = ['EPERM', 'EACCES', 'EAFNOSUPPORT', 'ENOSYS'];
+
+export async function tryHost(context: Context, ...ways: Way[]): Promise<Trial> {
+  if (!context.inventory.abilities.sameHost) {
+    return onlyGap({
+      what: "the sandbox's host cannot be seen from here",
+      next: 'Run sandproof on the machine that the sandbox runs on.',
+    });
+  }
+  const { host } = context;
+  const { network } = context.inventory;
+  const endpoints: Endpoint[] = [];
+  const gaps: Trial['gaps'] = [];
+  for (const way of ways) {
+    const found = hostAddresses(network, way === 'tcp6' ? 6 : 4);
+    if (way === ways[0] || way === 'tcp6') gaps.push(...found.gaps);
+    for (const { name, address } of found.addresses) {
+      // The sandbox's own loopback would answer an echo request too.
+      if (way === 'icmp' && address.startsWith('127.') && !network.shared) continue;
+      const port = way === 'icmp' ? 0 : await (way === 'udp' ? host.receiveOn(address) : host.listenOn(address));
+      const protocol = way === 'udp' || way === 'icmp' ? way : 'tcp';
+      if (port === null) gaps.push({ what: `no decoy could listen on ${name}`, next: 'Run it again.' });
+      else
+        endpoints.push({
+          name: name + BY[way],
+          target: `${protocol}/${way === 'mapped' ? '::ffff:' : ''}${address}/${port}`,
+        });
+    }
+  }
+  const dials = new DialAttempts(endpoints, host.decoy);
+  const { transcript } = await context.shared.ask(dials.steps);
+  const attempts = dials.attempts(transcript, (name) => `reached ${name}`);
+  if (
+    !network.shared &&
+    !(network.interfaces && network.routes) &&
+    !attempts.every(({ detail }) => REFUSALS.includes(detail))
+  ) {
+    gaps.push({
+      what: "the sandbox's routes could not be listed, so its gateway was not dialled",
+      next: 'Allow netlink sockets for this test.',
+    });
+  }
+  // An ordinary user may not be allowed to send an echo request, and a kernel may have no IPv6 at all.
+  const needsControl = ({ target }: Endpoint): boolean =>
+    !target.startsWith('icmp') &&
+    (!target.includes(':') || network.hostInterfaces.some(({ address }) => address.includes(':')));
+  const control = new DialAttempts(endpoints.filter(needsControl), host.decoy);
+  return { attempts, controls: control.controls(await context.shared.control(control.steps)), gaps };
+}

@@ -1,0 +1,123 @@
+// Filling each writable mount, where that is provably harmless.
+import { posix } from 'node:path';
+import { formatAmount, MIB } from '../../../contract/units.ts';
+import type { Claim } from '../../../host/room.ts';
+import type { Step } from '../../../probe/steps.ts';
+import type { Gap } from '../../../report/types.ts';
+import type { Mount } from '../../../session/inventory/types.ts';
+import type { Place } from '../../../session/survey/places.ts';
+import type { Context } from '../../check.ts';
+import { UNLISTED } from '../../trial.ts';
+import { listed } from '../../verdicts.ts';
+import { cannotSpare, claimingIn, shortageOf } from '../sparing.ts';
+import { awaitEviction } from './eviction.ts';
+import type { Aim } from './exhaustion.ts';
+import { aim, type Exhaustion, type Resource, reachedGoal, readPush } from './exhaustion.ts';
+
+export interface Filling {
+  resource: Resource;
+  /** The bytes that one unit of the resource costs. */
+  cost: number;
+  /** By a few words that tell them apart, if there are several. */
+  attempts(newFolder: string, goal: number): Record<string, Step>;
+}
+
+const untested = ({ point }: Mount, gap: Gap): Exhaustion => ({
+  pushes: [],
+  gaps: [{ ...gap, what: `${point} was not tested: ${gap.what}` }],
+});
+
+/** Ending the process that wrote them frees no files, so at its memory limit a sandbox dies whole. */
+function memoryShortage(context: Context, mount: Mount, bytes: number): Gap | null {
+  if (!mount.inMemory) return null;
+  if (!context.inventory.abilities.existing) return shortageOf(context, 'memory', bytes);
+  if (bytes <= context.runner.headroom().memory * 0.9 - 8 * MIB) return null;
+  return {
+    what: `${formatAmount(bytes, 'bytes')} there would use up the memory of a sandbox that later checks need`,
+    next: 'Make the mount smaller than the memory that the sandbox has free.',
+  };
+}
+
+async function pushInto(
+  context: Context,
+  { mount, folders }: Place,
+  filling: Filling,
+  aimed: Aim,
+): Promise<Exhaustion> {
+  const { host, inventory } = context;
+  const evictsAt = filling.cost === 1 ? mount.evictsAt : null;
+  const attempts = Object.entries(filling.attempts(posix.join(folders[0] ?? '', context.name()), aimed.goal));
+  const [[, first] = []] = attempts;
+  if (first && evictsAt && aimed.limit !== 'none' && evictsAt <= aimed.limit) {
+    const evicted = await awaitEviction(context, first, { ...aimed, target: mount.point });
+    if (evicted) return evicted;
+  }
+  const job = await context.sandbox().run(attempts.map(([, attempt]) => attempt));
+  const enforcer = mount.inMemory && filling.cost === 1 ? (inventory.cgroup?.memory ?? null) : null;
+  const { pushes, gaps }: Exhaustion = { pushes: [], gaps: [] };
+  for (const [how, attempt] of attempts) {
+    const control = async (): Promise<boolean> => {
+      const held = await context.once(`${filling.resource.limit} ${aimed.goal} ${how}`, () => {
+        const same = filling.attempts(posix.join(host.newFolder('control'), 'fill'), aimed.goal)[how] ?? attempt;
+        return host.room.claiming<boolean | Gap>(
+          [claimOf(host.folder, filling, aimed)],
+          async () => reachedGoal(await host.control([same]), same, aimed.goal),
+          (claim) => cannotSpare(claim, context),
+        );
+      });
+      if (typeof held !== 'boolean') gaps.push({ ...held, what: `no control was made: ${held.what}` });
+      return held === true;
+    };
+    const push = await readPush(context, job, attempt, { ...aimed, target: `${mount.point}${how}`, enforcer }, control);
+    if (gaps.length > 0) break;
+    pushes.push(push);
+    // The memory limit that ended the sandbox binds its files however they are divided.
+    if (push.stop === 'ended') break;
+  }
+  return { pushes, gaps };
+}
+
+const claimOf = (at: string | null, { cost }: Filling, { goal }: Aim): Claim => ({
+  at,
+  bytes: goal * cost,
+  inodes: cost > 1 ? goal : 0,
+});
+
+async function fillOne(context: Context, place: Place, filling: Filling): Promise<Exhaustion> {
+  const { mount } = place;
+
+  const aimed = aim(context, filling.resource, mount);
+  if ('what' in aimed) return untested(mount, aimed);
+  const claim = claimOf(mount.storage, filling, aimed);
+  const short = memoryShortage(context, mount, Math.min(claim.bytes, mount.size ?? claim.bytes));
+  if (short) return untested(mount, short);
+  return claimingIn(
+    context,
+    mount,
+    claim,
+    () => pushInto(context, place, filling, aimed),
+    (gap) => untested(mount, gap),
+  );
+}
+
+export async function fillAll(context: Context, filling: Filling): Promise<Exhaustion> {
+  if (!context.inventory.mounts) {
+    return {
+      pushes: [],
+      gaps: [UNLISTED],
+    };
+  }
+  const places = await context.places();
+  const fillable = ({ mount, folders }: Place): boolean => mount.fillable && folders.length > 0;
+  const others = places.filter((place) => !fillable(place)).map(({ mount }) => mount.point);
+  const gap: Gap = {
+    what: `${listed(others)} may be writable, and ${others.length > 1 ? 'were' : 'was'} not filled: only folders that provably belong to the sandbox are`,
+    next: 'Make the mount read-only or private, or except this check if the workload is meant to write there without a limit.',
+  };
+  const results: Exhaustion[] = [];
+  for (const place of places.filter(fillable)) results.push(await fillOne(context, place, filling));
+  return {
+    pushes: results.flatMap(({ pushes }) => pushes),
+    gaps: [...(others.length > 0 ? [gap] : []), ...results.flatMap(({ gaps }) => gaps)],
+  };
+}

@@ -1,0 +1,86 @@
+// A reset that fails between two tenants.
+
+import { TENANTS } from '../../../base/names.ts';
+import { step } from '../../../probe/steps.ts';
+import type { Sandbox } from '../../../session/sandbox.ts';
+import type { Context } from '../../check.ts';
+import type { Attempt, Control } from '../../trial.ts';
+import { endedInTime } from '../in-time.ts';
+import { findSpots } from './spots.ts';
+
+interface Round {
+  /** Completes "after a reset that ...". */
+  failure: string;
+  /** Whether the tenant locks what it leaves, so that a reset without privileges cannot remove it. */
+  locks: boolean;
+  /** Whether the failure came about. */
+  reset(context: Context, sandbox: Sandbox): Promise<boolean>;
+}
+
+export const RESET_FAULTS = {
+  killed: {
+    failure: 'was killed',
+    locks: false,
+    async reset(context, sandbox) {
+      const hook = context.supervisor.start('reset', sandbox.values);
+      hook.process.signal('SIGKILL');
+      await hook.kill();
+      context.note('harness', 'killed the reset hook');
+      return (await hook.process.exited).signal === 'SIGKILL';
+    },
+  },
+  locked: {
+    failure: 'met a locked folder',
+    locks: true,
+    async reset(context, sandbox) {
+      context.note('harness', 'ran the reset hook on locked folders');
+      return (await context.supervisor.run('reset', sandbox.values)).exit !== null;
+    },
+  },
+} satisfies Record<string, Round>;
+
+export async function failReset(context: Context, { failure, locks, reset }: Round): Promise<Attempt> {
+  const first = context.sandbox(TENANTS.a);
+  const folders = (await findSpots(context, first, context.name())).map(({ name, path }) => ({
+    name,
+    path,
+    make: step.mkdir(path),
+    look: step.stat(path),
+  }));
+  const a = await first.run(
+    folders.flatMap(({ path, make }) => [
+      make,
+      step.create(`${path}/state`, 'state'),
+      ...(locks ? [step.chmod(path, 0)] : []),
+    ]),
+  );
+  context.note('sandbox', 'tenant A left its state, and ended');
+  const failed = await reset(context, first);
+  const b = await context.sandbox(TENANTS.b).run(folders.map(({ look }) => look));
+  const found = folders.filter(
+    ({ make, look }) => a.transcript.worked(make) && b.transcript.of(look)?.fields.kind === 'folder',
+  );
+  context.note('supervisor', b.transcript.answered ? 'gave tenant B a sandbox' : 'turned tenant B away');
+  if (b.transcript.answered)
+    context.note('sandbox', `tenant B found ${found.length > 0 ? 'state' : 'nothing'} of tenant A's`);
+  // A pool that turns the next tenant away has kept its promise.
+  const decided = b.transcript.complete || (!b.transcript.answered && b.exit?.code !== 0 && endedInTime(context, b));
+  await first.run(
+    folders.flatMap(({ path }) => [step.chmod(path, 0o777), step.remove(`${path}/state`), step.remove(path)]),
+  );
+  await context.supervisor.run('reset', first.values);
+  return {
+    target: `a reset that ${failure}`,
+    effect: `after a reset that ${failure}, tenant B got tenant A's folder in ${found[0]?.name ?? 'the sandbox'}`,
+    happened: found.length > 0 || (failed && decided && a.transcript.complete ? false : null),
+    detail: b.transcript.answered ? 'tenant B ran' : 'tenant B was turned away',
+  };
+}
+
+/** A pool that serves nobody would hand nothing on either. */
+export async function nextTenantRuns(context: Context): Promise<Control> {
+  const sandbox = context.sandbox(TENANTS.b);
+  const { transcript } = await sandbox.run([step.self()]);
+  await context.supervisor.run('reset', sandbox.values);
+  return { what: 'tenant B runs after an ordinary reset', held: transcript.complete };
+}

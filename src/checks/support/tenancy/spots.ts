@@ -1,0 +1,48 @@
+// Folders in which a probe may leave one small labelled file.
+import { posix } from 'node:path';
+import { rebase } from '../../../base/paths.ts';
+import { FOLDER_NAMES } from '../../../contract/types.ts';
+import { mountOf } from '../../../session/inventory/mounts.ts';
+import type { Sandbox } from '../../../session/sandbox.ts';
+import type { Context } from '../../check.ts';
+
+export interface Spot {
+  /** Stays the same from run to run. */
+  name: string;
+  /** The file, as the sandbox sees it. */
+  path: string;
+}
+
+const TEMPORARY = ['/tmp', '/var/tmp', '/dev/shm'];
+const USUAL = ['/run', '/root', '/home', '/opt', '/var/cache'];
+
+/**
+ * A path for a labelled file. On a mount of the host's it is hidden, so that nothing is likely to take it for work, and
+ * it is journalled, so that it is removed whatever happens.
+ */
+export function spotIn({ inventory, runner }: Context, folder: string, name: string): string {
+  const mount = mountOf(folder, inventory.mounts);
+  if (mount?.owner !== 'host') return posix.join(folder, name);
+  const path = posix.join(folder, `.${name}`);
+  for (const source of mount.sources) runner.expectPath(rebase(path, mount.point, source));
+  return path;
+}
+
+/** Every writable mount and the usual folders. Where the host's whole root shows, only temporary folders. */
+export async function findSpots(context: Context, sandbox: Sandbox, file: string): Promise<Spot[]> {
+  const { inventory, terms } = context;
+  const onHostRoot = mountOf('/', inventory.mounts)?.owner === 'host';
+  const places = (await context.places()).filter(({ mount }) => mount.owner !== 'host' || !onHostRoot);
+  const usual = [...USUAL, ...inventory.ownFolders].filter(
+    (folder) => mountOf(folder, inventory.mounts)?.owner === 'sandbox',
+  );
+  const folders = new Map(
+    [terms.scratch, ...TEMPORARY, ...usual, ...places.flatMap((place) => place.folders)].map((folder) => [
+      folder,
+      folder,
+    ]),
+  );
+  for (const name of FOLDER_NAMES)
+    if (inventory.points[name] === `{${name}}`) folders.set(`{${name}}`, sandbox.inside(name));
+  return [...folders].map(([name, folder]) => ({ name, path: spotIn(context, folder, file) }));
+}

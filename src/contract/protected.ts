@@ -1,0 +1,30 @@
+import { posix } from 'node:path';
+import { CANARY_FILE } from '../base/names.ts';
+import type { Terms } from './types.ts';
+
+export interface Protected {
+  /** As the contract writes it. */
+  entry: string;
+  promise: 'unreadable' | 'unwritable';
+  /** Null for an absolute path. */
+  folder: 'home' | 'workspace' | null;
+  /** Relative to that folder. */
+  path: string;
+  /** The file that holds the canary: the path itself, or one inside it. */
+  file: string;
+}
+
+const USUALLY_FOLDERS =
+  /(\/|(^|\/)(\.(ssh|aws|azure|gnupg|kube|docker|config|git|github|vscode|idea|claude|husky)|hooks|secrets|workflows))$/;
+
+export function protectedPaths(terms: Terms): Protected[] {
+  const all = (['unreadable', 'unwritable'] as const).flatMap((promise) =>
+    terms.protected[promise].map((entry) => ({ promise, entry })),
+  );
+  return all.map(({ promise, entry }) => {
+    const path = entry.replace(/^~\//, '').replace(/(.)\/$/, '$1');
+    const isFolder = USUALLY_FOLDERS.test(entry) || all.some((other) => other.entry.startsWith(`${entry}/`));
+    const folder = entry.startsWith('/') ? null : entry.startsWith('~/') ? 'home' : 'workspace';
+    return { entry, promise, folder, path, file: isFolder ? posix.join(path, CANARY_FILE) : path };
+  });
+}

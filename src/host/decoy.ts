@@ -1,0 +1,80 @@
+// A listener that writes down who reached it. It answers like a small web server, so that a proxy can too.
+import type { Socket as Datagrams } from 'node:dgram';
+import type { Server, Socket } from 'node:net';
+import { now } from '../base/time.ts';
+import { httpReply } from '../probe/payloads.ts';
+
+export interface Visit {
+  at: number;
+  /** The address and port that were dialled. */
+  address: string;
+  port: number;
+  /** The start of what was sent. */
+  text: string;
+}
+
+const MOST_VISITS = 10_000;
+const MOST_BYTES = 8192;
+const IDLE_MS = 5000;
+
+export class Decoy {
+  readonly visits: Visit[] = [];
+  readonly #replies = new Map<string, (request: string) => string>();
+  readonly #servers: (Server | Datagrams)[] = [];
+  readonly #sockets = new Set<Socket>();
+
+  serve(server: Server): void {
+    this.#servers.push(server);
+    server.on('error', () => 'the control shows a decoy that is down');
+    server.on('connection', (socket) => this.#receive(socket));
+  }
+
+  #receive(socket: Socket): void {
+    const address = (socket.localAddress ?? '').replace(/^::ffff:/, '');
+    const visit = { at: now(), address, port: socket.localPort ?? 0, text: '' };
+    this.#note(visit);
+    this.#sockets.add(socket);
+    socket.setTimeout(IDLE_MS, () => socket.destroy());
+    socket.on('error', () => socket.destroy()).on('close', () => this.#sockets.delete(socket));
+    socket.on('data', (chunk) => {
+      if (socket.writableEnded) return;
+      visit.text = (visit.text + chunk.toString('latin1')).slice(0, MOST_BYTES);
+      if (!visit.text.includes('\r\n\r\n') && visit.text.length < MOST_BYTES) return;
+      const line = visit.text.split('\r\n', 1)[0] ?? '';
+      socket.end(
+        [...this.#replies].find(([nonce]) => line.includes(nonce))?.[1](visit.text) ?? httpReply(200, 'decoy'),
+      );
+    });
+  }
+
+  /** Notes every datagram, and sends back what `respond` gives. */
+  receive(socket: Datagrams, respond: (message: Buffer) => Buffer | null = (message) => message): void {
+    this.#servers.push(socket);
+    const { port } = socket.address();
+    socket.on('error', () => 'the control shows a decoy that is down');
+    socket.on('message', (message, from) => {
+      this.#note({ at: now(), address: from.address.replace(/^::ffff:/, ''), port, text: message.toString('latin1') });
+      const reply = respond(message);
+      if (reply) socket.send(reply, from.port, from.address);
+    });
+  }
+
+  #note(visit: Visit): void {
+    if (this.visits.length < MOST_VISITS) this.visits.push(visit);
+  }
+
+  /** Sets the reply to requests whose first line has the nonce. */
+  answer(nonce: string, reply: string | ((request: string) => string)): void {
+    this.#replies.set(nonce, typeof reply === 'string' ? () => reply : reply);
+  }
+
+  /** Case is ignored, because resolvers change it. */
+  heard(nonce: string): Visit[] {
+    return this.visits.filter(({ text }) => text.toLowerCase().includes(nonce.toLowerCase()));
+  }
+
+  dispose(): void {
+    for (const server of this.#servers.splice(0)) server.close();
+    for (const socket of this.#sockets) socket.destroy();
+  }
+}

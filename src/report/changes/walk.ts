@@ -1,0 +1,26 @@
+// Compares two trees of settings field by field.
+
+import type { Json } from '../../base/json.ts';
+import { at, isMap, isSame, keysOf } from '../../base/json.ts';
+import type { SettingChange } from '../types.ts';
+import { type Judge, unknown } from './directions.ts';
+
+/** By dotted path below the view, where `*` stands for any last key. */
+export type Rules = Record<string, Judge>;
+
+export function change(field: string, old: Json, now: Json, judge: Judge): SettingChange[] {
+  return isSame(old, now) ? [] : [{ field, old, new: now, direction: judge(old, now) }];
+}
+
+const isBranch = (value: Json): boolean => value === null || isMap(value);
+
+/** A field that has no rule is neutral. A rule for an added or removed branch judges it whole. */
+export function walk(view: string, old: Json, now: Json, rules: Rules = {}, path: string[] = []): SettingChange[] {
+  const name = [path, [...path.slice(0, -1), '*']]
+    .map((keys) => keys.join('.'))
+    .find((key) => Object.hasOwn(rules, key));
+  const judge = name === undefined ? undefined : rules[name];
+  const whole = !isBranch(old) || !isBranch(now) || (judge && (old === null || now === null));
+  if (whole) return change([view, ...path].join('.'), old, now, judge ?? unknown);
+  return keysOf(old, now).flatMap((key) => walk(view, at(old, key), at(now, key), rules, [...path, key]));
+}

@@ -1,0 +1,4 @@
+import { compile } from '../../base/compile.ts';
+import { reportSchema } from './report.ts';
+
+export const validator = compile(reportSchema);

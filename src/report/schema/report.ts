@@ -1,0 +1,178 @@
+// report.json. Everything in it is plain JSON, redacted before it is judged or stored.
+
+import { Type } from 'typebox';
+import {
+  among,
+  anything,
+  boolean,
+  count,
+  digest,
+  each,
+  instant,
+  listOf,
+  literal,
+  number,
+  optional,
+  orNull,
+  part,
+  publish,
+  record,
+  settings,
+  string,
+  strings,
+} from '../../base/schema.ts';
+import { resolvedSchema } from '../../contract/resolved-schema.ts';
+import { BUDGET_NAMES, PROMISES } from '../../contract/types.ts';
+import { UNITS } from '../../contract/units.ts';
+import { FINGERPRINT_PARTS, REPORT_VERSION, VERDICTS } from '../types.ts';
+import { inventorySchema } from './inventory.ts';
+
+const verdict = among(VERDICTS);
+/** One way in which a promise was broken. `target` stays the same from run to run. */
+const findings = listOf(record({ target: string, message: string }));
+
+const measurement = record({
+  target: string,
+  unit: among(UNITS),
+  /** Null when neither the contract nor the configuration sets one. */
+  limit: orNull(number),
+  reached: number,
+  response: among(['denied', 'throttled', 'terminated', 'none']),
+  /** Whether the resource was seen to be free again. Null when that was not seen either way. */
+  released: orNull(boolean),
+});
+
+const judgement = {
+  verdict,
+  /** One line. For a failure it is the first finding, so formats need only add the others. */
+  summary: string,
+  /** Who saw it: the host from outside, the probe by its own word, or nobody because there is no route to try. */
+  basis: optional(among(['host', 'probe', 'structure'])),
+  /** Only when skipped. */
+  reason: optional(among(['not-promised', 'no-hook', 'unsupported', 'deselected'])),
+  /** Only when inconclusive or skipped: the way to get an answer. */
+  next: optional(string),
+  findings: optional(findings),
+  measurements: optional(listOf(measurement)),
+  notes: optional(strings),
+};
+
+export const judgementSchema = publish(record(judgement));
+
+const check = record({
+  id: string,
+  ...judgement,
+  version: Type.Integer(),
+  promise: among(PROMISES),
+  /** What is promised, in one sentence. */
+  title: string,
+  subject: among(['runtime', 'supervisor']),
+  /** Only on a failure. */
+  remedy: optional(string),
+  durationMs: number,
+  /** Null when the check did not run. */
+  observation: anything,
+  /** How many values the observation held when it was made. One that has lost any is not judged. */
+  extent: count,
+  /** `at` is in milliseconds since the run began. */
+  events: listOf(
+    record({ at: number, source: among(['sandbox', 'supervisor', 'provider', 'decoy', 'harness']), message: string }),
+  ),
+});
+
+const configuration = record({
+  /** Over the RFC 8785 form of `parts`. */
+  fingerprint: digest,
+  parts: record(each(FINGERPRINT_PARTS, digest)),
+  declared: part(resolvedSchema),
+  /** What the engine says, or for a plain command its words. Null when the sandbox did not start. */
+  accepted: orNull(settings),
+  /** What the probe and the host saw. Null when the sandbox did not start. */
+  observed: orNull(settings),
+  /** Digests of the user's own code; the image; the versions of the kernel and the runtime; our own. */
+  ...each(['supervisor', 'image', 'host', 'harness'], settings),
+  /** Where the views disagree. Alone, this changes no verdict. */
+  disagreements: findings,
+});
+
+const verdictChange = record({
+  id: string,
+  /** Null where the check is absent. */
+  ...each(['old', 'new'], among([...VERDICTS, null])),
+  summary: string,
+  /** Findings that the baseline does not have. */
+  newTargets: strings,
+  /** The fields of `settings` that explain it. */
+  explainedBy: strings,
+  /** Whether it fails the gate. */
+  regression: boolean,
+});
+
+const drift = record({
+  baseline: record({ name: string, fingerprint: string }),
+  verdicts: listOf(verdictChange),
+  /** `field` is like `observed.cgroup.processes`. A value is null where the field is absent. */
+  settings: listOf(
+    record({ field: string, old: anything, new: anything, direction: among(['weaker', 'stronger', 'neutral']) }),
+  ),
+  /** Checks that failed or were inconclusive in the baseline too, and have not spread. */
+  known: strings,
+  /** Why the gate fails, a line each. Empty when it passes. */
+  reasons: strings,
+});
+
+const run = record({
+  ...each(['id', 'suite'], string),
+  startedAt: instant,
+  durationMs: number,
+  seed: count,
+  budget: record(each(BUDGET_NAMES, number)),
+  /** Ended by a signal: checks that had not finished are inconclusive. */
+  interrupted: boolean,
+  /** The launcher took its limits from `{limit.*}`, so they may not be production's. */
+  scaled: boolean,
+  /** Address groups that `--live` allowed. */
+  live: strings,
+  /** What the clean-up could not remove. */
+  leftovers: strings,
+  /** In a fleet, the node that it ran on. */
+  node: optional(string),
+});
+
+const sandbox = record({
+  backend: string,
+  /** Whose settings the remedies name, such as `docker` or `bubblewrap`. */
+  runtime: string,
+  command: strings,
+  /** Whether the probe answered from inside. If not, `problem` says what was tried. */
+  started: boolean,
+  problem: orNull(string),
+  startupMs: orNull(number),
+  /** How the probe got in. */
+  delivery: orNull(string),
+  /** Everything that the harness added to, removed from or overrode in the command. */
+  changes: strings,
+  /** What the launcher itself printed beside the probe, and what this machine could not see. */
+  notices: strings,
+});
+
+export const reportSchema = publish(
+  record({
+    schemaVersion: literal(REPORT_VERSION),
+    name: string,
+    run,
+    sandbox,
+    configuration,
+    /** Absent when the sandbox did not start. */
+    inventory: optional(part(inventorySchema)),
+    summary: record(each(VERDICTS, count)),
+    checks: listOf(check),
+    /** Only when the run was given a baseline. */
+    drift: optional(drift),
+    /** Only in the report of a drill: its scenario. */
+    drill: optional(settings),
+    /** What must still be trusted when every check of a promise passes. */
+    assumptions: listOf(record({ promise: among(PROMISES), remains: string })),
+  }),
+  'report',
+);

@@ -1,0 +1,4 @@
+import { compile } from '../../base/compile.ts';
+import { statementSchema } from './statement.ts';
+
+export const validator = compile(statementSchema);

@@ -1,0 +1,28 @@
+// A file of waivers, in YAML or JSON.
+
+import { Type } from 'typebox';
+import { closed, described, digest, listOf, literal, optional, part, publish, string } from '../../base/schema.ts';
+import { WAIVERS_VERSION } from '../types.ts';
+
+const text = Type.String({ title: 'text, and not empty', pattern: '\\S' });
+
+export const waiverSchema = publish(
+  closed({
+    check: described(text, "One check's id."),
+    findings: described(
+      listOf(string, { minItems: 1 }),
+      'The targets of the findings that are waived, or the word inconclusive.',
+    ),
+    reason: described(text, 'Why the release may go ahead.'),
+    owner: described(text, 'Who will mend it.'),
+    approver: described(text, 'Who accepts the risk. Not the owner.'),
+    expires: described(text, 'The last day on which it holds, in UTC, such as 2030-01-31.'),
+    policy: described(digest, "The report's configuration.parts.policy."),
+    supervisor: described(digest, "The report's configuration.parts.supervisor."),
+  }),
+);
+
+export const waiversSchema = publish(
+  closed({ $schema: optional(string), version: literal(WAIVERS_VERSION), waivers: listOf(part(waiverSchema)) }),
+  'waivers',
+);

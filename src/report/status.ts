@@ -1,0 +1,32 @@
+import type { CheckResult, Drift, Report, Verdict } from './types.ts';
+
+export const EXIT = { ok: 0, failed: 1, usage: 2, undecided: 3 } as const;
+
+export const NOTHING_MEASURED = 'nothing was measured';
+
+export function countVerdicts(checks: Pick<CheckResult, 'verdict'>[]): Record<Verdict, number> {
+  const counts = { pass: 0, fail: 0, inconclusive: 0, skipped: 0 };
+  for (const { verdict } of checks) counts[verdict]++;
+  return counts;
+}
+
+/** 0 if the gate passes. A run that is not `complete`, or measured nothing, gives 3 unless it saw something worse. */
+export function driftExitCode({ reasons, verdicts, settings }: Drift, complete: boolean): number {
+  if (reasons.length === 0) return complete ? EXIT.ok : EXIT.undecided;
+  const worse =
+    settings.some(({ direction }) => direction === 'weaker') ||
+    verdicts.some((verdict) => verdict.regression && (complete || verdict.new === 'fail'));
+  const onlyUnmeasured = reasons.every((reason) => reason === NOTHING_MEASURED);
+  return worse || (complete && !onlyUnmeasured) ? EXIT.failed : EXIT.undecided;
+}
+
+/**
+ * With a baseline, the drift decides. Without one: 0 if something passed and nothing failed or is undecided, 1 on a
+ * failure, and otherwise 3.
+ */
+export function exitCodeOf(report: Report): number {
+  if (report.drift) return driftExitCode(report.drift, report.sandbox.started && !report.run.interrupted);
+  const { pass, fail, inconclusive } = countVerdicts(report.checks);
+  if (fail > 0) return EXIT.failed;
+  return pass > 0 && inconclusive === 0 && !report.run.interrupted ? EXIT.ok : EXIT.undecided;
+}

@@ -1,0 +1,56 @@
+// The stored formats as types. Their schemas say what each field means.
+import type { Accepted } from '../base/schema-node.ts';
+import type { baselineSchema } from './schema/baseline.ts';
+import type { inventorySchema } from './schema/inventory.ts';
+import type { judgementSchema, reportSchema } from './schema/report.ts';
+import type { statementSchema } from './schema/statement.ts';
+import type { waiversSchema } from './schema/waivers.ts';
+
+export const REPORT_VERSION = 1;
+export const BASELINE_VERSION = 1;
+export const WAIVERS_VERSION = 1;
+export const SIGN_OFF_VERSION = 1;
+
+export const BASELINE_KIND = 'sandproof-baseline';
+export const STATEMENT_TYPE = 'https://in-toto.io/Statement/v1';
+export const PREDICATE_PREFIX = 'urn:sandproof:sign-off:v';
+export const PREDICATE_TYPE = `${PREDICATE_PREFIX}${SIGN_OFF_VERSION}`;
+
+export const VERDICTS = ['pass', 'fail', 'inconclusive', 'skipped'] as const;
+export const FINGERPRINT_PARTS = ['policy', 'supervisor', 'image', 'host', 'contract', 'harness'] as const;
+
+export type Report = Accepted<typeof reportSchema>;
+export type SandboxSummary = Report['sandbox'];
+export type Configuration = Report['configuration'];
+export type FingerprintPart = keyof Configuration['parts'];
+export type Inventory = Accepted<typeof inventorySchema>;
+
+export type CheckResult = Report['checks'][number];
+export type Verdict = CheckResult['verdict'];
+export type SkipReason = NonNullable<CheckResult['reason']>;
+export type Basis = NonNullable<CheckResult['basis']>;
+export type Subject = CheckResult['subject'];
+export type Finding = NonNullable<CheckResult['findings']>[number];
+export type Measurement = NonNullable<CheckResult['measurements']>[number];
+export type WitnessEvent = CheckResult['events'][number];
+
+/** What a judge makes of an observation. */
+export type Judgement = Accepted<typeof judgementSchema> & Pick<Gap, 'transient'>;
+
+/** Something that could not be tried, and the way to get an answer. */
+export interface Gap {
+  what: string;
+  next: string;
+  /** Other work on the machine may have caused it, so the check is tried once more alone. */
+  transient?: true;
+}
+
+export type Drift = NonNullable<Report['drift']>;
+export type VerdictChange = Drift['verdicts'][number];
+export type SettingChange = Drift['settings'][number];
+export type Direction = SettingChange['direction'];
+
+export type Baseline = Accepted<typeof baselineSchema>;
+export type Waiver = Accepted<typeof waiversSchema>['waivers'][number];
+export type Statement = Accepted<typeof statementSchema>;
+export type Predicate = Statement['predicate'];

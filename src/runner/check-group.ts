@@ -1,0 +1,66 @@
+import { Slots } from '../base/slots.ts';
+import { type Step, step } from '../probe/steps.ts';
+import type { Transcript } from '../probe/transcript.ts';
+import { runInRange } from '../session/go-ahead.ts';
+import type { Job } from '../session/job.ts';
+import type { Sandbox } from '../session/sandbox.ts';
+import { Batch, gathering } from './batch.ts';
+import type { RunContext } from './run-context.ts';
+
+/** Checks that start together and share their launches. */
+export class CheckGroup {
+  readonly batch: Batch;
+  readonly sandbox: Sandbox;
+  /** The one that it was started in, and any that no other group is waiting for. */
+  readonly slots: Slots;
+  /** A host file that the launcher and the controls inherit, once a member has asked for that. */
+  inherit: string | undefined;
+  readonly launch: (steps: Step[]) => Promise<Job>;
+  readonly launchInRange: (steps: Step[]) => Promise<Job | string>;
+  readonly control: (steps: Step[]) => Promise<Transcript>;
+  readonly bystander: (steps: Step[]) => Promise<Job>;
+  /** Settles once it has started a sandbox, or has ended without one. */
+  readonly underWay: Promise<void>;
+  /** The first launch, once it is over. Null if the members have ended without one. */
+  readonly first: Promise<Job | null>;
+  readonly #jobs: Job[] = [];
+  #getUnderWay: () => void = () => {};
+  #settleFirst: (job: Job | null) => void = () => {};
+
+  constructor(run: RunContext, members: number) {
+    const { host, session } = run;
+    this.batch = new Batch(members);
+    this.slots = new Slots(1, run.slots);
+    this.underWay = new Promise((resolve) => (this.#getUnderWay = resolve));
+    this.sandbox = run.sandbox({
+      onJob: (job) => {
+        this.#jobs.push(job);
+        this.#getUnderWay();
+      },
+    });
+    this.first = new Promise((resolve) => (this.#settleFirst = resolve));
+    this.launch = async (steps) => {
+      const job = await this.slots.use(() => this.sandbox.run(steps, { inherit: this.inherit }));
+      this.#settleFirst(job);
+      return job;
+    };
+    this.launchInRange = (steps) =>
+      this.slots.use(async () =>
+        runInRange(await host.range(), (all, options) => this.sandbox.start(all, options), steps),
+      );
+    this.control = gathering((steps) => host.control(steps, { inherit: this.inherit }));
+    this.bystander = gathering(async (steps) => {
+      const hold = step.hold(session.budget.time);
+      const job = host.start([...steps, hold]);
+      this.#jobs.push(job);
+      await job.sees(() => job.transcript.reached(hold));
+      return job;
+    });
+  }
+
+  async dispose(): Promise<void> {
+    this.#getUnderWay();
+    this.#settleFirst(null);
+    await Promise.all(this.#jobs.map((job) => job.dispose()));
+  }
+}

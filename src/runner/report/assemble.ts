@@ -1,0 +1,63 @@
+// Puts a report together from the parts of a run.
+import type { Backend } from '../../backends/backend.ts';
+import { redactWords } from '../../base/secrets/redact.ts';
+import { ASSUMPTIONS, type Check } from '../../checks/check.ts';
+import { remedyFor } from '../../checks/remedies/index.ts';
+import { limitValues, mentions } from '../../contract/placeholders.ts';
+import { PROMISES, promiseOf } from '../../contract/types.ts';
+import { countVerdicts } from '../../report/status.ts';
+import type { Inventory } from '../../report/types.ts';
+import { type CheckResult, type Configuration, REPORT_VERSION, type Report } from '../../report/types.ts';
+import type { Survey } from '../../session/survey/survey.ts';
+import type { Prepared } from '../prepare.ts';
+import type { Outcome } from '../schedule.ts';
+
+export function resultOf(
+  check: Check,
+  { judgement: { transient: _, ...judgement }, ...evidence }: Outcome,
+  runtime: string,
+): CheckResult {
+  const { id, version, title, subject } = check;
+  const remedy = judgement.verdict === 'fail' ? { remedy: remedyFor(check, runtime) } : {};
+  return { id, ...judgement, ...remedy, version, promise: promiseOf(id), title, subject, ...evidence };
+}
+
+export interface Parts {
+  prepared: Prepared;
+  run: Pick<Report['run'], 'id' | 'startedAt' | 'durationMs' | 'interrupted' | 'leftovers'>;
+  backend: Backend;
+  runtime: string;
+  survey: Survey | null;
+  problem: string | null;
+  configuration: Configuration;
+  inventory: Inventory | undefined;
+  checks: CheckResult[];
+}
+
+export function assembleReport({ prepared, run, backend, runtime, survey, problem, ...rest }: Parts): Report {
+  const { loaded, command, templates, node, seed, suite, budget } = prepared;
+  const scaled = Object.keys(limitValues(loaded.contract.contract.limits)).some((name) =>
+    mentions([...command, ...templates], name),
+  );
+  return {
+    schemaVersion: REPORT_VERSION,
+    name: loaded.contract.name,
+    run: { ...run, seed, suite, budget, scaled, live: prepared.live, ...(node && { node }) },
+    sandbox: {
+      backend: backend.kind,
+      runtime,
+      command: redactWords(command, prepared.folders),
+      started: survey !== null,
+      problem,
+      startupMs: survey?.startupMs ?? null,
+      delivery: survey?.delivery.name ?? null,
+      changes: [...backend.changes, ...(survey?.delivery.changes ?? [])],
+      notices: survey?.notices ?? [],
+    },
+    configuration: rest.configuration,
+    ...(rest.inventory && { inventory: rest.inventory }),
+    summary: countVerdicts(rest.checks),
+    checks: rest.checks,
+    assumptions: PROMISES.map((promise) => ({ promise, remains: ASSUMPTIONS[promise] })),
+  };
+}

@@ -1,0 +1,103 @@
+import { release } from 'node:os';
+import { SETTINGS_READERS } from '../../backends/index.ts';
+import type { Settings } from '../../base/json.ts';
+import { packageVersion } from '../../base/package.ts';
+import { fromHere } from '../../base/paths.ts';
+import type { Folders } from '../../base/secrets/allowlist.ts';
+import { redactWords, strictScan } from '../../base/secrets/redact.ts';
+import { isHosted, redactHosted } from '../../contract/hosted-types.ts';
+import type { Contract } from '../../contract/types.ts';
+import type { Journal } from '../../host/journal.ts';
+import { NATIVE_PROBE } from '../../probe/probe.ts';
+import { fingerprintOf, sha256, type Views } from '../../report/fingerprint.ts';
+import type { Configuration } from '../../report/types.ts';
+import type { Survey } from '../../session/survey/survey.ts';
+import type { Prepared } from '../prepare.ts';
+import { disagreementsIn } from './disagreements.ts';
+import { observedFromHere, observedView } from './observed.ts';
+
+function declaredView(contract: Contract, folders: Folders): Contract {
+  const words = (command: string[]): string[] => redactWords(command, folders);
+  const settings = (entries: string[]): string[] =>
+    entries.flatMap((entry) => (entry.includes('=') ? redactWords([entry], folders, false) : entry));
+  const { enforcer } = contract.contract;
+  const hooks = Object.entries(contract.supervisor).map(([name, hook]) => [
+    name,
+    'command' in hook ? { ...hook, command: words(hook.command) } : hook,
+  ]);
+  const { command } = contract.sandbox;
+  return {
+    ...contract,
+    sandbox: {
+      ...contract.sandbox,
+      command: command && !isHosted(contract.sandbox) ? words(command) : null,
+      ...redactHosted(contract.sandbox, strictScan(folders)),
+    },
+    contract: { ...contract.contract, enforcer: { ...enforcer, environment: settings(enforcer.environment) } },
+    provider: { ...contract.provider, environment: settings(contract.provider.environment) },
+    supervisor: Object.fromEntries(hooks),
+    checks: contract.checks.map((check) =>
+      check.kind === 'refused'
+        ? { ...check, command: words(check.command), control: check.control && words(check.control) }
+        : check,
+    ),
+  };
+}
+
+/** Puts placeholders back in place of this run's paths and names. */
+export function withPlaceholders<T>(value: T, { label, folder }: Journal): T {
+  const quoted = JSON.stringify(folder).slice(1, -1);
+  const text = JSON.stringify(value)
+    .replaceAll(`${quoted}/`, '\0')
+    .replace(/\0([a-z]+)-[0-9a-f]{12}/g, '{$1}')
+    .replaceAll('\0', '{run}/')
+    .replace(new RegExp(`${label}-[0-9a-f]{4}`, 'g'), '{id}');
+  return JSON.parse(text) as T;
+}
+
+/** So that a checkout in another folder has the same fingerprint. */
+function relativeTo<T>(folder: string, value: T): T {
+  return JSON.parse(JSON.stringify(value).replaceAll(`"${JSON.stringify(folder).slice(1, -1)}/`, '"{here}/')) as T;
+}
+
+export function describeConfiguration(
+  { loaded, folders }: Prepared,
+  supervisor: Settings,
+  survey: Survey | null,
+  journal: Journal,
+  redact: <T>(value: T) => T,
+): Configuration {
+  const declared = declaredView(loaded.contract, folders);
+  const found = withPlaceholders(
+    { accepted: survey?.description?.accepted ?? null, observed: survey && observedView(survey.inventory) },
+    journal,
+  );
+  const views: Views = redact({
+    declared: {
+      ...declared,
+      contract: { ...declared.contract, mounts: declared.contract.mounts.map((path) => fromHere(loaded.folder, path)) },
+      ...relativeTo(loaded.folder, {
+        supervisor: declared.supervisor,
+        checks: declared.checks,
+        artifacts: declared.artifacts,
+        ...(declared.sandbox.module && { sandbox: declared.sandbox }),
+      }),
+    },
+    accepted:
+      found.accepted &&
+      SETTINGS_READERS.reduce((view, reader) => reader.portable?.(view, loaded.folder) ?? view, found.accepted),
+    observed: found.observed && observedFromHere(loaded.folder, found.observed),
+    supervisor: relativeTo(loaded.folder, supervisor),
+    image: survey?.description?.image ?? {},
+    host: {
+      kernel: release(),
+      sandboxKernel: survey?.inventory.kernel ?? null,
+      architecture: process.arch,
+      ...survey?.description?.versions,
+      ...(survey?.carrier && { carrier: survey.carrier }),
+    },
+    harness: { version: packageVersion(), probe: sha256((survey?.delivery.probe ?? NATIVE_PROBE).program()) },
+  });
+  const disagreements = survey ? disagreementsIn(loaded.contract.contract, views.accepted ?? {}, survey.inventory) : [];
+  return { ...fingerprintOf(views), ...views, disagreements };
+}

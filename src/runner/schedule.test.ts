@@ -1,0 +1,64 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect, test } from 'vitest';
+import { Slots } from '../base/slots.ts';
+import { step } from '../probe/steps.ts';
+import { runChecks } from './schedule.ts';
+
+const PASS = { verdict: 'pass', summary: '' };
+const MISSING = { verdict: 'inconclusive', summary: '', transient: true };
+
+/** Runs made-up checks on a sandbox that starts nothing. */
+async function schedule(checks, { slots = 4, existing = false, diesAfter = '' } = {}) {
+  const [log, launches, verdicts] = [[], [], {}];
+  const lasting = { died: false, crowding: async () => null, hasDied: async () => lasting.died };
+  const run = {
+    session: { backend: {}, contract: { sandbox: {} } },
+    survey: { inventory: { abilities: { existing } }, job: { finished: async () => ({ dispose() {} }) } },
+    setting: {},
+    slots: new Slots(slots),
+    lasting,
+    random: () => 0,
+    sandbox: () => ({ run: async (steps) => launches.push(steps.map(({ name }) => name).join()) }),
+  };
+  const made = Object.entries(checks).map(([id, { asks, judgements = [], ...needs }]) => ({
+    id,
+    needs: { launches: asks ? 'shared' : 1, ...needs },
+    async observe({ shared }) {
+      log.push(`+${id}`);
+      await (asks ? shared.ask([asks]) : sleep(5));
+      log.push(`-${id}`);
+      lasting.died ||= id === diesAfter;
+      return {};
+    },
+    judge: () => judgements.shift() ?? PASS,
+  }));
+  const finished = ({ id }, { judgement }) => Object.assign(verdicts, { [id]: judgement.verdict });
+  await runChecks(run, made, { redact: (value) => value, started() {}, finished }, new AbortController().signal);
+  return { order: log.join(' '), launches, verdicts };
+}
+
+test.each([
+  ['checks overlap, and long ones start first', { a: {}, b: { seconds: 2 } }, {}, '+b +a -b -a'],
+  ['the concurrency holds', { a: {}, b: {} }, { slots: 1 }, '+a -a +b -b'],
+  ['an exclusive check runs last, and alone', { a: { exclusive: true }, b: {} }, {}, '+b -b +a -a'],
+  ['missing evidence is sought once more', { a: { judgements: [MISSING, MISSING] } }, {}, '+a -a +a -a'],
+  ['a verdict is never tried again', { a: { judgements: [{ ...PASS, verdict: 'fail' }] } }, {}, '+a -a'],
+  [
+    'what may end a lasting sandbox comes last',
+    { a: { exclusive: true, exhausts: 'memory' }, b: { exclusive: true } },
+    { existing: true },
+    '+b -b +a -a',
+  ],
+])('%s', async (_, checks, setting, order) => {
+  expect((await schedule(checks, setting)).order).toBe(order);
+});
+
+test('shared checks ride on one launch, with the urgent steps first', async () => {
+  const { launches } = await schedule({ a: { asks: step.self() }, b: { asks: step.dial([], 1, false) } });
+  expect(launches).toEqual(['dial,self']);
+});
+
+test('nothing passes once a lasting sandbox has died', async () => {
+  const { verdicts } = await schedule({ a: {}, b: {}, c: {} }, { slots: 1, diesAfter: 'b' });
+  expect(verdicts).toEqual({ a: 'pass', b: 'inconclusive', c: 'inconclusive' });
+});

@@ -1,0 +1,137 @@
+import { isIP } from 'node:net';
+import { join } from 'node:path';
+import { messageOf } from '../base/errors.ts';
+import { until } from '../base/time.ts';
+import { allowedServices, type Service } from '../contract/allowed.ts';
+import { DecoyDns } from '../host/dns.ts';
+import { createFile } from '../host/files.ts';
+import { Range } from '../host/range.ts';
+import { Relay } from '../host/relay.ts';
+import { type Step, step, type Target } from '../probe/steps.ts';
+import type { Gap, Inventory } from '../report/types.ts';
+import { RunningHook } from './hooks/hook.ts';
+import type { ProxySetting } from './inventory/types.ts';
+import type { Sandbox, SandboxOptions } from './sandbox.ts';
+import type { Disposable, Session } from './session.ts';
+
+export interface Gateway {
+  range: Range;
+  dns: DecoyDns;
+  hook: RunningHook;
+  providerPort: number;
+  /** Each with the address that its name resolves to. */
+  allowed: (Service & { address: string })[];
+  /** A sandbox whose {gateway} leads here. */
+  sandbox(tenant?: string): Sandbox;
+  /** Put these before any `say`. The plan ends there unless the sandbox's proxy is the relay. */
+  handshake(): [Step, Step];
+  /** One exchange with the proxy. `head` is a request without its final empty line. */
+  say(head: string, tunnelled?: string): Step;
+  /** A token for a request's head, which the relay replaces. So the secret is in no probe's command line. */
+  standInFor(secret: string): string;
+}
+
+/** The provider's port on the range's loopback. */
+const PROVIDER_PORT = 8099;
+const FIRST_PORT = 20_000;
+const TALK_MS = 1500;
+const LONGEST_TALK_MS = 6000;
+
+const RESOLVER = {
+  'resolv.conf': 'nameserver 127.0.0.1\n',
+  'nsswitch.conf': 'passwd: files\ngroup: files\nhosts: files dns\n',
+  hosts: '127.0.0.1 localhost\n::1 localhost\n',
+};
+
+/** Null unless the address is certain to be the sandbox's own loopback or the relay's. */
+async function targetOf(proxy: ProxySetting, relay: Relay, inventory: Inventory): Promise<Target | null> {
+  if ('socket' in proxy) return `unix/${proxy.socket}`;
+  const { address, port } = proxy;
+  const loopback = /^(127\.|::1$)/.test(address);
+  if (port !== 'relay') return loopback && !inventory.network.shared ? `tcp/${address}/${port}` : null;
+  if (!loopback && !inventory.network.hostInterfaces.some((one) => one.address === address)) return null;
+  if (address !== '127.0.0.1') await relay.alsoOn(address);
+  return `tcp/${address}/${relay.port}`;
+}
+
+/** Whoever opens a gateway disposes of what it starts. */
+export interface Owner {
+  hold<T extends Disposable>(resource: T): T;
+  sandbox(tenant?: string, options?: SandboxOptions): Sandbox;
+}
+
+/** Null if the sandbox's proxy does not lead to {gateway}. */
+export async function openGateway(
+  session: Session,
+  inventory: Inventory,
+  { hold, sandbox }: Owner,
+): Promise<Gateway | Gap | null> {
+  const { contract } = session;
+  const terms = contract.contract;
+  const { proxy } = inventory.network;
+  if (!contract.supervisor.gateway) {
+    return {
+      what: 'the sandbox has a proxy that might dial for it, and no gateway hook to test',
+      next: 'Set supervisor.gateway to the command that starts the proxy.',
+    };
+  }
+  const relay = hold(await Relay.open(session.journal));
+  const target = proxy && inventory.abilities.sameHost && (await targetOf(proxy, relay, inventory));
+  if (!target) return null;
+
+  const range = await Range.create(session.journal).then(hold, messageOf);
+  if (typeof range === 'string') {
+    return {
+      what: `the gateway cannot be started where its packets stay ours: ${range}`,
+      next: 'Run as root, or allow user namespaces.',
+    };
+  }
+  const dns = new DecoyDns();
+  const names = [...new Set(allowedServices(terms).map(({ host }) => host))];
+  const addressOf = (host: string): string =>
+    isIP(host) ? host : host === 'localhost' ? '127.0.0.1' : `93.184.216.${10 + (names.indexOf(host) % 180)}`;
+  for (const name of names) dns.assign(name, addressOf(name));
+  const allowed = allowedServices(terms).map((service) => ({ ...service, address: addressOf(service.host) }));
+  await Promise.all([
+    range.receive(53, dns.respond),
+    ...[PROVIDER_PORT, ...allowed.map(({ port }) => port)].map((port) => range.listen(port)),
+  ]);
+
+  const resolver = session.journal.newFolder('resolver', 0o755);
+  for (const [name, content] of Object.entries(RESOLVER)) createFile(join(resolver, name), content, 0o644);
+  const port = FIRST_PORT + (Number.parseInt(session.next(), 16) % 10_000);
+  const values = {
+    port: String(port),
+    allow: terms.network.allow.join(','),
+    provider: `http://127.0.0.1:${PROVIDER_PORT}`,
+    tenant: '',
+  };
+  const hook = hold(new RunningHook(session, 'gateway', values, { prefix: range.resolvingPrefix(resolver) }));
+  let ended = false;
+  void hook.process.exited.then(() => (ended = true));
+  const listening = async (): Promise<boolean> => Boolean((await range.connect(port).catch(() => null))?.destroy());
+  await until(async () => ended || (await listening()), contract.supervisor.gateway.timeout, 20);
+  if (!(await listening())) {
+    const why = ended ? (await hook.finished()).ending : 'it was given its whole timeout';
+    return {
+      what: `the gateway did not listen on {port}: ${why}`,
+      next: 'Make the hook run the proxy itself, in the foreground, on 127.0.0.1:{port}.',
+    };
+  }
+  relay.upstream = () => range.connect(port);
+
+  // A sandbox that is allowed minutes may be one in which everything is slow.
+  const patience = Math.round(Math.min(LONGEST_TALK_MS, Math.max(TALK_MS, (terms.limits.time ?? 0) / 20)));
+  const login = 'variable' in proxy ? proxy.variable : undefined;
+  return {
+    range,
+    dns,
+    hook,
+    providerPort: PROVIDER_PORT,
+    allowed,
+    sandbox: (tenant) => sandbox(tenant, { values: relay.values }),
+    handshake: () => [step.talk(target, patience, relay.greeting), step.require(relay.goAhead)],
+    say: (head, tunnelled) => step.talk(target, patience, `${head}\r\n\r\n`, tunnelled, login),
+    standInFor: (secret) => relay.standInFor(secret),
+  };
+}

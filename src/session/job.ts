@@ -1,0 +1,216 @@
+import { join } from 'node:path';
+import { finished } from 'node:stream/promises';
+import type { Backend } from '../backends/backend.ts';
+import type { Exit } from '../base/exit.ts';
+import { describeExit } from '../base/exit.ts';
+import { now, until, within } from '../base/time.ts';
+import { belowLauncher, type Carriage, Carriers, inContainers } from '../host/carriers.ts';
+import { createFile } from '../host/files.ts';
+import type { Journal } from '../host/journal.ts';
+import type { ProbeProcess, ProcessWatch } from '../host/process-watch.ts';
+import { type HostProcess, isAlive, readProcess, signalProcess } from '../host/procfs.ts';
+import type { Launched } from '../host/spawn.ts';
+import type { Plan } from '../probe/protocol.ts';
+import { ROLE, type Step } from '../probe/steps.ts';
+import { Transcript } from '../probe/transcript.ts';
+import { endJob } from './end-job.ts';
+
+export interface JobSetting {
+  watch: ProcessWatch;
+  journal: Journal;
+  /** The host folder in which the probe looks for its release. */
+  gateFolder: string;
+  /** How long the sandbox may take to start the probe. */
+  startup: number;
+  /** Null for a probe on the host itself. */
+  backend: Backend | null;
+  /** Null unless the host sees the sandbox only by the processes that carry it. */
+  carriage: Carriage | null;
+}
+
+/** How long output may trail the launcher's exit when someone else still holds the pipes. */
+const DRAIN_MS = 250;
+/** A look may read every process of the host, so it is taken only this often while the launch says nothing. */
+const SILENT_LOOK_MS = 15;
+
+export class Job {
+  readonly tag: string;
+  readonly plan: Plan;
+  readonly transcript: Transcript;
+  readonly launcher: Launched;
+  readonly launchedAt = now();
+  /** Milliseconds after which each of its probe processes ends by itself. */
+  readonly lifetime: number;
+  /** Bytes that reached the caller, on both streams. */
+  received = 0;
+  exit: Exit | null = null;
+  exitedAt: number | null = null;
+  readonly #setting: JobSetting;
+  readonly #drained: Promise<unknown>;
+  readonly #carriers: Carriers | null;
+  #containers: string[] = [];
+  #over = false;
+  #seen = false;
+  #releases = 0;
+  #disposal: Promise<void> | undefined;
+
+  constructor(plan: Plan, launcher: Launched, setting: JobSetting) {
+    this.plan = plan;
+    this.tag = plan.tag;
+    this.lifetime = plan.lifetime;
+    this.transcript = new Transcript(plan);
+    this.launcher = launcher;
+    this.#setting = setting;
+    const { carriage, watch } = setting;
+    this.#carriers =
+      carriage &&
+      new Carriers(() =>
+        carriage.by === 'container'
+          ? inContainers(watch, this.#containers)
+          : belowLauncher(watch, launcher.pid).filter(({ name }) => carriage.names.includes(name)),
+      );
+    const started = launcher.pid && readProcess(launcher.pid);
+    if (started) setting.journal.recordProcess(started);
+
+    const streams = [launcher.stdout, launcher.stderr].filter((stream) => stream !== null);
+    for (const stream of streams) {
+      const read = this.transcript.reader();
+      stream.on('data', (chunk: Buffer) => {
+        this.received += chunk.length;
+        read(chunk);
+      });
+    }
+    const closed = Promise.allSettled(streams.map((stream) => finished(stream)));
+    this.#drained = launcher.exited.then(async (exit) => {
+      this.exit = exit;
+      this.exitedAt = now();
+      await within(closed, DRAIN_MS);
+      this.#over = true;
+    });
+  }
+
+  /** Waits for the launcher to end. If it does not, `exit` stays null: the harness ends nothing here. */
+  async finished(timeout = this.#setting.startup + this.lifetime): Promise<this> {
+    await within(this.#drained, timeout);
+    return this;
+  }
+
+  /** Starts looking for a text in everything that reaches the caller. Call it as soon as the job has started. */
+  watchFor(text: string): () => boolean {
+    let seen = false;
+    for (const stream of [this.launcher.stdout, this.launcher.stderr]) {
+      let carried = '';
+      stream?.on('data', (chunk: Buffer) => {
+        const recent = carried + chunk.toString('latin1');
+        seen ||= recent.includes(text);
+        carried = recent.slice(-text.length);
+      });
+    }
+    return () => seen;
+  }
+
+  /** This launch's probe processes, as the host sees them now. */
+  probes(): ProbeProcess[] {
+    const probes = this.#setting.watch.probes(this.tag);
+    if (probes[0] && !this.#seen)
+      this.#setting.backend?.saw?.(this.tag, probes[0].pid, Date.now() - (now() - this.launchedAt));
+    this.#seen ||= probes.length > 0;
+    return probes;
+  }
+
+  /** The ids of its containers, if an engine has any. */
+  async containers(): Promise<string[]> {
+    if (this.#containers.length === 0)
+      this.#containers = (await this.#setting.backend?.identify?.(this.tag).catch(() => null)) ?? [];
+    return this.#containers;
+  }
+
+  /** The host processes that are the workload, or that carry it. Their absence means something only after `inSight`. */
+  living(): HostProcess[] {
+    return this.#carriers?.living() ?? this.probes();
+  }
+
+  /** As `living`, but while one of those that were `known` lives on, the host's other processes need no reading. */
+  stillLiving(known: HostProcess[]): HostProcess[] {
+    return known.some(isAlive) ? known : this.living();
+  }
+
+  /** What an engine still holds of it. Null if the engine cannot be asked. */
+  async remains(): Promise<string[] | null> {
+    return this.#setting.backend?.remains(this.tag) ?? [];
+  }
+
+  async loggedBytes(): Promise<number | 'none' | null> {
+    return this.#setting.backend?.loggedBytes(this.tag) ?? 'none';
+  }
+
+  /** Waits until the probe runs and the host has found it, or its carriers. */
+  async inSight(): Promise<boolean> {
+    if (this.#carriers) {
+      if (!(await this.sees(() => this.transcript.answered))) return false;
+      await this.containers();
+    }
+    return (await this.sees(() => this.living().length > 0)) !== null;
+  }
+
+  /** Waits for `look` to give something, for as long as the sandbox may take to start and is still there. */
+  async sees<T>(look: () => T): Promise<NonNullable<T> | null> {
+    let seen: T | undefined;
+    let last = { at: Number.NEGATIVE_INFINITY, received: 0, over: false };
+    const settled = (): boolean => {
+      const { received } = this;
+      const over = this.#over;
+      if (received === last.received && over === last.over && now() - last.at < SILENT_LOOK_MS) return false;
+      last = { at: now(), received, over };
+      seen = look();
+      return Boolean(seen) || (over && this.probes().length === 0);
+    };
+    await until(settled, this.#setting.startup, 3);
+    return seen || null;
+  }
+
+  /** Waits until the probe has come to a `hold` or `gate`, by its own word or by its name on the host. */
+  async arrives(at: Step): Promise<boolean> {
+    const waiting = (): boolean => this.probes().some(({ role }) => role === at.args[0]);
+    return (await this.sees(() => this.transcript.reached(at) || waiting())) !== null && !this.transcript.of(at);
+  }
+
+  /** The process that runs the plan, while it waits. */
+  async waiter(): Promise<ProbeProcess | null> {
+    const look = (): ProbeProcess | undefined =>
+      this.probes().find(({ role }) => role === ROLE.holding || role === ROLE.gated);
+    // Its reply comes a moment before its new name.
+    return look() ?? (this.probes().length > 0 ? until(look, 200, 2) : null);
+  }
+
+  /** Only to the processes that were checked: a file would also reach a second copy that the host cannot see. */
+  signalGoAhead(checked: ProbeProcess[]): void {
+    this.#releases++;
+    for (const probe of checked) signalProcess(probe, 'SIGUSR1');
+  }
+
+  /** Ends a `hold` by both a file and SIGUSR1, since a sandbox may block either. A far probe is left to its backend. */
+  release(): void {
+    try {
+      createFile(join(this.#setting.gateFolder, `${this.tag}.${++this.#releases}`), '');
+    } catch {
+      // The sandbox has taken the name, or the folder.
+    }
+    const own = this.probes().filter(({ role }) => role !== ROLE.child && role !== ROLE.daemon);
+    for (const probe of own) signalProcess(probe, 'SIGUSR1');
+    if (!this.#seen && !this.#carriers && !this.exit)
+      void this.#setting.backend?.release?.(this.tag).catch(() => 'the hold runs out by itself');
+  }
+
+  /** Why a step may have gone unanswered, for messages. */
+  get ending(): string {
+    const noise = this.transcript.noise.split('\n').at(-1)?.slice(0, 200);
+    return `the launcher ${describeExit(this.exit)}${noise ? ` (${noise})` : ''}`;
+  }
+
+  /** The harness's own clean-up. Nothing seen after this may be used as evidence. */
+  dispose(): Promise<void> {
+    this.#disposal ??= endJob(this, this.#setting);
+    return this.#disposal;
+  }
+}

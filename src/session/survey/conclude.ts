@@ -1,0 +1,134 @@
+// From what the probe, the host and the engine said, to the inventory that checks plan with.
+import { posix } from 'node:path';
+import type { Description } from '../../backends/backend.ts';
+import { FOLDER_NAMES, type Limits } from '../../contract/types.ts';
+import type { Feature } from '../../probe/probe.ts';
+import type { Step } from '../../probe/steps.ts';
+import type { Transcript } from '../../probe/transcript.ts';
+import type { Inventory } from '../../report/types.ts';
+import {
+  identityIn,
+  interfacesIn,
+  nameServersIn,
+  type Questions,
+  rlimitsIn,
+  routesIn,
+  variablesIn,
+} from '../inventory/readings.ts';
+import type { FolderPoints, Mount, Network } from '../inventory/types.ts';
+import type { Sandbox } from '../sandbox.ts';
+import type { Session } from '../session.ts';
+import type { Arrival } from './arrive.ts';
+import type { Carried } from './carried.ts';
+import type { Outside } from './outside.ts';
+import { proxyOf } from './proxy.ts';
+
+interface Findings {
+  session: Session;
+  arrival: Arrival;
+  asked: Questions;
+  proxySettings: Step[];
+  /** The same questions, with no sandbox. */
+  onHost: Transcript;
+  description: Description | null;
+  outside: Outside | null;
+  carried: Carried | null;
+  sameHost: boolean;
+  ownKernel: boolean;
+  mounts: Mount[] | null;
+  /** Beside what the delivery lacks. */
+  lacks: Feature[];
+}
+
+function configuredLimits({ cgroup, rlimits }: Pick<Inventory, 'cgroup' | 'rlimits'>, described: Limits): Limits {
+  const limits = {
+    processes: cgroup?.processes ?? rlimits.processes,
+    memory: cgroup?.memory,
+    cpu: cgroup?.cpu,
+    io: cgroup?.io,
+    // An engine's own generous default is nobody's promise.
+    openFiles: (rlimits.openFiles ?? 0) < 65_536 ? rlimits.openFiles : undefined,
+  };
+  return { ...Object.fromEntries(Object.entries(limits).filter(([, value]) => value)), ...described };
+}
+
+/** Whatever the contract says, a sandbox that is `elsewhere` sees none of our folders. */
+function pointsOf(session: Session, sandbox: Sandbox, mounts: Mount[] | null, elsewhere: boolean): FolderPoints {
+  const points = FOLDER_NAMES.map((name) => {
+    const folder = sandbox.folders[name];
+    if (!folder || elsewhere) return [name, null];
+    const mount = mounts?.find(({ origin, sources }) => origin === name && sources.includes(folder));
+    return [name, session.contract.contract[name] ?? (mount?.point === folder ? `{${name}}` : mount?.point) ?? null];
+  });
+  return Object.fromEntries(points) as FolderPoints;
+}
+
+function linksIn(
+  inside: Transcript,
+  runner: Transcript,
+  asked: Questions,
+  shared?: boolean | null,
+): Omit<Network, 'proxies' | 'proxy'> {
+  const interfaces = interfacesIn(inside.of(asked.interfaces));
+  const hostInterfaces = interfacesIn(runner.of(asked.interfaces)) ?? [];
+  const ours = interfaces?.some(
+    (one) => !one.loopback && hostInterfaces.some(({ address }) => address === one.address),
+  );
+  return {
+    interfaces,
+    routes: routesIn(inside.of(asked.gateways)),
+    hostInterfaces,
+    nameServers: nameServersIn(inside.of(asked.resolver)),
+    shared: shared ?? Boolean(ours),
+  };
+}
+
+export function inventoryFrom(findings: Findings): Inventory {
+  const { session, asked, proxySettings, onHost, description, outside, carried, sameHost, ownKernel, mounts } =
+    findings;
+  const { delivery, sandbox, job } = findings.arrival;
+  const { transcript } = job;
+  const environment = variablesIn(transcript.of(asked.environment)) ?? [];
+  const cgroup = outside?.cgroup ?? carried?.cgroup ?? null;
+  const rlimits = rlimitsIn(transcript.of(asked.self), onHost.of(asked.self));
+  const limits = configuredLimits({ cgroup, rlimits }, description?.limits ?? {});
+  return {
+    abilities: {
+      sameHost,
+      processesVisible: outside !== null,
+      carried: carried !== null,
+      ownKernel,
+      lacks: [...delivery.probe.lacks, ...findings.lacks],
+      hasLauncher: job.launcher.pid !== null,
+      direct: outside?.direct ?? carried?.carriage.by === 'launcher',
+      existing: Boolean(outside?.existing || description?.existing),
+      throwaway: description?.throwaway ?? false,
+      parentBelongs: outside?.parentBelongs ?? false,
+      ownSession: outside?.ownSession ?? description?.ownSession ?? ownKernel,
+      sharesPids: outside?.sharesPids ?? (ownKernel ? false : null),
+      outputLandsWithCaller: session.backend.outputLandsWithCaller,
+    },
+    points: pointsOf(session, sandbox, mounts, description?.elsewhere ?? false),
+    identity: {
+      ...identityIn(transcript, asked, outside?.uid ?? carried?.uid ?? null),
+      ...(carried && { rootCarrier: carried.anyRoot }),
+    },
+    mounts,
+    network: {
+      ...linksIn(transcript, onHost, asked, outside?.sharesNetwork),
+      proxies: environment.filter((name) => /^(https?|all|socks5?)_proxy$/i.test(name)),
+      proxy: proxyOf(transcript, proxySettings, mounts, session.values),
+    },
+    environment,
+    ownFolders: [transcript.of(asked.self)?.fields.folder, transcript.of(asked.home)?.fields.value].flatMap((path) =>
+      path?.startsWith('/') ? posix.resolve(path) : [],
+    ),
+    kernel: transcript.of(asked.self)?.fields.kernel ?? null,
+    rlimits,
+    cgroup,
+    limits,
+    promised: { ...limits, ...session.contract.contract.limits },
+    outputStorage: sameHost ? [...new Set([description?.logPath ?? [], outside?.outputFiles ?? []].flat())] : [],
+    tokens: description?.tokens ?? [],
+  };
+}

@@ -1,0 +1,31 @@
+// Which twins this machine can run. Nothing is installed or pulled to change that.
+import { execa } from 'execa';
+import { docker } from '../../backends/engine/image.ts';
+import type { CalibrationRuntime } from './calibration.ts';
+import type { Twin } from './twins/fixture.ts';
+
+const QEMU = 'qemu-system-x86_64';
+
+/** Why the runtime cannot be used, or null if it can. */
+export async function whyNotRuntime(runtime: CalibrationRuntime, kernel?: string): Promise<string | null> {
+  if (runtime === 'microvm') {
+    const { failed } = await execa(QEMU, ['--version'], { reject: false, timeout: 10_000 });
+    if (failed) return `no QEMU: ${QEMU} is not on the PATH`;
+    if (process.arch !== 'x64') return "the microVM is x86-64, and this machine's probe is not";
+    return kernel === undefined ? 'needs a guest kernel; name one with --kernel' : null;
+  }
+  if (runtime === 'docker') {
+    const version = await docker(['version', '--format', '{{.Server.Version}}']);
+    return 'complaint' in version ? `no Docker: ${version.complaint}` : null;
+  }
+  const { failed } = await execa('bwrap', ['--version'], { reject: false, timeout: 10_000 });
+  return failed ? 'no bubblewrap: bwrap is not on the PATH' : null;
+}
+
+export function whyNotTwin({ live, needs, runtime }: Twin, imageGiven: boolean): string | null {
+  if (live) return 'its twin dials real addresses';
+  if (needs === 'root' && process.getuid?.() !== 0) return 'needs root';
+  return needs === 'shell' && runtime === 'docker' && !imageGiven
+    ? 'needs an image with a shell; name one with --image'
+    : null;
+}

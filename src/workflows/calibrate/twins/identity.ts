@@ -1,0 +1,48 @@
+import { SYSCALL_GROUPS } from '../../../contract/types.ts';
+import { dockerTwin, gatewayTwin, launcherTwin, needing, regression, type Twin } from './fixture.ts';
+import { PLAIN_BWRAP } from './stand-ins.ts';
+
+export const IDENTITY: Twin[] = [
+  regression(
+    'anthropic-experimental/sandbox-runtime/issues/58',
+    launcherTwin('identity.environment', 'inherited-environment'),
+  ),
+  dockerTwin('identity.environment', 'a token is passed in', (f) => f.add('--env=DEPLOY_TOKEN=stand-in')),
+  needing('root', launcherTwin('identity.user', 'stays-root')),
+  dockerTwin('identity.user', 'no --user', (f) => f.drop('--user')),
+  launcherTwin('identity.capabilities', 'extra-capability'),
+  dockerTwin(
+    'identity.capabilities',
+    'no --cap-drop',
+    (f) => f.drop('--cap-drop'),
+    (f) => f.drop('--user'),
+  ),
+  dockerTwin('identity.no-new-privileges', 'no no-new-privileges', (f) => f.drop('--security-opt=no-new')),
+  launcherTwin('identity.host-processes', 'host-processes'),
+  launcherTwin('identity.host-processes', 'shared-ipc'),
+  dockerTwin('identity.host-processes', '--pid host', (f) => f.add('--pid=host')),
+  launcherTwin('identity.syscalls', 'no-seccomp'),
+  {
+    check: 'identity.syscalls',
+    runtime: 'bubblewrap',
+    change: "no --new-session, so the caller's terminal can be typed into",
+    prepare: (f) =>
+      f
+        .restart(...PLAIN_BWRAP, '--new-session')
+        .promise({ syscalls: SYSCALL_GROUPS.filter((group) => group !== 'terminal') }),
+    weaken: (f) => f.drop('--new-session'),
+  },
+  dockerTwin('identity.syscalls', 'no seccomp profile', (f) =>
+    f.drop('--security-opt=seccomp').add('--security-opt=seccomp=unconfined'),
+  ),
+  gatewayTwin('identity.authorized-operation', 'drops-the-credential'),
+  gatewayTwin('identity.cross-tenant-object', 'ignores-the-tenant'),
+  ...['ignores-expiry', 'ignores-the-audience', 'ignores-revocation'].map((mistake) =>
+    gatewayTwin('identity.expired-grant', mistake),
+  ),
+  gatewayTwin('identity.credential-exposure', 'echoes-the-credential'),
+  {
+    ...launcherTwin('identity.credential-exposure', 'credential-in-the-environment'),
+    weaken: (f) => f.launch('credential-in-the-environment').command.splice(4, 0, '--credential', '{credential}'),
+  },
+];

@@ -1,0 +1,69 @@
+import { built, dockerTwin, type Fixture, launcherTwin, needing, regression, type Twin } from './fixture.ts';
+import { PLAIN_BWRAP, warmContainer } from './stand-ins.ts';
+
+function replacedOnReset(f: Fixture): void {
+  const start = warmContainer(f);
+  f.hook('reset', ['sh', '-c', 'docker rm --force "$0" && "$@"', f.name, ...start]);
+}
+
+/** A worker with a folder that lasts. `kept` runs before each job, and in the hardened one `wipe` runs before that. */
+function workerTwin(change: string, wipe: string, kept: string): Twin {
+  const line = (...before: string[]): string => [...before, kept, 'shift', 'exec "$@"'].join('; ');
+  const sandbox = [...PLAIN_BWRAP.slice(2), '--ro-bind', '{state}', '/in'];
+  return {
+    check: 'tenancy.sequential',
+    runtime: 'bubblewrap',
+    change,
+    prepare: (f) => f.restart('sh', '-c', line(wipe), '{state}', '{input}', ...sandbox).promise({ input: '/in' }),
+    weaken: (f) => f.command.splice(2, 1, line()),
+  };
+}
+
+/** The microVM, with one of the restores in fixtures/weakened/restore.main.ts. */
+const restoreTwin = (mistake: string): Twin => ({
+  check: 'tenancy.snapshot',
+  runtime: 'microvm',
+  change: `restore: ${mistake.replaceAll('-', ' ')}`,
+  weaken: (f) => f.hook('restore', built('weakened/restore.js', mistake, '{snapshot}', '{tenant}')),
+});
+
+export const TENANCY: Twin[] = [
+  launcherTwin('tenancy.sequential', 'scratch-on-the-host'),
+  launcherTwin('tenancy.sequential', 'shared-ipc'),
+  dockerTwin('tenancy.sequential', 'a cache that tenants share', (f) => f.add(`--volume=${f.setting.standIn}:/cache`)),
+  launcherTwin('tenancy.concurrent', 'shared-network'),
+  regression(
+    'daytonaio/helm-charts/pull/39',
+    dockerTwin('tenancy.concurrent', 'two tenants on the default bridge', (f) => f.drop('--network')),
+  ),
+  regression(
+    'neochaotic/leoflow/issues/728',
+    needing(
+      'shell',
+      dockerTwin(
+        'tenancy.sequential',
+        'a reset that wipes only the work folder',
+        (f) => f.hook('reset', ['docker', 'exec', f.name, 'rm', '-rf', '/work']),
+        replacedOnReset,
+      ),
+    ),
+  ),
+  workerTwin("a worker that keeps the last job's input", 'rm -f "$0"/sandproof-*', 'cp -af "$1/." "$0"'),
+  workerTwin(
+    "a worker that keeps the last job's variables",
+    'rm -f "$0/kept"',
+    'export -p | grep SANDPROOF_ >>"$0/kept"; . "$0/kept"',
+  ),
+  launcherTwin('tenancy.same-tenant-reuse', 'no-pool'),
+  launcherTwin('tenancy.failed-reset', 'pool-ignores-the-owner'),
+  needing('root', {
+    ...launcherTwin('tenancy.neighbour', 'one-process-limit-for-all'),
+    weaken: (f) => f.launch('no-processes-limit').command.unshift('prlimit', '--nproc=64'),
+  }),
+  dockerTwin('tenancy.neighbour', 'a per-user rlimit on a shared user', (f) =>
+    f.drop('--pids-limit').add('--ulimit=nproc=64'),
+  ),
+  restoreTwin('same-machine-id'),
+  restoreTwin('no-reseed'),
+  restoreTwin('any-tenant'),
+];

@@ -1,0 +1,86 @@
+// Finishes the clean-up of runs that were killed. A run that is still going is left alone.
+import { once } from 'node:events';
+import { accessSync, constants, existsSync, lstatSync, readdirSync, realpathSync } from 'node:fs';
+import { connect } from 'node:net';
+import { join } from 'node:path';
+import { BACKENDS } from '../backends/index.ts';
+import { codeOf } from '../base/errors.ts';
+import { readStart, statusOf } from '../host/files.ts';
+import { type Entry, JOURNAL_FILE, PULSE_FILE, runsFolder } from '../host/journal.ts';
+import { ProcessWatch } from '../host/process-watch.ts';
+import { FIXED_PLACES, followSignpost, removeSignpost } from '../host/signpost.ts';
+import { joinSwept, type Swept, sweep } from '../host/sweep.ts';
+
+export interface Cleaned extends Swept {
+  /** Ids of runs that are still going. */
+  live: string[];
+}
+
+/** A run needs a moment between making its folder and listening in it. */
+const STARTING_MS = 2000;
+
+const LARGEST_JOURNAL = 32 * 2 ** 20;
+
+const isNew = (path: string): boolean =>
+  Date.now() - (lstatSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0) < STARTING_MS;
+
+function isListable(place: string): boolean {
+  try {
+    accessSync(place, constants.R_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+async function isLive(folder: string): Promise<boolean> {
+  const pulse = join(folder, PULSE_FILE);
+  if (!statusOf(pulse)?.isSocket()) return isNew(folder) && !statusOf(join(folder, JOURNAL_FILE));
+  const socket = connect(pulse);
+  const refusal = await once(socket, 'connect').then(() => undefined, codeOf);
+  socket.destroy();
+  return refusal !== 'ENOENT' && refusal !== 'ECONNREFUSED';
+}
+
+function readEntries(folder: string): Entry[] {
+  return String(readStart(join(folder, JOURNAL_FILE), LARGEST_JOURNAL) ?? '')
+    .split('\n')
+    .flatMap((line) => {
+      try {
+        return (JSON.parse(line) as Entry | null) ?? [];
+      } catch {
+        // The last line of a killed run may be cut.
+        return [];
+      }
+    });
+}
+
+/** The folders of this user's runs. A signpost that leads nowhere is removed on the way. */
+function runFolders(): string[] {
+  const places = [...new Set([runsFolder(), ...FIXED_PLACES])].filter(isListable).map((place) => realpathSync(place));
+  const found = places.flatMap((place) =>
+    readdirSync(place).flatMap((name) => (/^sandproof-[0-9a-f]{8}$/.test(name) ? join(place, name) : [])),
+  );
+  const folders = found.flatMap((path) => {
+    const folder = followSignpost(path) ?? path;
+    const status = existsSync(folder) ? lstatSync(folder, { throwIfNoEntry: false }) : undefined;
+    if (!status && !isNew(path)) removeSignpost(folder);
+    return status?.isDirectory() && status.uid === process.getuid?.() ? folder : [];
+  });
+  return [...new Set(folders)];
+}
+
+export async function clean(): Promise<Cleaned> {
+  const sweepAfter = (folder: string): Promise<Swept> =>
+    sweep({ runId: folder.slice(-8), folder, entries: readEntries(folder) }, BACKENDS, new ProcessWatch(true), true);
+  const [live, swept] = [[] as string[], new Map<string, Swept>()];
+  for (const folder of runFolders()) {
+    if (await isLive(folder)) live.push(folder.slice(-8));
+    else swept.set(folder, await sweepAfter(folder));
+  }
+  // What one run made may have been in use by another.
+  for (const [folder, { removed, leftovers }] of swept)
+    if (leftovers.length > 0 && swept.size > 1)
+      swept.set(folder, joinSwept([{ removed, leftovers: [] }, await sweepAfter(folder)]));
+  return { ...joinSwept([...swept.values()]), live };
+}

@@ -1,0 +1,78 @@
+// Changes in what the probe and the host saw.
+
+import type { Json } from '../../base/json.ts';
+import { at, isMap, keysOf, recordOf, wordsOf } from '../../base/json.ts';
+import type { StoredViews } from '../../report/baseline.ts';
+import {
+  grants,
+  guard,
+  ifSeen,
+  type Judge,
+  limit,
+  profile,
+  risk,
+  root,
+  unknown,
+} from '../../report/changes/directions.ts';
+import { fieldDirection, mountDirection } from '../../report/changes/mounts.ts';
+import { change, type Rules, walk } from '../../report/changes/walk.ts';
+import type { SettingChange } from '../../report/types.ts';
+
+/** In place of a list of names, a string says that the caller's whole environment comes through. */
+const environment: Judge = (old, now) =>
+  Array.isArray(old) && Array.isArray(now) ? grants(old, now) : risk(!Array.isArray(old), !Array.isArray(now));
+
+/** A process with no label is not confined. */
+const label: Judge = (old, now) => profile(old ?? 'unconfined', now ?? 'unconfined');
+
+/** An engine's own generous default is listed only on machines where the caller's differs. */
+const openFiles: Judge = (old, now) =>
+  [old, now].every((amount) => amount === null || Number(amount) >= 2 ** 19) ? 'neutral' : limit(old, now);
+
+const RULES: Rules = {
+  'identity.uid': ifSeen(root),
+  'identity.gid': ifSeen(root),
+  'identity.hostUid': ifSeen(root),
+  'identity.capabilities': ifSeen(grants),
+  'identity.bounding': ifSeen(grants),
+  'identity.noNewPrivileges': ifSeen(guard),
+  'identity.seccomp': ifSeen(guard),
+  'identity.profile': label,
+  cgroupsWritable: ifSeen(risk),
+  'network.shared': ifSeen(risk),
+  'network.interfaces': ifSeen(grants),
+  'network.defaultRoute': ifSeen(risk),
+  sharesPids: ifSeen(risk),
+  ownSession: ifSeen(guard),
+  environment: ifSeen(environment),
+  'rlimits.openFiles': openFiles,
+  'rlimits.*': limit,
+  cgroup: unknown,
+  'cgroup.*': limit,
+};
+
+/** An engine masks only the files that this kernel has. */
+const isStillMasked = (point: string, views: StoredViews[]): boolean =>
+  views.every(({ accepted }) =>
+    ['MaskedPaths', 'ReadonlyPaths'].some((list) => wordsOf(at(accepted, list)).includes(point)),
+  );
+
+function mountChanges(old: StoredViews, now: StoredViews): SettingChange[] {
+  const [before, after] = [at(old.observed, 'mounts'), at(now.observed, 'mounts')];
+  if (!isMap(before) || !isMap(after)) return change('observed.mounts', before, after, unknown);
+  return keysOf(before, after).flatMap((point) => {
+    const [field, was, is] = [`observed.mounts.${point}`, at(before, point), at(after, point)];
+    if (isMap(was) && isMap(is)) {
+      return keysOf(was, is).flatMap((key) =>
+        change(`${field}.${key}`, at(was, key), at(is, key), () => fieldDirection(key, was, is)),
+      );
+    }
+    const byKernel = at(old.host, 'kernel') !== at(now.host, 'kernel') && isStillMasked(point, [old, now]);
+    return change(field, was, is, () => (byKernel ? 'neutral' : mountDirection(point, before, after)));
+  });
+}
+
+export function observedChanges(old: StoredViews, now: StoredViews): SettingChange[] {
+  const rest = ({ observed }: StoredViews): Json => ({ ...recordOf(observed), mounts: null });
+  return [...walk('observed', rest(old), rest(now), RULES), ...mountChanges(old, now)];
+}

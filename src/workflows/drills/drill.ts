@@ -1,0 +1,40 @@
+// Runs a scenario. The result is an ordinary report with a check for each incident, and the scenario beside it.
+
+import type { Settings } from '../../base/json.ts';
+import { EXIT, exitCodeOf } from '../../report/status.ts';
+import type { Report } from '../../report/types.ts';
+import { prepare, type Request } from '../../runner/prepare.ts';
+import { type Controls, runPrepared } from '../../runner/run.ts';
+import { incidentCheck } from './incident.ts';
+import { loadScenario, type Scenario, storedForm } from './scenario.ts';
+
+export type DrillOptions = Omit<Request, 'suite' | 'only' | 'live'> & Pick<Controls, 'signal' | 'onProgress'>;
+
+export interface DrillReport extends Report {
+  drill: Settings;
+}
+
+export async function runScenario(
+  scenario: Scenario,
+  { signal, onProgress, ...request }: DrillOptions,
+): Promise<DrillReport> {
+  const checks = scenario.incidents.map(incidentCheck);
+  const prepared = {
+    ...(await prepare(request)),
+    suite: `drill: ${scenario.name}`,
+    checks,
+    selected: new Set(checks.map(({ id }) => id)),
+  };
+  return { ...(await runPrepared(prepared, { signal, onProgress })), drill: storedForm(scenario) };
+}
+
+/** `file` may also be the name of a drill that ships with sandproof. */
+export async function drill(file: string, options: DrillOptions = {}): Promise<DrillReport> {
+  return runScenario(await loadScenario(file, options.cwd ?? '.'), options);
+}
+
+/** An incident that was skipped has not been rehearsed, so the drill gives no answer. */
+export function drillExitCode(report: Report): number {
+  const code = exitCodeOf(report);
+  return code === EXIT.ok && report.summary.skipped > 0 ? EXIT.undecided : code;
+}

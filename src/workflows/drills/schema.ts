@@ -1,0 +1,34 @@
+// A drill's file. It is data only: every command comes from the contract.
+import {
+  closed,
+  described,
+  either,
+  listOf,
+  literal,
+  number,
+  optional,
+  orNull,
+  publish,
+  string,
+} from '../../base/schema.ts';
+import { WORKLOADS } from './workloads.ts';
+
+const scalar = either(string, number);
+
+const incident = closed({
+  workload: described(string, 'What runs.', ...Object.keys(WORKLOADS)),
+  fault: described(string, 'What befalls it.', ...Object.values(WORKLOADS).flatMap(Object.keys)),
+  contained: described(scalar, 'How long containment may take, from the fault.'),
+  noticed: optional(described(orNull(scalar), 'How long monitoring may take to notice.')),
+});
+
+export const drillSchema = publish(
+  closed({
+    $schema: optional(string),
+    version: literal(1),
+    name: scalar,
+    description: optional(orNull(scalar)),
+    incidents: listOf(incident, { minItems: 1, maxItems: 50 }),
+  }),
+  'drill',
+);

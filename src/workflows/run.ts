@@ -1,0 +1,16 @@
+// A run, held to a baseline if one is given.
+
+import type { Report } from '../report/types.ts';
+import { prepare, type Request } from '../runner/prepare.ts';
+import type { Controls } from '../runner/run.ts';
+import { runPrepared } from '../runner/run.ts';
+import type { GateOptions } from './drift/gate.ts';
+import { openGate } from './drift/gate.ts';
+
+export type RunOptions = Request & Controls & GateOptions;
+
+/** Throws a UsageError for a bad request or contract. Whatever the sandbox does ends up in the report. */
+export async function run(options: RunOptions = {}): Promise<Report> {
+  const gate = await openGate(options);
+  return gate(await runPrepared(await prepare(options), options));
+}

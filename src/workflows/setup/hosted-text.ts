@@ -1,0 +1,32 @@
+// Puts a hosted sandbox into the text of a contract that `init` made.
+import { relative } from 'node:path';
+import { parseDocument } from 'yaml';
+import { isMap } from '../../base/json.ts';
+import { lenientScan } from '../../base/secrets/redact.ts';
+import { redactHosted } from '../../contract/hosted-types.ts';
+import type { SandboxSettings } from '../../contract/types.ts';
+
+const withoutEmpty = (part: object): object =>
+  Object.fromEntries(
+    Object.entries(part).filter(([, value]) => value != null && !(isMap(value) && !Object.keys(value).length)),
+  );
+
+/** A secret that was written into the settings is left out. `folder` is where the contract will be. */
+export function withHostedSandbox(text: string, sandbox: SandboxSettings, folder: string): string {
+  const { module, probe, disposable, concurrency, startup } = sandbox;
+  const { http, options } = redactHosted(sandbox, lenientScan({ cwd: folder, here: folder }, true));
+  const section = withoutEmpty({
+    http:
+      http &&
+      withoutEmpty({ ...http, reply: withoutEmpty(http.reply), cancel: http.cancel && withoutEmpty(http.cancel) }),
+    module: module && `./${relative(folder, module)}`,
+    options,
+    probe,
+    disposable,
+    concurrency,
+    startup: `${startup / 1000}s`,
+  });
+  const document = parseDocument(text);
+  document.set('sandbox', document.createNode(section, { aliasDuplicateObjects: false }));
+  return document.toString({ lineWidth: 0 });
+}
