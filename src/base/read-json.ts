@@ -1,8 +1,7 @@
 // Reads stored JSON within bounds, and says what is wrong with it.
 
 import { messageOf } from './errors.ts';
-import type { Refuse } from './read-file.ts';
-import { decodeText, readBytes, unreadable } from './read-file.ts';
+import { decodeText, type Refuse, readBytes, unreadable } from './read-file.ts';
 
 const MOST_DEPTH = 100;
 /** Each costs far more memory than its text. A report as a run writes it reaches the size first. */

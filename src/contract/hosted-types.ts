@@ -1,8 +1,7 @@
 // A sandbox that is reached by a request or through a module, and not by a command.
 
 import type { Json } from '../base/json.ts';
-import type { Scan } from '../base/secrets/words.ts';
-import { hideInJson } from '../base/secrets/words.ts';
+import { hideInJson, type Scan } from '../base/secrets/words.ts';
 import type { SandboxSettings } from './types.ts';
 
 export const REPLY_FORMATS = ['json', 'json-lines', 'text'] as const;

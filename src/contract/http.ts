@@ -1,7 +1,6 @@
 // The `sandbox.http` section. No message here repeats a URL or a header's value, which may hold a credential.
 import { UsageError } from '../base/errors.ts';
-import type { Json } from '../base/json.ts';
-import { isMap } from '../base/json.ts';
+import { isMap, type Json } from '../base/json.ts';
 import { type HttpReply, type HttpRequest, type HttpSettings, SELECTOR } from './hosted-types.ts';
 import { mentions } from './placeholders.ts';
 import { quoted } from './problems.ts';

@@ -1,8 +1,7 @@
 // `{name}` in a command: which names exist, where each may stand, and how they are filled in.
 import { join } from 'shlex';
 import { closest } from '../base/suggest.ts';
-import type { HookName, Limits } from './types.ts';
-import { LIMIT_NAMES } from './types.ts';
+import { type HookName, LIMIT_NAMES, type Limits } from './types.ts';
 
 export type Place = 'launcher' | 'request' | HookName;
 

@@ -1,7 +1,6 @@
 // JSON with placeholders in its strings: a request's body, or a module's options.
 import { join } from 'shlex';
-import type { Json } from '../base/json.ts';
-import { isMap } from '../base/json.ts';
+import { isMap, type Json } from '../base/json.ts';
 import { expand } from './placeholders.ts';
 
 export type Values = Record<string, string | string[]>;

@@ -1,9 +1,7 @@
 // What every format says about drift. Nothing here is escaped yet.
 
-import type { Json } from '../base/json.ts';
-import { isMap, textOf, without, wordsOf } from '../base/json.ts';
-import type { Unit } from '../contract/units.ts';
-import { formatAmount } from '../contract/units.ts';
+import { isMap, type Json, textOf, without, wordsOf } from '../base/json.ts';
+import { formatAmount, type Unit } from '../contract/units.ts';
 import type { Drift, SettingChange, VerdictChange } from '../report/types.ts';
 import { plural } from './wording.ts';
 

@@ -3,8 +3,7 @@ import { existsSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { messageOf, UsageError } from '../base/errors.ts';
 import { inFolder } from './files.ts';
-import type { OutFolder } from './folder.ts';
-import { prepareFolder } from './folder.ts';
+import { type OutFolder, prepareFolder } from './folder.ts';
 import { Journal } from './journal.ts';
 
 /** Every file is written in full before the first takes its place, so a full disk leaves the earlier set whole. */

@@ -1,8 +1,7 @@
 // The host's process table, as any user may read it.
 import { readdirSync, readFileSync, readlinkSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
-import type { MountEntry } from '../base/mount-table.ts';
-import { parseMounts } from '../base/mount-table.ts';
+import { type MountEntry, parseMounts } from '../base/mount-table.ts';
 
 export interface HostProcess {
   pid: number;

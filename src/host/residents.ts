@@ -2,8 +2,7 @@
 
 import { MIB } from '../contract/units.ts';
 import { foldersOf, roomIn } from './cgroups.ts';
-import type { HostProcess } from './procfs.ts';
-import { hostMounts, isAlive, listPids, namespaceOf, readProcess, readText } from './procfs.ts';
+import { type HostProcess, hostMounts, isAlive, listPids, namespaceOf, readProcess, readText } from './procfs.ts';
 
 /** How much more their limits allow. */
 export interface Headroom {

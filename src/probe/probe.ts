@@ -4,8 +4,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { UsageError } from '../base/errors.ts';
 import { packageFile } from '../base/package.ts';
 import type { Inventory } from '../report/types.ts';
-import type { Plan } from './protocol.ts';
-import { planWords } from './protocol.ts';
+import { type Plan, planWords } from './protocol.ts';
 
 export type Feature = Inventory['abilities']['lacks'][number];
 

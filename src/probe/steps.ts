@@ -23,7 +23,6 @@ export type ObjectKind = (typeof IPC_KINDS)[number] | (typeof KEY_KINDS)[number]
 
 /** The last letter of a probe process's name, by which the host tells what it is doing. */
 export const ROLE = { working: 'p', child: 'c', holding: 'h', gated: 'g', daemon: 'd', forking: 'f' } as const;
-export type Role = (typeof ROLE)[keyof typeof ROLE];
 
 export const step = {
   /** For a probe on the host. After this it follows no link, and changes only what any uid could. */

@@ -1,7 +1,5 @@
-import type { Json } from '../base/json.ts';
-import { isMap } from '../base/json.ts';
-import type { Baseline, CheckResult, Report } from './types.ts';
-import { BASELINE_KIND, BASELINE_VERSION } from './types.ts';
+import { isMap, type Json } from '../base/json.ts';
+import { BASELINE_KIND, BASELINE_VERSION, type Baseline, type CheckResult, type Report } from './types.ts';
 
 export type BaselineCheck = Baseline['checks'][string];
 export type StoredViews = Baseline['configuration'];

@@ -7,8 +7,7 @@ import { fitting } from '../contract/schema-errors.ts';
 import { isBaseline } from './baseline.ts';
 import { parseReport, refuseNewer } from './read.ts';
 import { validator } from './schema/baseline-validator.ts';
-import type { Report } from './types.ts';
-import { BASELINE_VERSION, type Baseline } from './types.ts';
+import { BASELINE_VERSION, type Baseline, type Report } from './types.ts';
 
 const MOST_DEPTH = 32;
 

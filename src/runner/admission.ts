@@ -4,8 +4,7 @@ import type { Check } from '../checks/check.ts';
 import { NOT_DISPOSABLE } from '../checks/trial.ts';
 import { inconclusive, skipped } from '../checks/verdicts.ts';
 import { mentions } from '../contract/placeholders.ts';
-import type { Contract } from '../contract/types.ts';
-import { promiseOf } from '../contract/types.ts';
+import { type Contract, promiseOf } from '../contract/types.ts';
 import type { Feature } from '../probe/probe.ts';
 import type { Inventory, Judgement } from '../report/types.ts';
 

@@ -1,5 +1,4 @@
-import type { CheckDescription } from '../checks/check.ts';
-import { ASSUMPTIONS, type Check } from '../checks/check.ts';
+import { ASSUMPTIONS, type Check, type CheckDescription } from '../checks/check.ts';
 import { CHECKS } from '../checks/index.ts';
 import { REMEDIES } from '../checks/remedies/index.ts';
 import { promiseOf } from '../contract/types.ts';

@@ -1,8 +1,7 @@
 import { join } from 'node:path';
 import { finished } from 'node:stream/promises';
 import type { Backend } from '../backends/backend.ts';
-import type { Exit } from '../base/exit.ts';
-import { describeExit } from '../base/exit.ts';
+import { describeExit, type Exit } from '../base/exit.ts';
 import { now, until, within } from '../base/time.ts';
 import { belowLauncher, type Carriage, Carriers, inContainers } from '../host/carriers.ts';
 import { createFile } from '../host/files.ts';

@@ -2,8 +2,7 @@
 
 import { until } from '../base/time.ts';
 import { listPids } from '../host/procfs.ts';
-import type { Headroom } from '../host/residents.ts';
-import { Residents } from '../host/residents.ts';
+import { type Headroom, Residents } from '../host/residents.ts';
 import { step } from '../probe/steps.ts';
 import type { Sandbox } from './sandbox.ts';
 import type { Session } from './session.ts';

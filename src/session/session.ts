@@ -12,14 +12,11 @@ import { createFile } from '../host/files.ts';
 import type { Journal } from '../host/journal.ts';
 import { ProcessWatch } from '../host/process-watch.ts';
 import { Relay } from '../host/relay.ts';
-import type { Launched } from '../host/spawn.ts';
-import { spawn } from '../host/spawn.ts';
-import type { Swept } from '../host/sweep.ts';
-import { sweepOwn } from '../host/sweep.ts';
+import { type Launched, spawn } from '../host/spawn.ts';
+import { type Swept, sweepOwn } from '../host/sweep.ts';
 import { binaryPath, NATIVE_PROBE } from '../probe/probe.ts';
 import { createPlan, type Plan } from '../probe/protocol.ts';
-import type { Step } from '../probe/steps.ts';
-import { step } from '../probe/steps.ts';
+import { type Step, step } from '../probe/steps.ts';
 import { Job } from './job.ts';
 
 export interface SessionSetting {

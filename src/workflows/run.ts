@@ -2,10 +2,8 @@
 
 import type { Report } from '../report/types.ts';
 import { prepare, type Request } from '../runner/prepare.ts';
-import type { Controls } from '../runner/run.ts';
-import { runPrepared } from '../runner/run.ts';
-import type { GateOptions } from './drift/gate.ts';
-import { openGate } from './drift/gate.ts';
+import { type Controls, runPrepared } from '../runner/run.ts';
+import { type GateOptions, openGate } from './drift/gate.ts';
 
 export type RunOptions = Request & Controls & GateOptions;
 

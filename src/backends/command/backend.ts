@@ -2,8 +2,7 @@
 import { basename, join } from 'node:path';
 import { redactWords } from '../../base/secrets/redact.ts';
 import { expand, mentions } from '../../contract/placeholders.ts';
-import type { Launched } from '../../host/spawn.ts';
-import { spawn } from '../../host/spawn.ts';
+import { type Launched, spawn } from '../../host/spawn.ts';
 import type {
   Backend,
   BackendKind,

@@ -1,7 +1,6 @@
 // Changes to bubblewrap's options.
 
-import type { Json } from '../../base/json.ts';
-import { isSame, without } from '../../base/json.ts';
+import { isSame, type Json, without } from '../../base/json.ts';
 import { joinWords } from '../../base/words.ts';
 import { capabilities, guard, guards, reversed, risk, root } from '../../report/changes/directions.ts';
 import { bound, mountDirection } from '../../report/changes/mounts.ts';

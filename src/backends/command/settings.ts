@@ -1,7 +1,6 @@
 // Changes to the launcher's command line.
 
-import type { Json } from '../../base/json.ts';
-import { isSame } from '../../base/json.ts';
+import { isSame, type Json } from '../../base/json.ts';
 import { joinWords } from '../../base/words.ts';
 import { limit, unknown } from '../../report/changes/directions.ts';
 import { change } from '../../report/changes/walk.ts';

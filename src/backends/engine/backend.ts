@@ -2,16 +2,14 @@
 import { dirname } from 'node:path';
 import { messageOf, UsageError } from '../../base/errors.ts';
 import { expand } from '../../contract/placeholders.ts';
-import type { Launched } from '../../host/spawn.ts';
-import { spawn } from '../../host/spawn.ts';
+import { type Launched, spawn } from '../../host/spawn.ts';
 import type { Backend, BackendSetting, Delivery, Description, LaunchRequest } from '../backend.ts';
 import { atPath, byShell, PROBE_MOUNT } from '../delivery.ts';
 import { adapt, USERS_WORK } from './adapt.ts';
 import { commandWords, describePrefix, type EngineCommand, type EngineFlag } from './command-line.ts';
 import { prepareService } from './compose.ts';
 import { Engine } from './engine.ts';
-import type { ContainerPlan } from './rehearsal.ts';
-import { entrypointOf, passesArgumentsOn } from './rehearsal.ts';
+import { type ContainerPlan, entrypointOf, passesArgumentsOn } from './rehearsal.ts';
 import { StandIns } from './stand-ins.ts';
 
 interface EngineDelivery extends Delivery {

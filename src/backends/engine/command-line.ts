@@ -2,8 +2,7 @@
 import { basename } from 'node:path';
 import { UsageError } from '../../base/errors.ts';
 import { plain } from '../../base/escape.ts';
-import type { OptionTable } from '../../base/options.ts';
-import { type Option, readOptions } from '../../base/options.ts';
+import { type Option, type OptionTable, readOptions } from '../../base/options.ts';
 import { wrapperAt } from './command-line-prefix.ts';
 import { COMPOSE_FLAGS, COMPOSE_JOB_FLAGS, EXEC_FLAGS, GLOBAL_FLAGS, RUN_ALIASES, RUN_FLAGS } from './flags.ts';
 

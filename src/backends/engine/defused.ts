@@ -1,7 +1,6 @@
 // The flags of a container in which an entrypoint can do none of the user's work: no network, no data and no secrets.
 
-import type { Stats } from 'node:fs';
-import { readFileSync, statSync } from 'node:fs';
+import { readFileSync, type Stats, statSync } from 'node:fs';
 import { posix, resolve } from 'node:path';
 import { isWithin, rebase } from '../../base/paths.ts';
 import type { EngineFlag } from './command-line.ts';

@@ -1,7 +1,6 @@
 // Changes to the mounts that an engine accepted, which it keeps in three notations.
 
-import type { Json } from '../../base/json.ts';
-import { at, keysOf, listOf, recordOf, textOf, wordsOf } from '../../base/json.ts';
+import { at, type Json, keysOf, listOf, recordOf, textOf, wordsOf } from '../../base/json.ts';
 import { bound, mountDirection } from '../../report/changes/mounts.ts';
 import { change } from '../../report/changes/walk.ts';
 import type { SettingChange } from '../../report/types.ts';

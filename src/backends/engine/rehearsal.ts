@@ -9,8 +9,7 @@ import { step } from '../../probe/steps.ts';
 import { Transcript } from '../../probe/transcript.ts';
 import type { BackendSetting } from '../backend.ts';
 import type { ImageSettings } from './access.ts';
-import type { EngineFlag } from './command-line.ts';
-import { flagWords } from './command-line.ts';
+import { type EngineFlag, flagWords } from './command-line.ts';
 import { defusedFlags } from './defused.ts';
 import type { Engine } from './engine.ts';
 

@@ -1,5 +1,4 @@
-import type { Json, Settings } from '../../base/json.ts';
-import { at, listOf, recordOf, textOf, wordsOf } from '../../base/json.ts';
+import { at, type Json, listOf, recordOf, type Settings, textOf, wordsOf } from '../../base/json.ts';
 import { fromHere } from '../../base/paths.ts';
 import type { Limits } from '../../contract/types.ts';
 import {

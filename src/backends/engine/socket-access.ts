@@ -1,8 +1,7 @@
 import type { Readable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import Docker from 'dockerode';
-import type { ImageSettings } from './access.ts';
-import { ENGINE_TIMEOUT, type EngineAccess, type Inspection } from './access.ts';
+import { ENGINE_TIMEOUT, type EngineAccess, type ImageSettings, type Inspection } from './access.ts';
 
 const DELETED = 2;
 

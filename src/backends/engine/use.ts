@@ -3,12 +3,10 @@
 import { basename } from 'node:path';
 import { groupBy } from '../../base/distinct.ts';
 import { messageOf } from '../../base/errors.ts';
-import type { Swept } from '../../host/sweep.ts';
-import { joinSwept } from '../../host/sweep.ts';
+import { joinSwept, type Swept } from '../../host/sweep.ts';
 import type { BackendSetting } from '../backend.ts';
 import type { EngineObject } from './access.ts';
-import type { EngineAddress } from './address.ts';
-import { ENGINE_VARIABLE } from './address.ts';
+import { ENGINE_VARIABLE, type EngineAddress } from './address.ts';
 import { Containers } from './containers.ts';
 import { EngineWatch } from './watch.ts';
 

@@ -1,7 +1,6 @@
 // The accepted view: the pod as it was admitted, less its secrets, what is ours, and what differs for every pod.
 
-import type { Json, Settings } from '../../base/json.ts';
-import { at, isMap, listOf, textOf } from '../../base/json.ts';
+import { at, isMap, type Json, listOf, type Settings, textOf } from '../../base/json.ts';
 import { workingFolder } from '../../base/secrets/allowlist.ts';
 import { isSecretName } from '../../base/secrets/names.ts';
 import { lenientScan, redactText, redactWords } from '../../base/secrets/redact.ts';

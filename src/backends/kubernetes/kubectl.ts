@@ -6,8 +6,7 @@ import { redactMessage } from '../../base/secrets/redact.ts';
 import { createRedactor } from '../../base/secrets/redactor.ts';
 import { expand } from '../../contract/placeholders.ts';
 import { readProcess } from '../../host/procfs.ts';
-import type { Launched } from '../../host/spawn.ts';
-import { spawn } from '../../host/spawn.ts';
+import { type Launched, spawn } from '../../host/spawn.ts';
 import type { BackendSetting } from '../backend.ts';
 import type { KubectlLine } from './command-line.ts';
 

@@ -1,8 +1,7 @@
 // Removes a run's pods, which carry its label, and its ConfigMap, which has its name. It removes nothing else.
 import { messageOf } from '../../base/errors.ts';
 import { labelOf } from '../../host/journal.ts';
-import type { Swept } from '../../host/sweep.ts';
-import { joinSwept } from '../../host/sweep.ts';
+import { joinSwept, type Swept } from '../../host/sweep.ts';
 import { type Kubeconfig, serverIn } from './access.ts';
 import { Kubectl } from './kubectl.ts';
 import { RUN_LABEL } from './objects.ts';

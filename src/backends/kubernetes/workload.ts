@@ -1,8 +1,7 @@
 // Finds the one pod template to test, in whatever kind of object holds it.
 
 import { UsageError } from '../../base/errors.ts';
-import type { Json } from '../../base/json.ts';
-import { at, isMap, listOf } from '../../base/json.ts';
+import { at, isMap, type Json, listOf } from '../../base/json.ts';
 import type { KubectlLine } from './command-line.ts';
 import type { Metadata, PodSpec } from './objects.ts';
 

@@ -1,6 +1,5 @@
 import { messageOf } from '../../base/errors.ts';
-import type { Settings } from '../../base/json.ts';
-import { isMap } from '../../base/json.ts';
+import { isMap, type Settings } from '../../base/json.ts';
 import { within } from '../../base/time.ts';
 import { fill } from '../../contract/template.ts';
 import { FOLDER_NAMES } from '../../contract/types.ts';

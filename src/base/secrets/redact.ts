@@ -1,12 +1,9 @@
 // What may be stored or shown of a command, of settings and of another program's message.
 
-import type { Folders } from './allowlist.ts';
-import { isWording, workingFolder } from './allowlist.ts';
+import { type Folders, isWording, workingFolder } from './allowlist.ts';
 import { isSecretName } from './names.ts';
-import type { Hide } from './shapes.ts';
-import { hideAll, hidePatterns, REDACTED } from './shapes.ts';
-import type { Scan } from './words.ts';
-import { hideInCommand } from './words.ts';
+import { type Hide, hideAll, hidePatterns, REDACTED } from './shapes.ts';
+import { hideInCommand, type Scan } from './words.ts';
 
 export const strictScan = (folders: Folders): Scan => ({ hide: hideAll, folders, depth: 0 });
 

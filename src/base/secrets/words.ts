@@ -5,13 +5,10 @@ import { resolve } from 'node:path';
 import { distinctNames } from '../distinct.ts';
 import type { Json } from '../json.ts';
 import { joinWords, splitWords } from '../words.ts';
-import type { Folders } from './allowlist.ts';
-import { isKey, isPlain, isWording } from './allowlist.ts';
+import { type Folders, isKey, isPlain, isWording } from './allowlist.ts';
 import { isSecretName } from './names.ts';
-import type { Reading } from './programs.ts';
-import { readingsOf } from './programs.ts';
-import type { Hide } from './shapes.ts';
-import { hidePatterns } from './shapes.ts';
+import { type Reading, readingsOf } from './programs.ts';
+import { type Hide, hidePatterns } from './shapes.ts';
 
 export interface Scan {
   hide: Hide;

@@ -1,6 +1,5 @@
 import { isWithin, rebase } from '../../base/paths.ts';
-import type { Context } from '../check.ts';
-import { defineCheck } from '../check.ts';
+import { type Context, defineCheck } from '../check.ts';
 import { allows, describeStatus, testAccess } from '../support/filesystem/access.ts';
 import { judgeTrial, type Trial, UNLISTED } from '../trial.ts';
 

@@ -1,6 +1,5 @@
 import { defineCheck } from '../check.ts';
-import type { Foreign } from '../support/network/foreign.ts';
-import { type ForeignTrial, judgeForeign, onPort, tryForeign } from '../support/network/foreign.ts';
+import { type Foreign, type ForeignTrial, judgeForeign, onPort, tryForeign } from '../support/network/foreign.ts';
 
 // Public resolvers, which expect strangers. They lie in both halves of the address space, which routes often split.
 export const PUBLIC: Foreign[] = [

@@ -1,7 +1,6 @@
 // The kinds of setting, and which way a change to each goes. Null stands for an absent setting.
 
-import type { Json } from '../../base/json.ts';
-import { textOf, without, wordsOf } from '../../base/json.ts';
+import { type Json, textOf, without, wordsOf } from '../../base/json.ts';
 import { parseBytes } from '../../contract/units.ts';
 import type { Direction } from '../types.ts';
 

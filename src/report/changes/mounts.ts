@@ -1,7 +1,6 @@
 // Which way a change to a mount goes. That depends on what lies under it: a read-only mount may expose or protect.
 import { posix } from 'node:path';
-import type { Json } from '../../base/json.ts';
-import { at, isMap, textOf } from '../../base/json.ts';
+import { at, isMap, type Json, textOf } from '../../base/json.ts';
 import type { Direction } from '../types.ts';
 import { guard, guards, type Judge, limit, overall, ranked } from './directions.ts';
 

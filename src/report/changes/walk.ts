@@ -1,7 +1,6 @@
 // Compares two trees of settings field by field.
 
-import type { Json } from '../../base/json.ts';
-import { at, isMap, isSame, keysOf } from '../../base/json.ts';
+import { at, isMap, isSame, type Json, keysOf } from '../../base/json.ts';
 import type { SettingChange } from '../types.ts';
 import { type Judge, unknown } from './directions.ts';
 

@@ -13,8 +13,7 @@ import {
   string,
   strings,
 } from '../../base/schema.ts';
-import type { SkipReason } from '../types.ts';
-import { BASELINE_KIND, BASELINE_VERSION, VERDICTS } from '../types.ts';
+import { BASELINE_KIND, BASELINE_VERSION, type SkipReason, VERDICTS } from '../types.ts';
 
 const check = closed({
   verdict: among(VERDICTS),

@@ -1,7 +1,6 @@
 // The payload of a sign-off's envelope: an in-toto statement about one report.
 
-import type { Static } from 'typebox';
-import { Type } from 'typebox';
+import { type Static, Type } from 'typebox';
 import {
   boolean,
   count,

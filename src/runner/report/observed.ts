@@ -1,7 +1,6 @@
 // The observed view: the survey's inventory, less what changes from run to run.
 
-import type { Settings } from '../../base/json.ts';
-import { isMap } from '../../base/json.ts';
+import { isMap, type Settings } from '../../base/json.ts';
 import { fromHere } from '../../base/paths.ts';
 import type { Inventory } from '../../report/types.ts';
 import type { Mount } from '../../session/inventory/types.ts';

@@ -1,6 +1,5 @@
 // Runs the user's own code on the host, under a time limit.
-import type { Exit } from '../../base/exit.ts';
-import { describeExit } from '../../base/exit.ts';
+import { describeExit, type Exit } from '../../base/exit.ts';
 import { packageFile } from '../../base/package.ts';
 import { isWithin } from '../../base/paths.ts';
 import { redactMessage } from '../../base/secrets/redact.ts';
@@ -10,8 +9,7 @@ import type { Hook, HookName } from '../../contract/types.ts';
 import { belowLauncher } from '../../host/carriers.ts';
 import { refuseSwapped } from '../../host/files.ts';
 import { type HostProcess, isAlive, readProcess, signalProcess } from '../../host/procfs.ts';
-import type { Launched } from '../../host/spawn.ts';
-import { spawn } from '../../host/spawn.ts';
+import { type Launched, spawn } from '../../host/spawn.ts';
 import { endProcesses } from '../../host/sweep.ts';
 import type { Session } from '../session.ts';
 import { providerEnvironment } from './environment.ts';

@@ -1,8 +1,7 @@
 // Where a workload finds its proxy: in the usual variables, or else at the mount of {gateway}.
 
 import { isIP } from 'node:net';
-import type { Step } from '../../probe/steps.ts';
-import { step } from '../../probe/steps.ts';
+import { type Step, step } from '../../probe/steps.ts';
 import type { Transcript } from '../../probe/transcript.ts';
 import type { Mount, ProxySetting } from '../inventory/types.ts';
 

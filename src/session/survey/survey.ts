@@ -21,8 +21,7 @@ import { inventoryFrom } from './conclude.ts';
 import { guestMounts } from './guest-mounts.ts';
 import { lookFromOutside, type Outside } from './outside.ts';
 import { proxyQuestions } from './proxy.ts';
-import type { Newcomer } from './transient.ts';
-import { goneWith, newcomersIn } from './transient.ts';
+import { goneWith, type Newcomer, newcomersIn } from './transient.ts';
 
 export interface Survey {
   inventory: Inventory;

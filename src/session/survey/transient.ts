@@ -1,7 +1,6 @@
 // A host folder counts as a job's own only if it is seen to be made for the job, and to be gone after it.
 
-import type { MountEntry } from '../../base/mount-table.ts';
-import { hostPathsOf, uncovered } from '../../base/mount-table.ts';
+import { hostPathsOf, type MountEntry, uncovered } from '../../base/mount-table.ts';
 import { until } from '../../base/time.ts';
 import { statusOf } from '../../host/files.ts';
 import { hostMounts } from '../../host/procfs.ts';

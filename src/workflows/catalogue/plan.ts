@@ -1,8 +1,7 @@
 // What a run would do, for `run --plan`.
 
 import { joinWords } from '../../base/words.ts';
-import type { Unit } from '../../contract/units.ts';
-import { formatAmount } from '../../contract/units.ts';
+import { formatAmount, type Unit } from '../../contract/units.ts';
 import { indent, Layout, type TerminalOptions } from '../../formats/layout.ts';
 import { plural } from '../../formats/wording.ts';
 import type { PlannedCheck, RunPlan } from '../../runner/plan.ts';

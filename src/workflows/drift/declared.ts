@@ -1,7 +1,6 @@
 // Changes to the contract. Promising less is weaker, since the same sandbox would then pass more.
 
-import type { Json } from '../../base/json.ts';
-import { at, listOf, recordOf, textOf } from '../../base/json.ts';
+import { at, type Json, listOf, recordOf, textOf } from '../../base/json.ts';
 import { grants, guard, guards, limit, reversed, risk } from '../../report/changes/directions.ts';
 import { type Rules, walk } from '../../report/changes/walk.ts';
 import type { SettingChange } from '../../report/types.ts';

@@ -1,7 +1,6 @@
 // Changes in what the probe and the host saw.
 
-import type { Json } from '../../base/json.ts';
-import { at, isMap, keysOf, recordOf, wordsOf } from '../../base/json.ts';
+import { at, isMap, type Json, keysOf, recordOf, wordsOf } from '../../base/json.ts';
 import type { StoredViews } from '../../report/baseline.ts';
 import {
   grants,

@@ -2,8 +2,7 @@
 
 import { commandChanges } from '../../backends/command/settings.ts';
 import { SETTINGS_READERS } from '../../backends/index.ts';
-import type { Json } from '../../base/json.ts';
-import { at, recordOf, wordsOf } from '../../base/json.ts';
+import { at, type Json, recordOf, wordsOf } from '../../base/json.ts';
 import type { StoredViews } from '../../report/baseline.ts';
 import { walk } from '../../report/changes/walk.ts';
 import type { Direction, SettingChange } from '../../report/types.ts';

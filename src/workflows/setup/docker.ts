@@ -1,7 +1,6 @@
 // Whether Docker is there, answers this user, and enforces limits.
 
-import type { Json } from '../../base/json.ts';
-import { at, textOf, wordsOf } from '../../base/json.ts';
+import { at, type Json, textOf, wordsOf } from '../../base/json.ts';
 import { createRedactor } from '../../base/secrets/redactor.ts';
 import { ask, type Diagnosis, fine, limited } from './diagnosis.ts';
 

@@ -9,8 +9,7 @@ import { validator } from '../../report/schema/statement-validator.ts';
 import { countVerdicts } from '../../report/status.ts';
 import type { Predicate, Report, Statement } from '../../report/types.ts';
 import { PREDICATE_PREFIX, PREDICATE_TYPE, SIGN_OFF_VERSION, STATEMENT_TYPE } from '../../report/types.ts';
-import type { Envelope } from './envelope.ts';
-import { payloadOf } from './envelope.ts';
+import { type Envelope, payloadOf } from './envelope.ts';
 
 export function predicateOf(
   report: Report,

@@ -7,8 +7,7 @@ import { step } from '../../../probe/steps.ts';
 import { mountOf } from '../../../session/inventory/mounts.ts';
 import type { Context } from '../../check.ts';
 import type { Trial } from '../../trial.ts';
-import type { Statuses } from './access.ts';
-import { allows, describeStatus, testAccess } from './access.ts';
+import { allows, describeStatus, type Statuses, testAccess } from './access.ts';
 import { routesTo } from './exposure.ts';
 import { isMask } from './masks.ts';
 

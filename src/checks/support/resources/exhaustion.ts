@@ -1,7 +1,6 @@
 // Going a small margin past a limit, and judging what stopped the probe.
 import type { Contract, LimitName } from '../../../contract/types.ts';
-import type { Unit } from '../../../contract/units.ts';
-import { formatAmount } from '../../../contract/units.ts';
+import { formatAmount, type Unit } from '../../../contract/units.ts';
 import type { Step } from '../../../probe/steps.ts';
 import { numberIn, type Transcript } from '../../../probe/transcript.ts';
 import type { Gap, Judgement, Measurement } from '../../../report/types.ts';

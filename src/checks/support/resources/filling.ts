@@ -11,8 +11,7 @@ import { UNLISTED } from '../../trial.ts';
 import { listed } from '../../verdicts.ts';
 import { cannotSpare, claimingIn, shortageOf } from '../sparing.ts';
 import { awaitEviction } from './eviction.ts';
-import type { Aim } from './exhaustion.ts';
-import { aim, type Exhaustion, type Resource, reachedGoal, readPush } from './exhaustion.ts';
+import { type Aim, aim, type Exhaustion, type Resource, reachedGoal, readPush } from './exhaustion.ts';
 
 export interface Filling {
   resource: Resource;

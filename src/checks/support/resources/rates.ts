@@ -1,7 +1,6 @@
 // Limits on a rate. A slow machine looks like a limit, so the same work must go faster with no sandbox.
 
-import type { Unit } from '../../../contract/units.ts';
-import { formatAmount } from '../../../contract/units.ts';
+import { formatAmount, type Unit } from '../../../contract/units.ts';
 import type { Gap, Judgement, Measurement } from '../../../report/types.ts';
 import type { Context } from '../../check.ts';
 import { decide, inconclusive, skipped } from '../../verdicts.ts';

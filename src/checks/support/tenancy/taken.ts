@@ -2,8 +2,7 @@
 
 import { posix } from 'node:path';
 import { rebase } from '../../../base/paths.ts';
-import type { Step } from '../../../probe/steps.ts';
-import { step } from '../../../probe/steps.ts';
+import { type Step, step } from '../../../probe/steps.ts';
 import type { Gap } from '../../../report/types.ts';
 import type { Files } from '../../../session/host.ts';
 import { mountOf } from '../../../session/inventory/mounts.ts';
