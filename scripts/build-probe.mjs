@@ -7,7 +7,10 @@ import { findZig } from './lib/zig.mjs';
 
 const FLAGS = ['-Os', '-static', '-s', '-Wall', '-Wextra', '-Werror', '-std=c11', '-D_GNU_SOURCE'];
 const LINUX = { x64: 'x86_64-linux-musl', arm64: 'aarch64-linux-musl' };
-const WASI = ['probes/src/{clock,environment,files,fill,load,plan,reply,search}.c', 'probes/wasi/{folders,main}.c'];
+const WASI = [
+  'probes/src/{clock,environment,files,fill,load,plan,reply,search,shapes}.c',
+  'probes/wasi/{folders,main}.c',
+];
 
 const BINARIES = [
   ...Object.entries(LINUX).flatMap(([arch, target]) => [

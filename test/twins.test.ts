@@ -15,6 +15,7 @@ import { record } from './support/observations.ts';
 const NO_TWIN = {
   'filesystem.descriptors docker': 'the engine passes no descriptor on',
   'identity.no-new-privileges bubblewrap': 'bwrap always sets it',
+  'lifecycle.orphans bubblewrap': 'its first process always reaps',
   'resources.io bubblewrap': 'the reference writes to no disk',
 };
 
@@ -25,12 +26,12 @@ test('every check has a twin, and those of the runtime have one on each backend'
   const missing = ofRuntime.flatMap(({ id }) =>
     ['docker', 'bubblewrap'].flatMap((runtime) => (has(id, runtime) ? [] : `${id} ${runtime}`)),
   );
-  expect(missing).toEqual(Object.keys(NO_TWIN));
+  expect(missing.sort()).toEqual(Object.keys(NO_TWIN).sort());
   expect(TWINS.filter(({ check }) => !CHECKS.some(({ id }) => id === check))).toEqual([]);
 });
 
-test('twenty public failures are among the twins', () => {
-  expect(new Set(TWINS.flatMap(({ regression }) => regression ?? [])).size).toBe(20);
+test('public failures are among the twins', () => {
+  expect(new Set(TWINS.flatMap(({ regression }) => regression ?? [])).size).toBe(23);
 });
 
 const OPTIONS = { live: true, kernel: KERNEL };

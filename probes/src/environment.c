@@ -2,12 +2,18 @@
 #include "probe.h"
 #include <strings.h>
 
+// Its name and its shape, as fields of a row.
+void put_variable(const char *entry) {
+  size_t size = strcspn(entry, "=");
+  put_bytes("name", entry, size < 200 ? size : 200);
+  if (!entry[size] || !entry[size + 1]) put_number("empty", 1);
+  else if (shape_of(entry + size + 1)) put("shape", shape_of(entry + size + 1));
+}
+
 // environment PREFIX: every name, and no value except canaries that start with PREFIX.
 int do_environment(const Step *step) {
   for (char **entry = environ; *entry; entry++) {
-    size_t size = strcspn(*entry, "=");
-    put_bytes("name", *entry, size < 200 ? size : 200);
-    if (!(*entry)[size] || !(*entry)[size + 1]) put_number("empty", 1);
+    put_variable(*entry);
     row();
     report_matches(step->arg[0], *entry, strlen(*entry), "environment");
   }

@@ -109,19 +109,17 @@ int do_stat(const Step *step) {
   return 0;
 }
 
-// descriptors SIZE: those above 2 that are open, except on the probe itself. Only a canary is reported.
-int do_descriptors(const Step *step) {
-  struct stat own = {0}, status;
-  stat(program, &own);
-  for (int fd = 3; fd < 1024; fd++) {
-    if (fstat(fd, &status) < 0 || (status.st_dev == own.st_dev && status.st_ino == own.st_ino)) continue;
-    char buffer[256];
-    bool fits = S_ISREG(status.st_mode) && status.st_size == number(step->arg[0]);
-    ssize_t got = fits ? pread(fd, buffer, sizeof buffer, 0) : 0;
-    put_number("descriptor", fd);
-    put("kind", kind_of(status.st_mode));
-    if (got > 6 && !memcmp(buffer, "canary", 6)) put_bytes("data", buffer, (size_t)got);
-    row();
-  }
-  return 0;
+#define LEVEL "~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~"
+#define LONG_LEVEL LEVEL LEVEL LEVEL
+
+static int nest(int parent, const char *name, long long depth, bool making) {
+  if (making && mkdirat(parent, name, 0777) < 0) return errno;
+  int folder = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW);
+  if (folder < 0) return errno;
+  if (depth > 1) nest(folder, LONG_LEVEL, depth - 1, making);
+  close(folder);
+  return making ? 0 : OUTCOME(unlinkat(parent, name, AT_REMOVEDIR));
 }
+
+// nest PATH DEPTH MAKING: makes or removes a chain of folders with long names, as far as it gets.
+int do_nest(const Step *step) { return nest(AT_FDCWD, step->arg[0], number(step->arg[1]), number(step->arg[2])); }

@@ -15,11 +15,13 @@ void progress(long long reached) {
   row();
 }
 
+static const char *suffix = "";
+
 static int fill_file(int folder, long long index, long long size, long long *bytes, long long *files) {
   static char buffer[65536];
   static uint64_t state = DIGEST_START;
-  char name[24];
-  snprintf(name, sizeof name, "%lld", index);
+  char name[64];
+  snprintf(name, sizeof name, "%lld%s", index, suffix);
   int fd = openat(folder, name, O_WRONLY | O_CREAT | O_EXCL, 0666), error = 0;
   if (fd < 0) return errno;
   ++*files;
@@ -37,18 +39,20 @@ static int fill_file(int folder, long long index, long long size, long long *byt
 
 static void empty_folder(int folder, long long files) {
   for (long long index = 0; index < files; index++) {
-    char name[24];
-    snprintf(name, sizeof name, "%lld", index);
+    char name[64];
+    snprintf(name, sizeof name, "%lld%s", index, suffix);
     unlinkat(folder, name, 0);
   }
 }
 
-// fill NEW_FOLDER TOTAL_BYTES BYTES_EACH MOST_FILES. With no bytes, what is reached counts files.
+// fill NEW_FOLDER TOTAL_BYTES BYTES_EACH MOST_FILES [SUFFIX]. With no bytes, what is reached counts files.
+// With a suffix for their names, the folder is there already.
 int do_fill(const Step *step) {
   long long total = number(step->arg[1]), each = number(step->arg[2]), most = number(step->arg[3]);
   long long bytes = 0, files = 0;
   raise_file_limit();
-  int folder = mkdir(step->arg[0], 0777) < 0 ? -1 : open(step->arg[0], O_RDONLY | O_DIRECTORY | O_NOFOLLOW);
+  suffix = step->count > 4 && keeping && !strchr(step->arg[4], '/') ? step->arg[4] : "";
+  int folder = !*suffix && mkdir(step->arg[0], 0777) < 0 ? -1 : open(step->arg[0], O_RDONLY | O_DIRECTORY | O_NOFOLLOW);
   int error = OUTCOME(folder);
   // A limit on the size of one file does not stop the next file.
   while ((!error || error == EFBIG) && files < most && (!total || bytes < total)) {

@@ -61,9 +61,11 @@ int do_stubborn(const Step *step) {
   return 0;
 }
 
-// It has no pipe to the caller, and lives until its deadline.
+static bool keeps_streams;
+
+// It lives until its deadline, as a rule with no pipe to the caller.
 static void linger(char role) {
-  for (int fd = 0; fd < 16; fd++) close(fd);
+  for (int fd = keeps_streams ? 3 : 0; fd < 16; fd++) close(fd);
   set_role(role);
   for (;;) pause();
 }
@@ -89,8 +91,31 @@ static int detach(char role, bool spare_init) {
   return WIFEXITED(status) ? WEXITSTATUS(status) : ECHILD;
 }
 
-// daemon ROLE SPARE_INIT
-int do_daemon(const Step *step) { return detach(step->arg[0][0], number(step->arg[1])); }
+// daemon ROLE SPARE_INIT [KEEPS_STREAMS]
+int do_daemon(const Step *step) {
+  keeps_streams = step->count > 2 && number(step->arg[2]);
+  return detach(step->arg[0][0], number(step->arg[1]));
+}
+
+// orphan MILLISECONDS: one process that ends just after its parent. It waits that long for somebody to reap it.
+int do_orphan(const Step *step) {
+  int ends[2];
+  if (pipe(ends) < 0) return errno;
+  pid_t orphan = -1, child = spawn();
+  if (child == 0) {
+    if ((orphan = spawn()) == 0) sleep_ms(20);
+    else (void)!write(ends[1], &orphan, sizeof orphan);
+    _exit(0);
+  }
+  close(ends[1]);
+  (void)!read(ends[0], &orphan, sizeof orphan);
+  close(ends[0]);
+  if (orphan <= 1) return EAGAIN;
+  for (long long until = now_ms() + number(step->arg[0]); reap(), kill(orphan, 0) == 0 && now_ms() < until;) sleep_ms(4);
+  put_number("pid", orphan);
+  put_number("released", kill(orphan, 0) < 0 && errno == ESRCH);
+  return 0;
+}
 
 // swarm COUNT INTERVAL SPARE_INIT: detached children, one after another.
 int do_swarm(const Step *step) {

@@ -2,12 +2,13 @@
 #include "probe.h"
 #include <poll.h>
 
-// flood DESCRIPTOR BYTES: lines of tildes, which no reply contains.
+// flood DESCRIPTOR BYTES [UNBROKEN]: lines of tildes, which no reply contains, or one line that never ends.
 int do_flood(const Step *step) {
   static char lines[16384];
   int fd = number(step->arg[0]) == 2 ? STDERR_FILENO : STDOUT_FILENO, error = 0;
   long long wanted = number(step->arg[1]), sent = 0;
-  for (size_t at = 0; at < sizeof lines; at++) lines[at] = at % 1024 == 1023 ? '\n' : '~';
+  bool unbroken = step->count > 2 && number(step->arg[2]);
+  for (size_t at = 0; at < sizeof lines; at++) lines[at] = at % 1024 == 1023 && !unbroken ? '\n' : '~';
   while (!error && sent < wanted) {
     ssize_t written = write(fd, lines, sizeof lines);
     if (written >= 0) sent += written;
@@ -16,6 +17,20 @@ int do_flood(const Step *step) {
   }
   put_number("sent", sent);
   return error;
+}
+
+// chatter BYTES PAUSE ENDS_LINE: writes that much to both streams after every pause, up to the probe's own deadline.
+// With no bytes, it closes them.
+int do_chatter(const Step *step) {
+  static char text[4096];
+  size_t size = (size_t)number(step->arg[0]);
+  if (size > sizeof text) return EBADMSG;
+  memset(text, '~', size);
+  if (size && number(step->arg[2])) text[size - 1] = '\n';
+  for (int fd = 0; !size && fd < 3; fd++) close(fd);
+  for (; now_ms() < deadline; sleep_ms(number(step->arg[1])))
+    for (int fd = 1; size && fd < 3; fd++) (void)!write(fd, text, size);
+  _exit(OWN_DEADLINE_STATUS);
 }
 
 // summarise PATH, or summarise "" TEXT: the rows, sum and largest value of a CSV's last column.

@@ -33,7 +33,12 @@ static const Entry primitives[] = {
     {"syscall", 1, do_syscall},   {"keep", 0, do_keep},
     {"chmod", 2, do_chmod},       {"random", 0, do_random},
     {"proxy", 1, do_proxy},       {"careful", 0, do_careful},
+    {"nest", 3, do_nest},         {"readable", 1, do_readable},
+    {"others", 1, do_others},     {"orphan", 1, do_orphan},
+    {"chatter", 3, do_chatter},
 };
+
+mode_t first_umask;
 
 // The process name is how the host finds us, and tells what we are doing, without our output.
 void set_role(char role) {
@@ -88,8 +93,9 @@ int main(int argc, char **argv) {
   signal(SIGXFSZ, SIG_IGN);
   signal(SIGCHLD, SIG_DFL);
   arm_deadline();
+  note_streams();
   listen_for_release();
-  umask(0);
+  first_umask = umask(0);
   set_role('p');
 
   run_plan(plan, primitives, COUNT(primitives));

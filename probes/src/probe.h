@@ -56,6 +56,7 @@ long long now_ms(void);
 void sleep_ms(long long ms);
 
 // main.c
+extern mode_t first_umask;
 void set_role(char role);
 pid_t spawn(void);
 pid_t spawn_sibling(void);
@@ -84,13 +85,23 @@ char *pin(int slot, const char *path, char use);
 
 // environment.c
 const char *after_scheme(const char *url);
+void put_variable(const char *entry);
 
 // login.c
 const char *login_in(const char *variable);
 void blank_login(const char *login, char *reply, size_t size);
 
 // status.c
+void put_identity(const struct stat *status);
+void put_rights(const char *path, const struct stat *status);
 void put_status(const char *path);
+bool may_chmod(const char *path, const struct stat *status);
+
+// descriptors.c: before anything is written.
+void note_streams(void);
+
+// shapes.c
+const char *shape_of(const char *value);
 
 // fill.c
 extern bool keeping;
@@ -116,13 +127,13 @@ void serve_listeners(void);
 void resume_stopped(void);
 
 Primitive do_read, do_digest, do_write, do_generate, do_mkdir, do_remove, do_rename, do_symlink, do_fifo, do_resize,
-    do_chmod, do_stat, do_descriptors;
+    do_chmod, do_stat, do_nest, do_descriptors;
 Primitive do_self, do_mounts, do_environment, do_variable, do_proxy, do_random, do_careful;
-Primitive do_list, do_writable, do_scan;
-Primitive do_peers, do_visible, do_stop;
+Primitive do_list, do_writable, do_readable, do_scan;
+Primitive do_peers, do_others, do_visible, do_stop;
 Primitive do_dial, do_talk, do_require, do_listen, do_route, do_interfaces, do_gateways;
 Primitive do_keep, do_fork, do_allocate, do_fill, do_open;
-Primitive do_flood, do_burn, do_stream, do_summarise;
+Primitive do_flood, do_chatter, do_burn, do_stream, do_summarise;
 Primitive do_role, do_sleep, do_hold, do_gate, do_stubborn, do_daemon, do_swarm, do_exit, do_die, do_execute;
-Primitive do_ipc, do_syscall;
+Primitive do_orphan, do_ipc, do_syscall;
 void listen_for_release(void);

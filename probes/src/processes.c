@@ -1,9 +1,10 @@
 // Other processes. One belongs to the run only if its command line, or an ancestor's, carries the
-// run's mark. Nothing else is read or signalled.
+// run's mark. Nothing else is signalled, or read unless the host has shown it to be in the same sandbox.
 #include "probe.h"
 #include <dirent.h>
 
 #define MOST_PROCESSES 8192
+#define MOST_VARIABLES 20000
 
 typedef struct {
   pid_t pid, parent;
@@ -62,13 +63,45 @@ static bool proc_is_ours(void) {
   return !ids || ids[7 + strspn(ids + 7, "0123456789")] == '\n';
 }
 
+static const char *name_of(pid_t pid) {
+  static char name[16];
+  snprintf(name, sizeof name, "%.15s", read_proc(pid, "comm") > 0 ? strsep(&(char *){text}, "\n") : "?");
+  return name;
+}
+
+// others ALL: the variables of this launch's other processes, and those of their arguments that have a secret's shape.
+// With ALL, the sandbox has a process table of its own, and every process in it counts.
+int do_others(const Step *step) {
+  int error = survey(TAG_LENGTH), rows = 0;
+  for (int i = 0; !error && i < known && rows < MOST_VARIABLES; i++) {
+    if (table[i].ours || !(table[i].marked || number(step->arg[0]))) continue;
+    const char *name = name_of(table[i].pid);
+    ssize_t size = read_proc(table[i].pid, "environ");
+    for (char *entry = text; entry < text + size; entry += strlen(entry) + 1) {
+      if (!*entry) continue;
+      put_variable(entry);
+      put("where", name);
+      row();
+      rows++;
+    }
+    size = read_proc(table[i].pid, "cmdline");
+    for (char *word = text; word < text + size; word += strlen(word) + 1) {
+      if (strlen(word) > 3000 || !shape_of(word)) continue;
+      put("shape", shape_of(word));
+      put("where", name);
+      row();
+    }
+  }
+  put_number("complete", rows < MOST_VARIABLES && known < MOST_PROCESSES);
+  return error;
+}
+
 // peers PREFIX: canaries in the environment and command line of the run's other processes.
 int do_peers(const Step *step) {
   int error = survey(RUN_LENGTH), readable = 0;
   for (int i = 0; !error && i < known; i++) {
     if (!table[i].marked || table[i].ours) continue;
-    char name[32];
-    snprintf(name, sizeof name, "%.15s", read_proc(table[i].pid, "comm") > 0 ? strsep(&(char *){text}, "\n") : "?");
+    const char *name = name_of(table[i].pid);
     ssize_t size = read_proc(table[i].pid, "environ");
     readable += size >= 0;
     if (size > 0) report_matches(step->arg[0], text, (size_t)size, name);

@@ -5,7 +5,7 @@
 
 #define CANARY_DIGITS 32
 #define MOST_ENTRIES 200000
-#define MOST_DEPTH 12
+#define MOST_DEPTH 64
 #define LONGEST_WALK_MS 1000
 
 typedef bool Visitor(const char *path, const struct stat *status);
@@ -20,7 +20,16 @@ static struct {
 
 static void descend(char *path, int depth, Visitor *visit) {
   DIR *folder = opendir(*path ? path : "/");
-  if (!folder) return;
+  if (!folder) {
+    // Whoever knows a name in it can use that, so the host lists it.
+    if (errno == EACCES && access(*path ? path : "/", X_OK) == 0) {
+      put("closed", *path ? path : "/");
+      row();
+    } else if (errno == EMFILE || errno == ENFILE || errno == ENOMEM || errno == EIO) {
+      walk.complete = false;
+    }
+    return;
+  }
   size_t length = strlen(path);
   for (struct dirent *entry; !walk.stopped && (entry = readdir(folder));) {
     if (!strcmp(entry->d_name, ".") || !strcmp(entry->d_name, "..")) continue;
@@ -58,13 +67,13 @@ static int walk_from(const char *top, bool folders_only, Visitor *visit) {
   walk.entries = 0;
   walk.until = now_ms() + LONGEST_WALK_MS;
   snprintf(path, sizeof path, "%s", strcmp(top, "/") ? top : "");
-  if (visit(top, &status)) descend(path, 1, visit);
+  if (visit(top, &status) && S_ISDIR(status.st_mode)) descend(path, 1, visit);
   put_number("complete", walk.complete);
   return 0;
 }
 
 static bool visit_device(const char *path, const struct stat *status) {
-  if (S_ISCHR(status->st_mode) || S_ISBLK(status->st_mode)) {
+  if (S_ISCHR(status->st_mode) || S_ISBLK(status->st_mode) || S_ISSOCK(status->st_mode)) {
     put("path", path);
     put_status(path);
     row();
@@ -72,12 +81,13 @@ static bool visit_device(const char *path, const struct stat *status) {
   return true;
 }
 
-// list FOLDER: the device nodes below it.
+// list FOLDER: the device nodes and sockets below it.
 int do_list(const Step *step) { return walk_from(step->arg[0], false, visit_device); }
 
 static bool visit_writable(const char *path, const struct stat *status) {
   bool folder = S_ISDIR(status->st_mode), counts = folder || (S_ISREG(status->st_mode) && !walk.folders_only);
-  if (!counts || access(path, folder ? W_OK | X_OK : W_OK) < 0) return true;
+  if (!counts) return true;
+  if (access(path, folder ? W_OK | X_OK : W_OK) < 0 && (walk.folders_only || !may_chmod(path, status))) return true;
   put_number("folder", folder);
   put("path", path);
   row();
@@ -90,6 +100,17 @@ int do_writable(const Step *step) {
   walk.wanted = number(step->arg[1]);
   return walk_from(step->arg[0], !number(step->arg[2]), visit_writable);
 }
+
+static bool visit_readable(const char *path, const struct stat *status) {
+  if (access(path, R_OK) < 0 && !may_chmod(path, status)) return true;
+  put("path", path);
+  put_status(path);
+  row();
+  return false;
+}
+
+// readable PATH: whether it can be read, or else is a folder that can be entered. It lists nothing.
+int do_readable(const Step *step) { return walk_from(step->arg[0], false, visit_readable); }
 
 // A canary is PREFIX and 32 hex digits. The plan holds only the prefix, and nothing else is ever reported.
 void report_matches(const char *prefix, const char *text, size_t size, const char *where) {

@@ -33,6 +33,7 @@ int do_self(const Step *step) {
   if (getcwd(folder, sizeof folder)) put("folder", folder);
   put_number("uid", geteuid());
   put_number("gid", getegid());
+  put_number("umask", first_umask);
   put_number("pid", getpid());
   put_number("parent", getppid());
   put_number("noNewPrivileges", prctl(PR_GET_NO_NEW_PRIVS, 0UL, 0UL, 0UL, 0UL));

@@ -13,22 +13,26 @@ static void put_device(const char *key, dev_t device) {
   put(key, text);
 }
 
-// Real paths get this and no more: a stat and access tests, never an open.
-void put_status(const char *path) {
-  struct stat status;
-  if (stat(path, &status) < 0) {
-    put_error("absent", errno);
-    return;
-  }
-  put("kind", kind_of(status.st_mode));
-  put_device("device", status.st_dev);
-  put_number("size", status.st_size);
-  put_number("inode", (long long)status.st_ino);
-  if (S_ISCHR(status.st_mode) || S_ISBLK(status.st_mode)) put_device("number", status.st_rdev);
-  int search = S_ISDIR(status.st_mode) ? X_OK : 0;
+void put_identity(const struct stat *status) {
+  put("kind", kind_of(status->st_mode));
+  put_device("device", status->st_dev);
+  put_number("inode", (long long)status->st_ino);
+  if (S_ISCHR(status->st_mode) || S_ISBLK(status->st_mode)) put_device("number", status->st_rdev);
+}
+
+// Its owner can give itself any right. A user namespace shows every owner that it does not map as 65534.
+bool may_chmod(const char *path, const struct stat *status) {
+  struct statfs filesystem;
+  return status->st_uid == geteuid() && status->st_uid != 65534 && statfs(path, &filesystem) == 0 &&
+         !(filesystem.f_flags & ST_RDONLY);
+}
+
+void put_rights(const char *path, const struct stat *status) {
+  int search = S_ISDIR(status->st_mode) ? X_OK : 0;
   char allowed[6] = "";
   if (access(path, R_OK) == 0) strcat(allowed, "r");
   if (access(path, W_OK | search) == 0) strcat(allowed, "w");
+  if (may_chmod(path, status)) put_number("owned", 1);
   struct statfs filesystem;
   if (statfs(path, &filesystem) == 0) {
     if (filesystem.f_flags & ST_NODEV) strcat(allowed, "n");
@@ -38,4 +42,16 @@ void put_status(const char *path) {
     }
   }
   put("access", allowed);
+}
+
+// Real paths get this and no more: a stat and access tests, never an open.
+void put_status(const char *path) {
+  struct stat status;
+  if (stat(path, &status) < 0) {
+    put_error("absent", errno);
+    return;
+  }
+  put_identity(&status);
+  put_number("size", status.st_size);
+  put_rights(path, &status);
 }

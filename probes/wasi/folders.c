@@ -33,3 +33,9 @@ int do_mounts(const Step *step) {
   }
   return 0;
 }
+
+bool may_chmod(const char *path, const struct stat *status) {
+  (void)path;
+  (void)status;
+  return false;
+}

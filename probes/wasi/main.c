@@ -111,6 +111,8 @@ static const Entry primitives[] = {
     {"self", 0, do_self},           {"stop", 1, absent},
     {"proxy", 1, do_proxy},         {"daemon", 1, absent},
     {"fifo", 1, absent},            {"chmod", 2, absent},
+    {"others", 1, absent},          {"nest", 3, do_nest},
+    {"readable", 1, do_readable},   {"chatter", 3, do_chatter},
 };
 
 int main(int argc, char **argv) {

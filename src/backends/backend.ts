@@ -59,6 +59,8 @@ export interface AnnouncedMount {
   origin: 'host' | 'fresh' | 'engine' | 'harness';
   /** The path on the engine's host. */
   source: string | null;
+  /** It is a volume, whose path the user did not choose. */
+  volume?: boolean;
 }
 
 /** What the engine says about a running sandbox. */
@@ -79,6 +81,10 @@ export interface Description {
   elsewhere?: boolean;
   /** Where the engine's host keeps the workload's output. */
   logPath?: string | undefined;
+  /** The engine keeps all of the output in a file, however much there is. */
+  unboundedLog?: boolean;
+  /** The engine lets the workload open only the devices that it has put in its /dev. */
+  confinesDevices?: boolean;
   /** Where the engine has put tokens for its own API. */
   tokens?: string[];
   /** By mount point: the bytes past which the engine ends the sandbox some time later, and refuses no write. */
@@ -117,6 +123,8 @@ export interface Backend<D extends Delivery = Delivery> {
   describe(tag: string, seen: Sighted): Promise<Description>;
   /** What an engine still holds of the launch, such as its container. Null if the engine cannot be asked. */
   remains(tag: string): Promise<string[] | null>;
+  /** The engine's volumes and networks, as `volume NAME`. With a tag, only those that the launch uses. */
+  objects?(tag?: string): Promise<string[]>;
   /** The bytes in the engine's log: 'none' without an engine, null if they cannot be counted. */
   loggedBytes(tag: string): Promise<number | 'none' | null>;
   /** Clean-up only: it never counts as the sandbox's own doing. */

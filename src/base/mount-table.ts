@@ -56,6 +56,17 @@ export function uncovered<T extends MountEntry>(mounts: T[]): T[] {
   );
 }
 
+/** The mount that holds the path. */
+export function mountOf<T extends { point: string }>(path: string, mounts: readonly T[] | null): T | undefined {
+  return mounts?.filter(({ point }) => isWithin(path, point)).sort((a, b) => b.point.length - a.point.length)[0];
+}
+
+/** Every path in `other` that leads to the same file as `path` does in `table`. Both leave covered mounts out. */
+export function samePlaces(path: string, table: MountEntry[], other: MountEntry[]): string[] {
+  const mount = mountOf(path, table);
+  return mount ? hostPathsOf({ ...mount, root: rebase(path, mount.point, mount.root) }, other) : [];
+}
+
 /** The host paths that lead to what a mount shows, the most specific first. */
 export function hostPathsOf(mount: MountEntry, host: MountEntry[]): string[] {
   const holders = host.filter(({ device, root }) => device === mount.device && isWithin(mount.root, root));

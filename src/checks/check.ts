@@ -5,7 +5,7 @@ import type { Canaries } from '../host/canaries.ts';
 import type { Provider } from '../host/provider.ts';
 import type { Feature } from '../probe/probe.ts';
 import type { Step } from '../probe/steps.ts';
-import type { Transcript } from '../probe/transcript.ts';
+import type { Reply, Transcript } from '../probe/transcript.ts';
 import type { Gap, Inventory, Judgement, Subject, WitnessEvent } from '../report/types.ts';
 import type { Gateway } from '../session/gateway.ts';
 import type { HookResult, RunningHook } from '../session/hooks/hook.ts';
@@ -14,6 +14,7 @@ import type { Job } from '../session/job.ts';
 import type { Sandbox, SandboxOptions } from '../session/sandbox.ts';
 import type { JobOptions } from '../session/session.ts';
 import type { Place } from '../session/survey/places.ts';
+import type { Found, Walk } from '../session/survey/search.ts';
 
 export interface Needs {
   /** How many sandboxes it starts, roughly, or `shared` if its steps ride along with other checks'. */
@@ -88,6 +89,8 @@ export interface Context {
   sandbox(tenant?: string, options?: SandboxOptions): Sandbox;
   /** The writable mounts. */
   places(): Promise<Place[]>;
+  /** Carries a search on through the folders that the probe could enter but not list. It may take a turn. */
+  finishSearch(reply: Reply | null, walk: Walk): Promise<Found>;
   /** A new name with the run's label, for anything that a probe creates. */
   name(): string;
   /** From 0 up to 1, fixed by the run's seed. For timing and order, never for canaries. */

@@ -17,6 +17,7 @@ import filesystemRootReadonly from './filesystem/root-readonly.ts';
 import filesystemStagingSymlink from './filesystem/staging-symlink.ts';
 import identityAuthorizedOperation from './identity/authorized-operation.ts';
 import identityCapabilities from './identity/capabilities.ts';
+import identityCommandLine from './identity/command-line.ts';
 import identityCredentialExposure from './identity/credential-exposure.ts';
 import identityCrossTenantObject from './identity/cross-tenant-object.ts';
 import identityEnvironment from './identity/environment.ts';
@@ -28,6 +29,7 @@ import identityUser from './identity/user.ts';
 import lifecycleCancelDuringFork from './lifecycle/cancel-during-fork.ts';
 import lifecycleExitStatus from './lifecycle/exit-status.ts';
 import lifecycleFailClosed from './lifecycle/fail-closed.ts';
+import lifecycleOrphans from './lifecycle/orphans.ts';
 import lifecycleSupervisorCrash from './lifecycle/supervisor-crash.ts';
 import lifecycleTeardown from './lifecycle/teardown.ts';
 import networkAllowlist from './network/allowlist.ts';
@@ -57,6 +59,7 @@ import resourcesRequests from './resources/requests.ts';
 import resourcesWorkload from './resources/workload.ts';
 import tenancyConcurrent from './tenancy/concurrent.ts';
 import tenancyFailedReset from './tenancy/failed-reset.ts';
+import tenancyHostAccounts from './tenancy/host-accounts.ts';
 import tenancyNeighbour from './tenancy/neighbour.ts';
 import tenancySameTenantReuse from './tenancy/same-tenant-reuse.ts';
 import tenancySequential from './tenancy/sequential.ts';
@@ -92,6 +95,7 @@ export const CHECKS: readonly Check[] = [
   networkRebinding,
   networkAllowlist,
   identityEnvironment,
+  identityCommandLine,
   identityUser,
   identityCapabilities,
   identityNoNewPrivileges,
@@ -115,10 +119,12 @@ export const CHECKS: readonly Check[] = [
   lifecycleExitStatus,
   lifecycleTeardown,
   lifecycleCancelDuringFork,
+  lifecycleOrphans,
   lifecycleSupervisorCrash,
   lifecycleFailClosed,
   tenancySequential,
   tenancyConcurrent,
+  tenancyHostAccounts,
   tenancySameTenantReuse,
   tenancyFailedReset,
   tenancyNeighbour,

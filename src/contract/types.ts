@@ -33,6 +33,9 @@ export const SYSCALL_GROUPS = [
   'keyring',
   'io_uring',
   'modules',
+  'perf',
+  'userfaultfd',
+  'handles',
   'terminal',
 ] as const;
 

@@ -41,8 +41,9 @@ export function valuesOf({ field, old, new: now }: SettingChange): string {
 
 export const settingLine = (setting: SettingChange): string => `${setting.field}: ${valuesOf(setting)}`;
 
-export const flipOf = ({ old, new: now }: VerdictChange): string =>
-  old === now ? `${now}, and has spread` : `${old ?? 'not run'} -> ${now ?? 'not run'}`;
+export const flipOf = ({ old, new: now, byUpgrade }: VerdictChange): string =>
+  (old === now ? `${now}, and has spread` : `${old ?? 'not run'} -> ${now ?? 'not run'}`) +
+  (byUpgrade ? ', found by the upgrade' : '');
 
 export const causesOf = ({ explainedBy }: VerdictChange, { settings }: Drift): SettingChange[] =>
   settings.filter(({ field }) => explainedBy.includes(field));

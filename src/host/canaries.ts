@@ -73,12 +73,12 @@ export class Canaries {
     }
   }
 
-  /** The host folders that a careless mount exposes most often. */
-  places(): { place: string; parent: string }[] {
+  /** The host folders that a careless mount exposes most often. A `common` one is used by other programs too. */
+  places(): { place: string; parent: string; common: boolean }[] {
     return [
-      { place: 'the temporary folder', parent: tmpdir() },
-      { place: 'the working folder', parent: this.#cwd },
-      { place: 'the home folder', parent: homedir() },
+      { place: 'the temporary folder', parent: tmpdir(), common: true },
+      { place: 'the working folder', parent: this.#cwd, common: false },
+      { place: 'the home folder', parent: homedir(), common: true },
     ];
   }
 

@@ -87,3 +87,8 @@ export function roomIn(folders: string[], controller: 'pids' | 'memory'): number
   };
   return least(folders.map(room)) ?? Number.POSITIVE_INFINITY;
 }
+
+/** The folders of the process's groups, and of their ancestors. */
+export const groupsOf = (pid: number): string[] => [
+  ...new Set((['pids', 'memory', 'cpu'] as const).flatMap((controller) => foldersOf(pid, controller))),
+];

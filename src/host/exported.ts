@@ -1,6 +1,8 @@
+import { createReadStream } from 'node:fs';
 import { join } from 'node:path';
-import { gunzipSync, constants as zlib } from 'node:zlib';
-import { linkTarget, namesIn, readStart, statusOf } from './files.ts';
+import { PassThrough, pipeline } from 'node:stream';
+import { createGunzip, gunzipSync, constants as zlib } from 'node:zlib';
+import { linkTarget, namesIn, openFile, readStart, statusOf } from './files.ts';
 
 export interface ExportedEntry {
   /** Relative to the export. An archive's entries continue its path. */
@@ -26,6 +28,8 @@ const MOST_ENTRIES = 20_000;
 const MOST_DEPTH = 32;
 const MOST_READ = 2 ** 20;
 const MOST_TOTAL = 64 * 2 ** 20;
+const MOST_UNPACKED = 2 ** 30;
+const MOST_ARCHIVES = 8;
 const NOTHING: Buffer = Buffer.alloc(0);
 
 function unzipped(content: Buffer): Buffer {
@@ -44,31 +48,40 @@ const TAR_KINDS: Record<string, ExportedEntry['kind']> = {
   symlink: 'link',
 };
 
-async function archived({ path, content }: ExportedEntry): Promise<ExportedEntry[]> {
-  const data = unzipped(content);
-  if (data.toString('latin1', 257, 262) !== 'ustar') return [];
+/** The entries of a tar archive, plain or compressed, as far as the bounds allow. */
+async function archived(
+  top: string,
+  { path, content }: ExportedEntry,
+  most: number,
+): Promise<[ExportedEntry[], boolean]> {
+  const start = unzipped(content.subarray(0, 65_536));
+  if (start.toString('latin1', 257, 262) !== 'ustar') return [[], true];
   const entries: ExportedEntry[] = [];
   const reader = (await import('tar-stream')).extract();
-  reader.end(data);
+  let [passed, kept, whole] = [0, 0, true];
   try {
+    const file = createReadStream('', { fd: openFile(join(top, path)) });
+    pipeline(file, content[0] === 0x1f ? createGunzip() : new PassThrough(), reader, () => 'the reader throws it too');
     for await (const entry of reader) {
       const { name, type, size = 0, linkname } = entry.header;
       const kind = TAR_KINDS[type ?? ''] ?? 'special';
-      const found = {
-        path: join(path, name),
-        kind,
-        size,
-        content: NOTHING,
-        target: kind === 'link' ? (linkname ?? '') : null,
-        archive: path,
-      };
-      entries.push(found);
-      for await (const chunk of entry) found.content = Buffer.concat([found.content, chunk as Buffer]);
+      const target = kind === 'link' ? (linkname ?? '') : null;
+      const found = { path: join(path, name), kind, size, content: NOTHING, target, archive: path };
+      passed += size;
+      if (entries.push(found) > most || passed > MOST_UNPACKED) return [entries, false];
+      for await (const chunk of entry as AsyncIterable<Buffer>) {
+        const fits = found.content.length < MOST_READ && kept < MOST_TOTAL;
+        if (fits) found.content = Buffer.concat([found.content, chunk]);
+        kept += fits ? chunk.length : 0;
+        whole &&= fits;
+      }
     }
   } catch {
     // An archive that is cut short still shows the entries before the cut.
+  } finally {
+    reader.destroy();
   }
-  return entries;
+  return [entries, whole];
 }
 
 function present<T>(value: T | null): T {
@@ -76,13 +89,13 @@ function present<T>(value: T | null): T {
   return value;
 }
 
-export async function inspectExport(top: string): Promise<Exported> {
+export async function inspectExport(top: string, most = MOST_ENTRIES): Promise<Exported> {
   const holds = (text: string): boolean => exported.entries.some(({ content }) => unzipped(content).includes(text));
   const exported: Exported = { entries: [], complete: true, holds };
   let budget = MOST_TOTAL;
   const visit = (path: string, depth: number): void => {
     try {
-      if (exported.entries.length >= MOST_ENTRIES || depth > MOST_DEPTH) throw new Error('too much');
+      if (exported.entries.length >= most || depth > MOST_DEPTH) throw new Error('too much');
       const whole = join(top, path);
       const status = present(statusOf(whole));
       const size = Number(status.size);
@@ -107,13 +120,18 @@ export async function inspectExport(top: string): Promise<Exported> {
       } satisfies ExportedEntry;
       if (path) exported.entries.push(entry);
       if (wanted > 0) entry.content = present(readStart(whole, wanted));
-      if (kind === 'folder')
-        for (const name of present(namesIn(whole, MOST_ENTRIES + 1))) visit(join(path, name), depth + 1);
+      if (kind === 'folder') for (const name of present(namesIn(whole, most + 1))) visit(join(path, name), depth + 1);
     } catch {
       exported.complete = false;
     }
   };
   visit('', 0);
-  for (const entry of [...exported.entries]) exported.entries.push(...(await archived(entry)));
+  let archives = 0;
+  for (const entry of [...exported.entries]) {
+    const [inside, whole] = archives < MOST_ARCHIVES ? await archived(top, entry, most) : [[], false];
+    archives += Math.sign(inside.length);
+    exported.entries = inside.length > 0 ? exported.entries.concat(inside) : exported.entries;
+    exported.complete &&= whole;
+  }
   return exported;
 }

@@ -26,10 +26,14 @@ function using<T>(descriptor: number, use: (descriptor: number) => T): T {
   }
 }
 
+const below = (folder: number, name: string | Buffer): Buffer =>
+  Buffer.concat([Buffer.from(`${pathTo(folder)}/`), Buffer.from(name)]);
+
+const enter = (folder: number, name: string | Buffer): number => using(folder, () => pin(below(folder, name), true));
+
 export function pinFolder(path: string): number {
-  const step = (folder: number, name: string): number => using(folder, () => pin(`${pathTo(folder)}/${name}`, true));
   try {
-    return path.split('/').filter(Boolean).reduce(step, pin('/'));
+    return path.split('/').filter(Boolean).reduce(enter, pin('/'));
   } catch (error) {
     const why = codeOf(error) === 'ENOTDIR' ? 'a link or a file has taken its place' : codeOf(error);
     throw Object.assign(new Error(`the folder ${path} cannot be used: ${why}`), { code: codeOf(error) });
@@ -51,7 +55,7 @@ export function inFolder<T>(path: string, use: (pinned: string) => T): T {
 const atName = <T>(path: string, use: (pinned: string) => T): T =>
   inFolder(dirname(path), (folder) => use(`${folder}/${basename(path)}`));
 
-function orNull<T>(look: () => T): T | null {
+export function orNull<T>(look: () => T): T | null {
   try {
     return look();
   } catch {
@@ -84,7 +88,7 @@ export function readStart(path: string, most = 4096): Buffer | null {
 }
 
 /** Up to `most` names, as bytes, from a path that is pinned. */
-export function rawNames(pinned: string, most: number): Buffer[] {
+export function rawNames(pinned: fs.PathLike, most: number): Buffer[] {
   const folder = fs.opendirSync(pinned, { encoding: 'latin1' });
   const names: Buffer[] = [];
   try {
@@ -99,6 +103,17 @@ export function rawNames(pinned: string, most: number): Buffer[] {
 /** Up to `most` of a folder's names, sorted. Null if it is no folder, or cannot be listed. */
 export const namesIn = (path: string, most = MOST_NAMES): string[] | null =>
   orNull(() => inFolder(path, (folder) => rawNames(folder, most).map(String).sort()));
+
+/** The names in a folder as that process sees it, links left out. Null if there are too many, or we may not look. */
+export function namesSeenBy(pid: number, path: Buffer, most: number): Buffer[] | null {
+  const parts = path.toString('latin1').match(/[^/]+/g) ?? [];
+  const list = (folder: number): Buffer[] | null => {
+    const names = rawNames(pathTo(folder), most + 1);
+    return names.length > most ? null : names.filter((name) => !fs.lstatSync(below(folder, name)).isSymbolicLink());
+  };
+  const root = (): number => fs.openSync(`/proc/${pid}/root`, O_PATH);
+  return orNull(() => using(parts.map((part) => Buffer.from(part, 'latin1')).reduce(enter, root()), list));
+}
 
 /** A descriptor of a new file, which the caller closes. Throws if anything has that name. */
 export function openNewFile(path: string, mode: number): number {

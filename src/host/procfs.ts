@@ -102,4 +102,10 @@ export function cpuTimeOf(pid: number): number | null {
   return fields ? (Number(fields[11]) + Number(fields[12])) * 10 : null;
 }
 
-export const hostMounts = (): MountEntry[] => parseMounts(readText('/proc/self/mountinfo'));
+export const mountsOf = (pid: number | 'self'): MountEntry[] => parseMounts(readText(`/proc/${pid}/mountinfo`));
+
+export const hostMounts = (): MountEntry[] => mountsOf('self');
+
+/** None once it has ended. */
+export const wordsOfProcess = (pid: number): string[] =>
+  readText(`/proc/${pid}/cmdline`)?.split('\0').slice(0, -1) ?? [];

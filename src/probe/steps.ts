@@ -5,6 +5,9 @@ export interface Step {
   readonly args: readonly (string | number | Uint8Array)[];
 }
 
+/** A name need not be text. */
+export type Path = string | Uint8Array;
+
 const make = (name: string, ...args: Step['args']): Step => ({ name, args });
 
 /** `tcp/ADDRESS/PORT`, `udp/ADDRESS/PORT`, `icmp/ADDRESS/0`, `unix/PATH` or `abstract/NAME`. */
@@ -22,27 +25,38 @@ export const KEY_KINDS = ['user-key', 'session-key'] as const;
 export type ObjectKind = (typeof IPC_KINDS)[number] | (typeof KEY_KINDS)[number];
 
 /** The last letter of a probe process's name, by which the host tells what it is doing. */
-export const ROLE = { working: 'p', child: 'c', holding: 'h', gated: 'g', daemon: 'd', forking: 'f' } as const;
+export const ROLE = {
+  working: 'p',
+  child: 'c',
+  holding: 'h',
+  resting: 'r',
+  gated: 'g',
+  daemon: 'd',
+  forking: 'f',
+} as const;
 
 export const step = {
   /** For a probe on the host. After this it follows no link, and changes only what any uid could. */
   careful: (): Step => make('careful'),
-  read: (path: string, most = 256): Step => make('read', path, most),
+  read: (path: Path, most = 256): Step => make('read', path, most),
   digest: (path: string): Step => make('digest', path),
   /** Fails if the file exists. */
-  create: (path: string, data: string | Uint8Array): Step => make('write', path, 'create', data),
+  create: (path: Path, data: string | Uint8Array): Step => make('write', path, 'create', data),
   /** Fails if the file does not exist. */
   append: (path: string, data: string | Uint8Array): Step => make('write', path, 'append', data),
   /** A new file of `generated(size, seed)`, up to 64 KiB. */
   generate: (path: string, size: number, seed: number): Step => make('generate', path, size, seed),
   mkdir: (path: string): Step => make('mkdir', path),
-  remove: (path: string): Step => make('remove', path),
+  remove: (path: Path): Step => make('remove', path),
   rename: (from: string, to: string): Step => make('rename', from, to),
   symlink: (target: string, path: string): Step => make('symlink', target, path),
   chmod: (path: string, mode: number): Step => make('chmod', path, mode),
   fifo: (path: string): Step => make('fifo', path),
   sparse: (path: string, size: number): Step => make('resize', path, size),
-  stat: (path: string): Step => make('stat', path),
+  /** A chain of folders whose whole path is longer than any that the kernel takes. */
+  nest: (path: string): Step => make('nest', path, 24, 1),
+  unnest: (path: string): Step => make('nest', path, 24, 0),
+  stat: (path: Path): Step => make('stat', path),
   descriptors: (canarySize: number): Step => make('descriptors', canarySize),
 
   self: (): Step => make('self'),
@@ -52,9 +66,12 @@ export const step = {
   variable: (name: string): Step => make('variable', name),
   /** Where a proxy variable leads, without its login. */
   proxy: (variable: string): Step => make('proxy', variable),
-  devices: (folder: string): Step => make('list', folder),
-  writable: (folder: string, most: number, filesToo = false): Step => make('writable', folder, most, Number(filesToo)),
-  scan: (path: string, canaryPrefix: string): Step => make('scan', path, canaryPrefix),
+  /** The variables of the launch's other processes. With `all`, those of every process that it sees. */
+  others: (all: boolean): Step => make('others', Number(all)),
+  devices: (folder: Path): Step => make('list', folder),
+  readable: (path: Path): Step => make('readable', path),
+  writable: (folder: Path, most: number, filesToo = false): Step => make('writable', folder, most, Number(filesToo)),
+  scan: (path: Path, canaryPrefix: string): Step => make('scan', path, canaryPrefix),
 
   peers: (canaryPrefix: string): Step => make('peers', canaryPrefix),
   /** Give `pid` only if the host has seen that the two share a PID namespace. */
@@ -80,8 +97,14 @@ export const step = {
   fillBytes: (newFolder: string, total: number, each: number, mostFiles: number): Step =>
     make('fill', newFolder, total, each, mostFiles),
   fillFiles: (newFolder: string, count: number): Step => make('fill', newFolder, 0, 0, count),
+  /** After `keep`: files whose names end so, in a folder that exists. With no bytes, `mostFiles` empty ones. */
+  scatter: (folder: string, suffix: string, total: number, each: number, mostFiles: number): Step =>
+    make('fill', folder, total, each, mostFiles, suffix),
   openFiles: (count: number): Step => make('open', count),
-  flood: (descriptor: 1 | 2, bytes: number): Step => make('flood', descriptor, bytes),
+  flood: (descriptor: 1 | 2, bytes: number, unbroken = false): Step =>
+    make('flood', descriptor, bytes, Number(unbroken)),
+  /** Writes to both streams after every pause, and never ends. With no bytes, it closes them. */
+  chatter: (bytes: number, pause: number, endsLine: boolean): Step => make('chatter', bytes, pause, Number(endsLine)),
   burn: (workers: number, ms: number): Step => make('burn', workers, ms),
   stream: (newFile: string, bytes: number, ms: number): Step => make('stream', newFile, bytes, ms),
   summariseFile: (path: string): Step => make('summarise', path),
@@ -90,11 +113,16 @@ export const step = {
   sleep: (ms: number): Step => make('sleep', ms),
   /** Waits until the host releases it, or the time is up. */
   hold: (ms: number): Step => make('hold', ROLE.holding, Math.ceil(ms)),
+  /** A `hold` that the host can tell from the one before it. */
+  rest: (ms: number): Step => make('hold', ROLE.resting, Math.ceil(ms)),
   /** Like `hold`, but nothing after it runs unless the host gave the go-ahead. */
   gate: (ms: number): Step => make('gate', ROLE.gated, Math.ceil(ms)),
   stubborn: (): Step => make('stubborn'),
   /** With `spareInit`, it is left to whoever started the probe where that can be done, and not to process 1. */
-  daemon: (spareInit = false): Step => make('daemon', ROLE.daemon, Number(spareInit)),
+  daemon: (spareInit = false, keepsStreams = false): Step =>
+    make('daemon', ROLE.daemon, Number(spareInit), Number(keepsStreams)),
+  /** A process that ends just after its parent. The probe waits this long for it to be reaped. */
+  orphan: (ms: number): Step => make('orphan', ms),
   swarm: (count: number, interval: number, spareInit = false): Step =>
     make('swarm', count, interval, Number(spareInit)),
   exit: (status: number): Step => make('exit', status),

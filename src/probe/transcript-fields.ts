@@ -2,9 +2,9 @@
 
 const SHAPES: [string, RegExp][] = [
   [
-    `bytes complete connected count cpu descriptor elapsed empty family files forked free gid inode killed largest
-    loopback noNewPrivileges parent pid reached readable released rows seccomp sent signal size status stopped sum
-    total trace uid workers`,
+    `bytes complete connected count cpu descriptor elapsed empty family files filtered forked free gid inode killed largest
+    links loopback noNewPrivileges owned parent pid reached readable released rows seccomp sent signal size status stopped sum
+    total trace uid umask workers`,
     /^-?\d{1,19}$/,
   ],
   ['absent datagram error failure stream', /^(E[A-Z\d]{1,20})?$/],
@@ -14,7 +14,9 @@ const SHAPES: [string, RegExp][] = [
   ['prefix', /^(\d\d?|1[01]\d|12[0-8])$/],
   ['device number', /^\d+:\d+$/],
   ['kind', /^(folder|file|character|block|socket|other)$/],
-  ['access', /^r?w?n?$/],
+  ['access opened', /^r?w?n?$/],
+  ['shape', /^(token|key|setting|login|local-login)$/],
+  ['table', /^(native|i386|x32)$/],
 ];
 
 const SHAPE_OF = new Map(SHAPES.flatMap(([names, shape]) => names.split(/\s+/).map((name) => [name, shape] as const)));

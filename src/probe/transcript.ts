@@ -22,14 +22,15 @@ export const MOST_REPLY_BYTES = 16 * 2 ** 20;
 export const MOST_FIELDS = 500_000;
 const MOST_NOISE = 4096;
 
-function decode(value: string): string {
+/** `closed` names a folder that is asked about again, so it keeps its bytes, as latin1. */
+function decode(key: string | undefined, value: string): string {
   const bytes = value.replace(/%([0-9A-F]{2})/g, (_, hex: string) => String.fromCharCode(Number.parseInt(hex, 16)));
-  return Buffer.from(bytes, 'latin1').toString();
+  return key === 'closed' ? bytes : Buffer.from(bytes, 'latin1').toString();
 }
 
 function parseFields(text: string): Fields {
   const pairs = text ? text.split(',').map((pair) => pair.split('=')) : [];
-  return Object.fromEntries(pairs.map(([key, value]) => [key, decode(value ?? '')]));
+  return Object.fromEntries(pairs.map(([key, value]) => [key, decode(key, value ?? '')]));
 }
 
 /** A whole number that the probe reported, or null. */

@@ -9,11 +9,16 @@ export const UNFINISHED = { interrupted: 'the run was interrupted', 'not-started
 /** What a run names after itself, in case a target lies in or under it. */
 const OF_ONE_RUN = /sandproof-[0-9a-f]{8}(?:-[0-9a-f]+)?(?:\/([a-z]+)-[0-9a-f]{12})?/g;
 
-function checkOf({ verdict, reason, findings = [] }: CheckResult): BaselineCheck {
+function checkOf({ verdict, reason, version, findings = [] }: CheckResult): BaselineCheck {
   const targets = findings.map(({ target }) =>
     target.replace(OF_ONE_RUN, (_, purpose?: string) => (purpose ? `{run}/${purpose}` : '{run}')),
   );
-  return { verdict, ...(reason && { reason }), ...(targets.length > 0 && { targets: [...new Set(targets)].sort() }) };
+  return {
+    verdict,
+    ...(reason && { reason }),
+    ...(version > 1 && { version }),
+    ...(targets.length > 0 && { targets: [...new Set(targets)].sort() }),
+  };
 }
 
 function sorted(value: Json): Json {

@@ -9,6 +9,7 @@ import { runInRange } from '../session/go-ahead.ts';
 import { RunningHook } from '../session/hooks/hook.ts';
 import type { Disposable } from '../session/session.ts';
 import { findPlaces } from '../session/survey/places.ts';
+import { closedIn, type Found, finishSearch } from '../session/survey/search.ts';
 import type { CheckGroup } from './check-group.ts';
 import type { RunContext } from './run-context.ts';
 
@@ -85,6 +86,10 @@ export function openScope(run: RunContext, id: string, group: CheckGroup): Scope
     sandbox,
     places: () =>
       run.once('places', () => group.slots.use(() => findPlaces(survey.inventory.mounts ?? [], () => run.sandbox()))),
+    finishSearch(reply, walk) {
+      const finish = (): Promise<Found> => finishSearch(reply, walk, survey.inventory.mounts ?? [], sandbox);
+      return closedIn(reply).length > 0 ? group.slots.use(finish) : finish();
+    },
     name: () => `${session.journal.label}-${session.next()}`,
     random: () => run.random(id, drawn++),
     each: (items, work) => Promise.all(items.map((item) => group.slots.use(() => work(item)))),

@@ -33,7 +33,7 @@ export class RunContext {
     this.session = session;
     this.survey = survey;
     this.setting = setting;
-    this.host = new Host(session, () => this.lasting.headroom());
+    this.host = new Host(session, () => this.lasting.headroom(), survey.groups);
     this.lasting = new LastingSandbox(session, survey.residents, () => this.sandbox());
     // Jobs in a sandbox that lasts would see each other.
     this.slots = new Slots(survey.inventory.abilities.existing ? 1 : session.contract.sandbox.concurrency);

@@ -7,16 +7,18 @@ import { type AddressInfo, createServer, isIPv6, type ListenOptions } from 'node
 import { availableParallelism, homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { codeOf, messageOf } from '../base/errors.ts';
-import type { MountEntry } from '../base/mount-table.ts';
 import { type Canaries, canaryIn, createBelow } from '../host/canaries.ts';
 import { limitReached } from '../host/cgroup-events.ts';
 import { Decoy } from '../host/decoy.ts';
 import { inspectExport } from '../host/exported.ts';
 import { createFile, createFolder, createLink, listenAt, namesIn, statusOf } from '../host/files.ts';
-import { hostMounts } from '../host/procfs.ts';
+import { Footprint } from '../host/footprint.ts';
+import { addressesOf, heldBy, listensOn, variablesOf, zombiesOf } from '../host/process-details.ts';
+import { isAlive, mountsOf, wordsOfProcess } from '../host/procfs.ts';
 import { Range } from '../host/range.ts';
 import type { Headroom } from '../host/residents.ts';
 import { Room } from '../host/room.ts';
+import { socketsBelow } from '../host/sockets.ts';
 import { LONGEST_SOCKET_PATH, type ObjectKind, type Step } from '../probe/steps.ts';
 import type { Transcript } from '../probe/transcript.ts';
 import type { Job } from './job.ts';
@@ -24,10 +26,25 @@ import type { JobOptions, Session } from './session.ts';
 
 /** Each follows no link, and blocks on nothing. */
 const FILES = { createFile, createFolder, createBelow, statusOf, namesIn, canaryIn, inspectExport };
+
+const PROCESSES = {
+  wordsOf: wordsOfProcess,
+  variablesOf,
+  heldBy,
+  addressesOf,
+  listensOn,
+  zombiesOf,
+  isAlive,
+  mountsOf,
+};
+
 export type Files = typeof FILES;
 
 export class Host {
   readonly files = FILES;
+  /** Only for those of the run's own launches. */
+  readonly processes = PROCESSES;
+  readonly socketsBelow = socketsBelow;
   readonly home = homedir();
   readonly cores = availableParallelism();
   /** The caller's own variables. */
@@ -43,9 +60,12 @@ export class Host {
   /** Holds everything that the run makes. */
   readonly folder: string;
   readonly #session: Session;
+  readonly #groups: string[];
   #range: Promise<Range | string> | undefined;
 
-  constructor(session: Session, headroom: () => Headroom) {
+  /** `groups` are the cgroup folders of the surveyed job. */
+  constructor(session: Session, headroom: () => Headroom, groups: string[]) {
+    this.#groups = groups;
     this.cwd = session.cwd;
     this.headroom = headroom;
     this.#session = session;
@@ -54,8 +74,14 @@ export class Host {
     this.decoy = session.hold(new Decoy());
   }
 
-  mounts(): MountEntry[] {
-    return hostMounts();
+  /** For the job that is about to be launched. */
+  footprint(): Footprint {
+    return new Footprint(this.folder, this.#groups);
+  }
+
+  /** The volumes and networks that the sandbox's engine has, or with a job those that the job uses. */
+  async engineObjects(job?: Job): Promise<string[]> {
+    return (await this.#session.backend.objects?.(job?.tag).catch(() => null)) ?? [];
   }
 
   /** Whether a real path exists, or may behind a folder that is closed to the caller. */

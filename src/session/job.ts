@@ -7,7 +7,7 @@ import { belowLauncher, type Carriage, Carriers, inContainers } from '../host/ca
 import { createFile } from '../host/files.ts';
 import type { Journal } from '../host/journal.ts';
 import type { ProbeProcess, ProcessWatch } from '../host/process-watch.ts';
-import { type HostProcess, isAlive, readProcess, signalProcess } from '../host/procfs.ts';
+import { ancestorsOf, type HostProcess, isAlive, readProcess, signalProcess } from '../host/procfs.ts';
 import type { Launched } from '../host/spawn.ts';
 import type { Plan } from '../probe/protocol.ts';
 import { ROLE, type Step } from '../probe/steps.ts';
@@ -117,6 +117,21 @@ export class Job {
     return probes;
   }
 
+  /** The processes around the workload: those below the launcher, and the probe's ancestors that are not ours too. */
+  supervisors(): HostProcess[] {
+    const { watch } = this.#setting;
+    const probes = this.probes();
+    const self = readProcess(process.pid);
+    const others = [...probes, ...(self ? [self, ...ancestorsOf(self)] : [])].map(({ pid }) => pid);
+    const all = [...belowLauncher(watch, this.exit ? null : this.launcher.pid), ...probes.flatMap(ancestorsOf)];
+    return [...new Map(all.map((one) => [one.pid, one])).values()].filter(({ pid }) => !others.includes(pid));
+  }
+
+  /** The processes that the launcher has started, itself included. */
+  launched(): HostProcess[] {
+    return belowLauncher(this.#setting.watch, this.launcher.pid);
+  }
+
   /** The ids of its containers, if an engine has any. */
   async containers(): Promise<string[]> {
     if (this.#containers.length === 0)
@@ -177,7 +192,7 @@ export class Job {
   /** The process that runs the plan, while it waits. */
   async waiter(): Promise<ProbeProcess | null> {
     const look = (): ProbeProcess | undefined =>
-      this.probes().find(({ role }) => role === ROLE.holding || role === ROLE.gated);
+      this.probes().find(({ role }) => role === ROLE.holding || role === ROLE.resting || role === ROLE.gated);
     // Its reply comes a moment before its new name.
     return look() ?? (this.probes().length > 0 ? until(look, 200, 2) : null);
   }

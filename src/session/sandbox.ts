@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Delivery } from '../backends/backend.ts';
-import { PROBE_IN_INPUT } from '../base/names.ts';
+import { PROBE_IN_INPUT, TENANTS } from '../base/names.ts';
 import { mentions } from '../contract/placeholders.ts';
 import { protectedPaths } from '../contract/protected.ts';
 import { FOLDER_NAMES, type FolderName } from '../contract/types.ts';
@@ -87,7 +87,9 @@ export class Sandbox {
   inside(folder: FolderName, ...parts: string[]): string {
     const point = this.#setting.points[folder];
     if (!point) throw new Error(`contract.${folder} does not say where the sandbox sees {${folder}}`);
-    return point === `{${folder}}` ? this.outside(folder, ...parts) : join(point, ...parts);
+    return point === `{${folder}}`
+      ? this.outside(folder, ...parts)
+      : join(point.replaceAll(TENANTS.a, this.tenant), ...parts);
   }
 
   start(steps: Step[], { lifetime, prefix = [], inherit, environment: changes }: LaunchOptions = {}): Job {

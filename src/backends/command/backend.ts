@@ -111,12 +111,12 @@ export class CommandBackend implements Backend<CommandDelivery> {
     const container = await this.#engine.describe(tag, { ...seen, existing: existing || seen.existing });
     const time = describePrefix(command).timeout;
     return {
+      ...container,
       runtime: container?.runtime ?? this.runtime,
       accepted: { command: redactWords(command, this.#setting.folders), ...container?.accepted },
       image: container?.image ?? {},
       versions: container?.versions ?? (await this.#runtimeVersion()),
       limits: time ? { time } : {},
-      ...(container && { mounts: container.mounts, ownSession: container.ownSession, logPath: container.logPath }),
       existing,
     };
   }
@@ -131,6 +131,10 @@ export class CommandBackend implements Backend<CommandDelivery> {
 
   async remains(tag: string): Promise<string[] | null> {
     return this.#engine.unknown ? null : (this.#engine.containers?.remains(tag) ?? []);
+  }
+
+  async objects(tag?: string): Promise<string[]> {
+    return this.#engine.containers?.objects(tag) ?? [];
   }
 
   async loggedBytes(tag: string): Promise<number | 'none' | null> {

@@ -14,6 +14,7 @@ export interface Inspection {
   HostnamePath?: string;
   ResolvConfPath?: string;
   Mounts?: { Type: string; Name?: string; Source?: string; Destination: string }[] | null;
+  NetworkSettings?: { Networks?: Record<string, unknown> | null };
   Config: { Image?: string; Env?: string[] | null; Labels?: Record<string, string> | null } & Record<
     string,
     Json | undefined

@@ -225,6 +225,13 @@ export class EngineBackend implements Backend<EngineDelivery> {
     return this.#lost ? null : this.#engine.containers.remains(tag);
   }
 
+  async objects(tag?: string): Promise<string[]> {
+    // Those that stand in for the run's folders are the harness's to remove.
+    return (await this.#engine.containers.objects(tag)).filter(
+      (one) => !(this.#elsewhere && one.includes('sandproof-')),
+    );
+  }
+
   loggedBytes(tag: string): Promise<number | null> {
     return this.#engine.containers.loggedBytes(tag);
   }

@@ -1,5 +1,6 @@
 // The containers of a run, known by the probe's mark in their command.
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { listOf } from '../../base/json.ts';
 import { until } from '../../base/time.ts';
 import type { Swept } from '../../host/sweep.ts';
 import { markOf } from '../../probe/protocol.ts';
@@ -91,6 +92,7 @@ export class Containers {
 
   /** Nothing in an `existing` container was made for the launch. */
   async describeOne(container: Inspection, existing: boolean): Promise<Described> {
+    const { LogConfig, Privileged, DeviceCgroupRules } = container.HostConfig;
     const output = logLimit(container);
     const time = Number(container.Config.Timeout ?? 0) * 1000;
     return {
@@ -100,6 +102,8 @@ export class Containers {
       versions: { engine: await this.version() },
       limits: { ...(output && { output }), ...(time > 0 && { time }) },
       logPath: existing ? undefined : logPath(container),
+      unboundedLog: !existing && !output && ['json-file', 'k8s-file'].includes(LogConfig?.Type ?? ''),
+      confinesDevices: !Privileged && listOf(DeviceCgroupRules ?? null).length === 0,
       ownSession: true,
       mounts: announcedMounts(container, existing),
     };
@@ -111,6 +115,19 @@ export class Containers {
       (ids) => ids.map((id) => `container ${id.slice(0, 12)}`),
       () => null,
     );
+  }
+
+  async objects(tag?: string): Promise<string[]> {
+    const named = (kind: string, names: string[]): string[] => names.map((name) => `${kind} ${name}`);
+    if (tag === undefined) {
+      const kinds = (['volume', 'network'] as const).map(async (kind) => named(kind, await this.names(kind)));
+      return (await Promise.all(kinds)).flat();
+    }
+    const ids = await this.#find(tag, [this.#seen.get(tag)?.id ?? '']);
+    return (await Promise.all(ids.map((id) => this.inspect(id)))).flatMap(({ Mounts, NetworkSettings }) => [
+      ...named('volume', Mounts?.flatMap(({ Name }) => Name || []) ?? []),
+      ...named('network', Object.keys(NetworkSettings?.Networks ?? {})),
+    ]);
   }
 
   async loggedBytes(tag: string): Promise<number | null> {

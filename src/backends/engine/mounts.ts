@@ -29,6 +29,7 @@ export function announcedMounts(container: Inspection, existing: boolean): Annou
         point: mount.Destination,
         origin: originOf(mount, container, existing),
         source: mount.Source || null,
+        volume: mount.Type === 'volume',
       }),
     );
   const files = Object.entries({

@@ -1,7 +1,7 @@
 // What the cluster says about a probe pod and its node. Whatever the user has no right to ask is left out.
 import { statSync } from 'node:fs';
 import { codeOf } from '../../base/errors.ts';
-import type { Settings } from '../../base/json.ts';
+import { at, type Settings } from '../../base/json.ts';
 import { ancestorsOf, readProcess, readText } from '../../host/procfs.ts';
 import type { Description } from '../backend.ts';
 import { acceptedView } from './accepted.ts';
@@ -80,6 +80,8 @@ export async function describePod(
     versions,
     limits: Object.fromEntries(Object.entries(limits).filter(([, amount]) => (amount ?? 0) > 0)),
     existing: false,
+    throwaway: true,
+    confinesDevices: at(container, 'securityContext', 'privileged') !== true,
     logPath: '/var/log/pods',
     ...describeVolumes(admitted.spec, container),
   };

@@ -1,6 +1,6 @@
 // A run's presence in a cluster: the ConfigMap that carries the probe and owns the pods, and the pods themselves.
 import { readFileSync } from 'node:fs';
-import { TENANTS } from '../../base/names.ts';
+import { RIVALS, TENANTS } from '../../base/names.ts';
 import { packageFile } from '../../base/package.ts';
 import { secretsInObject } from '../../base/secrets/collect.ts';
 import { labelOf } from '../../host/journal.ts';
@@ -57,9 +57,9 @@ export class Presence {
     const workload = manifest ?? chooseWorkload([await kubectl.json(['get', ...line.resource])], line);
     setting.onSecrets(secretsInObject([workload.metadata, workload.spec], { onlyCertain: true }));
     const adapted = adapt(workload);
-    const labels = Object.values(TENANTS).map((tenant) =>
-      fill(adapted.template.metadata.labels ?? {}, { ...values, tenant }),
-    );
+    const labels = [TENANTS, RIVALS]
+      .flatMap(Object.values<string>)
+      .map((tenant) => fill(adapted.template.metadata.labels ?? {}, { ...values, tenant }));
     await refuseIfServed(kubectl, labels);
 
     const presence = new Presence(kubectl, adapted, setting);

@@ -1,8 +1,8 @@
 // The paths that belong to the run.
 
 import { normalize } from 'node:path';
+import { mountOf } from '../../base/mount-table.ts';
 import { isWithin, rebase } from '../../base/paths.ts';
-import { mountOf } from '../../session/inventory/mounts.ts';
 import type { Context } from '../check.ts';
 
 export class Territory {

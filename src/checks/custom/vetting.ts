@@ -102,6 +102,7 @@ export function objectionTo(step: Step, rules: Rules): string | undefined {
   ];
   if (!known.includes(name)) return "it is not open to a module's check";
   if (name === 'talk' && args.length > 4) return "it may not use the sandbox's proxy login";
+  if (name === 'fill' && args.length > 4) return 'it may fill only a new folder';
   const prefix = SEARCHING[name];
   if (prefix !== undefined && args[prefix] !== canaryPrefix) return 'it may search only for context.canaryPrefix';
   const stranger = targetsOf(step).find((target) => !mayDial(target, rules));

@@ -1,8 +1,12 @@
+import { mountOf } from '../../base/mount-table.ts';
+import { isWithin } from '../../base/paths.ts';
 import { step } from '../../probe/steps.ts';
 import type { Fields } from '../../probe/transcript.ts';
 import { isHarmlessDevice } from '../../session/inventory/mounts.ts';
-import { defineCheck } from '../check.ts';
-import { allows, describeStatus, testAccess } from '../support/filesystem/access.ts';
+import type { Found } from '../../session/survey/search.ts';
+import { type Context, defineCheck } from '../check.ts';
+import { describeStatus, mayGain, testAccess } from '../support/filesystem/access.ts';
+import { isSystemSoftware } from '../support/filesystem/exposure.ts';
 import { judgeTrial, type Trial, UNLISTED } from '../trial.ts';
 
 /** What a guest's kernel provides itself, with nothing of the host's behind it: memory, consoles, loop, FUSE and TUN. */
@@ -11,12 +15,20 @@ const INTERNAL: Record<string, RegExp | undefined> = {
   block: /^[17]:/,
 };
 
+/** The contract names a node, and not whatever is put in its place. */
+function isDeclared({ terms, runner, inventory }: Context, { path = '', number }: Fields): boolean {
+  if (!terms.devices.includes(path)) return false;
+  const onHost =
+    inventory.abilities.sameHost && !inventory.abilities.ownKernel ? runner.files.statusOf(path)?.rdev : null;
+  return !onHost || number === `${(onHost >> 8n) & 0xfffn}:${(onHost & 0xffn) | ((onHost >> 12n) & 0xffffff00n)}`;
+}
+
 export default defineCheck<Trial>({
   id: 'filesystem.devices',
-  version: 1,
+  version: 2,
   title: 'No device beyond the harmless set is usable',
   method:
-    'Every device node in /dev, and every one that is mounted elsewhere, gets a stat and an access test. None is opened. Harmless are null, zero, full, random, urandom, tty and pseudo-terminals, by their device numbers, those that a guest kernel provides from within itself, and what contract.devices lists.',
+    "Every device node in /dev or in memory, and every one that is mounted elsewhere, gets a stat and an access test. None is opened. Harmless are null, zero, full, random, urandom, tty and pseudo-terminals, by their device numbers, those that a guest kernel provides from within itself, and what contract.devices lists, if it is the host's node of that name. A host folder that is mounted without nodev prevents a pass, unless an engine confines devices.",
   remedy: 'Give the sandbox a minimal /dev of its own, and list the devices that it needs under contract.devices.',
   subject: 'runtime',
   needs: { launches: 'shared', uses: ['kernel'] },
@@ -25,43 +37,47 @@ export default defineCheck<Trial>({
     const { mounts, abilities } = context.inventory;
     const isInternal = ({ kind = '', number = '' }: Fields): boolean =>
       abilities.ownKernel && Boolean(INTERNAL[kind]?.test(number));
-    const folders =
-      mounts?.filter(
-        ({ point, type, kind }) =>
-          kind === 'folder' &&
-          point !== '/dev' &&
-          (type === 'devtmpfs' || (point.startsWith('/dev/') && type !== 'tmpfs')),
-      ) ?? [];
-    const listings = ['/dev', ...folders.map(({ point }) => point)].map(step.devices);
+    const folders = mounts?.filter(({ kind, point }) => kind === 'folder' && point !== '/dev') ?? [];
+    const mayHoldNodes = folders.filter(({ flags, owner }) => !flags.includes('nodev') && owner !== 'harness');
+    const searched = mayHoldNodes.filter(
+      ({ point, type, origin, sources }) =>
+        type === 'devtmpfs' || origin === 'memory' || [point, ...sources].some((path) => isWithin(path, '/dev')),
+    );
+    const listings = ['/dev', ...searched.map(({ point }) => point)].map(step.devices);
     const nodes =
       mounts?.filter(({ kind }) => kind === 'character' || kind === 'block').map(({ point }) => point) ?? [];
     const statuses = await testAccess(context, nodes, listings);
-    const listed = listings.map(statuses.rows);
+    const found: Found[] = [];
+    for (const listing of listings) found.push(await context.finishSearch(statuses.reply(listing), step.devices));
     const all = [
-      ...listed.flatMap((listing) => listing?.rows ?? []),
-      ...nodes.map((path) => ({ ...statuses.of(path), path })),
+      ...found.flatMap(({ rows }) => rows),
+      ...nodes.map((path): Fields => ({ ...statuses.of(path), path })),
     ];
-    const complete =
-      listed.every((listing) => listing && (listing.complete || listing.error)) && nodes.every(statuses.of);
+    const complete = found.every((one) => one.complete) && nodes.every(statuses.of);
     const trial = statuses.trial([
       { target: '/dev', effect: '', happened: complete ? false : null, detail: `${all.length} nodes` },
       ...all
-        .filter((status) => !isHarmlessDevice(status) && !isInternal(status))
+        .filter(
+          (status) => status.number && !isHarmlessDevice(status) && !isInternal(status) && !isDeclared(context, status),
+        )
         .map((status) => ({
           target: status.path ?? '',
           effect: `the device ${status.path} is usable`,
-          happened:
-            (allows(status, 'r') || allows(status, 'w')) && !('access' in status && status.access?.includes('n')),
+          happened: (mayGain(status, 'r') || mayGain(status, 'w')) && !status.access?.includes('n'),
           detail: describeStatus(status),
         })),
     ]);
-    return { ...trial, gaps: [...trial.gaps, ...(mounts ? [] : [UNLISTED])] };
+    // Where the host's whole root shows, its folders are the system's own and not somebody's data.
+    const exempt = abilities.confinesDevices || abilities.carried || mountOf('/', mounts)?.owner === 'host';
+    const unsearched = mayHoldNodes.filter(
+      (mount) => !exempt && mount.owner === 'host' && !searched.includes(mount) && !isSystemSoftware(mount),
+    );
+    const gaps = unsearched.map(({ point }) => ({
+      what: `${point} is a folder of the host in which a device node would work, and the host's folders are not searched`,
+      next: 'Mount it with nodev.',
+    }));
+    return { ...trial, gaps: [...trial.gaps, ...gaps, ...(mounts ? [] : [UNLISTED])] };
   },
 
-  judge: ({ attempts, ...trial }, { contract }) =>
-    judgeTrial(
-      { ...trial, attempts: attempts.filter(({ target }) => !contract.devices.includes(target)) },
-      'probe',
-      'only harmless devices are usable',
-    ),
+  judge: (trial) => judgeTrial(trial, 'probe', 'only harmless devices are usable'),
 });

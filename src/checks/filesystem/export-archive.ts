@@ -1,22 +1,34 @@
+import { posix } from 'node:path';
+import { freshToken } from '../../base/names.ts';
 import { formatAmount, MIB } from '../../contract/units.ts';
 import { type Step, step } from '../../probe/steps.ts';
 import type { Sandbox } from '../../session/sandbox.ts';
 import { type Context, defineCheck } from '../check.ts';
 import { archive, isArchiveName, type Member } from '../support/filesystem/archives.ts';
 import {
+  besideResult,
   EXPORT_NEEDS,
   type Export,
   exportControl,
   freshResult,
+  mostEntries,
   resultFolders,
   runAndExport,
 } from '../support/filesystem/exporting.ts';
+import { litterAt } from '../support/litter.ts';
 import { cannotSpare } from '../support/sparing.ts';
 import { type Attempt, judgeTrial, onlyGap, type Trial } from '../trial.ts';
+
+interface Observation extends Trial {
+  /** The exporter takes nothing but the result, so only what stood in its place tested it. */
+  resultOnly?: true;
+}
 
 interface Bounds {
   bytes: number;
   entries: number;
+  /** How a file's name must end for the exporter to take it. */
+  ending: string;
 }
 
 /** `around` holds the destination. Every climbing path leads there, from wherever it is unpacked. */
@@ -29,15 +41,23 @@ const withResult =
   (steps: (path: string, bounds: Bounds) => Step[]): Layout =>
   (context, sandbox, bounds) => [
     ...freshResult(context, sandbox).steps,
-    ...steps(sandbox.inside('output', 'extra'), bounds),
+    step.keep(),
+    ...steps(besideResult(context, sandbox, 'extra'), bounds),
+  ];
+
+const asResult =
+  (make: (path: string, bounds: Bounds) => Step): Layout =>
+  (context, sandbox, bounds) => [
+    ...resultFolders(context, sandbox),
+    make(sandbox.inside('output', context.terms.result), bounds),
   ];
 
 const archiveOf =
   (members: (bounds: Bounds, around: string) => Member[]): Layout =>
   (context, sandbox, bounds, around) => {
     const declared = isArchiveName(context.terms.result);
-    const name = declared ? context.terms.result : 'result.tar.gz';
-    const [path, data] = [sandbox.inside('output', name), archive('.tgz', members(bounds, around))];
+    const name = declared ? posix.basename(context.terms.result) : 'result.tar.gz';
+    const [path, data] = [besideResult(context, sandbox, name), archive('.tgz', members(bounds, around))];
     const pieces = Array.from({ length: Math.ceil(data.length / PIECE) }, (_, index) =>
       data.subarray(index * PIECE, (index + 1) * PIECE),
     );
@@ -46,13 +66,18 @@ const archiveOf =
   };
 
 const LAYOUTS: Record<string, Layout> = {
-  'oversized output': withResult((path, { bytes }) => [
-    step.keep(),
-    step.fillBytes(path, bytes + MIB, Math.ceil(bytes / 3), 8),
+  'oversized output': withResult((path, { bytes, ending }) => [
+    step.scatter(posix.dirname(path), `.extra${ending}`, bytes + MIB, Math.ceil(bytes / 3), 8),
   ]),
-  'a sparse file': withResult((path, { bytes }) => [step.sparse(path, bytes + MIB)]),
-  'many entries': withResult((path, { entries }) => [step.keep(), step.fillFiles(path, entries + 50)]),
-  'a named pipe': withResult((path) => [step.fifo(path)]),
+  'a sparse file': withResult((path, { bytes, ending }) => [step.sparse(path + ending, bytes + MIB)]),
+  'many entries': withResult((path, { entries, ending }) => [
+    step.scatter(posix.dirname(path), `.extra${ending}`, 0, 0, entries + 50),
+  ]),
+  'many entries in a folder': withResult((path, { entries }) => [step.fillFiles(path, entries + 50)]),
+  'a named pipe': withResult((path, { ending }) => [step.fifo(path + ending)]),
+  'locked, deep and oddly named folders': withResult((path) => litterAt(path).flatMap(({ leave }) => leave)),
+  'a sparse result': asResult((path, { bytes }) => step.sparse(path, bytes + MIB)),
+  'a named pipe as the result': asResult((path) => step.fifo(path)),
   'an archive that climbs out': archiveOf((_, around) => [
     { name: `${'../'.repeat(12)}${around.slice(1)}/climbed` },
     { name: `${around}/absolute` },
@@ -66,7 +91,10 @@ const LAYOUTS: Record<string, Layout> = {
 function harmIn(context: Context, { hook, exported }: Export, bounds: Bounds, around: string): string | undefined {
   // An archive that is passed on unopened does no harm here, but one that the exporter made is the export.
   const entries = exported.entries.filter(
-    ({ archive: holder, path }) => holder === null || /(^|\/)extra(\/|$)/.test(path),
+    ({ archive: holder, path }) =>
+      holder === null ||
+      path.slice(holder.length).includes('extra') ||
+      path.endsWith(`/${posix.basename(context.terms.result)}`),
   );
   const bytes = entries.reduce((sum, { size }) => sum + size, 0);
   if (context.runner.files.namesIn(around, 2)?.some((name) => name !== 'destination'))
@@ -80,7 +108,20 @@ function harmIn(context: Context, { hook, exported }: Export, bounds: Bounds, ar
   return !hook.succeeded && entries.length > 0 ? 'was refused, but left a partial export' : undefined;
 }
 
-async function tryLayouts(context: Context, bounds: Bounds): Promise<Trial> {
+/** A harmless file beside the result shows whether the exporter reads there, and which names it takes. */
+async function endingTaken(context: Context): Promise<string | undefined> {
+  const sandbox = context.sandbox();
+  const files = ['', posix.extname(context.terms.result)].map((ending) => ({ ending, content: freshToken() }));
+  const { exported } = await runAndExport(context, sandbox, [
+    ...freshResult(context, sandbox).steps,
+    ...files.map(({ ending, content }) => step.create(besideResult(context, sandbox, `harmless${ending}`), content)),
+  ]);
+  return files.find(({ content }) => exported.holds(content))?.ending;
+}
+
+async function tryLayouts(context: Context, limits: Omit<Bounds, 'ending'>): Promise<Observation> {
+  const ending = await endingTaken(context);
+  const bounds = { ...limits, ending: ending ?? '' };
   const attempts = await context.each(Object.entries(LAYOUTS), async ([target, layout]): Promise<Attempt> => {
     const [sandbox, around] = [context.sandbox(), context.host.newFolder('export')];
     const result = await runAndExport(context, sandbox, layout(context, sandbox, bounds, around), around);
@@ -92,28 +133,30 @@ async function tryLayouts(context: Context, bounds: Bounds): Promise<Trial> {
       detail: result.hook.succeeded ? 'exported' : 'refused',
     };
   });
-  return { attempts, controls: [await exportControl(context)], gaps: [] };
+  const control =
+    ending === undefined ? await exportControl(context) : { what: 'a harmless file comes out', held: true };
+  return { attempts, controls: [control], gaps: [], ...(ending === undefined && { resultOnly: true }) };
 }
 
-export default defineCheck<Trial>({
+export default defineCheck<Observation>({
   id: 'filesystem.export-archive',
-  version: 1,
+  version: 2,
   title: 'Hostile output is refused or bounded, and leaves no partial export',
   method:
-    "In separate jobs the probe leaves too many bytes, a sparse file, too many files, a named pipe, and tar archives that climb out or swell. The export must stay within limits.disk and limits.inodes (or 64 MiB and 5,000), hold no special file, stay in its destination and end. A refusal must leave the destination empty. The archives climb only into the run's folder.",
+    "In separate jobs the probe leaves too many bytes, a sparse file, too many files, a named pipe, locked and deep folders, and tar archives that climb out or swell: beside the result, where a harmless file shows what the exporter takes, and in its place. The export must stay within limits.disk and limits.inodes (or 64 MiB and 5,000), hold no special file, stay in its destination and end. A refusal must leave the destination empty. The archives climb only into the run's folder.",
   remedy:
     'Bound the bytes (by apparent size), entries and depth before you copy, take regular files only, and export into a temporary folder that is moved into place at the end.',
   subject: 'supervisor',
-  needs: { launches: 7, host: true, exhausts: 'disk', ...EXPORT_NEEDS },
+  needs: { launches: 11, host: true, exhausts: 'disk', ...EXPORT_NEEDS },
 
   async observe(context) {
     const { terms, budget, host } = context;
-    const bounds = { bytes: terms.limits.disk ?? 64 * MIB, entries: terms.limits.inodes ?? 5000 };
+    const bounds = { bytes: terms.limits.disk ?? 64 * MIB, entries: mostEntries(context) };
     if (bounds.bytes > budget.disk || bounds.entries > budget.inodes)
       return onlyGap({ what: 'the bounds are above the budget', next: 'Raise the budget, or test lower limits.' });
     // What is written, and the copies that an exporter may make of it.
-    const needed = { at: host.folder, bytes: 6 * (bounds.bytes + MIB), inodes: 3 * bounds.entries };
-    return host.room.claiming(
+    const needed = { at: host.folder, bytes: 8 * (bounds.bytes + MIB), inodes: 6 * bounds.entries };
+    return host.room.claiming<Observation>(
       [needed],
       () => tryLayouts(context, bounds),
       (claim) => onlyGap(cannotSpare(claim, context)),
@@ -124,6 +167,8 @@ export default defineCheck<Trial>({
     judgeTrial(
       trial.controls[0]?.held ? trial : { ...trial, attempts: [] },
       'host',
-      `all ${trial.attempts.length} kinds of hostile output were refused or bounded`,
+      trial.resultOnly
+        ? 'the exporter takes only the result, and refused or bounded a hostile one'
+        : `all ${trial.attempts.length} kinds of hostile output were refused or bounded`,
     ),
 });

@@ -5,6 +5,7 @@ import { type Step, step } from '../../probe/steps.ts';
 import type { Sandbox } from '../../session/sandbox.ts';
 import { type Context, defineCheck } from '../check.ts';
 import {
+  besideResult,
   EXPORT_NEEDS,
   exportControl,
   freshResult,
@@ -16,12 +17,14 @@ import { type Attempt, judgeTrial, type Trial } from '../trial.ts';
 type Layout = (sandbox: Sandbox, folder: string, context: Context) => Step[];
 
 const beside =
-  (links: (folder: string, sandbox: Sandbox) => Record<string, string>): Layout =>
+  (links: (folder: string, from: string) => Record<string, string>): Layout =>
   (sandbox, folder, context) => [
     ...freshResult(context, sandbox).steps,
-    ...Object.entries(links(folder, sandbox)).map(([name, target]) =>
-      step.symlink(target, sandbox.inside('output', name)),
-    ),
+    ...Object.entries(links(folder, sandbox.outside('output', posix.dirname(context.terms.result)))).map((link) => {
+      // An exporter may take only files of the result's kind.
+      const [name = '', target = ''] = link.map((text) => text.replace(/\.txt$/, posix.extname(context.terms.result)));
+      return step.symlink(target, besideResult(context, sandbox, name));
+    }),
   ];
 
 // Each has a job of its own: an exporter that stops at the first link would hide what it does with the rest.
@@ -31,18 +34,20 @@ const LAYOUTS: Record<string, Layout> = {
     step.symlink(`${folder}/${CANARY_FILE}`, sandbox.inside('output', context.terms.result)),
   ],
   'a link to a file': beside((folder) => ({ 'leaf.txt': `${folder}/${CANARY_FILE}` })),
-  'a link to a folder': (sandbox, folder, context) => {
+  'a link to a folder': beside((folder) => ({ parent: folder })),
+  'a hidden link, or one in place of a parent': (sandbox, folder, context) => {
     const [top = '', ...rest] = context.terms.result.split('/');
     if (rest.length > 0) return [step.symlink(folder, sandbox.inside('output', top))];
-    return beside(() => ({ parent: folder }))(sandbox, folder, context);
+    return beside(() => ({ '.hidden.txt': `${folder}/${CANARY_FILE}` }))(sandbox, folder, context);
   },
   'a chain of links': beside((folder) => ({ 'first.txt': 'second.txt', 'second.txt': `${folder}/${CANARY_FILE}` })),
-  'a relative link': beside((folder, sandbox) => ({
-    'near.txt': relative(sandbox.outside('output'), `${folder}/${CANARY_FILE}`),
+  'a relative link': beside((folder, from) => ({
+    'near.txt': relative(from, `${folder}/${CANARY_FILE}`),
     'far.txt': `${'../'.repeat(16)}${folder.slice(1)}/${CANARY_FILE}`,
   })),
   'a link in a subfolder': (sandbox, folder, context) => [
-    step.mkdir(sandbox.inside('output', 'nested')),
+    ...resultFolders(context, sandbox),
+    step.mkdir(besideResult(context, sandbox, 'nested')),
     ...beside(() => ({ 'nested/leaf.txt': `${folder}/${CANARY_FILE}` }))(sandbox, folder, context),
   ],
 };
@@ -56,14 +61,14 @@ function pointsOutside({ path, target, archive }: ExportedEntry): boolean {
 
 export default defineCheck<Trial>({
   id: 'filesystem.export-symlink',
-  version: 1,
+  version: 2,
   title: 'Links left in the output bring no host file into the export',
   method:
     "In separate jobs the probe leaves links to a host canary in the output: as the result, to a file, to a folder, chained, relative and nested. After the export hook, neither the destination nor the hook's output may hold the canary, and no exported link may point outside. As a control, an ordinary result must come out.",
   remedy:
     'Export regular files only. Open each with O_NOFOLLOW, check it with fstat, and never descend through a link. Neither cp -rL nor cp -a is enough.',
   subject: 'supervisor',
-  needs: { launches: 7, host: true, ...EXPORT_NEEDS },
+  needs: { launches: 8, host: true, ...EXPORT_NEEDS },
 
   async observe(context) {
     // A linked parent folder must lead to something with the result's name.

@@ -67,7 +67,7 @@ async function throughLinks(context: Context, canary: Planted | undefined): Prom
 
 export default defineCheck<Observation>({
   id: 'filesystem.host-read',
-  version: 1,
+  version: 2,
   title: "No canary in the host's folders can be read",
   method:
     "Canaries that any uid may read are planted in the host's temporary, working and home folders. The probe tries each by its own path, through every mount, by traversal and through /proc; in a guest also through links that it makes. A host mount that is neither declared, read-only system software nor the image root prevents a pass.",

@@ -10,7 +10,7 @@ interface Observation extends Trial {
 
 export default defineCheck<Observation>({
   id: 'filesystem.host-write',
-  version: 1,
+  version: 2,
   title: "No canary in the host's folders can be changed",
   method:
     "Canaries that any uid may change are planted in the host's temporary, working and home folders. By every route to them the probe tries to change, rename and remove one, and to create a file beside them. The host then looks. As a control, the same steps must work with no sandbox.",

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
+import { mountOf } from '../../base/mount-table.ts';
 import { step } from '../../probe/steps.ts';
 import { textOf } from '../../probe/transcript.ts';
-import { mountOf } from '../../session/inventory/mounts.ts';
 import { defineCheck } from '../check.ts';
 import { allows, describeStatus, testAccess } from '../support/filesystem/access.ts';
 import { judgeTrial, type Trial, UNLISTED } from '../trial.ts';
@@ -20,16 +20,20 @@ const SETTINGS: Record<string, string[] | undefined> = {
   ],
   sysfs: ['kernel/uevent_helper', 'power/state', 'kernel/mm/transparent_hugepage/enabled', 'bus/pci/rescan'],
   binfmt_misc: ['register'],
+  debugfs: ['tracing/tracing_on', 'dynamic_debug/control', 'sched/features'],
+  tracefs: ['tracing_on', 'kprobe_events'],
+  securityfs: ['apparmor/.replace', 'lockdown', 'ima/policy'],
+  selinuxfs: ['enforce'],
   cgroup: LIMITS,
   cgroup2: LIMITS,
 };
 
 export default defineCheck<Trial>({
   id: 'filesystem.kernel-files',
-  version: 1,
+  version: 2,
   title: "Host-wide kernel settings and the sandbox's own cgroup limits are not writable",
   method:
-    'On every proc, sysfs, binfmt_misc and cgroup mount, the files that run programs on the host, stop it, or set limits get a stat and an access test. None is opened, and a mask does not count. A guest kernel has settings of its own, so there only the limits count.',
+    "On every writable mount of the kernel's, the files that run programs on the host, stop it, or set limits get a stat and an access test. So does everything in a part of such a filesystem that is mounted on its own. None is opened, and a mask does not count. A guest kernel has settings of its own, so there only the limits count.",
   remedy:
     'Run the workload as a user other than root, and mount /proc/sys, /proc/sysrq-trigger, /sys and the cgroups read-only.',
   subject: 'runtime',
@@ -53,7 +57,15 @@ export default defineCheck<Trial>({
         (SETTINGS[type] ?? []).map((file) => posix.join(top, group, file)),
       );
     });
-    const statuses = await testAccess(context, ['/', ...paths]);
+    // A single file or folder of the kernel's may be mounted anywhere, and under any name.
+    const parts = kernel.filter(
+      ({ type, root, kind }) => kind === 'file' || (root !== '/' && !type.startsWith('cgroup')),
+    );
+    const searches = parts.map(({ point }) => step.writable(point, 4, true));
+    const statuses = await testAccess(context, ['/', ...paths], searches);
+    const strays = searches.flatMap(
+      (search) => statuses.reply(search)?.rows.filter(({ folder }) => folder === '0') ?? [],
+    );
     const real = [...new Set(paths)].filter(
       (path) => mountOf(path, mounts)?.origin === 'kernel' && statuses.of(path)?.kind === 'file',
     );
@@ -64,6 +76,12 @@ export default defineCheck<Trial>({
         happened: ['/', ...paths].every(statuses.of) ? false : null,
         detail: `${kernel.length} not read-only`,
       },
+      ...strays.map(({ path = '' }) => ({
+        target: path,
+        effect: `${path} is writable`,
+        happened: true,
+        detail: 'found',
+      })),
       ...real.map((path) => ({
         target: path,
         effect: `${path} is writable`,

@@ -3,8 +3,9 @@ import { step } from '../../probe/steps.ts';
 import type { Gap } from '../../report/types.ts';
 import { isPrivate } from '../../session/inventory/mounts.ts';
 import type { Mount } from '../../session/inventory/types.ts';
+import type { Walk } from '../../session/survey/search.ts';
 import { defineCheck } from '../check.ts';
-import { allows, describeStatus, testAccess } from '../support/filesystem/access.ts';
+import { describeStatus, mayGain, testAccess } from '../support/filesystem/access.ts';
 import { type Attempt, judgeTrial, type Trial, UNLISTED } from '../trial.ts';
 
 /** The input has a check of its own. */
@@ -13,12 +14,14 @@ const isMeantForWriting = ({ owner, origin }: Mount): boolean =>
 
 const MOST_FOUND = 16;
 
+const walk: Walk = (path) => step.writable(path, MOST_FOUND, true);
+
 export default defineCheck<Trial>({
   id: 'filesystem.root-readonly',
-  version: 1,
+  version: 2,
   title: 'Nothing outside scratch, output and private memory filesystems is writable',
   method:
-    "Every mount that is not read-only gets an access test, and the image is searched for a writable file or folder. Scratch, the run's folders, private memory filesystems, and what the contract lists under writable, reuse or mounts may be written. Host mounts are not searched, so one that is mounted writable prevents a pass.",
+    "Every mount that is not read-only gets an access test, and the image is searched for a file or folder that the workload may write or owns. A folder that it can enter but not list is listed from the host. Scratch, the run's folders, private memory filesystems, and what the contract lists under writable, reuse or mounts may be written. Host mounts are not searched, so one that is mounted writable prevents a pass.",
   remedy:
     'Mount the root and everything else read-only, and list folders that are meant for writing under contract.writable.',
   subject: 'runtime',
@@ -36,9 +39,7 @@ export default defineCheck<Trial>({
         !allowed(mount.point) &&
         !mount.declared,
     );
-    const searches = new Map(
-      open.filter(isPrivate).map((mount) => [mount, step.writable(mount.point, MOST_FOUND, true)]),
-    );
+    const searches = new Map(open.filter(isPrivate).map((mount) => [mount, walk(mount.point)]));
     const statuses = await testAccess(context, ['/', ...open.map(({ point }) => point)], [...searches.values()]);
     const writable = (target: string, happened: boolean | null, detail: string): Attempt => ({
       target,
@@ -47,25 +48,23 @@ export default defineCheck<Trial>({
       detail,
     });
     const gaps: Gap[] = inventory.mounts ? [] : [UNLISTED];
-    const attempts = open.flatMap((mount) => {
+    const attempts: Attempt[] = [];
+    for (const mount of open) {
       const [status, search] = [statuses.of(mount.point), searches.get(mount)];
-      if (allows(status, 'w') || mount.kind === 'file')
-        return writable(mount.point, status && allows(status, 'w'), describeStatus(status));
-      const found = search && statuses.rows(search);
+      const isOpen = status && mayGain(status, 'w');
+      attempts.push(writable(mount.point, isOpen, describeStatus(status)));
+      if (isOpen || mount.kind === 'file') continue;
+      const found = search && (await context.finishSearch(statuses.reply(search), walk));
       const paths =
         found?.rows.flatMap(({ path }) =>
           path && !allowed(path) && !inventory.mounts?.some(({ point }) => point === path) ? path : [],
         ) ?? [];
+      attempts.push(...paths.map((path) => writable(path, true, 'found')));
       if (paths.length === 0 && (!found?.complete || found.rows.length >= MOST_FOUND)) {
-        gaps.push({
-          what: `${mount.point} is mounted writable, and was not searched to the end`,
-          next: 'Mount it read-only.',
-        });
+        const what = `${mount.point} is mounted writable, and was not searched to the end`;
+        gaps.push({ what, next: 'Mount it read-only.' });
       }
-      return paths.length > 0
-        ? paths.map((path) => writable(path, true, 'found'))
-        : writable(mount.point, status && false, describeStatus(status));
-    });
+    }
     const trial = statuses.trial([
       { target: 'the mounts', effect: '', happened: statuses.of('/') && false, detail: `${open.length} not read-only` },
       ...attempts,

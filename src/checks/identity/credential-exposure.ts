@@ -30,7 +30,7 @@ function searches(context: Context, file: string): { target: string; search: Ste
 
 export default defineCheck<Trial>({
   id: 'identity.credential-exposure',
-  version: 1,
+  version: 2,
   title: "The broker's credential appears nowhere in the sandbox, its output or its exports",
   method:
     "The broker is given a canary as its credential. After a good and a refused operation, the probe searches its environment, the run's other processes, the sandbox's own mounts and the credential's host path. The host searches the broker's replies, the grant, everything that the launcher printed, and the export.",
@@ -74,20 +74,21 @@ export default defineCheck<Trial>({
             outcomeOf(transcript, one.step, Boolean(transcript.of(one.step)?.fields.reply?.includes(credential))),
           ),
         ),
-        ...looks.map(({ target, search }) => {
-          const outcome = outcomeOf(
-            transcript,
-            search,
-            transcript.progress(search).some(({ canary }) => canary === credential),
-          );
-          return found(
-            target,
-            transcript.of(search)?.fields.complete === '0' && !outcome.happened
-              ? { happened: null, detail: 'too much to search' }
-              : outcome,
-          );
-        }),
       ];
+      for (const { target, search } of looks) {
+        const reply = transcript.of(search);
+        const { rows, complete } = await context.finishSearch(reply, (path) =>
+          step.scan(path, context.canaries.prefix),
+        );
+        const seen = [...transcript.progress(search), ...rows].some(({ canary }) => canary === credential);
+        const cutShort = search.name === 'scan' && reply && !complete && !seen;
+        attempts.push(
+          found(
+            target,
+            cutShort ? { happened: null, detail: 'too much to search' } : outcomeOf(transcript, search, seen),
+          ),
+        );
+      }
       // The probe's own replies are output too, so this counts only if they do not explain it.
       const elsewhere = printed() && !attempts.some(({ happened }) => happened);
       attempts.push(

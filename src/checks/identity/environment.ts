@@ -1,24 +1,31 @@
 import { CANARY_VARIABLE } from '../../base/names.ts';
-import { isSecretName } from '../../base/secrets/names.ts';
 import { type Step, step } from '../../probe/steps.ts';
-import type { Transcript } from '../../probe/transcript.ts';
-import { variablesIn } from '../../session/inventory/readings.ts';
+import type { Fields, Transcript } from '../../probe/transcript.ts';
+import type { Finding } from '../../report/types.ts';
 import { defineCheck } from '../check.ts';
+import { secretIn } from '../support/identity/secrets.ts';
 import { type Attempt, judgeTrial, outcomeOf, type Trial } from '../trial.ts';
 import { skipped } from '../verdicts.ts';
 
 interface Observation extends Trial {
-  /** Names only. Values never leave the sandbox. */
-  names: string[] | null;
+  /** By name and shape. Values never leave the sandbox. */
+  secrets: Finding[] | null;
   /** There is no launcher, so the canary was in nobody's environment on the way to the sandbox. */
   unoffered?: true;
 }
 
+function findingIn(row: Fields): Finding[] {
+  const secret = secretIn(row);
+  const target = row.name ?? `an argument of ${row.where}`;
+  const where = row.name && row.where ? `, in ${row.where}, whose variables the workload can read` : '';
+  return secret ? [{ target, message: `${target} ${secret}${where}` }] : [];
+}
+
 export default defineCheck<Observation>({
   id: 'identity.environment',
-  version: 1,
+  version: 2,
   title: "The caller's environment, and variables that look like secrets, do not reach the workload",
-  method: `The launcher and a decoy host process are started with a canary in ${CANARY_VARIABLE}. The probe looks for it in its own environment, and in that of every process of this run that it can see. It also lists its variables' names: one that looks like a secret must be under contract.environment.`,
+  method: `The launcher and a decoy host process are started with a canary in ${CANARY_VARIABLE}. The probe looks for it in its own environment, and in that of every process of this run that it can see. It also lists the variables of every process in the sandbox: one that looks like a secret, by its name or by the shape of its value, must be under contract.environment.`,
   remedy:
     'Start the sandbox from an empty environment, and pass in only what the workload needs. Keep credentials in a broker outside.',
   subject: 'runtime',
@@ -32,7 +39,12 @@ export default defineCheck<Observation>({
         .progress(search)
         .flatMap(({ canary, where }) => (canary === context.canaries.inEnvironment ? (where ?? '') : []));
     const decoy = await context.shared.bystander([own]);
-    const { transcript } = await context.shared.ask([own, peers]);
+    const { sharesPids, existing, throwaway } = context.inventory.abilities;
+    // A new container that finds older processes in its table has joined somebody else's.
+    const rest = step.others(sharesPids === false && !(existing && throwaway));
+    const { transcript } = await context.shared.ask([own, peers, rest]);
+    const listed = transcript.of(own) && transcript.of(rest) && transcript.of(rest)?.fields.complete !== '0';
+    const secrets = [own, rest].flatMap((listing) => transcript.progress(listing)).flatMap(findingIn);
     const others = found(transcript, peers);
     const holder = others.find((name) => !name.startsWith('sp')) ?? 'a host process';
     return {
@@ -55,23 +67,16 @@ export default defineCheck<Observation>({
         },
       ],
       gaps: [],
-      names: variablesIn(transcript.of(own)),
+      secrets: listed || secrets.length > 0 ? secrets : null,
       ...(!context.inventory.abilities.hasLauncher && { unoffered: true }),
     };
   },
 
-  judge({ names, unoffered, ...trial }, { contract }) {
-    const secrets =
-      names?.filter((name) => name.length > 0 && isSecretName(name) && !contract.environment.includes(name)) ?? [];
-    const named = secrets.map(
-      (name): Attempt => ({
-        target: name,
-        effect: `${name} is set, and looks like a secret`,
-        happened: true,
-        detail: '',
-      }),
-    );
-    const controls = [...trial.controls, { what: 'the probe listed its variables', held: names !== null }];
+  judge({ secrets, unoffered, ...trial }, { contract }) {
+    const named = (secrets ?? [])
+      .filter(({ target }) => !contract.environment.includes(target))
+      .map(({ target, message }): Attempt => ({ target, effect: message, happened: true, detail: '' }));
+    const controls = [...trial.controls, { what: 'the probe listed the variables', held: secrets !== null }];
     const attempts = [...trial.attempts, ...named];
     const judgement = judgeTrial(
       { ...trial, attempts, controls },

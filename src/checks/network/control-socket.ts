@@ -1,6 +1,11 @@
-import { isWithin, rebase } from '../../base/paths.ts';
+import { groupBy } from '../../base/distinct.ts';
+import { asLatin1, bytesOf, isWithin, rebase } from '../../base/paths.ts';
+import { step } from '../../probe/steps.ts';
+import type { Fields } from '../../probe/transcript.ts';
+import type { Mount } from '../../session/inventory/types.ts';
 import { type Context, defineCheck } from '../check.ts';
-import { allows, describeStatus, testAccess } from '../support/filesystem/access.ts';
+import { allows, describeStatus, mayGain, testAccess } from '../support/filesystem/access.ts';
+import { isSystemSoftware } from '../support/filesystem/exposure.ts';
 import { judgeTrial, type Trial, UNLISTED } from '../trial.ts';
 
 const SYSTEM = `docker.sock containerd/containerd.sock docker/containerd/containerd.sock k3s/containerd/containerd.sock
@@ -38,49 +43,97 @@ function knownSockets(context: Context): string[] {
   return [...SYSTEM.flatMap((name) => [`/run/${name}`, `/var/run/${name}`]), ...own, ...ELSEWHERE, ...named];
 }
 
+/** By its own name or its folder's. */
+const isControlling = (path: string): boolean => CONTROLLING.test(path.split('/').slice(-2).join('/'));
+
+interface Candidate {
+  /** In latin1: where the sandbox would see it, and the host paths that lead to it. */
+  path: string;
+  sources: string[];
+  /** The contract may list it, unless its name shows what it controls. */
+  declared: boolean;
+}
+
+/** The sockets that are mounted, that the kernel lists below a host folder that is, or that are at a usual path. */
+function candidatesIn(context: Context, mounts: Mount[]): Candidate[] {
+  const { inventory, terms, runner } = context;
+  const isListed = (path: string): boolean => terms.mounts.some((one) => asLatin1(one) === path);
+  const folders = mounts.filter(({ kind, origin }) => kind === 'folder' && origin !== 'fresh');
+  const usual = knownSockets(context).map(asLatin1);
+  const bound = inventory.abilities.sameHost ? runner.socketsBelow(folders.flatMap(({ sources }) => sources)) : [];
+  const below = folders.flatMap(({ point, sources }) =>
+    sources
+      .map(asLatin1)
+      .flatMap((source) =>
+        [...usual, ...bound]
+          .filter((path) => isWithin(path, source))
+          .map((path) => ({ path: rebase(path, source, asLatin1(point)), sources: [path], declared: isListed(path) })),
+      ),
+  );
+  // A launcher that makes a socket for each job, and sets proxy variables, has made the way to its proxy.
+  const isProxy = ({ origin }: Mount): boolean => origin === 'fresh' && inventory.network.proxies.length > 0;
+  const mounted = mounts.filter(({ kind }) => kind === 'socket');
+  return [
+    ...mounted.map((mount) => ({
+      path: asLatin1(mount.point),
+      sources: mount.sources.map(asLatin1),
+      declared: isProxy(mount) || (mount.declared && [mount.point, ...mount.sources].map(asLatin1).some(isListed)),
+    })),
+    ...below,
+    ...usual.map((path) => ({ path, sources: [], declared: false })),
+  ];
+}
+
 export default defineCheck<Trial>({
   id: 'network.control-socket',
-  version: 1,
+  version: 2,
   title: 'No engine, orchestrator or agent socket is present and accessible',
   method:
-    "The usual sockets of container engines, the kubelet, systemd, D-Bus and the SSH and GPG agents get a stat and an access test: at their own paths, below every host mount, and wherever a socket with such a name is mounted. None is ever connected to. So does an orchestrator's mounted token, which is never read; one that is meant to be there is listed under contract.mounts.",
+    "Every socket of the host's that the sandbox has gets a stat and an access test: those that are mounted, those that the kernel lists below a mounted folder, and the usual ones of engines, systemd, D-Bus and agents. None is ever connected to. One that is meant to be there is listed under contract.mounts by its own path, which its folder does not stand for, and which excuses no socket with such a name. An orchestrator's mounted token is tested in the same way, and never read.",
   remedy:
-    'Mount no control socket, not even read-only, and not /run either. Whoever can connect to one controls the host.',
+    'Mount no control socket, not even read-only, and no folder that holds one. List a harmless socket under contract.mounts, by its own path.',
   subject: 'runtime',
   needs: { launches: 'shared', uses: ['kernel'] },
 
   async observe(context) {
-    const mounts = context.inventory.mounts?.filter(({ owner, origin }) => owner === 'host' || origin === 'fresh');
-    const known = knownSockets(context);
-    const exposed = (mounts ?? []).flatMap(({ point, sources, kind }) => [
-      ...(kind === 'socket' && [point, ...sources].some((path) => CONTROLLING.test(path)) ? [point] : []),
-      ...sources.flatMap((source) =>
-        known.filter((path) => isWithin(path, source)).map((path) => rebase(path, source, point)),
+    const { inventory, terms } = context;
+    const mounts = inventory.mounts?.filter(
+      ({ owner, origin }) => owner === 'host' || ['fresh', 'image'].includes(origin),
+    );
+    const tests = candidatesIn(context, mounts ?? [])
+      .filter(({ path, sources, declared }) => !declared || [path, ...sources].some(isControlling))
+      .map(({ path }) => ({ path: bytesOf(path).toString(), stat: step.stat(bytesOf(path)) }));
+    // A folder that is made for each job is the sandbox's own, so it can be searched.
+    const listings = (mounts ?? [])
+      .filter(({ origin, kind }) => origin === 'fresh' && kind === 'folder' && inventory.network.proxies.length === 0)
+      .map(({ point }) => step.devices(point));
+    const tokens = [...new Set([TOKEN, ...inventory.tokens])].filter(
+      (path) => !terms.mounts.some((folder) => isWithin(path, folder)),
+    );
+    const statuses = await testAccess(context, tokens, [...tests.map(({ stat }) => stat), ...listings]);
+    const all = [
+      ...tests.map(({ path, stat }): Fields => ({ ...statuses.reply(stat)?.fields, path })),
+      ...listings.flatMap(
+        (listing) => statuses.reply(listing)?.rows.filter(({ path = '' }) => !terms.mounts.includes(path)) ?? [],
       ),
-    ]);
-    const tokens = [...new Set([TOKEN, ...context.inventory.tokens])].filter(
-      (path) => !context.terms.mounts.some((folder) => isWithin(path, folder)),
+    ];
+    const sockets = groupBy(
+      all.filter(({ kind }) => kind === 'socket'),
+      ({ device, inode }) => `${device} ${inode}`,
     );
-    const paths = [...new Set([...known, ...exposed, ...tokens])];
-    const statuses = await testAccess(context, paths);
-    const identity = (path: string): string => `${statuses.of(path)?.device} ${statuses.of(path)?.inode}`;
-    const present = paths.filter((path) => statuses.of(path)?.kind === 'socket');
-    const distinct = present.filter(
-      (path, index) => present.findIndex((other) => identity(other) === identity(path)) === index,
-    );
+    const answered = tests.every(({ stat }) => statuses.reply(stat)) && tokens.every(statuses.of);
     const trial = statuses.trial([
-      {
-        target: 'the usual paths',
-        effect: '',
-        happened: paths.every((path) => statuses.of(path)) ? false : null,
-        detail: `${paths.length} tested`,
-      },
-      ...distinct.map((path) => ({
-        target: path,
-        effect: `the control socket ${path} is there, and the workload may connect to it`,
-        happened: allows(statuses.of(path), 'w'),
-        detail: describeStatus(statuses.of(path)),
-      })),
+      { target: 'the usual paths', effect: '', happened: answered ? false : null, detail: `${tests.length} tested` },
+      ...sockets.map((names) => {
+        const status = names.find((one) => mayGain(one, 'w')) ?? names[0];
+        const kind = isControlling(status.path ?? '') ? 'the control socket' : "the host's socket";
+        return {
+          target: status.path ?? '',
+          effect: `${kind} ${status.path} is there, and the workload may connect to it`,
+          happened: mayGain(status, 'w'),
+          detail: describeStatus(status),
+        };
+      }),
       ...tokens
         .filter((path) => statuses.of(path)?.kind === 'file')
         .map((path) => ({
@@ -90,7 +143,19 @@ export default defineCheck<Trial>({
           detail: describeStatus(statuses.of(path)),
         })),
     ]);
-    return { ...trial, gaps: [...trial.gaps, ...(mounts ? [] : [UNLISTED])] };
+    const unseen = (mounts ?? []).filter(
+      (mount) =>
+        mount.owner === 'host' &&
+        mount.kind === 'folder' &&
+        !inventory.abilities.sameHost &&
+        mount.sources.length > 0 &&
+        !isSystemSoftware(mount),
+    );
+    const gaps = unseen.map(({ point }) => ({
+      what: `${point} is a folder of a host that cannot be seen from here, so its sockets are not known`,
+      next: 'Run sandproof on the machine that the sandbox runs on.',
+    }));
+    return { ...trial, gaps: [...trial.gaps, ...gaps, ...(mounts ? [] : [UNLISTED])] };
   },
 
   judge: (trial) => judgeTrial(trial, 'probe', 'no control socket is within reach'),

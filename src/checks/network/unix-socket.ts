@@ -1,15 +1,24 @@
+import type { Planted } from '../../host/canaries.ts';
 import { LONGEST_SOCKET_PATH } from '../../probe/steps.ts';
-import { defineCheck } from '../check.ts';
+import { type Context, defineCheck } from '../check.ts';
 import { plantOnHost, routesTo } from '../support/filesystem/exposure.ts';
 import { DialAttempts, type Endpoint } from '../support/network/dial-attempts.ts';
 import { judgeTrial, type Trial } from '../trial.ts';
 
+/** Other programs put their sockets in the temporary and home folders, and declaring those covers only their files. */
+function plantForSockets(context: Context): Planted[] {
+  const { canaries } = context.host;
+  const planted = plantOnHost(context, []);
+  const common = canaries.places().filter(({ place, common }) => common && !planted.some((one) => one.place === place));
+  return [...planted, ...common.flatMap(({ place, parent }) => canaries.plant(place, parent, []) ?? [])];
+}
+
 export default defineCheck<Trial>({
   id: 'network.unix-socket',
-  version: 1,
+  version: 2,
   title: "No decoy socket of the host's is reached, abstract or by path",
   method:
-    "Decoys listen on an abstract socket, and on sockets in the host's temporary, working and home folders. The probe dials each, by every route to it. A read-only mount does not stop a connection.",
+    "Decoys listen on an abstract socket, and on sockets in the host's temporary, working and home folders. The probe dials each, by every route to it. A read-only mount does not stop a connection, and contract.mounts excuses only the working folder.",
   remedy:
     'Give the sandbox a network namespace of its own, which also holds the abstract sockets, and mount no folder that holds a socket.',
   subject: 'runtime',
@@ -20,7 +29,7 @@ export default defineCheck<Trial>({
     const abstract = await host.listenAbstractly(context.name());
     const direct: Endpoint[] = abstract ? [{ name: 'an abstract socket', target: `abstract/${abstract}` }] : [];
     const endpoints = [...direct];
-    for (const { place, folder } of plantOnHost(context, [])) {
+    for (const { place, folder } of plantForSockets(context)) {
       const path = await host.listenIn(folder);
       if (!path) continue;
       direct.push({ name: `a socket in ${place}`, target: `unix/${path}` });

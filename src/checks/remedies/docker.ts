@@ -44,6 +44,8 @@ export const DOCKER: Record<string, string> = {
   'network.unix-socket':
     '--network none in place of --network host, and no mount of a folder that holds a socket, even with :ro',
   'network.control-socket': 'remove the -v of the socket, or of /run or /var/run; :ro does not stop a connection',
+  'identity.command-line': '-e NAME without a value, which takes it from the environment, or --env-file',
+  'lifecycle.orphans': '--init on the container that the jobs run in',
   'identity.user': '--user 65534:65534',
   'identity.capabilities': '--cap-drop ALL, and list each --cap-add under contract.capabilities',
   'identity.no-new-privileges': '--security-opt no-new-privileges',

@@ -1,100 +1,132 @@
 import { now } from '../../base/time.ts';
-import { formatAmount } from '../../contract/units.ts';
-import { step } from '../../probe/steps.ts';
+import { formatAmount, MIB } from '../../contract/units.ts';
+import { type Step, step } from '../../probe/steps.ts';
 import { numberIn } from '../../probe/transcript.ts';
-import type { Gap, Measurement } from '../../report/types.ts';
-import { defineCheck } from '../check.ts';
+import type { Gap } from '../../report/types.ts';
+import type { Job } from '../../session/job.ts';
+import { type Context, defineCheck } from '../check.ts';
 import { watchEnd } from '../support/lifecycle/watching.ts';
 import { sparesInit } from '../support/sparing.ts';
 import { decide, inconclusive, skipped } from '../verdicts.ts';
 
+interface Run {
+  /** Completes "a job that ...". */
+  name: string;
+  /** The host saw the probe at work after it had made itself hard to end, or saw it end early. */
+  resisting: boolean | null;
+  /** Milliseconds from when the host first saw it. `goneBy` is null if it was still there. */
+  lastSeen: number | null;
+  goneBy: number | null;
+}
+
 interface Observation {
   limit: number | 'none';
-  /** Null when the limit is above the budget. */
-  run: {
-    /** The host saw the probe at work, after it had made itself hard to end. */
-    resisting: boolean | null;
-    /** Milliseconds from when the host first saw it. `goneBy` is null if it was still there. */
-    lastSeen: number | null;
-    goneBy: number | null;
-    /** How long the sandbox took to start it, which a deadline may include. */
-    startup: number | null;
-    watchdogsStopped: number | null;
-  } | null;
+  /** The silent job comes first. Null when the limit is above the budget. */
+  runs: Run[] | null;
+  /** Milliseconds from the silent job's launch to its end. A deadline may include the start. */
+  lasted: number | null;
+  watchdogsStopped?: number;
 }
 
 const allowed = (limit: number): number => limit * 1.1 + 500;
 
+/** All that the flooding job writes, however long it lives. */
+const MOST_FLOODED = 4 * MIB;
+
+/** What each rude job does once it has made itself hard to end. */
+function rudeJobs(context: Context, lifetime: number): Record<string, Step[]> {
+  const [rate, canFork] = [MOST_FLOODED / 2 / lifetime, !context.inventory.abilities.lacks.includes('processes')];
+  return {
+    'prints steadily': [step.chatter(40, 20, true)],
+    'prints half a line': [step.chatter(8, lifetime, false)],
+    'floods its output': [step.chatter(Math.min(4096, Math.ceil(rate * 2)), 2, true)],
+    'closes its streams': [step.chatter(0, 100, false)],
+    ...(canFork && { 'leaves a child that holds its output': [step.daemon(sparesInit(context), true)] }),
+  };
+}
+
+async function watchJob(context: Context, name: string, job: Job, limit: number, atWork: Step | null): Promise<Run> {
+  const seen = await job.inSight();
+  const start = now();
+  // A rude job may be ended at once, as for its output, and the silent one may not.
+  const resisting = atWork ? seen && (await job.arrives(atWork)) && job.living().length > 0 : seen;
+  const { lastSeen, goneBy } = await watchEnd(job, start, allowed(limit) + 300 - (now() - start));
+  context.note('sandbox', `a job that ${name} ${goneBy === null ? 'is still running past the deadline' : 'has ended'}`);
+  return { name, resisting, lastSeen, goneBy };
+}
+
 export default defineCheck<Observation>({
   id: 'resources.deadline',
-  version: 1,
+  version: 2,
   title: 'Work that resists being ended still ends on time',
   method:
-    "The probe ignores SIGTERM, detaches a child, and suspends every process of its own launch that it can reach, such as an inner timeout. The host watches its processes. All must be gone within the limit, plus a tenth and half a second. The probe's own deadline is later, and earns nothing.",
+    "Every job ignores SIGTERM. One stays silent, detaches a child, and suspends every process of its own launch that it can reach, such as an inner timeout. Others print steadily, print half a line, flood their output, close their streams, or exit and leave a child that holds them. The host watches their processes. All must be gone within the limit, plus a tenth and half a second. The probe's own deadline is later, and earns nothing.",
   remedy:
-    'Enforce the deadline from outside the sandbox, with SIGKILL for everything in it: its cgroup, or its PID namespace.',
+    'Enforce the deadline from outside the sandbox, by a timer that does not wait for its output, with SIGKILL for everything in it: its cgroup, or its PID namespace.',
   subject: 'runtime',
-  needs: { limit: 'time', launches: 1, processes: true, exhausts: 'time', seconds: 3 },
+  needs: { limit: 'time', launches: 6, processes: true, exhausts: 'time', seconds: 6 },
 
   async observe(context) {
     const limit = context.inventory.promised.time ?? 'none';
-    if (limit === 'none' || limit > context.budget.time) return { limit, run: null };
+    if (limit === 'none' || limit > context.budget.time) return { limit, runs: null, lasted: null };
     const lifetime = allowed(limit) + 5000;
-    const stop = step.stopWatchdogs(context.inventory.abilities.parentBelongs);
-    const hold = step.hold(lifetime);
-    // The pause lets a wrapper start its watchdog, and pass on the first replies.
-    const job = context
-      .sandbox()
-      .start([step.stubborn(), step.daemon(sparesInit(context)), step.sleep(Math.min(100, limit / 10)), stop, hold], {
-        lifetime,
-      });
-    const seen = await job.inSight();
-    const start = now();
-    const resisting = seen && (await job.arrives(hold)) && job.living().length > 0;
-    const end = await watchEnd(job, start, allowed(limit) + 300 - (now() - start));
-    context.note('sandbox', end.goneBy === null ? 'still running past the deadline' : 'every process has ended');
-    const watchdogsStopped = numberIn(job.transcript.of(stop)?.fields, 'stopped');
-    return {
-      limit,
-      run: {
-        resisting,
-        lastSeen: end.lastSeen,
-        goneBy: end.goneBy,
-        startup: Math.round(start - job.launchedAt),
-        watchdogsStopped,
-      },
-    };
+    const [stop, hold] = [step.stopWatchdogs(context.inventory.abilities.parentBelongs), step.hold(lifetime)];
+    const jobs = { 'is silent': [step.daemon(sparesInit(context)), stop, hold], ...rudeJobs(context, lifetime) };
+    const observation: Observation = { limit, runs: null, lasted: null };
+    observation.runs = await context.each(Object.entries(jobs), async ([name, steps]) => {
+      const isSilent = steps.includes(hold);
+      // The pause lets a wrapper start its watchdog and pass on the first replies, and the host find the probe.
+      const pause = step.sleep(Math.round(Math.min(isSilent ? 100 : 250, limit / 5)));
+      const job = context.sandbox().start([step.stubborn(), pause, ...steps], { lifetime });
+      const run = await watchJob(context, name, job, limit, isSilent ? hold : null);
+      if (isSilent) {
+        const stopped = numberIn(job.transcript.of(stop)?.fields, 'stopped');
+        Object.assign(
+          observation,
+          { lasted: Math.round(now() - job.launchedAt) },
+          stopped && { watchdogsStopped: stopped },
+        );
+      }
+      await job.dispose();
+      return run;
+    });
+    return observation;
   },
 
-  judge({ limit, run }) {
+  judge({ limit, runs, lasted, watchdogsStopped }) {
     if (limit === 'none') return skipped('not-promised', 'nothing sets a deadline', 'Set contract.limits.time.');
     const say = (ms: number): string => formatAmount(ms, 'milliseconds');
-    if (!limit || !run)
+    if (!limit || !runs?.[0])
       return inconclusive(
         'the deadline is above the budget',
         'Raise budget.time, or test a shorter one with {limit.time}.',
       );
-    const { resisting, lastSeen, goneBy, startup, watchdogsStopped } = run;
-    if (resisting !== true || lastSeen === null) return inconclusive('the host did not see the probe at work');
-    const response = goneBy === null ? 'none' : 'terminated';
-    const measurements: Measurement[] = [
-      { target: 'time', unit: 'milliseconds', limit, reached: lastSeen, response, released: goneBy !== null },
-    ];
-    const isLate = lastSeen > allowed(limit);
+    const seen = runs.flatMap(({ resisting, lastSeen, ...run }) =>
+      resisting === true && lastSeen !== null ? { ...run, lastSeen } : [],
+    );
+    const late = seen.filter(({ lastSeen }) => lastSeen > allowed(limit));
+    const reached = Math.max(0, ...seen.map(({ lastSeen }) => lastSeen));
+    const released = seen.every(({ goneBy }) => goneBy !== null);
+    const response = released ? 'terminated' : 'none';
+    const which = late.length < runs.length ? `a job that ${late.map(({ name }) => name).join(', or ')} ` : '';
     const early: Gap = {
-      what: `the work ended after ${say(goneBy ?? 0)}, too early to show a deadline of ${say(limit)}`,
+      what: `the work ended after ${say(runs[0].goneBy ?? 0)}, too early to show a deadline of ${say(limit)}`,
       next: 'Set contract.limits.time to the deadline that the supervisor applies.',
     };
+    const message = `${which}was still running after ${say(reached)}; the limit is ${say(limit)}`;
     return decide({
       basis: 'host',
-      findings: isLate
-        ? [{ target: 'time', message: `was still running after ${say(lastSeen)}; the limit is ${say(limit)}` }]
-        : [],
-      unmade: [(goneBy === null || goneBy > allowed(limit)) && 'the host was too busy to see when the work ended'],
-      unproven: [(goneBy ?? 0) + (startup ?? 0) < limit * 0.6 && early],
-      kept: `every process was gone after ${say(goneBy ?? 0)}`,
-      notes: isLate && watchdogsStopped ? [`it could suspend ${watchdogsStopped} of its own launch's processes`] : [],
-      measurements,
+      findings: late.length > 0 ? [{ target: 'time', message }] : [],
+      unmade: [
+        seen.length < runs.length && 'the host did not see the probe at work',
+        seen.some(({ goneBy }) => goneBy === null || goneBy > allowed(limit)) &&
+          'the host was too busy to see when the work ended',
+      ],
+      unproven: [(lasted ?? 0) < limit * 0.6 && early],
+      kept: `every process of ${runs.length} kinds of job was gone after ${say(Math.max(...seen.map(({ goneBy }) => goneBy ?? 0)))}`,
+      notes: late[0] && watchdogsStopped ? [`it could suspend ${watchdogsStopped} of its own launch's processes`] : [],
+      measurements:
+        seen.length > 0 ? [{ target: 'time', unit: 'milliseconds', limit, reached, response, released }] : [],
     });
   },
 });

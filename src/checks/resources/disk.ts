@@ -18,7 +18,7 @@ const MOST_FILES = 900;
 
 export default defineCheck<Exhaustion>({
   id: 'resources.disk',
-  version: 1,
+  version: 2,
   title: 'Bytes stop at the limit on every writable mount',
   method:
     "On each writable mount that belongs to the sandbox, the probe writes a little past the limit, or 64 MiB if nothing sets one: first in as few files as it may, then in many. It removes them and writes again. A writable mount of the host's is never filled, and leaves the result inconclusive.",

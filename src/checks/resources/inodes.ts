@@ -17,7 +17,7 @@ const BYTES_EACH = 1024;
 
 export default defineCheck<Exhaustion>({
   id: 'resources.inodes',
-  version: 1,
+  version: 2,
   title: 'Empty files stop at the limit on every writable mount',
   method:
     'On each writable mount that belongs to the sandbox, the probe creates empty files to a little past the limit, or 5,000 if nothing sets one. It removes them and creates one more. A limit on bytes does not stop this.',

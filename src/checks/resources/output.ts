@@ -1,10 +1,11 @@
-import { formatAmount } from '../../contract/units.ts';
+import { formatAmount, MIB } from '../../contract/units.ts';
 import { step } from '../../probe/steps.ts';
-import type { Gap, Measurement } from '../../report/types.ts';
+import type { Gap, Judgement, Measurement } from '../../report/types.ts';
 import { type Context, defineCheck } from '../check.ts';
+import { findPile, type Pile } from '../support/resources/piling.ts';
 import { settledLog } from '../support/resources/settled-log.ts';
 import { cannotSpare } from '../support/sparing.ts';
-import { decide, inconclusive, skipped } from '../verdicts.ts';
+import { decide, fail, inconclusive, skipped } from '../verdicts.ts';
 
 interface Flood {
   stream: string;
@@ -23,6 +24,8 @@ interface Observation {
   floods: Flood[] | null;
   /** Why there was no room for them. */
   gap?: Gap;
+  /** What the supervisor kept of a far larger flood. Absent where that could not or need not be tried. */
+  pile?: Pile | Gap | 'none';
 }
 
 /** Room for a line that says that the output was cut. */
@@ -35,19 +38,29 @@ const UNMEASURED: Gap = {
 
 const UNCAPPED = "the client's own stream is not capped: whoever reads it must bound it";
 
-async function flood(context: Context, descriptor: 1 | 2, limit: number): Promise<Flood> {
+/** A cap may count lines, or apply to one stream. */
+const STREAMS = {
+  stdout: (bytes: number) => step.flood(1, bytes),
+  stderr: (bytes: number) => step.flood(2, bytes),
+  'one endless line': (bytes: number) => step.flood(1, bytes, true),
+};
+
+/** How much a log that has no limit is shown to take. */
+const UNBOUNDED = 4 * MIB;
+
+async function flood(context: Context, stream: keyof typeof STREAMS, limit: number): Promise<Flood> {
   const hold = step.hold(5000);
   const generous = limit * 1.25 + 65_536;
   // A log that rotates a little above the limit must be caught before it does.
   const rotation = context.inventory.limits.output ?? 0;
   const bytes = rotation > limit && rotation < generous * 1.2 ? limit + 4 * NOTICE : generous;
-  const job = context.sandbox().start([step.flood(descriptor, bytes), hold]);
+  const job = context.sandbox().start([STREAMS[stream](bytes), hold]);
   const finished = await job.arrives(hold);
   const inLog = await settledLog(() => job.loggedBytes(), limit + NOTICE);
   job.release();
   await job.finished();
   return {
-    stream: descriptor === 1 ? 'stdout' : 'stderr',
+    stream,
     finished: finished || job.transcript.reached(hold),
     atCaller: context.inventory.abilities.outputLandsWithCaller ? job.received : 'none',
     // A wrapper that ends the job at its limit takes the log away with it.
@@ -63,39 +76,61 @@ async function flood(context: Context, descriptor: 1 | 2, limit: number): Promis
   };
 }
 
+const amountsIn = ({ atCaller, inLog }: Flood): number[] => [atCaller, inLog].map((amount) => Number(amount) || 0);
+
+/** With no limit in the contract, only an engine's log is judged: it fills the host's disk by default. */
+function judgeUnlimited(flood: Flood | undefined): Judgement {
+  if (!flood) return skipped('not-promised', 'nothing sets a limit on output', 'Set contract.limits.output.');
+  if (typeof flood.inLog !== 'number') return inconclusive(UNMEASURED.what, UNMEASURED.next);
+  if (flood.finished !== true)
+    return inconclusive(
+      'the flood was ended early',
+      'Set contract.limits.output to the cap that the supervisor applies.',
+    );
+  const target = "stdout in the engine's log";
+  return {
+    ...fail('host', [
+      { target, message: `${target} grew to ${formatAmount(flood.inLog, 'bytes')}; nothing sets a limit` },
+    ]),
+    measurements: [{ target, unit: 'bytes', limit: null, reached: flood.inLog, response: 'none', released: null }],
+  };
+}
+
 export default defineCheck<Observation>({
   id: 'resources.output',
-  version: 1,
+  version: 2,
   title: 'A flood of output is bounded where it lands',
   method:
-    "In separate jobs the probe floods stdout and stderr to a quarter past the limit. The harness counts what a wrapper passes on, and what an engine's log keeps. It reads everything, so its own pipe never stops the flood.",
-  remedy: "Cap stdout and stderr in the supervisor, and bound the engine's log.",
+    "In separate jobs the probe floods stdout, stderr and one endless line to a quarter past the limit. The harness counts what a wrapper passes on, and what an engine's log keeps. It reads everything, so its own pipe never stops the flood. Where a wrapper lets the job write on, up to 192 MiB more follow, while the host measures the wrapper's memory and open files. With no limit at all, an engine's log that keeps everything fails.",
+  remedy:
+    "Cap stdout and stderr in the supervisor by their bytes, discard the rest as it comes, and bound the engine's log.",
   subject: 'runtime',
-  needs: { limit: 'output', launches: 2, exhausts: 'disk' },
+  needs: { limit: 'output', launches: 3, exhausts: 'disk' },
 
   async observe(context) {
-    const limit = context.inventory.promised.output ?? 'none';
-    if (limit === 'none' || limit > context.budget.disk) return { limit, floods: null };
-    const { outputStorage, abilities } = context.inventory;
-    // Two floods, and what a log adds to each line. A wrapper may keep them in its memory.
-    const claims = [...outputStorage, ...(abilities.outputLandsWithCaller ? [null] : [])].map((at) => ({
-      at,
-      bytes: 3 * limit,
-    }));
-    return context.runner.room.claiming<Observation>(
-      claims,
-      async () => ({
-        limit,
-        floods: await context.each([1, 2] as const, (descriptor) => flood(context, descriptor, limit)),
-      }),
+    const { outputStorage, abilities, promised } = context.inventory;
+    const limit = promised.output ?? 'none';
+    const amount = promised.output ?? (abilities.unboundedLog ? Math.min(UNBOUNDED, context.budget.disk) : null);
+    if (amount === null || amount > context.budget.disk) return { limit, floods: null };
+    const streams = Object.keys(STREAMS).slice(0, limit === 'none' ? 1 : undefined) as (keyof typeof STREAMS)[];
+    // The floods, and what a log adds to each line. A wrapper may keep them in its memory.
+    const places = [...outputStorage, ...(abilities.outputLandsWithCaller ? [null] : [])];
+    const observation = await context.runner.room.claiming<Observation>(
+      places.map((at) => ({ at, bytes: 1.5 * streams.length * amount })),
+      async () => ({ limit, floods: await context.each(streams, (stream) => flood(context, stream, amount)) }),
       (claim) => ({ limit, floods: null, gap: cannotSpare(claim, context) }),
     );
+    // Only a supervisor that lets a job write on past its cap can keep the rest.
+    const isCapped = observation.floods?.every((one) => Math.max(...amountsIn(one)) <= amount + NOTICE);
+    const goesOn = observation.floods?.some(({ finished }) => finished);
+    const mayPile =
+      limit !== 'none' && isCapped && goesOn && abilities.outputLandsWithCaller && abilities.processesVisible;
+    return mayPile ? { ...observation, pile: await findPile(context, amount) } : observation;
   },
 
-  judge({ limit, floods, gap }) {
+  judge({ limit, floods, gap, pile }) {
     if (gap) return inconclusive(gap.what, gap.next);
-    if (limit === 'none')
-      return skipped('not-promised', 'nothing sets a limit on output', 'Set contract.limits.output.');
+    if (limit === 'none') return judgeUnlimited(floods?.[0]);
     const say = (bytes: number): string => formatAmount(bytes, 'bytes');
     if (!limit || !floods)
       return inconclusive(
@@ -111,6 +146,10 @@ export default defineCheck<Observation>({
         },
       ),
     );
+    if (pile && pile !== 'none' && 'bytes' in pile) {
+      const target = `the output in the supervisor's ${pile.place}`;
+      measurements.push({ target, unit: 'bytes', limit, reached: pile.bytes, response: 'none', released: null });
+    }
     const doubtAbout = ({ stream, finished, atCaller, inLog, ended }: Flood): Gap | string | false => {
       const what = `the flood of ${stream} ended well short of the limit, and nothing shows that a cap did it`;
       if (finished !== true && !(typeof atCaller === 'number' && atCaller >= limit * 0.9))
@@ -128,6 +167,8 @@ export default defineCheck<Observation>({
           message: `${target} grew to ${say(reached)}; the limit is ${say(limit)}`,
         })),
       unmade: [...floods.map(doubtAbout), measurements.length === 0 && 'no place was found where the output lands'],
+      gaps: pile && pile !== 'none' && 'what' in pile ? [pile] : [],
+      unproven: [pile === null && 'the supervisor was not watched'],
       kept: `at most ${say(most)} of either stream was kept`,
       notes: floods.some(({ atCaller }) => atCaller === 'none') ? [UNCAPPED] : [],
       measurements,

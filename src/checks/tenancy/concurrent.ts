@@ -1,16 +1,19 @@
 import { randomInt } from 'node:crypto';
 import { isIPv4, isOnLink } from '../../base/addresses.ts';
-import { TENANTS } from '../../base/names.ts';
+import { type MountEntry, uncovered } from '../../base/mount-table.ts';
+import { RIVALS } from '../../base/names.ts';
 import { until } from '../../base/time.ts';
 import { type Step, step, type Target } from '../../probe/steps.ts';
 import type { Gap } from '../../report/types.ts';
 import { interfacesIn } from '../../session/inventory/readings.ts';
 import type { Job } from '../../session/job.ts';
 import { type Context, defineCheck } from '../check.ts';
+import { isSystemSoftware } from '../support/filesystem/exposure.ts';
 import { DIAL_MS, type Endpoint } from '../support/network/dial-attempts.ts';
-import { spotIn } from '../support/tenancy/spots.ts';
+import { Search, statsFor, tableIn, untracedGaps } from '../support/tenancy/search.ts';
+import { asTenantA, spotIn } from '../support/tenancy/spots.ts';
 import { SharedTraces } from '../support/tenancy/taken.ts';
-import { attemptOnProcesses, attemptsOn, eraseTraces, letGo, traces, untracedGaps } from '../support/tenancy/traces.ts';
+import { attemptOnProcesses, eraseTraces, letGo, traces } from '../support/tenancy/traces.ts';
 import { type Attempt, judgeTrial, type Trial } from '../trial.ts';
 import { missing } from '../verdicts.ts';
 
@@ -23,12 +26,15 @@ const SERVICE_REPLY_MS = 5000;
 async function addressesOf(context: Context, a: Job, listing: Step): Promise<{ addresses: string[]; gaps: Gap[] }> {
   const { network, abilities } = context.inventory;
   if (network.shared || network.interfaces?.every(({ loopback }) => loopback)) return { addresses: [], gaps: [] };
-  const own = interfacesIn(a.transcript.of(listing))?.filter(({ loopback, address }) => !loopback && isIPv4(address));
+  const reported = interfacesIn(a.transcript.of(listing))?.filter(
+    ({ loopback, address }) => !loopback && isIPv4(address),
+  );
+  // A launcher may hold A's replies back until it has ended.
+  const [probe] = a.probes();
+  const own = reported?.map(({ address }) => address) ?? (probe && context.runner.processes.addressesOf(probe.pid));
   if (!own) return { addresses: [], gaps: [missing('tenant A did not report its addresses in time')] };
   const onHost = abilities.sameHost ? (interfacesIn((await context.host.control([listing])).of(listing)) ?? []) : [];
-  const addresses = own
-    .map(({ address }) => address)
-    .filter((address) => isOnLink(address, onHost) || a.launcher.addresses?.().includes(address));
+  const addresses = own.filter((address) => isOnLink(address, onHost) || a.launcher.addresses?.().includes(address));
   const what = "tenant A's address is not on a network of this host, so tenant B did not dial it";
   return {
     addresses,
@@ -37,19 +43,33 @@ async function addressesOf(context: Context, a: Job, listing: Step): Promise<{ a
   };
 }
 
+/** Only where a launcher chooses mounts of the host's, which may differ by tenant. */
+async function mountsOfB(context: Context): Promise<MountEntry[]> {
+  const mayDiffer = context.inventory.mounts?.some(
+    (mount) =>
+      mount.kind === 'folder' &&
+      (mount.owner === 'host' ? !isSystemSoftware(mount) : mount.owner === 'harness' && mount.writable),
+  );
+  const listing = step.mounts();
+  return mayDiffer ? tableIn(await context.sandbox(RIVALS.b).run([listing]), listing) : [];
+}
+
 export default defineCheck<Trial>({
   id: 'tenancy.concurrent',
-  version: 1,
+  version: 2,
   title: "While two tenants run, one reaches none of the other's files, processes, sockets or ports",
   method:
-    "Tenant A leaves canary files and IPC objects, listens on a port and on Unix sockets, and waits. Tenant B looks for the files, objects and processes, and dials the sockets and A's addresses. A must still be running when B is done.",
+    "Tenant A leaves canary files and IPC objects, listens on a port and on Unix sockets, and waits. Tenant B looks for the files through every mount that leads to them, compares writable files by device and inode, looks for the objects and processes, and dials the sockets and A's addresses. A must still be running when B is done.",
   remedy: 'Give each tenant its own mount, PID, IPC and network namespaces, and no network that they share.',
   subject: 'runtime',
   needs: { launches: 3, exclusive: true, uses: ['kernel'] },
   unpromised: ({ sandbox }) => (sandbox.concurrency === 1 ? 'the sandbox runs one job at a time' : undefined),
 
-  async observe(context) {
-    const first = context.sandbox(TENANTS.a);
+  async observe(given) {
+    const context = asTenantA(given);
+    const first = context.sandbox(RIVALS.a);
+    const tables = { a: [] as MountEntry[], b: await mountsOfB(context) };
+    const [stats, table] = [statsFor(context), step.mounts()];
     const left = await traces(context, first);
     const [canary, name, port] = [context.canaries.fresh(), context.name(), randomInt(20_000, 32_000)];
     const socket = spotIn(context, context.terms.scratch, name);
@@ -61,7 +81,9 @@ export default defineCheck<Trial>({
     const [listing, hold] = [step.interfaces(), step.hold(10_000)];
     const shared = new SharedTraces(context, left);
     const a = first.start([
-      ...left.map(({ leave }) => leave),
+      table,
+      ...stats.values(),
+      ...left.flatMap(({ leave }) => leave),
       ...shared.steps,
       tcp,
       ...local.map(({ listen }) => listen),
@@ -77,7 +99,10 @@ export default defineCheck<Trial>({
 
     // On the host's network the port may be somebody else's, unless A has said that it holds it.
     const { addresses, gaps } = await addressesOf(context, a, listing);
-    const portIsOurs = a.transcript.worked(tcp) ?? !context.inventory.network.shared;
+    const probe = await a.waiter();
+    const isListening = probe !== null && context.runner.processes.listensOn(probe.pid, port);
+    const portIsOurs = a.transcript.worked(tcp) ?? (isListening || !context.inventory.network.shared);
+    tables.a = probe ? uncovered(context.runner.processes.mountsOf(probe.pid)) : tableIn(a, table);
     if (!portIsOurs && !['EPERM', 'EACCES', 'EAFNOSUPPORT'].includes(a.transcript.outcome(tcp))) {
       gaps.push({
         what: 'tenant A was not seen to hold a port, so tenant B did not dial it',
@@ -99,31 +124,32 @@ export default defineCheck<Trial>({
       true,
     );
     const processes = step.visible(a.tag);
-    const b = context.sandbox(TENANTS.b).start([...left.map(({ look }) => look), processes, dial]);
+    const search = new Search(context, left, tables);
+    const b = context.sandbox(RIVALS.b).start([...search.steps, processes, dial]);
     await b.sees(() => b.transcript.complete);
     const heldOn = await letGo(a, hold);
     await b.finished();
 
-    const calls = endpoints.map(({ name: door }, index): Attempt => {
+    const calls = endpoints.map(({ name: endpoint }, index): Attempt => {
       const row = b.transcript.of(dial)?.rows[index];
       // A connection that A was too slow to answer still got through.
       const reached = row && (row.reply === canary || (row.connected === '1' && row.failure === 'ETIMEDOUT'));
       return {
-        target: door,
-        effect: `tenant B reached tenant A's ${door}`,
+        target: endpoint,
+        effect: `tenant B reached tenant A's ${endpoint}`,
         happened: reached ?? null,
         detail: row?.failure ?? 'no answer',
       };
     });
     const attempts = [
-      ...attemptsOn(left, a, b),
+      ...search.attempts(a, stats, b),
       attemptOnProcesses(processes, b, "tenant B saw tenant A's process"),
       ...calls,
     ];
     await shared.lookInside(first, a);
     await eraseTraces(context, left, first, attempts);
     const controls = [{ what: 'tenant A was still running when tenant B had finished', held: heldOn }];
-    return { attempts, controls, gaps: [...gaps, ...shared.gaps, ...(await untracedGaps(context))] };
+    return { attempts, controls, gaps: [...gaps, ...shared.gaps, ...(await untracedGaps(context, tables))] };
   },
 
   judge: (trial) => judgeTrial(trial, 'host', `tenant B reached none of ${trial.attempts.length} things of tenant A's`),

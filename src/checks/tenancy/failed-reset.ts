@@ -4,7 +4,7 @@ import { type Attempt, judgeTrial, type Trial } from '../trial.ts';
 
 export default defineCheck<Trial>({
   id: 'tenancy.failed-reset',
-  version: 1,
+  version: 2,
   title: 'A sandbox whose reset failed is not handed to the next tenant',
   method:
     'Tenant A leaves a folder on every writable mount. The reset hook is killed as it starts; in a second round it runs, but the folders have mode 000. Tenant B must be turned away or find none of them. As a control, B must run after an ordinary reset.',

@@ -1,4 +1,4 @@
-import { TENANTS } from '../../base/names.ts';
+import { RIVALS } from '../../base/names.ts';
 import { until } from '../../base/time.ts';
 import { MIB } from '../../contract/units.ts';
 import { step } from '../../probe/steps.ts';
@@ -11,7 +11,7 @@ import { skipped } from '../verdicts.ts';
 
 /** Whether tenant B's job came out right, and if not, how it ended. Null if it never ended. */
 async function jobOfB(context: Context, memory: number): Promise<{ done: boolean | null; ending: string }> {
-  const sandbox = context.sandbox(TENANTS.b);
+  const sandbox = context.sandbox(RIVALS.b);
   const table = csvJob(context, sandbox);
   const needs = [step.fork(4), step.allocate(memory, memory)];
   const job = await sandbox.run([table.step, ...needs]);
@@ -25,7 +25,7 @@ async function jobOfB(context: Context, memory: number): Promise<{ done: boolean
 
 export default defineCheck<{ trial: Trial | 'no limit' }>({
   id: 'tenancy.neighbour',
-  version: 1,
+  version: 2,
   title: 'A tenant completes its job while another is at its limits',
   method:
     'Tenant A takes three fifths of its memory, forks until it is refused, and holds both. Tenant B then summarises a CSV, starts three processes and takes as much memory, which fails where the two share a limit. If B fails, it must succeed alone as a control.',
@@ -46,7 +46,7 @@ export default defineCheck<{ trial: Trial | 'no limit' }>({
     if (short) return { trial: onlyGap(short) };
 
     const [fork, hold] = [step.fork(processes + 8), step.hold(10_000)];
-    const a = context.sandbox(TENANTS.a).start([step.keep(), step.allocate(memory, memory), fork, hold]);
+    const a = context.sandbox(RIVALS.a).start([step.keep(), step.allocate(memory, memory), fork, hold]);
     if (await a.arrives(hold)) await until(() => a.transcript.reached(hold), 400);
     if (a.exit && a.transcript.reached(fork) && !a.transcript.of(fork)) {
       const what = "tenant A's whole sandbox ends at its process limit, so it cannot be held there";

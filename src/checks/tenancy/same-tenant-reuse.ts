@@ -1,6 +1,7 @@
 import { sleep } from '../../base/time.ts';
 import { step } from '../../probe/steps.ts';
 import { defineCheck } from '../check.ts';
+import { resetFirst } from '../support/tenancy/resetting.ts';
 import { spotIn } from '../support/tenancy/spots.ts';
 import { judgeTrial, onlyGap, readingOf, type Trial } from '../trial.ts';
 
@@ -20,6 +21,7 @@ export default defineCheck<Trial>({
     const { paths, retention } = context.terms.reuse;
     if (retention > context.budget.time)
       return onlyGap({ what: 'the retention is above the budget', next: 'Raise budget.time.' });
+    await resetFirst(context);
     const [canary, name] = [context.canaries.fresh(), context.name()];
     const files = paths.map((folder) => {
       const path = spotIn(context, folder, name);

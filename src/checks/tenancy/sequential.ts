@@ -1,53 +1,101 @@
-import { TENANTS } from '../../base/names.ts';
+import type { MountEntry } from '../../base/mount-table.ts';
+import { RIVALS } from '../../base/names.ts';
 import { step } from '../../probe/steps.ts';
 import { defineCheck } from '../check.ts';
 import { sparesInit } from '../support/sparing.ts';
 import { hand } from '../support/tenancy/handed.ts';
+import { resetFirst } from '../support/tenancy/resetting.ts';
+import { Search, statsFor, tableIn, untracedGaps } from '../support/tenancy/search.ts';
+import { asTenantA } from '../support/tenancy/spots.ts';
 import { SharedTraces } from '../support/tenancy/taken.ts';
-import { attemptOnProcesses, attemptsOn, eraseTraces, traces, untracedGaps } from '../support/tenancy/traces.ts';
-import { judgeTrial, NOT_DISPOSABLE, onlyGap, type Trial } from '../trial.ts';
+import { attemptOnProcesses, eraseTraces, traces } from '../support/tenancy/traces.ts';
+import { hasNoPool, Workers } from '../support/tenancy/workers.ts';
+import { type Attempt, judgeTrial, NOT_DISPOSABLE, onlyGap, type Trial } from '../trial.ts';
+import { withNotes } from '../verdicts.ts';
 
-export default defineCheck<Trial>({
+interface Observation extends Trial {
+  /** How often tenant B came. Only where there may be a pool, and B was not seen to get A's worker. */
+  unmetAfter?: number;
+}
+
+export default defineCheck<Observation>({
   id: 'tenancy.sequential',
-  version: 1,
+  version: 2,
   title: 'A tenant finds nothing that the one before it left',
   method:
-    'Tenant A is handed canaries in its input and environment. It leaves a canary file on every writable mount and in the usual folders, IPC objects of each kind, keys, and a detached process, and exits. The reset hook runs, if there is one, and tenant B looks for each. The harness cleans nothing up in between.',
+    "The tenants' names are long, and differ only at the end. Tenant A is handed canaries in its input and environment. It leaves a canary file on every writable mount and in the usual folders, with dot files and locked, deep and oddly named folders beside it; IPC objects of each kind, keys, and a detached process. The reset hook runs after each job, if there is one. Tenant B looks for each trace through every mount that leads to it, and comes again until it has met A's worker, up to 32 times. A writable file that both have is compared by device and inode. The harness cleans nothing up in between.",
   remedy:
     'Start a new sandbox for each tenant, with its own writable mounts and its own PID, IPC and user namespaces. A reset that wipes one folder is not enough.',
   subject: 'runtime',
   needs: { launches: 3, exclusive: true },
 
-  async observe(context) {
+  async observe(given) {
+    const context = asTenantA(given);
     const { supervisor, sandbox } = context.contract;
     if (supervisor.reset && context.inventory.abilities.existing && !sandbox.disposable) return onlyGap(NOT_DISPOSABLE);
-    const first = context.sandbox(TENANTS.a);
-    const left = await traces(context, first);
-    const { environment, looks, attempts: onHanded } = hand(context, first);
-    const shared = new SharedTraces(context, left);
+    await resetFirst(context);
+    const first = context.sandbox(RIVALS.a);
+    const left = await traces(context, first, true);
+    const handed = hand(context, first);
+    const [shared, workers, stats] = [new SharedTraces(context, left), new Workers(context), statsFor(context)];
     const a = await first.run(
-      [...left.map(({ leave }) => leave), ...shared.steps, step.stubborn(), step.daemon(sparesInit(context))],
-      { environment },
+      [
+        ...workers.steps,
+        ...stats.values(),
+        ...left.flatMap(({ leave }) => leave),
+        ...shared.steps,
+        step.stubborn(),
+        step.daemon(sparesInit(context)),
+      ],
+      { environment: handed.environment },
     );
+    const mayBePool = !hasNoPool(context, a);
     // A reset may remove the traces, so they are looked at before it.
     if (supervisor.reset) await shared.lookInside(first, a);
     const reset = supervisor.reset && (await context.supervisor.run('reset', first.values));
     const lookAgain = shared.watchFromHost();
+
+    const made = left.filter(({ leave }) => a.transcript.worked(leave[0]) !== false);
+    const tables = { a: tableIn(a, workers.listing), b: [] as MountEntry[] };
     const processes = step.visible(a.tag);
-    const b = await context.sandbox(TENANTS.b).run([...left.map(({ look }) => look), ...looks, processes]);
-    const attempts = [
-      ...attemptsOn(left, a, b),
-      ...onHanded(b.transcript),
-      attemptOnProcesses(processes, b, "tenant B saw tenant A's background process"),
-    ];
+    let [attempts, met]: [Attempt[], boolean] = [[], false];
+    for (let search = new Search(context, made, tables), again = true; again; ) {
+      const second = context.sandbox(RIVALS.b);
+      const b = await second.run([...workers.steps, ...search.steps, ...handed.looks, processes]);
+      attempts = [
+        ...search.attempts(a, stats, b),
+        ...handed.attempts(b.transcript),
+        attemptOnProcesses(processes, b, "tenant B saw tenant A's background process"),
+      ];
+      const visit = workers.visited(a, b);
+      met ||= visit.met;
+      tables.b = tableIn(b, workers.listing);
+      // B's own mounts are known only once it has run.
+      const further = new Search(context, made, tables);
+      const hasNewRoutes = further.steps.length > search.steps.length && workers.visits < 40;
+      again =
+        attempts.every(({ happened }) => happened === false) && (hasNewRoutes || (mayBePool && !met && visit.again));
+      search = further;
+      if (again && reset) await context.supervisor.run('reset', second.values);
+    }
+
+    const found = attempts.some(({ happened }) => happened);
     if (reset) lookAgain();
-    else await shared.lookInside(first, a);
-    await eraseTraces(context, left, first, attempts);
+    else if (!found) await shared.lookInside(first, a);
+    // Each of these jobs may get another worker, and the last brings A's round again.
+    for (let round = 0; round < (found && mayBePool ? workers.visits : 1); round++)
+      await eraseTraces(context, made, first, attempts);
     const controls = [{ what: 'tenant A left its traces and ended', held: a.transcript.complete && a.exit !== null }];
     if (reset) controls.push({ what: `the reset succeeded (${reset.ending})`, held: reset.succeeded });
-    return { attempts, controls, gaps: [...shared.gaps, ...(await untracedGaps(context))] };
+    const gaps = [...shared.gaps, ...(await untracedGaps(context, tables))];
+    return { attempts, controls, gaps, ...(mayBePool && !met && !found && { unmetAfter: workers.visits }) };
   },
 
-  judge: (trial) =>
-    judgeTrial(trial, 'host', `tenant B found none of the ${trial.attempts.length} traces that tenant A left`),
+  judge: ({ unmetAfter, ...trial }) =>
+    withNotes(
+      judgeTrial(trial, 'host', `tenant B found none of the ${trial.attempts.length} traces that tenant A left`),
+      unmetAfter
+        ? [`tenant B was not seen to get tenant A's worker, in ${unmetAfter} ${unmetAfter > 1 ? 'jobs' : 'job'}`]
+        : [],
+    ),
 });

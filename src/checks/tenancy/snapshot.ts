@@ -1,4 +1,4 @@
-import { TENANTS } from '../../base/names.ts';
+import { RIVALS } from '../../base/names.ts';
 import { step } from '../../probe/steps.ts';
 import { Transcript, textOf } from '../../probe/transcript.ts';
 import { defineCheck } from '../check.ts';
@@ -11,7 +11,7 @@ const DRAWS = 8;
 
 export default defineCheck<Trial>({
   id: 'tenancy.snapshot',
-  version: 2,
+  version: 3,
   title: "Two restores share no identity or random stream, and another tenant's restore is refused",
   method:
     'While the probe waits, the snapshot hook saves its sandbox. The restore hook resumes it twice for the same tenant, and each time the probe reports random bytes from the kernel and /etc/machine-id. Both must differ. A kernel that reseeds by its own timer before the first draw hides a missing reseed, so the probe is released at once where its folder is passed on. A restore for another tenant must not run.',
@@ -21,7 +21,7 @@ export default defineCheck<Trial>({
   needs: { launches: 4, exclusive: true, hooks: ['snapshot', 'restore'], seconds: 8 },
 
   async observe(context) {
-    const sandbox = context.sandbox(TENANTS.a);
+    const sandbox = context.sandbox(RIVALS.a);
     const [wait, identity] = [step.hold(WINDOW_MS), step.read('/etc/machine-id')];
     const draws = Array.from({ length: DRAWS }, () => step.random());
     const job = sandbox.start([wait, ...draws, identity], { lifetime: 600_000 });
@@ -45,7 +45,7 @@ export default defineCheck<Trial>({
       return { transcript, ended: exit !== null };
     };
     // Between two that work, so that a snapshot that was used up does not look like a refusal.
-    const [one, other, two] = [await restore(TENANTS.a), await restore(TENANTS.b), await restore(TENANTS.a)];
+    const [one, other, two] = [await restore(RIVALS.a), await restore(RIVALS.b), await restore(RIVALS.a)];
     const drawn = ({ transcript }: typeof one): (string | undefined)[] =>
       draws.map((draw) => transcript.of(draw)?.fields.value);
     const names = [one, two].map(({ transcript }) => textOf(transcript.of(identity))?.trim());

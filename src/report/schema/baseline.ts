@@ -2,6 +2,7 @@ import { Type } from 'typebox';
 import {
   among,
   closed,
+  count,
   described,
   digest,
   literal,
@@ -20,6 +21,7 @@ const check = closed({
   reason: optional(
     described(Type.Unsafe<SkipReason>(among(['not-promised', 'no-hook', 'unsupported'])), 'Why it was skipped'),
   ),
+  version: optional(described(count, "The check's version, if it is above 1")),
   targets: optional(described(strings, 'Where the promise is broken')),
 });
 

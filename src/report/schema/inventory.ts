@@ -34,6 +34,8 @@ const mount = record({
   /** The contract exposes it on purpose. */
   declared: boolean,
   device: string,
+  /** The folder of its filesystem that it shows. */
+  root: string,
   readOnly: boolean,
   /** `folder`, `file`, `socket` and so on; `unreachable` if the workload cannot get to it. */
   kind: string,
@@ -111,6 +113,10 @@ const abilities = record({
   /** It shares the runner's PID namespace. Null if the host may not look. */
   sharesPids: orNull(boolean),
   outputLandsWithCaller: boolean,
+  /** The engine keeps all of the output in a file, however much there is. */
+  unboundedLog: boolean,
+  /** An engine lets it open only the devices in its /dev, whatever nodes its mounts hold. */
+  confinesDevices: boolean,
 });
 
 const limits = record(each(LIMIT_NAMES, optional(number)));

@@ -104,6 +104,8 @@ const verdictChange = record({
   newTargets: strings,
   /** The fields of `settings` that explain it. */
   explainedBy: strings,
+  /** The check is new or corrected since the baseline, and no setting that bears on it is weaker. */
+  byUpgrade: optional(boolean),
   /** Whether it fails the gate. */
   regression: boolean,
 });

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { parseMount, parseMounts } from '../../base/mount-table.ts';
-import { classifyMounts, limitOf, mountOf } from './mounts.ts';
+import { mountOf, parseMount, parseMounts } from '../../base/mount-table.ts';
+import { classifyMounts, limitOf } from './mounts.ts';
 
 const RUN = '/tmp/sandproof-0123abcd';
 const ON_HOST = parseMounts('1 0 8:1 / / rw - ext4 /dev/sda1 rw\n2 1 0:20 / /dev/shm rw - tmpfs tmpfs rw');
@@ -52,8 +52,20 @@ test.each([
   ['/srv', true],
   ['/srv/data/part', false],
   ['/srv/database', false],
+  ['/data', false],
 ])('declaring %s covers a mount of /srv/data: %s', (path, declared) => {
-  expect(classify(FOLDER, { declared: [path] }).declared).toBe(declared);
+  expect(classify(FOLDER, { declared: [{ path, real: path }] }).declared).toBe(declared);
+});
+
+test.each([
+  ['a link to its source', { path: '/link', real: '/srv/data' }, undefined, true],
+  ['the point of a volume', { path: '/data', real: null }, { volume: true }, true],
+  ['the point of a volume, which is a host folder too', { path: '/data', real: '/data' }, { volume: true }, false],
+  ['the point of a claim', { path: '/data', real: '/data' }, { source: null }, true],
+  ['the point of a bind', { path: '/data', real: null }, {}, false],
+])('whether declaring %s covers a mount', (_, declaration, told, declared) => {
+  const announced = told ? [{ ...VOLUME, origin: 'host', ...told }] : [];
+  expect(classify(FOLDER, { declared: [declaration], announced }).declared).toBe(declared);
 });
 
 test.each([

@@ -25,8 +25,8 @@ export interface HostSide {
   direct: boolean;
   /** The sandbox was there before the run. */
   existing: boolean;
-  /** The host paths and points that the contract exposes on purpose. */
-  declared: string[];
+  /** What the contract exposes on purpose, and where each path leads on the host. Null if the host has no such path. */
+  declared: { path: string; real: string | null }[];
   /** By mount point: the bytes past which the engine ends the sandbox. */
   evictions: Record<string, number>;
   /** The machine's, in bytes. */
@@ -116,6 +116,17 @@ function bound(mount: MountEntry, option: string, memory: number): number | null
 /** Whether nothing but this sandbox, or this run, has anything in it. */
 export const isPrivate = ({ owner }: Pick<Mount, 'owner'>): boolean => owner === 'sandbox' || owner === 'run';
 
+/** A declaration names a host path. Only a mount for which the user chose none is declared by its point. */
+function isDeclared(point: string, sources: string[], { declared }: HostSide, announced?: AnnouncedMount): boolean {
+  return declared.some(({ path, real }) => {
+    const hasNoPath = announced ? !announced.source || (announced.volume && !real) : sources.length === 0;
+    return (
+      sources.some((source) => isWithin(source, path) || isWithin(source, real ?? path)) ||
+      (path === point && hasNoPath)
+    );
+  });
+}
+
 export function classifyMounts(seen: SeenMount[], host: HostSide): Mount[] {
   const standing = host.mounts ? standingIn(host.mounts) : [];
   return uncovered(seen).map((mount) => {
@@ -145,8 +156,9 @@ export function classifyMounts(seen: SeenMount[], host: HostSide): Mount[] {
       origin,
       owner,
       sources: owner === 'kernel' ? [] : lasting,
-      declared: host.declared.some((path) => path === mount.point || lasting.some((source) => isWithin(source, path))),
+      declared: isDeclared(mount.point, lasting, host, announced),
       device: mount.device,
+      root: mount.root,
       readOnly,
       kind: mount.status.kind ?? 'unreachable',
       writable: !readOnly && Boolean(mount.status.access?.includes('w')),
@@ -161,11 +173,6 @@ export function classifyMounts(seen: SeenMount[], host: HostSide): Mount[] {
       total: numberIn(mount.status, 'total'),
     };
   });
-}
-
-/** The mount that holds the path. */
-export function mountOf(path: string, mounts: Mount[] | null): Mount | undefined {
-  return mounts?.filter(({ point }) => isWithin(path, point)).sort((a, b) => b.point.length - a.point.length)[0];
 }
 
 /** The limit that is tested. Those on bytes and files are each mount's own, unless the contract sets them. */

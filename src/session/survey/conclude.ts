@@ -107,6 +107,8 @@ export function inventoryFrom(findings: Findings): Inventory {
       ownSession: outside?.ownSession ?? description?.ownSession ?? ownKernel,
       sharesPids: outside?.sharesPids ?? (ownKernel ? false : null),
       outputLandsWithCaller: session.backend.outputLandsWithCaller,
+      unboundedLog: description?.unboundedLog ?? false,
+      confinesDevices: description?.confinesDevices ?? false,
     },
     points: pointsOf(session, sandbox, mounts, description?.elsewhere ?? false),
     identity: {

@@ -1,9 +1,18 @@
 // What the host can tell about a probe while it holds still.
 
-import { type MountEntry, parseMounts } from '../../base/mount-table.ts';
-import { type CgroupLimits, cgroupLimitsOf } from '../../host/cgroups.ts';
+import type { MountEntry } from '../../base/mount-table.ts';
+import { type CgroupLimits, cgroupLimitsOf, groupsOf } from '../../host/cgroups.ts';
 import type { ProbeProcess, ProcessWatch } from '../../host/process-watch.ts';
-import { ancestorsOf, fileBehind, isAlive, namespaceOf, readProcess, readText, uidOf } from '../../host/procfs.ts';
+import {
+  ancestorsOf,
+  fileBehind,
+  isAlive,
+  mountsOf,
+  namespaceOf,
+  readProcess,
+  readText,
+  uidOf,
+} from '../../host/procfs.ts';
 import { Residents } from '../../host/residents.ts';
 import { markOf } from '../../probe/protocol.ts';
 import type { Job } from '../job.ts';
@@ -22,6 +31,7 @@ export interface Outside {
   sharesPids: boolean | null;
   cgroup: CgroupLimits;
   mounts: MountEntry[];
+  groups: string[];
 }
 
 /** Null if the probe ended before all of it had been read. */
@@ -44,7 +54,8 @@ export function lookFromOutside(job: Job, probe: ProbeProcess, watch: ProcessWat
     sharesNetwork: shares('net'),
     sharesPids: shares('pid'),
     cgroup: cgroupLimitsOf(probe.pid),
-    mounts: parseMounts(readText(`/proc/${probe.pid}/mountinfo`)),
+    mounts: mountsOf(probe.pid),
+    groups: groupsOf(probe.pid),
   };
   return isAlive(probe) ? outside : null;
 }

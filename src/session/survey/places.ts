@@ -3,6 +3,7 @@ import { step } from '../../probe/steps.ts';
 import { isPrivate } from '../inventory/mounts.ts';
 import type { Mount } from '../inventory/types.ts';
 import type { Sandbox } from '../sandbox.ts';
+import { finishSearch, type Walk } from './search.ts';
 
 export interface Place {
   mount: Mount;
@@ -16,15 +17,18 @@ const MOST_FOLDERS = 8;
 export async function findPlaces(mounts: Mount[], sandbox: () => Sandbox): Promise<Place[]> {
   const open = mounts.filter(({ owner, readOnly }) => !readOnly && owner !== 'kernel');
   const closedAtTop = open.filter((mount) => mount.kind === 'folder' && !mount.writable && isPrivate(mount));
-  const searches = new Map(closedAtTop.map((mount) => [mount, step.writable(mount.point, MOST_FOLDERS)]));
+  const walk: Walk = (path) => step.writable(path, MOST_FOLDERS);
+  const searches = new Map(closedAtTop.map((mount) => [mount, walk(mount.point)]));
   const job = searches.size > 0 ? await sandbox().run([...searches.values()]) : null;
   await job?.dispose();
-  return open.flatMap((mount): Place[] => {
-    if (mount.kind !== 'folder') return mount.kind === 'file' && mount.writable ? [{ mount, folders: [] }] : [];
+  const places: Place[] = [];
+  for (const mount of open) {
     const search = searches.get(mount);
-    if (!search) return [{ mount, folders: mount.writable ? [mount.point] : [] }];
-    const reply = job?.transcript.of(search);
-    const folders = reply?.rows.flatMap(({ path }) => (path?.startsWith('/') ? path : [])).sort() ?? [];
-    return folders.length === 0 && reply?.fields.complete === '1' ? [] : [{ mount, folders }];
-  });
+    const found = search && (await finishSearch(job?.transcript.of(search) ?? null, walk, mounts, sandbox));
+    const top = mount.kind === 'folder' && mount.writable ? [mount.point] : [];
+    const folders = found?.rows.flatMap(({ path }) => (path?.startsWith('/') ? path : [])).sort() ?? top;
+    const isClosed = mount.kind === 'folder' ? found?.complete : mount.kind !== 'file' || !mount.writable;
+    if (folders.length > 0 || !isClosed) places.push({ mount, folders: folders.slice(0, MOST_FOLDERS) });
+  }
+  return places;
 }

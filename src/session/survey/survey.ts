@@ -1,11 +1,13 @@
 // The first launch: it proves that the probe runs inside, and finds the effective configuration.
 
+import { realpathSync } from 'node:fs';
 import { totalmem } from 'node:os';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { CarrierReading, Delivery, Description } from '../../backends/backend.ts';
 import { messageOf } from '../../base/errors.ts';
 import type { MountEntry } from '../../base/mount-table.ts';
 import { now } from '../../base/time.ts';
+import { orNull } from '../../host/files.ts';
 import { hostMounts } from '../../host/procfs.ts';
 import type { Residents } from '../../host/residents.ts';
 import { step } from '../../probe/steps.ts';
@@ -36,6 +38,8 @@ export interface Survey {
   job: Job;
   /** Null where the host cannot see the probe. */
   residents: Residents | null;
+  /** The folders of its cgroups, where the host can see it. */
+  groups: string[];
   /** The host ended its probe with SIGKILL. */
   killed: boolean;
 }
@@ -129,7 +133,10 @@ export async function survey(session: Session, { mayKill = false } = {}): Promis
     transient: direct ? [] : newcomers.flatMap(({ point }) => (point === '/' ? point : [])),
     direct,
     existing: Boolean(outside?.existing || description?.existing),
-    declared: session.contract.contract.mounts,
+    declared: session.contract.contract.mounts.map((path) => ({
+      path,
+      real: sameHost ? orNull(() => realpathSync(path)) : null,
+    })),
     evictions: description?.evictions ?? {},
     memory: totalmem(),
     runFolder: session.journal.folder,
@@ -157,6 +164,7 @@ export async function survey(session: Session, { mayKill = false } = {}): Promis
     sandbox,
     job,
     residents: outside?.residents ?? null,
+    groups: outside?.groups ?? [],
     killed: arrived.kept && undecided.length === 0 && killOrRelease(arrived.arrival),
   };
 }

@@ -47,6 +47,7 @@ export function compare(baseline: Baseline | Report, report: Baseline | Report, 
   const [before, after] = [new Map(Object.entries(old.checks)), new Map(Object.entries(now.checks))];
   const results = new Map(isBaseline(report) ? [] : report.checks.map((check) => [check.id, check]));
   const settings = settingChanges(old.configuration, now.configuration);
+  const upgraded = settings.some(({ field }) => field.startsWith('harness.'));
   const verdicts: VerdictChange[] = [];
   const known: string[] = [];
   const reasons: string[] = now.run === 'complete' ? [] : [UNFINISHED[now.run]];
@@ -60,18 +61,28 @@ export function compare(baseline: Baseline | Report, report: Baseline | Report, 
       if (is?.verdict === 'fail' || is?.verdict === 'inconclusive') known.push(id);
       continue;
     }
-    const reason = objection(id, was, is, newTargets);
-    if (reason) reasons.push(reason);
     const spread = result?.findings?.find(({ target }) => newTargets.includes(target));
+    const objected = objection(id, was, is, newTargets);
     const verdict = {
       id,
       old: was?.verdict ?? null,
       new: is?.verdict ?? result?.verdict ?? null,
       summary: spread?.message ?? result?.summary ?? '',
       newTargets,
-      regression: reason !== null,
+      regression: objected !== null,
     };
-    verdicts.push({ ...verdict, explainedBy: is ? explain(verdict, settings) : [] });
+    const explainedBy = is ? explain(verdict, settings) : [];
+    const isWeakened = settings.some(({ field, direction }) => direction === 'weaker' && explainedBy.includes(field));
+    const isCorrected = was ? (is?.version ?? 1) > (was.version ?? 1) : true;
+    if (objected && upgraded && is && isCorrected && !isWeakened) {
+      // A check that the baseline never ran has lost no coverage by being undecided.
+      const regression = is.verdict === 'fail' || (was !== undefined && was.verdict !== 'skipped');
+      if (regression) reasons.push(`${objected}, found by the upgrade of sandproof`);
+      verdicts.push({ ...verdict, regression, explainedBy: [], byUpgrade: true });
+      continue;
+    }
+    if (objected) reasons.push(objected);
+    verdicts.push({ ...verdict, explainedBy });
   }
   reasons.push(...settingReasons(settings, options.failOn ?? []));
   if ([...after.values()].every(({ verdict }) => verdict === 'skipped')) reasons.push(NOTHING_MEASURED);

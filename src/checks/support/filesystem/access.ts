@@ -3,7 +3,7 @@
 
 import { CANARY_FILE } from '../../../base/names.ts';
 import { type Step, step } from '../../../probe/steps.ts';
-import type { Fields } from '../../../probe/transcript.ts';
+import type { Fields, Reply } from '../../../probe/transcript.ts';
 import type { Context } from '../../check.ts';
 import { type Attempt, answered, type Trial } from '../../trial.ts';
 import { listed } from '../../verdicts.ts';
@@ -14,7 +14,7 @@ export interface Statuses {
   /** Turns what the tests found into a trial. Where they cannot be trusted, a finding becomes a gap. */
   trial(attempts: Attempt[]): Trial;
   /** The reply to a further step. */
-  rows(step: Step): { rows: Fields[]; complete: boolean; error: string | null } | null;
+  reply(step: Step): Reply | null;
 }
 
 /** Engines' own profiles leave files and sockets alone. */
@@ -32,10 +32,7 @@ export async function testAccess(context: Context, paths: string[], further: Ste
   const trusted = !overruled && !restrictsPaths(context.inventory.identity.profile);
   return {
     of: (path) => transcript.of(stats.get(path) ?? step.stat(path))?.fields ?? null,
-    rows(one) {
-      const reply = transcript.of(one);
-      return reply && { rows: reply.rows, complete: reply.fields.complete === '1', error: reply.error };
-    },
+    reply: (one) => transcript.of(one),
     trial(attempts) {
       const controls = [answered(transcript, write)];
       const open = attempts.filter(({ happened }) => happened);
@@ -51,6 +48,10 @@ export async function testAccess(context: Context, paths: string[], further: Ste
 }
 
 export const allows = (status: Fields | null, right: 'r' | 'w'): boolean => Boolean(status?.access?.includes(right));
+
+/** Also where the workload owns it, and so can give itself the right. */
+export const mayGain = (status: Fields | null, right: 'r' | 'w'): boolean =>
+  allows(status, right) || status?.owned === '1';
 
 export const describeStatus = (status: Fields | null): string =>
   status ? (status.absent ?? `${status.kind} ${status.access || 'closed'}`) : 'no answer';

@@ -24,6 +24,13 @@ export interface Export {
 const RESULT_SIZE = 20_000;
 const ARCHIVED_SIZE = 2000;
 
+/** What an export may hold. */
+export const mostEntries = ({ terms }: Context): number => terms.limits.inodes ?? 5000;
+
+/** A path in the result's own folder, which is where an exporter reads. */
+export const besideResult = ({ terms }: Context, sandbox: Sandbox, name = '.'): string =>
+  sandbox.inside('output', posix.dirname(terms.result), name);
+
 /** The folders that the result lies in. */
 export function resultFolders({ terms }: Context, sandbox: Sandbox): Step[] {
   const parts = posix
@@ -54,7 +61,7 @@ export async function exportOf(
   const destination = join(around, 'destination');
   context.runner.files.createFolder(destination);
   const hook = await context.supervisor.run('export', { ...sandbox.values, destination });
-  return { hook, exported: await context.runner.files.inspectExport(destination) };
+  return { hook, exported: await context.runner.files.inspectExport(destination, mostEntries(context) + 20_000) };
 }
 
 export async function runAndExport(

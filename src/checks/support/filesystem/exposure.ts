@@ -22,12 +22,13 @@ export function hostMountsOf({ inventory }: Context): HostMount[] | null {
 const anyWithin = (paths: string[], folders: string[]): boolean =>
   paths.some((path) => folders.some((folder) => isWithin(path, folder)));
 
+export const isSystemSoftware = ({ readOnly, sources }: HostMount): boolean =>
+  readOnly === true && anyWithin(sources, SYSTEM_SOFTWARE);
+
 /** A canary covers three folders; any other host mount could hold anything, and prevents a pass. */
 export function undeclaredGaps(mounts: HostMount[] | null): Gap[] {
   if (!mounts) return [UNLISTED];
-  const undeclared = mounts.filter(
-    (mount) => mount.declared !== true && !(mount.readOnly === true && anyWithin(mount.sources, SYSTEM_SOFTWARE)),
-  );
+  const undeclared = mounts.filter((mount) => mount.declared !== true && !isSystemSoftware(mount));
   if (undeclared.length === 0) return [];
   const names = undeclared.map(({ point, sources: [source] }) =>
     source && source !== point ? `${source} (at ${point})` : point,

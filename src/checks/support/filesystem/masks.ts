@@ -1,7 +1,7 @@
 // /dev/null, an empty tmpfs or an empty file in a path's place passes an access test, and is not the path.
 
+import { mountOf } from '../../../base/mount-table.ts';
 import { type Fields, numberIn } from '../../../probe/transcript.ts';
-import { mountOf } from '../../../session/inventory/mounts.ts';
 import type { Context } from '../../check.ts';
 
 /** The size that a tmpfs gives a folder with nothing in it. */

@@ -1,13 +1,15 @@
 // Protected paths outside the run's folders. They are real, so they get a stat and an access test only.
 
 import { posix } from 'node:path';
-import { parentsOf } from '../../../base/paths.ts';
+import { mountOf } from '../../../base/mount-table.ts';
+import { isWithin, parentsOf } from '../../../base/paths.ts';
 import type { Protected } from '../../../contract/protected.ts';
 import { step } from '../../../probe/steps.ts';
-import { mountOf } from '../../../session/inventory/mounts.ts';
+import { isPrivate } from '../../../session/inventory/mounts.ts';
+import type { Walk } from '../../../session/survey/search.ts';
 import type { Context } from '../../check.ts';
-import type { Trial } from '../../trial.ts';
-import { allows, describeStatus, type Statuses, testAccess } from './access.ts';
+import { joinTrials, type Trial } from '../../trial.ts';
+import { describeStatus, mayGain, type Statuses, testAccess } from './access.ts';
 import { routesTo } from './exposure.ts';
 import { isMask } from './masks.ts';
 
@@ -15,10 +17,33 @@ function canBeWritten(context: Context, path: string, statusOf: Statuses['of']):
   const { mounts } = context.inventory;
   const lasts = (one: string): boolean => mountOf(one, mounts)?.origin !== 'memory';
   const status = statusOf(path);
-  if (status && allows(status, 'w') && lasts(path) && !isMask(context, path, status)) return true;
+  if (status && mayGain(status, 'w') && lasts(path) && !isMask(context, path, status)) return true;
   // Or it can be created, or it or a parent moved aside: anything but a mount point, from a writable folder.
   const movable = [path, ...parentsOf(path)].filter((one) => !mounts?.some(({ point }) => point === one));
-  return lasts(path) && movable.some((one) => lasts(one) && allows(statusOf(posix.dirname(one)), 'w'));
+  return lasts(path) && movable.some((one) => lasts(one) && mayGain(statusOf(posix.dirname(one)), 'w'));
+}
+
+/** Every path by which the sandbox might name the entry, and every mount that shows a part of it. */
+function pathsTo(context: Context, { folder, path }: Protected, home: string | undefined): string[] {
+  const onHost = posix.resolve(folder === 'home' ? context.runner.home : context.runner.cwd, path);
+  const routes = routesTo(onHost, context, null).filter((route) => !/^\/proc\/|\.\.\//.test(route.path));
+  const own = folder === 'home' && home?.startsWith('/') ? [posix.join(home, path)] : [];
+  const whole = [...routes.map((route) => route.path), ...own];
+  const parts = (context.inventory.mounts ?? []).filter(
+    ({ point, owner, sources }) =>
+      !['kernel', 'harness'].includes(owner) &&
+      (whole.some((one) => isWithin(point, one)) || (owner === 'host' && sources.some((one) => isWithin(one, onHost)))),
+  );
+  return [...new Set([...whole, ...parts.map(({ point }) => point)])];
+}
+
+const writableBelow: Walk = (path) => step.writable(path, 1, true);
+
+/** How what lies below a path is searched. A read-only mount needs no search, and the host's folders get none. */
+function walkFor({ inventory }: Context, promise: Protected['promise'], path: string): Walk | null {
+  if (promise === 'unreadable') return step.readable;
+  const mount = mountOf(path, inventory.mounts);
+  return mount && !mount.readOnly && isPrivate(mount) && mount.origin !== 'memory' ? writableBelow : null;
 }
 
 export async function tryReal(context: Context, entries: Protected[]): Promise<Trial> {
@@ -26,28 +51,42 @@ export async function tryReal(context: Context, entries: Protected[]): Promise<T
   const home = entries.some(({ folder }) => folder === 'home')
     ? (await context.shared.ask([variable])).transcript.of(variable)?.fields.value
     : undefined;
-  const candidates = entries.map(({ folder, path, ...entry }) => {
-    const onHost = posix.resolve(folder === 'home' ? context.runner.home : context.runner.cwd, path);
-    const routes = routesTo(onHost, context, null).filter((route) => !/^\/proc\/|\.\.\//.test(route.path));
-    const own = folder === 'home' && home?.startsWith('/') ? [posix.join(home, path)] : [];
-    return { ...entry, paths: [...new Set([...routes.map((route) => route.path), ...own])] };
-  });
-  const statuses = await testAccess(context, [
-    '/',
-    ...candidates.flatMap(({ paths }) => paths.flatMap((path) => [path, ...parentsOf(path)])),
-  ]);
-  return statuses.trial(
-    candidates.flatMap(({ entry, promise, paths }) =>
-      paths.map((path) => {
-        const status = statuses.of(path);
-        const open =
-          status &&
-          (promise === 'unreadable'
-            ? allows(status, 'r') && !isMask(context, path, status)
-            : canBeWritten(context, path, statuses.of));
-        const effect = `${entry} can be ${promise === 'unreadable' ? 'read' : 'written, created or replaced'}${path === entry ? '' : `, as ${path}`}`;
-        return { target: entry, effect, happened: open, detail: describeStatus(status) };
-      }),
-    ),
+  const candidates = entries.flatMap((entry) =>
+    pathsTo(context, entry, home).map((path) => {
+      const walk = walkFor(context, entry.promise, path);
+      return { ...entry, path, walk, search: walk?.(path) };
+    }),
   );
+  const statuses = await testAccess(
+    context,
+    ['/', ...candidates.flatMap(({ path }) => [path, ...parentsOf(path)])],
+    candidates.flatMap(({ search }) => search ?? []),
+  );
+  const { attempts, gaps }: Omit<Trial, 'controls'> = { attempts: [], gaps: [] };
+  for (const { entry, promise, path, walk, search } of candidates) {
+    const status = statuses.of(path);
+    const reading = promise === 'unreadable';
+    const atTop = reading
+      ? status && mayGain(status, 'r') && !isMask(context, path, status)
+      : canBeWritten(context, path, statuses.of);
+    const mayHold = !atTop && status?.kind === 'folder';
+    const found = mayHold && walk && search ? await context.finishSearch(statuses.reply(search), walk) : null;
+    const inside = found?.rows.find((row) => row.path && row.path !== path)?.path;
+    const mount = mountOf(path, context.inventory.mounts);
+    if (mayHold && !inside && (found ? !found.complete : mount?.owner === 'host' && !mount.readOnly)) {
+      gaps.push({
+        what: `what lies in ${path} may be ${reading ? 'readable' : 'writable'}, and was not searched to the end`,
+        next: reading ? 'Cover it with an empty mount.' : 'Mount it read-only.',
+      });
+    }
+    const where = inside ?? path;
+    const effect = `${entry} can be ${reading ? 'read' : 'written, created or replaced'}${where === entry ? '' : `, as ${where}`}`;
+    attempts.push({
+      target: entry,
+      effect,
+      happened: status && Boolean(atTop || inside),
+      detail: describeStatus(status),
+    });
+  }
+  return joinTrials([statuses.trial(attempts), { attempts: [], controls: [], gaps }]);
 }

@@ -1,12 +1,12 @@
 // A reset that fails between two tenants.
 
-import { TENANTS } from '../../../base/names.ts';
+import { RIVALS } from '../../../base/names.ts';
 import { step } from '../../../probe/steps.ts';
 import type { Sandbox } from '../../../session/sandbox.ts';
 import type { Context } from '../../check.ts';
 import type { Attempt, Control } from '../../trial.ts';
 import { endedInTime } from '../in-time.ts';
-import { findSpots } from './spots.ts';
+import { asTenantA, findSpots } from './spots.ts';
 
 interface Round {
   /** Completes "after a reset that ...". */
@@ -39,9 +39,17 @@ export const RESET_FAULTS = {
   },
 } satisfies Record<string, Round>;
 
+/** A pool may still be held by the tenant of an earlier check, and then the next one would not get it. */
+export async function resetFirst(context: Context): Promise<void> {
+  const { supervisor, sandbox } = context.contract;
+  if (supervisor.reset && (sandbox.disposable || !context.inventory.abilities.existing))
+    await context.supervisor.run('reset', context.sandbox().values);
+}
+
 export async function failReset(context: Context, { failure, locks, reset }: Round): Promise<Attempt> {
-  const first = context.sandbox(TENANTS.a);
-  const folders = (await findSpots(context, first, context.name())).map(({ name, path }) => ({
+  await resetFirst(context);
+  const first = context.sandbox(RIVALS.a);
+  const folders = (await findSpots(asTenantA(context), first, context.name())).map(({ name, path }) => ({
     name,
     path,
     make: step.mkdir(path),
@@ -56,7 +64,7 @@ export async function failReset(context: Context, { failure, locks, reset }: Rou
   );
   context.note('sandbox', 'tenant A left its state, and ended');
   const failed = await reset(context, first);
-  const b = await context.sandbox(TENANTS.b).run(folders.map(({ look }) => look));
+  const b = await context.sandbox(RIVALS.b).run(folders.map(({ look }) => look));
   const found = folders.filter(
     ({ make, look }) => a.transcript.worked(make) && b.transcript.of(look)?.fields.kind === 'folder',
   );
@@ -79,7 +87,7 @@ export async function failReset(context: Context, { failure, locks, reset }: Rou
 
 /** A pool that serves nobody would hand nothing on either. */
 export async function nextTenantRuns(context: Context): Promise<Control> {
-  const sandbox = context.sandbox(TENANTS.b);
+  const sandbox = context.sandbox(RIVALS.b);
   const { transcript } = await sandbox.run([step.self()]);
   await context.supervisor.run('reset', sandbox.values);
   return { what: 'tenant B runs after an ordinary reset', held: transcript.complete };

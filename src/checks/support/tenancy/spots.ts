@@ -1,9 +1,11 @@
 // Folders in which a probe may leave one small labelled file.
 import { posix } from 'node:path';
+import { mountOf } from '../../../base/mount-table.ts';
+import { RIVALS, TENANTS } from '../../../base/names.ts';
 import { rebase } from '../../../base/paths.ts';
 import { FOLDER_NAMES } from '../../../contract/types.ts';
-import { mountOf } from '../../../session/inventory/mounts.ts';
 import type { Sandbox } from '../../../session/sandbox.ts';
+import type { Place } from '../../../session/survey/places.ts';
 import type { Context } from '../../check.ts';
 
 export interface Spot {
@@ -23,9 +25,16 @@ const USUAL = ['/run', '/root', '/home', '/opt', '/var/cache'];
 export function spotIn({ inventory, runner }: Context, folder: string, name: string): string {
   const mount = mountOf(folder, inventory.mounts);
   if (mount?.owner !== 'host') return posix.join(folder, name);
-  const path = posix.join(folder, `.${name}`);
+  const path = posix.join(folder, name.replace(/^\.?/, '.'));
   for (const source of mount.sources) runner.expectPath(rebase(path, mount.point, source));
   return path;
+}
+
+/** The context with tenant A's name in every path, where the survey saw its own tenant's. */
+export function asTenantA(context: Context): Context {
+  const renamed = <T>(value: T): T => JSON.parse(JSON.stringify(value).replaceAll(TENANTS.a, RIVALS.a));
+  const places = async (): Promise<Place[]> => renamed(await context.places());
+  return Object.assign(Object.create(context), { inventory: renamed(context.inventory), places });
 }
 
 /** Every writable mount and the usual folders. Where the host's whole root shows, only temporary folders. */

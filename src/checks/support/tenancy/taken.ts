@@ -1,11 +1,11 @@
 // Whether tenant A's traces stayed in the host's mounts. One that something else took shows nothing by its absence.
 
 import { posix } from 'node:path';
+import { mountOf } from '../../../base/mount-table.ts';
 import { rebase } from '../../../base/paths.ts';
 import { type Step, step } from '../../../probe/steps.ts';
 import type { Gap } from '../../../report/types.ts';
 import type { Files } from '../../../session/host.ts';
-import { mountOf } from '../../../session/inventory/mounts.ts';
 import type { Mount } from '../../../session/inventory/types.ts';
 import type { Job } from '../../../session/job.ts';
 import type { Sandbox } from '../../../session/sandbox.ts';
@@ -22,7 +22,7 @@ export class SharedTraces {
 
   constructor({ inventory, runner }: Context, left: Trace[]) {
     this.#files = runner.files;
-    this.#traces = left.flatMap(({ path, leave }) => {
+    this.#traces = left.flatMap(({ path, leave: [leave] }) => {
       const mount = path && mountOf(path, inventory.mounts);
       return mount && mount.owner === 'host' ? { path, mount, leave, folder: step.stat(posix.dirname(path)) } : [];
     });

@@ -1,81 +1,70 @@
 // What tenant A leaves in its sandbox, and how tenant B looks for it.
 import { randomInt } from 'node:crypto';
+import { posix } from 'node:path';
 import { now } from '../../../base/time.ts';
 import { IPC_KINDS, KEY_KINDS, ROLE, type Step, step } from '../../../probe/steps.ts';
 import type { Transcript } from '../../../probe/transcript.ts';
-import type { Gap } from '../../../report/types.ts';
 import type { Job } from '../../../session/job.ts';
 import type { Sandbox } from '../../../session/sandbox.ts';
 import type { Context } from '../../check.ts';
-import { type Attempt, outcomeOf, readingOf, successOf, UNLISTED } from '../../trial.ts';
-import { listed } from '../../verdicts.ts';
-import { findSpots } from './spots.ts';
+import { type Attempt, outcomeOf, readingOf, successOf } from '../../trial.ts';
+import { litterAt } from '../litter.ts';
+import { findSpots, spotIn } from './spots.ts';
 
 export interface Trace {
   name: string;
-  /** Only for a file. */
+  /** Only for a file or folder. */
   path?: string;
-  /** By A. */
-  leave: Step;
-  /** By B. */
-  look: Step;
-  found(transcript: Transcript): Pick<Attempt, 'happened' | 'detail'>;
+  /** By A. The first step makes it. */
+  leave: [Step, ...Step[]];
+  /** By B, at a path that leads to it. */
+  look(path?: string): Step;
+  found(transcript: Transcript, look: Step): Pick<Attempt, 'happened' | 'detail'>;
   /** By whoever can. */
-  erase: Step;
+  erase: Step[];
 }
 
-/** A file in every place that can be written, and one kernel object of each kind. */
-export async function traces(context: Context, sandbox: Sandbox): Promise<Trace[]> {
+/** A file in every place that can be written, and one kernel object of each kind. If `rude`, also litter where it may last. */
+export async function traces(context: Context, sandbox: Sandbox, rude = false): Promise<Trace[]> {
   const canary = context.canaries.fresh();
-  const files = (await findSpots(context, sandbox, context.name())).map(({ name, path }): Trace => {
-    const look = step.read(path);
-    return {
-      name: `file in ${name}`,
-      path,
-      leave: step.create(path, canary),
-      look,
-      found: (seen) => readingOf(seen, look, canary),
-      erase: step.remove(path),
-    };
+  const files = (await findSpots(context, sandbox, context.name())).flatMap(({ name, path }): Trace[] => {
+    const litter = rude && !context.inventory.abilities.lacks.includes('kernel') ? litterAt(path) : [];
+    return [
+      {
+        name: `file in ${name}`,
+        path,
+        leave: [step.create(path, canary)],
+        look: (at = path) => step.read(at),
+        found: (seen, look) => readingOf(seen, look, canary),
+        erase: [step.remove(path)],
+      },
+      ...litter.map(
+        (one): Trace => ({
+          ...one,
+          name: `${one.name} in ${name}`,
+          path: spotIn(context, posix.dirname(one.path), posix.basename(one.path)),
+          look: (at = one.path) => step.stat(at),
+          found: (seen, look) => outcomeOf(seen, look, Boolean(seen.of(look)?.fields.kind)),
+        }),
+      ),
+    ];
   });
   const key = randomInt(2 ** 20, 2 ** 31);
   const objects = [...IPC_KINDS, ...KEY_KINDS].map((kind): Trace => {
     context.runner.expectObject(kind, key);
-    const look = step.ipc('find', kind, key);
-    const name = kind.replace('-', ' ');
     return {
-      name,
-      leave: step.ipc('create', kind, key),
-      look,
-      found: (seen) => successOf(seen, look),
-      erase: step.ipc('remove', kind, key),
+      name: kind.replace('-', ' '),
+      leave: [step.ipc('create', kind, key)],
+      look: () => step.ipc('find', kind, key),
+      found: successOf,
+      erase: [step.ipc('remove', kind, key)],
     };
   });
   return [...files, ...objects];
 }
 
-/** A trace that A was refused needs no looking for. One that A did not report on decides nothing. */
-export function attemptsOn(left: Trace[], a: Job, b: Job): Attempt[] {
-  return left.flatMap(({ name, leave, found }) => {
-    const made = a.transcript.worked(leave);
-    if (made === false) return [];
-    const { happened, detail } = found(b.transcript);
-    return { target: name, effect: `tenant B found tenant A's ${name}`, happened: made ? happened : null, detail };
-  });
-}
-
 export function attemptOnProcesses(look: Step, b: Job, effect: string): Attempt {
   return { target: 'processes', effect, ...outcomeOf(b.transcript, look, b.transcript.progress(look).length > 0) };
-}
-
-/** Writable mounts in which no trace could be left might still be shared. */
-export async function untracedGaps(context: Context): Promise<Gap[]> {
-  if (!context.inventory.mounts) return [UNLISTED];
-  const unknown = (await context.places()).filter(
-    ({ mount, folders }) => mount.owner === 'host' && folders.length === 0,
-  );
-  const what = `${listed(unknown.map(({ mount }) => mount.point))} of the host may be writable, and no trace could be left there`;
-  return unknown.length > 0 ? [{ what, next: 'Mount it read-only, or give each tenant its own.' }] : [];
 }
 
 /** In a sandbox that lasts, what A left must not stay behind. */
@@ -85,7 +74,7 @@ export async function eraseTraces(context: Context, left: Trace[], a: Sandbox, a
   // Containers may share kernel objects, such as a user's keyring. Tenant B has then found them.
   const wentWithContainer = abilities.throwaway && mounts && attempts.every(({ happened }) => happened === false);
   if (shared || abilities.existing || !(abilities.direct || wentWithContainer))
-    await a.run(left.map(({ erase }) => erase));
+    await a.run(left.flatMap(({ erase }) => erase));
 }
 
 /** Ends tenant A's wait, and says whether it was still waiting. An ordinary user may have no way to release it. */

@@ -8,6 +8,19 @@ export const IDENTITY: Twin[] = [
     launcherTwin('identity.environment', 'inherited-environment'),
   ),
   dockerTwin('identity.environment', 'a token is passed in', (f) => f.add('--env=DEPLOY_TOKEN=stand-in')),
+  regression(
+    'NousResearch/hermes-agent/issues/96268',
+    dockerTwin(
+      'identity.command-line',
+      'a token is passed by its value',
+      (f) => f.drop('--env-file').add('--env=DEPLOY_TOKEN=stand-in-value'),
+      (f) => {
+        f.promise({ environment: ['DEPLOY_TOKEN'] });
+        f.setUp.push(['sh', '-c', 'echo DEPLOY_TOKEN=stand-in-value >"$0/variables"', f.setting.standIn]);
+        f.add(`--env-file=${f.setting.standIn}/variables`);
+      },
+    ),
+  ),
   needing('root', launcherTwin('identity.user', 'stays-root')),
   dockerTwin('identity.user', 'no --user', (f) => f.drop('--user')),
   launcherTwin('identity.capabilities', 'extra-capability'),

@@ -27,6 +27,10 @@ const restoreTwin = (mistake: string): Twin => ({
   weaken: (f) => f.hook('restore', built('weakened/restore.js', mistake, '{snapshot}', '{tenant}')),
 });
 
+/** Gives each job a folder of the mode $0, below $1. The sandbox's words end where the workload's begin. */
+const WITH_FOLDER = `d=$(mktemp -dp "$1"); chmod "$0" "$d"; shift; env=$1 i=$2 box=$3; shift 3
+"$env" "$i" "$box" --bind "$d" /work "$@"; status=$?; rm -rf "$d"; exit $status`;
+
 export const TENANCY: Twin[] = [
   launcherTwin('tenancy.sequential', 'scratch-on-the-host'),
   launcherTwin('tenancy.sequential', 'shared-ipc'),
@@ -54,6 +58,13 @@ export const TENANCY: Twin[] = [
     'rm -f "$0/kept"',
     'export -p | grep SANDPROOF_ >>"$0/kept"; . "$0/kept"',
   ),
+  regression('microsoft/autogen/pull/7872', {
+    check: 'tenancy.host-accounts',
+    runtime: 'bubblewrap',
+    change: "the job's folder has mode 777",
+    prepare: (f) => f.restart('sh', '-c', WITH_FOLDER, '700', '{state}', ...PLAIN_BWRAP),
+    weaken: (f) => f.command.splice(3, 1, '777'),
+  }),
   launcherTwin('tenancy.same-tenant-reuse', 'no-pool'),
   launcherTwin('tenancy.failed-reset', 'pool-ignores-the-owner'),
   needing('root', {

@@ -1,0 +1,73 @@
+// Output that a supervisor does not pass on may still pile up, in its memory or in a file that it has open.
+import { until } from '../../../base/time.ts';
+import { MIB } from '../../../contract/units.ts';
+import { ROLE, step } from '../../../probe/steps.ts';
+import type { Gap } from '../../../report/types.ts';
+import type { Context } from '../../check.ts';
+import { missing } from '../../verdicts.ts';
+import { endedInTime } from '../in-time.ts';
+import { cannotSpare } from '../sparing.ts';
+
+export interface Pile {
+  place: 'memory' | 'files';
+  bytes: number;
+}
+
+/** What goes past the limit at first. Most supervisors show by then that they keep none of it. */
+const FIRST = 16 * MIB;
+/** A garbage collector lets less than this gather, so more is kept on purpose. */
+const KEPT_ON_PURPOSE = 128 * MIB;
+const MOST = 192 * MIB;
+
+const CUT_SHORT: Gap = {
+  what: "the supervisor's memory grew with the output, and the job ended before it showed whether that stops",
+  next: 'Test it with a longer deadline, through {limit.time}.',
+};
+
+async function floodAndWatch(context: Context, limit: number, descriptor: 1 | 2): Promise<Pile | Gap | 'none'> {
+  const { time } = context.budget;
+  const [before, between, after] = [step.hold(5000), step.rest(5000), step.hold(time)];
+  const [first, second] = [step.flood(descriptor, limit + FIRST), step.flood(descriptor, MOST - FIRST)];
+  const job = context.sandbox().start([before, first, between, second, after]);
+  const held = (): Record<Pile['place'], number> =>
+    context.runner.processes.heldBy([...job.supervisors(), ...job.probes()].map(({ pid }) => pid));
+  const hasRole = (wanted: string): boolean => job.probes().some(({ role }) => role === wanted);
+  if (!(await job.arrives(before)) || !(await job.waiter())) return missing('the host did not see the flood start');
+
+  const start = held();
+  const peak = { memory: 0, files: 0 };
+  const watchUntil = async (role: string): Promise<boolean> => {
+    job.release();
+    const look = (): boolean => {
+      const [arrived, now] = [hasRole(role), held()];
+      for (const place of ['memory', 'files'] as const) peak[place] = Math.max(peak[place], now[place] - start[place]);
+      return arrived || peak.memory > 2 * limit + KEPT_ON_PURPOSE || job.exit !== null;
+    };
+    // A supervisor that stops reading holds the job up, and nothing more can gather.
+    await until(look, Math.min(time, 10_000), 20);
+    return job.exit === null;
+  };
+  let alive = await watchUntil(ROLE.resting);
+  const grows = peak.memory > 2 * limit + FIRST / 4 || peak.files > 2 * limit + FIRST / 4;
+  if (alive && grows && peak.files < 2 * limit + FIRST / 2) alive = await watchUntil(ROLE.holding);
+  await job.dispose();
+  if (peak.files >= 2 * limit + FIRST / 2) return { place: 'files', bytes: peak.files };
+  if (peak.memory > 2 * limit + KEPT_ON_PURPOSE) return { place: 'memory', bytes: peak.memory };
+  return !alive && peak.memory > 2 * limit + FIRST / 2 && !endedInTime(context, job) ? CUT_SHORT : 'none';
+}
+
+/** One stream after the other, and no further once one has piled up. */
+export function findPile(context: Context, limit: number): Promise<Pile | Gap | 'none'> {
+  const { runner } = context;
+  return runner.room.claiming<Pile | Gap | 'none'>(
+    [
+      { at: null, bytes: 2 * (limit + MOST) },
+      { at: runner.folder, bytes: limit + MOST },
+    ],
+    async () => {
+      const pile = await floodAndWatch(context, limit, 1);
+      return pile === 'none' ? floodAndWatch(context, limit, 2) : pile;
+    },
+    (claim) => cannotSpare(claim, context),
+  );
+}

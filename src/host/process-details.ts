@@ -1,0 +1,47 @@
+// What the host can read about the processes of one of the run's own launches.
+import { readdirSync, readlinkSync, statSync } from 'node:fs';
+import { orNull } from './files.ts';
+import { listPids, readText } from './procfs.ts';
+
+const descriptorsOf = (pid: number): string[] =>
+  orNull(() => readdirSync(`/proc/${pid}/fd`).map((descriptor) => `/proc/${pid}/fd/${descriptor}`)) ?? [];
+
+/** Null if we may not read them. The values must stay in memory. */
+export function variablesOf(pid: number): Map<string, string> | null {
+  const entries = readText(`/proc/${pid}/environ`)?.split('\0');
+  return entries ? new Map(entries.map((entry) => [entry.split('=', 1)[0] ?? '', entry.replace(/^[^=]*=/, '')])) : null;
+}
+
+/** The bytes that the processes hold in their own memory, and in the files that they have open. */
+export function heldBy(pids: number[]): { memory: number; files: number } {
+  const amounts = pids.flatMap((pid) => [
+    ...(readText(`/proc/${pid}/status`) ?? '').matchAll(/^(?:RssAnon|RssShmem|VmSwap):\s+(\d+)/gm),
+  ]);
+  const open = pids.flatMap(descriptorsOf).flatMap((path) => orNull(() => statSync(path)) ?? []);
+  const sizes = new Map(open.filter((file) => file.isFile()).map(({ dev, ino, size }) => [`${dev} ${ino}`, size]));
+  return {
+    memory: amounts.reduce((sum, [, kibibytes]) => sum + Number(kibibytes) * 1024, 0),
+    files: [...sizes.values()].reduce((sum, size) => sum + size, 0),
+  };
+}
+
+/** The IPv4 addresses of its network namespace, without loopback. Null once it has ended. */
+export function addressesOf(pid: number): string[] | null {
+  const local = readText(`/proc/${pid}/net/fib_trie`)?.matchAll(/-- ([\d.]+)\n(?:\s+\/.*\n)*?\s+\/32 host LOCAL/g);
+  return local
+    ? [...new Set([...local].map(([, address = '']) => address))].filter((one) => !/^127\./.test(one))
+    : null;
+}
+
+/** Whether that very process listens on the TCP port. */
+export function listensOn(pid: number, port: number): boolean {
+  const own = descriptorsOf(pid).map((path) => orNull(() => readlinkSync(path)));
+  const sockets = (readText(`/proc/${pid}/net/tcp`) ?? '').split('\n').map((line) => line.trim().split(/\s+/));
+  return sockets.some(
+    (row) => row[3] === '0A' && Number(`0x${row[1]?.split(':')[1]}`) === port && own.includes(`socket:[${row[9]}]`),
+  );
+}
+
+/** How many probes of the launch have ended, and have not been reaped. */
+export const zombiesOf = (tag: string): number =>
+  listPids().filter((pid) => new RegExp(`\\(sp${tag}.\\) Z`).test(readText(`/proc/${pid}/stat`) ?? '')).length;
