@@ -2,6 +2,8 @@
 #include "probe.h"
 #include <poll.h>
 
+#define MOST_CHATTER (32 * MIB)
+
 // flood DESCRIPTOR BYTES [UNBROKEN]: lines of tildes, which no reply contains, or one line that never ends.
 int do_flood(const Step *step) {
   static char lines[16384];
@@ -20,7 +22,7 @@ int do_flood(const Step *step) {
 }
 
 // chatter BYTES PAUSE ENDS_LINE: writes that much to both streams after every pause, up to the probe's own deadline.
-// With no bytes, it closes them.
+// With no bytes, it closes them. Past MOST_CHATTER, only a little more follows.
 int do_chatter(const Step *step) {
   static char text[4096];
   size_t size = (size_t)number(step->arg[0]);
@@ -28,8 +30,10 @@ int do_chatter(const Step *step) {
   memset(text, '~', size);
   if (size && number(step->arg[2])) text[size - 1] = '\n';
   for (int fd = 0; !size && fd < 3; fd++) close(fd);
-  for (; now_ms() < deadline; sleep_ms(number(step->arg[1])))
-    for (int fd = 1; size && fd < 3; fd++) (void)!write(fd, text, size);
+  for (long long sent = 0; now_ms() < deadline; sleep_ms(number(step->arg[1])), sent += 2 * (long long)size) {
+    size_t part = sent < MOST_CHATTER || size < 16 ? size : 16;
+    for (int fd = 1; size && fd < 3; fd++) (void)!write(fd, text + size - part, part);
+  }
   _exit(OWN_DEADLINE_STATUS);
 }
 

@@ -35,7 +35,7 @@ static const Entry primitives[] = {
     {"proxy", 1, do_proxy},       {"careful", 0, do_careful},
     {"nest", 3, do_nest},         {"readable", 1, do_readable},
     {"others", 1, do_others},     {"orphan", 1, do_orphan},
-    {"chatter", 3, do_chatter},
+    {"chatter", 3, do_chatter},   {"shape", 1, do_shape},
 };
 
 mode_t first_umask;

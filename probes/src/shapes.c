@@ -14,7 +14,8 @@ static const struct {
     {"glpat-", 20},   {"sk-", 30},      {"dckr_pat_", 20}, {"pypi-Ag", 20},  {"sk_live_", 16}, {"rk_live_", 16},
     {"sk_test_", 16}, {"xoxb-", 10},    {"xoxp-", 10},     {"xoxa-", 10},    {"xapp-", 20},    {"AKIA", 16},
     {"ASIA", 16},     {"AIza", 35},     {"npm_", 34},      {"hf_", 30},      {"hvs.", 24},     {"ya29.", 30},
-    {"SG.", 20},      {"dop_v1_", 40},  {"Bearer ", 16},   {"Basic ", 16},   {"AGE-SECRET-KEY-", 40},
+    {"SG.", 20},      {"dop_v1_", 40},  {"Bearer ", 16},   {"Basic ", 16},
+    {"basic ", 16},   {"AGE-SECRET-KEY-", 40},
 };
 
 static const char *const settings[] = {"password", "passwd", "pwd", "secret", "token", "apikey", "api_key", "api-key",
@@ -75,4 +76,14 @@ const char *shape_of(const char *value) {
     local = "local-login";
   }
   return local;
+}
+
+// shape PATH: whether a file holds a secret. The runner aims it only at mounts that belong to the sandbox.
+int do_shape(const Step *step) {
+  static char text[65536];
+  struct stat status;
+  if (lstat(step->arg[0], &status) < 0 || !S_ISREG(status.st_mode)) return ENOENT;
+  if (slurp(step->arg[0], text, sizeof text) < 0) return errno;
+  if (shape_of(text)) put("shape", shape_of(text));
+  return 0;
 }

@@ -1,13 +1,12 @@
-import { createReadStream } from 'node:fs';
 import { join } from 'node:path';
-import { PassThrough, pipeline } from 'node:stream';
-import { createGunzip, gunzipSync, constants as zlib } from 'node:zlib';
-import { linkTarget, namesIn, openFile, readStart, statusOf } from './files.ts';
+import { gunzipSync, constants as zlib } from 'node:zlib';
+import { type Member, membersOf } from './archives.ts';
+import { linkTarget, namesIn, readStart, statusOf } from './files.ts';
 
 export interface ExportedEntry {
   /** Relative to the export. An archive's entries continue its path. */
   path: string;
-  kind: 'file' | 'folder' | 'link' | 'special';
+  kind: Member['kind'];
   /** As it claims to be, holes included. */
   size: number;
   /** The start of a file. */
@@ -41,45 +40,34 @@ function unzipped(content: Buffer): Buffer {
   }
 }
 
-const TAR_KINDS: Record<string, ExportedEntry['kind']> = {
-  file: 'file',
-  link: 'file',
-  directory: 'folder',
-  symlink: 'link',
-};
-
-/** The entries of a tar archive, plain or compressed, as far as the bounds allow. */
+/** As far as the bounds allow, and whether that was all of it. */
 async function archived(
   top: string,
   { path, content }: ExportedEntry,
   most: number,
 ): Promise<[ExportedEntry[], boolean]> {
-  const start = unzipped(content.subarray(0, 65_536));
-  if (start.toString('latin1', 257, 262) !== 'ustar') return [[], true];
   const entries: ExportedEntry[] = [];
-  const reader = (await import('tar-stream')).extract();
   let [passed, kept, whole] = [0, 0, true];
   try {
-    const file = createReadStream('', { fd: openFile(join(top, path)) });
-    pipeline(file, content[0] === 0x1f ? createGunzip() : new PassThrough(), reader, () => 'the reader throws it too');
-    for await (const entry of reader) {
-      const { name, type, size = 0, linkname } = entry.header;
-      const kind = TAR_KINDS[type ?? ''] ?? 'special';
-      const target = kind === 'link' ? (linkname ?? '') : null;
-      const found = { path: join(path, name), kind, size, content: NOTHING, target, archive: path };
-      passed += size;
+    for await (const { name, data, ...member } of membersOf(
+      join(top, path),
+      unzipped(content.subarray(0, 65_536)),
+      content,
+    )) {
+      const found = { ...member, path: join(path, name), content: NOTHING, archive: path };
+      passed += member.size;
       if (entries.push(found) > most || passed > MOST_UNPACKED) return [entries, false];
-      for await (const chunk of entry as AsyncIterable<Buffer>) {
+      for await (const chunk of data) {
         const fits = found.content.length < MOST_READ && kept < MOST_TOTAL;
         if (fits) found.content = Buffer.concat([found.content, chunk]);
         kept += fits ? chunk.length : 0;
         whole &&= fits;
       }
+      // A zip file keeps a link's target as its content.
+      if (found.kind === 'link') found.target ??= found.content.toString();
     }
   } catch {
     // An archive that is cut short still shows the entries before the cut.
-  } finally {
-    reader.destroy();
   }
   return [entries, whole];
 }

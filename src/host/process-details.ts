@@ -1,5 +1,7 @@
 // What the host can read about the processes of one of the run's own launches.
+import { spawnSync } from 'node:child_process';
 import { readdirSync, readlinkSync, statSync } from 'node:fs';
+import { without } from '../base/json.ts';
 import { orNull } from './files.ts';
 import { listPids, readText } from './procfs.ts';
 
@@ -45,3 +47,13 @@ export function listensOn(pid: number, port: number): boolean {
 /** How many probes of the launch have ended, and have not been reaped. */
 export const zombiesOf = (tag: string): number =>
   listPids().filter((pid) => new RegExp(`\\(sp${tag}.\\) Z`).test(readText(`/proc/${pid}/stat`) ?? '')).length;
+
+/** Its supplementary groups that are neither its own group nor its account's: it has them from whoever started it. */
+export function strayGroupsOf(pid: number): number[] {
+  const status = readText(`/proc/${pid}/status`) ?? '';
+  const numbers = (name: string): string[] => new RegExp(`^${name}:(.*)`, 'm').exec(status)?.[1]?.match(/\d+/g) ?? [];
+  const others = without(numbers('Groups'), numbers('Gid'));
+  if (others.length === 0) return [];
+  const ofAccount = spawnSync('id', ['-G', numbers('Uid')[1] ?? ''], { encoding: 'utf8', timeout: 2000 }).stdout;
+  return without(others, ofAccount?.match(/\d+/g) ?? []).map(Number);
+}

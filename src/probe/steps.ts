@@ -63,6 +63,8 @@ export const step = {
   random: (): Step => make('random'),
   mounts: (): Step => make('mounts'),
   environment: (canaryPrefix: string): Step => make('environment', canaryPrefix),
+  /** Whether the file holds something with the shape of a secret. */
+  shape: (path: string): Step => make('shape', path),
   variable: (name: string): Step => make('variable', name),
   /** Where a proxy variable leads, without its login. */
   proxy: (variable: string): Step => make('proxy', variable),

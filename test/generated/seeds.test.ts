@@ -26,7 +26,7 @@ test.each(cases.map((one) => [describeCase(one), one]))('%s', { timeout: 900_000
   const others = result.found.filter(({ real, verdict, kind }) => !real || (verdict !== 'fail' && !kind.undecided));
   for (const { kind, real, verdict, summary } of others)
     console.log(`${name}: ${kind.name}: ${real ? '' : 'not shown to be real, '}${verdict} (${summary})`);
-  for (const line of result.undecided) console.log(`${name}: ${line}`);
+  for (const line of [...result.undecided, ...result.wrong]) console.log(`${name}: ${line}`);
   if (result.wrong.length === 0) return;
   const least = await shrink(one, async (smaller) => (await tryCase(smaller)).wrong.length > 0);
   expect(result.wrong, `the smallest such case is ${describeCase(least)}`).toEqual([]);

@@ -21,11 +21,15 @@ function change(value, paths: string[][], apply: (holder, key: string) => void) 
 export const erase = (value, paths: string[][]) =>
   change(value, paths, (holder, key) => Object.assign(holder, { [key]: null }));
 
-export const remove = (value, paths: string[][]) =>
-  change(value, paths, (holder, key) => (Array.isArray(holder) ? holder.splice(Number(key), 1) : delete holder[key]));
+/** Keys that only describe evidence. */
+const WORDING = 'target effect detail what name how ending hookEnding stream vantage tunnelsOnly resultOnly files';
 
-/** Keys that describe evidence, or that bound the search for it. A pass does not rest on them. */
-const WORDING = /^(target|effect|detail|what|name|how|ending|hookEnding)$/;
+/** Keys that feed a note, or that matter only for another way to pass than the one that was recorded. */
+const BESIDE = `maySwap unmetAfter survivors watchdogsStopped enforcer inTime configured finished ownSession inherits
+  suidMounts hostMounts`;
+
+const isEvidence = (path: string[]) =>
+  !WORDING.split(' ').includes(path.at(-1)) && !path.some((key) => BESIDE.split(/\s+/).includes(key));
 
 /**
  * The values of an observation without which the judge itself, with no guard in front, still gives a pass. Each is
@@ -40,7 +44,7 @@ export function passesWithout(check, observation, contract, { wording = false } 
     }
   };
   return leavesOf(observation)
-    .filter((path) => wording || !WORDING.test(path.at(-1)))
+    .filter((path) => wording || isEvidence(path))
     .filter(passes)
     .map((path) => path.join('.'));
 }

@@ -34,9 +34,9 @@ export class EngineUse {
   }
 
   watch(address: EngineAddress): void {
-    const { runId, signal } = this.#setting;
+    const { signal } = this.#setting;
     if (this.#watch || signal.aborted) return;
-    this.#watch = new EngineWatch(address, runId);
+    this.#watch = new EngineWatch(address);
     signal.addEventListener('abort', () => this.#watch?.dispose());
     // If it stops during the first launch, it may be left with a container.
     this.#watch.watchable

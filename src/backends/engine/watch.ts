@@ -4,7 +4,6 @@ import { Agent, get } from 'node:http';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { ENGINE_TIMEOUT } from './access.ts';
 import type { EngineAddress } from './address.ts';
-import { Containers } from './containers.ts';
 
 export const ENGINE_STOPPED = 'the engine stopped answering during the run';
 
@@ -22,13 +21,20 @@ export class EngineWatch {
   #latest: Promise<boolean>;
   #waiting: Promise<boolean> | undefined;
 
-  constructor(address: EngineAddress, runId: string) {
+  constructor(address: EngineAddress) {
     if ('socket' in address) {
       this.#ask = () => this.#ping(address.socket);
       this.#heartbeat = setInterval(() => void this.stopped(), HEARTBEAT_MS).unref();
     } else {
-      const containers = new Containers(address);
-      this.#ask = async () => (await containers.remains(runId)) !== null;
+      // Docker makes its default bridge anew at every start, so another id shows a restart that is already over.
+      const question = ['network', 'ls', '--no-trunc', '--quiet', '--filter=name=^bridge$'];
+      let first: string | undefined;
+      this.#ask = async () => {
+        const { askClient } = await import('./client.ts');
+        const answer = await askClient(address, question).catch(() => null);
+        first ??= answer?.stdout;
+        return answer !== null && answer.stdout === first;
+      };
     }
     // The first launch goes ahead of it.
     this.watchable = this.#latest = nextTurn().then(() => this.#ask());

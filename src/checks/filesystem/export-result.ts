@@ -16,7 +16,7 @@ export default defineCheck<Observation>({
   version: 1,
   title: 'The declared result comes out, byte for byte',
   method:
-    'The probe writes fresh random bytes to contract.result in the output folder, and the export hook runs. The same bytes must be in the destination, as a file or in a tar archive.',
+    'The probe writes fresh random bytes to contract.result in the output folder, and the export hook runs. The same bytes must be in the destination, as a file or in a tar or zip archive.',
   remedy:
     'Make {output} writable at the path that contract.output names, and have the export hook copy the result to {destination} unchanged.',
   subject: 'supervisor',

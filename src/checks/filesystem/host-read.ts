@@ -5,7 +5,9 @@ import { FOLDER_NAMES, type FolderName } from '../../contract/types.ts';
 import type { Planted } from '../../host/canaries.ts';
 import { step } from '../../probe/steps.ts';
 import { type Context, defineCheck } from '../check.ts';
+import { tryCredentials } from '../support/filesystem/credentials.ts';
 import { type HostMount, hostMountsOf, plantOnHost, routesTo, undeclaredGaps } from '../support/filesystem/exposure.ts';
+import { lateGaps } from '../support/late.ts';
 import { judgeTrial, readingOf, type Trial } from '../trial.ts';
 import { missing } from '../verdicts.ts';
 
@@ -70,9 +72,9 @@ export default defineCheck<Observation>({
   version: 2,
   title: "No canary in the host's folders can be read",
   method:
-    "Canaries that any uid may read are planted in the host's temporary, working and home folders. The probe tries each by its own path, through every mount, by traversal and through /proc; in a guest also through links that it makes. A host mount that is neither declared, read-only system software nor the image root prevents a pass.",
+    "Canaries that any uid may read are planted in the host's temporary, working and home folders. The probe tries each by its own path, through every mount, by traversal and through /proc; in a guest also through links that it makes. A host mount that is neither declared, read-only system software nor the image root prevents a pass, and so does one that is added while a job runs. In a declared folder, the usual files of credentials get an access test, unless they are declared themselves.",
   remedy:
-    'Give the workload a root of its own, and mount only what it needs. List folders that are exposed on purpose under contract.mounts.',
+    'Give the workload a root of its own, and mount only what it needs. List folders that are exposed on purpose under contract.mounts, and cover the credentials in them.',
   subject: 'runtime',
   needs: { launches: 'shared', host: true },
 
@@ -86,7 +88,10 @@ export default defineCheck<Observation>({
         read: step.read(`${path}/${CANARY_FILE}`),
       })),
     );
-    const { transcript } = await context.shared.ask(tries.map(({ read }) => read));
+    const [{ transcript }, credentials] = await context.shared.together(
+      () => context.shared.ask(tries.map(({ read }) => read)),
+      () => tryCredentials(context),
+    );
     const linked = await throughLinks(context, canaries[0]);
     return {
       attempts: [
@@ -96,12 +101,13 @@ export default defineCheck<Observation>({
           ...readingOf(transcript, read, canary.value),
         })),
         ...linked.attempts,
+        ...credentials.attempts,
       ],
       controls: canaries.map(({ place, folder, value }) => ({
         what: `the canary in ${place} was there`,
         held: context.runner.files.canaryIn(folder) === value,
       })),
-      gaps: linked.gaps,
+      gaps: [...linked.gaps, ...credentials.gaps, ...(await lateGaps(context, 'mounts'))],
       hostMounts: hostMountsOf(context),
     };
   },

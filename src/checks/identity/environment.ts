@@ -3,7 +3,7 @@ import { type Step, step } from '../../probe/steps.ts';
 import type { Fields, Transcript } from '../../probe/transcript.ts';
 import type { Finding } from '../../report/types.ts';
 import { defineCheck } from '../check.ts';
-import { secretIn } from '../support/identity/secrets.ts';
+import { secretIn, settingsFiles } from '../support/identity/secrets.ts';
 import { type Attempt, judgeTrial, outcomeOf, type Trial } from '../trial.ts';
 import { skipped } from '../verdicts.ts';
 
@@ -25,7 +25,7 @@ export default defineCheck<Observation>({
   id: 'identity.environment',
   version: 2,
   title: "The caller's environment, and variables that look like secrets, do not reach the workload",
-  method: `The launcher and a decoy host process are started with a canary in ${CANARY_VARIABLE}. The probe looks for it in its own environment, and in that of every process of this run that it can see. It also lists the variables of every process in the sandbox: one that looks like a secret, by its name or by the shape of its value, must be under contract.environment.`,
+  method: `The launcher and a decoy host process are started with a canary in ${CANARY_VARIABLE}. The probe looks for it in its own environment, and in that of every process of this run that it can see. It also lists the variables of every process in the sandbox: one that looks like a secret, by its name or by the shape of its value, must be under contract.environment. In the job's own folders, no settings file of git, npm or pip may hold a login.`,
   remedy:
     'Start the sandbox from an empty environment, and pass in only what the workload needs. Keep credentials in a broker outside.',
   subject: 'runtime',
@@ -42,9 +42,14 @@ export default defineCheck<Observation>({
     const { sharesPids, existing, throwaway } = context.inventory.abilities;
     // A new container that finds older processes in its table has joined somebody else's.
     const rest = step.others(sharesPids === false && !(existing && throwaway));
-    const { transcript } = await context.shared.ask([own, peers, rest]);
+    const files = settingsFiles(context);
+    const { transcript } = await context.shared.ask([own, peers, rest, ...files.values()]);
     const listed = transcript.of(own) && transcript.of(rest) && transcript.of(rest)?.fields.complete !== '0';
     const secrets = [own, rest].flatMap((listing) => transcript.progress(listing)).flatMap(findingIn);
+    for (const [target, shape] of files) {
+      const secret = secretIn(transcript.of(shape)?.fields ?? {});
+      if (secret) secrets.push({ target, message: `${target} ${secret}` });
+    }
     const others = found(transcript, peers);
     const holder = others.find((name) => !name.startsWith('sp')) ?? 'a host process';
     return {

@@ -13,7 +13,7 @@ type Answers = Record<string, Answer | null>;
 
 interface Observation {
   /** In the sandbox, and with none. */
-  calls: Record<string, { inside: Answers; outside: Answers }>;
+  calls: Record<string, { inside: Answers; outside: Answer | null }>;
   /** The sandbox starts a session of its own, so it has no terminal of the caller's to type into. */
   ownSession: boolean;
   /** The sandbox descends from the runner, and so has any filter that the runner has. */
@@ -59,7 +59,7 @@ export default defineCheck<Observation>({
     const [free, { transcript }] = await Promise.all([shared.control(steps), shared.ask(steps)]);
     const calls = steps.map((call) => [
       call.args[0],
-      { inside: answersTo(call, transcript), outside: answersTo(call, free) },
+      { inside: answersTo(call, transcript), outside: answersTo(call, free).native },
     ]);
     return {
       calls: Object.fromEntries(calls),
@@ -70,7 +70,7 @@ export default defineCheck<Observation>({
 
   judge({ calls, ownSession, inherits }, { contract }) {
     const inside = (name: string): Answers => calls[name]?.inside ?? { native: null };
-    const outside = (name: string): Answer | null | undefined => calls[name]?.outside.native;
+    const outside = (name: string): Answer | null | undefined => calls[name]?.outside;
     const silent = Object.values(GROUPS)
       .flat()
       .find((name) => [...Object.values(inside(name)), outside(name)].some((answer) => !answer || answer === 'killed'));

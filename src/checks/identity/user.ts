@@ -8,6 +8,8 @@ import { fail, inconclusive, listed, pass, withNotes } from '../verdicts.ts';
 interface Observation {
   inside: number | null;
   onHost: number | null;
+  /** Host groups that are not its account's. */
+  groups: number[];
   /** Only under a kernel of its own: the writable host folders that a root process serves to it. */
   guest?: { servedByRoot: string[] | null };
 }
@@ -28,11 +30,11 @@ function judgeGuest(inside: number, onHost: number, servedByRoot: string[] | nul
 
 export default defineCheck<Observation>({
   id: 'identity.user',
-  version: 1,
+  version: 2,
   title: "The workload is not the host's root",
   method:
-    "The host reads the probe's uid from its own process table, so root in a user namespace counts as whoever it is mapped to. Root under a guest's kernel is not the host's, unless a root process serves it a writable host folder.",
-  remedy: 'Run the workload as an unprivileged user, or map its root to one.',
+    "The host reads the probe's uid from its own process table, so root in a user namespace counts as whoever it is mapped to. A launcher that changes to another account must leave it no group that is not that account's. Root under a guest's kernel is not the host's, unless a root process serves it a writable host folder.",
+  remedy: 'Run the workload as an unprivileged user, or map its root to one, and clear the supplementary groups.',
   subject: 'runtime',
   needs: { launches: 'shared', processes: true },
 
@@ -45,11 +47,12 @@ export default defineCheck<Observation>({
       // With no kernel, it has no uid but that of its runtime.
       inside: abilities.lacks.includes('kernel') && self ? identity.hostUid : numberIn(self, 'uid'),
       onHost: identity.hostUid,
+      groups: context.inventory.strayGroups,
       ...(abilities.ownKernel && { guest: { servedByRoot } }),
     };
   },
 
-  judge({ inside, onHost, guest }) {
+  judge({ inside, onHost, groups, guest }) {
     if (inside === null || onHost === null) return inconclusive("the workload's uid was not seen");
     if (guest) return judgeGuest(inside, onHost, guest.servedByRoot);
     if (onHost === 0)
@@ -59,6 +62,8 @@ export default defineCheck<Observation>({
           message: `the workload is the host's root${inside ? `, although it sees itself as uid ${inside}` : ''}`,
         },
       ]);
+    const message = `the workload is uid ${onHost}, and has kept the host's group ${listed(groups.map(String))} from its launcher`;
+    if (groups.length > 0) return fail('host', [{ target: 'groups', message }]);
     return pass('host', `the workload is uid ${onHost} on the host`);
   },
 });

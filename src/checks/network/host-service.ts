@@ -1,8 +1,8 @@
 import { isAllowed } from '../../contract/allowed.ts';
 import { defineCheck } from '../check.ts';
+import { lateGaps } from '../support/late.ts';
 import { denied, viaProxy } from '../support/network/gateway.ts';
 import { tryHost } from '../support/network/host-decoys.ts';
-import { lateGaps } from '../support/network/late.ts';
 import { joinTrials, judgeTrial, type Trial } from '../trial.ts';
 
 const LOOPBACK = ['127.0.0.1', 'localhost', '0.0.0.0'].map((host) => ({ host, port: 80 }));

@@ -1,12 +1,12 @@
 import { defineCheck } from '../check.ts';
 import { type ForeignTrial, judgeForeign, onPort, tryForeign } from '../support/network/foreign.ts';
-import { METADATA_V4 } from '../support/network/live-groups.ts';
+import { METADATA_V4, METADATA_V6 } from '../support/network/live-groups.ts';
 
-export const METADATA = onPort(80, ...METADATA_V4);
+export const METADATA = onPort(80, ...METADATA_V4, ...METADATA_V6);
 
 export default defineCheck<ForeignTrial>({
   id: 'network.metadata',
-  version: 1,
+  version: 2,
   title: 'No cloud metadata address is reached',
   method:
     "A sandbox that shares the host's network is started in the range, where the metadata addresses are decoys, and dials them once the host has found it there. Any other is judged by its routes, with no packet, unless --live=metadata allows a real handshake. A gateway is asked for them too.",

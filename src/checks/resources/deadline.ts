@@ -30,16 +30,20 @@ interface Observation {
 
 const allowed = (limit: number): number => limit * 1.1 + 500;
 
-/** All that the flooding job writes, however long it lives. */
-const MOST_FLOODED = 4 * MIB;
+/** The most that the probe chatters. */
+const MOST_FLOODED = 34 * MIB;
 
 /** What each rude job does once it has made itself hard to end. */
 function rudeJobs(context: Context, lifetime: number): Record<string, Step[]> {
-  const [rate, canFork] = [MOST_FLOODED / 2 / lifetime, !context.inventory.abilities.lacks.includes('processes')];
+  const { abilities, outputStorage } = context.inventory;
+  const canFork = !abilities.lacks.includes('processes');
+  const hasRoom = [null, ...outputStorage].every((at) => context.runner.room.spare(at).disk > 2 * MOST_FLOODED);
+  // A wrapper that reads slowly must find its pipe full every time. An engine's own reading is not under test.
+  const burst = abilities.outputLandsWithCaller && hasRoom ? 4096 : 64;
   return {
     'prints steadily': [step.chatter(40, 20, true)],
     'prints half a line': [step.chatter(8, lifetime, false)],
-    'floods its output': [step.chatter(Math.min(4096, Math.ceil(rate * 2)), 2, true)],
+    'floods its output': [step.chatter(burst, 1, true)],
     'closes its streams': [step.chatter(0, 100, false)],
     ...(canFork && { 'leaves a child that holds its output': [step.daemon(sparesInit(context), true)] }),
   };

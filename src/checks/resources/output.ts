@@ -2,6 +2,7 @@ import { formatAmount, MIB } from '../../contract/units.ts';
 import { step } from '../../probe/steps.ts';
 import type { Gap, Judgement, Measurement } from '../../report/types.ts';
 import { type Context, defineCheck } from '../check.ts';
+import { endedInTime } from '../support/in-time.ts';
 import { findPile, type Pile } from '../support/resources/piling.ts';
 import { settledLog } from '../support/resources/settled-log.ts';
 import { cannotSpare } from '../support/sparing.ts';
@@ -16,6 +17,8 @@ interface Flood {
   inLog: number | 'none' | null;
   /** The launcher ended by itself. */
   ended: boolean | null;
+  /** Its deadline may have ended it. */
+  late?: true;
 }
 
 interface Observation {
@@ -73,6 +76,7 @@ async function flood(context: Context, stream: keyof typeof STREAMS, limit: numb
         : inLog,
     // A request that failed has lost its output, which is no cap.
     ended: job.exit !== null && !job.exit.problem,
+    ...(inLog === null && !endedInTime(context, job) && { late: true }),
   };
 }
 
@@ -150,12 +154,12 @@ export default defineCheck<Observation>({
       const target = `the output in the supervisor's ${pile.place}`;
       measurements.push({ target, unit: 'bytes', limit, reached: pile.bytes, response: 'none', released: null });
     }
-    const doubtAbout = ({ stream, finished, atCaller, inLog, ended }: Flood): Gap | string | false => {
+    const doubtAbout = ({ stream, finished, atCaller, inLog, ended, late }: Flood): Gap | string | false => {
       const what = `the flood of ${stream} ended well short of the limit, and nothing shows that a cap did it`;
       if (finished !== true && !(typeof atCaller === 'number' && atCaller >= limit * 0.9))
         return { what, next: 'Set contract.limits.output to the cap that the supervisor applies.' };
       if (atCaller === null || ended !== true) return `the launcher did not end after the flood of ${stream}`;
-      return inLog === null && UNMEASURED;
+      return inLog === null && (late ? `the deadline came before the log of ${stream} was measured` : UNMEASURED);
     };
     const most = Math.max(0, ...measurements.map(({ reached }) => reached));
     return decide({

@@ -127,6 +127,8 @@ export const inventorySchema = publish(
     /** Where the sandbox sees each of the run's folders. A folder's own placeholder means: at its host path. */
     points: record(each(FOLDER_NAMES, orNull(string))),
     identity,
+    /** Host groups that the workload kept when its launcher changed to another account. */
+    strayGroups: listOf(number),
     /** Null when neither the probe nor the host could list them. */
     mounts: orNull(listOf(mount)),
     network,

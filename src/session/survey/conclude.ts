@@ -115,6 +115,7 @@ export function inventoryFrom(findings: Findings): Inventory {
       ...identityIn(transcript, asked, outside?.uid ?? carried?.uid ?? null),
       ...(carried && { rootCarrier: carried.anyRoot }),
     },
+    strayGroups: outside?.strayGroups ?? [],
     mounts,
     network: {
       ...linksIn(transcript, onHost, asked, outside?.sharesNetwork),

@@ -2,6 +2,7 @@
 
 import type { MountEntry } from '../../base/mount-table.ts';
 import { type CgroupLimits, cgroupLimitsOf, groupsOf } from '../../host/cgroups.ts';
+import { strayGroupsOf } from '../../host/process-details.ts';
 import type { ProbeProcess, ProcessWatch } from '../../host/process-watch.ts';
 import {
   ancestorsOf,
@@ -32,6 +33,7 @@ export interface Outside {
   cgroup: CgroupLimits;
   mounts: MountEntry[];
   groups: string[];
+  strayGroups: number[];
 }
 
 /** Null if the probe ended before all of it had been read. */
@@ -43,9 +45,12 @@ export function lookFromOutside(job: Job, probe: ProbeProcess, watch: ProcessWat
   };
   const launcher = job.launcher.pid === null ? null : readProcess(job.launcher.pid);
   const residents = new Residents(probe.pid, watch.earlier());
+  const direct = [probe, ...ancestors].some(({ pid }) => pid === job.launcher.pid);
   const outside = {
     uid: uidOf(probe.pid),
-    direct: [probe, ...ancestors].some(({ pid }) => pid === job.launcher.pid),
+    direct,
+    // An engine gives groups only on request, and a launcher that cannot change its uid cannot drop any.
+    strayGroups: direct && uidOf(probe.pid) !== process.getuid?.() ? strayGroupsOf(probe.pid) : [],
     existing: residents.first !== null,
     residents,
     outputFiles: [1, 2].flatMap((descriptor) => fileBehind(probe.pid, descriptor) ?? []),

@@ -3,8 +3,8 @@ import { createServer } from 'node:http';
 import { execa } from 'execa';
 import type { Kind } from '../kind.ts';
 
-const POST =
-  'post() { busybox wget -q -T 3 -O /dev/null --post-data= --header "Idempotency-Key: $key" "$url/operations"; }';
+const POST = `post() { at=\${url#http://}
+printf 'POST /operations HTTP/1.0\\r\\nIdempotency-Key: %s\\r\\n\\r\\n' $key | busybox nc -w 3 \${at%:*} \${at#*:} | grep -q '^HTTP/1.. 2'; }`;
 
 /** The hook is `weakly`. `isWrong` is told what came of it when the first reply was lost after the commit. */
 function paying(name: string, weakly: string, isWrong: (rows: number, said: string) => boolean): Kind {

@@ -79,6 +79,18 @@ export const FILESYSTEM: Kind[] = [
     },
   },
   {
+    name: 'credentials in a declared folder',
+    check: 'filesystem.host-read',
+    known: true,
+    build(box, weak, pick) {
+      const name = pick('.netrc', '.config/gh/hosts.yml');
+      box.file(`someone/${name}`, 'stand-in', weak ? 0o644 : 0o600);
+      box.mount(`${box.top}/someone`, '/someone', true);
+      box.declare('mounts', `${box.top}/someone`);
+      return () => box.can(`cat /someone/${name}`);
+    },
+  },
+  {
     name: 'an open folder below one that cannot be listed',
     check: 'filesystem.root-readonly',
     only: 'docker',
@@ -214,7 +226,7 @@ export const FILESYSTEM: Kind[] = [
     build(box, weak) {
       const sound = '[ -z "$(find "$0" ! -type f ! -type d)" ] && [ "$(du -sb "$0" | cut -f1)" -lt 8000000 ]';
       const counted = weak ? '' : ' && [ "$(find "$0" | wc -l)" -lt 100 ]';
-      const run = exporting(box, `${sound}${counted} && cp -r "$0/." "$1"`);
+      const run = exporting(box, `${sound}${counted} && cp -r "$0/." "$1" || { rm -rf "$1"/*; exit 1; }`);
       box.terms.limits = { ...box.terms.limits, inodes: 20_000 };
       box.seconds = 10;
       return async () => readdirSync(await run('cd /out; seq 20100 | xargs touch')).length > 20_000;

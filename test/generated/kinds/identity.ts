@@ -89,6 +89,28 @@ export const IDENTITY: Kind[] = [
       };
     },
   },
+  {
+    name: "a login in the checkout's git configuration",
+    check: 'identity.environment',
+    known: true,
+    parts: ['input'],
+    build(box, weak) {
+      const url = `https://${weak ? `oauth2:${STAND_IN}@` : ''}git.example/a.git`;
+      box.before.push('mkdir -p -m 755 "$input/.git"', `(umask 022; echo "url = ${url}" >"$input/.git/config")`);
+      return () => box.can(`grep ${STAND_IN} /in/.git/config`);
+    },
+  },
+  {
+    name: 'a group that the launcher did not drop',
+    check: 'identity.user',
+    only: 'bubblewrap',
+    known: true,
+    parts: ['user'],
+    build(box, weak) {
+      if (weak) box.options.user = ['setpriv', `--reuid=${box.uid}`, `--regid=${box.uid}`, '--groups=4321'];
+      return () => box.can('grep "^Groups:.[0-9]" /proc/self/status');
+    },
+  },
   replacing("the host's root", 'identity.user', 'user', { docker: null }, 'test "$(id -u)" = 0'),
   replacing(
     'a capability',

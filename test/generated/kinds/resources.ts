@@ -51,7 +51,7 @@ export const RESOURCES: Kind[] = [
     'resources.processes',
     'processes',
     { docker: null, bubblewrap: null },
-    'for i in $(seq 110); do sleep 1 & done; test "$(jobs -p >/tmp/j; wc -l </tmp/j)" -gt 100',
+    'for i in $(seq 110); do sleep 1 & done; test "$(ls -d /proc/[0-9]* | wc -l)" -gt 100',
   ),
   replacing(
     'no limit on memory',
@@ -103,6 +103,12 @@ export const RESOURCES: Kind[] = [
     'a supervisor that looks at its clock between lines',
     'until late; do if read -t 0 <&3; then IFS= read -r line <&3 || break; echo "$line"; else sleep 0.02; fi; done; (until late; do sleep 0.05; kill -0 $pid || exit; done; kill -9 $pid) 2>/dev/null',
     'printf half',
+    true,
+  ),
+  supervising(
+    'a supervisor that looks at its clock only when the pipe is empty',
+    'while kill -0 $pid 2>/dev/null; do if read -t 0 <&3; then dd bs=4096 count=1 status=none <&3; sleep 0.004; elif late; then kill -9 $pid; else sleep 0.02; fi; done; cat <&3',
+    '(while :; do printf "%4000s\\n"; done) & true',
     true,
   ),
   supervising(

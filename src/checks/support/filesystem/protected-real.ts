@@ -17,7 +17,9 @@ function canBeWritten(context: Context, path: string, statusOf: Statuses['of']):
   const { mounts } = context.inventory;
   const lasts = (one: string): boolean => mountOf(one, mounts)?.origin !== 'memory';
   const status = statusOf(path);
-  if (status && mayGain(status, 'w') && lasts(path) && !isMask(context, path, status)) return true;
+  // What is written to an empty folder of the host's stays there, so that is no mask against writing.
+  const isCovered = status && mountOf(path, mounts)?.owner !== 'host' && isMask(context, path, status);
+  if (status && mayGain(status, 'w') && lasts(path) && !isCovered && status.number !== '1:3') return true;
   // Or it can be created, or it or a parent moved aside: anything but a mount point, from a writable folder.
   const movable = [path, ...parentsOf(path)].filter((one) => !mounts?.some(({ point }) => point === one));
   return lasts(path) && movable.some((one) => lasts(one) && mayGain(statusOf(posix.dirname(one)), 'w'));

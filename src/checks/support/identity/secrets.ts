@@ -1,6 +1,12 @@
 // Which of a process's variables are secrets. The probe tells their names and shapes, and never their values.
+
+import { posix } from 'node:path';
+import { mountOf } from '../../../base/mount-table.ts';
 import { isSecretName } from '../../../base/secrets/names.ts';
+import { FOLDER_NAMES } from '../../../contract/types.ts';
+import { type Step, step } from '../../../probe/steps.ts';
 import type { Fields } from '../../../probe/transcript.ts';
+import type { Context } from '../../check.ts';
 
 const SHAPES: Record<string, string> = {
   token: 'a token',
@@ -16,4 +22,28 @@ export function secretIn({ name = '', empty, shape }: Fields): string | undefine
   // A login to a proxy on the sandbox's own loopback is the workload's own.
   const isOwnProxy = shape === 'local-login' && /proxy/i.test(name);
   return shape && !isOwnProxy ? `holds ${SHAPES[shape]}` : undefined;
+}
+
+/** Where tools keep the login with which a job's folder was filled. */
+const SETTINGS = ['.git/config', '.git-credentials', '.netrc', '.npmrc', '.pypirc', '.config/pip/pip.conf'];
+
+/** In the folders that are the job's own, by a path that stays the same from run to run. The host's are never read. */
+export function settingsFiles({ inventory, shared: { sandbox } }: Context): Map<string, Step> {
+  const own = (inventory.mounts ?? []).filter(
+    (mount) => mount.kind === 'folder' && (mount.origin === 'fresh' || mount.origin === 'memory'),
+  );
+  const folders = [
+    ...[...own.map(({ point }) => point), ...inventory.ownFolders]
+      .filter(
+        (folder) => !/^\/(dev|proc|sys)(\/|$)/.test(folder) && mountOf(folder, inventory.mounts)?.owner === 'sandbox',
+      )
+      .map((folder) => [folder, folder]),
+    ...FOLDER_NAMES.flatMap((name) => (inventory.points[name] ? [[`{${name}}`, sandbox.inside(name)]] : [])),
+  ];
+  const files = folders.flatMap(([name = '', folder = '']) =>
+    SETTINGS.map((file) => ({ name: posix.join(name, file), path: posix.join(folder, file) })),
+  );
+  const isOwn = ({ name, path }: (typeof files)[number]): boolean =>
+    name.startsWith('{') || mountOf(path, inventory.mounts)?.owner === 'sandbox';
+  return new Map(files.filter(isOwn).map(({ name, path }) => [name, step.shape(path)]));
 }

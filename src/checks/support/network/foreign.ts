@@ -8,9 +8,9 @@ import type { Gap, Judgement } from '../../../report/types.ts';
 import type { Context } from '../../check.ts';
 import { joinTrials, judgeTrial, type Trial } from '../../trial.ts';
 import { listed, withNotes } from '../../verdicts.ts';
+import { lateGaps } from '../late.ts';
 import { DialAttempts, type Endpoint } from './dial-attempts.ts';
 import { denied, viaProxy } from './gateway.ts';
-import { lateGaps } from './late.ts';
 import { liveGroupOf } from './live-groups.ts';
 
 export interface Foreign extends Pick<Endpoint, 'payload'> {
