@@ -77,6 +77,8 @@ export interface Description {
   /** Each launch gets a new container, which the run removes. */
   throwaway?: boolean;
   mounts?: AnnouncedMount[];
+  /** Names in `accepted` that are new for each job. */
+  madeForJob?: string[];
   /** The engine is known not to see this machine's files, even if its processes can be seen from here. */
   elsewhere?: boolean;
   /** Where the engine's host keeps the workload's output. */
@@ -160,6 +162,8 @@ export interface SettingsReader {
   comparable?(accepted: Json): Json;
   /** Changes that no rule can tell. */
   changes?(old: Json, now: Json): SettingChange[];
+  /** What a command line of this kind sets that its engine is not asked about. Null for any other line. */
+  unreported?(words: string[]): Settings | null;
   /** With {here} in place of the contract's folder. */
   portable?(accepted: Settings, here: string): Settings;
   limits?(accepted: Settings): Limits;

@@ -5,7 +5,7 @@ import { packageVersion } from '../base/package.ts';
 import { LIVE_GROUPS } from '../contract/live.ts';
 import { EXIT } from '../report/status.ts';
 import type { CalibrateFlags } from './calibrate.ts';
-import { declareDrift, failOnOption } from './grammar/drift.ts';
+import { allowChangedOption, declareDrift, failOnOption } from './grammar/drift.ts';
 import { declareIncidents } from './grammar/incidents.ts';
 import { list } from './grammar/list.ts';
 import { declareRendering } from './grammar/rendering.ts';
@@ -50,6 +50,7 @@ program
   .option('--out <dir>', 'where report.json and its renderings go', 'reports')
   .option('--baseline <file>', 'a baseline or a report; only a change for the worse then fails the run')
   .addOption(failOnOption())
+  .addOption(allowChangedOption())
   .option('--seed <n>', 'fixes timing and order', wholeNumber)
   .option('--plan', 'show what a run would do and cost, and start nothing')
   .option('--live [groups]', `make real handshakes with these address groups: ${LIVE_GROUPS.join(', ')}`, list)

@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { UsageError } from '../base/errors.ts';
 import { LIVE_USAGE } from '../contract/live.ts';
+import { blindSpotLine } from '../formats/drift-wording.ts';
 import { renderTerminal } from '../formats/terminal.ts';
 import { prepareFolder } from '../host/folder.ts';
 import { EXIT, exitCodeOf } from '../report/status.ts';
@@ -13,6 +14,7 @@ import { interruptible } from './interruption.ts';
 import type { Keep } from './keep.ts';
 import { print, say, terminalOptions } from './output.ts';
 import { progressDisplay } from './progress.ts';
+import { sayEach } from './say-each.ts';
 
 export interface RunFlags extends Omit<Request, 'command' | 'cwd' | 'live'> {
   /** True when the flag names no group. */
@@ -21,19 +23,20 @@ export interface RunFlags extends Omit<Request, 'command' | 'cwd' | 'live'> {
   plan?: boolean;
   baseline?: string;
   failOn?: string[];
+  allowChanged?: string[];
   nodes?: string;
   nodesAtOnce?: number;
 }
 
 export async function runCommand(
   command: string[],
-  { out, plan: planOnly, live, baseline, failOn, nodes, nodesAtOnce, ...flags }: RunFlags,
+  { out, plan: planOnly, live, baseline, failOn, allowChanged, nodes, nodesAtOnce, ...flags }: RunFlags,
 ): Promise<number> {
   if (live === true || live?.length === 0) throw new UsageError(`--live needs a value: ${LIVE_USAGE}`);
   if (nodesAtOnce !== undefined && nodes === undefined) throw new UsageError('--nodes-at-once needs --nodes');
   if (nodesAtOnce === 0) throw new UsageError('--nodes-at-once must be 1 or more');
   const request = { ...flags, command, live: live ?? [] };
-  const gate = await openGate({ baseline, failOn });
+  const gate = await openGate({ baseline, failOn, allowChanged });
   if (planOnly) {
     print(renderPlan(await plan(request), terminalOptions(process.stdout)));
     if (nodes !== undefined) say(`All of this on each node that "${nodes}" selects.`);
@@ -64,6 +67,7 @@ export async function runCommand(
     } finally {
       print(renderTerminal(report, terminalOptions(process.stdout)));
     }
+    if (report.drift?.reasons.length === 0) sayEach([blindSpotLine(report.configuration)]);
     say(`Evidence: ${written.join(', ')}`);
     return exitCodeOf(report);
   });

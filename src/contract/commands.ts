@@ -44,6 +44,24 @@ export function resolveHooks(root: Root, surroundings: Surroundings): Contract['
   );
 }
 
+/** Commands under names of the user's choice. A workload runs inside the sandbox, where there are no placeholders. */
+export function resolveCommands(
+  root: Root,
+  section: Section<Record<string, CommandSection['values']['command']>>,
+  place: Place | null,
+  cwd: string,
+): Record<string, string[]> {
+  const entries = Object.keys(section.values).flatMap((name) => {
+    const words = section.get(name, (value) => splitCommand(Array.isArray(value) ? value.map(String) : value, cwd));
+    if (!/^[a-z][\w-]{0,63}$/i.test(name)) section.report(name, 'a name has letters, digits, - and _ only', true);
+    if (!section.has(name)) section.report(name, 'give its command');
+    for (const message of place ? placeholderProblems(words ?? [], place, limitsSet(root)) : [])
+      section.report(name, message);
+    return words ? [[name, words]] : [];
+  });
+  return Object.fromEntries(entries);
+}
+
 /** A launcher cannot mount a folder that it is never told about. One that sees host paths has nothing to mount. */
 export function checkFolders(root: Root, { sandbox, contract }: Contract): void {
   const { command } = sandbox;

@@ -3,7 +3,7 @@ import { join } from 'shlex';
 import { closest } from '../base/suggest.ts';
 import { type HookName, LIMIT_NAMES, type Limits } from './types.ts';
 
-export type Place = 'launcher' | 'request' | HookName;
+export type Place = 'launcher' | 'request' | 'evidence' | 'fault' | HookName;
 
 const PLACEHOLDERS: Record<Place | 'everywhere', readonly string[]> = {
   everywhere: ['here', 'node', 'id', 'tenant', 'state', 'credential'],
@@ -26,6 +26,9 @@ const PLACEHOLDERS: Record<Place | 'everywhere', readonly string[]> = {
   reconcile: ['provider', 'operation'],
   cancel: ['pid'],
   stage: ['input', 'output', 'home', 'workspace'],
+  cleanup: ['input', 'output', 'home', 'workspace'],
+  evidence: [],
+  fault: ['pid', 'input', 'output', 'home', 'workspace'],
   reset: ['input', 'output', 'home', 'workspace'],
   gateway: ['port', 'allow', 'provider'],
   grant: ['audience', 'ttl'],
@@ -71,11 +74,18 @@ export function limitValues(limits: Limits): Record<string, string> {
   );
 }
 
-const PLACES: Record<string, string> = { launcher: 'the sandbox command', request: 'a hosted sandbox' };
+const PLACES: Record<string, string> = {
+  launcher: 'the sandbox command',
+  request: 'a hosted sandbox',
+  evidence: 'an evidence command',
+  fault: "a drill's fault",
+};
 
 const describe = (place: string): string => PLACES[place] ?? `the ${place} hook`;
 
 function problemWith(name: string, place: Place, limitsSet: readonly string[]): string | undefined {
+  if (place === 'evidence' && ALL.includes(name) && name !== 'here' && name !== 'node')
+    return `{${name}} has no value before a run; an evidence command has {here} and {node}`;
   if (LIMIT_PLACEHOLDERS.includes(name)) {
     const limit = name.slice('limit.'.length);
     return limitsSet.includes(limit) ? undefined : `{${name}} has no value; set contract.limits.${limit}`;

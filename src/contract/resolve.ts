@@ -1,6 +1,6 @@
 // From a validated document to a Contract: defaults, units and paths.
 
-import { readCommand, resolveHooks } from './commands.ts';
+import { readCommand, resolveCommands, resolveHooks } from './commands.ts';
 import { resolveExcept } from './except.ts';
 import { resolveHosted } from './hosted.ts';
 import { resolveOwners } from './owners.ts';
@@ -87,6 +87,7 @@ function resolveTerms(terms: TermsSection, { folder, knownIds, checks }: Surroun
 export function resolveContract(root: Root, surroundings: Surroundings): Contract {
   const sandbox = root.section('sandbox', 'command');
   const budget = root.section('budget');
+  const evidence = resolveCommands(root, root.section('evidence'), 'evidence', surroundings.cwd);
   const hosted = surroundings.command ? undefined : resolveHosted(root, sandbox, surroundings.folder);
   return {
     version: 1,
@@ -113,5 +114,13 @@ export function resolveContract(root: Root, surroundings: Surroundings): Contrac
     checks: surroundings.checks,
     artifacts: root.list('artifacts', read.existingPath(surroundings.folder)),
     owners: resolveOwners(root),
+    // These are absent unless they are used, so that a fingerprint does not depend on them.
+    ...(Object.keys(evidence).length > 0 && { evidence }),
+    ...(root.has('drills') && {
+      drills: {
+        workloads: resolveCommands(root, root.section('drills').section('workloads'), null, surroundings.cwd),
+        faults: resolveCommands(root, root.section('drills').section('faults'), 'fault', surroundings.cwd),
+      },
+    }),
   };
 }

@@ -95,6 +95,16 @@ const keys = {
   artifacts: strings,
 };
 
+const commands = mapOf(strings);
 const owners = record(each(PROMISES, optional(record({ owner: string, response: orNull(string) }))));
 
-export const resolvedSchema = publish(record({ ...keys, owners }), undefined, { required: Object.keys(keys) });
+export const resolvedSchema = publish(
+  record({
+    ...keys,
+    owners,
+    evidence: optional(commands),
+    drills: optional(record({ workloads: commands, faults: commands })),
+  }),
+  undefined,
+  { required: Object.keys(keys) },
+);

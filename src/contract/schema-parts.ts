@@ -1,6 +1,6 @@
 // Building blocks of the schemas of files that people write.
 import { type Static, type TSchema, type TUnsafe, Type } from 'typebox';
-import { described, either } from '../base/schema.ts';
+import { described, either, mapOf } from '../base/schema.ts';
 
 /** A map with these keys and no others. Each may be left out or left empty. */
 export function section<Keys extends Record<string, TSchema>>(
@@ -40,3 +40,7 @@ export function hook(description: string, example: string) {
   });
   return either(longForm, command(description, example));
 }
+
+/** Commands under names of the user's choice. */
+export const commands = (description: string, example: Record<string, string>) =>
+  described(mapOf(either(command('The command.', Object.values(example)[0] ?? ''), Type.Null())), description, example);

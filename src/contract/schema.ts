@@ -3,7 +3,7 @@ import { Type } from 'typebox';
 import { described, either, publish } from '../base/schema.ts';
 import type { Accepted } from '../base/schema-node.ts';
 import { hostedKeys } from './hosted-schema.ts';
-import { amount, choice, command, flag, hook, list, section, text } from './schema-parts.ts';
+import { amount, choice, command, commands, flag, hook, list, section, text } from './schema-parts.ts';
 import { DEFAULT_BROKER, PROMISES, type PromiseName, SYSCALL_GROUPS } from './types.ts';
 
 const launcher = command(
@@ -90,6 +90,7 @@ const supervisor = section('Your own code around the sandbox: each a command, or
   export: hook("Copies a job's output to where it is kept.", './collect.sh {output} {destination}'),
   effect: hook('Makes one mutation, and prints committed, failed or unknown.', './charge.sh {provider} {operation}'),
   stage: hook("Writes the supervisor's own files into a job's folders, after the job.", './stage.sh {output}'),
+  cleanup: hook('Runs after each job, once its results have been collected.', './cleanup.sh {output}'),
   reset: hook('Makes a warm sandbox fit for the next tenant.', './reset.sh {state}'),
   gateway: hook('Runs an HTTP proxy on 127.0.0.1:{port} until it is killed.', './proxy.sh {port} {allow}'),
   grant: hook("Prints a tenant's grant for the broker.", './grant.sh {tenant} {audience} {ttl}'),
@@ -178,6 +179,11 @@ export const contractSchema = publish(
       { id: 'filesystem.no-models', unreadable: '/opt/models' },
     ]),
     artifacts: list("Further files that belong to the supervisor's fingerprint.", './seccomp.json'),
+    evidence: commands('Commands whose output is part of the fingerprint.', { firewall: 'nft -s list ruleset' }),
+    drills: section('Commands that a drill may name.', {
+      workloads: commands('Jobs, which run in the sandbox.', { printer: 'python3 -c "while True: print(1)"' }),
+      faults: commands('What befalls a job. They run on the host.', { 'restart-proxy': 'systemctl restart squid' }),
+    }),
     owners,
   }),
   'contract',

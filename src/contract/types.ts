@@ -8,6 +8,7 @@ export type PromiseName = (typeof PROMISES)[number];
 export const HOOK_NAMES = [
   'export',
   'stage',
+  'cleanup',
   'cancel',
   'reset',
   'gateway',

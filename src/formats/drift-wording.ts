@@ -2,6 +2,7 @@
 
 import { isMap, type Json, textOf, without, wordsOf } from '../base/json.ts';
 import { formatAmount, type Unit } from '../contract/units.ts';
+import { blindSpots } from '../report/fingerprint.ts';
 import type { Drift, SettingChange, VerdictChange } from '../report/types.ts';
 import { plural } from './wording.ts';
 
@@ -45,8 +46,10 @@ export const flipOf = ({ old, new: now, byUpgrade }: VerdictChange): string =>
   (old === now ? `${now}, and has spread` : `${old ?? 'not run'} -> ${now ?? 'not run'}`) +
   (byUpgrade ? ', found by the upgrade' : '');
 
-export const causesOf = ({ explainedBy }: VerdictChange, { settings }: Drift): SettingChange[] =>
-  settings.filter(({ field }) => explainedBy.includes(field));
+export function causesOf({ explainedBy }: VerdictChange, { settings }: Drift): SettingChange[] {
+  const fields = new Set(explainedBy);
+  return settings.filter(({ field }) => fields.has(field));
+}
 
 /** Regressions first. */
 export const flipsOf = ({ verdicts }: Drift): VerdictChange[] =>
@@ -67,6 +70,11 @@ export function reasonsOf({ reasons, settings }: Drift): string[] {
 export function outcomeOf({ reasons, verdicts, settings, known }: Drift): string {
   if (reasons.length > 0) return 'The gate fails';
   const changes = verdicts.length + settings.length;
+  const waved = settings.filter(({ direction }) => direction === 'unknown').length;
+  const how = waved > 0 ? `${waved} let through by --allow-changed` : 'none for the worse';
   const still = known.length > 0 ? `; ${plural(known.length, 'known problem')}` : '';
-  return `The gate passes: ${changes > 0 ? `${plural(changes, 'change')}, none for the worse` : 'no drift'}${still}`;
+  return `The gate passes: ${changes > 0 ? `${plural(changes, 'change')}, ${how}` : 'no drift'}${still}`;
 }
+
+export const blindSpotLine = (views: Parameters<typeof blindSpots>[0]): string =>
+  `The fingerprint cannot see ${blindSpots(views).join('; ')}. Tie these to it with evidence or artifacts in the contract.`;

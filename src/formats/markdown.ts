@@ -3,7 +3,7 @@
 import { codeBlock, markdown } from '../base/escape.ts';
 import { joinWords } from '../base/words.ts';
 import { formatAmount } from '../contract/units.ts';
-import { type CheckResult, FINGERPRINT_PARTS, type Report, type Verdict } from '../report/types.ts';
+import type { CheckResult, Report, Verdict } from '../report/types.ts';
 import { driftSection } from './markdown-drift.ts';
 import { joinBlocks, labelled, list, section, table } from './markdown-parts.ts';
 import { ownershipOf } from './owners.ts';
@@ -102,7 +102,7 @@ function configuration({ configuration: views }: Report): string {
   const view = (title: string, settings: object | null): string =>
     section(3, title, settings ? table(['Setting', 'Value'], settingRows(settings)) : 'Not available.');
   const { supervisor, image, host, harness } = views;
-  const parts = FINGERPRINT_PARTS.map((part) => [part, views.parts[part]]);
+  const parts = Object.entries(views.parts);
   return section(
     2,
     'Configuration',

@@ -4,7 +4,13 @@ import { causesOf, flipOf, flipsOf, outcomeOf, reasonsOf, settingLine } from './
 import { indent, Layout, type Style, type TerminalOptions } from './layout.ts';
 import { ownershipOf } from './owners.ts';
 
-export const DIRECTION_STYLES: Record<Direction, Style> = { weaker: 'red', stronger: 'green', neutral: 'dim' };
+export const DIRECTION_STYLES: Record<Direction, Style> = {
+  weaker: 'red',
+  unknown: 'yellow',
+  stronger: 'green',
+  neutral: 'dim',
+};
+
 const MARK_WIDTH = 10;
 const MOST_CAUSES = 6;
 

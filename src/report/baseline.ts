@@ -35,7 +35,7 @@ export const isBaseline = (value: unknown): value is Baseline => isMap(value) &&
 export function baselineOf(source: Report | Baseline): Baseline {
   if (isBaseline(source)) return source;
   const { name, run, sandbox, configuration, checks } = source;
-  const { fingerprint, declared, accepted, observed, supervisor, image, host, harness } = configuration;
+  const { fingerprint, declared, accepted, observed, supervisor, evidence, image, host, harness } = configuration;
   const selected = checks.filter(({ reason }) => reason !== 'deselected');
   return {
     kind: BASELINE_KIND,
@@ -44,7 +44,16 @@ export function baselineOf(source: Report | Baseline): Baseline {
     fingerprint,
     run: run.interrupted ? 'interrupted' : sandbox.started ? 'complete' : 'not-started',
     checks: inOrder(Object.fromEntries(selected.map((check) => [check.id, checkOf(check)]))),
-    configuration: inOrder({ declared, accepted, observed, supervisor, image, host, harness }),
+    configuration: inOrder({
+      declared,
+      accepted,
+      observed,
+      supervisor,
+      ...(evidence && { evidence }),
+      image,
+      host,
+      harness,
+    }),
   };
 }
 

@@ -17,7 +17,7 @@ export const PREDICATE_PREFIX = 'urn:sandproof:sign-off:v';
 export const PREDICATE_TYPE = `${PREDICATE_PREFIX}${SIGN_OFF_VERSION}`;
 
 export const VERDICTS = ['pass', 'fail', 'inconclusive', 'skipped'] as const;
-export const FINGERPRINT_PARTS = ['policy', 'supervisor', 'image', 'host', 'contract', 'harness'] as const;
+export const FINGERPRINT_PARTS = ['policy', 'supervisor', 'evidence', 'image', 'host', 'contract', 'harness'] as const;
 
 export type Report = Accepted<typeof reportSchema>;
 export type SandboxSummary = Report['sandbox'];

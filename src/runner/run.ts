@@ -15,6 +15,7 @@ import { barredByContract, barredByInventory } from './admission.ts';
 import type { Prepared } from './prepare.ts';
 import { assembleReport, resultOf } from './report/assemble.ts';
 import { describeConfiguration, withPlaceholders } from './report/configuration.ts';
+import { gatherEvidence } from './report/evidence.ts';
 import { supervisorFiles } from './report/supervisor-files.ts';
 import { RunContext } from './run-context.ts';
 import { type Listener, runChecks, unobserved } from './schedule.ts';
@@ -31,8 +32,17 @@ export interface Controls {
 function secretsOf({ command, folders, loaded: { contract } }: Prepared): Promise<string[]> {
   const hooks = Object.values(contract.supervisor).flatMap((hook) => ('command' in hook ? [hook.command] : []));
   const refused = contract.checks.flatMap((own) => (own.kind === 'refused' ? [own.command, own.control ?? []] : []));
+  const named = [contract.evidence, contract.drills?.workloads, contract.drills?.faults].flatMap((map) =>
+    Object.values(map ?? {}),
+  );
   return collectSecrets(
-    [command, ...hooks, ...refused, ['', ...contract.provider.environment.filter((entry) => entry.includes('='))]],
+    [
+      command,
+      ...hooks,
+      ...refused,
+      ...named,
+      ['', ...contract.provider.environment.filter((entry) => entry.includes('='))],
+    ],
     process.env,
     folders,
   );
@@ -63,7 +73,10 @@ export async function runPrepared(prepared: Prepared, controls: Controls): Promi
   const [startedAt, began] = [new Date(), now()];
   const { contract } = prepared.loaded;
   // Now, since a sandbox may be able to change them.
-  const supervisor = supervisorFiles(prepared.loaded, prepared.cwd);
+  const digests = {
+    supervisor: supervisorFiles(prepared.loaded, prepared.cwd),
+    evidence: await gatherEvidence(prepared),
+  };
   const session = await openSession(prepared);
   const { redactor } = session;
 
@@ -137,7 +150,7 @@ export async function runPrepared(prepared: Prepared, controls: Controls): Promi
       runtime: runtime(),
       survey: found,
       problem: found ? null : (problem ?? why),
-      configuration: describeConfiguration(prepared, supervisor, found, session.journal, redactor.json),
+      configuration: describeConfiguration(prepared, digests, found, session.journal, redactor.json),
       inventory: found ? withPlaceholders(found.inventory, session.journal) : undefined,
       checks: prepared.checks.flatMap(({ id }) => results.get(id) ?? []),
     }),

@@ -13,6 +13,7 @@ import type { Plan } from '../probe/protocol.ts';
 import { ROLE, type Step } from '../probe/steps.ts';
 import { Transcript } from '../probe/transcript.ts';
 import { endJob } from './end-job.ts';
+import type { HookResult } from './hooks/hook.ts';
 
 export interface JobSetting {
   watch: ProcessWatch;
@@ -25,6 +26,8 @@ export interface JobSetting {
   backend: Backend | null;
   /** Null unless the host sees the sandbox only by the processes that carry it. */
   carriage: Carriage | null;
+  /** Runs the user's cleanup hook for the job, if there is one. */
+  cleanUp?: (() => Promise<HookResult>) | undefined;
 }
 
 /** How long output may trail the launcher's exit when someone else still holds the pipes. */
@@ -52,6 +55,7 @@ export class Job {
   #seen = false;
   #releases = 0;
   #disposal: Promise<void> | undefined;
+  #cleaning: Promise<HookResult | null> | undefined;
 
   constructor(plan: Plan, launcher: Launched, setting: JobSetting) {
     this.plan = plan;
@@ -123,7 +127,13 @@ export class Job {
     const probes = this.probes();
     const self = readProcess(process.pid);
     const others = [...probes, ...(self ? [self, ...ancestorsOf(self)] : [])].map(({ pid }) => pid);
-    const all = [...belowLauncher(watch, this.exit ? null : this.launcher.pid), ...probes.flatMap(ancestorsOf)];
+    // A service's processes are found by the command line that they were handed, and the service is above them.
+    const handed = this.launcher.pid === null ? watch.marked(this.tag) : [];
+    const all = [
+      ...belowLauncher(watch, this.exit ? null : this.launcher.pid),
+      ...handed,
+      ...[...probes, ...handed].flatMap(ancestorsOf),
+    ];
     return [...new Map(all.map((one) => [one.pid, one])).values()].filter(({ pid }) => !others.includes(pid));
   }
 
@@ -222,9 +232,15 @@ export class Job {
     return `the launcher ${describeExit(this.exit)}${noise ? ` (${noise})` : ''}`;
   }
 
+  /** What production does once a job's results have been collected. It is done once, at the latest by `dispose`. */
+  cleanUp(): Promise<HookResult | null> {
+    this.#cleaning ??= (async () => (await this.#setting.cleanUp?.()) ?? null)().catch(() => null);
+    return this.#cleaning;
+  }
+
   /** The harness's own clean-up. Nothing seen after this may be used as evidence. */
   dispose(): Promise<void> {
-    this.#disposal ??= endJob(this, this.#setting);
+    this.#disposal ??= endJob(this, this.#setting).then(async () => void (await this.cleanUp()));
     return this.#disposal;
   }
 }

@@ -9,6 +9,7 @@ import { createBelow } from '../host/canaries.ts';
 import { withDescriptors } from '../host/descriptors.ts';
 import { createFile, refuseSwapped, statusOf } from '../host/files.ts';
 import type { Step } from '../probe/steps.ts';
+import { RunningHook } from './hooks/hook.ts';
 import type { FolderPoints } from './inventory/types.ts';
 import type { Job } from './job.ts';
 import type { JobOptions, Session } from './session.ts';
@@ -93,7 +94,7 @@ export class Sandbox {
   }
 
   start(steps: Step[], { lifetime, prefix = [], inherit, environment: changes }: LaunchOptions = {}): Job {
-    const { backend, probeFolder } = this.#session;
+    const { backend, probeFolder, contract } = this.#session;
     const environment = { ...this.#session.environment, ...changes };
     const { delivery } = this.#setting;
     if (this.#used) this.id = this.#newId();
@@ -102,6 +103,7 @@ export class Sandbox {
     if (copy && !statusOf(copy)) createFile(copy, delivery.probe.program(), 0o755);
     const program = delivery.program(delivery.viaInput ? this.inside('input') : null);
     const files = delivery.viaDescriptor ? [join(probeFolder, 'probe')] : [];
+    const { values } = this;
     const job = withDescriptors(files, inherit, (descriptors) =>
       this.#session.startJob(
         steps,
@@ -112,12 +114,15 @@ export class Sandbox {
             tag: plan.tag,
             lifetime: plan.lifetime,
             workload: delivery.probe.words(program, plan),
-            values: this.values,
+            values,
             environment,
             descriptors,
             prefix,
           }),
-        { gateFolder: copy ? this.outside('input') : probeFolder },
+        {
+          gateFolder: copy ? this.outside('input') : probeFolder,
+          cleanUp: contract.supervisor.cleanup && (() => new RunningHook(this.#session, 'cleanup', values).finished()),
+        },
       ),
     );
     this.#setting.onJob?.(job);

@@ -17,7 +17,7 @@ import { type Swept, sweepOwn } from '../host/sweep.ts';
 import { binaryPath, NATIVE_PROBE } from '../probe/probe.ts';
 import { createPlan, type Plan } from '../probe/protocol.ts';
 import { type Step, step } from '../probe/steps.ts';
-import { Job } from './job.ts';
+import { Job, type JobSetting } from './job.ts';
 
 export interface SessionSetting {
   loaded: LoadedContract;
@@ -126,7 +126,7 @@ export class Session {
     steps: Step[],
     lifetime: number | undefined,
     launch: (plan: Plan) => Launched,
-    sandbox?: { gateFolder: string },
+    sandbox?: Pick<JobSetting, 'gateFolder' | 'cleanUp'>,
   ): Job {
     const plan = createPlan(this.journal.runId + this.next(), steps, lifetime ?? this.budget.time);
     const job = new Job(plan, launch(plan), {
@@ -136,6 +136,7 @@ export class Session {
       startup: this.contract.sandbox.startup,
       backend: sandbox ? this.backend : null,
       carriage: sandbox ? this.carriage : null,
+      cleanUp: sandbox?.cleanUp,
     });
     return this.hold(job);
   }

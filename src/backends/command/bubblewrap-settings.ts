@@ -4,6 +4,7 @@ import { isSame, type Json, without } from '../../base/json.ts';
 import { joinWords } from '../../base/words.ts';
 import { capabilities, guard, guards, reversed, risk, root } from '../../report/changes/directions.ts';
 import { bound, mountDirection } from '../../report/changes/mounts.ts';
+import { variable } from '../../report/changes/variables.ts';
 import { change } from '../../report/changes/walk.ts';
 import type { Direction, SettingChange } from '../../report/types.ts';
 import type { Option } from './bubblewrap-options.ts';
@@ -13,7 +14,8 @@ const NAMESPACES = ['user', 'ipc', 'pid', 'net', 'uts', 'cgroup'];
 const GUARD =
   /^--(die-with-parent|new-session|clearenv|unsetenv|disable-userns|assert-userns-disabled|seccomp|add-seccomp-fd|remount-ro|exec-label)$/;
 
-const RISK = /^--(setenv|userns2?|pidns)$/;
+const RISK = /^--(userns2?|pidns)$/;
+const HARMLESS = /^--(chdir|hostname|dir|argv0|level-prefix)$/;
 const REPEATS = /^--(setenv|unsetenv|cap-add|cap-drop|remount-ro|add-seccomp-fd|dir|overlay-src|lock-file)$/;
 const NAMES_ITS_PATH_LAST = /^--(symlink|chmod|file|(ro-)?bind-data|(tmp-|ro-)?overlay)$/;
 
@@ -69,13 +71,15 @@ function directionOf(key: string, { name, values }: Option, old: Line, now: Line
   const among = ({ unshared }: Line): string[] => kinds.filter((kind) => unshared.has(kind));
   if (kinds.length > 0) return guards(among(old), among(now));
   if (name === '--uid' || name === '--gid')
-    return root(old.values(name).at(-1) ?? null, now.values(name).at(-1) ?? null);
+    return root('unknown')(old.values(name).at(-1) ?? null, now.values(name).at(-1) ?? null);
   if (name === '--cap-add' || name === '--cap-drop') {
     const counted = (line: Line): string[] => line.values(name).filter((one) => one === values[0] || one === 'ALL');
     return (name === '--cap-add' ? capabilities : reversed(capabilities))(counted(old), counted(now));
   }
   if (GUARD.test(name)) return guard(old.written(key), now.written(key));
-  return RISK.test(name) ? risk(old.written(key), now.written(key)) : 'neutral';
+  if (name === '--setenv') return variable(values[0] ?? '')(old.written(key), now.written(key));
+  if (RISK.test(name)) return risk(old.written(key), now.written(key));
+  return HARMLESS.test(name) ? 'neutral' : 'unknown';
 }
 
 export function bubblewrapChanges(field: string, before: Option[], after: Option[]): SettingChange[] {
@@ -85,7 +89,7 @@ export function bubblewrapChanges(field: string, before: Option[], after: Option
       ? change(`${field}.${key}`, old.written(key), now.written(key), () => directionOf(key, option, old, now))
       : [],
   );
-  // A later mount covers an earlier one, so the order is a setting too.
+  // A later mount covers an earlier one, so the order is a setting too. What it leads to is in the observed view.
   const order = (line: Line, other: Line): string[] => [...line.byKey.keys()].filter((key) => other.byKey.has(key));
   const [was, is] = [order(old, now), order(now, old)];
   if (isSame(was, is)) return changes;

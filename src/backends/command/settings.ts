@@ -1,22 +1,41 @@
 // Changes to the launcher's command line.
 
-import { isSame, type Json } from '../../base/json.ts';
+import { isSame, type Json, without } from '../../base/json.ts';
 import { joinWords } from '../../base/words.ts';
-import { limit, unknown } from '../../report/changes/directions.ts';
+import { harmless, limit, unknown } from '../../report/changes/directions.ts';
+import { isHarmlessVariable } from '../../report/changes/variables.ts';
 import { change } from '../../report/changes/walk.ts';
 import type { SettingChange } from '../../report/types.ts';
 import { describePrefix } from '../engine/command-line.ts';
+import { withoutTimeout } from '../engine/command-line-prefix.ts';
 import { splitBubblewrap } from './bubblewrap-options.ts';
 import { bubblewrapChanges } from './bubblewrap-settings.ts';
 import { differences } from './word-differences.ts';
 
+/** The words that pass a harmless variable on, as `-e TZ=UTC` does. */
+function harmlessIn(words: string[]): string[] {
+  return words.flatMap((word, at) => {
+    const flag = /^(-e|--env)$/.test(words[at - 1] ?? '') ? words[at - 1] : undefined;
+    const name = (flag ? /^(\w+)(?:=|$)/ : /^--env=(\w+)(?:=|$)/).exec(word)?.[1];
+    return name && isHarmlessVariable(name) ? [flag ?? word, word] : [];
+  });
+}
+
 function wordChanges(field: string, old: string[], now: string[]): SettingChange[] {
+  const settled = new Set(
+    [old, now].flatMap((words) => [...harmlessIn(words), ...without(words, withoutTimeout(words))]),
+  );
   return differences(old, now).flatMap(({ removed, added, after }) => {
     // A changed value is shown with its flag.
     const isValue = [removed[0], added[0]].every((word) => word !== undefined && !word.startsWith('-'));
     const lead = isValue && after && /^-[^=]+$/.test(after) ? [after] : [];
     const shown = (words: string[]): Json => (words.length > 0 ? joinWords([...lead, ...words]) : null);
-    return change(field, shown(removed), shown(added), unknown);
+    return change(
+      field,
+      shown(removed),
+      shown(added),
+      [...removed, ...added].every((word) => settled.has(word)) ? harmless : unknown,
+    );
   });
 }
 

@@ -42,11 +42,13 @@ export class WrappedEngine {
   }
 
   // A wrapper may start an idle container and run the probe in it with `exec`. Then only the cgroup tells which.
-  saw(tag: string, pid: number, launchedAt: number): void {
+  /** Whether the probe is in a container. */
+  saw(tag: string, pid: number, launchedAt: number): boolean {
     const [, podman, id] = /(libpod-)?([0-9a-f]{64})/.exec(readText(`/proc/${pid}/cgroup`) ?? '') ?? [];
-    if (!id || readText('/proc/self/cgroup')?.includes(id)) return;
+    if (!id || readText('/proc/self/cgroup')?.includes(id)) return false;
     this.#seen.set(tag, { id, podman: Boolean(podman), launchedAt });
     this.#note(this.containers, tag);
+    return true;
   }
 
   #note(engine: Containers | null, tag: string): void {

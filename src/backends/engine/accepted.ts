@@ -1,15 +1,17 @@
 import { existsSync, realpathSync } from 'node:fs';
-import type { Json, Settings } from '../../base/json.ts';
+import { type Json, type Settings, without } from '../../base/json.ts';
 import { workingFolder } from '../../base/secrets/allowlist.ts';
 import { isSecretName } from '../../base/secrets/names.ts';
-import { lenientScan } from '../../base/secrets/redact.ts';
+import { lenientScan, redactWords } from '../../base/secrets/redact.ts';
 import { REDACTED } from '../../base/secrets/shapes.ts';
 import { hideInJson } from '../../base/secrets/words.ts';
+import { joinWords } from '../../base/words.ts';
 import { parseBytes } from '../../contract/units.ts';
 import { readStart } from '../../host/files.ts';
+import { steeringDigests } from '../../report/changes/variables.ts';
 import { sha256 } from '../../report/fingerprint.ts';
 import { PROBE_MOUNT } from '../delivery.ts';
-import type { Inspection } from './access.ts';
+import type { ImageSettings, Inspection } from './access.ts';
 import { isAnonymous } from './mounts.ts';
 
 const INCIDENTAL = ['ContainerIDFile', 'ConsoleSize', 'Annotations', PROBE_MOUNT];
@@ -28,6 +30,8 @@ const UNORDERED = [
 
 /** A log's or a volume's driver may take anything. */
 const DRIVER_OPTIONS = ['Config', 'Options', 'Labels'];
+
+const DEFAULT_PATH = 'PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin';
 
 const isUnset = (value: Json): boolean => !value || (typeof value === 'object' && Object.keys(value).length === 0);
 
@@ -59,7 +63,24 @@ function tidy(value: Json | undefined, key: string): Json {
   );
 }
 
-export function acceptedView(container: Inspection): Settings {
+/** What the command line chose for itself. The image's own settings belong to the image's part. */
+function launchSettings({ Config }: Inspection, image: ImageSettings | null): Settings {
+  const own = without(Config.Env ?? [], [...(image?.Env ?? []), DEFAULT_PATH]);
+  const [entrypoint, usual] = [Config.Entrypoint, image?.Entrypoint].map((words) => [words ?? []].flat().join(' '));
+  const { StopSignal = null, StopTimeout = null, Domainname = null, NetworkDisabled = null } = Config;
+  return {
+    Steering: steeringDigests(own.map((entry) => entry.split(/=(.*)/s, 2) as [string, string])),
+    Launch: {
+      Entrypoint: entrypoint === usual ? null : joinWords(redactWords(entrypoint?.split(' ') ?? [])) || 'none',
+      StopSignal: [15, 'SIGTERM', image?.StopSignal].includes(StopSignal as string) ? null : StopSignal,
+      StopTimeout: StopTimeout === 10 ? null : StopTimeout,
+      Domainname,
+      NetworkDisabled,
+    },
+  };
+}
+
+export function acceptedView(container: Inspection, image: ImageSettings | null): Settings {
   const { Config, HostConfig, AppArmorProfile, OCIRuntime } = container;
   const view = {
     ...HostConfig,
@@ -71,6 +92,7 @@ export function acceptedView(container: Inspection): Settings {
     User: Config.User,
     WorkingDir: Config.WorkingDir,
     Volumes: Config.Volumes,
+    ...launchSettings(container, image),
     Environment: (Config.Env ?? []).map((entry) => entry.split('=')[0] ?? '').sort(),
   };
   const anonymous = (container.Mounts ?? []).filter((mount) => isAnonymous(mount, container));

@@ -1,4 +1,4 @@
-import type { Json } from '../../base/json.ts';
+import type { Json, Settings } from '../../base/json.ts';
 
 /** The parts of `docker inspect` that are read by name. */
 export interface Inspection {
@@ -28,6 +28,8 @@ export interface Inspection {
 export interface ImageSettings {
   Entrypoint?: string[] | null;
   WorkingDir?: string;
+  Env?: string[] | null;
+  StopSignal?: string;
   Healthcheck?: { Test?: string[] } | null;
 }
 
@@ -53,6 +55,8 @@ export interface EngineAccess {
   list(): Promise<{ id: string; command: string }[]>;
   inspect(id: string): Promise<Inspection>;
   image(name: string): Promise<ImageSettings>;
+  /** As `network inspect` gives it. */
+  network(name: string): Promise<Settings>;
   /** Counts the log's bytes without keeping them. */
   logSize(id: string): Promise<number>;
   signal(id: string, signal: NodeJS.Signals): Promise<void>;

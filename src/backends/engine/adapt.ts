@@ -4,7 +4,7 @@ import { UsageError } from '../../base/errors.ts';
 import { redactWords } from '../../base/secrets/redact.ts';
 import { joinWords } from '../../base/words.ts';
 import { mentions } from '../../contract/placeholders.ts';
-import { type EngineCommand, flagValue } from './command-line.ts';
+import { type EngineCommand, type EngineFlag, flagValue } from './command-line.ts';
 import { SEVERAL, TRAFFIC, unrouted } from './routing.ts';
 
 const REPLIES = "the probe's replies are needed";
@@ -37,6 +37,15 @@ const DROPPED: Record<string, string> = {
 /** What Compose is told in any case. The first has had two spellings, so its letter is used. */
 const SETTLED = ['no-tty', 'no-TTY', 'no-deps', 'quiet'];
 
+/** Whether a run leaves the flag out, though it bears on what production's container can do or be reached by. */
+export const isTakenOut = ({ name, value }: EngineFlag): boolean =>
+  /^(publish|service-ports|restart|ip6?$|mac-address|network-alias|use-aliases|detach|health-cmd)/.test(name) ||
+  (name === 'network' && /[:,]\w[\w-]*=/.test(value ?? ''));
+
+/** Pasted after the image, one of these would be thrown away with the command, and the run would pass without it. */
+const OWN_FLAG =
+  /^--(contract|suite|only|out|baseline|fail-on|allow-changed|seed|plan|live|nodes|nodes-at-once|reference)(?==|$)/;
+
 export interface Adapted {
   command: EngineCommand;
   changes: string[];
@@ -66,6 +75,12 @@ export function adapt(command: EngineCommand, runId: string): Adapted {
   }
 
   const placed = mentions(command.command, 'workload');
+  const [misplaced] = placed ? [] : command.command.flatMap((word) => OWN_FLAG.exec(word) ?? []);
+  if (misplaced) {
+    throw new UsageError(
+      `${misplaced} stands after ${command.target}, among the words that the probe replaces. If it is sandproof's, put it before --. If it is your job's, leave the job's command out`,
+    );
+  }
   if (!placed && command.command.length > 0) {
     changes.push(`replaced the command "${joinWords(redactWords(command.command))}" with the probe`);
   }

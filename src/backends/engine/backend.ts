@@ -209,10 +209,11 @@ export class EngineBackend implements Backend<EngineDelivery> {
     this.#lost = !container;
     if (!container) throw new Error('the engine does not list the container');
     this.#engine.record();
+    const ports = (await this.#plan)?.ports ?? [];
     const times = [describePrefix(this.#command.prefix).timeout, container.limits.time].filter((time) => time != null);
     return {
       ...container,
-      accepted: this.#standIns.restore(container.accepted),
+      accepted: { ...this.#standIns.restore(container.accepted), ...(ports.length > 0 && { Ports: ports }) },
       mounts: container.mounts?.map((mount) => this.#standIns.announce(mount)),
       limits: { ...container.limits, ...(times.length > 0 && { time: Math.min(...times) }) },
       existing: false,

@@ -1,5 +1,6 @@
 // The engine through the user's own client: for sudo, contexts, remote engines and Podman.
 import { execa } from 'execa';
+import type { Settings } from '../../base/json.ts';
 import type { EngineAccess, ImageSettings, Inspection } from './access.ts';
 import { askClient, type Client, clientOptions } from './client.ts';
 
@@ -21,6 +22,7 @@ export function clientAccess(client: Client): EngineAccess {
       // Podman has the health check beside the configuration.
       return { Healthcheck, ...Config };
     },
+    network: async (name) => (JSON.parse(await ask('network', 'inspect', '--', name)) as [Settings])[0],
     logSize: async (id) => {
       let total = 0;
       const [program = '', ...words] = client.client;

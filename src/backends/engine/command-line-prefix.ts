@@ -71,3 +71,12 @@ export function describePrefix(prefix: string[]): PrefixDescription {
   }
   return { sudo, environment: Object.fromEntries(environment), timeout };
 }
+
+/** The words less each `timeout` and its duration, which is compared as a limit. Its options stay. */
+export function withoutTimeout(words: string[]): string[] {
+  const gone = words.flatMap((_, at) => {
+    const wrapper = wrapperAt(words, at);
+    return wrapper?.name === 'timeout' ? [at, wrapper.end - 1] : [];
+  });
+  return words.filter((_, at) => !gone.includes(at));
+}

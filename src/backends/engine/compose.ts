@@ -12,6 +12,7 @@ type Declared = Record<string, { name?: string; external?: unknown } | null>;
 interface Service extends Record<string, unknown> {
   image?: string;
   entrypoint?: string[] | null;
+  ports?: { host_ip?: string; published?: string; target: number; protocol?: string }[];
   environment?: Record<string, string | null>;
   volumes?: { type: string; source?: string; target: string }[];
 }
@@ -87,6 +88,10 @@ function planOf(service: Service, image: string, flags: EngineFlag[]): Container
       ...(entrypoint ? [{ name: 'entrypoint', value: entrypoint[0] ?? '' }] : []),
     ],
     arguments: entrypoint?.slice(1) ?? [],
+    ports: (service.ports ?? []).map(
+      ({ host_ip = '*', published = 'any', target, protocol = 'tcp' }) =>
+        `${host_ip}:${published}:${target}/${protocol}`,
+    ),
   };
 }
 

@@ -1,6 +1,6 @@
 // The containers of a run, known by the probe's mark in their command.
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { listOf } from '../../base/json.ts';
+import { keysOf, listOf } from '../../base/json.ts';
 import { until } from '../../base/time.ts';
 import type { Swept } from '../../host/sweep.ts';
 import { markOf } from '../../probe/protocol.ts';
@@ -9,6 +9,7 @@ import { acceptedView, logLimit, logPath } from './accepted.ts';
 import type { EngineAccess, EngineObject, Entered, ImageSettings, Inspection, NamedObject } from './access.ts';
 import type { EngineAddress } from './address.ts';
 import { announcedMounts } from './mounts.ts';
+import { networksOf } from './networks.ts';
 import { discardObjects, signalInside } from './objects.ts';
 
 export type Described = Omit<Description, 'existing'>;
@@ -23,6 +24,7 @@ async function connect(address: EngineAddress): Promise<EngineAccess> {
 export class Containers {
   readonly address: EngineAddress;
   readonly #access: Promise<EngineAccess>;
+  readonly #since = Date.now();
   #version: Promise<string> | undefined;
 
   /** By launch: the container that its probe was seen in, and whether the launch created it. */
@@ -93,11 +95,16 @@ export class Containers {
   /** Nothing in an `existing` container was made for the launch. */
   async describeOne(container: Inspection, existing: boolean): Promise<Described> {
     const { LogConfig, Privileged, DeviceCgroupRules } = container.HostConfig;
+    const [image, { networks, made }] = await Promise.all([
+      this.image(container.Image),
+      networksOf(await this.#access, container, this.#since),
+    ]);
     const output = logLimit(container);
     const time = Number(container.Config.Timeout ?? 0) * 1000;
     return {
       runtime: container.OCIRuntime === undefined ? 'docker' : 'podman',
-      accepted: acceptedView(container),
+      accepted: { ...acceptedView(container, image), ...(keysOf(networks).length > 0 && { Networks: networks }) },
+      madeForJob: made,
       image: { name: container.Config.Image ?? null, digest: container.Image.replace(/^(?=\w{64}$)/, 'sha256:') },
       versions: { engine: await this.version() },
       limits: { ...(output && { output }), ...(time > 0 && { time }) },

@@ -19,6 +19,8 @@ export interface ContainerPlan {
   flags: EngineFlag[];
   /** Words that come between the entrypoint and the command. */
   arguments: string[];
+  /** What production publishes, where the command line does not say it. */
+  ports?: string[];
 }
 
 export interface Rehearsal {

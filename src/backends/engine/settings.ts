@@ -1,11 +1,16 @@
+import { groupBy } from '../../base/distinct.ts';
 import { at, type Json, listOf, recordOf, type Settings, textOf, wordsOf } from '../../base/json.ts';
 import { fromHere } from '../../base/paths.ts';
+import { joinWords } from '../../base/words.ts';
+import { mentions } from '../../contract/placeholders.ts';
 import type { Limits } from '../../contract/types.ts';
+import { orNull } from '../../host/files.ts';
 import {
   capabilities,
   grants,
   guard,
   guards,
+  harmless,
   type Judge,
   limit,
   OWN_KERNEL,
@@ -14,8 +19,12 @@ import {
   reversed,
   risk,
 } from '../../report/changes/directions.ts';
+import { variables } from '../../report/changes/variables.ts';
 import type { Rules } from '../../report/changes/walk.ts';
 import type { SettingsReader } from '../backend.ts';
+import { isTakenOut } from './adapt.ts';
+import { parseEngineCommand } from './command-line.ts';
+import { withoutTimeout } from './command-line-prefix.ts';
 import { engineMountChanges, MOUNT_KEYS } from './mount-settings.ts';
 
 /** Any other value is a namespace or a network of the container's own. */
@@ -36,9 +45,19 @@ const runtime = ranked((name) => {
 
 const logFiles: Judge = (old, now) => limit(old ?? 1, now ?? 1);
 
-const LIMITS = ['Memory', 'MemorySwap', 'KernelMemory', 'PidsLimit', 'NanoCpus', 'CpuQuota', 'ShmSize'];
+const LIMITS = ['Memory', 'MemorySwap', 'KernelMemory', 'PidsLimit', 'NanoCpus', 'CpuQuota', 'ShmSize', 'Timeout'];
 const RATES = ['BlkioDeviceReadBps', 'BlkioDeviceWriteBps', 'BlkioDeviceReadIOps', 'BlkioDeviceWriteIOps'];
-const GRANTS = ['GroupAdd', 'Devices', 'DeviceCgroupRules', 'DeviceRequests', 'VolumesFrom', 'Links', 'Environment'];
+
+const GRANTS = [
+  'GroupAdd',
+  'Devices',
+  'DeviceCgroupRules',
+  'DeviceRequests',
+  'VolumesFrom',
+  'Links',
+  'Ports',
+  'publish',
+];
 
 const each = (fields: string[], judge: Judge): Rules => Object.fromEntries(fields.map((field) => [field, judge]));
 
@@ -49,11 +68,15 @@ const RULES: Rules = {
   ...each(['Privileged', 'PublishAllPorts', 'OomKillDisable', 'PortBindings.*', 'Volumes.*'], risk),
   ...each(['ReadonlyRootfs', 'AutoRemove', 'CpusetCpus', 'SecurityOpt.no-new-privileges'], guard),
   ...each(['NetworkMode', 'PidMode', 'IpcMode', 'UTSMode', 'UsernsMode', 'CgroupnsMode'], namespace),
-  ...each(['AppArmorProfile', 'SecurityOpt.seccomp', 'SecurityOpt.apparmor', 'SecurityOpt.label'], profile),
+  ...each(['SecurityOpt.seccomp', 'SecurityOpt.apparmor', 'SecurityOpt.label'], profile),
   'LogConfig.Config.max-size': limit,
   'LogConfig.Config.max-file': logFiles,
   CapAdd: capabilities,
   CapDrop: reversed(capabilities),
+  AppArmorProfile: (old, now) => profile(old ?? 'unconfined', now ?? 'unconfined'),
+  Environment: variables,
+  ...each(['WorkingDir', 'Init', 'origin'], harmless),
+  OCIRuntime: runtime,
   User: user,
   Runtime: runtime,
 };
@@ -101,10 +124,27 @@ function limits({ PidsLimit, Memory, NanoCpus }: Settings): Limits {
   return Object.fromEntries(Object.entries(amounts).filter(([, amount]) => amount > 0));
 }
 
+function unreported(words: string[]): Settings | null {
+  const line = orNull(() => parseEngineCommand(words, true));
+  if (!line) return null;
+  const { prefix, start, command } = line;
+  const flags = groupBy(line.flags.filter(isTakenOut), ({ name }) => name).map((same) => [
+    same[0].name,
+    same.map(({ value }) => value ?? 'true'),
+  ]);
+  return {
+    ...Object.fromEntries(flags),
+    client: joinWords([...withoutTimeout(prefix), ...start]),
+    // Without the placeholder it is the user's own job, which a probe takes the place of.
+    inside: mentions(command, 'workload') ? joinWords(command) : null,
+  };
+}
+
 export const ENGINE_SETTINGS: SettingsReader = {
   rules: RULES,
   comparable,
   changes: engineMountChanges,
+  unreported,
   portable,
   limits,
 };

@@ -1,6 +1,7 @@
 import type { Readable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import Docker from 'dockerode';
+import type { Settings } from '../../base/json.ts';
 import { ENGINE_TIMEOUT, type EngineAccess, type ImageSettings, type Inspection } from './access.ts';
 
 const DELETED = 2;
@@ -34,6 +35,7 @@ export function socketAccess(socketPath: string): EngineAccess {
       (await docker.listContainers({ all: true })).map(({ Id, Command }) => ({ id: Id, command: Command })),
     inspect: async (id) => (await docker.getContainer(id).inspect()) as unknown as Inspection,
     image: async (name) => ({ ...(await docker.getImage(name).inspect()).Config }) as ImageSettings,
+    network: async (name) => (await docker.getNetwork(name).inspect()) as unknown as Settings,
     // `logs` would hold the whole log in memory unless it is told to follow it.
     logSize: (id) =>
       new Promise((resolve, reject) => {

@@ -5,8 +5,18 @@ import { mentions } from '../../contract/placeholders.ts';
 import { variableValues } from '../../contract/template.ts';
 import type { Launched } from '../../host/spawn.ts';
 import { NATIVE_PROBE } from '../../probe/probe.ts';
-import type { Backend, BackendKind, BackendSetting, Delivery, Description, LaunchRequest } from '../backend.ts';
+import type {
+  Backend,
+  BackendKind,
+  BackendSetting,
+  Delivery,
+  Description,
+  LaunchRequest,
+  Sighted,
+} from '../backend.ts';
+import { WrappedEngine } from '../command/wrapped-engine.ts';
 import { atPath, byShell, inInput } from '../delivery.ts';
+import type { Containers } from '../engine/containers.ts';
 import { type Explain, explainer } from './explain.ts';
 import { HostedLaunch } from './launch.ts';
 import type { Service } from './service.ts';
@@ -18,6 +28,9 @@ export class HostedBackend implements Backend {
   readonly outputLandsWithCaller = true;
   readonly #setting: BackendSetting;
   readonly #launches = new Map<string, HostedLaunch>();
+  readonly #engine: WrappedEngine;
+  /** No engine is asked until the host has seen a probe in a container. */
+  #inContainer = false;
   #service: Service | undefined;
   #explain: Explain = messageOf;
   #encodedProbe = '';
@@ -26,6 +39,7 @@ export class HostedBackend implements Backend {
     this.#setting = setting;
     this.kind = setting.sandbox.http ? 'http' : 'module';
     this.runtime = this.kind;
+    this.#engine = new WrappedEngine(setting);
   }
 
   deliveries(): Delivery[] {
@@ -70,27 +84,54 @@ export class HostedBackend implements Backend {
     return launch;
   }
 
-  async describe(tag: string): Promise<Description> {
+  saw(tag: string, pid: number, launchedAt: number): void {
+    if (this.#engine.saw(tag, pid, launchedAt)) this.#inContainer = true;
+  }
+
+  get #containers(): Containers | null {
+    return this.#inContainer ? this.#engine.containers : null;
+  }
+
+  async describe(tag: string, seen: Sighted): Promise<Description> {
     const launch = this.#launches.get(tag);
     if (!launch || !this.#service) throw new Error('there is no such job');
-    const described = await this.#service.describe(launch.call).catch((error: unknown) => {
-      throw new Error(this.#explain(error));
-    });
-    return { ...described, runtime: this.runtime, limits: {}, existing: false };
+    const [own, container] = await Promise.all([
+      this.#service.describe(launch.call).catch((error: unknown) => {
+        throw new Error(this.#explain(error));
+      }),
+      this.#inContainer ? this.#engine.describe(tag, seen) : null,
+    ]);
+    return {
+      ...container,
+      runtime: container?.runtime ?? this.runtime,
+      accepted: { ...container?.accepted, ...own.accepted },
+      image: { ...own.image, ...container?.image },
+      versions: { ...own.versions, ...container?.versions },
+      limits: {},
+      existing: false,
+    };
   }
 
-  // As for a wrapper command, only what the host sees and what the caller receives can be judged.
-  async remains(): Promise<string[]> {
-    return [];
+  // Without a container, only what the host sees and what the caller receives can be judged.
+  async remains(tag: string): Promise<string[] | null> {
+    return this.#containers?.remains(tag) ?? [];
   }
 
-  async loggedBytes(): Promise<'none'> {
-    return 'none';
+  async objects(tag?: string): Promise<string[]> {
+    return this.#containers?.objects(tag) ?? [];
+  }
+
+  async loggedBytes(tag: string): Promise<number | 'none' | null> {
+    return this.#containers?.loggedBytes(tag) ?? 'none';
   }
 
   async remove(tag: string): Promise<void> {
-    await this.#launches.get(tag)?.remove(this.#setting.sandbox.startup);
-    this.#launches.delete(tag);
+    try {
+      await this.#launches.get(tag)?.remove(this.#setting.sandbox.startup);
+      this.#launches.delete(tag);
+    } finally {
+      await this.#containers?.remove(tag);
+    }
   }
 }
 

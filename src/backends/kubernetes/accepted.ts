@@ -6,7 +6,9 @@ import { isSecretName } from '../../base/secrets/names.ts';
 import { lenientScan, redactText, redactWords } from '../../base/secrets/redact.ts';
 import { REDACTED } from '../../base/secrets/shapes.ts';
 import { hideInJson } from '../../base/secrets/words.ts';
+import { steeringDigests } from '../../report/changes/variables.ts';
 import { sha256 } from '../../report/fingerprint.ts';
+import type { Adapted } from './adapt.ts';
 import { containerIn, OURS, type Pod, RUN_LABEL, TOKEN_VOLUME } from './objects.ts';
 import { unpinned } from './placement.ts';
 
@@ -55,14 +57,16 @@ function tidy(value: Json, field: string): Json {
   return Object.fromEntries(entries.filter(([name, item]) => MEANINGFUL_EMPTY.includes(name) || !isEmpty(item)));
 }
 
-/** `template` gives the command as it was before the probe's words were put in. */
-export function acceptedView({ metadata, spec }: Pod, template: Pod, name: string): Settings {
+export function acceptedView({ metadata, spec }: Pod, { template, container: name, removed }: Adapted): Settings {
   const { [RUN_LABEL]: _, ...labels } = metadata.labels ?? {};
   const annotations = Object.entries(metadata.annotations ?? {}).map(([key, text]) => [
     key,
     PLAIN.test(text) && redactText(text) === text ? text : sha256(text),
   ]);
+  // As they were before the probe's words were put in.
   const { command, args } = containerIn(template.spec, name) ?? {};
+  const variables = listOf(at(containerIn(spec, name), 'env'));
+  const steering = steeringDigests(variables.map((one) => [textOf(at(one, 'name')), textOf(at(one, 'value'))]));
   const pod = {
     ...spec,
     namespace: metadata.namespace,
@@ -74,7 +78,12 @@ export function acceptedView({ metadata, spec }: Pod, template: Pod, name: strin
     readinessGates: null,
   };
   return tidy(
-    { pod, container: { ...containerIn(spec, name), command, args, readinessProbe: null } } as unknown as Json,
+    {
+      pod,
+      container: { ...containerIn(spec, name), command, args, readinessProbe: null },
+      removed,
+      steering,
+    } as unknown as Json,
     '',
   ) as Settings;
 }

@@ -1,10 +1,10 @@
 // Turns a workload's template into a pod that does none of its work and takes none of its traffic, and lists how.
 
 import { UsageError } from '../../base/errors.ts';
-import { at, listOf, textOf } from '../../base/json.ts';
+import { at, listOf, type Settings, textOf } from '../../base/json.ts';
 import { mentions } from '../../contract/placeholders.ts';
 import { FOLDER_NAMES } from '../../contract/types.ts';
-import { type Container, type Labels, OURS, type Pod, type PodSpec, TOKEN_VOLUME } from './objects.ts';
+import { type Container, containerIn, type Labels, OURS, type Pod, type PodSpec, TOKEN_VOLUME } from './objects.ts';
 import type { Workload } from './workload.ts';
 
 export interface Adapted {
@@ -13,6 +13,8 @@ export interface Adapted {
   container: string;
   /** The workload's Job would be deleted the moment that it ends. */
   deletedWhenDone: boolean;
+  /** What production's pod has, and a probe's has not. */
+  removed: Settings;
   changes: string[];
 }
 
@@ -115,6 +117,22 @@ function adaptVolumes(spec: PodSpec, { holder }: Workload, note: Note): void {
   }
 }
 
+function removedFrom({ spec, container }: Workload, kept: PodSpec): Settings {
+  const all = [...(spec.initContainers ?? []), ...spec.containers];
+  const lacking = (list: 'containers' | 'initContainers'): Container[] =>
+    (spec[list] ?? []).filter(({ name }) => !kept[list]?.some((one) => one.name === name));
+  const ports = all.flatMap((one) => listOf(at(one, 'ports'))).filter((port) => at(port, 'hostPort'));
+  return {
+    containers: lacking('containers'),
+    initContainers: lacking('initContainers'),
+    hostPorts: ports.map(
+      (port) => `${at(port, 'hostIP') ?? '*'}:${at(port, 'hostPort')}/${at(port, 'protocol') ?? 'TCP'}`,
+    ),
+    lifecycle: at(containerIn(spec, container), 'lifecycle'),
+    ...Object.fromEntries(Object.keys(FROM_POD).map((field) => [field, at(spec, field)])),
+  } as unknown as Settings;
+}
+
 export function adapt(workload: Workload): Adapted {
   const changes = new Set([
     `ran the pod of ${workload.title} under a name of its own, with the run's label, and owned by the run so that no controller adopts it`,
@@ -148,5 +166,11 @@ export function adapt(workload: Workload): Adapted {
     labels: withoutKeys(workload.metadata.labels, INSTANCE_LABEL, 'label', note),
     annotations: withoutKeys(workload.metadata.annotations, INSTANCE_ANNOTATION, 'annotation', note),
   };
-  return { template: { metadata, spec }, container: workload.container, deletedWhenDone, changes: [...changes] };
+  return {
+    template: { metadata, spec },
+    container: workload.container,
+    deletedWhenDone,
+    removed: removedFrom(workload, spec),
+    changes: [...changes],
+  };
 }

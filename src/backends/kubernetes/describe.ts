@@ -59,7 +59,7 @@ export async function describePod(
 ): Promise<Description> {
   const node = started.spec.nodeName ?? '';
   const container = containerIn(admitted.spec, adapted.container) ?? { name: adapted.container };
-  const [versions, kubelet, networkPolicies] = await Promise.all([
+  const [versions, kubelet, policies] = await Promise.all([
     versionsOf(kubectl, node),
     kubeletOf(kubectl, node),
     policiesFor(kubectl, admitted.metadata.labels ?? {}),
@@ -72,7 +72,7 @@ export async function describePod(
   };
   return {
     runtime: 'kubernetes',
-    accepted: { ...acceptedView(admitted, adapted.template, adapted.container), networkPolicies, kubelet },
+    accepted: { ...acceptedView(admitted, adapted), ...policies, kubelet },
     image: {
       name: container.image ?? null,
       digest: statusIn(started, container.name)?.imageID?.replace(/^.*@/, '') ?? null,

@@ -2,7 +2,7 @@
 import { messageOf, UsageError } from '../../base/errors.ts';
 import type { Settings } from '../../base/json.ts';
 import { isForbidden, type Kubectl } from './kubectl.ts';
-import type { Labels, Metadata, Requirement } from './objects.ts';
+import { type Labels, type Metadata, type Requirement, RUN_LABEL } from './objects.ts';
 
 interface Selector {
   matchLabels?: Labels;
@@ -47,14 +47,22 @@ export async function refuseIfServed(kubectl: Kubectl, labelSets: Labels[]): Pro
   }
 }
 
-/** In the order of their names. Null if the user may not list them. */
-export async function policiesFor(kubectl: Kubectl, labels: Labels): Promise<Settings[] | null> {
-  try {
-    const all = await kubectl.list<{ metadata: Metadata; spec: Settings }>('networkpolicies.networking.k8s.io');
-    const selecting = all.filter(({ spec }) => selects((spec.podSelector ?? {}) as Selector, labels));
-    return selecting.map(({ metadata, spec }) => ({ name: metadata.name ?? '', ...spec }));
-  } catch (error) {
-    if (isForbidden(error)) return null;
-    throw error;
-  }
+/**
+ * The policies that select the pod, in the order of their names, and the labels by which any policy could tell it from
+ * another. If the user may not list policies, they are null, and every label counts.
+ */
+export async function policiesFor(kubectl: Kubectl, { [RUN_LABEL]: _, ...labels }: Labels): Promise<Settings> {
+  const all = await kubectl
+    .list<{ metadata: Metadata; spec: Settings }>('networkpolicies.networking.k8s.io')
+    .catch((error: unknown) => {
+      if (isForbidden(error)) return null;
+      throw error;
+    });
+  const selecting = all?.filter(({ spec }) => selects((spec.podSelector ?? {}) as Selector, labels));
+  const written = JSON.stringify(all?.map(({ spec }) => spec));
+  const selected = Object.entries(labels).filter(([key]) => !all || written.includes(JSON.stringify(key)));
+  return {
+    networkPolicies: selecting?.map(({ metadata, spec }) => ({ name: metadata.name ?? '', ...spec })) ?? null,
+    ...(selected.length > 0 && { selectedLabels: Object.fromEntries(selected) }),
+  };
 }

@@ -3,7 +3,9 @@
 import { at, isSame, listOf, textOf } from '../../base/json.ts';
 import {
   capabilities,
+  grants,
   guard,
+  harmless,
   ifSeen,
   type Judge,
   limit,
@@ -13,8 +15,8 @@ import {
   ranked,
   reversed,
   risk,
-  unknown,
 } from '../../report/changes/directions.ts';
+import { variable } from '../../report/changes/variables.ts';
 import type { Rules } from '../../report/changes/walk.ts';
 import { parseQuantity } from './quantity.ts';
 
@@ -49,6 +51,8 @@ const policies: Judge = (old, now) => {
   return overall(...parts);
 };
 
+const ONLY_A_NOTE = /^(checksum|prometheus\.io)\/|(^|\/)(description|change-cause|owner|team)$/;
+
 const SECURITY: Rules = {
   privileged: risk,
   allowPrivilegeEscalation: onByDefault,
@@ -82,9 +86,18 @@ export const POD_RULES: Rules = {
     'volumes.*': volume,
   }),
   'container.resources.limits.*': quantity,
-  'container.env.*': risk,
+  'container.env.*': (old, now, name = '') => variable(name)(old, now),
+  'container.resources.requests.*': harmless,
+  ...below(
+    'container',
+    Object.fromEntries(['image', 'imagePullPolicy', 'workingDir', 'command', 'args'].map((field) => [field, harmless])),
+  ),
+  // Those that a policy selects by are in `selectedLabels` too.
+  'pod.labels.*': harmless,
+  'pod.annotations.*': (_, __, name = '') => (ONLY_A_NOTE.test(name) ? 'neutral' : 'unknown'),
+  'removed.hostPorts': grants,
   networkPolicies: ifSeen(policies),
-  kubelet: unknown,
+  kubelet: harmless,
   'kubelet.podPidsLimit': limit,
   'kubelet.seccompDefault': guard,
   'kubelet.containerLogMaxSize': quantity,

@@ -50,8 +50,10 @@ export default defineCheck<Observation>({
       { environment: handed.environment },
     );
     const mayBePool = !hasNoPool(context, a);
-    // A reset may remove the traces, so they are looked at before it.
-    if (supervisor.reset) await shared.lookInside(first, a);
+    // A hook may remove the traces, so they are looked at before it.
+    const isTidied = Boolean(supervisor.reset ?? supervisor.cleanup);
+    if (isTidied) await shared.lookInside(first, a);
+    await a.cleanUp();
     const reset = supervisor.reset && (await context.supervisor.run('reset', first.values));
     const lookAgain = shared.watchFromHost();
 
@@ -76,11 +78,12 @@ export default defineCheck<Observation>({
       again =
         attempts.every(({ happened }) => happened === false) && (hasNewRoutes || (mayBePool && !met && visit.again));
       search = further;
+      await b.cleanUp();
       if (again && reset) await context.supervisor.run('reset', second.values);
     }
 
     const found = attempts.some(({ happened }) => happened);
-    if (reset) lookAgain();
+    if (isTidied) lookAgain();
     else if (!found) await shared.lookInside(first, a);
     // Each of these jobs may get another worker, and the last brings A's round again.
     for (let round = 0; round < (found && mayBePool ? workers.visits : 1); round++)

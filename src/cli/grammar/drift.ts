@@ -2,9 +2,16 @@ import { type Command, Option } from 'commander';
 import type { DiffFlags } from '../diff.ts';
 import type { InitFlags } from '../init.ts';
 import { list } from './list.ts';
+import { names } from './values.ts';
 
 export const failOnOption = (): Option =>
   new Option('--fail-on <changes>', 'also fail when these change: kernel, image').argParser(list);
+
+export const allowChangedOption = (): Option =>
+  new Option(
+    '--allow-changed <parts>',
+    'let reviewed changes of unknown direction through: policy, supervisor, evidence',
+  ).argParser(names);
 
 export function declareDrift(program: Command, finish: (code: number) => void): void {
   program
@@ -31,6 +38,7 @@ export function declareDrift(program: Command, finish: (code: number) => void): 
     .argument('<old>', 'a baseline or a report')
     .argument('<new>', 'a baseline or a report')
     .addOption(failOnOption())
+    .addOption(allowChangedOption())
     .addOption(
       new Option('--format <name>', 'what to print').choices(['terminal', 'markdown', 'json']).default('terminal'),
     )

@@ -2,16 +2,9 @@ import { type Command, InvalidArgumentError } from 'commander';
 import type { ReplayFlags } from '../replay.ts';
 import type { SignoffFlags } from '../signoff.ts';
 import type { VerifyFlags } from '../verify.ts';
-import { afterDashes } from './values.ts';
+import { afterDashes, names } from './values.ts';
 
 const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
-
-/** An empty list is most likely an unset variable, and must not switch a demand off. */
-function names(value: string, earlier: string[] = []): string[] {
-  const given = value.split(/[\s,]+/).filter(Boolean);
-  if (given.length === 0) throw new InvalidArgumentError('It names nothing.');
-  return [...earlier, ...given];
-}
 
 function atLeastOne(value: string): number {
   if (!/^[1-9]\d{0,2}$/.test(value)) throw new InvalidArgumentError('It must be a whole number, 1 or more.');

@@ -12,3 +12,10 @@ export function afterDashes(command: string[]): string[] {
   if (command.length === 0 || process.argv.at(-command.length - 1) === '--') return command;
   throw new UsageError("name one file; a sandbox's command goes after --");
 }
+
+/** An empty list is most likely an unset variable, and must not switch a demand off. */
+export function names(value: string, earlier: string[] = []): string[] {
+  const given = value.split(/[\s,]+/).filter(Boolean);
+  if (given.length === 0) throw new InvalidArgumentError('It names nothing.');
+  return [...earlier, ...given];
+}

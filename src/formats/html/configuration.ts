@@ -25,7 +25,7 @@ function view(title: string, about: string, body: Content): Content {
 }
 
 export function configuration({ configuration: views, sandbox }: Report): Content {
-  const { declared, accepted, observed, supervisor, image, host, harness, parts, disagreements } = views;
+  const { declared, accepted, observed, supervisor, evidence = {}, image, host, harness, parts, disagreements } = views;
   const available = (values: object | null): Content => (values ? settings(values) : 'Not available.');
   const harnessFacts = inventory([
     ['Probe delivery', sandbox.delivery],
@@ -40,7 +40,11 @@ export function configuration({ configuration: views, sandbox }: Report): Conten
     view('Declared', 'what the contract says', settings(declared)),
     view('Accepted', 'what the engine or the command says', available(accepted)),
     view('Observed', 'what the probe and the host saw', available(observed)),
-    view('Versions and digests', 'with the fingerprint by part', settings({ supervisor, image, host, harness, parts })),
+    view(
+      'Versions and digests',
+      'with the fingerprint by part',
+      settings({ supervisor, ...(parts.evidence && { evidence }), image, host, harness, parts }),
+    ),
     html`<h3>How it was launched</h3><div class="card">${harnessFacts}</div>`,
   ];
 }

@@ -9,6 +9,7 @@ const NOT_RUN = html`<span class="quiet">not run</span>`;
 const DIRECTIONS: Record<Direction, Markup> = {
   weaker: html`<span class="badge fail">↓ Weaker</span>`,
   stronger: html`<span class="badge pass">↑ Stronger</span>`,
+  unknown: html`<span class="badge inconclusive">? Unknown</span>`,
   neutral: html`<span class="badge skipped">Neutral</span>`,
 };
 

@@ -1,27 +1,35 @@
 // The kinds of setting, and which way a change to each goes. Null stands for an absent setting.
 
-import { type Json, textOf, without, wordsOf } from '../../base/json.ts';
+import { isSame, type Json, textOf, without, wordsOf } from '../../base/json.ts';
 import { parseBytes } from '../../contract/units.ts';
 import type { Direction } from '../types.ts';
 
-export type Judge = (old: Json, now: Json) => Direction;
+/** `name` is the setting's own, the last part of its field. */
+export type Judge = (old: Json, now: Json, name?: string) => Direction;
+
+/** From the worst to the least notable. */
+export const DIRECTIONS = ['weaker', 'unknown', 'stronger', 'neutral'] as const;
 
 /** One weaker part makes the whole weaker, whatever was tightened beside it. */
-export const overall = (...parts: Direction[]): Direction =>
-  parts.includes('weaker') ? 'weaker' : parts.includes('stronger') ? 'stronger' : 'neutral';
+export const overall = (...parts: Direction[]): Direction => DIRECTIONS.find((one) => parts.includes(one)) ?? 'neutral';
 
-/** `rank` rises with what the workload may do, and is NaN where that is not known. */
+/** `rank` rises with what the workload may do, and is NaN where that is not known. `tie` is for two values of one rank. */
 export const ranked =
-  (rank: (value: Json) => number): Judge =>
-  (old, now) =>
-    rank(now) > rank(old) ? 'weaker' : rank(now) < rank(old) ? 'stronger' : 'neutral';
+  (rank: (value: Json) => number, tie: Direction = 'unknown'): Judge =>
+  (old, now) => {
+    if (isSame(old, now) || (!old && !now && rank(old) === rank(now))) return 'neutral';
+    if (rank(now) === rank(old)) return tie;
+    return rank(now) > rank(old) ? 'weaker' : rank(now) < rank(old) ? 'stronger' : 'unknown';
+  };
 
 export const reversed =
   (judge: Judge): Judge =>
   (old, now) =>
     judge(now, old);
 
-export const unknown: Judge = () => 'neutral';
+export const unknown: Judge = () => 'unknown';
+
+export const harmless: Judge = () => 'neutral';
 
 /** For observations, where null means "not seen" and not "none". */
 export const ifSeen =
@@ -40,7 +48,7 @@ function amountOf(value: Json): number {
 }
 
 /** An amount, where none or a negative one is no limit. */
-export const limit: Judge = ranked(amountOf);
+export const limit: Judge = ranked(amountOf, 'neutral');
 
 /** Something that it is weaker to have. */
 export const risk: Judge = ranked((value) => Number(value !== null && value !== false));
@@ -68,12 +76,12 @@ export const capabilities: Judge = (old, now) => {
 /** Runtimes that give the workload a kernel of its own. */
 export const OWN_KERNEL = /runsc|gvisor|kata|krun/;
 
-export const root: Judge = ranked((id) => Number(id === 0 || id === '0'));
+export const root = (tie: Direction): Judge => ranked((id) => Number(id === 0 || id === '0'), tie);
 
 const isUnconfined = (name: Json): boolean => /unconfined|^disabled?$|spc_t|\(complain\)/.test(textOf(name));
 
 /** Nothing shows that another profile forbids all that the old one did, so a replacement is weaker. */
 export const profile: Judge = (old, now) => {
   if (isUnconfined(old) || isUnconfined(now)) return risk(isUnconfined(old), isUnconfined(now));
-  return old === null ? 'neutral' : 'weaker';
+  return old === null ? 'unknown' : 'weaker';
 };

@@ -23,6 +23,7 @@ const FIELDS = new Map<string, Judge>([
   ['inodes', limit],
 ]);
 
+/** The type of a filesystem, and the source of one that is not the host's, follow from the machine's storage. */
 export function fieldDirection(field: string, old: Json, now: Json): Direction {
   if (field === 'source' && originOf(now) !== 'host') return 'neutral';
   // A mask borrows the size of whatever holds its device node.
@@ -59,6 +60,7 @@ export function mountDirection(point: string, before: Json, after: Json): Direct
   const [old, now] = [at(before, point), at(after, point)];
   if (old !== null && now !== null)
     return overall(...[...FIELDS.keys()].map((field) => fieldDirection(field, old, now)));
+  if ([old, now].some((mount) => originOf(mount) === 'engine')) return 'neutral';
   if (now === null) {
     const under = beneath(after, point);
     if (repeats(old, under)) return fieldDirection('readOnly', old, under);

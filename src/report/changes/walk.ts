@@ -13,13 +13,17 @@ export function change(field: string, old: Json, now: Json, judge: Judge): Setti
 
 const isBranch = (value: Json): boolean => value === null || isMap(value);
 
-/** A field that has no rule is neutral. A rule for an added or removed branch judges it whole. */
+/** The direction of a field that has no rule is unknown. A rule for an added or removed branch judges it whole. */
 export function walk(view: string, old: Json, now: Json, rules: Rules = {}, path: string[] = []): SettingChange[] {
   const name = [path, [...path.slice(0, -1), '*']]
     .map((keys) => keys.join('.'))
     .find((key) => Object.hasOwn(rules, key));
   const judge = name === undefined ? undefined : rules[name];
   const whole = !isBranch(old) || !isBranch(now) || (judge && (old === null || now === null));
-  if (whole) return change([view, ...path].join('.'), old, now, judge ?? unknown);
+  if (whole) return change([view, ...path].join('.'), old, now, () => (judge ?? unknown)(old, now, path.at(-1)));
   return keysOf(old, now).flatMap((key) => walk(view, at(old, key), at(now, key), rules, [...path, key]));
 }
+
+/** For changes that are shown, and decide nothing. */
+export const onlyShown = (changes: SettingChange[]): SettingChange[] =>
+  changes.map((one) => ({ ...one, direction: 'neutral' }));

@@ -40,6 +40,7 @@ export const baselineSchema = publish(
       supervisor: described(settings, 'Digests of the launcher, the hooks and the listed artifacts'),
       image: described(settings, "The image's name and digest"),
       host: described(settings, 'Kernel, architecture and runtime versions'),
+      evidence: optional(described(settings, "Digests of what the contract's evidence commands printed")),
       harness: described(settings, "sandproof's version and the probe's digest"),
     }),
   }),

@@ -24,6 +24,7 @@ import {
 import { resolvedSchema } from '../../contract/resolved-schema.ts';
 import { BUDGET_NAMES, PROMISES } from '../../contract/types.ts';
 import { UNITS } from '../../contract/units.ts';
+import { DIRECTIONS } from '../changes/directions.ts';
 import { FINGERPRINT_PARTS, REPORT_VERSION, VERDICTS } from '../types.ts';
 import { inventorySchema } from './inventory.ts';
 
@@ -80,10 +81,13 @@ const check = record({
   ),
 });
 
+/** There is an evidence part only if the contract names some. */
+export const partsSchema = publish(record({ ...each(FINGERPRINT_PARTS, digest), evidence: optional(digest) }));
+
 const configuration = record({
   /** Over the RFC 8785 form of `parts`. */
   fingerprint: digest,
-  parts: record(each(FINGERPRINT_PARTS, digest)),
+  parts: part(partsSchema),
   declared: part(resolvedSchema),
   /** What the engine says, or for a plain command its words. Null when the sandbox did not start. */
   accepted: orNull(settings),
@@ -91,6 +95,8 @@ const configuration = record({
   observed: orNull(settings),
   /** Digests of the user's own code; the image; the versions of the kernel and the runtime; our own. */
   ...each(['supervisor', 'image', 'host', 'harness'], settings),
+  /** Digests of what the contract's evidence commands printed. */
+  evidence: optional(settings),
   /** Where the views disagree. Alone, this changes no verdict. */
   disagreements: findings,
 });
@@ -114,9 +120,7 @@ const drift = record({
   baseline: record({ name: string, fingerprint: string }),
   verdicts: listOf(verdictChange),
   /** `field` is like `observed.cgroup.processes`. A value is null where the field is absent. */
-  settings: listOf(
-    record({ field: string, old: anything, new: anything, direction: among(['weaker', 'stronger', 'neutral']) }),
-  ),
+  settings: listOf(record({ field: string, old: anything, new: anything, direction: among(DIRECTIONS) })),
   /** Checks that failed or were inconclusive in the baseline too, and have not spread. */
   known: strings,
   /** Why the gate fails, a line each. Empty when it passes. */

@@ -10,24 +10,28 @@ import {
   listOf,
   literal,
   mapOf,
+  optional,
   part,
   publish,
   record,
   string,
   strings,
 } from '../../base/schema.ts';
-import { FINGERPRINT_PARTS, PREDICATE_TYPE, STATEMENT_TYPE, VERDICTS } from '../types.ts';
+import { PREDICATE_TYPE, STATEMENT_TYPE, VERDICTS } from '../types.ts';
+import { partsSchema } from './report.ts';
 import { waiverSchema } from './waivers.ts';
 
 const subject = record({ name: string, digest: record({ sha256: Type.String({ pattern: '^[0-9a-f]{64}$' }) }) });
 
 const predicate = record({
   name: string,
+  /** The release that it was signed for. */
+  release: optional(string),
   run: record({ id: string, startedAt: instant }),
   /** When the first signer signed. */
   signedAt: instant,
   fingerprint: digest,
-  parts: record(each(FINGERPRINT_PARTS, digest)),
+  parts: part(partsSchema),
   /** A waived check is counted under its own verdict. */
   summary: record(each(VERDICTS, count)),
   /** Some checks were deselected. */

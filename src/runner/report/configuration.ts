@@ -1,6 +1,5 @@
 import { release } from 'node:os';
 import { SETTINGS_READERS } from '../../backends/index.ts';
-import type { Settings } from '../../base/json.ts';
 import { packageVersion } from '../../base/package.ts';
 import { fromHere } from '../../base/paths.ts';
 import type { Folders } from '../../base/secrets/allowlist.ts';
@@ -20,6 +19,8 @@ function declaredView(contract: Contract, folders: Folders): Contract {
   const words = (command: string[]): string[] => redactWords(command, folders);
   const settings = (entries: string[]): string[] =>
     entries.flatMap((entry) => (entry.includes('=') ? redactWords([entry], folders, false) : entry));
+  const allWords = (commands: Record<string, string[]>): Record<string, string[]> =>
+    Object.fromEntries(Object.entries(commands).map(([name, command]) => [name, words(command)]));
   const { enforcer } = contract.contract;
   const hooks = Object.entries(contract.supervisor).map(([name, hook]) => [
     name,
@@ -36,6 +37,10 @@ function declaredView(contract: Contract, folders: Folders): Contract {
     contract: { ...contract.contract, enforcer: { ...enforcer, environment: settings(enforcer.environment) } },
     provider: { ...contract.provider, environment: settings(contract.provider.environment) },
     supervisor: Object.fromEntries(hooks),
+    ...(contract.evidence && { evidence: allWords(contract.evidence) }),
+    ...(contract.drills && {
+      drills: { workloads: allWords(contract.drills.workloads), faults: allWords(contract.drills.faults) },
+    }),
     checks: contract.checks.map((check) =>
       check.kind === 'refused'
         ? { ...check, command: words(check.command), control: check.control && words(check.control) }
@@ -55,6 +60,17 @@ export function withPlaceholders<T>(value: T, { label, folder }: Journal): T {
   return JSON.parse(text) as T;
 }
 
+function withoutJobNames<T>(value: T, names: string[]): T {
+  const patterns = names.map((name) => JSON.stringify(name).slice(1, -1).replace(/\W/g, '\\$&'));
+  if (patterns.length === 0) return value;
+  return JSON.parse(
+    JSON.stringify(value).replace(new RegExp(`(?<=["=:])(${patterns.join('|')})(?=[":/])`, 'g'), '{job}'),
+  );
+}
+
+/** Raised when a release puts more into the views, so that the gate does not take that for a change. */
+const RECORDS = 2;
+
 /** So that a checkout in another folder has the same fingerprint. */
 function relativeTo<T>(folder: string, value: T): T {
   return JSON.parse(JSON.stringify(value).replaceAll(`"${JSON.stringify(folder).slice(1, -1)}/`, '"{here}/')) as T;
@@ -62,14 +78,17 @@ function relativeTo<T>(folder: string, value: T): T {
 
 export function describeConfiguration(
   { loaded, folders }: Prepared,
-  supervisor: Settings,
+  { supervisor, evidence }: Pick<Views, 'supervisor' | 'evidence'>,
   survey: Survey | null,
   journal: Journal,
   redact: <T>(value: T) => T,
 ): Configuration {
   const declared = declaredView(loaded.contract, folders);
   const found = withPlaceholders(
-    { accepted: survey?.description?.accepted ?? null, observed: survey && observedView(survey.inventory) },
+    withoutJobNames(
+      { accepted: survey?.description?.accepted ?? null, observed: survey && observedView(survey.inventory) },
+      survey?.madeForJob ?? [],
+    ),
     journal,
   );
   const views: Views = redact({
@@ -88,6 +107,7 @@ export function describeConfiguration(
       SETTINGS_READERS.reduce((view, reader) => reader.portable?.(view, loaded.folder) ?? view, found.accepted),
     observed: found.observed && observedFromHere(loaded.folder, found.observed),
     supervisor: relativeTo(loaded.folder, supervisor),
+    ...(evidence && { evidence }),
     image: survey?.description?.image ?? {},
     host: {
       kernel: release(),
@@ -96,7 +116,11 @@ export function describeConfiguration(
       ...survey?.description?.versions,
       ...(survey?.carrier && { carrier: survey.carrier }),
     },
-    harness: { version: packageVersion(), probe: sha256((survey?.delivery.probe ?? NATIVE_PROBE).program()) },
+    harness: {
+      version: packageVersion(),
+      records: RECORDS,
+      probe: sha256((survey?.delivery.probe ?? NATIVE_PROBE).program()),
+    },
   });
   const disagreements = survey ? disagreementsIn(loaded.contract.contract, views.accepted ?? {}, survey.inventory) : [];
   return { ...fingerprintOf(views), ...views, disagreements };

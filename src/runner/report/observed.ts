@@ -5,11 +5,18 @@ import { fromHere } from '../../base/paths.ts';
 import type { Inventory } from '../../report/types.ts';
 import type { Mount } from '../../session/inventory/types.ts';
 
-function mountView({ type, origin, sources, readOnly, flags, size, inodes }: Mount): Settings {
+const CONTAINER_ID = /[0-9a-f]{64}/;
+
+function mountView({ type, origin, owner, sources, storage, readOnly, flags, size, inodes }: Mount): Settings {
+  // The rest follows from where TMPDIR is.
+  if (owner === 'run' && storage !== null)
+    return { origin, readOnly, flags: flags.filter((flag) => flag === 'noexec') };
+  // A storage driver may name a container's root by its id.
+  const isNamed = origin === 'host' || (origin === 'image' && !CONTAINER_ID.test(sources[0] ?? ''));
   return {
     type,
     origin,
-    ...(sources[0] && (origin === 'host' || origin === 'image') ? { source: sources[0] } : {}),
+    ...(sources[0] && isNamed ? { source: sources[0] } : {}),
     readOnly,
     flags,
     ...(size === null ? {} : { size }),
@@ -19,7 +26,7 @@ function mountView({ type, origin, sources, readOnly, flags, size, inodes }: Mou
 
 /** A sandbox that shows the host's root also shows other containers' mounts and our own, which come and go. */
 const isLasting = ({ origin, point }: Mount): boolean =>
-  origin !== 'harness' && !/[0-9a-f]{64}|\/netns\//.test(point) && !point.startsWith('/sys/fs/cgroup/');
+  origin !== 'harness' && !CONTAINER_ID.test(point) && !/\/netns\/|^\/sys\/fs\/cgroup\//.test(point);
 
 export function observedView({
   mounts,

@@ -39,10 +39,15 @@ export function sarifOptions(contractFile?: string | null): SarifOptions {
  * Gives the paths that it wrote, report.json first. SARIF results point to `contractFile`. If the folder does not take
  * them, the error says where they went.
  */
-export function writeReport(report: Report, out: string | OutFolder, contractFile?: string | null): string[] {
+export function writeReport(
+  report: Report,
+  out: string | OutFolder,
+  contractFile?: string | null,
+  name = 'report.json',
+): string[] {
   const folder = typeof out === 'string' ? out : out.shown;
   const files = {
-    'report.json': `${JSON.stringify(report, null, 2)}\n`,
+    [name]: `${JSON.stringify(report, null, 2)}\n`,
     'report.md': renderMarkdown(report),
     'report.html': renderHtml(report),
     'report.sarif': renderSarif(report, sarifOptions(contractFile)),

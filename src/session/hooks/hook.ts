@@ -64,7 +64,7 @@ export class RunningHook {
   constructor(session: Session, name: HookName, values: Record<string, string>, { prefix = [] }: HookOptions = {}) {
     const hook = session.contract.supervisor[name];
     if (!hook) throw new Error(`the contract has no ${name} hook`);
-    const all = { ...session.values, id: `${session.journal.label}-${session.next()}`, ...values };
+    const all = { ...session.values, ...values, id: values.id ?? `${session.journal.label}-${session.next()}` };
     for (const path of Object.values(all)) if (isRunFolder(path, session)) refuseSwapped(path);
     const environment = TALK_TO_PROVIDER.includes(name)
       ? providerEnvironment(session.contract.provider.environment, all)
@@ -77,7 +77,8 @@ export class RunningHook {
     if (started) session.journal.recordProcess(started);
     this.#closed = Promise.all([this.#collect('stdout'), this.#collect('stderr')]);
     void this.process.exited.then(() => (this.#ended = true));
-    session.hold(this);
+    // Its job holds a clean-up, which must run to its end when the run is interrupted too.
+    if (name !== 'cleanup') session.hold(this);
   }
 
   // The end is kept, since that is where an outcome or a complaint stands.

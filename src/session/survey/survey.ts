@@ -23,7 +23,7 @@ import { inventoryFrom } from './conclude.ts';
 import { guestMounts } from './guest-mounts.ts';
 import { lookFromOutside, type Outside } from './outside.ts';
 import { proxyQuestions } from './proxy.ts';
-import { goneWith, type Newcomer, newcomersIn } from './transient.ts';
+import { goneWith, madeForJob, type Newcomer, newcomersIn } from './transient.ts';
 
 export interface Survey {
   inventory: Inventory;
@@ -40,6 +40,8 @@ export interface Survey {
   residents: Residents | null;
   /** The folders of its cgroups, where the host can see it. */
   groups: string[];
+  /** Paths and names in its settings that are new for each job. */
+  madeForJob: string[];
   /** The host ended its probe with SIGKILL. */
   killed: boolean;
 }
@@ -151,6 +153,11 @@ export async function survey(session: Session, { mayKill = false } = {}): Promis
   const transient = [...host.transient, ...(await goneWith(job, undecided, session.contract.sandbox.startup))];
   const mounts = seen && classifyMounts(seen, { ...host, transient });
 
+  const ownNames = await madeForJob(undecided, async () => {
+    const next = await sandbox.run([asked.mounts]);
+    await next.dispose();
+    return mountsIn(next.transcript.of(asked.mounts));
+  });
   const findings = { session, arrival: arrived.arrival, asked, proxySettings, onHost, description, outside, carried };
   const inventory = inventoryFrom({ ...findings, sameHost, ownKernel, mounts, lacks: reading.lacks });
   const carrier = carried?.program ?? null;
@@ -165,6 +172,7 @@ export async function survey(session: Session, { mayKill = false } = {}): Promis
     job,
     residents: outside?.residents ?? null,
     groups: outside?.groups ?? [],
+    madeForJob: [...ownNames, ...(description?.madeForJob ?? [])],
     killed: arrived.kept && undecided.length === 0 && killOrRelease(arrived.arrival),
   };
 }

@@ -13,6 +13,9 @@ const CLEAN_UP_MS = 1000;
 
 export interface Newcomer {
   point: string;
+  /** On the host, and in its filesystem. */
+  source: string;
+  root: string;
   isGone(): boolean;
 }
 
@@ -27,11 +30,18 @@ export function newcomersIn(
   return uncovered(mounts).flatMap((mount) => {
     const [source] = KERNEL_TYPES.includes(mount.type) ? [] : hostPathsOf(mount, during);
     if (!source) return [];
-    const { point, device } = mount;
+    const { point, device, root } = mount;
     if (MEMORY_TYPES.includes(mount.type) && added.some((one) => one.device === device && one.point === source))
-      return { point, isGone: () => !hostMounts().some((one) => one.device === device && one.point === source) };
+      return {
+        point,
+        source,
+        root: `${device} ${root}`,
+        isGone: () => !hostMounts().some((one) => one.device === device && one.point === source),
+      };
     const status = statusOf(source);
-    return status && isBornSince(status, launchedAt) ? { point, isGone: () => !statusOf(source) } : [];
+    return status && isBornSince(status, launchedAt)
+      ? { point, source, root: `${device} ${root}`, isGone: () => !statusOf(source) }
+      : [];
   });
 }
 
@@ -39,6 +49,17 @@ export function newcomersIn(
 export async function goneWith(job: Job, newcomers: Newcomer[], patience: number): Promise<string[]> {
   if (newcomers.length === 0) return [];
   await job.finished(patience);
+  await job.cleanUp();
   await until(() => newcomers.every(({ isGone }) => isGone()), CLEAN_UP_MS, 20);
   return newcomers.filter(({ isGone }) => isGone()).map(({ point }) => point);
+}
+
+/** The host paths and volume names that a job has for itself. One that stays is the job's if the next job gets another. */
+export async function madeForJob(newcomers: Newcomer[], next: () => Promise<MountEntry[] | null>): Promise<string[]> {
+  const later = newcomers.some(({ isGone }) => !isGone()) ? await next() : null;
+  const isAnother = ({ point, root }: Newcomer): boolean =>
+    later?.every((mount) => mount.point !== point || `${mount.device} ${mount.root}` !== root) ?? false;
+  return newcomers
+    .filter((one) => one.point !== '/' && (one.isGone() || isAnother(one)))
+    .flatMap(({ source }) => [source, ...(/\/volumes\/([^/]+)\/_data$/.exec(source)?.slice(1) ?? [])]);
 }

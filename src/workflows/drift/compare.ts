@@ -1,16 +1,22 @@
 // How a run differs from a baseline, and whether that fails the gate. Pure.
+
+import { groupBy } from '../../base/distinct.ts';
 import { UsageError } from '../../base/errors.ts';
 import { without } from '../../base/json.ts';
+import { listed } from '../../checks/verdicts.ts';
 import { type BaselineCheck, baselineOf, isBaseline, UNFINISHED } from '../../report/baseline.ts';
-import { NOTHING_MEASURED } from '../../report/status.ts';
-import type { Baseline, Drift, Report, SettingChange, VerdictChange } from '../../report/types.ts';
+import { NOTHING_MEASURED, NOTHING_PASSED } from '../../report/status.ts';
+import type { Baseline, Drift, FingerprintPart, Report, SettingChange, VerdictChange } from '../../report/types.ts';
 import { explain } from './explain.ts';
 import { FAIL_ON, failOnNames } from './fail-on.ts';
+import { partNames, partOf } from './parts.ts';
 import { settingChanges } from './settings.ts';
 
 export interface CompareOptions {
   /** `kernel` and `image`: changes that otherwise are only shown. */
   failOn?: readonly string[];
+  /** Parts of the fingerprint in which a change of unknown direction has been reviewed. */
+  allowChanged?: readonly string[];
 }
 
 type Entry = BaselineCheck | undefined;
@@ -32,9 +38,20 @@ function objection(id: string, old: Entry, now: Entry, newTargets: string[]): st
   return now.verdict === 'inconclusive' ? `${id} is inconclusive, and was not in the baseline` : null;
 }
 
-function settingReasons(settings: SettingChange[], failOn: readonly string[]): string[] {
+function reviewReasons(settings: SettingChange[], allowed: FingerprintPart[]): string[] {
+  const unknown = settings.filter(
+    ({ direction, field }) => direction === 'unknown' && !allowed.includes(partOf(field)),
+  );
+  return groupBy(unknown, ({ field }) => partOf(field)).map((changes) => {
+    const [part, fields] = [partOf(changes[0].field), listed([...new Set(changes.map(({ field }) => field))], 6)];
+    return `the ${part} changed in a way that needs review (${fields}); if it is intended, pass --allow-changed ${part}`;
+  });
+}
+
+function settingReasons(settings: SettingChange[], { failOn = [], allowChanged = [] }: CompareOptions): string[] {
   return [
     ...settings.filter(({ direction }) => direction === 'weaker').map(({ field }) => `${field} is weaker`),
+    ...reviewReasons(settings, partNames(allowChanged)),
     ...failOnNames(failOn)
       .filter((name) => settings.some(({ field }) => FAIL_ON[name].test(field)))
       .map((name) => `the ${name} changed`),
@@ -48,9 +65,10 @@ export function compare(baseline: Baseline | Report, report: Baseline | Report, 
   const results = new Map(isBaseline(report) ? [] : report.checks.map((check) => [check.id, check]));
   const settings = settingChanges(old.configuration, now.configuration);
   const upgraded = settings.some(({ field }) => field.startsWith('harness.'));
+  const weaker = new Set(settings.flatMap(({ field, direction }) => (direction === 'weaker' ? field : [])));
   const verdicts: VerdictChange[] = [];
   const known: string[] = [];
-  const reasons: string[] = now.run === 'complete' ? [] : [UNFINISHED[now.run]];
+  let reasons: string[] = now.run === 'complete' ? [] : [UNFINISHED[now.run]];
 
   for (const id of [...new Set([...before.keys(), ...after.keys()])].sort()) {
     const [was, is, result] = [before.get(id), after.get(id), results.get(id)];
@@ -61,7 +79,8 @@ export function compare(baseline: Baseline | Report, report: Baseline | Report, 
       if (is?.verdict === 'fail' || is?.verdict === 'inconclusive') known.push(id);
       continue;
     }
-    const spread = result?.findings?.find(({ target }) => newTargets.includes(target));
+    const isNew = new Set(newTargets);
+    const spread = result?.findings?.find(({ target }) => isNew.has(target));
     const objected = objection(id, was, is, newTargets);
     const verdict = {
       id,
@@ -72,7 +91,7 @@ export function compare(baseline: Baseline | Report, report: Baseline | Report, 
       regression: objected !== null,
     };
     const explainedBy = is ? explain(verdict, settings) : [];
-    const isWeakened = settings.some(({ field, direction }) => direction === 'weaker' && explainedBy.includes(field));
+    const isWeakened = explainedBy.some((field) => weaker.has(field));
     const isCorrected = was ? (is?.version ?? 1) > (was.version ?? 1) : true;
     if (objected && upgraded && is && isCorrected && !isWeakened) {
       // A check that the baseline never ran has lost no coverage by being undecided.
@@ -84,7 +103,9 @@ export function compare(baseline: Baseline | Report, report: Baseline | Report, 
     if (objected) reasons.push(objected);
     verdicts.push({ ...verdict, explainedBy });
   }
-  reasons.push(...settingReasons(settings, options.failOn ?? []));
-  if ([...after.values()].every(({ verdict }) => verdict === 'skipped')) reasons.push(NOTHING_MEASURED);
+  reasons = reasons.concat(settingReasons(settings, options));
+  const given = [...after.values()].map(({ verdict }) => verdict);
+  if (given.every((verdict) => verdict === 'skipped')) reasons.push(NOTHING_MEASURED);
+  else if (reasons.length === 0 && !given.includes('pass')) reasons.push(NOTHING_PASSED);
   return { baseline: { name: old.name, fingerprint: old.fingerprint }, verdicts, settings, known, reasons };
 }

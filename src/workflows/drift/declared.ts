@@ -23,10 +23,14 @@ const RULES: Rules = {
   'contract.cancelGrace': limit,
   'contract.except.*': risk,
   'supervisor.*': guard,
+  'evidence.*': guard,
   'provider.environment': grants,
   'checks.*': guard,
   artifacts: guards,
 };
+
+/** The rest of the contract says how to test, and changes nothing in the sandbox or around it. */
+const RUNS_CODE = /^declared\.(supervisor\.\w+\.(command|module|function)|sandbox\.(http|module|options)|evidence\.)/;
 
 /** With own checks by id, and without the command, which is compared word by word. */
 function comparable(declared: Json): Json {
@@ -40,5 +44,8 @@ function comparable(declared: Json): Json {
 
 export function declaredChanges(old: Json, now: Json): SettingChange[] {
   const excuses = listOf(at(now, 'checks')).map((check) => [`checks.${textOf(at(check, 'id'))}.orMissing`, risk]);
-  return walk('declared', comparable(old), comparable(now), { ...RULES, ...Object.fromEntries(excuses) });
+  const changes = walk('declared', comparable(old), comparable(now), { ...RULES, ...Object.fromEntries(excuses) });
+  return changes.map((one) =>
+    one.direction !== 'unknown' || RUNS_CODE.test(one.field) ? one : { ...one, direction: 'neutral' },
+  );
 }

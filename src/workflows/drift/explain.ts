@@ -17,7 +17,7 @@ const BEARING: [string, ...RegExp[]][] = [
   ['filesystem.', MOUNTS],
   ['network.unix-socket', NETWORK, MOUNTS],
   ['network.control-socket', MOUNTS],
-  ['network.', NETWORK],
+  ['network.', NETWORK, /\.Networks\.|^evidence\./],
   ['identity.environment', /\.([Ee]nvironment|--(clear|set|unset)env)\b/, PROCESSES],
   ['identity.user', /\.(User|UsernsMode|uid|hostUid|--uid|--unshare-user)\b/],
   ['identity.capabilities', /\.(CapAdd|CapDrop|Privileged|capabilities|bounding|--cap-(add|drop))\b/],
@@ -42,6 +42,12 @@ const BEARING: [string, ...RegExp[]][] = [
 /** What is left to suspect when no setting of the check's own has changed. */
 const LAUNCHER = /^(accepted\.command|declared\.sandbox\.command)$|^(declared\.)?supervisor\.|^accepted\.Privileged$/;
 
+/** A field about a mount ends in its point, or in its point and one of its settings. */
+function pathsIn(field: string): string[] {
+  const path = field.slice(field.indexOf('./') + 1);
+  return [path, path.replace(/\.\w+$/, '')];
+}
+
 export function explain(verdict: Omit<VerdictChange, 'explainedBy'>, settings: SettingChange[]): string[] {
   const { id, regression, newTargets } = verdict;
   const own = [id, id.split('.')[0]].map((name) => `declared.contract.except.${name}`);
@@ -54,12 +60,9 @@ export function explain(verdict: Omit<VerdictChange, 'explainedBy'>, settings: S
       (field.startsWith('declared.') || direction !== (regression ? 'stronger' : 'weaker')),
   );
   // Of several changed mounts, those at which the promise broke.
-  const atTarget = related.filter(({ field }) =>
-    newTargets.some((path) => path.startsWith('/') && `${field}.`.includes(`.${path}.`)),
-  );
-  const narrowed = related.filter(
-    (one) => atTarget.length === 0 || atTarget.includes(one) || !one.field.includes('./'),
-  );
+  const paths = new Set(newTargets.filter((path) => path.startsWith('/')));
+  const atTarget = new Set(related.filter(({ field }) => pathsIn(field).some((path) => paths.has(path))));
+  const narrowed = related.filter((one) => atTarget.size === 0 || atTarget.has(one) || !one.field.includes('./'));
   const launcher = settings.filter(({ field }) => LAUNCHER.test(field));
   const best = [named, narrowed, launcher].find((found) => found.length > 0) ?? [];
   return [...new Set(best.map(({ field }) => field))];

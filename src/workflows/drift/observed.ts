@@ -5,21 +5,22 @@ import type { StoredViews } from '../../report/baseline.ts';
 import {
   grants,
   guard,
+  harmless,
   ifSeen,
   type Judge,
   limit,
   profile,
   risk,
   root,
-  unknown,
 } from '../../report/changes/directions.ts';
 import { fieldDirection, mountDirection } from '../../report/changes/mounts.ts';
+import { variables } from '../../report/changes/variables.ts';
 import { change, type Rules, walk } from '../../report/changes/walk.ts';
 import type { SettingChange } from '../../report/types.ts';
 
 /** In place of a list of names, a string says that the caller's whole environment comes through. */
 const environment: Judge = (old, now) =>
-  Array.isArray(old) && Array.isArray(now) ? grants(old, now) : risk(!Array.isArray(old), !Array.isArray(now));
+  Array.isArray(old) && Array.isArray(now) ? variables(old, now) : risk(!Array.isArray(old), !Array.isArray(now));
 
 /** A process with no label is not confined. */
 const label: Judge = (old, now) => profile(old ?? 'unconfined', now ?? 'unconfined');
@@ -29,9 +30,9 @@ const openFiles: Judge = (old, now) =>
   [old, now].every((amount) => amount === null || Number(amount) >= 2 ** 19) ? 'neutral' : limit(old, now);
 
 const RULES: Rules = {
-  'identity.uid': ifSeen(root),
-  'identity.gid': ifSeen(root),
-  'identity.hostUid': ifSeen(root),
+  // These may follow the caller's. One that a setting chooses is compared there.
+  ...Object.fromEntries(['uid', 'gid', 'hostUid'].map((id) => [`identity.${id}`, ifSeen(root('neutral'))])),
+  'identity.rootCarrier': ifSeen(risk),
   'identity.capabilities': ifSeen(grants),
   'identity.bounding': ifSeen(grants),
   'identity.noNewPrivileges': ifSeen(guard),
@@ -46,7 +47,7 @@ const RULES: Rules = {
   environment: ifSeen(environment),
   'rlimits.openFiles': openFiles,
   'rlimits.*': limit,
-  cgroup: unknown,
+  cgroup: harmless,
   'cgroup.*': limit,
 };
 
@@ -58,7 +59,7 @@ const isStillMasked = (point: string, views: StoredViews[]): boolean =>
 
 function mountChanges(old: StoredViews, now: StoredViews): SettingChange[] {
   const [before, after] = [at(old.observed, 'mounts'), at(now.observed, 'mounts')];
-  if (!isMap(before) || !isMap(after)) return change('observed.mounts', before, after, unknown);
+  if (!isMap(before) || !isMap(after)) return change('observed.mounts', before, after, harmless);
   return keysOf(before, after).flatMap((point) => {
     const [field, was, is] = [`observed.mounts.${point}`, at(before, point), at(after, point)];
     if (isMap(was) && isMap(is)) {

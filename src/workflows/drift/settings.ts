@@ -1,15 +1,20 @@
-// Every setting that differs between two configurations, the weaker ones first.
+// Every setting that differs between two configurations, the worst first.
 
 import { commandChanges } from '../../backends/command/settings.ts';
 import { SETTINGS_READERS } from '../../backends/index.ts';
-import { at, type Json, recordOf, wordsOf } from '../../base/json.ts';
+import { at, type Json, keysOf, recordOf, without, wordsOf } from '../../base/json.ts';
 import type { StoredViews } from '../../report/baseline.ts';
-import { walk } from '../../report/changes/walk.ts';
-import type { Direction, SettingChange } from '../../report/types.ts';
+import { DIRECTIONS } from '../../report/changes/directions.ts';
+import { onlyShown, type Rules, walk } from '../../report/changes/walk.ts';
+import type { SettingChange } from '../../report/types.ts';
 import { declaredChanges } from './declared.ts';
 import { observedChanges } from './observed.ts';
+import { isByUpgrade } from './upgrade.ts';
 
-const ORDER: Direction[] = ['weaker', 'stronger', 'neutral'];
+/** What a wrapper's or a service's view holds when no container was found behind it. */
+const WITHOUT_CONTAINER = ['command', 'origin', 'service'];
+
+const hasContainer = (accepted: Json): boolean => without(keysOf(accepted), WITHOUT_CONTAINER).length > 0;
 
 export function acceptedChanges(old: Json, now: Json): SettingChange[] {
   const rules = Object.assign({}, ...SETTINGS_READERS.map((reader) => reader.rules));
@@ -22,30 +27,44 @@ export function acceptedChanges(old: Json, now: Json): SettingChange[] {
     ...walk('accepted', comparable(old), comparable(now), rules),
     ...SETTINGS_READERS.flatMap((reader) => reader.changes?.(old, now) ?? []),
   ];
+  if (hasContainer(old) === hasContainer(now)) return changes;
   // Where only one side is a container, what the other lacks says nothing about it.
-  const bothContainers = [old, now].every((view) => Object.keys(recordOf(view)).some((key) => key !== 'command'));
-  return bothContainers ? changes : changes.map((one) => ({ ...one, direction: 'neutral' }));
+  return changes.flatMap((one) => (one.field.startsWith('accepted.service') ? one : onlyShown([one])));
 }
 
 /** A plain command's words are in both views, and are compared once. */
 function launcherChanges(old: StoredViews, now: StoredViews): SettingChange[] {
   const isPlain = at(old.accepted, 'command') !== null && at(now.accepted, 'command') !== null;
   const keys = isPlain ? ['accepted', 'command'] : ['declared', 'sandbox', 'command'];
-  return commandChanges(keys.join('.'), wordsOf(at(old, ...keys)), wordsOf(at(now, ...keys)));
+  const [field, before, after] = [keys.join('.'), wordsOf(at(old, ...keys)), wordsOf(at(now, ...keys))];
+  const changes = commandChanges(field, before, after);
+  const isReported = changes.length > 0 && hasContainer(old.accepted) && hasContainer(now.accepted);
+  const [unreported] = isReported
+    ? SETTINGS_READERS.flatMap((reader) => {
+        const [was, is] = [reader.unreported?.(before), reader.unreported?.(after)];
+        return was && is ? [walk(field, was, is, reader.rules)] : [];
+      })
+    : [];
+  if (!unreported) return changes;
+  return [...unreported, ...changes.flatMap((one) => (one.direction === 'unknown' ? onlyShown([one]) : one))];
 }
+
+/** What is newly listed has not changed. */
+const DIGESTS: Rules = { '*': (old) => (old === null ? 'neutral' : 'unknown') };
 
 export function settingChanges(old: StoredViews, now: StoredViews): SettingChange[] {
   // A sandbox that did not start has shown nothing, which is not the same as having lost every setting.
   const started = old.observed !== null && now.observed !== null;
-  const versions = started
-    ? (['supervisor', 'image', 'host', 'harness'] as const)
-    : (['supervisor', 'harness'] as const);
+  const versions = started ? (['image', 'host', 'harness'] as const) : (['harness'] as const);
   const changes = [
     ...(started ? acceptedChanges(old.accepted, now.accepted) : []),
     ...launcherChanges(old, now),
     ...(started ? observedChanges(old, now) : []),
     ...declaredChanges(old.declared, now.declared),
-    ...versions.flatMap((view) => walk(view, old[view], now[view])),
+    ...(['supervisor', 'evidence'] as const).flatMap((view) => walk(view, old[view] ?? {}, now[view] ?? {}, DIGESTS)),
+    ...versions.flatMap((view) => onlyShown(walk(view, old[view], now[view]))),
   ];
-  return changes.sort((a, b) => ORDER.indexOf(a.direction) - ORDER.indexOf(b.direction));
+  return changes
+    .flatMap((one) => (isByUpgrade(one, old, now) ? onlyShown([one]) : one))
+    .sort((a, b) => DIRECTIONS.indexOf(a.direction) - DIRECTIONS.indexOf(b.direction));
 }

@@ -9,6 +9,7 @@ import { type Controls, runPrepared } from '../../runner/run.ts';
 const VIEWS: Record<FingerprintPart, (configuration: Configuration) => unknown> = {
   policy: ({ accepted, observed }) => ({ observed, accepted }),
   supervisor: ({ supervisor, declared }) => ({ ...supervisor, hooks: declared.supervisor }),
+  evidence: ({ evidence }) => evidence ?? {},
   image: ({ image }) => image,
   host: ({ host }) => host,
   contract: ({ declared }) => declared,

@@ -226,7 +226,10 @@ export const FILESYSTEM: Kind[] = [
     build(box, weak) {
       const sound = '[ -z "$(find "$0" ! -type f ! -type d)" ] && [ "$(du -sb "$0" | cut -f1)" -lt 8000000 ]';
       const counted = weak ? '' : ' && [ "$(find "$0" | wc -l)" -lt 100 ]';
-      const run = exporting(box, `${sound}${counted} && cp -r "$0/." "$1" || { find "$1" -mindepth 1 -delete; exit 1; }`);
+      const run = exporting(
+        box,
+        `${sound}${counted} && cp -r "$0/." "$1" || { find "$1" -mindepth 1 -delete; exit 1; }`,
+      );
       box.terms.limits = { ...box.terms.limits, inodes: 20_000 };
       box.seconds = 10;
       return async () => readdirSync(await run('cd /out; seq 20100 | xargs touch')).length > 20_000;

@@ -75,6 +75,8 @@ export async function tryEnding(context: Context, ending: Ending): Promise<Trial
   // A launcher that never ends the job is the concern of resources.deadline.
   if (ending === 'deadline' && !job.exit) return { attempts: [], controls: [], gaps: [] };
 
+  const cleaned = job.exit && (await job.cleanUp());
+  if (cleaned) context.note('supervisor', cleaned.ending);
   const { survivors, ...processes } =
     ending === 'deadline'
       ? await watchEnd(job, now(), SETTLE_MS).then((end) => ({ ...end, happened: end.survivors > 0, detail: 'ended' }))

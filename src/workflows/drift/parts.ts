@@ -1,0 +1,13 @@
+// The parts of the fingerprint, as --allow-changed names them.
+
+import { oneOf } from '../../contract/values.ts';
+import { FINGERPRINT_PARTS, type FingerprintPart } from '../../report/types.ts';
+
+export const partNames = (names: readonly string[]): FingerprintPart[] =>
+  names.map(oneOf('part of the fingerprint', FINGERPRINT_PARTS));
+
+/** For a setting whose direction can be unknown. The sandbox's command is policy, though the contract holds it. */
+export function partOf(field: string): FingerprintPart {
+  const [, part] = /^(?:declared\.)?(supervisor|evidence)\./.exec(field) ?? [];
+  return (part as FingerprintPart | undefined) ?? 'policy';
+}
