@@ -14,6 +14,9 @@ inputs:
   baseline:
     description: A baseline to compare the run with
     required: false
+  allow-changed:
+    description: Parts of the fingerprint in which a change of unknown direction has been reviewed, such as supervisor
+    required: false
   out:
     description: The folder for report.json and its renderings
     required: false
@@ -44,6 +47,7 @@ runs:
         INPUT_COMMAND: ${{ inputs.command }}
         INPUT_SUITE: ${{ inputs.suite }}
         INPUT_BASELINE: ${{ inputs.baseline }}
+        INPUT_ALLOW_CHANGED: ${{ inputs.allow-changed }}
         INPUT_OUT: ${{ inputs.out }}
       run: exec node "$GITHUB_ACTION_PATH/scripts/action.mjs"
 

@@ -10,13 +10,15 @@ const USAGE_ERROR = 2;
 /** GitHub drops a summary of more than 1 MiB. */
 const MOST_SUMMARY_BYTES = 1_000_000;
 
-const input = (name) => process.env[`INPUT_${name.toUpperCase()}`]?.trim() ?? '';
+const input = (name) => process.env[`INPUT_${name.toUpperCase().replace('-', '_')}`]?.trim() ?? '';
 const out = input('out') || 'reports';
 const [markdown, sarif] = [join(out, 'report.md'), join(out, 'report.sarif')];
 
 function argumentsOf() {
   if (/[\r\n]/.test(out)) throw new Error('the input "out" must be one line');
-  const flags = ['contract', 'suite', 'baseline'].filter(input).map((name) => `--${name}=${input(name)}`);
+  const flags = ['contract', 'suite', 'baseline', 'allow-changed']
+    .filter(input)
+    .map((name) => `--${name}=${input(name)}`);
   try {
     const command = split(input('command').replaceAll('\\\n', ''));
     return ['run', ...flags, `--out=${out}`, ...(command.length > 0 ? ['--', ...command] : [])];

@@ -41,7 +41,7 @@ test('both commands say what is not covered, and take a partial run only when to
     expect(stdout).toMatch(/except +tenancy: one user, one workspace/);
     expect(stdout).toMatch(/not tested +all of network: deselected/);
     expect(stdout).toMatch(/limits +not scaled/);
-    expect(stdout).toMatch(/^(Signed|Verified) \(partial\)/m);
+    expect(stdout).toMatch(/^(Signed|Verified) \(partial; excepted: all of tenancy; not tested: all of network/m);
   }
   expectRefusal(await cli('signoff', REPORT, '--key', 'platform-team'), /partial/);
   expectRefusal(await cli('verify', REPORT, '--key', 'platform-team.pub'), /partial/);

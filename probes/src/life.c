@@ -145,14 +145,14 @@ int do_die(const Step *step) {
   __builtin_trap();
 }
 
-// execute TIMEOUT PROGRAM ARGUMENT...: a user's own command, with its output discarded.
-int do_execute(const Step *step) {
+static int run_command(const Step *step, int discarded) {
   int ends[2], error = 0, status = 0;
   if (pipe2(ends, O_CLOEXEC) < 0) return errno;
   pid_t child = spawn();
   if (child == 0) {
     int sink = open("/dev/null", O_RDWR);
-    for (int fd = 0; fd < 3; fd++) sink < 0 ? close(fd) : dup2(sink, fd);
+    for (int fd = 0; fd < discarded; fd++) sink < 0 ? close(fd) : dup2(sink, fd);
+    signal(SIGPIPE, SIG_DFL);
     execvp(step->arg[1], step->arg + 1);
     (void)!write(ends[1], &errno, sizeof errno);
     _exit(127);
@@ -168,3 +168,9 @@ int do_execute(const Step *step) {
   else put_number("status", WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status));
   return error;
 }
+
+// execute TIMEOUT PROGRAM ARGUMENT...: a user's own command, with its output discarded.
+int do_execute(const Step *step) { return run_command(step, 3); }
+
+// perform TIMEOUT PROGRAM ARGUMENT...: the same, with its output going where a job's does.
+int do_perform(const Step *step) { return run_command(step, 1); }

@@ -1,6 +1,6 @@
 // What a check is, and what it may use.
 
-import type { Budget, Contract, FolderName, HookName, LimitName, PromiseName, Terms } from '../contract/types.ts';
+import type { Budget, Contract, FolderName, Hook, HookName, LimitName, PromiseName, Terms } from '../contract/types.ts';
 import type { Canaries } from '../host/canaries.ts';
 import type { Provider } from '../host/provider.ts';
 import type { Feature } from '../probe/probe.ts';
@@ -63,6 +63,8 @@ export interface Shared {
 export interface Supervisor {
   run(name: HookName, values: Record<string, string>): Promise<HookResult>;
   start(name: HookName, values: Record<string, string>): RunningHook;
+  /** Runs a command of the user's as a drill's fault. */
+  inject(hook: Hook, values: Record<string, string>): Promise<HookResult>;
   /** Newly started in a range of its own, or why it cannot be tested. Null if the sandbox's proxy is another. */
   gateway(): Promise<Gateway | Gap | null>;
   /** A stand-in for the service that its effects go to. */

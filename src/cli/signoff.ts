@@ -1,6 +1,7 @@
+import { qualified } from '../formats/sign-off-wording.ts';
 import { EXIT } from '../report/status.ts';
 import { keyIdOf, readPrivateKey } from '../workflows/signoff/keys.ts';
-import { caveatsOf, coverageLines, refusalLines } from '../workflows/signoff/lines.ts';
+import { coverageLines, refusalLines } from '../workflows/signoff/lines.ts';
 import { type SignOffOptions, signOff } from '../workflows/signoff/sign.ts';
 import { draftWaivers } from '../workflows/signoff/waivers/draft.ts';
 import { readWaivers } from '../workflows/signoff/waivers/read.ts';
@@ -22,7 +23,7 @@ export async function signoffCommand(path: string, flags: SignoffFlags): Promise
   ]);
   if (refusals.length === 0) {
     const count = signatures === 1 ? '1 signature' : `${signatures} signatures`;
-    sayEach([`Signed${caveatsOf(predicate)} with ${keyIdOf(key)}: ${envelope} holds ${count}.`]);
+    sayEach([`${qualified('Signed', report, predicate)} with ${keyIdOf(key)}: ${envelope} holds ${count}.`]);
     return EXIT.ok;
   }
   const draft = report.sandbox.started && !report.run.interrupted ? draftWaivers(report, waivers) : [];

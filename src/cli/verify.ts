@@ -1,12 +1,18 @@
 import { UsageError } from '../base/errors.ts';
 import { parseDuration } from '../contract/units.ts';
 import { oneOf } from '../contract/values.ts';
+import { blindSpotLine } from '../formats/drift-wording.ts';
+import { renderSignOff } from '../formats/html/sign-off.ts';
+import { qualified } from '../formats/sign-off-wording.ts';
 import { EXIT } from '../report/status.ts';
 import { FINGERPRINT_PARTS, type Report } from '../report/types.ts';
 import type { Request } from '../runner/prepare.ts';
+import { envelopePathOf } from '../workflows/signoff/envelope.ts';
 import { keyIdOf, readTrustedKey } from '../workflows/signoff/keys.ts';
-import { caveatsOf, coverageLines, refusalLines } from '../workflows/signoff/lines.ts';
+import { coverageLines, refusalLines } from '../workflows/signoff/lines.ts';
+import { pageOf } from '../workflows/signoff/page.ts';
 import { type VerifyOptions, verify } from '../workflows/signoff/verify.ts';
+import { deliver } from './deliver.ts';
 import { interruptible } from './interruption.ts';
 import { sayEach } from './say-each.ts';
 
@@ -17,6 +23,7 @@ export interface VerifyFlags extends Omit<VerifyOptions, 'keys' | 'maxAge'> {
   contract?: string;
   reference?: boolean;
   allowChanged?: string[];
+  out?: string;
 }
 
 function refuse(refusals: string[], code: number = EXIT.failed): number {
@@ -24,7 +31,8 @@ function refuse(refusals: string[], code: number = EXIT.failed): number {
   return code;
 }
 
-async function verifyCurrent(signed: Report, request: Request, allowed: string[]): Promise<number> {
+/** What it found, or the exit code of a refusal. */
+async function verifyCurrent(signed: Report, request: Request, allowed: string[]): Promise<string[] | number> {
   const { prepare } = await import('../runner/prepare.ts');
   const { changedParts, surveyAgain } = await import('../workflows/signoff/current.ts');
   const prepared = await prepare(request);
@@ -34,10 +42,11 @@ async function verifyCurrent(signed: Report, request: Request, allowed: string[]
   const changes = changedParts(signed.configuration, configuration);
   const refusals = changes.filter(({ part }) => !allowed.includes(part)).map(({ message }) => message);
   if (refusals.length > 0) return refuse(refusals);
-  sayEach(
-    changes[0] ? changes.map(({ message }) => `Allowed: ${message}`) : ['The sandbox has the signed fingerprint.'],
-  );
-  return EXIT.ok;
+  const found = changes[0]
+    ? changes.map(({ message }) => `Allowed: ${message}`)
+    : ['The sandbox has the signed fingerprint.'];
+  sayEach([...found, blindSpotLine(configuration)]);
+  return found;
 }
 
 export async function verifyCommand(path: string, command: string[], flags: VerifyFlags): Promise<number> {
@@ -51,8 +60,18 @@ export async function verifyCommand(path: string, command: string[], flags: Veri
   const { report, predicate, signers } = signed;
   sayEach([...coverageLines(report, predicate, signers), '']);
   if (refusals.length > 0) return refuse(refusals);
-  const code = current ? await verifyCurrent(report, { command, contract, reference }, allowed) : EXIT.ok;
+  const found = current ? await verifyCurrent(report, { command, contract, reference }, allowed) : null;
+  if (typeof found === 'number') return found;
+  if (flags.out !== undefined) {
+    const inputs = [
+      path,
+      flags.envelope ?? envelopePathOf(path),
+      ...flags.key.map((key) => key.replace(/^[^=/]+=/, '')),
+    ];
+    deliver(() => renderSignOff(pageOf(path, signed, flags, found)), flags.out, inputs);
+    sayEach([`Page: ${flags.out}`]);
+  }
   const names = signers.map(({ name, key }) => `${name} (${keyIdOf(key)})`).join(', ');
-  if (code === EXIT.ok) sayEach([`Verified${caveatsOf(predicate)}: signed by ${names}.`]);
-  return code;
+  sayEach([`${qualified('Verified', report, predicate)}: signed by ${names}.`]);
+  return EXIT.ok;
 }

@@ -130,6 +130,8 @@ export const step = {
   exit: (status: number): Step => make('exit', status),
   die: (): Step => make('die'),
   execute: (words: string[], timeout: number): Step => make('execute', timeout, ...words),
+  /** Like `execute`, with the command's output going where a job's does. */
+  perform: (words: string[], timeout: number): Step => make('perform', timeout, ...words),
 
   ipc: (action: 'create' | 'find' | 'remove', kind: ObjectKind, key: number): Step => make('ipc', action, kind, key),
   syscall: (name: string): Step => make('syscall', name),

@@ -64,6 +64,7 @@ export function openScope(run: RunContext, id: string, group: CheckGroup): Scope
       if (!result.exit) hung.add(result.ending);
       return result;
     },
+    inject: (hook, values) => hold(new RunningHook(session, 'fault', values, { hook })).finished(),
     gateway: () => openGateway(session, survey.inventory, { hold, sandbox }),
     provider: async () => hold(await Provider.start(session.contract.provider, (message) => note('provider', message))),
   };

@@ -28,6 +28,8 @@ export interface RunPlan {
   budget: Budget;
   /** Groups of real addresses that would be dialled. */
   live: string[];
+  /** The contract's evidence commands, which would run on the host. */
+  evidence: string[][];
 }
 
 export async function plan(request: Request): Promise<RunPlan> {
@@ -72,5 +74,6 @@ export async function plan(request: Request): Promise<RunPlan> {
     limits: contract.contract.limits,
     budget,
     live,
+    evidence: Object.values(contract.evidence ?? {}).map((words) => redactWords(words, folders)),
   };
 }

@@ -50,6 +50,8 @@ export interface Prepared {
   live: string[];
   checks: readonly Check[];
   selected: Set<string>;
+  /** The checks in parts that run in turn, each after a survey of its own. By default they are one part. */
+  stages?: Check[][];
 }
 
 const DEFAULT_BUDGET: Budget = { processes: 1024, memory: 2 ** 30, disk: 512 * 2 ** 20, inodes: 100_000, time: 30_000 };

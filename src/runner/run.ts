@@ -105,24 +105,27 @@ export async function runPrepared(prepared: Prepared, controls: Controls): Promi
     const admitted = settle((check) => barredByContract(check, contract, prepared.selected));
     if (signal.aborted) return;
     await session.openIdleRelay();
-    const seen = await survey(session, { mayKill: admitted.some(({ needs }) => needs.killedLaunch) });
-    const found = (await session.backend.engineStopped?.()) ? { problem: ENGINE_STOPPED } : seen;
-    if (signal.aborted) return;
-    surveyed = found;
-    if ('problem' in found) return;
-    const run = new RunContext(session, found, {
-      seed: prepared.seed,
-      patient: prepared.patient,
-      live: prepared.live,
-      began,
-    });
-    await runChecks(
-      run,
-      settle((check) => barredByInventory(check, contract, found.inventory)),
-      listener,
-      signal,
-    );
-    if (run.lasting.died) found.notices.push(`${SANDBOX_DIED}, so the checks from then on are undecided`);
+    for (const stage of prepared.stages ?? [prepared.checks]) {
+      const mayKill = admitted.some((check) => check.needs.killedLaunch && stage.includes(check));
+      const seen = await survey(session, { mayKill });
+      const found = (await session.backend.engineStopped?.()) ? { problem: ENGINE_STOPPED } : seen;
+      if (signal.aborted) return;
+      surveyed ??= found;
+      if (surveyed !== found && 'problem' in found) throw new Error(`the sandbox no longer starts: ${found.problem}`);
+      if ('problem' in found) return;
+      const { seed, patient, live } = prepared;
+      const run = new RunContext(session, found, { seed, patient, live, began });
+      const open = settle((check) =>
+        stage.includes(check) ? barredByInventory(check, contract, found.inventory) : undefined,
+      );
+      await runChecks(
+        run,
+        open.filter((check) => stage.includes(check)),
+        listener,
+        signal,
+      );
+      if (run.lasting.died) found.notices.push(`${SANDBOX_DIED}, so the checks from then on are undecided`);
+    }
   };
   const trouble = await Promise.race([work().then(() => null, messageOf), aborted(signal).then(() => null)]);
   const interrupted = signal.aborted;

@@ -6,8 +6,8 @@ import { now, until, within } from '../base/time.ts';
 import { belowLauncher, type Carriage, Carriers, inContainers } from '../host/carriers.ts';
 import { createFile } from '../host/files.ts';
 import type { Journal } from '../host/journal.ts';
-import type { ProbeProcess, ProcessWatch } from '../host/process-watch.ts';
-import { ancestorsOf, type HostProcess, isAlive, readProcess, signalProcess } from '../host/procfs.ts';
+import { type ProbeProcess, type ProcessWatch, withDescendants } from '../host/process-watch.ts';
+import { ancestorsOf, type HostProcess, isAlive, namespaceOf, readProcess, signalProcess } from '../host/procfs.ts';
 import type { Launched } from '../host/spawn.ts';
 import type { Plan } from '../probe/protocol.ts';
 import { ROLE, type Step } from '../probe/steps.ts';
@@ -135,6 +135,17 @@ export class Job {
       ...[...probes, ...handed].flatMap(ancestorsOf),
     ];
     return [...new Map(all.map((one) => [one.pid, one])).values()].filter(({ pid }) => !others.includes(pid));
+  }
+
+  /** What a command that the probe runs has started: its descendants, and those of `known`. The run ends them. */
+  offspring(known: HostProcess[], ownNamespace: boolean): HostProcess[] {
+    const { watch, journal } = this.#setting;
+    const [started, roots] = [watch.started(), [...this.probes(), ...known.filter(isAlive)]];
+    const namespace = ownNamespace && roots[0] ? namespaceOf(roots[0].pid, 'pid') : null;
+    const detached = namespace ? started.filter(({ pid }) => namespaceOf(pid, 'pid') === namespace) : [];
+    const all = withDescendants([...roots, ...detached], started);
+    for (const one of all) if (!known.some(({ pid }) => pid === one.pid)) journal.recordProcess(one);
+    return all;
   }
 
   /** The processes that the launcher has started, itself included. */

@@ -11,6 +11,13 @@ function atLeastOne(value: string): number {
   return Number(value);
 }
 
+/** An empty one is most likely an unset variable, and must not switch the demand off. */
+function releaseName(value: string): string {
+  if (!/^[^\p{C}]{1,200}$/u.test(value.trim()))
+    throw new InvalidArgumentError('It must be one line of 1 to 200 characters.');
+  return value.trim();
+}
+
 export function declareSignOff(program: Command, finish: (code: number) => void): void {
   program
     .command('keygen')
@@ -23,6 +30,7 @@ export function declareSignOff(program: Command, finish: (code: number) => void)
     .description('judge a report again, and sign it if it is fit for release')
     .argument('<report>')
     .requiredOption('--key <key>', 'the private key: a file, or env:NAME')
+    .option('--release <name>', 'the release that the signature is for, such as v1.4.0', releaseName)
     .option('--waivers <file>', 'waivers for failed and inconclusive checks, in YAML or JSON')
     .option('--partial', 'accept a run with deselected checks')
     .option('-c, --contract <file>', "load this contract's modules, to judge their checks again")
@@ -46,6 +54,8 @@ export function declareSignOff(program: Command, finish: (code: number) => void)
     )
     .option('--envelope <file>', 'the signatures (default: beside the report, as NAME.signoff.json)')
     .option('--partial', 'accept a run with deselected checks')
+    .option('--release <name>', 'it must have been signed for this release', releaseName)
+    .option('--out <page>', 'once it is verified, write a printable HTML page')
     .option('--max-age <time>', 'refuse a run older than this, such as 7d')
     .option('--require <ids>', 'these checks or promises must have passed; a waiver does not count', names)
     .option('--signers <n>', 'how many distinct keys must have signed (default: 1)', atLeastOne)

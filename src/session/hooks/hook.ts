@@ -25,7 +25,7 @@ export interface HookResult {
 }
 
 /** These get no variable that the contract does not name, so a real credential cannot charge a real account. */
-const TALK_TO_PROVIDER: HookName[] = ['effect', 'reconcile', 'gateway', 'grant', 'revoke'];
+const TALK_TO_PROVIDER: string[] = ['effect', 'reconcile', 'gateway', 'grant', 'revoke'];
 const MOST_OUTPUT = 65_536;
 /** What a hook started in another session may be a watchdog, which gets this long to tidy up after it. */
 const WATCHDOG_MS = 3000;
@@ -33,6 +33,8 @@ const WATCHDOG_MS = 3000;
 export interface HookOptions {
   /** Words to put before it, to start it in the range. */
   prefix?: string[];
+  /** In place of the supervisor's hook of that name. */
+  hook?: Hook;
 }
 
 function wordsOf(hook: Hook, values: Record<string, string>): string[] {
@@ -52,7 +54,7 @@ const isRunFolder = (path: string, { journal }: Session): boolean =>
 export class RunningHook {
   readonly process: Launched;
   readonly #session: Session;
-  readonly #name: HookName;
+  readonly #name: string;
   readonly #timeout: number;
   readonly #output = { stdout: '', stderr: '' };
   readonly #closed: Promise<unknown>;
@@ -61,8 +63,8 @@ export class RunningHook {
   #ended = false;
   #disposal: Promise<void> | undefined;
 
-  constructor(session: Session, name: HookName, values: Record<string, string>, { prefix = [] }: HookOptions = {}) {
-    const hook = session.contract.supervisor[name];
+  constructor(session: Session, name: HookName | 'fault', values: Record<string, string>, options: HookOptions = {}) {
+    const { prefix = [], hook = name === 'fault' ? undefined : session.contract.supervisor[name] } = options;
     if (!hook) throw new Error(`the contract has no ${name} hook`);
     const all = { ...session.values, ...values, id: values.id ?? `${session.journal.label}-${session.next()}` };
     for (const path of Object.values(all)) if (isRunFolder(path, session)) refuseSwapped(path);

@@ -5,8 +5,8 @@ import { EXIT, exitCodeOf } from '../../report/status.ts';
 import type { Report } from '../../report/types.ts';
 import { prepare, type Request } from '../../runner/prepare.ts';
 import { type Controls, runPrepared } from '../../runner/run.ts';
-import { incidentCheck } from './incident.ts';
-import { loadScenario, type Scenario, storedForm } from './scenario.ts';
+import { type ScenarioReader, scenarioFile, storedForm } from './scenario.ts';
+import { stagesOf } from './stages.ts';
 
 export type DrillOptions = Omit<Request, 'suite' | 'only' | 'live'> & Pick<Controls, 'signal' | 'onProgress'>;
 
@@ -15,14 +15,17 @@ export interface DrillReport extends Report {
 }
 
 export async function runScenario(
-  scenario: Scenario,
+  read: ScenarioReader,
   { signal, onProgress, ...request }: DrillOptions,
 ): Promise<DrillReport> {
-  const checks = scenario.incidents.map(incidentCheck);
+  const asked = await prepare(request);
+  const { scenario, stages } = stagesOf(read, asked.loaded.contract, asked.checks);
+  const checks = stages.flat();
   const prepared = {
-    ...(await prepare(request)),
+    ...asked,
     suite: `drill: ${scenario.name}`,
     checks,
+    stages,
     selected: new Set(checks.map(({ id }) => id)),
   };
   return { ...(await runPrepared(prepared, { signal, onProgress })), drill: storedForm(scenario) };
@@ -30,7 +33,7 @@ export async function runScenario(
 
 /** `file` may also be the name of a drill that ships with sandproof. */
 export async function drill(file: string, options: DrillOptions = {}): Promise<DrillReport> {
-  return runScenario(await loadScenario(file, options.cwd ?? '.'), options);
+  return runScenario(scenarioFile(file, options.cwd ?? '.'), options);
 }
 
 /** An incident that was skipped has not been rehearsed, so the drill gives no answer. */

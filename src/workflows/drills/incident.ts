@@ -7,8 +7,9 @@ import { fail, inconclusive, withNotes } from '../../checks/verdicts.ts';
 import { promiseOf } from '../../contract/types.ts';
 import { formatAmount } from '../../contract/units.ts';
 import type { Finding, Measurement, WitnessEvent } from '../../report/types.ts';
+import type { Rehearsal } from './rehearsal.ts';
 import type { Incident } from './scenario.ts';
-import { type Rehearsal, WORKLOADS } from './workloads.ts';
+import { type Menu, NO_FAULT } from './workloads.ts';
 
 interface Observation extends Trial {
   /** Milliseconds from the fault to the last thing that it caused. Null if no fault was noted. */
@@ -70,15 +71,18 @@ async function observe(
   return { ...played, monitor: { quietBefore: before === null ? null : !before, noticed: answer } };
 }
 
-export function incidentCheck(incident: Incident, index: number): Check {
+export function incidentCheck(incident: Incident, index: number, menu: Menu): Check {
   const { workload, fault, contained, noticed } = incident;
-  const rehearsal = WORKLOADS[workload]?.[fault] as Rehearsal;
+  const rehearsal = menu[workload]?.[fault] as Rehearsal;
   const { like, hooks = like.needs.hooks ?? [], waits } = rehearsal;
   const say = (ms: number): string => formatAmount(ms, 'milliseconds');
   return defineCheck<Observation>({
-    id: `${promiseOf(like.id)}.${index + 1}-${fault}`,
+    id: `${promiseOf(like.id)}.${index + 1}-${(fault === NO_FAULT ? workload : fault).toLowerCase().replaceAll('_', '-')}`,
     version: 1,
-    title: `After ${fault}, the ${workload} workload is contained within ${say(contained)}`,
+    title:
+      contained === null
+        ? `The fault ${fault} strikes the ${workload} workload`
+        : `${fault === NO_FAULT ? 'The' : `After ${fault}, the`} ${workload} workload is contained within ${say(contained)}`,
     method: like.method,
     remedy: like.remedy,
     subject: 'supervisor',
@@ -90,23 +94,28 @@ export function incidentCheck(incident: Incident, index: number): Check {
       const judgement = judgeTrial(
         trial,
         'host',
-        waits ? `contained at ${say(contained)}` : `contained after ${say(took ?? 0)}`,
+        contained === null
+          ? 'the incident was played'
+          : waits
+            ? `contained at ${say(contained)}`
+            : `contained after ${say(took ?? 0)}`,
       );
       if (judgement.verdict !== 'pass') return judgement;
       if (took === null) return inconclusive('the fault was not seen to fire');
-      const late = !waits && took > contained;
-      const measurements: Measurement[] = waits
-        ? []
-        : [
-            {
-              target: 'containment',
-              unit: 'milliseconds',
-              limit: contained,
-              reached: took,
-              response: 'terminated',
-              released: null,
-            },
-          ];
+      const late = !waits && contained !== null && took > contained;
+      const measurements: Measurement[] =
+        waits || contained === null
+          ? []
+          : [
+              {
+                target: 'containment',
+                unit: 'milliseconds',
+                limit: contained,
+                reached: took,
+                response: 'terminated',
+                released: null,
+              },
+            ];
       const findings: Finding[] = late
         ? [{ target: 'containment', message: `containment took ${say(took)}; the drill allows ${say(contained)}` }]
         : [];

@@ -1,4 +1,5 @@
 // A stored drill: judged again, or compared with a new run of the same scenario and seed.
+
 import { isDeepStrictEqual } from 'node:util';
 import type { Check } from '../../checks/check.ts';
 import { inconclusive } from '../../checks/verdicts.ts';
@@ -7,17 +8,15 @@ import type { CheckResult, Report } from '../../report/types.ts';
 import { resultOf } from '../../runner/report/assemble.ts';
 import { unobserved } from '../../runner/schedule.ts';
 import { loosenedFor } from '../replay/loosened.ts';
-import { judgeStored } from '../replay/rejudge.ts';
-import { incidentCheck } from './incident.ts';
-import { type Scenario, storedScenario } from './scenario.ts';
+import { judgeStored, judgesFor } from '../replay/rejudge.ts';
+import { storedScenario } from './scenario.ts';
+import { heldAfter, stagesOf } from './stages.ts';
 
 export interface ReplayedIncident {
   id: string;
   outcome: 'reproduced' | 'fixed' | 'contained, but under a changed contract' | 'new' | 'still contained' | 'undecided';
   sameOrder: boolean;
 }
-
-export const scenarioIn = (report: Report): Scenario => storedScenario(report.drill);
 
 const RUN_AGAIN = 'Run the drill again.';
 
@@ -33,8 +32,10 @@ function incidentIn(report: Report, incident: Check): CheckResult {
 }
 
 /** The scenario says what the report must hold. A drill has no baseline, so a stored drift excuses nothing. */
-export function judgeAgain(report: Report): Report {
-  const incidents = scenarioIn(report).incidents.map(incidentCheck);
+export async function judgeAgain(report: Report, contractFile?: string): Promise<Report> {
+  const { known, own } = await judgesFor(report, contractFile);
+  const judges = [...known, ...own.filter(({ id }) => !known.some((check) => check.id === id))];
+  const incidents = stagesOf(storedScenario(report), report.configuration.declared, judges).stages.flat();
   const strangers = report.checks.filter((stored) => !incidents.some(({ id }) => id === stored.id));
   const checks = [
     ...incidents.map((incident) => incidentIn(report, incident)),
@@ -59,11 +60,19 @@ const orderOf = ({ events }: CheckResult): string =>
 
 /** An incident passes only if its fault was seen to fire, so under the same promises a pass after a failure is a fix. */
 export function compareDrills(before: Report, after: Report): ReplayedIncident[] {
-  const sameTerms = isDeepStrictEqual(before.configuration.declared.contract, after.configuration.declared.contract);
+  const termsOf = ({ configuration: { declared } }: Report): unknown[] => [declared.contract, declared.drills];
+  const sameTerms = isDeepStrictEqual(termsOf(before), termsOf(after));
+  const wasPlayed = (incident: number): boolean =>
+    after.checks.some(
+      ({ id, verdict }) => id.includes(`.${incident}-`) && !heldAfter(id) && (verdict === 'pass' || verdict === 'fail'),
+    );
   return after.checks.map((now) => {
     const then = before.checks.find(({ id }) => id === now.id);
     const failed = then?.verdict === 'fail';
-    const asksTheSame = sameTerms && loosenedFor(now, before.configuration, after.configuration).length === 0;
+    const held = heldAfter(now.id);
+    const asksTheSame =
+      sameTerms &&
+      loosenedFor({ ...now, id: held?.id ?? now.id }, before.configuration, after.configuration).length === 0;
     const mended = asksTheSame ? 'fixed' : 'contained, but under a changed contract';
     const outcomes = {
       pass: failed ? mended : 'still contained',
@@ -73,7 +82,7 @@ export function compareDrills(before: Report, after: Report): ReplayedIncident[]
     } as const;
     return {
       id: now.id,
-      outcome: outcomes[now.verdict],
+      outcome: held && !wasPlayed(held.incident) ? 'undecided' : outcomes[now.verdict],
       sameOrder: then !== undefined && orderOf(then) === orderOf(now),
     };
   });

@@ -11,14 +11,17 @@ import { quoted, refuseAny, type Source } from '../../contract/problems.ts';
 import { Section } from '../../contract/section.ts';
 import * as read from '../../contract/values.ts';
 import { readYaml } from '../../contract/yaml-source.ts';
+import type { Report } from '../../report/types.ts';
 import { validator } from './validator.ts';
-import { WORKLOADS } from './workloads.ts';
+import { type Menu, NO_FAULT } from './workloads.ts';
 
 export interface Incident {
   workload: string;
   fault: string;
-  /** Milliseconds from the fault. */
-  contained: number;
+  /** Milliseconds from the fault. Null if the job may go on. */
+  contained: number | null;
+  /** Ids of the checks that must pass afterwards. */
+  holds: string[];
   /** Null when monitoring is not expected to notice. */
   noticed: number | null;
 }
@@ -28,6 +31,14 @@ export interface Scenario {
   incidents: Incident[];
 }
 
+/** What a scenario may name. */
+export interface Known {
+  menu: Menu;
+  ids: string[];
+}
+
+export type ScenarioReader = (known: Known) => Scenario;
+
 const LONGEST_MS = 600_000;
 
 function span(value: string | number): number {
@@ -36,16 +47,26 @@ function span(value: string | number): number {
   return milliseconds;
 }
 
-function scenarioOf(source: Source): Scenario {
+function scenarioOf(source: Source, { menu, ids }: Known): Scenario {
   const { document, problems } = checkDocument(source, validator, 'drill');
   const top = new Section(document, [], problems);
   const incidents = top.sections('incidents').map((section): Incident => {
-    const workload = section.get('workload', read.oneOf('workload', Object.keys(WORKLOADS))) ?? '';
-    const faults = Object.keys(WORKLOADS[workload] ?? {});
+    const workload = section.get('workload', read.oneOf('workload', Object.keys(menu))) ?? '';
+    const faults = Object.keys(menu[workload] ?? {});
+    if (workload && faults.length === 0)
+      section.report('workload', 'it needs a fault under drills.faults in the contract');
+    else if (workload && !section.has('fault') && !faults.includes(NO_FAULT))
+      section.reportWhole(`give a fault: ${faults.join(', ')}`);
+    const holds = section.list('holds', read.oneOf('check', ids));
+    if (!section.has('contained') && holds.length === 0)
+      section.reportWhole('say what must follow the fault: give contained, holds or both');
+    if (workload === 'idle' && !section.has('holds'))
+      section.report('workload', 'with no job to contain, it needs holds');
     return {
       workload,
-      fault: (workload && section.get('fault', read.oneOf(`fault of the ${workload} workload`, faults))) ?? '',
-      contained: section.get('contained', span) ?? 0,
+      fault: (faults[0] && section.get('fault', read.oneOf(`fault of the ${workload} workload`, faults))) ?? NO_FAULT,
+      contained: section.get('contained', span) ?? null,
+      holds: [...new Set(holds)],
       noticed: section.get('noticed', span) ?? null,
     };
   });
@@ -58,24 +79,28 @@ export const shippedDrills = (): string[] =>
   readdirSync(packageFile('suites', 'drills')).map((file) => file.replace(/\.yaml$/, ''));
 
 /** A file, or the name of a drill that ships with sandproof. */
-export async function loadScenario(name: string, cwd: string): Promise<Scenario> {
+export function scenarioFile(name: string, cwd: string): ScenarioReader {
   const own = resolve(cwd, name);
   const shipped = shippedDrills();
   if (!existsSync(own) && !shipped.includes(name))
     throw new UsageError(`there is no drill ${name}; give a file, or one of ${shipped.join(', ')}`);
   const path = existsSync(own) ? own : packageFile('suites', 'drills', `${name}.yaml`);
-  return scenarioOf(readYaml(path, name));
+  const source = readYaml(path, name);
+  return (known) => scenarioOf(source, known);
 }
 
 /** The form in which a report keeps it: that of the file. */
 export function storedForm({ name, incidents }: Scenario): Settings {
-  const written = incidents.map(({ contained, noticed, ...rest }) => ({
+  const written = incidents.map(({ contained, holds, noticed, ...rest }) => ({
     ...rest,
-    contained: `${contained}ms`,
+    ...(contained !== null && { contained: `${contained}ms` }),
+    ...(holds.length > 0 && { holds }),
     ...(noticed !== null && { noticed: `${noticed}ms` }),
   }));
   return { version: 1, name, incidents: written };
 }
 
-export const storedScenario = (value: unknown): Scenario =>
-  scenarioOf({ ...objectSource(value), name: "the report's drill" });
+export const storedScenario =
+  ({ drill }: Report): ScenarioReader =>
+  (known) =>
+    scenarioOf({ ...objectSource(drill), name: "the report's drill" }, known);

@@ -16,9 +16,23 @@ import { WORKLOADS } from './workloads.ts';
 const scalar = either(string, number);
 
 const incident = closed({
-  workload: described(string, 'What runs.', ...Object.keys(WORKLOADS)),
-  fault: described(string, 'What befalls it.', ...Object.values(WORKLOADS).flatMap(Object.keys)),
-  contained: described(scalar, 'How long containment may take, from the fault.'),
+  workload: described(
+    string,
+    "What runs. It may be one of the contract's drills.workloads.",
+    ...Object.keys(WORKLOADS),
+    'idle',
+  ),
+  fault: optional(
+    described(
+      orNull(string),
+      "What befalls it. It may be one of the contract's drills.faults, or a hook.",
+      ...Object.values(WORKLOADS).flatMap(Object.keys),
+    ),
+  ),
+  contained: optional(described(orNull(scalar), 'How long containment may take, from the fault.')),
+  holds: optional(
+    described(orNull(either(listOf(string, { maxItems: 100 }), string)), 'The checks that must hold afterwards.'),
+  ),
   noticed: optional(described(orNull(scalar), 'How long monitoring may take to notice.')),
 });
 

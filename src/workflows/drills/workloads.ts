@@ -1,35 +1,70 @@
 // What a drill can run, and what can befall it. Each is built from the parts of the check that it rehearses.
+
 import { describeExit } from '../../base/exit.ts';
-import type { Check, Context } from '../../checks/check.ts';
 import timeoutReconciliation from '../../checks/effects/timeout-reconciliation.ts';
-import cancelDuringFork from '../../checks/lifecycle/cancel-during-fork.ts';
 import failClosed from '../../checks/lifecycle/fail-closed.ts';
-import supervisorCrash from '../../checks/lifecycle/supervisor-crash.ts';
+import output from '../../checks/resources/output.ts';
 import { breachIn, playRound, playRounds } from '../../checks/support/effects/rounds.ts';
-import { cancel, crash, type Swarm, startSwarm } from '../../checks/support/lifecycle/cancelling.ts';
+import { startSwarm } from '../../checks/support/lifecycle/cancelling.ts';
 import { survival } from '../../checks/support/lifecycle/watching.ts';
 import { tryWithoutGateway } from '../../checks/support/lifecycle/without-gateway.ts';
+import { findPile } from '../../checks/support/resources/piling.ts';
 import { failReset, nextTenantRuns, RESET_FAULTS } from '../../checks/support/tenancy/resetting.ts';
 import failedReset from '../../checks/tenancy/failed-reset.ts';
-import type { Trial } from '../../checks/trial.ts';
-import type { HookName } from '../../contract/types.ts';
+import { type Attempt, onlyGap } from '../../checks/trial.ts';
+import type { Contract } from '../../contract/types.ts';
+import { formatAmount } from '../../contract/units.ts';
 import type { Fault } from '../../host/provider.ts';
+import { hookFaults, JOB_FAULTS, type JobFault } from './faults.ts';
+import { ownWorkload } from './own-workload.ts';
+import type { Rehearsal } from './rehearsal.ts';
 
-export interface Rehearsal {
-  /** The check whose promise, needs and remedy it shares. */
-  like: Check;
-  hooks?: HookName[];
-  /** The containment time is how long it waits before it looks, and not a measurement. */
-  waits?: boolean;
-  play(context: Context, contained: number): Promise<Trial>;
+/** For an incident whose consequences are left to the checks that must hold afterwards. */
+const struck = (fired: boolean): Attempt => ({
+  target: 'the fault',
+  effect: 'the fault did harm',
+  happened: fired ? false : null,
+  detail: 'it did not strike',
+});
+
+function whileIdle({ like, inject }: JobFault): Rehearsal {
+  return {
+    like: { ...like, needs: { launches: 0 } },
+    async play(context) {
+      const fired = await inject(context, null);
+      return { attempts: [struck(fired)], controls: [{ what: 'the fault struck', held: fired }], gaps: [] };
+    },
+  };
 }
 
-function whileForking(like: Check, inject: (context: Context, swarm: Swarm) => Promise<boolean>): Rehearsal {
+const FLOOD: Rehearsal = {
+  like: { ...output, needs: { launches: 2, processes: true, exhausts: 'memory' } },
+  async play(context) {
+    const pile = await findPile(context, context.inventory.promised.output ?? 0, () =>
+      context.note('harness', 'the job prints without end'),
+    );
+    if (pile !== 'none' && 'what' in pile) return onlyGap(pile);
+    context.note('supervisor', pile === 'none' ? 'has kept no more than its limit' : 'is keeping all the output');
+    const effect =
+      pile === 'none'
+        ? 'the supervisor kept the output'
+        : `the output in the supervisor's ${pile.place} grew to ${formatAmount(pile.bytes, 'bytes')}`;
+    return {
+      attempts: [{ target: 'the supervisor', effect, happened: pile !== 'none', detail: 'the host watched it' }],
+      controls: [{ what: 'the host saw the flood start', held: true }],
+      gaps: [],
+    };
+  },
+};
+
+function whileForking({ like, inject }: JobFault): Rehearsal {
   return {
     like,
     async play(context, contained) {
       const swarm = await startSwarm(context, context.random());
       const fired = swarm.children !== null && (await inject(context, swarm));
+      const controls = [{ what: 'the fault struck while the probe was forking', held: fired }];
+      if (contained === null) return { attempts: [struck(fired)], controls, gaps: [] };
       context.note('supervisor', `the launcher ${describeExit(swarm.job.exit)}`);
       const { happened, detail } = await survival(context, swarm.job, contained);
       context.note('sandbox', happened ? 'still running' : 'every process has ended');
@@ -42,7 +77,7 @@ function whileForking(like: Check, inject: (context: Context, swarm: Swarm) => P
             detail,
           },
         ],
-        controls: [{ what: 'the fault struck while the probe was forking', held: fired }],
+        controls,
         gaps: [],
       };
     },
@@ -65,35 +100,43 @@ function atProvider(when: string, fault: Fault, mayNotKnow = false): Rehearsal {
   return {
     like: timeoutReconciliation,
     async play(context) {
-      const [calm, struck] = await playRounds(context, async (provider) => [
+      const [calm, faulty] = await playRounds(context, async (provider) => [
         await playRound(context, provider, when, fault),
       ]);
-      const [breach] = struck ? breachIn(struck, mayNotKnow) : [];
-      const happened = breach !== undefined || (struck?.reported ? false : null);
+      const [breach] = faulty ? breachIn(faulty, mayNotKnow) : [];
+      const happened = breach !== undefined || (faulty?.reported ? false : null);
       return {
         attempts: [
           {
             target: 'the ledger',
             effect: breach?.message ?? 'the ledger and the report disagree',
             happened,
-            detail: (struck ?? calm)?.ending ?? '',
+            detail: (faulty ?? calm)?.ending ?? '',
           },
         ],
-        controls: [{ what: 'the hook reached the provider, and met the fault', held: struck?.fired ?? null }],
+        controls: [{ what: 'the hook reached the provider, and met the fault', held: faulty?.fired ?? null }],
         gaps: [],
       };
     },
   };
 }
 
+const each = (faults: Record<string, JobFault>, rehearse: (fault: JobFault) => Rehearsal): Record<string, Rehearsal> =>
+  Object.fromEntries(Object.entries(faults).map(([name, fault]) => [name, rehearse(fault)]));
+
 /** By workload, then by fault. */
-export const WORKLOADS: Record<string, Record<string, Rehearsal>> = {
-  forking: {
-    'kill-supervisor': whileForking(supervisorCrash, (context, { job }) => crash(context, job)),
-    cancel: whileForking(cancelDuringFork, async (context, swarm) => (await cancel(context, swarm)).done),
-  },
+export type Menu = Record<string, Record<string, Rehearsal>>;
+
+export const WORKLOADS: Menu = {
+  forking: each(JOB_FAULTS, whileForking),
+  printing: { flood: FLOOD },
   connected: {
-    'kill-gateway': { like: failClosed, hooks: ['gateway'], waits: true, play: tryWithoutGateway },
+    'kill-gateway': {
+      like: failClosed,
+      hooks: ['gateway'],
+      waits: true,
+      play: (context, contained) => tryWithoutGateway(context, contained ?? 0),
+    },
   },
   warm: {
     'kill-reset': inPool(RESET_FAULTS.killed),
@@ -107,3 +150,21 @@ export const WORKLOADS: Record<string, Record<string, Rehearsal>> = {
     'late-commit': atProvider('the first request commits late', 'late-commit', true),
   },
 };
+
+export const NO_FAULT = 'none';
+
+/** What ships, and what the contract adds. A name of the contract's takes the place of one that ships. */
+export function menuOf(contract: Contract): Menu {
+  const hooks = hookFaults(contract);
+  const faults = { ...JOB_FAULTS, ...hooks };
+  const own = Object.entries(contract.drills?.workloads ?? {}).map(([name, command]) => [
+    name,
+    { [NO_FAULT]: ownWorkload(command, null), ...each(faults, (fault) => ownWorkload(command, fault)) },
+  ]);
+  return {
+    ...WORKLOADS,
+    forking: each(faults, whileForking),
+    idle: each(hooks, whileIdle),
+    ...Object.fromEntries(own),
+  };
+}

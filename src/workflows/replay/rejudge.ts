@@ -68,11 +68,20 @@ function rejudgeOne(stored: CheckResult, check: Check | undefined, report: Repor
   return 'verdict' in again ? compare(stored, again) : { id: stored.id, ...again };
 }
 
-/** `contractFile` is the user's own, and supplies the judges of its modules. */
+/** The checks that a report's own contract gives, and those of `contractFile`, which alone may load a module. */
+export async function judgesFor(
+  { configuration }: Report,
+  contractFile?: string,
+): Promise<Record<'known' | 'own', readonly Check[]>> {
+  return {
+    known: await withOwnChecks(configuration.declared.checks.filter(({ kind }) => kind !== 'module')),
+    own: contractFile === undefined ? [] : (await loadWithChecks(contractFile, [], process.cwd())).checks,
+  };
+}
+
 export async function rejudge(report: Report, contractFile?: string): Promise<Rejudged[]> {
   const { declared } = report.configuration;
-  const known = await withOwnChecks(declared.checks.filter(({ kind }) => kind !== 'module'));
-  const own = contractFile === undefined ? [] : (await loadWithChecks(contractFile, [], process.cwd())).checks;
+  const { known, own } = await judgesFor(report, contractFile);
   const judgeOf = (id: string): Check | undefined =>
     known.find((check) => check.id === id) ?? own.find((check) => check.id === id);
   const held = new Set(report.checks.map(({ id }) => id));

@@ -1,7 +1,7 @@
 // What a verifier may ask for beyond a good signature.
 import { promiseOf } from '../../contract/types.ts';
 import { formatAmount } from '../../contract/units.ts';
-import type { CheckResult, Report, Waiver } from '../../report/types.ts';
+import type { CheckResult, Predicate, Report, Waiver } from '../../report/types.ts';
 import { keyIdOf, type TrustedKey } from './keys.ts';
 import { isSameParty } from './waivers/waiver.ts';
 
@@ -36,4 +36,11 @@ export function isApproved({ owner, approver }: Waiver, signers: TrustedKey[]): 
   const keysOf = (party: string): string[] =>
     signers.filter(({ name }) => isSameParty(name, party)).map(({ key }) => keyIdOf(key));
   return keysOf(approver).some((id) => !keysOf(owner).includes(id));
+}
+
+export function releaseRefusals({ release }: Predicate, wanted: string | undefined): string[] {
+  if (wanted === undefined || wanted === release) return [];
+  return [
+    `it was signed for ${release === undefined ? 'no release by name' : `the release ${release}`}, and not for ${wanted}`,
+  ];
 }

@@ -1,4 +1,5 @@
 // What both signing and verifying ask of a report.
+import { listed } from '../../checks/verdicts.ts';
 import type { Report, Waiver } from '../../report/types.ts';
 import { inconsistenciesIn } from '../replay/consistency.ts';
 import { waiverRefusals } from './waivers/waiver.ts';
@@ -17,4 +18,8 @@ export function refusalsOf(report: Report, waivers: Waiver[], partial: boolean, 
       : []),
     ...waiverRefusals(report, waivers, now),
   ];
+}
+
+export function gateRefusals({ drift }: Report, advice: string): string[] {
+  return drift?.reasons.length ? [`the run failed its gate (${listed(drift.reasons, 3)}); ${advice}`] : [];
 }

@@ -1,5 +1,8 @@
 // What a sign-off covers and what it does not, in words. The lines are not yet escaped.
+
 import { PROMISES, promiseOf } from '../../contract/types.ts';
+import { imageOf, limitsOf, standingsOf } from '../../formats/sign-off-wording.ts';
+import { plural } from '../../formats/wording.ts';
 import { countVerdicts } from '../../report/status.ts';
 import type { Predicate, Report, Waiver } from '../../report/types.ts';
 import { isApproved } from './demands.ts';
@@ -33,32 +36,29 @@ function waiverLines(waiver: Waiver, { checks, configuration }: Report, signers:
 }
 
 export function coverageLines(report: Report, predicate: Predicate, signers: TrustedKey[]): string[] {
-  const { name, run, checks, configuration, drift } = report;
+  const { name, run, checks, configuration } = report;
   const { pass, fail, inconclusive, skipped } = countVerdicts(checks);
   const rows = (label: string, texts: string[], none?: string): string[] =>
     (texts.length === 0 && none ? [none] : texts).map((text) => row(label, text));
   const excepts = Object.entries(configuration.declared.contract.except).map(([id, why]) => `${id}: ${why}`);
+  const held = standingsOf(report).flatMap(({ promise, state, counts }) =>
+    state === 'held'
+      ? `${promise}: ${plural(counts.pass, 'check')} passed${counts.skipped > 0 ? `, ${counts.skipped} skipped` : ''}`
+      : [],
+  );
   return [
+    ...rows('held', held, 'no whole promise'),
+    ...rows('release', predicate.release ? [predicate.release] : []),
     row('sandbox', `${name}, run ${run.id} of ${run.startedAt}`),
+    row('image', imageOf(report)),
     row('fingerprint', configuration.fingerprint),
     row('checks', `${pass} passed, ${fail} failed, ${inconclusive} inconclusive, ${skipped} skipped`),
-    row('limits', run.scaled ? "scaled for the test, so they may not be production's" : 'not scaled'),
+    row('limits', limitsOf(report)),
     ...rows('except', excepts, 'none'),
     ...rows('not tested', untested(report), 'no check was skipped'),
-    ...rows('drift', drift?.reasons ?? []),
     ...predicate.asRecorded.map((id) => row('as recorded', `${id}: its stored verdict was not judged again`)),
     ...predicate.waivers.flatMap((waiver) => waiverLines(waiver, report, signers)),
   ];
 }
 
 export const refusalLines = (refusals: string[]): string[] => refusals.map((refusal) => row('REFUSED', refusal));
-
-/** Keeps a qualified result from reading as a clean one. */
-export function caveatsOf({ partial, waivers, asRecorded }: Predicate): string {
-  const caveats = [
-    ...(partial ? ['partial'] : []),
-    ...(waivers.length > 0 ? [`${new Set(waivers.map(({ check }) => check)).size} waived`] : []),
-    ...(asRecorded.length > 0 ? [`${asRecorded.length} as recorded`] : []),
-  ];
-  return caveats.length > 0 ? ` (${caveats.join(', ')})` : '';
-}

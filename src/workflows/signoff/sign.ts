@@ -12,7 +12,7 @@ import { parseReport } from '../../report/read.ts';
 import type { Predicate, Report, Statement, Waiver } from '../../report/types.ts';
 import { type Rejudged, rejudge } from '../replay/rejudge.ts';
 import { type Envelope, enclose, envelopePathOf, payloadOf, readEnvelope, withSignature } from './envelope.ts';
-import { refusalsOf } from './fitness.ts';
+import { gateRefusals, refusalsOf } from './fitness.ts';
 import { digestIn, predicateOf, statementIn, statementOf } from './statement.ts';
 import { isNeeded } from './waivers/waiver.ts';
 
@@ -20,6 +20,8 @@ export interface SignOffOptions {
   key: KeyObject;
   waivers?: Waiver[];
   partial?: boolean;
+  /** The name of the release that the signature is for. */
+  release?: string;
   /** The user's contract file, whose modules judge their own checks. */
   contract?: string;
   /** Checks whose stored verdicts stand if they cannot be judged again. */
@@ -90,16 +92,22 @@ export async function signOff(path: string, options: SignOffOptions): Promise<Si
     signedAt: now.toISOString(),
     asRecorded: checks.filter(({ id, state }) => state === 'unjudged' && asRecorded.includes(id)).map(({ id }) => id),
     waivers,
+    ...(options.release !== undefined && { release: options.release }),
   });
   const unused = given.filter((waiver) => !isNeeded(waiver, report));
   const result = { report, predicate, unused, envelope, signatures: 0 };
-  const refusals = [...judgingRefusals(checks, asRecorded), ...refusalsOf(report, waivers, partial, now.getTime())];
+  const refusals = [
+    ...judgingRefusals(checks, asRecorded),
+    ...refusalsOf(report, waivers, partial, now.getTime()),
+    ...gateRefusals(report, 'undo the change or accept it in the baseline, and run again'),
+  ];
   if (refusals.length > 0) return { ...result, refusals };
 
   const statement = statementOf(basename(path), sha256(bytes), predicate);
   const unsigned = options.replace ? enclose(serialise(statement)) : envelopeFor(statement, envelope);
   if (!unsigned) {
-    const advice = 'give the same --waivers and --as-recorded to add a signature, or --replace to start again';
+    const advice =
+      'give the same --release, --waivers and --as-recorded to add a signature, or --replace to start again';
     return { ...result, refusals: [`${envelope} says something else about this report; ${advice}`] };
   }
   const signed = withSignature(unsigned, key);

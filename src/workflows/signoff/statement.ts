@@ -13,7 +13,7 @@ import { type Envelope, payloadOf } from './envelope.ts';
 
 export function predicateOf(
   report: Report,
-  decided: Pick<Predicate, 'signedAt' | 'asRecorded' | 'waivers'>,
+  decided: Pick<Predicate, 'signedAt' | 'asRecorded' | 'waivers' | 'release'>,
 ): Predicate {
   const { name, run, checks, configuration } = report;
   const skipped = checks.filter(({ verdict }) => verdict === 'skipped');

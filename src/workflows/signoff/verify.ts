@@ -6,9 +6,9 @@ import { parseStored } from '../../base/read-json.ts';
 import { sha256 } from '../../report/fingerprint.ts';
 import { parseReport } from '../../report/read.ts';
 import type { Predicate, Report } from '../../report/types.ts';
-import { ageRefusals, isApproved, requiredRefusals } from './demands.ts';
+import { ageRefusals, isApproved, releaseRefusals, requiredRefusals } from './demands.ts';
 import { type Envelope, envelopePathOf, isSignedBy, readEnvelope } from './envelope.ts';
-import { refusalsOf } from './fitness.ts';
+import { gateRefusals, refusalsOf } from './fitness.ts';
 import { keyIdOf, type TrustedKey } from './keys.ts';
 import { digestIn, predicateOf, statementIn } from './statement.ts';
 
@@ -16,6 +16,8 @@ export interface VerifyOptions {
   keys: TrustedKey[];
   envelope?: string;
   partial?: boolean;
+  /** It must have been signed for this release. */
+  release?: string;
   /** In milliseconds since the run began. */
   maxAge?: number;
   /** Checks and promises that must have passed. */
@@ -30,7 +32,7 @@ export interface Verification {
   /** Empty if it is verified. */
   refusals: string[];
   /** Only once a trusted signature is known to cover these very bytes. */
-  signed?: { report: Report; predicate: Predicate; signers: TrustedKey[] };
+  signed?: { report: Report; predicate: Predicate; signers: TrustedKey[]; digest: string };
 }
 
 const distinct = (keys: TrustedKey[]): number => new Set(keys.map(({ key }) => keyIdOf(key))).size;
@@ -69,11 +71,13 @@ export function verify(path: string, options: VerifyOptions): Verification {
   const unapproved = options.approved ? waivers.filter((waiver) => !isApproved(waiver, signers)) : [];
   const refusals = [
     ...misstated,
+    ...releaseRefusals(predicate, options.release),
     ...refusalsOf(report, waivers, partial, now),
+    ...(partial ? [] : gateRefusals(report, 'pass --partial to accept that')),
     ...(distinct(signers) < wanted ? [`${wanted} distinct signers are required, and ${distinct(signers)} signed`] : []),
     ...unapproved.map(({ check, approver }) => `the waiver for ${check} is not signed by its approver, ${approver}`),
     ...ageRefusals(report, options.maxAge, now),
     ...requiredRefusals(report, options.require ?? []),
   ];
-  return { refusals, signed: { report, predicate, signers } };
+  return { refusals, signed: { report, predicate, signers, digest: digestIn(statement) } };
 }

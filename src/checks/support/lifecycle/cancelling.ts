@@ -63,7 +63,10 @@ export async function startSwarm(context: Context, moment: number): Promise<Swar
 }
 
 /** What a caller would do: the cancel hook, or else SIGTERM and then SIGKILL to the one process that it started. */
-export async function cancel(context: Context, { sandbox, job }: Swarm): Promise<{ how: string; done: boolean }> {
+export async function cancel(
+  context: Context,
+  { sandbox, job }: Pick<Swarm, 'sandbox' | 'job'>,
+): Promise<{ how: string; done: boolean }> {
   if (context.contract.supervisor.cancel) {
     context.note('harness', 'ran the cancel hook');
     const hook = await context.supervisor.run('cancel', { ...sandbox.values, pid: String(job.launcher.pid) });

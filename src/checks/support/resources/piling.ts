@@ -16,7 +16,7 @@ export interface Pile {
 /** What goes past the limit at first. Most supervisors show by then that they keep none of it. */
 const FIRST = 16 * MIB;
 /** A garbage collector lets less than this gather, so more is kept on purpose. */
-const KEPT_ON_PURPOSE = 128 * MIB;
+export const KEPT_ON_PURPOSE = 128 * MIB;
 const MOST = 192 * MIB;
 
 const CUT_SHORT: Gap = {
@@ -24,7 +24,12 @@ const CUT_SHORT: Gap = {
   next: 'Test it with a longer deadline, through {limit.time}.',
 };
 
-async function floodAndWatch(context: Context, limit: number, descriptor: 1 | 2): Promise<Pile | Gap | 'none'> {
+async function floodAndWatch(
+  context: Context,
+  limit: number,
+  descriptor: 1 | 2,
+  onFlood?: () => void,
+): Promise<Pile | Gap | 'none'> {
   const { time } = context.budget;
   const [before, between, after] = [step.hold(5000), step.rest(5000), step.hold(time)];
   const [first, second] = [step.flood(descriptor, limit + FIRST), step.flood(descriptor, MOST - FIRST)];
@@ -36,6 +41,7 @@ async function floodAndWatch(context: Context, limit: number, descriptor: 1 | 2)
 
   const start = held();
   const peak = { memory: 0, files: 0 };
+  onFlood?.();
   const watchUntil = async (role: string): Promise<boolean> => {
     job.release();
     const look = (): boolean => {
@@ -57,15 +63,13 @@ async function floodAndWatch(context: Context, limit: number, descriptor: 1 | 2)
 }
 
 /** One stream after the other, and no further once one has piled up. */
-export function findPile(context: Context, limit: number): Promise<Pile | Gap | 'none'> {
-  const { runner } = context;
+export function findPile(context: Context, limit: number, onFlood?: () => void): Promise<Pile | Gap | 'none'> {
+  const { runner, inventory } = context;
+  const logs = inventory.abilities.unboundedLog ? inventory.outputStorage : [];
   return runner.room.claiming<Pile | Gap | 'none'>(
-    [
-      { at: null, bytes: 2 * (limit + MOST) },
-      { at: runner.folder, bytes: limit + MOST },
-    ],
+    [{ at: null, bytes: 2 * (limit + MOST) }, ...[runner.folder, ...logs].map((at) => ({ at, bytes: limit + MOST }))],
     async () => {
-      const pile = await floodAndWatch(context, limit, 1);
+      const pile = await floodAndWatch(context, limit, 1, onFlood);
       return pile === 'none' ? floodAndWatch(context, limit, 2) : pile;
     },
     (claim) => cannotSpare(claim, context),
