@@ -12,6 +12,10 @@ import { sandproof, scratchFolder } from './support/sandproof.ts';
 
 const BROKEN = {
   'gateway-killed': TWINS.find(({ change }) => change.includes('open proxy takes over')).weaken,
+  'output-flood': (f) => {
+    f.launch('no-output-limit');
+    f.command = ['sh', '-c', 'said=$("$@"); echo "$said"', 'sh', ...f.command];
+  },
   'reply-lost': (f) =>
     f.hook('effect', built('weakened/effect.js', 'retries-with-a-new-key', '{provider}', '{operation}')),
   'reset-failed': (f) => f.launch('pool-ignores-the-owner'),

@@ -1,9 +1,10 @@
 // The one list of system packages, each with a test for its presence. Names are Debian's and Ubuntu's.
 import { spawnSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { findProgram } from './project.mjs';
 
 export const SYSTEM_PATH = '/usr/sbin:/usr/bin:/sbin:/bin';
+const WHEELS = '/usr/share/python-wheels';
 
 const programs =
   (...names) =>
@@ -29,6 +30,9 @@ export const FOR_TESTS = {
   'busybox-static': hasStaticBusybox,
   procps: programs('ps'),
   git: programs('git'),
+  python3: programs('python3'),
+  'python3-pip-whl': () =>
+    existsSync(WHEELS) && readdirSync(WHEELS).some((name) => name.startsWith('pip-')),
   chromium: programs('chromium'),
   curl: programs('curl'),
   socat: programs('socat'),
