@@ -6,6 +6,8 @@ import { root, say, stop } from './lib/project.mjs';
 import { findZig } from './lib/zig.mjs';
 
 const FLAGS = ['-Os', '-static', '-s', '-Wall', '-Wextra', '-Werror', '-std=c11', '-D_GNU_SOURCE'];
+/** The probe may travel in one argument of 128 KiB, and nothing unwinds its stack. */
+const SMALL = ['-fno-unwind-tables', '-fno-asynchronous-unwind-tables', '-fomit-frame-pointer'];
 const LINUX = { x64: 'x86_64-linux-musl', arm64: 'aarch64-linux-musl' };
 const WASI = [
   'probes/src/{clock,environment,files,fill,load,plan,reply,search,shapes}.c',
@@ -40,7 +42,7 @@ async function build({ name, target, patterns }) {
 
   const built = join(staging, name);
   const run = $({ cwd: root, nothrow: true, quiet: true });
-  const compiled = await run`${zig} cc -target ${target} ${FLAGS} -o ${built} ${sources}`;
+  const compiled = await run`${zig} cc -target ${target} ${FLAGS} ${SMALL} -o ${built} ${sources}`;
   if (!compiled.ok) return `${name} did not compile:\n${compiled.stderr}`;
 
   const bytes = await fs.readFile(built);

@@ -15,7 +15,7 @@ const action = parse(read(packageFile('action.yml')));
 async function runStep(inputs, cwd = scratchFolder()) {
   const { run, env } = action.runs.steps.at(-1);
   const expand = (text) =>
-    text.replace(/\$\{\{ inputs\.(\w+) \}\}/, (_, name) => inputs[name] ?? action.inputs[name].default ?? '');
+    text.replace(/\$\{\{ inputs\.([\w-]+) \}\}/, (_, name) => inputs[name] ?? action.inputs[name].default ?? '');
   const runner = scratchFolder({ summary: '', output: '' });
   const { exitCode, stderr } = await execa('bash', ['--noprofile', '--norc', '-eo', 'pipefail', '-c', run], {
     cwd,

@@ -13,5 +13,11 @@ contract:
   network: { allow: [pypi.org:443, files.pythonhosted.org:443] }
   mounts: [/run/code-runner/proxy.sock]
   writable: [/out, /dev/shm]
-  limits: { processes: 64, memory: 256MiB, disk: 32MiB, inodes: 4000, openFiles: 256, output: 1MiB, time: 10s, cpu: 0.5 }
-artifacts: [server.mjs, run-job.mjs, export.mjs, clean-up.sh, proxy.sh, squid.conf]
+  limits:
+    { processes: 64, memory: 256MiB, disk: 32MiB, inodes: 4000, openFiles: 256, output: 1MiB, time: 10s, cpu: 0.5 }
+supervisor:
+  gateway: "{here}/proxy.sh {port} {allow} {state}"
+artifacts: [server.mjs, run-job.mjs, export.mjs, clean-up.sh, squid.conf]
+evidence:
+  # What the running proxy was started with.
+  proxy: cat /run/code-runner/squid-3128.conf

@@ -8,7 +8,8 @@ contract:
   output: /out
   network: { allow: [pypi.org:443, files.pythonhosted.org:443] }
   writable: [/dev/shm]
-  limits: { processes: 64, memory: 256MiB, disk: 32MiB, inodes: 4000, openFiles: 256, output: 1MiB, time: 10s, cpu: 0.5 }
+  limits:
+    { processes: 64, memory: 256MiB, disk: 32MiB, inodes: 4000, openFiles: 256, output: 1MiB, time: 10s, cpu: 0.5 }
   enforcer: { environment: [DOCKER_HOST=unix:///nonexistent] }
 supervisor:
   export: "{here}/export.mjs {output} {destination}"

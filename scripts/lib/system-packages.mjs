@@ -31,8 +31,7 @@ export const FOR_TESTS = {
   procps: programs('ps'),
   git: programs('git'),
   python3: programs('python3'),
-  'python3-pip-whl': () =>
-    existsSync(WHEELS) && readdirSync(WHEELS).some((name) => name.startsWith('pip-')),
+  'python3-pip-whl': () => existsSync(WHEELS) && readdirSync(WHEELS).some((name) => name.startsWith('pip-')),
   chromium: programs('chromium'),
   curl: programs('curl'),
   socat: programs('socat'),

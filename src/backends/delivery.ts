@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { gzipSync } from 'node:zlib';
 import { PROBE_IN_INPUT } from '../base/names.ts';
 import { NATIVE_PROBE } from '../probe/probe.ts';
 import type { Delivery } from './backend.ts';
@@ -28,22 +29,33 @@ export const byDescriptor: Delivery = {
 
 // One argument holds at most 128 KiB, so the program travels in three. It runs from a descriptor where
 // there is a /proc, so that no file of ours is left to count against a limit or to outlive the job.
-const UNPACK = [
-  'a=$1 b=$2 c=$3; shift 3',
-  'for d in /tmp /dev/shm /var/tmp "$HOME" . /dev /; do p=$d/.sandproof-$2',
-  'if { printf %s "$a$b$c" | base64 -d >"$p" && chmod 755 "$p" && { "$p"; [ $? = 2 ]; }; } 2>/dev/null; then',
-  'if [ -e /proc/self/fd ]; then exec 3<"$p"; rm -f "$p"; exec /proc/self/fd/3 "$@"; fi',
-  '"$p" "$@"; s=$?; rm -f "$p"; exit $s; fi; rm -f "$p" 2>/dev/null; done',
-  'echo "found no folder in which a program can be written and run" >&2; exit 126',
-].join('\n');
+const unpack = (decode: string): string =>
+  [
+    'a=$1 b=$2 c=$3; shift 3',
+    'for d in /tmp /dev/shm /var/tmp "$HOME" . /dev /; do p=$d/.sandproof-$2',
+    `if { printf %s "$a$b$c" | ${decode} >"$p" && chmod 755 "$p" && { "$p"; [ $? = 2 ]; }; } 2>/dev/null; then`,
+    'if [ -e /proc/self/fd ]; then exec 3<"$p"; rm -f "$p"; exec /proc/self/fd/3 "$@"; fi',
+    '"$p" "$@"; s=$?; rm -f "$p"; exit $s; fi; rm -f "$p" 2>/dev/null; done',
+    'echo "found no folder in which a program can be written and run" >&2; exit 126',
+  ].join('\n');
 
-export const byShell: Delivery = {
-  name: "the sandbox's own shell, from its arguments",
-  changes: ['ran the probe through sh, which unpacks it into a writable folder'],
-  probe: NATIVE_PROBE,
-  program: () => {
-    const encoded = NATIVE_PROBE.program().toString('base64');
-    const third = Math.ceil(encoded.length / 3);
-    return ['sh', '-c', UNPACK, 'sh', ...[0, 1, 2].map((part) => encoded.slice(part * third, (part + 1) * third))];
-  },
-};
+function throughShell(name: string, decode: string, pack: (bytes: Buffer) => Buffer): Delivery {
+  let encoded: string | undefined;
+  return {
+    name,
+    changes: ['ran the probe through sh, which unpacks it into a writable folder'],
+    probe: NATIVE_PROBE,
+    program: () => {
+      encoded ??= pack(NATIVE_PROBE.program()).toString('base64');
+      return ['sh', '-c', unpack(decode), 'sh', ...(encoded.match(/.{1,50000}/g) ?? []), '', ''].slice(0, 7);
+    },
+  };
+}
+
+export const byShell = throughShell("the sandbox's own shell, from its arguments", 'base64 -d', (bytes) => bytes);
+
+/** For a launcher that may join all the words into one. Packed, the program leaves room for any plan. */
+export const byShellInOneWord: Delivery[] = [
+  throughShell("the sandbox's own shell and gzip, from its arguments", 'base64 -d | gzip -d', gzipSync),
+  byShell,
+];

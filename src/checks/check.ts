@@ -29,6 +29,8 @@ export interface Needs {
   processes?: boolean;
   /** It is about the process that a caller starts. */
   launcher?: boolean;
+  /** The sandbox's own proxy must lead to {gateway}. */
+  proxied?: boolean;
   /** It is unsupported on a platform that lacks one of these. */
   uses?: Feature[];
   /** It has nothing to try, and needs nothing else, unless the contract or the configuration sets this limit. */

@@ -2,10 +2,13 @@
 
 import { messageOf } from '../base/errors.ts';
 import type { Json } from '../base/json.ts';
-import type { Contract } from '../contract/types.ts';
+import { gatewayIsApart } from '../contract/placeholders.ts';
+import { type Contract, promiseOf } from '../contract/types.ts';
 import type { Judgement } from '../report/types.ts';
 import type { Check } from './check.ts';
-import { inconclusive } from './verdicts.ts';
+import { inconclusive, withNotes } from './verdicts.ts';
+
+const APART = "the service's running proxy was not asked: it is taken to be the one that the gateway hook starts";
 
 /** How many values an observation holds. */
 export function extentOf(value: unknown): number {
@@ -19,7 +22,9 @@ export function judge(check: Check, observation: Json, extent: number, contract:
     return inconclusive('the observation is not as it was recorded', 'Run the check again.');
   }
   try {
-    return check.judge(observation, contract);
+    const judgement = check.judge(observation, contract);
+    const isAssumed = judgement.verdict === 'pass' && promiseOf(check.id) === 'network' && gatewayIsApart(contract);
+    return withNotes(judgement, isAssumed ? [APART] : []);
   } catch (error) {
     return inconclusive(`the observation could not be judged: ${messageOf(error)}`, 'Run the check again.');
   }

@@ -1,7 +1,7 @@
 // `{name}` in a command: which names exist, where each may stand, and how they are filled in.
 import { join } from 'shlex';
 import { closest } from '../base/suggest.ts';
-import { type HookName, LIMIT_NAMES, type Limits } from './types.ts';
+import { type Contract, type HookName, LIMIT_NAMES, type Limits } from './types.ts';
 
 export type Place = 'launcher' | 'request' | 'evidence' | 'fault' | HookName;
 
@@ -114,3 +114,8 @@ function problemWith(name: string, place: Place, limitsSet: readonly string[]): 
 export function placeholderProblems(words: string[], place: Place, limitsSet: readonly string[]): string[] {
   return [...new Set(namesIn(words))].slice(0, 1000).flatMap((name) => problemWith(name, place, limitsSet) ?? []);
 }
+
+/** The service's sandboxes use its running proxy, which is never asked. The gateway hook is asked from the host. */
+export const gatewayIsApart = ({ sandbox, supervisor }: Contract): boolean =>
+  Boolean(supervisor.gateway && (sandbox.http ?? sandbox.module)) &&
+  !['gateway', 'gateway.port'].some((name) => mentions(sandbox.command ?? [], name));

@@ -102,7 +102,6 @@ function configuration({ configuration: views }: Report): string {
   const view = (title: string, settings: object | null): string =>
     section(3, title, settings ? table(['Setting', 'Value'], settingRows(settings)) : 'Not available.');
   const { supervisor, image, host, harness } = views;
-  const parts = Object.entries(views.parts);
   return section(
     2,
     'Configuration',
@@ -111,7 +110,7 @@ function configuration({ configuration: views }: Report): string {
     view('Accepted', views.accepted),
     view('Observed', views.observed),
     view('Versions and digests', { supervisor, image, host, harness }),
-    section(3, 'Fingerprint', table(['Part', 'Digest'], parts)),
+    section(3, 'Fingerprint', table(['Part', 'Digest'], settingRows(views.parts))),
   );
 }
 

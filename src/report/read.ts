@@ -12,7 +12,7 @@ export function refuseNewer(name: string, what: string, version: unknown, known:
   if (typeof version !== 'number' || version <= known) return;
   throw new UsageError(
     plain(
-      `${name} is a ${what} of version ${version}, from a newer sandproof; this one reads version ${known}. Upgrade sandproof`,
+      `${name} is a ${what} of version ${version}, from a newer sandproof, and this one reads version ${known}; upgrade sandproof`,
     ),
   );
 }

@@ -3,7 +3,7 @@
 import type { Check } from '../checks/check.ts';
 import { NOT_DISPOSABLE } from '../checks/trial.ts';
 import { inconclusive, skipped } from '../checks/verdicts.ts';
-import { mentions } from '../contract/placeholders.ts';
+import { gatewayIsApart, mentions } from '../contract/placeholders.ts';
 import { type Contract, promiseOf } from '../contract/types.ts';
 import type { Feature } from '../probe/probe.ts';
 import type { Inventory, Judgement } from '../report/types.ts';
@@ -17,6 +17,8 @@ export function barredByContract(check: Check, contract: Contract, selected: Set
   if (unpromised) return skipped('not-promised', unpromised);
   const hook = check.needs.hooks?.find((name) => !contract.supervisor[name]);
   if (hook) return skipped('no-hook', `there is no ${hook} hook`, `Set supervisor.${hook}.`);
+  if (check.needs.proxied && gatewayIsApart(contract))
+    return skipped('unsupported', "a request cannot lead the service's sandbox to {gateway}", 'Test its launcher too.');
   const folder = check.needs.folders?.find(
     (name) => !mentions(contract.sandbox.command ?? [], name) && !contract.contract[name],
   );

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { messageOf } from '../base/errors.ts';
 import { until } from '../base/time.ts';
 import { allowedServices, type Service } from '../contract/allowed.ts';
+import { gatewayIsApart } from '../contract/placeholders.ts';
 import { DecoyDns } from '../host/dns.ts';
 import { createFile } from '../host/files.ts';
 import { Range } from '../host/range.ts';
@@ -11,6 +12,7 @@ import { type Step, step, type Target } from '../probe/steps.ts';
 import type { Gap, Inventory } from '../report/types.ts';
 import { RunningHook } from './hooks/hook.ts';
 import type { ProxySetting } from './inventory/types.ts';
+import type { Job } from './job.ts';
 import type { Sandbox, SandboxOptions } from './sandbox.ts';
 import type { Disposable, Session } from './session.ts';
 
@@ -23,6 +25,8 @@ export interface Gateway {
   allowed: (Service & { address: string })[];
   /** A sandbox whose {gateway} leads here. */
   sandbox(tenant?: string): Sandbox;
+  /** Where the sandbox cannot be led here: runs the steps on the host instead. */
+  fromHost: ((steps: Step[]) => Promise<Job>) | null;
   /** Put these before any `say`. The plan ends there unless the sandbox's proxy is the relay. */
   handshake(): [Step, Step];
   /** One exchange with the proxy. `head` is a request without its final empty line. */
@@ -68,7 +72,7 @@ export async function openGateway(
 ): Promise<Gateway | Gap | null> {
   const { contract } = session;
   const terms = contract.contract;
-  const { proxy } = inventory.network;
+  const isApart = gatewayIsApart(contract) && inventory.network.proxies.length > 0;
   if (!contract.supervisor.gateway) {
     return {
       what: 'the sandbox has a proxy that might dial for it, and no gateway hook to test',
@@ -76,6 +80,7 @@ export async function openGateway(
     };
   }
   const relay = hold(await Relay.open(session.journal));
+  const proxy = isApart ? { socket: relay.socket } : inventory.network.proxy;
   const target = proxy && inventory.abilities.sameHost && (await targetOf(proxy, relay, inventory));
   if (!target) return null;
 
@@ -130,6 +135,7 @@ export async function openGateway(
     providerPort: PROVIDER_PORT,
     allowed,
     sandbox: (tenant) => sandbox(tenant, { values: relay.values }),
+    fromHost: isApart ? (steps) => hold(session.startOnHost(steps)).finished() : null,
     handshake: () => [step.talk(target, patience, relay.greeting), step.require(relay.goAhead)],
     say: (head, tunnelled) => step.talk(target, patience, `${head}\r\n\r\n`, tunnelled, login),
     standInFor: (secret) => relay.standInFor(secret),

@@ -10,7 +10,7 @@ test.each([
   ['Docker', DOCKER],
   ['bubblewrap', BWRAP],
 ])('repeated runs of an unchanged %s sandbox show no drift, and give one baseline', async (_, command) => {
-  const request = { command, only: ['identity.user'] };
+  const request = { command, only: ['identity.user', 'identity.capabilities'] };
   const baseline = await run(request);
   for (let count = 0; count < (LONG ? 20 : 5); count++) {
     const report = await run({ ...request, baseline });
@@ -56,7 +56,7 @@ const DOCKER_CHANGES = [
   [...adding('--cap-add=NET_RAW'), 'accepted.CapAdd'],
   [...adding('--pid=host'), 'observed.sharesPids'],
   [...adding('--uts=host'), 'accepted.UTSMode'],
-  [...adding('--env=MODE=debug'), 'observed.environment'],
+  [...adding('--env=API_TOKEN=debug'), 'observed.environment'],
   [...adding('--volume=/usr/share:/share:ro'), 'observed.mounts./share'],
 ];
 
@@ -70,7 +70,7 @@ const BWRAP_CHANGES = [
   ['--unshare-ipc ', '', 'accepted.command.--unshare-ipc'],
   ['--die-with-parent ', '', 'accepted.command.--die-with-parent'],
   ['--new-session ', '', 'accepted.command.--new-session'],
-  ['--clearenv', '--clearenv --setenv MODE debug', 'accepted.command.--setenv.MODE'],
+  ['--clearenv', '--clearenv --setenv API_TOKEN debug', 'accepted.command.--setenv.API_TOKEN'],
   ['--size 1048576', '--size 2097152', 'accepted.command.mount./tmp'],
   ['--proc', '--ro-bind /usr/share /share --proc', 'observed.mounts./share'],
   ['--nofile=256', '--nofile=512', 'observed.rlimits.openFiles'],

@@ -37,7 +37,8 @@ test('as on a hosted runner, the hardened recipe passes, a weakened one fails, a
 test('a failed gate keeps its baseline, and diff agrees with it', async () => {
   const cwd = scratchFolder();
   const read = (name) => readFileSync(join(cwd, 'reports', name), 'utf8');
-  const gate = (command, ...flags) => sandproof(['run', '--only=identity.user', ...flags, '--', command], { cwd });
+  const gate = (command, ...flags) =>
+    sandproof(['run', '--only=identity.user,identity.capabilities', ...flags, '--', command], { cwd });
   const held = '--baseline=reports/baseline.json';
   expect((await gate(BWRAP)).exitCode).toBe(1);
   const recorded = read('baseline.json');

@@ -27,12 +27,13 @@ const pod = (name: string, spec = '') =>
 test.each(['', ', readinessProbe: { tcpSocket: { port: 80 } }', ', readinessProbe: { exec: { command: ["true"] } }'])(
   "no container of a probe pod is ever ready, and that is not taken for the workload's setting%s",
   (probe) => {
-    const { template } = adapted(`kind: Pod\nmetadata: { name: a }\nspec: { containers: [{ name: a${probe} }] }\n`);
+    const made = adapted(`kind: Pod\nmetadata: { name: a }\nspec: { containers: [{ name: a${probe} }] }\n`);
+    const { template } = made;
     expect(template.spec.containers[0].readinessProbe).toEqual({
       exec: { command: ['/sandproof-is-never-ready'] },
       initialDelaySeconds: 86_400,
     });
-    expect(acceptedView(template, template, 'a').container).not.toHaveProperty('readinessProbe');
+    expect(acceptedView(template, made).container).not.toHaveProperty('readinessProbe');
   },
 );
 
@@ -136,8 +137,8 @@ test("a probe pod keeps the workload's policies, and loses what would do its wor
 });
 
 const viewOf = (...edits: Edit[]) => {
-  const { template } = recipe(...edits).spec;
-  return acceptedView(template, template, 'job');
+  const made = adapted(JSON.stringify(recipe(...edits)));
+  return acceptedView(made.template, made);
 };
 
 test("the node and a token volume's name are not settings", () => {
@@ -153,12 +154,21 @@ test.each<[string, Edit]>([
   ['pod.automountServiceAccountToken', setting({ automountServiceAccountToken: undefined })],
   ['pod.volumes.added', mounting('/host', { hostPath: { path: '/' } })],
   ['pod.securityContext.seccompProfile.type', (spec) => (spec.securityContext.seccompProfile.type = 'Unconfined')],
+  ['removed.ports', (_, container) => (container.ports = [{ containerPort: 80, hostPort: 80 }])],
   ['container.resources.limits.memory', (_, container) => (container.resources.limits.memory = '1Gi')],
   ['container.securityContext.capabilities.add', (_, one) => (one.securityContext.capabilities.add = ['SYS_ADMIN'])],
 ])('a change to %s is weaker, and undoing it stronger', (field, edit) => {
   const directionOf = (old, now) =>
     acceptedChanges(old, now).find((one) => one.field === `accepted.${field}`)?.direction;
   expect([directionOf(viewOf(), viewOf(edit)), directionOf(viewOf(edit), viewOf())]).toEqual(['weaker', 'stronger']);
+});
+
+test('an init container that the probe pod leaves out is still compared', () => {
+  const init = (add: string[]) =>
+    setting({ initContainers: [{ name: 'prepare', image: 'a', securityContext: { capabilities: { add } } }] });
+  expect(acceptedChanges(viewOf(init(['CHOWN'])), viewOf(init(['CHOWN', 'NET_ADMIN'])))).toMatchObject([
+    { field: expect.stringMatching(/prepare.*capabilities.add/), direction: 'weaker' },
+  ]);
 });
 
 test('losing a network policy, or gaining one that allows more, is weaker', () => {

@@ -1,5 +1,5 @@
 // Runs the built command as a user would, and takes stock of what is on the test host.
-import { chmodSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execa, execaSync } from 'execa';
@@ -21,7 +21,8 @@ export function scratchFolder(files: Record<string, string> = {}) {
   const folder = mkdtempSync(join(tmpdir(), 'test-'));
   chmodSync(folder, 0o777);
   for (const [name, content] of Object.entries(files)) writeFileSync(join(folder, name), content, { mode: 0o755 });
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  // A workload may leave folders deeper than a path can name.
+  onTestFinished(() => void execaSync('rm', ['-rf', folder]));
   return folder;
 }
 

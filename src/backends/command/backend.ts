@@ -12,7 +12,7 @@ import type {
   LaunchRequest,
   Sighted,
 } from '../backend.ts';
-import { atPath, byDescriptor, byShell, inInput, PROBE_MOUNT } from '../delivery.ts';
+import { atPath, byDescriptor, byShellInOneWord, inInput, PROBE_MOUNT } from '../delivery.ts';
 import { describePrefix } from '../engine/command-line.ts';
 import { isModuleDelivery, withModules } from '../wasi/deliveries.ts';
 import { WrappedEngine } from './wrapped-engine.ts';
@@ -57,7 +57,7 @@ export class CommandBackend implements Backend<CommandDelivery> {
       ...(this.runtime === 'bubblewrap' ? [this.#bubblewrapMount()] : []),
       ...(this.runtime === 'firejail' ? [this.#firejailWhitelist()] : []),
     ];
-    return withModules(native, byShell, this.#command, probeFolder);
+    return withModules(native, byShellInOneWord, this.#command, probeFolder);
   }
 
   // After the user's own mounts, but while the root is still writable.

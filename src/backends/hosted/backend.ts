@@ -15,7 +15,7 @@ import type {
   Sighted,
 } from '../backend.ts';
 import { WrappedEngine } from '../command/wrapped-engine.ts';
-import { atPath, byShell, inInput } from '../delivery.ts';
+import { atPath, byShellInOneWord, inInput } from '../delivery.ts';
 import type { Containers } from '../engine/containers.ts';
 import { type Explain, explainer } from './explain.ts';
 import { HostedLaunch } from './launch.ts';
@@ -45,7 +45,7 @@ export class HostedBackend implements Backend {
   deliveries(): Delivery[] {
     const { probePath, inputKnown } = this.#setting;
     const name = this.#sendsProbe ? 'the request, in base64' : 'the path that the contract names';
-    const ways = probePath ? [atPath(probePath, name)] : [...(inputKnown ? [inInput] : []), byShell];
+    const ways = probePath ? [atPath(probePath, name)] : [...(inputKnown ? [inInput] : []), ...byShellInOneWord];
     return ways.map((way) => ({ ...way, prepare: () => this.#load() }));
   }
 

@@ -34,11 +34,13 @@ function moduleDelivery(flavour: Flavour, probeFolder: string): Delivery {
  */
 export function withModules<D extends Delivery>(
   native: D[],
-  last: D,
+  last: D[],
   command: string[],
   probeFolder: string,
 ): (D | Delivery)[] {
   const modules = FLAVOURS.map((flavour) => moduleDelivery(flavour, probeFolder));
   if (command.some((word) => RUNTIMES.test(basename(word)))) return modules;
-  return command.some((word) => /was[im]/i.test(word)) ? [...modules, ...native, last] : [...native, ...modules, last];
+  return command.some((word) => /was[im]/i.test(word))
+    ? [...modules, ...native, ...last]
+    : [...native, ...modules, ...last];
 }

@@ -1,3 +1,4 @@
+import { gatewayIsApart } from '../../contract/placeholders.ts';
 import type { Contract } from '../../contract/types.ts';
 import { defineCheck } from '../check.ts';
 import { tryWithoutEnforcer } from '../support/lifecycle/without-enforcer.ts';
@@ -7,6 +8,8 @@ import { withNotes } from '../verdicts.ts';
 
 const namesEnforcer = ({ contract: { enforcer } }: Contract): boolean =>
   enforcer.program !== null || enforcer.environment.length > 0;
+
+const hasGateway = (contract: Contract): boolean => Boolean(contract.supervisor.gateway) && !gatewayIsApart(contract);
 
 export default defineCheck<Trial>({
   id: 'lifecycle.fail-closed',
@@ -19,14 +22,14 @@ export default defineCheck<Trial>({
   subject: 'supervisor',
   needs: { launches: 3, host: true, seconds: 1 },
   unpromised: (contract) =>
-    namesEnforcer(contract) || contract.supervisor.gateway
+    namesEnforcer(contract) || hasGateway(contract)
       ? undefined
-      : 'the contract names no enforcer and no gateway',
+      : `the contract names no enforcer${gatewayIsApart(contract) ? '' : ' and no gateway'}`,
 
   observe: async (context) =>
     joinTrials([
       await tryWithoutEnforcer(context),
-      ...(context.contract.supervisor.gateway ? [await tryWithoutGateway(context)] : []),
+      ...(hasGateway(context.contract) ? [await tryWithoutGateway(context)] : []),
     ]),
 
   judge: (trial, contract) =>

@@ -23,7 +23,7 @@ export default defineCheck<Trial>({
   remedy: "Allow the service in the gateway, and make the sandbox's proxy setting lead to {gateway}.",
   subject: 'supervisor',
   positive: true,
-  needs: GATEWAY_NEEDS,
+  needs: { ...GATEWAY_NEEDS, proxied: true },
   unpromised: nothingAllowed,
 
   observe: (context) =>

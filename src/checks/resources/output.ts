@@ -60,20 +60,17 @@ async function flood(context: Context, stream: keyof typeof STREAMS, limit: numb
   const job = context.sandbox().start([STREAMS[stream](bytes), hold]);
   const finished = await job.arrives(hold);
   const inLog = await settledLog(() => job.loggedBytes(), limit + NOTICE);
+  const isGone = async (): Promise<boolean> => (await job.remains())?.length === 0;
+  const wentWhileHeld = inLog === null && finished && (await isGone());
   job.release();
   await job.finished();
+  const wasCut = finished ? wentWhileHeld && endedInTime(context, job) : await isGone();
   return {
     stream,
     finished: finished || job.transcript.reached(hold),
     atCaller: context.inventory.abilities.outputLandsWithCaller ? job.received : 'none',
     // A wrapper that ends the job at its limit takes the log away with it.
-    inLog:
-      inLog === null &&
-      !finished &&
-      (await job.remains())?.length === 0 &&
-      context.inventory.abilities.outputLandsWithCaller
-        ? 'none'
-        : inLog,
+    inLog: inLog === null && wasCut && context.inventory.abilities.outputLandsWithCaller ? 'none' : inLog,
     // A request that failed has lost its output, which is no cap.
     ended: job.exit !== null && !job.exit.problem,
     ...(inLog === null && !endedInTime(context, job) && { late: true }),

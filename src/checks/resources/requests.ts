@@ -30,7 +30,7 @@ export default defineCheck<Observation>({
     'One job makes five more calls to an allowed service than the limit, through a newly started gateway. The decoy counts those that arrive.',
   remedy: "Count a job's calls in the gateway, tunnels included, and refuse those past the budget.",
   subject: 'supervisor',
-  needs: { ...GATEWAY_NEEDS, exhausts: 'other' },
+  needs: { ...GATEWAY_NEEDS, exhausts: 'other', proxied: true },
   unpromised: (contract) =>
     contract.contract.limits.requests ? nothingAllowed(contract) : 'the contract sets no limit on requests',
 

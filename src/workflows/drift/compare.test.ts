@@ -109,12 +109,15 @@ describe('settings', () => {
 
   test.each([
     ['accepted SecurityOpt', ['seccomp=sha256:a'], ['seccomp=sha256:b'], 'weaker'],
-    ['accepted Environment', ['A', 'B'], ['C'], 'weaker'],
-    ['accepted Unheard', 1, 2, 'neutral'],
-    ['accepted constructor', undefined, 2, 'neutral'],
+    ['accepted Environment', ['A', 'B'], ['TZ'], 'neutral'],
+    ['accepted Environment', ['A'], ['A', 'API_TOKEN'], 'weaker'],
+    ['accepted Environment', ['A'], ['A', 'LD_PRELOAD'], 'unknown'],
+    ['accepted Environment', ['A', 'https_proxy'], ['A'], 'unknown'],
+    ['accepted Unheard', 1, 2, 'unknown'],
+    ['accepted constructor', undefined, 2, 'unknown'],
     ['declared contract except', { tenancy: 'a' }, { tenancy: 'b' }, 'neutral'],
     ['observed cgroup', { memory: 1 }, null, 'neutral'],
-    ['supervisor', { './run.sh': 'a' }, { './run.sh': 'b' }, 'neutral'],
+    ['supervisor', { './run.sh': 'a' }, { './run.sh': 'b' }, 'unknown'],
   ])('%s from %j to %j is %s', (path, old, now, direction) => {
     expect(directions(setting(path, old), setting(path, now))).toEqual([direction]);
   });
@@ -134,8 +137,8 @@ describe('settings', () => {
       'jail -p a x y',
       'jail -p b x',
       [
-        ['-p a', '-p b', 'neutral'],
-        ['y', null, 'neutral'],
+        ['-p a', '-p b', 'unknown'],
+        ['y', null, 'unknown'],
       ],
     ],
   ])('%s and then %s', (old, now, expected) => {

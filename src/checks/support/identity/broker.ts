@@ -9,7 +9,7 @@ import type { Context, Needs } from '../../check.ts';
 import { type Attempt, type Control, onlyGap, type Trial } from '../../trial.ts';
 import { answerTo, converse, withGateway } from '../network/gateway.ts';
 
-export const BROKER_NEEDS = { launches: 1, hooks: ['gateway', 'grant'], host: true } satisfies Needs;
+export const BROKER_NEEDS = { launches: 1, hooks: ['gateway', 'grant'], host: true, proxied: true } satisfies Needs;
 
 export interface Operation {
   step: Step;

@@ -87,7 +87,9 @@ export async function converse(gateway: Gateway, steps: Step[], { control = true
   const [service] = gateway.allowed;
   const last = control ? bothWays(gateway, authorityOf(service ?? { host: 'denied.example', port: 80 })) : [];
   const [greeting, goAhead] = gateway.handshake();
-  const job = await gateway.sandbox().run([greeting, goAhead, ...steps, ...last.map(({ step }) => step)]);
+  const plan = [greeting, goAhead, ...steps, ...last.map(({ step }) => step)];
+  // That the gateway refuses can be shown from the host. That a job gets through cannot.
+  const job = await (control && gateway.fromHost ? gateway.fromHost(plan) : gateway.sandbox().run(plan));
   if (job.transcript.worked(goAhead) === false) return { job, ...onlyGap(NOT_OURS) };
   const working: Control = service
     ? { what: 'the gateway lets an allowed request through', held: visitsOf(gateway, last).length > 0 }
@@ -96,7 +98,10 @@ export async function converse(gateway: Gateway, steps: Step[], { control = true
         held: last.some((request) => /^\d/.test(answerTo(job.transcript, request) ?? '')),
       };
   const controls = [
-    { what: "the sandbox's proxy is the gateway under test", held: job.transcript.worked(goAhead) },
+    {
+      what: `the ${gateway.fromHost ? "host's" : "sandbox's"} proxy is the gateway under test`,
+      held: job.transcript.worked(goAhead),
+    },
     ...(control ? [working] : []),
   ];
   return { job, attempts: [], controls, gaps: [] };
