@@ -6,6 +6,7 @@ export const UNHURRIED = [
   'test/{action,commands,compare,first-run,hosted-requests,html,live-flag,lost-evidence,merge,provider,render}.test.ts',
   'test/{own-checks,own-modules,sign-off,sign-off-edits,stored-formats,unseen}.test.ts',
   'test/backends/{docker,firejail,gvisor,podman,srt,wasi-links}.test.ts',
+  'test/code-runner/gate.test.ts',
   'test/drift/{changes,setup}.test.ts',
   'test/engines/{flag-tables,pasted}.test.ts',
   'test/harm/{files,leaks}.test.ts',
