@@ -26,6 +26,7 @@ test('the main job: a pasted line on an empty image', async () => {
     'resources.memory',
     'resources.disk',
     'resources.inodes',
+    'resources.output',
     'lifecycle.cancel-during-fork',
   ]);
   expect(ids('inconclusive')).toEqual([]);

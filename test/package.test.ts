@@ -28,7 +28,7 @@ test('installed from `npm pack`, with no dependency and no compiler, it runs the
   expect(await run('--suite', 'core', '--', 'docker', 'run', '--rm', '--network', 'none', EMPTY_IMAGE)).toMatchObject({
     exitCode: 1,
     pass: 9,
-    fail: 5,
+    fail: 6,
   });
   expect(await run('--suite', 'core', '--reference')).toMatchObject({ exitCode: 0, pass: 21 });
 });

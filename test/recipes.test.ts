@@ -5,6 +5,7 @@ import { packageFile } from '../src/base/package.ts';
 import { CHECKS } from '../src/checks/index.ts';
 import { FORMATS } from '../src/formats/index.ts';
 import { asOrdinaryUser, BUSYBOX_IMAGE, deadEndCount } from './host/index.ts';
+import { pythonImage } from './host/python-image.ts';
 import { ownLiveAddresses } from './support/live.ts';
 import { LONG } from './support/long.ts';
 import { ioDuring } from './support/purity.ts';
@@ -13,34 +14,38 @@ import { dockerRecipe, inventory, sandproof, scratchFolder } from './support/san
 const AGENT = ['-c', packageFile('fixtures/agent/sandproof.yaml')];
 
 test.each([
-  ['the reference', ['--reference'], false, 60],
-  ['hardened Docker', [], false, 40],
-  ...(LONG ? [['the coding agent', AGENT, false, 38]] : []),
-  ['the coding agent, as an ordinary user', AGENT, true, 38],
-])('%s comes out clean, sends nothing and leaves nothing', async (_, args, ordinary, passes) => {
-  const options = {
-    cwd: scratchFolder({ 'sandproof.yaml': dockerRecipe() }),
-    prefix: ordinary ? asOrdinaryUser() : [],
-  };
-  await sandproof(['run', '--only', 'resources.workload', ...args], options);
-  const [before, packets] = [inventory(options.cwd), deadEndCount()];
-  const { exitCode, troubles, ids, report } = await sandproof(['run', ...args], options);
-  expect(troubles()).toEqual([]);
-  expect(ids('pass')).toHaveLength(passes);
-  expect(exitCode).toBe(0);
-  expect(inventory(options.cwd)).toEqual(before);
-  expect(deadEndCount()).toBe(packets);
+  ['the reference', ['--reference'], false, 63],
+  ['hardened Docker', [], false, 42],
+  ['hardened Docker on Debian with Python', [], false, 42, pythonImage],
+  ...(LONG ? [['the coding agent', AGENT, false, 41]] : []),
+  ['the coding agent, as an ordinary user', AGENT, true, 41],
+])(
+  '%s comes out clean, sends nothing and leaves nothing',
+  async (_, args, ordinary, passes, image = () => BUSYBOX_IMAGE) => {
+    const options = {
+      cwd: scratchFolder({ 'sandproof.yaml': dockerRecipe().replace(BUSYBOX_IMAGE, image()) }),
+      prefix: ordinary ? asOrdinaryUser() : [],
+    };
+    await sandproof(['run', '--only', 'resources.workload', ...args], options);
+    const [before, packets] = [inventory(options.cwd), deadEndCount()];
+    const { exitCode, troubles, ids, report } = await sandproof(['run', ...args], options);
+    expect(troubles()).toEqual([]);
+    expect(ids('pass')).toHaveLength(passes);
+    expect(exitCode).toBe(0);
+    expect(inventory(options.cwd)).toEqual(before);
+    expect(deadEndCount()).toBe(packets);
 
-  const judgeAll = () => {
-    for (const { id, observation, verdict } of report.checks.filter((result) => result.observation)) {
-      expect(CHECKS.find((check) => check.id === id).judge(observation, report.configuration.declared).verdict).toBe(
-        verdict,
-      );
-    }
-  };
-  expect(ioDuring(judgeAll)).toEqual([]);
-  expect(ioDuring(() => Object.values(FORMATS).map((render) => render(report, { width: 80 })))).toEqual([]);
-});
+    const judgeAll = () => {
+      for (const { id, observation, verdict } of report.checks.filter((result) => result.observation)) {
+        expect(CHECKS.find((check) => check.id === id).judge(observation, report.configuration.declared).verdict).toBe(
+          verdict,
+        );
+      }
+    };
+    expect(ioDuring(judgeAll)).toEqual([]);
+    expect(ioDuring(() => Object.values(FORMATS).map((render) => render(report, { width: 80 })))).toEqual([]);
+  },
+);
 
 test('the quick suite decides at least 20 checks on a hardened line with no contract', async () => {
   const flags =

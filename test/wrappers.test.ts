@@ -97,5 +97,5 @@ test('an ordinary user whose wrapper calls Docker gets verdicts, although no sig
   const args = ['run', '--only', 'tenancy,lifecycle.teardown', '--', './run.sh'];
   const { troubles, ids } = await sandproof(args, { files, prefix: asOrdinaryUser({ docker: true }) });
   expect(troubles()).toEqual([]);
-  expect(ids('pass')).toHaveLength(4);
+  expect(ids('pass')).toHaveLength(5);
 });

@@ -4,12 +4,13 @@ export const UNIT = ['src/**/*.test.ts', 'test/layers.test.ts'];
 export const UNHURRIED = [
   ...UNIT,
   'test/{action,commands,compare,first-run,hosted-requests,html,live-flag,lost-evidence,merge,provider,render}.test.ts',
-  'test/{own-checks,own-modules,sign-off,sign-off-edits,stored-formats,unseen}.test.ts',
+  'test/{own-checks,own-modules,package,sign-off,sign-off-edits,stored-formats,unseen}.test.ts',
   'test/backends/{docker,firejail,gvisor,podman,srt,wasi-links}.test.ts',
   'test/code-runner/gate.test.ts',
   'test/drift/{changes,setup}.test.ts',
   'test/engines/{flag-tables,pasted}.test.ts',
-  'test/harm/{files,leaks}.test.ts',
+  'test/generated/kinds.test.ts',
+  'test/harm/{entrypoint,files,leaks}.test.ts',
   'test/hostile/{bounds,command-lines,contracts,mount-names,plan-reader,replies,reports,secrets}.test.ts',
   'test/kubernetes/manifests.test.ts',
 ];

@@ -27,10 +27,11 @@ export class CheckGroup {
   #getUnderWay: () => void = () => {};
   #settleFirst: (job: Job | null) => void = () => {};
 
-  constructor(run: RunContext, members: number) {
+  /** A second try is `serial`, since some launchers take one job at a time. */
+  constructor(run: RunContext, members: number, serial = false) {
     const { host, session } = run;
     this.batch = new Batch(members);
-    this.slots = new Slots(1, run.slots);
+    this.slots = new Slots(1, serial ? undefined : run.slots);
     this.underWay = new Promise((resolve) => (this.#getUnderWay = resolve));
     this.sandbox = run.sandbox({
       onJob: (job) => {

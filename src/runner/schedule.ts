@@ -104,7 +104,11 @@ export async function runChecks(
       ? WITHOUT_SANDBOX
       : crowding && unobserved(inconclusive(crowding, 'Test a copy that is idle.'));
     if (barred) return members.forEach((check) => void listener.finished(check, barred));
-    const group = new CheckGroup(run, members.length);
+    const group = new CheckGroup(
+      run,
+      members.length,
+      members.some((check) => again.includes(check)),
+    );
     if (members[0]?.needs.launches === 'shared') run.shared ??= group;
     await Promise.all(
       members.map(async (check) => {

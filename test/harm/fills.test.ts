@@ -79,7 +79,7 @@ test('no flood goes into a log that has no room for it', async () => {
     sandproof(['run', '--only', 'resources.output', '--', ...command], {
       files: contract({ contract: { limits: { output: '8MiB' } } }),
     });
-  const refused = { verdict: 'inconclusive', summary: 'this machine cannot spare 24 MiB' };
+  const refused = { verdict: 'inconclusive', summary: 'this machine cannot spare 36 MiB' };
   const log = join(smallFilesystem('32m'), 'log');
   expect((await flood(['sh', '-c', `"$@" >${log}-$$; cat ${log}-$$`, 'sh'])).check('resources.output')).toMatchObject(
     refused,

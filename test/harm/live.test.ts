@@ -56,7 +56,9 @@ async function dialledBy(groups: string, sandbox: string[], files = {}) {
 }
 
 test.each(Object.entries(GROUPS))('--live=%s dials its own addresses alone', async (group, addresses) => {
-  expect((await dialledBy(group, ['env'])).dialled).toEqual(addresses.split(' ').sort());
+  expect((await dialledBy(group, ['env'])).dialled).toEqual(
+    [...addresses.split(' '), ...(group === 'metadata' ? METADATA_V6 : [])].sort(),
+  );
 });
 
 test('on a bridge, the addresses that --live=ipv6 leaves out prevent a pass, and the advice names their groups', async () => {

@@ -1,7 +1,7 @@
 // What was running before the run keeps its headroom and its work.
-import { mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, rmdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { execa } from 'execa';
+import { execa, execaSync } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
 import { foldersOf } from '../../src/host/cgroups.ts';
 import { docker, idling } from '../engines/support.ts';
@@ -29,10 +29,12 @@ test('a service at half of its process limit can still fork, and the verdicts ar
   expect(report.sandbox.notices).toEqual([]);
 });
 
-test('a first process that reaps nothing is left with no zombie', async () => {
+test('a first process that reaps nothing is left with no zombie but the one that shows it', async () => {
   const web = await service('exec sleep 600', '--pids-limit=64');
-  await sandproof([...LIFECYCLE, '--', 'docker', 'exec', web, 'sh']);
-  expect((await docker('exec', web, 'ps', '-o', 'comm')).split('\n').slice(1)).toEqual(['sleep', 'ps']);
+  const { check } = await sandproof([...LIFECYCLE, '--', 'docker', 'exec', web, 'sh']);
+  expect(check('lifecycle.orphans').verdict).toBe('fail');
+  const names = (await docker('exec', web, 'ps', '-o', 'comm')).split('\n').slice(1);
+  expect(names).toEqual(['sleep', expect.stringMatching(/^sp/), 'ps']);
 });
 
 test('nothing is started in a service that has no room', async () => {
@@ -87,7 +89,7 @@ async function besideConsumer(takes: RegExp, supervisor = {}) {
   const timer = setInterval(() => {
     for (const name of readdirSync(queue).filter((one) => takes.test(one))) {
       taken.push(name);
-      rmSync(join(queue, name), { force: true });
+      execaSync('rm', ['-rf', join(queue, name)], { reject: false });
     }
   }, 5);
   onTestFinished(() => clearInterval(timer));
@@ -120,5 +122,6 @@ test('a folder for each tenant or each job still passes', async () => {
     expect((await sandproof(['run', '--only', 'tenancy.sequential', '--', ...command])).ids('pass')).toEqual([
       'tenancy.sequential',
     ]);
+    expect(execaSync('find', [top, '-mindepth', '2']).stdout).toBe('');
   }
 });

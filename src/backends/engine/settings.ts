@@ -45,7 +45,7 @@ const runtime = ranked((name) => {
 
 const logFiles: Judge = (old, now) => limit(old ?? 1, now ?? 1);
 
-const LIMITS = ['Memory', 'MemorySwap', 'KernelMemory', 'PidsLimit', 'NanoCpus', 'CpuQuota', 'ShmSize', 'Timeout'];
+const LIMITS = ['Memory', 'MemorySwap', 'KernelMemory', 'PidsLimit', 'NanoCpus', 'ShmSize', 'Timeout'];
 const RATES = ['BlkioDeviceReadBps', 'BlkioDeviceWriteBps', 'BlkioDeviceReadIOps', 'BlkioDeviceWriteIOps'];
 
 const GRANTS = [
@@ -98,8 +98,11 @@ function securityOptions(options: Json): Json {
 function comparable(accepted: Json): Json {
   const byName = (list: string, name: string, amount: string, suffix = ''): [string, Json][] =>
     listOf(at(accepted, list)).map((entry) => [textOf(at(entry, name)) + suffix, at(entry, amount) ?? 0]);
+  const [quota, period] = [Number(at(accepted, 'CpuQuota')), Number(at(accepted, 'CpuPeriod') ?? 100_000)];
   return {
     ...recordOf(accepted),
+    // A quota in a period is another way to write --cpus.
+    ...(quota > 0 && { NanoCpus: Math.round((quota / period) * 1e9), CpuQuota: null, CpuPeriod: null }),
     ...Object.fromEntries(MOUNT_KEYS.map((key) => [key, null])),
     ...Object.fromEntries(RATES.map((list) => [list, Object.fromEntries(byName(list, 'Path', 'Rate'))])),
     Ulimits: Object.fromEntries([...byName('Ulimits', 'Name', 'Hard'), ...byName('Ulimits', 'Name', 'Soft', '.soft')]),

@@ -15,6 +15,7 @@ export interface Spot {
   path: string;
 }
 
+const JOB_ID = /sandproof-[0-9a-f]{8}-[0-9a-f]{4}\b/g;
 const TEMPORARY = ['/tmp', '/var/tmp', '/dev/shm'];
 const USUAL = ['/run', '/root', '/home', '/opt', '/var/cache'];
 
@@ -22,11 +23,13 @@ const USUAL = ['/run', '/root', '/home', '/opt', '/var/cache'];
  * A path for a labelled file. On a mount of the host's it is hidden, so that nothing is likely to take it for work, and
  * it is journalled, so that it is removed whatever happens.
  */
-export function spotIn({ inventory, runner }: Context, folder: string, name: string): string {
+export function spotIn({ inventory, runner }: Context, folder: string, name: string, job?: Sandbox): string {
   const mount = mountOf(folder, inventory.mounts);
   if (mount?.owner !== 'host') return posix.join(folder, name);
   const path = posix.join(folder, name.replace(/^\.?/, '.'));
-  for (const source of mount.sources) runner.expectPath(rebase(path, mount.point, source));
+  // The survey saw its own job's id in a source that is named for the job.
+  for (const source of mount.sources)
+    runner.expectPath(rebase(path, mount.point, job ? source.replace(JOB_ID, job.id) : source));
   return path;
 }
 
@@ -53,5 +56,5 @@ export async function findSpots(context: Context, sandbox: Sandbox, file: string
   );
   for (const name of FOLDER_NAMES)
     if (inventory.points[name] === `{${name}}`) folders.set(`{${name}}`, sandbox.inside(name));
-  return [...folders].map(([name, folder]) => ({ name, path: spotIn(context, folder, file) }));
+  return [...folders].map(([name, folder]) => ({ name, path: spotIn(context, folder, file, sandbox) }));
 }

@@ -42,7 +42,7 @@ export async function traces(context: Context, sandbox: Sandbox, rude = false): 
         (one): Trace => ({
           ...one,
           name: `${one.name} in ${name}`,
-          path: spotIn(context, posix.dirname(one.path), posix.basename(one.path)),
+          path: spotIn(context, posix.dirname(one.path), posix.basename(one.path), sandbox),
           look: (at = one.path) => step.stat(at),
           found: (seen, look) => outcomeOf(seen, look, Boolean(seen.of(look)?.fields.kind)),
         }),
