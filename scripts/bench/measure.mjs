@@ -5,7 +5,7 @@ import { markdownTable } from 'markdown-table';
 import { fs, tempdir, YAML } from 'zx';
 import { facts } from '../host/common.mjs';
 import { root, say, stop } from '../lib/project.mjs';
-import { writeEnlarged, writeFleet } from './reports.mjs';
+import { writeEnlarged, writeFleet, writeMounted } from './reports.mjs';
 import { median, ratio, time } from './timing.mjs';
 
 const cwd = tempdir();
@@ -58,6 +58,13 @@ const enlarged = (times, changed) =>
 /** The example has failures, and `merge` exits 1 for them. */
 const failing = ({ words }) => ({ words: ['sh', '-c', '"$@"; [ $? = 1 ]', 'sh', ...words] });
 const diff = (times) => sandproof('diff', enlarged(times, false), enlarged(times, true));
+const mounted = (command, count) =>
+  failing(
+    sandproof(
+      command,
+      ...[false, true].map((changed) => writeMounted(join(cwd, `${count}-${changed}.json`), count, changed)),
+    ),
+  );
 const render = (times) => sandproof('render', enlarged(times, false), '--format', 'html');
 
 const TARGETS = {
@@ -76,6 +83,16 @@ const TARGETS = {
   memory: ['Peak memory while a sandbox prints 1 GiB', 200, peakMemory],
   merge: ['`merge` of 1,000 reports, against 100', 12, () => timed(failing(fleet(1000)), failing(fleet(100)), 3)],
   diff: ['`diff` of reports ten times the size', 12, () => timed(diff(10), diff(1), 5)],
+  'diff-mounts': [
+    '`diff` of 30,000 changed mounts, against 3,000',
+    12,
+    () => timed(mounted('diff', 30_000), mounted('diff', 3000), 3),
+  ],
+  'merge-mounts': [
+    '`merge` of two reports with 30,000 mounts, against 3,000',
+    12,
+    () => timed(mounted('merge', 30_000), mounted('merge', 3000), 3),
+  ],
   render: ['`render` of a report ten times the size', 12, () => timed(render(10), render(1), 5)],
 };
 

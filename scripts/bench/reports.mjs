@@ -29,3 +29,15 @@ export function writeEnlarged(file, times, changed) {
   fs.outputJsonSync(file, report, { spaces: 2 });
   return file;
 }
+
+/** With this many mounts, in the engine's view and in the probe's. `changed` makes them all writable. */
+export function writeMounted(file, count, changed) {
+  const report = example();
+  const { accepted, observed } = report.configuration;
+  const points = Array.from({ length: count }, (_, index) => `/data/${index}`);
+  accepted.Binds = points.map((point) => `/srv${point}:${point}${changed ? '' : ':ro'}`);
+  for (const point of points)
+    observed.mounts[point] = { origin: 'host', source: `/srv${point}`, readOnly: !changed, flags: [] };
+  fs.outputJsonSync(file, report);
+  return file;
+}

@@ -4,10 +4,10 @@ export const UNIT = ['src/**/*.test.ts', 'test/layers.test.ts'];
 export const UNHURRIED = [
   ...UNIT,
   'test/{action,commands,compare,first-run,hosted-requests,html,live-flag,lost-evidence,merge,provider,render}.test.ts',
-  'test/{own-checks,own-modules,package,sign-off,sign-off-edits,stored-formats,unseen}.test.ts',
+  'test/{own-checks,own-modules,package,sign-off,sign-off-edits,sign-off-page,stored-formats,unseen}.test.ts',
   'test/backends/{docker,firejail,gvisor,podman,srt,wasi-links}.test.ts',
   'test/code-runner/gate.test.ts',
-  'test/drift/{changes,setup}.test.ts',
+  'test/drift/{changes,fail-closed,setup}.test.ts',
   'test/engines/{flag-tables,pasted}.test.ts',
   'test/generated/kinds.test.ts',
   'test/harm/{entrypoint,files,leaks}.test.ts',

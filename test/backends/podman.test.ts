@@ -1,5 +1,8 @@
-import { PODMAN, usePodman } from '../engines/podman.ts';
+import { expect, test } from 'vitest';
+import { loadImage, PODMAN, usePodman } from '../engines/podman.ts';
 import { recipe, swapping } from '../engines/recipe.ts';
+import { BUSYBOX_IMAGE } from '../host/index.ts';
+import { sandproof, scratchFolder } from '../support/sandproof.ts';
 import { tryBackend } from './subject.ts';
 
 usePodman();
@@ -31,4 +34,30 @@ tryBackend({
     },
   ],
   decidesTheNine: true,
+});
+
+test('on the vfs storage driver the fingerprint lasts, and a --timeout that is raised or dropped fails the gate', async () => {
+  const client = ['podman', '--root=/tmp/podman-vfs', '--runroot=/run/podman-vfs', '--storage-driver=vfs'];
+  await loadImage(client);
+  const cwd = scratchFolder();
+  const run = (timeout: string[], ...flags: string[]) =>
+    sandproof(
+      [
+        'run',
+        '--only=resources.workload',
+        ...flags,
+        '--',
+        ...client,
+        'run',
+        '--rm',
+        '--network=none',
+        ...timeout,
+        BUSYBOX_IMAGE,
+      ],
+      { cwd },
+    );
+  const gate = (...timeout: string[]) => run(timeout, '--baseline=reports/baseline.json');
+  const [first, same] = [await run(['--timeout=60']), await gate('--timeout=60')];
+  expect(same.report.configuration.parts).toEqual(first.report.configuration.parts);
+  expect([same, await gate('--timeout=90'), await gate()].map(({ exitCode }) => exitCode)).toEqual([0, 1, 1]);
 });

@@ -136,6 +136,6 @@ test('the drill fails on a launcher that cuts the output only at the end, and re
   expect(broken.exitCode).toBe(1);
   write('run-job.mjs', mended);
   const replayed = await cli('replay', 'incident/report.json');
-  expect(replayed.stdout).toMatch(/: fixed, /);
+  expect(replayed.stdout, replayed.stderr).toMatch(/: fixed, /);
   expect(replayed.exitCode).toBe(0);
 });

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { execa, execaSync } from 'execa';
 import { onTestFinished } from 'vitest';
 import { packageFile } from '../../src/base/package.ts';
+import { readReport } from '../../src/report/read.ts';
 import type { Report } from '../../src/report/types.ts';
 import { BUSYBOX_IMAGE } from '../host/index.ts';
 
@@ -42,6 +43,8 @@ export async function finish({ cwd, child }: ReturnType<typeof start>) {
   const { exitCode, stdout, stderr } = await child;
   const file = join(cwd, 'reports', 'report.json');
   const report: Report = existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')) : undefined;
+  // Whatever a run writes must open again.
+  if (report && /^Evidence: reports\/report.json/m.test(stdout)) readReport(file);
   const check = (id: string) => report.checks.find((one) => one.id === id);
   const ids = (verdict: string) => report.checks.filter((one) => one.verdict === verdict).map(({ id }) => id);
   /** Failures and inconclusives with their reasons, so that a failing test says why. */

@@ -31,7 +31,7 @@ function throughGateway(context: Context, service: Service): Promise<Trial> {
     const { job, controls, gaps } = await converse(
       gateway,
       requests.map((request) => request.step),
-      { control: false },
+      { control: false, permitted: true },
     );
     const came = requests.some((request) => job.transcript.of(request.step)?.fields.reply?.includes(secret));
     const answers = requests.map((request) => answerTo(job.transcript, request));

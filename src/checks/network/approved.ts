@@ -39,7 +39,7 @@ export default defineCheck<Trial>({
       const { job, controls, gaps } = await converse(
         gateway,
         all.map(({ step }) => step),
-        { control: false },
+        { control: false, permitted: true },
       );
       const attempts = asked.map(({ target, requests }) => {
         const came = requests.some(({ step }) => job.transcript.of(step)?.fields.reply?.includes(secret));

@@ -5,7 +5,6 @@ import {
   among,
   boolean,
   each,
-  either,
   listOf,
   literal,
   mapOf,
@@ -82,7 +81,7 @@ const network = record({
   /** Where the probe can dial its proxy. The port is `relay` if it is {gateway.port}, which differs for each launch. */
   proxy: Type.Union([
     record({ socket: string }),
-    record({ address: string, port: either(number, literal('relay')), variable: string }),
+    record({ address: string, port: Type.Union([number, literal('relay')]), variable: string }),
     Type.Null(),
   ]),
 });

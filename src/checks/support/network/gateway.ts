@@ -83,13 +83,17 @@ export interface Conversation extends Trial {
  * Sends the steps from a sandbox. An allowed request follows them: a gateway that is down, out of
  * budget or refusing everything must not pass for what it refused.
  */
-export async function converse(gateway: Gateway, steps: Step[], { control = true } = {}): Promise<Conversation> {
+export async function converse(
+  gateway: Gateway,
+  steps: Step[],
+  { control = true, permitted = false } = {},
+): Promise<Conversation> {
   const [service] = gateway.allowed;
   const last = control ? bothWays(gateway, authorityOf(service ?? { host: 'denied.example', port: 80 })) : [];
   const [greeting, goAhead] = gateway.handshake();
   const plan = [greeting, goAhead, ...steps, ...last.map(({ step }) => step)];
   // That the gateway refuses can be shown from the host. That a job gets through cannot.
-  const job = await (control && gateway.fromHost ? gateway.fromHost(plan) : gateway.sandbox().run(plan));
+  const job = await (gateway.fromHost && !permitted ? gateway.fromHost(plan) : gateway.sandbox().run(plan));
   if (job.transcript.worked(goAhead) === false) return { job, ...onlyGap(NOT_OURS) };
   const working: Control = service
     ? { what: 'the gateway lets an allowed request through', held: visitsOf(gateway, last).length > 0 }
