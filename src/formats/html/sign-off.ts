@@ -12,7 +12,7 @@ import {
   standingsOf,
   untestedEssentials,
 } from '../sign-off-wording.ts';
-import { countsOf, deselected, gapsOf, runtimeOf } from '../wording.ts';
+import { countsOf, deselected, gapsOf } from '../wording.ts';
 import { renderPage } from './document.ts';
 import { type Content, html, type Markup } from './markup.ts';
 import { badge, capitalised, code, inventory, list, table } from './parts.ts';
@@ -38,8 +38,8 @@ body { max-width: 58rem; }
 nav { display: none; }
 h2 { margin: 1.4rem 0 .45rem; }
 th, td { padding: .3rem .8rem; }
-td { min-width: 0; }
-td:first-child, td:has(> div > .badge) { overflow-wrap: normal; }
+table th, table td, table td:first-child { min-width: 0; width: auto; overflow-wrap: break-word; }
+#waivers td:last-child { white-space: nowrap; }
 header .inventory { margin-top: .5rem; }
 footer { margin-top: 1.4rem; }
 @page { margin: 12mm; }
@@ -84,9 +84,10 @@ function scope({ report, current }: VerifiedSignOff): Content {
   const { run, sandbox, configuration } = report;
   const counts = countsOf(report).map(({ text }) => text);
   return inventory([
-    ['Sandbox', [code(joinWords(sandbox.command)), ` on ${runtimeOf(report)}`]],
+    ['Sandbox', [code(joinWords(sandbox.command)), ` (${sandbox.runtime})`]],
     ['Run', `${moment(run.startedAt)}, suite ${run.suite}, id ${run.id}: ${counts.join(', ')}`],
     ['Limits', capitalised(limitsOf(report))],
+    ['Excepted', list(Object.entries(configuration.declared.contract.except).map(([id, why]) => `${id}: ${why}`))],
     ['Fingerprint', code(configuration.fingerprint)],
     ['Evidence', Object.keys(configuration.evidence ?? {}).join(', ')],
     ['Cannot see', `${capitalised(blindSpots(configuration).join('; '))}.`],
