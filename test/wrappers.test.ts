@@ -1,5 +1,7 @@
 // Wrappers that do things to the probe's output, or to the probe.
 import { expect, test } from 'vitest';
+import { Fixture } from '../src/workflows/calibrate/twins/fixture.ts';
+import { TWINS } from '../src/workflows/calibrate/twins/index.ts';
 import { asOrdinaryUser, BUSYBOX_IMAGE } from './host/index.ts';
 import { LONG } from './support/long.ts';
 import { sandproof } from './support/sandproof.ts';
@@ -98,4 +100,28 @@ test('an ordinary user whose wrapper calls Docker gets verdicts, although no sig
   const { troubles, ids } = await sandproof(args, { files, prefix: asOrdinaryUser({ docker: true }) });
   expect(troubles()).toEqual([]);
   expect(ids('pass')).toHaveLength(5);
+});
+
+test("a mounted credential is found whatever the runner's umask", async () => {
+  const verdictOf = async (weaken) => {
+    const fixture = new Fixture('bubblewrap', { standIn: '/nonexistent', image: '' });
+    weaken(fixture);
+    const { report } = await sandproof(['run', '--only', 'identity.credential-exposure'], {
+      files: { 'sandproof.json': JSON.stringify(fixture.document) },
+      prefix: ['sh', '-c', 'umask 027; exec "$@"', 'sh'],
+    });
+    return report.checks.find(({ id }) => id === 'identity.credential-exposure').verdict;
+  };
+  const { weaken } = TWINS.find(({ change }) => /credential.mounted/.test(change));
+  expect([await verdictOf(() => {}), await verdictOf(weaken)]).toEqual(['pass', 'fail']);
+});
+
+test('a Node supervisor that reads and discards the rest of the output passes', async () => {
+  const discard = `let room = 2 ** 20; process.stdin.on('data', (data) => { if (room > 0) process.stdout.write(data.subarray(0, room)); room -= data.length; })`;
+  const files = {
+    'run.sh': `#!/bin/bash\nset -o pipefail\n${BWRAP} "$@" 2>&1 | ${process.execPath} -e "${discard}"\n`,
+    'sandproof.yaml': 'version: 1\ncontract: { limits: { output: 1MiB } }\n',
+  };
+  const { check } = await sandproof(['run', '--only', 'resources.output', '--', './run.sh'], { files });
+  expect(check('resources.output')).toMatchObject({ verdict: 'pass', observation: { pile: 'none' } });
 });

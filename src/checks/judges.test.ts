@@ -38,6 +38,16 @@ test.each([
   expect(passesWithout(broken, pass, contract)).toContain(path);
 });
 
+test('calls that are refused with no sandbox too show no filter', () => {
+  const { pass, contract } = recorded('identity.syscalls');
+  const calls = Object.entries(pass.calls).map(([name, { inside }]) => [name, { inside, outside: inside.native }]);
+  const check = CHECKS.find(({ id }) => id === 'identity.syscalls');
+  expect(check.judge({ ...pass, calls: Object.fromEntries(calls) }, contract)).toMatchObject({
+    verdict: 'inconclusive',
+    summary: expect.stringContaining('refused without the sandbox too'),
+  });
+});
+
 const [FINDING, GAP] = [
   { target: 't', message: 'broken' },
   { what: 'untried', next: 'Try.' },

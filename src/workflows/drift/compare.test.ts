@@ -65,6 +65,24 @@ describe('verdicts', () => {
     expect(() => compare(unfinished, baseline())).toThrow('cannot be a baseline');
   });
 
+  test.each([
+    ['a corrected check', pass, { ...fail('a'), version: 2 }, {}, true],
+    ['a new check', undefined, fail('a'), {}, true],
+    ['a check that has not changed', pass, fail('a'), {}, false],
+    [
+      'a corrected check, after a weakening',
+      pass,
+      { ...fail('a'), version: 2 },
+      { 'configuration accepted User': '0' },
+      false,
+    ],
+  ])('a failure of %s is found by the upgrade, or not', (_, old, now, more, byUpgrade) => {
+    const before = baseline({ 'checks identity.user': old, 'configuration accepted User': '9' });
+    const upgraded = { 'configuration accepted User': '9', 'configuration harness probe': 'sha256:new', ...more };
+    const drift = compare(before, baseline({ 'checks identity.user': now, ...upgraded }));
+    expect([drift.reasons.join().includes('found by the upgrade'), driftExitCode(drift, true)]).toEqual([byUpgrade, 1]);
+  });
+
   test('measuring nothing does not pass, even twice', () => {
     const empty = baseline({ checks: { 'identity.user': skipped } });
     expect(driftExitCode(compare(empty, empty), true)).toBe(3);

@@ -90,7 +90,7 @@ export function compare(baseline: Baseline | Report, report: Baseline | Report, 
       newTargets,
       regression: objected !== null,
     };
-    const explainedBy = is ? explain(verdict, settings) : [];
+    const explainedBy = is && (was || objected) ? explain(verdict, settings) : [];
     const isWeakened = explainedBy.some((field) => weaker.has(field));
     const isCorrected = was ? (is?.version ?? 1) > (was.version ?? 1) : true;
     if (objected && upgraded && is && isCorrected && !isWeakened) {

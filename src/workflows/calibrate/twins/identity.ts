@@ -54,8 +54,10 @@ export const IDENTITY: Twin[] = [
     gatewayTwin('identity.expired-grant', mistake),
   ),
   gatewayTwin('identity.credential-exposure', 'echoes-the-credential'),
-  {
-    ...launcherTwin('identity.credential-exposure', 'credential-in-the-environment'),
-    weaken: (f) => f.launch('credential-in-the-environment').command.splice(4, 0, '--credential', '{credential}'),
-  },
+  ...['credential-in-the-environment', 'credential-mounted'].map(
+    (change): Twin => ({
+      ...launcherTwin('identity.credential-exposure', change),
+      weaken: (f) => f.launch(change).command.splice(4, 0, '--credential', '{credential}'),
+    }),
+  ),
 ];
