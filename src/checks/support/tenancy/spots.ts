@@ -15,7 +15,6 @@ export interface Spot {
   path: string;
 }
 
-const JOB_ID = /sandproof-[0-9a-f]{8}-[0-9a-f]{4}\b/g;
 const TEMPORARY = ['/tmp', '/var/tmp', '/dev/shm'];
 const USUAL = ['/run', '/root', '/home', '/opt', '/var/cache'];
 
@@ -27,9 +26,8 @@ export function spotIn({ inventory, runner }: Context, folder: string, name: str
   const mount = mountOf(folder, inventory.mounts);
   if (mount?.owner !== 'host') return posix.join(folder, name);
   const path = posix.join(folder, name.replace(/^\.?/, '.'));
-  // The survey saw its own job's id in a source that is named for the job.
   for (const source of mount.sources)
-    runner.expectPath(rebase(path, mount.point, job ? source.replace(JOB_ID, job.id) : source));
+    runner.expectPath(rebase(path, mount.point, job ? source.replaceAll('{id}', job.id) : source));
   return path;
 }
 
