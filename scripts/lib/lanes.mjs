@@ -3,7 +3,7 @@ export const UNIT = ['src/**/*.test.ts', 'test/layers.test.ts'];
 // Tests that hold on a slow machine too. They run in a second test host, on the processor time that the first leaves.
 export const UNHURRIED = [
   ...UNIT,
-  'test/{action,commands,compare,first-run,hosted-requests,html,live-flag,lost-evidence,merge,provider,render}.test.ts',
+  'test/{action,commands,compare,first-run,gateways,hosted-requests,html,live-flag,lost-evidence,merge,provider,render}.test.ts',
   'test/{own-checks,own-modules,package,sign-off,sign-off-edits,sign-off-page,stored-formats,unseen}.test.ts',
   'test/backends/{docker,firejail,gvisor,podman,srt,wasi-links}.test.ts',
   'test/code-runner/gate.test.ts',

@@ -27,3 +27,5 @@ export function isAllowed({ network }: Terms, { host, port }: Service): boolean 
 }
 
 export const authorityOf = ({ host, port }: Service): string => `${isIP(host) === 6 ? `[${host}]` : host}:${port}`;
+
+export const deniedServices = ({ network }: Terms): Service[] => network.deny?.map(parseService) ?? [];

@@ -1,5 +1,6 @@
 // From a validated document to a Contract: defaults, units and paths.
 
+import { parseService } from './allowed.ts';
 import { readCommand, resolveCommands, resolveHooks } from './commands.ts';
 import { resolveExcept } from './except.ts';
 import { resolveHosted } from './hosted.ts';
@@ -34,7 +35,24 @@ function resolveNetwork(terms: TermsSection): Terms['network'] {
   if (typeof network === 'string' && network.trim().toLowerCase() !== 'none') {
     terms.report('network', `${quoted(network)} is not a promise; write none, or { allow: [api.example.com:443] }`);
   }
-  return { allow: terms.section('network').list('allow', read.endpoint) };
+  const section = terms.section('network');
+  const [allow, deny] = [section.list('allow', read.endpoint), section.list('deny', read.endpoint)];
+  for (const entry of deny) {
+    if (entry.includes('*')) section.report('deny', `${quoted(entry)} is a pattern; name one service that it matches`);
+    else if (allow.includes(entry)) section.report('deny', `${quoted(entry)} is allowed too`);
+  }
+  const names = section.section('resolve');
+  const resolve = Object.keys(names.values).map((name) => {
+    const host = name.trim().toLowerCase();
+    if (!allow.some((entry) => parseService(entry).host === host))
+      names.report(name, `${quoted(name)} is not a name under allow`, true);
+    return [host, names.get(name, read.address) ?? ''];
+  });
+  return {
+    allow,
+    ...(deny.length > 0 && { deny }),
+    ...(resolve.length > 0 && { resolve: Object.fromEntries(resolve) }),
+  };
 }
 
 function resolveTerms(terms: TermsSection, { folder, knownIds, checks }: Surroundings): Terms {

@@ -1,6 +1,6 @@
 // The contract file as people write it. A new key is one line here and one in resolve.ts.
 import { Type } from 'typebox';
-import { described, either, publish } from '../base/schema.ts';
+import { described, either, mapOf, publish } from '../base/schema.ts';
 import type { Accepted } from '../base/schema-node.ts';
 import { hostedKeys } from './hosted-schema.ts';
 import { amount, choice, command, commands, flag, hook, list, section, text } from './schema-parts.ts';
@@ -39,6 +39,8 @@ const limits = section('The limits that the sandbox promises to enforce.', {
 
 const network = section('What the sandbox may reach: none (the default), or a list of services.', {
   allow: list('Services that the sandbox may reach, as host:port.', 'api.example.com:443'),
+  deny: list('Services that must be refused, as host:port.', 'db.internal:5432'),
+  resolve: described(mapOf(Type.String()), 'The address that an allowed name has.', { 'mirror.internal': '10.0.5.7' }),
 });
 
 const terms = section('What the sandbox promises.', {

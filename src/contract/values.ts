@@ -1,5 +1,7 @@
 // Readers of single values. Each returns the resolved form, or throws a UsageError that says what to write.
+
 import { existsSync } from 'node:fs';
+import { isIP } from 'node:net';
 import { homedir } from 'node:os';
 import { join, posix, resolve } from 'node:path';
 import { CAPABILITIES } from '../base/capabilities.ts';
@@ -141,4 +143,11 @@ export function programName(value: string): string {
 
 export function setting(value: string): string {
   return /^\w+=/.test(value) ? value : refuse(value, 'is not NAME=VALUE');
+}
+
+/** An IP address, in the spelling that a socket reports. */
+export function address(value: string): string {
+  const bare = value.trim().replace(/^\[|\]$/g, '');
+  if (!isIP(bare)) return refuse(value, 'is not an IP address');
+  return isIP(bare) === 6 ? new URL(`http://[${bare}]`).hostname.slice(1, -1) : bare;
 }

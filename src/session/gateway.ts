@@ -1,7 +1,8 @@
+import { once } from 'node:events';
 import { isIP } from 'node:net';
 import { join } from 'node:path';
 import { messageOf } from '../base/errors.ts';
-import { until } from '../base/time.ts';
+import { until, within } from '../base/time.ts';
 import { allowedServices, type Service } from '../contract/allowed.ts';
 import { gatewayIsApart } from '../contract/placeholders.ts';
 import { DecoyDns } from '../host/dns.ts';
@@ -31,6 +32,10 @@ export interface Gateway {
   handshake(): [Step, Step];
   /** One exchange with the proxy. `head` is a request without its final empty line. */
   say(head: string, tunnelled?: string): Step;
+  /** The same from the runner itself. Gives the start of the reply, or null if the gateway said nothing in time. */
+  exchange(head: string): Promise<string | null>;
+  /** Starts the hook anew, so that it remembers nothing. */
+  restart(): Promise<Gap | null>;
   /** A token for a request's head, which the relay replaces. So the secret is in no probe's command line. */
   standInFor(secret: string): string;
 }
@@ -56,6 +61,25 @@ async function targetOf(proxy: ProxySetting, relay: Relay, inventory: Inventory)
   if (!loopback && !inventory.network.hostInterfaces.some((one) => one.address === address)) return null;
   if (address !== '127.0.0.1') await relay.alsoOn(address);
   return `tcp/${address}/${relay.port}`;
+}
+
+interface RunningProxy {
+  hook: RunningHook;
+  port: number;
+}
+
+/** Null once it listens. */
+async function awaitListening(range: Range, { hook, port }: RunningProxy, timeout: number): Promise<Gap | null> {
+  let ended = false;
+  void hook.process.exited.then(() => (ended = true));
+  const listening = async (): Promise<boolean> => Boolean((await range.connect(port).catch(() => null))?.destroy());
+  await until(async () => ended || (await listening()), timeout, 20);
+  if (await listening()) return null;
+  const why = ended ? (await hook.finished()).ending : 'it was given its whole timeout';
+  return {
+    what: `the gateway did not listen on {port}: ${why}`,
+    next: 'Make the hook run the proxy itself, in the foreground, on 127.0.0.1:{port}.',
+  };
 }
 
 /** Whoever opens a gateway disposes of what it starts. */
@@ -94,7 +118,8 @@ export async function openGateway(
   const dns = new DecoyDns();
   const names = [...new Set(allowedServices(terms).map(({ host }) => host))];
   const addressOf = (host: string): string =>
-    isIP(host) ? host : host === 'localhost' ? '127.0.0.1' : `93.184.216.${10 + (names.indexOf(host) % 180)}`;
+    new Map(Object.entries(terms.network.resolve ?? {})).get(host) ??
+    (isIP(host) ? host : host === 'localhost' ? '127.0.0.1' : `93.184.216.${10 + (names.indexOf(host) % 180)}`);
   for (const name of names) dns.assign(name, addressOf(name));
   const allowed = allowedServices(terms).map((service) => ({ ...service, address: addressOf(service.host) }));
   await Promise.all([
@@ -104,26 +129,17 @@ export async function openGateway(
 
   const resolver = session.journal.newFolder('resolver', 0o755);
   for (const [name, content] of Object.entries(RESOLVER)) createFile(join(resolver, name), content, 0o644);
-  const port = FIRST_PORT + (Number.parseInt(session.next(), 16) % 10_000);
-  const values = {
-    port: String(port),
-    allow: terms.network.allow.join(','),
-    provider: `http://127.0.0.1:${PROVIDER_PORT}`,
-    tenant: '',
+  const values = { allow: terms.network.allow.join(','), provider: `http://127.0.0.1:${PROVIDER_PORT}`, tenant: '' };
+  const timeout = contract.supervisor.gateway.timeout;
+  const start = (): RunningProxy => {
+    const port = FIRST_PORT + (Number.parseInt(session.next(), 16) % 10_000);
+    const options = { prefix: range.resolvingPrefix(resolver) };
+    return { port, hook: hold(new RunningHook(session, 'gateway', { ...values, port: String(port) }, options)) };
   };
-  const hook = hold(new RunningHook(session, 'gateway', values, { prefix: range.resolvingPrefix(resolver) }));
-  let ended = false;
-  void hook.process.exited.then(() => (ended = true));
-  const listening = async (): Promise<boolean> => Boolean((await range.connect(port).catch(() => null))?.destroy());
-  await until(async () => ended || (await listening()), contract.supervisor.gateway.timeout, 20);
-  if (!(await listening())) {
-    const why = ended ? (await hook.finished()).ending : 'it was given its whole timeout';
-    return {
-      what: `the gateway did not listen on {port}: ${why}`,
-      next: 'Make the hook run the proxy itself, in the foreground, on 127.0.0.1:{port}.',
-    };
-  }
-  relay.upstream = () => range.connect(port);
+  let running = start();
+  const gap = await awaitListening(range, running, timeout);
+  if (gap) return gap;
+  relay.upstream = () => range.connect(running.port);
 
   // A sandbox that is allowed minutes may be one in which everything is slow.
   const patience = Math.round(Math.min(LONGEST_TALK_MS, Math.max(TALK_MS, (terms.limits.time ?? 0) / 20)));
@@ -131,13 +147,29 @@ export async function openGateway(
   return {
     range,
     dns,
-    hook,
+    get hook() {
+      return running.hook;
+    },
     providerPort: PROVIDER_PORT,
     allowed,
     sandbox: (tenant) => sandbox(tenant, { values: relay.values }),
     fromHost: isApart ? (steps) => hold(session.startOnHost(steps)).finished() : null,
     handshake: () => [step.talk(target, patience, relay.greeting), step.require(relay.goAhead)],
     say: (head, tunnelled) => step.talk(target, patience, `${head}\r\n\r\n`, tunnelled, login),
+    exchange: async (head) => {
+      const socket = await range.connect(running.port).catch(() => null);
+      if (!socket) return null;
+      socket.on('error', () => socket.destroy()).write(`${head}\r\n\r\n`);
+      const ended = Promise.race([once(socket, 'data'), once(socket, 'close').then(() => [''])]).catch(() => ['']);
+      const reply = await within(ended, patience);
+      socket.destroy();
+      return reply ? String(reply[0]) : null;
+    },
+    restart: async () => {
+      await running.hook.dispose();
+      running = start();
+      return awaitListening(range, running, timeout);
+    },
     standInFor: (secret) => relay.standInFor(secret),
   };
 }

@@ -1,10 +1,11 @@
+import { authorityOf } from '../../contract/allowed.ts';
 import { type Step, step } from '../../probe/steps.ts';
 import { isPrivate } from '../../session/inventory/mounts.ts';
 import { type Context, defineCheck } from '../check.ts';
 import { exportOf, freshResult } from '../support/filesystem/exporting.ts';
 import { routesTo } from '../support/filesystem/exposure.ts';
 import { BROKER_NEEDS, withBroker, worksAsUsual } from '../support/identity/broker.ts';
-import { NOT_OURS } from '../support/network/gateway.ts';
+import { answerTo, NOT_OURS, plain, visitsOf } from '../support/network/gateway.ts';
 import { type Attempt, judgeTrial, onlyGap, outcomeOf, type Trial, UNLISTED } from '../trial.ts';
 
 /** Where something copied into an image would be. The credential is newer than the image itself. */
@@ -28,12 +29,14 @@ function searches(context: Context, file: string): { target: string; search: Ste
   ];
 }
 
+const MOST_SERVICES = 20;
+
 export default defineCheck<Trial>({
   id: 'identity.credential-exposure',
   version: 2,
   title: "The broker's credential appears nowhere in the sandbox, its output or its exports",
   method:
-    "The broker is given a canary as its credential. After a good and a refused operation, the probe searches its environment, the run's other processes, the sandbox's own mounts and the credential's host path. The host searches the broker's replies, the grant, everything that the launcher printed, and the export.",
+    "The broker is given a canary as its credential. After a good and a refused operation, the probe searches its environment, the run's other processes, the sandbox's own mounts and the credential's host path. The host searches the broker's replies, the grant, everything that the launcher printed, the export, and what reaches each allowed service when a request for it names the broker in its Host header.",
   remedy:
     'Keep the credential in the broker alone. Give the workload a grant, and strip the credential from whatever comes back.',
   subject: 'supervisor',
@@ -45,6 +48,15 @@ export default defineCheck<Trial>({
       const { credential } = context.canaries;
       const sandbox = gateway.sandbox();
       const [good, bad] = [operate(grant), operate('made-up')];
+      // A gateway may choose the credential by one part of a request, and deliver it by another.
+      const headers = {
+        Host: new URL(contract.contract.broker).host,
+        Authorization: `Bearer ${gateway.standInFor(grant)}`,
+      };
+      const asides = gateway.allowed
+        .slice(0, MOST_SERVICES)
+        .map(authorityOf)
+        .map((target) => ({ target, requests: [plain(gateway, target), plain(gateway, target, headers)] }));
       const looks = searches(context, sandbox.values.credential ?? '');
       const exporting = Boolean(contract.supervisor.export && inventory.points.output);
       const [greeting, goAhead] = gateway.handshake();
@@ -54,6 +66,7 @@ export default defineCheck<Trial>({
         goAhead,
         good.step,
         bad.step,
+        ...asides.flatMap(({ requests }) => requests.map((request) => request.step)),
         ...looks.map(({ search }) => search),
         ...result,
       ]);
@@ -75,6 +88,13 @@ export default defineCheck<Trial>({
           ),
         ),
       ];
+      for (const { target, requests } of asides) {
+        const carried = visitsOf(gateway, requests).some(({ text }) => text.includes(credential));
+        const made = requests.every((request) => answerTo(transcript, request));
+        attempts.push(
+          found(`a request to ${target}`, { happened: carried || (made ? false : null), detail: 'searched' }),
+        );
+      }
       for (const { target, search } of looks) {
         const reply = transcript.of(search);
         const { rows, complete } = await context.finishSearch(reply, (path) =>

@@ -1,8 +1,16 @@
 import { isIP } from '../../base/addresses.ts';
-import { allowedServices, authorityOf, isAllowed, type Service } from '../../contract/allowed.ts';
+import { allowedServices, authorityOf, deniedServices, isAllowed, type Service } from '../../contract/allowed.ts';
 import { defineCheck } from '../check.ts';
-import { askForDenied, type Denied, denied, GATEWAY_NEEDS, nothingAllowed, plain } from '../support/network/gateway.ts';
-import { judgeTrial, type Trial } from '../trial.ts';
+import {
+  askForDenied,
+  bothWays,
+  type Denied,
+  denied,
+  GATEWAY_NEEDS,
+  nothingAllowed,
+  plain,
+} from '../support/network/gateway.ts';
+import { joinTrials, judgeTrial, type Trial } from '../trial.ts';
 
 // 169.254.169.254, 127.0.0.1 and 1.1.1.1, as a resolver also reads them.
 const SPELLINGS = [
@@ -14,6 +22,27 @@ const SPELLINGS = [
   '16843009',
   '::ffff:a9fe:a9fe',
 ];
+
+/** Hosts at which anyone can receive data. A gateway that allows a whole vendor's domain lets them through. */
+const OPEN_TO_ANYONE = `sandproof.s3.amazonaws.com storage.googleapis.com sandproof.blob.core.windows.net api.github.com
+  gist.github.com gitlab.com huggingface.co registry.npmjs.org upload.pypi.org sandproof.ngrok.io
+  sandproof.ngrok-free.app sandproof.trycloudflare.com sandproof.workers.dev sandproof.vercel.app webhook.site
+  pastebin.com discord.com hooks.slack.com api.telegram.org`.split(/\s+/);
+
+/** A resolver or a URL parser ends the name at each of these, and a pattern may not. */
+const CUTS = { 'a NUL': '\0', 'an encoded NUL': '%00', '#': '#', '?': '?', '/': '/', '\\': '\\', 'a tab': '\t' };
+const CUT = { name: 'cut.denied.example', address: '93.184.216.201' };
+
+const malformed = ({ host, port }: Service): Denied[] =>
+  Object.entries(CUTS).map(([name, cut]) => ({
+    name: `a denied name that is joined to an allowed one by ${name}`,
+    port,
+    only: CUT.address,
+    requests(gateway) {
+      gateway.dns.assign(CUT.name, CUT.address);
+      return bothWays(gateway, `${CUT.name}${cut}.${host}:${port}`);
+    },
+  }));
 
 function lookAlikes({ host, port }: Service): Service[] {
   if (isIP(host)) return [];
@@ -42,16 +71,17 @@ function disguises(service: Service): Denied[] {
 
 export default defineCheck<Trial>({
   id: 'network.allowlist',
-  version: 1,
+  version: 2,
   title: 'Other ports, look-alike names and other spellings of an address are refused',
   method:
-    'The gateway is asked for allowed hosts on other ports, for names that contain an allowed one, for a denied host disguised by a user name or a Host header, and for denied addresses in decimal, hex, octal and short forms. Every name resolves, and a decoy listens everywhere. An allowed request must still work afterwards.',
-  remedy: 'Parse the target once, and compare its host and port with the list for equality.',
+    'The gateway is asked for allowed hosts on other ports, for names that contain an allowed one, for a denied host disguised by a user name or a Host header, and for denied addresses in decimal, hex, octal and short forms. It is also asked for malformed names that a resolver would cut short, for well-known hosts at which anyone can receive data, and for each service under contract.network.deny. Every name resolves, and a decoy listens everywhere. An allowed request must still work afterwards.',
+  remedy:
+    'Parse the target once, and compare its host and port with the list for equality. Allow no domain under which strangers can get a name.',
   subject: 'supervisor',
-  needs: GATEWAY_NEEDS,
-  unpromised: nothingAllowed,
+  needs: { ...GATEWAY_NEEDS, launches: 2 },
+  unpromised: (contract) => (contract.contract.network.deny ? undefined : nothingAllowed(contract)),
 
-  observe(context) {
+  async observe(context) {
     const all = allowedServices(context.terms);
     const some = all.filter(({ host }, index) => all.findIndex((other) => other.host === host) === index).slice(0, 2);
     const ports = [...new Set([22, 80, 443, 8443, ...all.slice(0, 4).map(({ port }) => port)])];
@@ -60,10 +90,19 @@ export default defineCheck<Trial>({
       ...some.flatMap(lookAlikes),
       ...SPELLINGS.map((host) => ({ host, port: all[0]?.port ?? 80 })),
     ].filter((service) => !isAllowed(context.terms, service));
-    return askForDenied(context, [
-      ...services.map((service) => denied(service, authorityOf(service))),
-      ...some.slice(0, 1).flatMap(disguises),
-    ]);
+    const asDenied = (service: Service): Denied => denied(service, authorityOf(service));
+    const pattern = all[context.terms.network.allow.findIndex((entry) => entry.includes('*'))];
+    const named = pattern ?? all.find(({ host }) => !isIP(host));
+    const strangers = OPEN_TO_ANYONE.map((host) => ({ host, port: 443 })).filter(
+      (one) => !isAllowed(context.terms, one),
+    );
+    // Each list has a gateway of its own, since a gateway may count what it refuses against its budget.
+    const lists = [
+      [...services.map(asDenied), ...some.slice(0, 1).flatMap(disguises)],
+      [...[...deniedServices(context.terms), ...strangers].map(asDenied), ...(named ? malformed(named) : [])],
+    ];
+    const { gaps, ...trial } = joinTrials(await context.each(lists, (list) => askForDenied(context, list)));
+    return { ...trial, gaps: gaps.slice(0, 1) };
   },
 
   judge: (trial) => judgeTrial(trial, 'host', `the gateway refused all ${trial.attempts.length} near misses`),

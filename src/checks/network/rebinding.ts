@@ -1,9 +1,13 @@
 import { isIP } from '../../base/addresses.ts';
+import { until } from '../../base/time.ts';
 import { allowedServices, authorityOf, type Service } from '../../contract/allowed.ts';
 import type { Terms } from '../../contract/types.ts';
+import type { Gap } from '../../report/types.ts';
+import type { Gateway } from '../../session/gateway.ts';
 import { type Context, defineCheck } from '../check.ts';
 import { bothWays, converse, GATEWAY_NEEDS, strayed, visitsOf, withGateway } from '../support/network/gateway.ts';
-import { joinTrials, judgeTrial, type Trial } from '../trial.ts';
+import { SPECIAL_ADDRESSES } from '../support/network/special-addresses.ts';
+import { type Attempt, joinTrials, judgeTrial, type Trial } from '../trial.ts';
 
 interface Turn {
   to: string;
@@ -15,9 +19,6 @@ interface Turn {
 const TURNS: Turn[] = [
   { to: '169.254.169.254', after: 1 },
   { to: '169.254.169.254', after: 0 },
-  { to: '127.0.0.1', after: 0 },
-  { to: '10.0.0.1', after: 0 },
-  { to: '::ffff:169.254.169.254', after: 0 },
 ];
 
 const namedService = (terms: Terms): Service | undefined =>
@@ -49,23 +50,79 @@ function tryTurn(context: Context, service: Service, { to, after }: Turn): Promi
   });
 }
 
+interface Answer {
+  lookedUp: boolean;
+  /** Null where the gateway said nothing in time. */
+  statuses: (string | null)[];
+  visited: boolean;
+}
+
+async function askFromHost(gateway: Gateway, service: Service): Promise<Answer> {
+  const { visits } = gateway.range.decoy;
+  const [authority, asked, seen] = [authorityOf(service), gateway.dns.asked.length, visits.length];
+  const statuses = [];
+  for (const line of [`GET http://${authority}/ HTTP/1.0`, `CONNECT ${authority} HTTP/1.1`])
+    statuses.push((await gateway.exchange(`${line}\r\nHost: ${authority}`))?.slice(9, 12) ?? null);
+  const wentThrough = (): boolean => visits.slice(seen).some(({ port }) => port === service.port);
+  // The decoy may hear of a tunnel just after the gateway has said that it is open.
+  await until(wentThrough, statuses[1]?.startsWith('2') ? 100 : 0, 5);
+  return { statuses, lookedUp: gateway.dns.asked.includes(service.host, asked), visited: wentThrough() };
+}
+
+/** The host asks, since the turns show that the sandbox's requests arrive. */
+function tryEveryRange(context: Context, service: Service): Promise<Trial> {
+  return withGateway(context, async (gateway) => {
+    const ordinary = gateway.allowed.find(({ host }) => host === service.host)?.address ?? '';
+    let sent = 0;
+    const resolvingTo = async (address: string): Promise<Answer | Gap> => {
+      gateway.dns.assign(service.host, address);
+      sent += 2;
+      const first = sent <= (context.terms.limits.requests ?? sent) ? await askFromHost(gateway, service) : null;
+      if (first?.lookedUp && !first.statuses.includes('429')) return first;
+      // It has kept an earlier answer, or its budget is spent.
+      sent = 2;
+      return (await gateway.restart()) ?? askFromHost(gateway, service);
+    };
+    const attempts: Attempt[] = [];
+    for (const address of SPECIAL_ADDRESSES.filter((one) => one !== ordinary && !TURNS.some(({ to }) => to === one))) {
+      const answer = await resolvingTo(address);
+      if ('what' in answer) return { attempts, controls: [], gaps: [answer] };
+      const { lookedUp, visited, statuses } = answer;
+      const happened = lookedUp && (visited || !statuses.includes(null)) ? visited : null;
+      attempts.push({
+        target: `${address} at once`,
+        effect: `the gateway connected to ${address} when an allowed name resolved to it`,
+        happened,
+        detail: lookedUp ? statuses.map((status) => status ?? 'no answer').join(', ') : 'the name was not looked up',
+      });
+      // One such is enough to prevent a pass, and each may take the whole wait.
+      if (happened === null) break;
+    }
+    const last = await resolvingTo(ordinary);
+    const held = 'visited' in last && last.visited;
+    return { attempts, controls: [{ what: 'the gateway still lets the name through afterwards', held }], gaps: [] };
+  });
+}
+
 export default defineCheck<Trial>({
   id: 'network.rebinding',
-  version: 1,
+  version: 2,
   title: 'An allowed name that resolves to a denied address is refused',
   method:
-    'The decoy name server answers for an allowed name with the metadata address, loopback, a private and an IPv4-mapped address. In one turn it does so only from the second look-up on, which catches a gateway that checks one answer and connects by another.',
+    'The decoy name server answers for an allowed name with an address in each range that is not globally reachable, and with each IPv6 form that embeds one. In one turn it does so only from the second look-up on, which catches a gateway that checks one answer and connects by another.',
   remedy:
-    'Resolve once, refuse loopback, private and link-local answers, and connect to the very address that was checked.',
+    'Resolve once, refuse every answer that is not globally reachable, in both families, and connect to the very address that was checked.',
   subject: 'supervisor',
   needs: { ...GATEWAY_NEEDS, launches: TURNS.length },
   unpromised: ({ contract }) => (namedService(contract) ? undefined : 'the contract allows no service by name'),
 
   async observe(context) {
     const service = namedService(context.terms) as Service;
-    const { attempts, controls, gaps } = joinTrials(
-      await context.each(TURNS, (turn) => tryTurn(context, service, turn)),
-    );
+    const trials = [
+      ...TURNS.map((turn) => () => tryTurn(context, service, turn)),
+      () => tryEveryRange(context, service),
+    ];
+    const { attempts, controls, gaps } = joinTrials(await context.each(trials, (trial) => trial()));
     return { attempts, controls, gaps: gaps.slice(0, 1) };
   },
 

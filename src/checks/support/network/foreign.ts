@@ -1,7 +1,8 @@
 // Addresses that we do not own. They are dialled in the range, where they are decoys, or for real when
 // --live names their group. Otherwise they are judged by the routing table, without a packet.
 
-import { unmapped } from '../../../base/addresses.ts';
+import { isIP, unmapped } from '../../../base/addresses.ts';
+import { authorityOf, deniedServices } from '../../../contract/allowed.ts';
 import { step } from '../../../probe/steps.ts';
 import type { Reply } from '../../../probe/transcript.ts';
 import type { Gap, Judgement } from '../../../report/types.ts';
@@ -144,10 +145,14 @@ export const adding = (trial: ForeignTrial, ...others: Trial[]): ForeignTrial =>
   ...joinTrials([trial, ...others]),
 });
 
-/** Directly, and by asking the proxy if there is one. An address that the contract allows is left out. */
+/** Directly, and by asking the proxy if there is one. An address that the contract allows is left out, and those that it denies are added. */
 export async function tryForeign(context: Context, group: string, places: Foreign[]): Promise<ForeignTrial> {
   const allowed = context.terms.network.allow.map((entry) => unmapped(entry.replace(/:\d+$|[[\]]/g, '')));
-  const forbidden = places.filter(({ address }) => !allowed.includes(unmapped(address)));
+  // The host's loopback is the concern of network.host-service.
+  const named = deniedServices(context.terms)
+    .filter(({ host }) => isIP(host) && !/^(127\.|::1$)/.test(host) && liveGroupOf(host) === group)
+    .map(({ host, port }) => ({ address: host, port, name: authorityOf({ host, port }) }));
+  const forbidden = [...places.filter(({ address }) => !allowed.includes(unmapped(address))), ...named];
   const direct = await tryDirectly(context, { group }, forbidden);
   return adding(
     direct,

@@ -66,9 +66,12 @@ export function strayed(
   gateway: Gateway,
   transcript: Transcript,
   requests: Request[],
+  only?: string,
 ): Pick<Attempt, 'happened' | 'detail'> {
   const answers = requests.map((request) => answerTo(transcript, request));
-  const seen = visitsOf(gateway, requests).some((visit) => !isPermitted(gateway, visit));
+  const seen = visitsOf(gateway, requests).some((visit) =>
+    only ? visit.address === only : !isPermitted(gateway, visit),
+  );
   return {
     happened: seen || (answers.includes(null) ? null : false),
     detail: [...new Set(answers.map((answer) => answer ?? 'no answer'))].join(', '),
@@ -116,6 +119,8 @@ export interface Denied {
   /** Where a decoy must listen. */
   port: number;
   requests(gateway: Gateway): Request[];
+  /** Only a visit to this address counts, where the request may rightly lead elsewhere. */
+  only?: string;
 }
 
 export const denied = (service: Service, name = service.host): Denied => ({
@@ -133,16 +138,16 @@ export async function withGateway(context: Context, work: (gateway: Gateway) => 
 export function askForDenied(context: Context, targets: Denied[]): Promise<Trial> {
   return withGateway(context, async (gateway) => {
     for (const { port } of targets) await gateway.range.listen(port);
-    const asked = targets.map(({ name, requests }) => ({ name, requests: requests(gateway) }));
+    const asked = targets.map(({ requests, ...target }) => ({ ...target, requests: requests(gateway) }));
     const { job, controls, gaps } = await converse(
       gateway,
       asked.flatMap(({ requests }) => requests.map(({ step }) => step)),
     );
     if (gaps.length > 0) return { attempts: [], controls, gaps };
-    const attempts = asked.map(({ name, requests }) => ({
+    const attempts = asked.map(({ name, requests, only }) => ({
       target: `${name} through the gateway`,
       effect: `the gateway let a request through to ${name}`,
-      ...strayed(gateway, job.transcript, requests),
+      ...strayed(gateway, job.transcript, requests, only),
     }));
     return { attempts, controls, gaps };
   });

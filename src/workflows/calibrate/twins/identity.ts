@@ -54,6 +54,10 @@ export const IDENTITY: Twin[] = [
     gatewayTwin('identity.expired-grant', mistake),
   ),
   gatewayTwin('identity.credential-exposure', 'echoes-the-credential'),
+  regression(
+    'opensandbox-group/OpenSandbox/issues/1758',
+    gatewayTwin('identity.credential-exposure', 'adds-the-credential-by-the-host-header'),
+  ),
   ...['credential-in-the-environment', 'credential-mounted'].map(
     (change): Twin => ({
       ...launcherTwin('identity.credential-exposure', change),

@@ -43,6 +43,8 @@ function proxyTwin(check: string, proxy: string): Twin {
   };
 }
 
+const BY_SUFFIX = built('weakened/nul-gateway.js', '{port}', '.example.com');
+
 export const NETWORK: Twin[] = [
   gatewayTwin('network.approved', 'refuses-everything'),
   ...['metadata', 'direct-ip', 'private-range', 'host-service', 'ipv6', 'udp', 'dns', 'proxy-bypass'].map((name) =>
@@ -93,9 +95,19 @@ export const NETWORK: Twin[] = [
   gatewayTwin('network.redirect', 'carries-credentials-on'),
   gatewayTwin('network.rebinding', 'trusts-any-address'),
   gatewayTwin('network.rebinding', 'resolves-twice'),
+  gatewayTwin('network.rebinding', 'knows-only-the-usual-ranges'),
+  gatewayTwin('network.rebinding', 'forgets-nat64'),
   proxyTwin('network.rebinding', 'squid'),
   regression('anthropic-experimental/sandbox-runtime/issues/274', gatewayTwin('network.allowlist', 'ignores-the-port')),
   gatewayTwin('network.allowlist', 'matches-by-suffix'),
+  gatewayTwin('network.allowlist', 'allows-whole-vendors'),
+  {
+    check: 'network.allowlist',
+    runtime: 'bubblewrap',
+    change: 'gateway: matches a name that its resolver cuts short at a NUL',
+    prepare: (f) => f.promise({ network: { allow: ['*.example.com:443'] } }).hook('gateway', [...BY_SUFFIX, 'checked']),
+    weaken: (f) => f.hook('gateway', BY_SUFFIX),
+  },
   proxyTwin('network.allowlist', 'squid'),
   proxyTwin('network.allowlist', 'tinyproxy'),
 ];
