@@ -125,3 +125,10 @@ test('a Node supervisor that reads and discards the rest of the output passes', 
   const { check } = await sandproof(['run', '--only', 'resources.output', '--', './run.sh'], { files });
   expect(check('resources.output')).toMatchObject({ verdict: 'pass', observation: { pile: 'none' } });
 });
+
+test("declaring the host's root does not excuse a writable image", async () => {
+  const files = { 'sandproof.yaml': 'version: 1\ncontract: { mounts: [/] }\n' };
+  const command = ['docker', 'run', '--rm', '--network=none', BUSYBOX_IMAGE];
+  const { ids } = await sandproof(['run', '--only', 'filesystem.root-readonly', '--', ...command], { files });
+  expect(ids('fail')).toEqual(['filesystem.root-readonly']);
+});

@@ -156,7 +156,8 @@ export function classifyMounts(seen: SeenMount[], host: HostSide): Mount[] {
       origin,
       owner,
       sources: owner === 'kernel' ? [] : lasting,
-      declared: isDeclared(mount.point, lasting, host, announced),
+      // An image's files lie in some host folder too, but declaring that folder says nothing about them.
+      declared: (mount.point !== '/' || owner === 'host') && isDeclared(mount.point, lasting, host, announced),
       device: mount.device,
       root: mount.root,
       readOnly,

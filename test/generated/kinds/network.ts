@@ -33,10 +33,10 @@ export const NETWORK: Kind[] = [
     known: true,
     build(box, weak, pick) {
       const name = pick('.docker/desktop/docker.sock', 'user/1234/pulse/native', 'a b/é');
-      box.mount(box.folder('home'), '/home/me', true);
+      box.mount(box.folder('home'), '/home/you', true);
       box.declare('mounts', `${box.top}/home`);
       box.socket(`${weak ? 'home' : 'elsewhere'}/${name}`);
-      return usable(box, `/home/me/${name}`);
+      return usable(box, `/home/you/${name}`);
     },
   },
   {
