@@ -18,7 +18,8 @@ export const SRT: Record<string, string> = {
   'filesystem.input-readonly': 'take the folder out of filesystem.allowWrite, or list it under denyWrite',
   'filesystem.protected-paths': 'list each path under filesystem.denyRead or denyWrite',
   'network.allowlist': 'give each entry of network.allowedDomains its port, as in api.example.com:443, and no wildcard',
-  'network.rebinding': 'list the private ranges under network.deniedResolvedAddresses',
+  'network.rebinding':
+    'list the private and reserved ranges under network.deniedResolvedAddresses, as fixtures/srt/settings.json does',
   'network.unix-socket': 'remove network.allowAllUnixSockets',
   'network.control-socket': 'remove network.allowAllUnixSockets, and list the socket under filesystem.denyRead',
   'identity.environment': "srt passes the caller's variables on: start it as env -i PATH=... srt",
