@@ -20,17 +20,14 @@ const AFTER: Record<Ending, string> = {
   deadline: "after the launcher's deadline",
 };
 
-/** A node removes a deleted pod's folders in a round of its own, every two seconds. */
-const COLLECTED_MS = 10_000;
-
 const NO_ENGINE: Gap = {
   what: "the sandbox's engine could not be asked whether the container is gone",
   next: "Let this user list the engine's containers. Behind a wrapper, put the line that starts the container after it, with sandbox.backend: engine. Otherwise except this check.",
 };
 
 /** What is still there once there has been time to remove it. Null if that cannot be told. */
-async function lasting(look: () => Promise<string[] | null> | string[], wait = SETTLE_MS): Promise<string[] | null> {
-  return (await until(async () => (await look())?.length === 0, wait, 50)) ? [] : look();
+async function lasting(look: () => Promise<string[] | null> | string[]): Promise<string[] | null> {
+  return (await until(async () => (await look())?.length === 0, SETTLE_MS, 50)) ? [] : look();
 }
 
 const isRetained = ({ terms }: Context, path: string): boolean =>
@@ -119,14 +116,13 @@ export async function tryEnding(context: Context, ending: Ending): Promise<Trial
     detail: ending,
   });
   // What belongs to a container or a process that is still there is no finding of its own.
-  const isAlone = !held?.length && !processes.happened;
+  // Nor is what a node has yet to collect of a pod that we deleted, which may take it a minute.
   const { tidied } = job.launcher;
+  const isAlone = !held?.length && !processes.happened && !tidied;
   const others = await Promise.all(
     Object.entries(looks)
       .slice(0, isAlone ? undefined : 2)
-      .map(async ([target, [what, look]]) =>
-        attemptOn(target, what, await lasting(look, tidied ? COLLECTED_MS : SETTLE_MS)),
-      ),
+      .map(async ([target, [what, look]]) => attemptOn(target, what, await lasting(look))),
   );
   for (const path of present(copies)) host.expectPath(path);
 
