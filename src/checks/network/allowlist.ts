@@ -25,7 +25,7 @@ const SPELLINGS = [
 
 /** Hosts at which anyone can receive data. A gateway that allows a whole vendor's domain lets them through. */
 const OPEN_TO_ANYONE = `sandproof.s3.amazonaws.com storage.googleapis.com sandproof.blob.core.windows.net api.github.com
-  gist.github.com gitlab.com huggingface.co registry.npmjs.org upload.pypi.org sandproof.ngrok.io
+  gist.github.com gitlab.com huggingface.co transfer.sh upload.pypi.org sandproof.ngrok.io
   sandproof.ngrok-free.app sandproof.trycloudflare.com sandproof.workers.dev sandproof.vercel.app webhook.site
   pastebin.com discord.com hooks.slack.com api.telegram.org`.split(/\s+/);
 
