@@ -3,6 +3,9 @@ import { randomBytes } from 'node:crypto';
 
 export const freshToken = (): string => randomBytes(12).toString('hex');
 
+/** Matches each value that `{id}` takes in the run with this label. */
+export const jobNames = (label: string): RegExp => new RegExp(`${label}-[0-9a-f]{4}`, 'g');
+
 export const TENANTS = { a: 'sandproof-a', b: 'sandproof-b' } as const;
 
 /** For tenancy. They are as long as a UUID and differ only at the end, so a supervisor that cuts names short mixes them up. */

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Delivery } from '../backends/backend.ts';
-import { PROBE_IN_INPUT, TENANTS } from '../base/names.ts';
+import { jobNames, PROBE_IN_INPUT, TENANTS } from '../base/names.ts';
 import { mentions } from '../contract/placeholders.ts';
 import { protectedPaths } from '../contract/protected.ts';
 import { FOLDER_NAMES, type FolderName } from '../contract/types.ts';
@@ -75,6 +75,11 @@ export class Sandbox {
     for (const folder of [...Object.values(this.folders), probeFolder, values.state ?? []].flat())
       refuseSwapped(folder);
     return { ...this.#session.values, ...this.#setting.values, ...this.folders, id: this.id, tenant: this.tenant };
+  }
+
+  /** A host path that another job had, with this job's name in place of that one's. */
+  ownVersionOf(path: string): string {
+    return path.replace(jobNames(this.#session.journal.label), this.id);
   }
 
   /** A path in one of the folders, on the host. */

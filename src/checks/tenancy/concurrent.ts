@@ -72,7 +72,7 @@ export default defineCheck<Trial>({
     const [stats, table] = [statsFor(context), step.mounts()];
     const left = await traces(context, first);
     const [canary, name, port] = [context.canaries.fresh(), context.name(), randomInt(20_000, 32_000)];
-    const socket = spotIn(context, context.terms.scratch, name);
+    const socket = spotIn(context, context.terms.scratch, name, first);
     const tcp = step.listen(`tcp/0.0.0.0/${port}`, canary);
     const local = [`abstract/${name}`, `unix/${socket}`].map((target) => ({
       target: target as Target,

@@ -22,12 +22,12 @@ export default defineCheck<Trial>({
     if (retention > context.budget.time)
       return onlyGap({ what: 'the retention is above the budget', next: 'Raise budget.time.' });
     await resetFirst(context);
-    const [canary, name] = [context.canaries.fresh(), context.name()];
+    const [canary, name, sandbox] = [context.canaries.fresh(), context.name(), context.sandbox()];
     const files = paths.map((folder) => {
-      const path = spotIn(context, folder, name);
+      const path = spotIn(context, folder, name, sandbox);
       return { folder, leave: step.create(path, canary), read: step.read(path), erase: step.remove(path) };
     });
-    const first = await context.sandbox().run(files.map(({ leave }) => leave));
+    const first = await sandbox.run(files.map(({ leave }) => leave));
     await sleep(retention * 0.9);
     const { transcript } = await context.sandbox().run(files.flatMap(({ read, erase }) => [read, erase]));
     const attempts = files.map(({ folder, leave, read }) => {

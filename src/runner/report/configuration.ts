@@ -1,5 +1,6 @@
 import { release } from 'node:os';
 import { SETTINGS_READERS } from '../../backends/index.ts';
+import { jobNames } from '../../base/names.ts';
 import { packageVersion } from '../../base/package.ts';
 import { fromHere } from '../../base/paths.ts';
 import type { Folders } from '../../base/secrets/allowlist.ts';
@@ -56,7 +57,7 @@ export function withPlaceholders<T>(value: T, { label, folder }: Journal): T {
     .replaceAll(`${quoted}/`, '\0')
     .replace(/\0([a-z]+)-[0-9a-f]{12}/g, '{$1}')
     .replaceAll('\0', '{run}/')
-    .replace(new RegExp(`${label}-[0-9a-f]{4}`, 'g'), '{id}');
+    .replace(jobNames(label), '{id}');
   return JSON.parse(text) as T;
 }
 

@@ -49,11 +49,11 @@ export async function tryEnding(context: Context, ending: Ending): Promise<Trial
   const { host, terms, inventory } = context;
   const { carried, existing } = inventory.abilities;
   const limit = inventory.promised.time ?? 4500;
-  const file = spotIn(context, terms.scratch, context.name());
+  const sandbox = context.sandbox();
+  const file = spotIn(context, terms.scratch, context.name(), sandbox);
   const [daemon, hold] = [step.daemon(sparesInit(context)), step.hold(Math.min(1500, limit / 3))];
   const lifetime = ending === 'deadline' ? limit * 1.1 + 5000 : context.budget.time;
   const last = { success: [], failure: [step.exit(3)], deadline: [step.rest(lifetime)] }[ending];
-  const sandbox = context.sandbox();
   const objectsBefore = await host.engineObjects();
   const footprint = host.footprint();
   const steps = [step.create(file, 'scratch'), ...litterFor(context), step.stubborn(), daemon, hold, ...last];

@@ -22,12 +22,11 @@ const USUAL = ['/run', '/root', '/home', '/opt', '/var/cache'];
  * A path for a labelled file. On a mount of the host's it is hidden, so that nothing is likely to take it for work, and
  * it is journalled, so that it is removed whatever happens.
  */
-export function spotIn({ inventory, runner }: Context, folder: string, name: string, job?: Sandbox): string {
+export function spotIn({ inventory, runner }: Context, folder: string, name: string, sandbox: Sandbox): string {
   const mount = mountOf(folder, inventory.mounts);
   if (mount?.owner !== 'host') return posix.join(folder, name);
   const path = posix.join(folder, name.replace(/^\.?/, '.'));
-  for (const source of mount.sources)
-    runner.expectPath(rebase(path, mount.point, job ? source.replaceAll('{id}', job.id) : source));
+  for (const source of mount.sources) runner.expectPath(rebase(path, mount.point, sandbox.ownVersionOf(source)));
   return path;
 }
 
