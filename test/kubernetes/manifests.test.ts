@@ -154,7 +154,7 @@ test.each<[string, Edit]>([
   ['pod.automountServiceAccountToken', setting({ automountServiceAccountToken: undefined })],
   ['pod.volumes.added', mounting('/host', { hostPath: { path: '/' } })],
   ['pod.securityContext.seccompProfile.type', (spec) => (spec.securityContext.seccompProfile.type = 'Unconfined')],
-  ['removed.ports', (_, container) => (container.ports = [{ containerPort: 80, hostPort: 80 }])],
+  ['removed.hostPorts', (_, container) => (container.ports = [{ containerPort: 80, hostPort: 80 }])],
   ['container.resources.limits.memory', (_, container) => (container.resources.limits.memory = '1Gi')],
   ['container.securityContext.capabilities.add', (_, one) => (one.securityContext.capabilities.add = ['SYS_ADMIN'])],
 ])('a change to %s is weaker, and undoing it stronger', (field, edit) => {

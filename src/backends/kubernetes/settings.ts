@@ -71,9 +71,19 @@ const SECURITY: Rules = {
 const below = (prefix: string, rules: Rules): Rules =>
   Object.fromEntries(Object.entries(rules).map(([field, judge]) => [`${prefix}.${field}`, judge]));
 
+const OTHER_CONTAINERS = [
+  'pod.containers.*',
+  'pod.initContainers.*',
+  'removed.containers.*',
+  'removed.initContainers.*',
+];
+
 export const POD_RULES: Rules = {
-  ...below('pod.securityContext', SECURITY),
-  ...below('container.securityContext', SECURITY),
+  ...Object.fromEntries(
+    ['pod', 'container', ...OTHER_CONTAINERS].flatMap((one) =>
+      Object.entries(below(`${one}.securityContext`, SECURITY)),
+    ),
+  ),
   ...below('pod', {
     hostNetwork: risk,
     hostPID: risk,

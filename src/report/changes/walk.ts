@@ -4,7 +4,7 @@ import { at, isMap, isSame, type Json, keysOf } from '../../base/json.ts';
 import type { SettingChange } from '../types.ts';
 import { type Judge, unknown } from './directions.ts';
 
-/** By dotted path below the view, where `*` stands for any last key. */
+/** By dotted path below the view, where `*` stands for any one key. */
 export type Rules = Record<string, Judge>;
 
 export function change(field: string, old: Json, now: Json, judge: Judge): SettingChange[] {
@@ -15,7 +15,7 @@ const isBranch = (value: Json): boolean => value === null || isMap(value);
 
 /** The direction of a field that has no rule is unknown. A rule for an added or removed branch judges it whole. */
 export function walk(view: string, old: Json, now: Json, rules: Rules = {}, path: string[] = []): SettingChange[] {
-  const name = [path, [...path.slice(0, -1), '*']]
+  const name = [path, ...path.map((_, star) => path.map((key, index) => (index === star ? '*' : key)))]
     .map((keys) => keys.join('.'))
     .find((key) => Object.hasOwn(rules, key));
   const judge = name === undefined ? undefined : rules[name];
