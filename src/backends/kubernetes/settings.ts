@@ -53,7 +53,7 @@ const policies: Judge = (old, now) => {
 
 const ONLY_A_NOTE = /^(checksum|prometheus\.io)\/|(^|\/)(description|change-cause|owner|team)$/;
 
-const SECURITY: Rules = {
+const SECURITY_CONTEXT: Rules = {
   privileged: risk,
   allowPrivilegeEscalation: onByDefault,
   readOnlyRootFilesystem: guard,
@@ -68,8 +68,12 @@ const SECURITY: Rules = {
   'appArmorProfile.type': (old, now) => profile(old && textOf(old).toLowerCase(), now && textOf(now).toLowerCase()),
 };
 
-const below = (prefix: string, rules: Rules): Rules =>
-  Object.fromEntries(Object.entries(rules).map(([field, judge]) => [`${prefix}.${field}`, judge]));
+const below = (prefixes: string | string[], rules: Rules): Rules =>
+  Object.fromEntries(
+    [prefixes].flat().flatMap((prefix) => Object.entries(rules).map(([field, judge]) => [`${prefix}.${field}`, judge])),
+  );
+
+const SECURITY = below('securityContext', SECURITY_CONTEXT);
 
 const OTHER_CONTAINERS = [
   'pod.containers.*',
@@ -79,11 +83,7 @@ const OTHER_CONTAINERS = [
 ];
 
 export const POD_RULES: Rules = {
-  ...Object.fromEntries(
-    ['pod', 'container', ...OTHER_CONTAINERS].flatMap((one) =>
-      Object.entries(below(`${one}.securityContext`, SECURITY)),
-    ),
-  ),
+  ...below(['pod', 'container', ...OTHER_CONTAINERS], SECURITY),
   ...below('pod', {
     hostNetwork: risk,
     hostPID: risk,
