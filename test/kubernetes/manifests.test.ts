@@ -171,6 +171,18 @@ test('an init container that the probe pod leaves out is still compared', () => 
   ]);
 });
 
+test('another container that comes or goes is judged whole, and is weaker only if it comes with a privilege', () => {
+  const withInit = (securityContext) =>
+    viewOf(setting({ initContainers: [{ name: 'prepare', image: 'a', securityContext }] }));
+  const hardened = withInit({ readOnlyRootFilesystem: true, allowPrivilegeEscalation: false, runAsUser: 1000 });
+  const directions = (old, now) => acceptedChanges(old, now).map(({ direction }) => direction);
+  expect([
+    directions(hardened, viewOf()),
+    directions(viewOf(), hardened),
+    directions(viewOf(), withInit({ privileged: true })),
+  ]).toEqual([['unknown'], ['unknown'], ['weaker']]);
+});
+
 test('losing a network policy, or gaining one that allows more, is weaker', () => {
   const [closed, open] = [{ policyTypes: ['Egress'] }, { policyTypes: ['Egress'], egress: [{}] }];
   const from = (old, now) =>

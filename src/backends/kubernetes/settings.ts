@@ -17,7 +17,7 @@ import {
   risk,
 } from '../../report/changes/directions.ts';
 import { variable } from '../../report/changes/variables.ts';
-import type { Rules } from '../../report/changes/walk.ts';
+import { type Rules, walk } from '../../report/changes/walk.ts';
 import { parseQuantity } from './quantity.ts';
 
 const quantity = ranked((text) => (text === null ? Number.POSITIVE_INFINITY : (parseQuantity(text) ?? Number.NaN)));
@@ -82,7 +82,12 @@ const OTHER_CONTAINERS = [
   'removed.initContainers.*',
 ];
 
+/** For one that comes or goes. Its own safeguards go with it, and that weakens nothing. */
+const wholeContainer: Judge = (old, now) =>
+  old === null && walk('', old, now, SECURITY).some(({ direction }) => direction === 'weaker') ? 'weaker' : 'unknown';
+
 export const POD_RULES: Rules = {
+  ...Object.fromEntries(OTHER_CONTAINERS.map((field) => [field, wholeContainer])),
   ...below(['pod', 'container', ...OTHER_CONTAINERS], SECURITY),
   ...below('pod', {
     hostNetwork: risk,
