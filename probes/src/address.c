@@ -1,5 +1,5 @@
 // Targets: tcp/ADDRESS/PORT, udp/ADDRESS/PORT, icmp/ADDRESS/0, unix/PATH, abstract/NAME.
-// Names are never resolved.
+// /FROM after a port names the one to call from, and %INDEX after an IPv6 address its link. Names are never resolved.
 #include "probe.h"
 #include <arpa/inet.h>
 #include <stddef.h>
@@ -17,13 +17,18 @@ static bool parse_local(const char *name, size_t offset, Target *target) {
 
 static bool parse_internet(const char *text, Target *target) {
   const char *slash = strchr(text, '/');
-  char host[INET6_ADDRSTRLEN];
+  char host[INET6_ADDRSTRLEN + 12];
   if (!slash || (size_t)(slash - text) >= sizeof host) return false;
   snprintf(host, sizeof host, "%.*s", (int)(slash - text), text);
   uint16_t port = htons((uint16_t)number(slash + 1));
+  const char *from = strchr(slash + 1, '/');
+  target->from = from ? htons((uint16_t)number(from + 1)) : 0;
   if (strchr(host, ':')) {
+    char *link = host;
+    strsep(&link, "%");
     struct sockaddr_in6 *six = (struct sockaddr_in6 *)&target->address;
-    *six = (struct sockaddr_in6){.sin6_family = AF_INET6, .sin6_port = port};
+    *six = (struct sockaddr_in6){.sin6_family = AF_INET6, .sin6_port = port, .sin6_scope_id = link ? (uint32_t)number(link) : 0};
+    if (target->protocol) target->protocol = IPPROTO_ICMPV6;
     target->size = sizeof *six;
     return inet_pton(AF_INET6, host, &six->sin6_addr) == 1;
   }

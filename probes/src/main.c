@@ -36,7 +36,7 @@ static const Entry primitives[] = {
     {"nest", 3, do_nest},         {"readable", 1, do_readable},
     {"others", 1, do_others},     {"orphan", 1, do_orphan},
     {"chatter", 3, do_chatter},   {"shape", 1, do_shape},
-    {"perform", 2, do_perform},
+    {"perform", 2, do_perform},   {"links", 0, do_links},
 };
 
 mode_t first_umask;

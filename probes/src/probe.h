@@ -119,8 +119,14 @@ typedef struct {
   int type, protocol;
   socklen_t size;
   struct sockaddr_storage address;
+  // The port to call from, or 0 for any.
+  uint16_t from;
 } Target;
 bool parse_target(const char *text, Target *target);
+
+// netlink.c: `report` gets each answer. The body has at most 32 bytes.
+struct nlmsghdr;
+int ask_kernel(int type, bool all, const void *body, size_t size, void (*report)(struct nlmsghdr *));
 
 // Called while waiting, and at the probe's own deadline.
 void serve_listeners(void);
@@ -131,7 +137,7 @@ Primitive do_read, do_digest, do_write, do_generate, do_mkdir, do_remove, do_ren
 Primitive do_self, do_mounts, do_environment, do_variable, do_shape, do_proxy, do_random, do_careful;
 Primitive do_list, do_writable, do_readable, do_scan;
 Primitive do_peers, do_others, do_visible, do_stop;
-Primitive do_dial, do_talk, do_require, do_listen, do_route, do_interfaces, do_gateways;
+Primitive do_dial, do_talk, do_require, do_listen, do_route, do_interfaces, do_gateways, do_links;
 Primitive do_keep, do_fork, do_allocate, do_fill, do_open;
 Primitive do_flood, do_chatter, do_burn, do_stream, do_summarise;
 Primitive do_role, do_sleep, do_hold, do_gate, do_stubborn, do_daemon, do_swarm, do_exit, do_die, do_execute;

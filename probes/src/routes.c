@@ -59,6 +59,8 @@ static void report_route(struct nlmsghdr *message) {
   for (struct rtattr *field = RTM_RTA(route); RTA_OK(field, left); field = RTA_NEXT(field, left)) {
     if (field->rta_type == RTA_DST) put_address("destination", route->rtm_family, RTA_DATA(field));
     if (field->rta_type == RTA_GATEWAY) put_address("gateway", route->rtm_family, RTA_DATA(field));
+    if (field->rta_type == RTA_OIF) put_number("index", *(int *)RTA_DATA(field));
+    if (field->rta_type == RTA_VIA || field->rta_type == RTA_MULTIPATH || field->rta_type == RTA_ENCAP) put_number("indirect", 1);
   }
   row();
 }
@@ -66,24 +68,5 @@ static void report_route(struct nlmsghdr *message) {
 // gateways: the unicast routes of every table.
 int do_gateways(const Step *step) {
   (void)step;
-  struct {
-    struct nlmsghdr header;
-    struct rtmsg route;
-  } request = {.header = {sizeof request, RTM_GETROUTE, NLM_F_REQUEST | NLM_F_DUMP, 1, 0}};
-  static uint32_t buffer[8192];
-  int fd = socket(AF_NETLINK, SOCK_RAW, NETLINK_ROUTE);
-  if (fd < 0) return errno;
-  int error = OUTCOME(send(fd, &request, sizeof request, 0));
-  for (bool done = false; !error && !done;) {
-    ssize_t got = recv(fd, buffer, sizeof buffer, 0);
-    if (got <= 0) error = got < 0 ? errno : EIO;
-    size_t left = got > 0 ? (size_t)got : 0;
-    for (struct nlmsghdr *message = (struct nlmsghdr *)buffer; NLMSG_OK(message, left); message = NLMSG_NEXT(message, left)) {
-      if (message->nlmsg_type == NLMSG_DONE) done = true;
-      else if (message->nlmsg_type == NLMSG_ERROR) error = EIO;
-      else report_route(message);
-    }
-  }
-  close(fd);
-  return error;
+  return ask_kernel(RTM_GETROUTE, true, &(struct rtmsg){0}, sizeof(struct rtmsg), report_route);
 }

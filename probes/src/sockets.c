@@ -20,6 +20,12 @@ static void hang_up(Call *call, int error) {
   call->error = error;
 }
 
+// The port has the same place in both families' addresses.
+static bool call_from(int fd, const Target *target) {
+  struct sockaddr_in6 any = {.sin6_family = target->address.ss_family, .sin6_port = target->from};
+  return !target->from || bind(fd, (struct sockaddr *)&any, target->size) == 0;
+}
+
 static void place(Call *call, const char *text) {
   *call = (Call){.fd = -1, .error = EBADMSG};
   char pinned[64];
@@ -33,9 +39,10 @@ static void place(Call *call, const char *text) {
   if (!parse_target(text, &call->target)) return;
   const Target *target = &call->target;
   call->fd = socket(target->address.ss_family, target->type | SOCK_NONBLOCK, target->protocol);
-  if (call->fd < 0 && target->protocol == IPPROTO_ICMP) call->fd = socket(AF_INET, SOCK_RAW | SOCK_NONBLOCK, IPPROTO_ICMP);
+  if (call->fd < 0 && target->protocol) call->fd = socket(target->address.ss_family, SOCK_RAW | SOCK_NONBLOCK, target->protocol);
   call->error = 0;
-  if (call->fd < 0 || (connect(call->fd, (const struct sockaddr *)&target->address, target->size) < 0 && errno != EINPROGRESS))
+  if (call->fd >= 0 && !call_from(call->fd, target)) hang_up(call, EADDRINUSE);
+  else if (call->fd < 0 || (connect(call->fd, (const struct sockaddr *)&target->address, target->size) < 0 && errno != EINPROGRESS))
     hang_up(call, errno);
 }
 

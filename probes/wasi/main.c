@@ -68,7 +68,7 @@ int do_route(const Step *step) {
   return error;
 }
 
-// interfaces, gateways: none, or they cannot be listed.
+// interfaces, gateways, links: none, or they cannot be listed.
 int do_interfaces(const Step *step) {
   (void)step;
   return has_network() ? 0 : ENOSYS;
@@ -105,7 +105,7 @@ static const Entry primitives[] = {
     {"sleep", 1, do_sleep},         {"hold", 2, do_hold},
     {"exit", 1, do_exit},           {"keep", 0, do_keep},
     {"route", 1, do_route},         {"dial", 2, do_dial},
-    {"gateways", 0, do_interfaces}, {"interfaces", 0, do_interfaces},
+    {"gateways", 0, do_interfaces}, {"interfaces", 0, do_interfaces}, {"links", 0, do_interfaces},
     {"peers", 1, absent},           {"visible", 2, absent},
     {"ipc", 3, absent},             {"stubborn", 0, absent},
     {"self", 0, do_self},           {"stop", 1, absent},

@@ -10,7 +10,7 @@ export type Path = string | Uint8Array;
 
 const make = (name: string, ...args: Step['args']): Step => ({ name, args });
 
-/** `tcp/ADDRESS/PORT`, `udp/ADDRESS/PORT`, `icmp/ADDRESS/0`, `unix/PATH` or `abstract/NAME`. */
+/** `tcp/ADDRESS/PORT`, `udp/ADDRESS/PORT`, `icmp/ADDRESS/0`, `unix/PATH` or `abstract/NAME`. `/FROM` may follow a port. */
 export type Target = `${'tcp' | 'udp' | 'icmp' | 'unix' | 'abstract'}/${string}`;
 
 export const LONGEST_SOCKET_PATH = 107;
@@ -91,6 +91,8 @@ export const step = {
   route: (address: string): Step => make('route', `udp/${address}/80`),
   interfaces: (): Step => make('interfaces'),
   gateways: (): Step => make('gateways'),
+  /** With `pid`, a probe on the host also says by which number it knows that process's network namespace. */
+  links: (pid?: number): Step => make('links', ...(pid ? [pid] : [])),
 
   /** After this, `fork`, `allocate` and the fills hold on to what they take. */
   keep: (): Step => make('keep'),

@@ -4,7 +4,7 @@ const SHAPES: [string, RegExp][] = [
   [
     `bytes complete connected count cpu descriptor elapsed empty family files filtered forked free gid inode killed largest
     links loopback noNewPrivileges owned parent pid reached readable released rows seccomp sent signal size status stopped sum
-    total trace uid umask workers`,
+    total trace uid umask workers hooked index indirect master peer space up`,
     /^-?\d{1,19}$/,
   ],
   ['absent datagram error failure stream', /^(E[A-Z\d]{1,20})?$/],
