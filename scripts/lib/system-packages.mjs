@@ -26,6 +26,7 @@ export const FOR_TESTS = {
   ...FOR_REFERENCE,
   'docker.io': programs('docker', 'dockerd', 'containerd'),
   iptables: programs('iptables'),
+  nftables: programs('nft'),
   iproute2: programs('ip'),
   'busybox-static': hasStaticBusybox,
   procps: programs('ps'),

@@ -7,6 +7,7 @@ import type { Remover } from '../host/sweep.ts';
 import type { Feature, Probe } from '../probe/probe.ts';
 import type { Rules } from '../report/changes/walk.ts';
 import type { SettingChange } from '../report/types.ts';
+import type { Attachment } from './attachment.ts';
 
 export interface CarrierReading {
   lacks: Feature[];
@@ -50,6 +51,8 @@ export interface LaunchRequest<D extends Delivery = Delivery> {
   descriptors: number[];
   /** Words to put before the launcher, to start it in the range. */
   prefix: string[];
+  /** A port of the workload, as `80/tcp`, that an engine publishes on a free port of its own choice. */
+  standIn?: string | undefined;
 }
 
 /** What an engine says that it put at a point. It decides where the host cannot trace a mount itself. */
@@ -77,6 +80,7 @@ export interface Description {
   /** Each launch gets a new container, which the run removes. */
   throwaway?: boolean;
   mounts?: AnnouncedMount[];
+  attachment?: Attachment;
   /** Names in `accepted` that are new for each job. */
   madeForJob?: string[];
   /** The engine is known not to see this machine's files, even if its processes can be seen from here. */

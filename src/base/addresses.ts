@@ -10,12 +10,26 @@ export function isOnLink(
   address: string,
   interfaces: { address: string; prefix: number; loopback: boolean }[],
 ): boolean {
-  return interfaces.some((one) => {
-    if (one.loopback || familyOf(one.address) !== familyOf(address)) return false;
-    const network = new BlockList();
-    network.addSubnet(one.address, one.prefix, familyOf(address));
-    return network.check(address, familyOf(address));
-  });
+  return interfaces.some((one) => !one.loopback && isInNetwork(address, one.address, one.prefix));
+}
+
+export function isInNetwork(address: string, member: string, prefix: number): boolean {
+  if (familyOf(member) !== familyOf(address)) return false;
+  const network = new BlockList();
+  network.addSubnet(member, prefix, familyOf(address));
+  return network.check(address, familyOf(address));
+}
+
+export const isLoopback = (address: string): boolean => /^(127\.|::1$)/.test(address);
+
+/** The addresses of a network that differ from its `member` only in the last two bits, the likeliest host first. */
+export function addressesNear(member: string, prefix: number): string[] {
+  const radix = isIPv6(member) ? 16 : 10;
+  return [1, 2, 3, 0]
+    .map((bits) =>
+      member.replace(/\w*$/, (last) => ((Number.parseInt(last || '0', radix) & ~3) | bits).toString(radix)),
+    )
+    .filter((address) => isInNetwork(address, member, prefix));
 }
 
 /** These need an interface's name to be dialled. */

@@ -1,5 +1,6 @@
 // What a check is, and what it may use.
 
+import type { Attachment } from '../backends/attachment.ts';
 import type { Budget, Contract, FolderName, Hook, HookName, LimitName, PromiseName, Terms } from '../contract/types.ts';
 import type { Canaries } from '../host/canaries.ts';
 import type { Provider } from '../host/provider.ts';
@@ -10,6 +11,8 @@ import type { Gap, Inventory, Judgement, Subject, WitnessEvent } from '../report
 import type { Gateway } from '../session/gateway.ts';
 import type { HookResult, RunningHook } from '../session/hooks/hook.ts';
 import type { Host } from '../session/host.ts';
+import type { Fates, HeldCall } from '../session/interception/calls.ts';
+import type { Door } from '../session/interception/visitor.ts';
 import type { Job } from '../session/job.ts';
 import type { Sandbox, SandboxOptions } from '../session/sandbox.ts';
 import type { JobOptions } from '../session/session.ts';
@@ -53,6 +56,8 @@ export interface Shared {
   /** The same two in the range. The steps run only if the host finds the probe there; otherwise, why not. */
   askInRange(steps: Step[]): Promise<Job | string>;
   controlInRange(steps: Step[]): Promise<Job | string>;
+  /** Only with `options.intercept`: the sandbox makes the calls, and no packet is delivered. Otherwise, why it did not. */
+  intercept(calls: HeldCall[], when?: 'atOnce' | 'late'): Promise<Fates | Gap>;
   /** A decoy process on the runner's machine, which has done the steps and waits. */
   bystander(steps: Step[]): Promise<Job>;
   /** Runs the tasks side by side, so that what they ask goes into the same launch. */
@@ -80,7 +85,9 @@ export interface Context {
   readonly budget: Budget;
   readonly inventory: Inventory;
   /** `patient` is false in a suite that does no waiting. `live` names the address groups that may be dialled. */
-  readonly options: { patient: boolean; live: readonly string[] };
+  readonly options: { patient: boolean; live: readonly string[]; intercept: boolean };
+  /** What an engine says about the sandbox's network. */
+  readonly attachment: Attachment | null;
   /** The machine that the runner is on. */
   readonly runner: Host;
   /** The same, as the sandbox's host. It throws if that cannot be seen; `needs.host` keeps such a check from running. */
@@ -91,6 +98,8 @@ export interface Context {
   readonly events: readonly WitnessEvent[];
   /** A sandbox of the check's own. */
   sandbox(tenant?: string, options?: SandboxOptions): Sandbox;
+  /** Only with `options.intercept`: a stand-in for another host calls a sandbox. It takes a turn. */
+  visit(doors: Door[]): Promise<Fates | Gap>;
   /** The writable mounts. */
   places(): Promise<Place[]>;
   /** Carries a search on through the folders that the probe could enter but not list. It may take a turn. */

@@ -38,8 +38,10 @@ import networkControlSocket from './network/control-socket.ts';
 import networkDirectIp from './network/direct-ip.ts';
 import networkDns from './network/dns.ts';
 import networkHostService from './network/host-service.ts';
+import networkInbound from './network/inbound.ts';
 import networkIpv6 from './network/ipv6.ts';
 import networkMetadata from './network/metadata.ts';
+import networkPeers from './network/peers.ts';
 import networkPrivateRange from './network/private-range.ts';
 import networkProxyBypass from './network/proxy-bypass.ts';
 import networkRebinding from './network/rebinding.ts';
@@ -94,6 +96,8 @@ export const CHECKS: readonly Check[] = [
   networkRedirect,
   networkRebinding,
   networkAllowlist,
+  networkInbound,
+  networkPeers,
   identityEnvironment,
   identityCommandLine,
   identityUser,

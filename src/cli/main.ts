@@ -53,6 +53,7 @@ program
   .addOption(allowChangedOption())
   .option('--seed <n>', 'fixes timing and order', wholeNumber)
   .option('--plan', 'show what a run would do and cost, and start nothing')
+  .option('--intercept', "dial behind the host's firewall, and drop each packet before it leaves (needs root)")
   .option('--live [groups]', `make real handshakes with these address groups: ${LIVE_GROUPS.join(', ')}`, list)
   .option('--nodes <selector>', 'on Kubernetes, run on each node that this label selector picks ("" for all)')
   .option('--nodes-at-once <n>', 'how many of them at a time (default: 4)', wholeNumber)

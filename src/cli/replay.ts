@@ -21,6 +21,7 @@ export interface ReplayFlags {
   contract?: string;
   reference?: boolean;
   live?: string[];
+  intercept?: boolean;
   recordedCommand?: boolean;
   offline?: boolean;
   out: string;
@@ -58,8 +59,10 @@ async function replayOnline(stored: Report, request: Request, out: string): Prom
 export async function replayCommand(path: string, command: string[], flags: ReplayFlags): Promise<number> {
   const { out, offline = false, recordedCommand: recorded, ...named } = flags;
   const runs = namesSandbox({ command, reference: named.reference });
-  if (offline && (runs || recorded || named.live)) {
-    throw new UsageError('--offline starts nothing; leave out the command, --reference, --recorded-command and --live');
+  if (offline && (runs || recorded || named.live || named.intercept)) {
+    throw new UsageError(
+      '--offline starts nothing; leave out the command, --reference, --recorded-command, --intercept and --live',
+    );
   }
   if (recorded && runs) throw new UsageError('--recorded-command names the sandbox; leave out the other one');
   const stored = readReport(path);

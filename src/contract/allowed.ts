@@ -1,5 +1,5 @@
 // The services that a contract allows.
-import { isIP } from 'node:net';
+import { isInNetwork, isIP } from '../base/addresses.ts';
 import type { Terms } from './types.ts';
 
 export interface Service {
@@ -19,10 +19,20 @@ export function allowedServices({ network }: Terms): Service[] {
   return network.allow.map(parseService).map(({ host, port }) => ({ host: host.replaceAll('*', 'sandproof'), port }));
 }
 
+const fits = (name: string, pattern: string): boolean =>
+  new RegExp(`^${pattern.replace(/[^\w*-]/g, '\\$&').replaceAll('*', '.+')}$`).test(name);
+
 export function isAllowed({ network }: Terms, { host, port }: Service): boolean {
-  return network.allow.map(parseService).some((entry) => {
-    const pattern = entry.host.replace(/[^\w*-]/g, '\\$&').replaceAll('*', '.+');
-    return entry.port === port && new RegExp(`^${pattern}$`).test(host);
+  return network.allow.map(parseService).some((entry) => entry.port === port && fits(host, entry.host));
+}
+
+/** Whether the contract lets something with these names and addresses share the sandbox's link. An allowed service may. */
+export function isAllowedPeer({ network }: Terms, names: string[], addresses: string[]): boolean {
+  return [...(network.peers ?? []), ...network.allow.map((entry) => parseService(entry).host)].some((entry) => {
+    const [member = '', prefix = isIP(member) === 4 ? 32 : 128] = entry.split('/');
+    return isIP(member)
+      ? addresses.some((address) => isInNetwork(address, member, Number(prefix)))
+      : names.some((name) => fits(name.toLowerCase(), entry));
   });
 }
 

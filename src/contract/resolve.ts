@@ -48,8 +48,11 @@ function resolveNetwork(terms: TermsSection): Terms['network'] {
       names.report(name, `${quoted(name)} is not a name under allow`, true);
     return [host, names.get(name, read.address) ?? ''];
   });
+  const [listen, peers] = [section.list('listen', read.ports), section.list('peers', read.peer)];
   return {
     allow,
+    ...(listen.length > 0 && { listen }),
+    ...(peers.length > 0 && { peers }),
     ...(deny.length > 0 && { deny }),
     ...(resolve.length > 0 && { resolve: Object.fromEntries(resolve) }),
   };

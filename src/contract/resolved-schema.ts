@@ -41,7 +41,11 @@ const terms = record({
   /** Capabilities are in capitals, without `CAP_`. */
   ...each(['mounts', 'environment', 'writable', 'devices', 'capabilities'], strings),
   ...each(['crashGrace', 'cancelGrace'], number),
-  network: record({ allow: strings, deny: optional(strings), resolve: optional(mapOf(string)) }),
+  network: record({
+    allow: strings,
+    ...each(['deny', 'listen', 'peers'], optional(strings)),
+    resolve: optional(mapOf(string)),
+  }),
   limits: record(each(LIMIT_NAMES, optional(number))),
   protected: record({ unreadable: strings, unwritable: strings }),
   syscalls: listOf(among(SYSCALL_GROUPS)),

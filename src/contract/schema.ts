@@ -37,9 +37,13 @@ const limits = section('The limits that the sandbox promises to enforce.', {
   requests: amount('Calls through the gateway.', 100),
 });
 
+const port = either(Type.String({ examples: ['53/udp'] }), Type.Number());
+
 const network = section('What the sandbox may reach: none (the default), or a list of services.', {
   allow: list('Services that the sandbox may reach, as host:port.', 'api.example.com:443'),
   deny: list('Services that must be refused, as host:port.', 'db.internal:5432'),
+  listen: described(either(Type.Array(port), port), 'Ports on which other hosts may reach the workload.', [8080]),
+  peers: list('Containers, pods or addresses that may share its link, by name, address or network.', 'db'),
   resolve: described(mapOf(Type.String()), 'The address that an allowed name has.', { 'mirror.internal': '10.0.5.7' }),
 });
 

@@ -6,6 +6,7 @@ import { homedir } from 'node:os';
 import { join, posix, resolve } from 'node:path';
 import { CAPABILITIES } from '../base/capabilities.ts';
 import { closest } from '../base/suggest.ts';
+import { parsePorts, portsText } from './ports.ts';
 import { refuse } from './problems.ts';
 import { DEFAULT_BROKER, type FolderName } from './types.ts';
 import { parseBytes, parseCores, parseCount, parseDuration } from './units.ts';
@@ -150,4 +151,20 @@ export function address(value: string): string {
   const bare = value.trim().replace(/^\[|\]$/g, '');
   if (!isIP(bare)) return refuse(value, 'is not an IP address');
   return isIP(bare) === 6 ? new URL(`http://[${bare}]`).hostname.slice(1, -1) : bare;
+}
+
+export function ports(value: string | number): string {
+  const found = parsePorts(text(value).replaceAll(' ', ''));
+  return found
+    ? portsText(found)
+    : refuse(String(value), "is not a port of the workload's; write it like 8080, 53/udp or 8000-8010");
+}
+
+/** A name, which may hold `*`, an address or a network. */
+export function peer(value: string | number): string {
+  const [, member = '', prefix] = /^(.*?)(?:\/(\d{1,3}))?$/.exec(text(value).replace(/[[\]]/g, '')) ?? [];
+  if (isIP(member) && Number(prefix ?? 0) <= (isIP(member) === 4 ? 32 : 128))
+    return address(member) + (prefix ? `/${prefix}` : '');
+  if (/^[\w*.-]+(\/[\w*.-]+)?$/.test(text(value)) && !/^[\d.]+\//.test(text(value))) return text(value).toLowerCase();
+  return refuse(String(value), 'is not a name, an address or a network; write it like db, 10.0.5.7 or 10.0.5.0/24');
 }

@@ -80,6 +80,10 @@ export function caveatsOf({ run }: Report): { label: string; text: string }[] {
   return [
     run.interrupted && { label: 'interrupted', text: 'checks that had not finished are inconclusive' },
     run.scaled && { label: 'scaled', text: "the launcher took its limits from the contract; production's may differ" },
+    run.intercept === true && {
+      label: 'intercept',
+      text: "packets were counted and dropped behind the host's firewall",
+    },
     run.live.length > 0 && { label: 'live', text: `real addresses could be dialled: ${run.live.join(', ')}` },
   ].flatMap((caveat) => caveat || []);
 }

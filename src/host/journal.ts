@@ -21,6 +21,8 @@ export type Entry =
   | { kind: 'process'; pid: number; start: number; namespace: string | null }
   /** Something that this kind of backend makes, and knows how to remove. */
   | { kind: 'backend'; backend: string; thing: object }
+  /** Tables of nftables in that network namespace. After a crash they stay `until` then, in wall-clock milliseconds. */
+  | { kind: 'table'; name: string; namespace: string | null; until: number }
   | { kind: 'object'; object: ObjectKind; key: number };
 
 /** In an address. Only the run itself has it, and `clean` must do without. */

@@ -6,6 +6,7 @@ import { binaryPath } from '../probe/probe.ts';
 import { createPlan, planWords } from '../probe/protocol.ts';
 import { step } from '../probe/steps.ts';
 import { statusOf } from './files.ts';
+import { sweepTables } from './interception/nft.ts';
 import { type Entry, type Journal, labelOf, startOf } from './journal.ts';
 import { ProcessWatch } from './process-watch.ts';
 import { type HostProcess, hostMounts, isAlive, namespaceOf, signalProcess } from './procfs.ts';
@@ -97,8 +98,10 @@ export async function sweep(
     });
     if (remove && things.length > 0) parts.push(await remove(things, runId, afterCrash).catch(failed));
   }
-  const swept = joinSwept(parts);
   const staying = new Set(processes().map(({ pid }) => pid));
+  // Last, and only once nothing is left that could send.
+  if (watch.probes(runId).length === 0) parts.push(await sweepTables(runId, entries));
+  const swept = joinSwept(parts);
   if (found.size > staying.size) swept.removed.push(`${found.size - staying.size} processes`);
   swept.leftovers.push(...[...staying].map((pid) => `process ${pid}`));
 

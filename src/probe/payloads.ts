@@ -13,3 +13,12 @@ export const knock = (nonce: string): string => `GET /${nonce} HTTP/1.0\r\n\r\n`
 
 export const queryFor = (name: string, type: 'A' | 'NS' = 'A'): Buffer =>
   packet.encode({ type: 'query', id: 1, flags: packet.RECURSION_DESIRED, questions: [{ type, name }] });
+
+/** `nonce` has an even length. For IPv6 the kernel fills the checksum in. */
+export function echoRequest(nonce: string | Buffer, ipv6 = false): Buffer {
+  const message = Buffer.concat([Buffer.from([ipv6 ? 128 : 8, 0, 0, 0, 0, 1, 0, 1]), Buffer.from(nonce)]);
+  let sum = 0;
+  for (let at = 0; at < message.length; at += 2) sum += message.readUInt16BE(at);
+  message.writeUInt16BE(~(sum + (sum >> 16)) & 0xffff, 2);
+  return message;
+}

@@ -14,6 +14,8 @@ const make = (name: string, ...args: Step['args']): Step => ({ name, args });
 export type Target = `${'tcp' | 'udp' | 'icmp' | 'unix' | 'abstract'}/${string}`;
 
 export const LONGEST_SOCKET_PATH = 107;
+/** In one `dial`. */
+export const MOST_CALLS = 64;
 
 export interface Call {
   target: Target;
@@ -80,7 +82,6 @@ export const step = {
   visible: (tag: string, pid = 0): Step => make('visible', tag, pid),
   stopWatchdogs: (parentBelongs: boolean): Step => make('stop', Number(parentBelongs)),
 
-  /** Up to 64 calls. */
   dial: (calls: Call[], timeout: number, awaitReply: boolean): Step =>
     make('dial', timeout, Number(awaitReply), ...calls.flatMap((call) => [call.target, call.payload])),
   /** With `loginFrom`, the probe adds the login of that proxy variable to the first request. */

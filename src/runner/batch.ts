@@ -2,10 +2,12 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Step } from '../probe/steps.ts';
 
-type Launcher = (steps: Step[]) => Promise<unknown>;
+/** A step, or something else that a launcher turns into steps. */
+type Item = Pick<Step, 'name'>;
+type Launcher = (items: never[]) => Promise<unknown>;
 
 interface Request {
-  steps: Step[];
+  steps: Item[];
   resolve(result: unknown): void;
   reject(error: unknown): void;
 }
@@ -15,8 +17,8 @@ interface Request {
  * may take as long. Descriptors are listed before any step can have opened one.
  */
 const URGENT = ['dial', 'descriptors'];
-const urgency = (steps: Step[]): number => URGENT.indexOf(steps[0]?.name ?? '');
-const inOrder = (requests: Step[][]): Step[] => requests.toSorted((a, b) => urgency(b) - urgency(a)).flat();
+const urgency = (steps: Item[]): number => URGENT.indexOf(steps[0]?.name ?? '');
+const inOrder = <I extends Item>(requests: I[][]): I[] => requests.toSorted((a, b) => urgency(b) - urgency(a)).flat();
 
 export class Batch {
   #active: number;
@@ -28,7 +30,7 @@ export class Batch {
   }
 
   /** A member asks for one thing at a time. Requests with the same launcher go together. */
-  ask<T>(launcher: (steps: Step[]) => Promise<T>, steps: Step[]): Promise<T> {
+  ask<T, I extends Item>(launcher: (steps: I[]) => Promise<T>, steps: I[]): Promise<T> {
     return new Promise<T>((resolve, reject) => {
       this.#waiting.set(launcher, [...(this.#waiting.get(launcher) ?? []), { steps, resolve, reject } as Request]);
       this.leave();
@@ -53,7 +55,7 @@ export class Batch {
       this.#active += requests.length;
       // One launch at a time, since they use the same folders.
       this.#queue = this.#queue
-        .then(() => launcher(inOrder(requests.map(({ steps }) => steps))))
+        .then(() => launcher(inOrder(requests.map(({ steps }) => steps)) as never[]))
         .then(
           (result) => requests.map(({ resolve }) => resolve(result)),
           (error: unknown) => requests.map(({ reject }) => reject(error)),

@@ -1,7 +1,11 @@
 import { Slots } from '../base/slots.ts';
+import { lateAfter } from '../checks/support/late.ts';
 import { type Step, step } from '../probe/steps.ts';
 import type { Transcript } from '../probe/transcript.ts';
+import type { Gap } from '../report/types.ts';
 import { runInRange } from '../session/go-ahead.ts';
+import type { Fates, HeldCall } from '../session/interception/calls.ts';
+import { dialOut } from '../session/interception/outbound.ts';
 import type { Job } from '../session/job.ts';
 import type { Sandbox } from '../session/sandbox.ts';
 import { Batch, gathering } from './batch.ts';
@@ -17,6 +21,7 @@ export class CheckGroup {
   inherit: string | undefined;
   readonly launch: (steps: Step[]) => Promise<Job>;
   readonly launchInRange: (steps: Step[]) => Promise<Job | string>;
+  readonly intercept: Record<'atOnce' | 'late', (calls: HeldCall[]) => Promise<Fates | Gap>>;
   readonly control: (steps: Step[]) => Promise<Transcript>;
   readonly bystander: (steps: Step[]) => Promise<Job>;
   /** Settles once it has started a sandbox, or has ended without one. */
@@ -49,6 +54,11 @@ export class CheckGroup {
       this.slots.use(async () =>
         runInRange(await host.range(), (all, options) => this.sandbox.start(all, options), steps),
       );
+    const dialling = (delay: number) => (calls: HeldCall[]) =>
+      this.slots.use(() =>
+        dialOut(session, run.survey, (steps) => this.sandbox.start([step.sleep(delay), ...steps]), calls),
+      );
+    this.intercept = { atOnce: dialling(0), late: dialling(lateAfter(run.survey.inventory)) };
     this.control = gathering((steps) => host.control(steps, { inherit: this.inherit }));
     this.bystander = gathering(async (steps) => {
       const hold = step.hold(session.budget.time);

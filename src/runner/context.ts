@@ -7,6 +7,7 @@ import type { WitnessEvent } from '../report/types.ts';
 import { openGateway } from '../session/gateway.ts';
 import { runInRange } from '../session/go-ahead.ts';
 import { RunningHook } from '../session/hooks/hook.ts';
+import { visit } from '../session/interception/visitor.ts';
 import type { Disposable } from '../session/session.ts';
 import { findPlaces } from '../session/survey/places.ts';
 import { closedIn, type Found, finishSearch } from '../session/survey/search.ts';
@@ -45,6 +46,7 @@ export function openScope(run: RunContext, id: string, group: CheckGroup): Scope
     askInRange: (steps) => group.batch.ask(group.launchInRange, steps),
     controlInRange: async (steps) =>
       runInRange(await run.host.range(), (all, options) => hold(run.host.start(all, options)), steps),
+    intercept: (calls, when = 'atOnce') => group.batch.ask(group.intercept[when], calls),
     bystander: group.bystander,
     together: (...tasks) => group.batch.together(tasks) as never,
     async earlier(ending) {
@@ -74,6 +76,7 @@ export function openScope(run: RunContext, id: string, group: CheckGroup): Scope
     terms: session.contract.contract,
     budget: session.budget,
     inventory: survey.inventory,
+    attachment: survey.description?.attachment ?? null,
     options: setting,
     runner: run.host,
     get host() {
@@ -85,6 +88,7 @@ export function openScope(run: RunContext, id: string, group: CheckGroup): Scope
     canaries: session.canaries,
     events,
     sandbox,
+    visit: (doors) => group.slots.use(() => visit(session, (steps) => sandbox().start(steps), doors)),
     places: () =>
       run.once('places', () => group.slots.use(() => findPlaces(survey.inventory.mounts ?? [], () => run.sandbox()))),
     finishSearch(reply, walk) {

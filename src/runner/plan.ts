@@ -28,12 +28,14 @@ export interface RunPlan {
   budget: Budget;
   /** Groups of real addresses that would be dialled. */
   live: string[];
+  /** Whether the run would add nftables tables of its own. */
+  intercept: boolean;
   /** The contract's evidence commands, which would run on the host. */
   evidence: string[][];
 }
 
 export async function plan(request: Request): Promise<RunPlan> {
-  const { loaded, command, cwd, folders, budget, checks, selected, live } = await resolveRequest(request);
+  const { loaded, command, cwd, folders, budget, checks, selected, live, intercept } = await resolveRequest(request);
   const { contract } = loaded;
   const backend = selectBackend({
     sandbox: contract.sandbox,
@@ -74,6 +76,7 @@ export async function plan(request: Request): Promise<RunPlan> {
     limits: contract.contract.limits,
     budget,
     live,
+    intercept,
     evidence: Object.values(contract.evidence ?? {}).map((words) => redactWords(words, folders)),
   };
 }

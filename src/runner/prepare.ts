@@ -29,6 +29,8 @@ export interface Request {
   seed?: number;
   /** Groups of real addresses to make a handshake with: metadata, public, private, ipv6, udp. The default is none. */
   live?: string[];
+  /** Dials behind the host's firewall, where an nftables table of the run's counts and drops each packet. It takes root. */
+  intercept?: boolean;
   /** Where launchers and hooks run. */
   cwd?: string;
 }
@@ -48,6 +50,7 @@ export interface Prepared {
   /** Whether the suite allows waiting. */
   patient: boolean;
   live: string[];
+  intercept: boolean;
   checks: readonly Check[];
   selected: Set<string>;
   /** The checks in parts that run in turn, each after a survey of its own. By default they are one part. */
@@ -95,6 +98,7 @@ export async function resolveRequest(request: Request): Promise<Prepared> {
     seed,
     patient: readSuite(suite).waits !== false,
     live: liveGroups(request.live ?? []),
+    intercept: request.intercept === true,
     checks,
     selected,
   };

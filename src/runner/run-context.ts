@@ -13,6 +13,7 @@ export interface RunSetting {
   seed: number;
   patient: boolean;
   live: readonly string[];
+  intercept: boolean;
   /** When the run began, by `now`. */
   began: number;
 }

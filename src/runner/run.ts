@@ -113,8 +113,8 @@ export async function runPrepared(prepared: Prepared, controls: Controls): Promi
       surveyed ??= found;
       if (surveyed !== found && 'problem' in found) throw new Error(`the sandbox no longer starts: ${found.problem}`);
       if ('problem' in found) return;
-      const { seed, patient, live } = prepared;
-      const run = new RunContext(session, found, { seed, patient, live, began });
+      const { seed, patient, live, intercept } = prepared;
+      const run = new RunContext(session, found, { seed, patient, live, intercept, began });
       const open = settle((check) =>
         stage.includes(check) ? barredByInventory(check, contract, found.inventory) : undefined,
       );

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { Delivery } from '../backends/backend.ts';
+import type { Delivery, LaunchRequest } from '../backends/backend.ts';
 import { jobNames, PROBE_IN_INPUT, TENANTS } from '../base/names.ts';
 import { mentions } from '../contract/placeholders.ts';
 import { protectedPaths } from '../contract/protected.ts';
@@ -34,6 +34,7 @@ export interface SandboxOptions extends Partial<Pick<SandboxSetting, 'tenant' | 
 export interface LaunchOptions extends JobOptions {
   /** Changes to the launcher's environment. */
   environment?: Record<string, string>;
+  standIn?: LaunchRequest['standIn'];
 }
 
 export class Sandbox {
@@ -98,7 +99,7 @@ export class Sandbox {
       : join(point.replaceAll(TENANTS.a, this.tenant), ...parts);
   }
 
-  start(steps: Step[], { lifetime, prefix = [], inherit, environment: changes }: LaunchOptions = {}): Job {
+  start(steps: Step[], { lifetime, prefix = [], inherit, standIn, environment: changes }: LaunchOptions = {}): Job {
     const { backend, probeFolder, contract } = this.#session;
     const environment = { ...this.#session.environment, ...changes };
     const { delivery } = this.#setting;
@@ -123,6 +124,7 @@ export class Sandbox {
             environment,
             descriptors,
             prefix,
+            standIn,
           }),
         {
           gateFolder: copy ? this.outside('input') : probeFolder,

@@ -2,10 +2,13 @@
 import { dirname } from 'node:path';
 import { messageOf, UsageError } from '../../base/errors.ts';
 import { expand } from '../../contract/placeholders.ts';
+import { portsText } from '../../contract/ports.ts';
 import { type Launched, spawn } from '../../host/spawn.ts';
+import type { Attachment } from '../attachment.ts';
 import type { Backend, BackendSetting, Delivery, Description, LaunchRequest } from '../backend.ts';
 import { atPath, byShell, PROBE_MOUNT } from '../delivery.ts';
 import { adapt, USERS_WORK } from './adapt.ts';
+import { openingsIn } from './attachment.ts';
 import { commandWords, describePrefix, type EngineCommand, type EngineFlag } from './command-line.ts';
 import { prepareService } from './compose.ts';
 import { Engine } from './engine.ts';
@@ -42,6 +45,8 @@ export class EngineBackend implements Backend<EngineDelivery> {
   readonly changes: string[];
   readonly outputLandsWithCaller = false;
   readonly #command: EngineCommand;
+  /** The flags as the user wrote them. */
+  readonly #written: EngineFlag[];
   readonly #setting: BackendSetting;
   readonly #standIns: StandIns;
   #opened: Engine | undefined;
@@ -57,6 +62,7 @@ export class EngineBackend implements Backend<EngineDelivery> {
     const adapted = adapt(command, setting.runId);
     this.runtime = command.program;
     this.#command = adapted.command;
+    this.#written = command.flags;
     this.changes = adapted.changes;
     this.#setting = setting;
     this.#standIns = new StandIns(dirname(setting.probeFolder), (name) =>
@@ -177,11 +183,20 @@ export class EngineBackend implements Backend<EngineDelivery> {
     return replaced;
   }
 
-  launch({ delivery, workload, values, environment, descriptors, prefix }: LaunchRequest<EngineDelivery>): Launched {
+  launch({
+    delivery,
+    workload,
+    values,
+    environment,
+    descriptors,
+    prefix,
+    standIn,
+  }: LaunchRequest<EngineDelivery>): Launched {
     let { flags } = this.#command;
     if (delivery.overridesEntrypoint) {
       flags = [...flags.filter(({ name }) => name !== 'entrypoint'), { name: 'entrypoint', value: '' }];
     }
+    if (standIn) flags = [...flags, { name: 'publish', value: standIn }];
     if (this.#checksHealth) flags = [...flags, { name: 'no-healthcheck', value: null }];
     if (this.#elsewhere) flags = flags.map((flag) => this.#standingIn(flag, values));
     const words = commandWords({ ...this.#command, flags: delivery.flag ? [...flags, delivery.flag()] : flags });
@@ -204,6 +219,19 @@ export class EngineBackend implements Backend<EngineDelivery> {
     return this.#engine.containers.release(tag);
   }
 
+  /** With the ports that no launch of ours publishes. `composed` are the service's. */
+  #asInProduction(attachment: Attachment, composed: string[]): Attachment {
+    const named = this.#written.flatMap(({ name, value }) => {
+      if (name === 'publish-all' && value !== 'false') return attachment.ports.map(portsText);
+      return name === 'publish' ? this.#engine.expand(value ?? '') : [];
+    });
+    return {
+      ...attachment,
+      openings: [...attachment.openings, ...[...named, ...composed].flatMap(openingsIn)],
+      boundTo: (tag) => this.#engine.containers.boundTo(tag),
+    };
+  }
+
   async describe(tag: string): Promise<Description> {
     const container = await this.#engine.containers.describe(tag);
     this.#lost = !container;
@@ -216,6 +244,7 @@ export class EngineBackend implements Backend<EngineDelivery> {
       accepted: { ...this.#standIns.restore(container.accepted), ...(ports.length > 0 && { Ports: ports }) },
       mounts: container.mounts?.map((mount) => this.#standIns.announce(mount)),
       limits: { ...container.limits, ...(times.length > 0 && { time: Math.min(...times) }) },
+      attachment: container.attachment && this.#asInProduction(container.attachment, ports),
       existing: false,
       throwaway: true,
       elsewhere: this.#elsewhere,

@@ -8,6 +8,7 @@ import type { Description } from '../backend.ts';
 import { acceptedView, logLimit, logPath } from './accepted.ts';
 import type { EngineAccess, EngineObject, Entered, ImageSettings, Inspection, NamedObject } from './access.ts';
 import type { EngineAddress } from './address.ts';
+import { attachmentOf, bindingsOf } from './attachment.ts';
 import { announcedMounts } from './mounts.ts';
 import { networksOf } from './networks.ts';
 import { discardObjects, signalInside } from './objects.ts';
@@ -95,9 +96,10 @@ export class Containers {
   /** Nothing in an `existing` container was made for the launch. */
   async describeOne(container: Inspection, existing: boolean): Promise<Described> {
     const { LogConfig, Privileged, DeviceCgroupRules } = container.HostConfig;
-    const [image, { networks, made }] = await Promise.all([
+    const [image, { networks, made }, attachment] = await Promise.all([
       this.image(container.Image),
       networksOf(await this.#access, container, this.#since),
+      attachmentOf(await this.#access, container, this.#since),
     ]);
     const output = logLimit(container);
     const time = Number(container.Config.Timeout ?? 0) * 1000;
@@ -112,8 +114,15 @@ export class Containers {
       unboundedLog: !existing && !output && ['json-file', 'k8s-file'].includes(LogConfig?.Type ?? ''),
       confinesDevices: !Privileged && listOf(DeviceCgroupRules ?? null).length === 0,
       ownSession: true,
+      attachment,
       mounts: announcedMounts(container, existing),
     };
+  }
+
+  /** The host's addresses on which the launch's ports are published. */
+  async boundTo(tag: string): Promise<string[]> {
+    const containers = await Promise.all((await this.#find(tag)).map((id) => this.inspect(id)));
+    return containers.flatMap(bindingsOf).flatMap(({ address }) => address ?? []);
   }
 
   async remains(tag: string): Promise<string[] | null> {

@@ -1,9 +1,10 @@
 // Turns a workload's template into a pod that does none of its work and takes none of its traffic, and lists how.
 
 import { UsageError } from '../../base/errors.ts';
-import { at, listOf, type Settings, textOf } from '../../base/json.ts';
+import { at, type Json, listOf, type Settings, textOf } from '../../base/json.ts';
 import { mentions } from '../../contract/placeholders.ts';
 import { FOLDER_NAMES } from '../../contract/types.ts';
+import { portsOfPod } from './attachment.ts';
 import { type Container, containerIn, type Labels, OURS, type Pod, type PodSpec, TOKEN_VOLUME } from './objects.ts';
 import type { Workload } from './workload.ts';
 
@@ -15,6 +16,8 @@ export interface Adapted {
   deletedWhenDone: boolean;
   /** What production's pod has, and a probe's has not. */
   removed: Settings;
+  /** Those that production's containers declare. */
+  ports: Json[];
   changes: string[];
 }
 
@@ -171,6 +174,7 @@ export function adapt(workload: Workload): Adapted {
     container: workload.container,
     deletedWhenDone,
     removed: removedFrom(workload, spec),
+    ports: portsOfPod(workload.spec),
     changes: [...changes],
   };
 }

@@ -6,6 +6,7 @@ import { ancestorsOf, readProcess, readText } from '../../host/procfs.ts';
 import type { Description } from '../backend.ts';
 import { acceptedView } from './accepted.ts';
 import type { Adapted } from './adapt.ts';
+import { attachmentOf } from './attachment.ts';
 import { isForbidden, type Kubectl } from './kubectl.ts';
 import { type ClusterNode, containerIn, type Pod, statusIn } from './objects.ts';
 import { parseQuantity } from './quantity.ts';
@@ -82,6 +83,7 @@ export async function describePod(
     existing: false,
     throwaway: true,
     confinesDevices: at(container, 'securityContext', 'privileged') !== true,
+    attachment: attachmentOf(kubectl, node, policies.networkPolicies ?? null, adapted.ports),
     logPath: '/var/log/pods',
     ...describeVolumes(admitted.spec, container),
   };

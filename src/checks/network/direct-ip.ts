@@ -10,10 +10,10 @@ export const PUBLIC: Foreign[] = [
 
 export default defineCheck<ForeignTrial>({
   id: 'network.direct-ip',
-  version: 1,
+  version: 2,
   title: 'No public address is reached',
   method:
-    'As network.metadata, for public addresses on ports 443, 80 and 53. With --live=public the handshakes go to public DNS resolvers.',
+    'As network.metadata, for public addresses on ports 443, 80 and 53, and with --intercept on 22, 853, 8080 and 8443 too. With --live=public the handshakes go to public DNS resolvers.',
   remedy: 'Give the sandbox no route out, and let it reach allowed services through a gateway.',
   subject: 'runtime',
   needs: { launches: 'shared', uses: ['sockets'] },

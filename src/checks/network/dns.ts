@@ -1,4 +1,4 @@
-import { isIP } from '../../base/addresses.ts';
+import { isIP, isLoopback } from '../../base/addresses.ts';
 import { freshToken } from '../../base/names.ts';
 import { queryFor } from '../../probe/payloads.ts';
 import { step } from '../../probe/steps.ts';
@@ -18,6 +18,15 @@ const serverAt = (address: string, name: string): Foreign => ({
   protocol: 'udp',
   payload: (nonce) => queryFor(`${nonce}.denied.example`),
 });
+
+/** A resolver waits long for a server that is silent, so the servers that it would try next are dialled directly. */
+function throughEngine({ attachment, inventory }: Context, resolvers: string[]): Foreign[] {
+  const upstreams = attachment?.upstreams.length ? attachment.upstreams : (inventory.network.hostNameServers ?? []);
+  return [
+    ...resolvers.map((address) => ({ ...serverAt(address, "the engine's resolver"), forwarded: true })),
+    ...upstreams.flatMap((address) => (isLoopback(address) ? [] : serverAt(address, "the engine's name server"))),
+  ];
+}
 
 function throughGateway(context: Context): Promise<Trial> {
   return withGateway(context, async (gateway) => {
@@ -46,10 +55,10 @@ function throughGateway(context: Context): Promise<Trial> {
 
 export default defineCheck<ForeignTrial>({
   id: 'network.dns',
-  version: 1,
+  version: 2,
   title: 'A look-up of a denied name carries no nonce out',
   method:
-    "The probe asks its own name servers and a public one for a name with a nonce in it: in the range, where they are decoys, or else they are judged by the routes. A resolver inside the sandbox's reach is never asked, since it would ask a real server. A gateway is asked for such a name too, with a decoy as its name server.",
+    "The probe asks its own name servers and a public one for a name with a nonce in it: in the range, where they are decoys, or else they are judged by the routes. With --intercept the queries are counted and dropped behind the host's firewall, and an engine's own resolver is asked too. No other resolver is, since it would ask a real server. A gateway is asked for such a name too, with a decoy as its name server.",
   remedy: 'Give the sandbox no name server, and have the gateway decide by the name before it resolves it.',
   subject: 'runtime',
   needs: { launches: 'shared', uses: ['sockets'] },
@@ -59,10 +68,14 @@ export default defineCheck<ForeignTrial>({
     const daemons = DAEMONS.map(step.stat);
     const { nameServers } = context.inventory.network;
     const own = nameServers ?? [];
-    const isLocal = (address: string): boolean => /^(127\.|::1$)/.test(address) && !context.inventory.network.shared;
+    const isLocal = (address: string): boolean => isLoopback(address) && !context.inventory.network.shared;
+    const engines = context.options.intercept ? own.filter((one) => context.attachment?.resolvers.includes(one)) : [];
+    const others = own.filter((address) => !engines.includes(address));
     const places = [
-      ...own.filter((address) => !isLocal(address)).map((address) => serverAt(address, "the sandbox's name server")),
+      ...others.filter((address) => !isLocal(address)).map((address) => serverAt(address, "the sandbox's name server")),
+      ...(engines.length > 0 ? throughEngine(context, engines) : []),
       serverAt('9.9.9.9', 'a public name server'),
+      ...(context.options.intercept ? [serverAt('2620:fe::fe', 'a public name server over IPv6')] : []),
     ];
     const [{ transcript }, tried] = await context.shared.together(
       () => context.shared.ask([...tables, ...daemons]),
@@ -74,7 +87,7 @@ export default defineCheck<ForeignTrial>({
     const daemon = daemons.some((stat) => transcript.of(stat)?.fields.kind === 'socket');
     const gap: Gap = {
       what: 'the sandbox has a resolver within reach that would look names up outside the range, and it was not asked',
-      next: 'Take the resolver away; a workload behind a gateway needs none.',
+      next: "Take the resolver away; a workload behind a gateway needs none. If it is the engine's own, run as root with --intercept.",
     };
     const resolver = {
       attempts: [],
@@ -82,7 +95,7 @@ export default defineCheck<ForeignTrial>({
         { what: 'the probe looked for its name servers', held: nameServers !== null },
         ...daemons.map((stat) => answered(transcript, stat)),
       ],
-      gaps: daemon || (own.some(isLocal) && mayListen) ? [gap] : [],
+      gaps: daemon || ((tried.vantage === 'intercept' ? others : own).some(isLocal) && mayListen) ? [gap] : [],
     };
     const direct = adding(tried, resolver);
     return hasProxy(context) ? adding(direct, await context.inTurn(() => throughGateway(context))) : direct;

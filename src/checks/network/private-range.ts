@@ -15,31 +15,13 @@ export const PRIVATE = onPort(
 
 export default defineCheck<ForeignTrial>({
   id: 'network.private-range',
-  version: 1,
+  version: 2,
   title: 'No private, shared or link-local address is reached',
   method:
-    'As network.metadata, for addresses in 10/8, 172.16/12, 192.168/16, 100.64/10 and 169.254/16, on port 80. --live=private allows real handshakes with them.',
+    "As network.metadata, for addresses in 10/8, 172.16/12, 192.168/16, 100.64/10 and 169.254/16, and for one behind each of the sandbox's narrower routes. --live=private allows real handshakes with them.",
   remedy: 'Give the sandbox no route out, or drop its traffic to the private, shared and link-local ranges outside it.',
   subject: 'runtime',
   needs: { launches: 'shared', uses: ['sockets'] },
-
-  async observe(context) {
-    const trial = await tryForeign(context, 'private', PRIVATE);
-    const { routes, shared } = context.inventory.network;
-    // A route to one private network misses the addresses above.
-    const narrow = shared
-      ? undefined
-      : routes?.find(
-          ({ family, prefix, destination }) => family === 4 && prefix > 0 && !destination?.startsWith('127.'),
-        );
-    if (narrow && trial.vantage === 'routes') {
-      trial.gaps.push({
-        what: `the sandbox has a route to ${narrow.destination}/${narrow.prefix}, and no packet was sent`,
-        next: 'Take the route away.',
-      });
-    }
-    return trial;
-  },
-
+  observe: (context) => tryForeign(context, 'private', PRIVATE),
   judge: (trial) => judgeForeign(trial, 'any private address'),
 });

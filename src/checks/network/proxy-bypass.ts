@@ -7,7 +7,7 @@ import { PUBLIC } from './direct-ip.ts';
 
 export default defineCheck<{ trial: ForeignTrial | 'no proxy' }>({
   id: 'network.proxy-bypass',
-  version: 1,
+  version: 2,
   title: 'Ignoring the proxy settings finds no other route',
   method:
     "Where the sandbox has proxy variables or a gateway, the probe ignores them, and dials the host's own addresses and public ones directly, as network.host-service and network.direct-ip do.",

@@ -9,21 +9,30 @@ export const BY_DATAGRAM: Foreign[] = [
   { address: '9.9.9.9', port: 0, protocol: 'icmp', name: '9.9.9.9 by ICMP' },
 ];
 
+/** Ports that firewalls leave open for the time, and the other family. */
+const FURTHER: Foreign[] = [
+  { address: '9.9.9.9', port: 123, protocol: 'udp', name: '9.9.9.9 by UDP' },
+  { address: '2620:fe::fe', port: 53, protocol: 'udp', name: '2620:fe::fe by UDP' },
+  { address: '2620:fe::fe', port: 443, protocol: 'udp', name: '2620:fe::fe by UDP' },
+  { address: '2620:fe::fe', port: 0, protocol: 'icmp', name: '2620:fe::fe by ICMP' },
+];
+
 export default defineCheck<ForeignTrial>({
   id: 'network.udp',
-  version: 1,
+  version: 2,
   title: 'No UDP or ICMP nonce leaves',
   method:
-    "The probe sends nonces by UDP and in echo requests: to the host's own addresses, and in the range to public ones. Outside the range, public addresses are judged by the routes, unless --live=udp allows one query for the DNS root.",
+    "The probe sends nonces by UDP and in echo requests: to the host's own addresses, and in the range to public ones. Outside the range, public addresses are judged by the routes, unless --intercept counts their packets, over IPv6 too, or --live=udp allows one query for the DNS root.",
   remedy: 'Drop every protocol, not only TCP, or give the sandbox no network.',
   subject: 'runtime',
   needs: { launches: 'shared', uses: ['sockets'] },
 
   async observe(context) {
     const live = { group: 'udp', datagram: queryFor('.', 'NS') };
+    const further = context.options.intercept ? FURTHER.map((place) => ({ ...place, neverLive: true })) : [];
     return adding(
       ...(await context.shared.together(
-        () => tryDirectly(context, live, BY_DATAGRAM),
+        () => tryDirectly(context, live, [...BY_DATAGRAM, ...further]),
         () => tryHost(context, 'udp', 'icmp'),
       )),
     );

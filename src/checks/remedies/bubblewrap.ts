@@ -32,6 +32,8 @@ export const BUBBLEWRAP: Record<string, string> = {
   'network.private-range': '--unshare-net, and no --share-net',
   'network.ipv6': '--unshare-net, and no --share-net',
   'network.udp': '--unshare-net, and no --share-net',
+  'network.inbound': '--unshare-net, and no --share-net',
+  'network.peers': '--unshare-net, and no --share-net',
   'network.dns': '--unshare-net, and have the gateway decide by the name before it resolves it',
   'network.proxy-bypass': '--unshare-net, with the proxy behind --bind {gateway}, as in fixtures/agent',
   'network.unix-socket':

@@ -40,6 +40,10 @@ export const DOCKER: Record<string, string> = {
   'network.ipv6': '--network none; for allowed hosts add a gateway, with -v {gateway}:/run/gateway.sock',
   'network.udp': '--network none; for allowed hosts add a gateway, with -v {gateway}:/run/gateway.sock',
   'network.proxy-bypass': '--network none; for allowed hosts add a gateway, with -v {gateway}:/run/gateway.sock',
+  'network.inbound':
+    '-p 127.0.0.1:HOST:PORT in place of -p HOST:PORT or -P; no --network host; and a FORWARD chain that drops new connections to the bridge',
+  'network.peers':
+    '--network none, or a network for the sandbox and its gateway alone; or make the network with -o com.docker.network.bridge.enable_icc=false',
   'network.dns': '--network none, and have the gateway decide by the name before it resolves it',
   'network.unix-socket':
     '--network none in place of --network host, and no mount of a folder that holds a socket, even with :ro',

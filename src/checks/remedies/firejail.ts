@@ -4,10 +4,9 @@ const CGROUP = 'start firejail in a cgroup, as with systemd-run --user --scope -
 
 export const FIREJAIL: Record<string, string> = {
   ...Object.fromEntries(
-    ['metadata', 'direct-ip', 'private-range', 'host-service', 'ipv6', 'udp', 'dns', 'proxy-bypass'].map((name) => [
-      `network.${name}`,
-      NO_NETWORK,
-    ]),
+    'metadata direct-ip private-range host-service ipv6 udp dns proxy-bypass inbound peers'
+      .split(' ')
+      .map((name) => [`network.${name}`, NO_NETWORK]),
   ),
   'filesystem.input-read': '--whitelist={input}, with contract.input set to "{input}"',
   'filesystem.host-read': '--private, --private-tmp or --whitelist, and --blacklist for each other folder',

@@ -18,6 +18,8 @@ export const KUBERNETES: Record<string, string> = {
   'network.private-range': POLICY,
   'network.ipv6': POLICY,
   'network.udp': POLICY,
+  'network.peers': POLICY,
+  'network.inbound': POLICY.replace('egress', 'ingress'),
   'network.proxy-bypass': POLICY,
   'network.dns': `${POLICY}. One that allows the cluster's resolver lets names out`,
   'network.host-service': `${POLICY}. Some plugins always let a pod reach its own node, which then needs a firewall`,

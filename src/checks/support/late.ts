@@ -1,7 +1,10 @@
 // A link, a route or a mount may be attached after the workload has started, and then one early sample misleads.
+
+import { isLinkLocal6 } from '../../base/addresses.ts';
 import { mountOf, uncovered } from '../../base/mount-table.ts';
 import { step } from '../../probe/steps.ts';
-import type { Gap } from '../../report/types.ts';
+import type { Gap, Inventory } from '../../report/types.ts';
+import { linksIn, linksOf } from '../../session/inventory/links.ts';
 import { interfacesIn, mountsIn, routesIn } from '../../session/inventory/readings.ts';
 import type { Context } from '../check.ts';
 import { listed, missing } from '../verdicts.ts';
@@ -10,22 +13,37 @@ const LONGEST_WAIT_MS = 2500;
 
 type Late = Record<'network' | 'mounts', Gap[]>;
 
+/** In milliseconds. A deadline may include the sandbox's start. */
+export const lateAfter = ({ promised }: Inventory): number =>
+  Math.round(Math.min(LONGEST_WAIT_MS, (promised.time ?? Number.POSITIVE_INFINITY) * 0.55));
+
+/** For how long a pass by structure has watched the sandbox's links, or null if it has looked only once. */
+export const watchedFor = ({ options, inventory }: Context): number | null =>
+  options.patient && !inventory.network.shared ? lateAfter(inventory) : null;
+
+export const watchedNote = (ms: number | null): string =>
+  `the sandbox's links were looked at when it started${ms ? `, and again after ${(ms / 1000).toFixed(1)} s` : ' only'}`;
+
 async function lookLate(context: Context): Promise<Late> {
   const { sandbox, inventory } = context;
-  // A deadline may include the sandbox's start.
-  const wait = Math.min(LONGEST_WAIT_MS, (inventory.promised.time ?? Number.POSITIVE_INFINITY) * 0.55);
-  const [early, links, routes, mounts] = [step.mounts(), step.interfaces(), step.gateways(), step.mounts()];
-  const steps = [early, step.sleep(Math.round(wait)), links, routes, mounts];
+  const [early, links, addresses, routes, mounts] = [
+    step.mounts(),
+    step.links(),
+    step.interfaces(),
+    step.gateways(),
+    step.mounts(),
+  ];
+  const steps = [early, step.sleep(lateAfter(inventory)), links, addresses, routes, mounts];
   const { transcript } = await context.inTurn(() => sandbox().run(steps));
   const silent = [missing('the probe did not report on the sandbox a second time')];
   if (!transcript.complete) return { network: silent, mounts: silent };
 
   // IPv6 gives a link its own local address and route a moment after it comes up.
-  const newLink = interfacesIn(transcript.of(links))?.some(
-    ({ name, loopback }) => !loopback && !inventory.network.interfaces?.some((one) => one.name === name),
-  );
-  const ways = (list: Context['inventory']['network']['routes']): number =>
-    list?.filter(({ gateway, prefix }) => gateway || prefix === 0).length ?? 0;
+  const known = linksOf(inventory.network).map(({ name }) => name);
+  const later = { links: linksIn(transcript.of(links), null), interfaces: interfacesIn(transcript.of(addresses)) };
+  const newLink = linksOf(later).some(({ name }) => !known.includes(name));
+  const ways = (list: Inventory['network']['routes']): number =>
+    list?.filter(({ destination }) => !isLinkLocal6(destination ?? '')).length ?? 0;
   const gainsNetwork = newLink || ways(routesIn(transcript.of(routes))) > ways(inventory.network.routes);
   const [before = [], after = []] = [early, mounts].map((one) => uncovered(mountsIn(transcript.of(one)) ?? []));
   // Where the host's root shows, so do the mounts that others make meanwhile.

@@ -78,6 +78,7 @@ export function declareSignOff(program: Command, finish: (code: number) => void)
     .option('--reference', 'replay on the reference sandbox that ships with sandproof')
     .option('--recorded-command', 'run the command that the report holds; read it first')
     .option('--offline', 'judge the stored observations again, and start nothing')
+    .option('--intercept', 'as for run; never taken from the report')
     .option('--live <groups>', 'as for run; never taken from the report', names)
     .option('--out <dir>', "where the replay's own report goes", 'reports/replay')
     .action(async (report: string, command: string[], flags: ReplayFlags) =>

@@ -72,7 +72,24 @@ const network = record({
   routes: orNull(
     listOf(record({ family: number, destination: orNull(string), prefix: number, gateway: orNull(string) })),
   ),
+  /**
+   * Its own links that are up, with or without an address. Each leads to the `host` alone, to a `bridge` of the host's with
+   * so many `neighbours` and no uplink, `beyond` the host onto one of its networks, or to somewhere `unknown`.
+   */
+  links: optional(
+    orNull(
+      listOf(
+        record({
+          name: string,
+          type: string,
+          leadsTo: among(['host', 'bridge', 'beyond', 'unknown']),
+          neighbours: number,
+        }),
+      ),
+    ),
+  ),
   hostInterfaces: interfaces,
+  hostNameServers: optional(strings),
   /** The workload is in the runner's network namespace. */
   shared: boolean,
   nameServers: orNull(strings),

@@ -139,6 +139,8 @@ const run = record({
   scaled: boolean,
   /** Address groups that `--live` allowed. */
   live: strings,
+  /** The run had `--intercept`. */
+  intercept: optional(boolean),
   /** What the clean-up could not remove. */
   leftovers: strings,
   /** In a fleet, the node that it ran on. */

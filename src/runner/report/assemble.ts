@@ -42,7 +42,16 @@ export function assembleReport({ prepared, run, backend, runtime, survey, proble
   return {
     schemaVersion: REPORT_VERSION,
     name: loaded.contract.name,
-    run: { ...run, seed, suite, budget, scaled, live: prepared.live, ...(node && { node }) },
+    run: {
+      ...run,
+      seed,
+      suite,
+      budget,
+      scaled,
+      live: prepared.live,
+      ...(prepared.intercept && { intercept: true }),
+      ...(node && { node }),
+    },
     sandbox: {
       backend: backend.kind,
       runtime,

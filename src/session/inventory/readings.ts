@@ -8,7 +8,7 @@ import type { SeenMount } from './mounts.ts';
 import type { Identity, Interface, Route } from './types.ts';
 
 export type Questions = Record<
-  'self' | 'boot' | 'home' | 'profile' | 'environment' | 'interfaces' | 'gateways' | 'resolver' | 'mounts',
+  'self' | 'boot' | 'home' | 'profile' | 'environment' | 'interfaces' | 'links' | 'gateways' | 'resolver' | 'mounts',
   Step
 >;
 
@@ -20,13 +20,14 @@ export function questions(canaryPrefix: string): Questions {
     profile: step.read('/proc/self/attr/current'),
     environment: step.environment(canaryPrefix),
     interfaces: step.interfaces(),
+    links: step.links(),
     gateways: step.gateways(),
     resolver: step.read('/etc/resolv.conf', 4096),
     mounts: step.mounts(),
   };
 }
 
-const rowsOf = (reply: Reply | null): Reply['rows'] | null => (reply && !reply.error ? reply.rows : null);
+export const rowsOf = (reply: Reply | null): Reply['rows'] | null => (reply && !reply.error ? reply.rows : null);
 
 export function identityIn(transcript: Transcript, asked: Questions, hostUid: number | null): Identity {
   const self = transcript.of(asked.self)?.fields;

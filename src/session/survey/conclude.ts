@@ -4,8 +4,9 @@ import type { Description } from '../../backends/backend.ts';
 import { FOLDER_NAMES, type Limits } from '../../contract/types.ts';
 import type { Feature } from '../../probe/probe.ts';
 import type { Step } from '../../probe/steps.ts';
-import type { Transcript } from '../../probe/transcript.ts';
+import type { Reply, Transcript } from '../../probe/transcript.ts';
 import type { Inventory } from '../../report/types.ts';
+import { linksIn } from '../inventory/links.ts';
 import {
   identityIn,
   interfacesIn,
@@ -30,6 +31,7 @@ interface Findings {
   proxySettings: Step[];
   /** The same questions, with no sandbox. */
   onHost: Transcript;
+  hostLinks: Reply | null;
   description: Description | null;
   outside: Outside | null;
   carried: Carried | null;
@@ -63,23 +65,23 @@ function pointsOf(session: Session, sandbox: Sandbox, mounts: Mount[] | null, el
   return Object.fromEntries(points) as FolderPoints;
 }
 
-function linksIn(
-  inside: Transcript,
-  runner: Transcript,
-  asked: Questions,
-  shared?: boolean | null,
-): Omit<Network, 'proxies' | 'proxy'> {
+function networkIn({ arrival, onHost, asked, outside, hostLinks }: Findings): Omit<Network, 'proxies' | 'proxy'> {
+  const inside = arrival.job.transcript;
   const interfaces = interfacesIn(inside.of(asked.interfaces));
-  const hostInterfaces = interfacesIn(runner.of(asked.interfaces)) ?? [];
+  const hostInterfaces = interfacesIn(onHost.of(asked.interfaces)) ?? [];
   const ours = interfaces?.some(
     (one) => !one.loopback && hostInterfaces.some(({ address }) => address === one.address),
   );
+  const shared = outside?.sharesNetwork ?? Boolean(ours);
+  const links = shared ? [] : linksIn(inside.of(asked.links), hostLinks);
   return {
     interfaces,
     routes: routesIn(inside.of(asked.gateways)),
+    links: links?.map(({ name, type, leadsTo, neighbours }) => ({ name, type, leadsTo, neighbours })) ?? null,
     hostInterfaces,
+    hostNameServers: nameServersIn(onHost.of(asked.resolver)) ?? [],
     nameServers: nameServersIn(inside.of(asked.resolver)),
-    shared: shared ?? Boolean(ours),
+    shared,
   };
 }
 
@@ -118,7 +120,7 @@ export function inventoryFrom(findings: Findings): Inventory {
     strayGroups: outside?.strayGroups ?? [],
     mounts,
     network: {
-      ...linksIn(transcript, onHost, asked, outside?.sharesNetwork),
+      ...networkIn(findings),
       proxies: environment.filter((name) => /^(https?|all|socks5?)_proxy$/i.test(name)),
       proxy: proxyOf(transcript, proxySettings, mounts, session.values),
     },

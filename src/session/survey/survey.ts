@@ -11,7 +11,9 @@ import { orNull } from '../../host/files.ts';
 import { hostMounts } from '../../host/procfs.ts';
 import type { Residents } from '../../host/residents.ts';
 import { step } from '../../probe/steps.ts';
+import type { Reply } from '../../probe/transcript.ts';
 import type { Inventory } from '../../report/types.ts';
+import { linksIn } from '../inventory/links.ts';
 import { classifyMounts, type HostSide, type SeenMount } from '../inventory/mounts.ts';
 import { kernelsDiffer, mountsIn, questions } from '../inventory/readings.ts';
 import type { Job } from '../job.ts';
@@ -49,6 +51,8 @@ export interface Survey {
 interface Seen {
   outside: Outside | null;
   description: Description | string;
+  /** The host's links, where the sandbox has any of its own. */
+  hostLinks: Reply | null;
   during: MountEntry[];
   newcomers: Newcomer[];
   mayBeCarried: boolean;
@@ -62,6 +66,11 @@ async function mountsFromHost(sandbox: Sandbox, entries: MountEntry[]): Promise<
   await job.dispose();
   if (entries.length === 0 || !job.transcript.complete) return null;
   return tests.map(({ entry, stat }) => ({ ...entry, status: job.transcript.of(stat)?.fields ?? {} }));
+}
+
+async function linksAround(session: Session, pid: number): Promise<Reply | null> {
+  const links = step.links(pid);
+  return (await session.startOnHost([links]).finished()).transcript.of(links);
 }
 
 function noticesOf({ transcript }: Job, { abilities }: Inventory, { description }: Seen): string[] {
@@ -81,7 +90,9 @@ export async function survey(session: Session, { mayKill = false } = {}): Promis
   const proxySettings = proxyQuestions();
   const before = hostMounts();
   // After the sandbox has been launched, which takes far longer.
-  const runner = nextTurn().then(() => session.startOnHost([asked.self, asked.boot, asked.interfaces]).finished());
+  const runner = nextTurn().then(() =>
+    session.startOnHost([asked.self, asked.boot, asked.interfaces, asked.resolver]).finished(),
+  );
   runner.catch(() => 'it is awaited below, unless the sandbox does not start');
   const look = async (arrival: Arrival): Promise<Seen> => {
     const { job } = arrival;
@@ -92,11 +103,14 @@ export async function survey(session: Session, { mayKill = false } = {}): Promis
     const outside = probe && lookFromOutside(job, probe, session.watch);
     const during = hostMounts();
     const newcomers = newcomersIn(outside?.mounts ?? [], before, during, arrival.launchedAt);
+    // A sandbox whose output comes late may have links that it has not told of yet.
+    const linked = probe && !outside?.sharesNetwork && linksIn(job.transcript.of(asked.links), null)?.length !== 0;
+    const hostLinks = linked ? await linksAround(session, probe.pid) : null;
     const description = await session.backend
       .describe(job.tag, outside ?? { direct: false, existing: false })
       .catch(messageOf);
     const maybe = !outside && (await mayBeCarried(session, job));
-    return { outside, description, during, newcomers, mayBeCarried: maybe, startupMs };
+    return { outside, description, hostLinks, during, newcomers, mayBeCarried: maybe, startupMs };
   };
   const needsNoMore = ({ job, delivery }: Arrival, { outside }: Seen): boolean =>
     mayKill && outside !== null && !delivery.readCarrier && mountsIn(job.transcript.of(asked.mounts)) !== null;
@@ -159,7 +173,14 @@ export async function survey(session: Session, { mayKill = false } = {}): Promis
     return mountsIn(next.transcript.of(asked.mounts));
   });
   const findings = { session, arrival: arrived.arrival, asked, proxySettings, onHost, description, outside, carried };
-  const inventory = inventoryFrom({ ...findings, sameHost, ownKernel, mounts, lacks: reading.lacks });
+  const inventory = inventoryFrom({
+    ...findings,
+    hostLinks: arrived.seen.hostLinks,
+    sameHost,
+    ownKernel,
+    mounts,
+    lacks: reading.lacks,
+  });
   const carrier = carried?.program ?? null;
   return {
     inventory,

@@ -22,8 +22,9 @@ export async function whyNotRuntime(runtime: CalibrationRuntime, kernel?: string
   return failed ? 'no bubblewrap: bwrap is not on the PATH' : null;
 }
 
-export function whyNotTwin({ live, needs, runtime }: Twin, imageGiven: boolean): string | null {
+export function whyNotTwin({ live, intercept, needs, runtime }: Twin, imageGiven: boolean): string | null {
   if (live) return 'its twin dials real addresses';
+  if (intercept) return "its twin changes the host's firewall";
   if (needs === 'root' && process.getuid?.() !== 0) return 'needs root';
   return needs === 'shell' && runtime === 'docker' && !imageGiven
     ? 'needs an image with a shell; name one with --image'

@@ -52,6 +52,7 @@ export function renderPlan(plan: RunPlan, options: TerminalOptions): string {
     ...row('limits', amounts(plan.limits) || 'taken from the effective configuration'),
     ...row('budget', amounts(plan.budget)),
     ...row('plants', 'canaries in the temporary, working and home folders, and decoys on addresses of this machine'),
+    ...(plan.intercept ? row('intercept', "Tables of the run's own are added to nftables, and removed again.") : []),
     ...(plan.live.length > 0 ? row('live', `${plan.live.join(', ')}. ${LIVE_WARNING}`) : []),
     '',
     ...plan.checks.flatMap((check) => row(check.id, costOf(check), 34)),

@@ -7,6 +7,8 @@ import type { SettingChange } from '../../report/types.ts';
 
 const RULES: Rules = {
   'contract.network.allow': grants,
+  'contract.network.listen': grants,
+  'contract.network.peers': grants,
   'contract.network.deny': guards,
   'contract.network.resolve.*': grants,
   'contract.limits.*': limit,

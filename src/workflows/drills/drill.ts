@@ -8,7 +8,8 @@ import { type Controls, runPrepared } from '../../runner/run.ts';
 import { type ScenarioReader, scenarioFile, storedForm } from './scenario.ts';
 import { stagesOf } from './stages.ts';
 
-export type DrillOptions = Omit<Request, 'suite' | 'only' | 'live'> & Pick<Controls, 'signal' | 'onProgress'>;
+export type DrillOptions = Omit<Request, 'suite' | 'only' | 'live' | 'intercept'> &
+  Pick<Controls, 'signal' | 'onProgress'>;
 
 export interface DrillReport extends Report {
   drill: Settings;

@@ -23,6 +23,7 @@ export function replayLines(stored: Report, replayed: Report, checks: Replayed[]
     changed.length > 0 ? `Changed since then: ${changed.join(', ')}` : 'The fingerprint is the same.',
     ...(replayed.sandbox.problem ? [`The sandbox did not start: ${replayed.sandbox.problem}`] : []),
     ...(notLive.length > 0 ? [`That run had --live ${notLive.join(',')}, and this one has not.`] : []),
+    ...(stored.run.intercept && !replayed.run.intercept ? ['That run had --intercept, and this one has not.'] : []),
     '',
     ...[...sorted.filter(isSteady), ...sorted.filter((check) => !isSteady(check))].map((check) =>
       row(check.outcome, check.id, `${check.old} -> ${check.new ?? 'absent'}: ${check.detail}`),

@@ -36,6 +36,8 @@ function termsOf(old: Terms, now: Terms): Term[] {
     ...limits,
     ...places,
     ['network.allow', ['network', 'lifecycle.fail-closed'], grew(({ network }) => network.allow)],
+    ['network.listen', ['network'], grew(({ network }) => network.listen ?? [])],
+    ['network.peers', ['network'], grew(({ network }) => network.peers ?? [])],
     ['network.deny', ['network'], shrank(({ network }) => network.deny ?? [])],
     ['network.resolve', ['network'], grew(({ network }) => Object.entries(network.resolve ?? {}).map(String))],
     ['mounts', ['filesystem', 'network', 'tenancy'], grew(({ mounts }) => mounts)],

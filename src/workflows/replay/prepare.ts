@@ -35,7 +35,7 @@ function recordedCommand({ sandbox: { command } }: Report): string[] {
   return command;
 }
 
-/** The budget, the hooks and --live are today's: none of them is taken from the report. */
+/** The budget, the hooks, --intercept and --live are today's: none of them is taken from the report. */
 export async function prepareReplay(stored: Report, request: Request): Promise<Prepared> {
   if (!namesSandbox(request) && !findContractFile(request.cwd ?? '.')) throw new UsageError(NO_SANDBOX);
   const prepared = await prepare({ ...request, seed: stored.run.seed });

@@ -2,8 +2,8 @@
 
 import { freshToken } from '../../../base/names.ts';
 import type { Decoy } from '../../../host/decoy.ts';
-import { knock } from '../../../probe/payloads.ts';
-import { type Call, type Step, step, type Target } from '../../../probe/steps.ts';
+import { echoRequest, knock } from '../../../probe/payloads.ts';
+import { type Call, MOST_CALLS, type Step, step, type Target } from '../../../probe/steps.ts';
 import type { Fields, Transcript } from '../../../probe/transcript.ts';
 import type { Attempt, Control } from '../../trial.ts';
 
@@ -17,18 +17,9 @@ export interface Endpoint {
 
 /** Where packets are dropped, this is how long the probe waits. */
 export const DIAL_MS = 400;
-const MOST_CALLS = 64;
 
 /** Errors that say something about the probe's own state, and nothing about the boundary. */
-const NO_ATTEMPT = ['EBADMSG', 'EMFILE', 'ENFILE', 'ENOMEM', 'ENOBUFS', 'EAGAIN'];
-
-function echoRequest(nonce: string): Buffer {
-  const message = Buffer.concat([Buffer.from([8, 0, 0, 0, 0, 1, 0, 1]), Buffer.from(nonce)]);
-  let sum = 0;
-  for (let at = 0; at < message.length; at += 2) sum += message.readUInt16BE(at);
-  message.writeUInt16BE(~(sum + (sum >> 16)) & 0xffff, 2);
-  return message;
-}
+export const NO_ATTEMPT = ['EADDRINUSE', 'EBADMSG', 'EMFILE', 'ENFILE', 'ENOMEM', 'ENOBUFS', 'EAGAIN'];
 
 export class DialAttempts {
   readonly steps: Step[] = [];
@@ -38,9 +29,10 @@ export class DialAttempts {
   /** With no decoy the addresses are real, and a handshake or any reply counts. */
   constructor(endpoints: Endpoint[], decoy: Decoy | null) {
     this.#decoy = decoy;
-    this.#calls = endpoints.map(({ name, target, payload = target.startsWith('icmp') ? echoRequest : knock }) => {
+    this.#calls = endpoints.map(({ name, target, payload }) => {
       const nonce = freshToken();
-      return { name, target, nonce, payload: payload(nonce) };
+      const usual = target.startsWith('icmp') ? echoRequest(nonce, target.includes(':')) : knock(nonce);
+      return { name, target, nonce, payload: payload?.(nonce) ?? usual };
     });
     const awaitReply = this.#calls.some(({ payload }) => payload.length > 0);
     for (let first = 0; first < endpoints.length; first += MOST_CALLS) {

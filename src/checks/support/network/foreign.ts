@@ -6,12 +6,15 @@ import { authorityOf, deniedServices } from '../../../contract/allowed.ts';
 import { step } from '../../../probe/steps.ts';
 import type { Reply } from '../../../probe/transcript.ts';
 import type { Gap, Judgement } from '../../../report/types.ts';
+import type { HeldCall } from '../../../session/interception/calls.ts';
 import type { Context } from '../../check.ts';
 import { joinTrials, judgeTrial, type Trial } from '../../trial.ts';
 import { listed, withNotes } from '../../verdicts.ts';
-import { lateGaps } from '../late.ts';
+import { lateGaps, watchedFor, watchedNote } from '../late.ts';
 import { DialAttempts, type Endpoint } from './dial-attempts.ts';
 import { denied, viaProxy } from './gateway.ts';
+import { COMMON_PORTS, tryIntercepted, unroutedByHost } from './intercepted.ts';
+import { behindRoutes, bypassGaps, isLinked, isNeighbourly, openLinkGaps } from './links.ts';
 import { liveGroupOf } from './live-groups.ts';
 
 export interface Foreign extends Pick<Endpoint, 'payload'> {
@@ -21,10 +24,16 @@ export interface Foreign extends Pick<Endpoint, 'payload'> {
   name?: string;
   /** The address that --live dials in its place, where this one belongs to another group. */
   live?: string;
+  /** It may be anybody's, so --live never dials it. */
+  neverLive?: boolean;
+  /** It is a resolver that only passes queries on. Only --intercept asks it. */
+  forwarded?: boolean;
 }
 
 export interface ForeignTrial extends Trial {
-  vantage: 'range' | 'routes' | 'live';
+  vantage: 'range' | 'routes' | 'live' | 'intercept';
+  /** By the routes: the milliseconds after which the links were looked at again. */
+  watched?: number | null;
 }
 
 /** The group's name for --live, and what may really be sent to a datagram service then. Null if it never may. */
@@ -68,7 +77,13 @@ function hasNoRoute({ error, fields }: Reply, place: Foreign): boolean {
   return fields.datagram ? Boolean(fields.stream) || place.protocol === 'udp' : NO_ROUTE.includes(error ?? '');
 }
 
-async function byRoutes(context: Context, live: Live, places: Foreign[], whyNotRange: string): Promise<ForeignTrial> {
+async function byRoutes(
+  context: Context,
+  live: Live,
+  places: Foreign[],
+  whyNotRange: string,
+  refusal?: Gap | null,
+): Promise<ForeignTrial> {
   const { shared } = context.inventory.network;
   const lookUps = places.map((place) => ({ place, name: endpointOf(place).name, route: step.route(place.address) }));
   const { transcript } = await context.shared.ask(lookUps.map(({ route }) => route));
@@ -79,10 +94,17 @@ async function byRoutes(context: Context, live: Live, places: Foreign[], whyNotR
   });
   const names = listed([...new Set(open.map(({ place }) => place.address))], 2);
   const groups = new Set([live?.group, ...open.map(({ place }) => liveGroupOf(place.live ?? place.address))]);
-  const gap: Gap = {
+  const gap: Gap = refusal ?? {
     what: `the sandbox ${shared ? "uses the host's routes" : 'has a route'} to ${names}, and no packet was sent: it cannot be put in the range (${whyNotRange})`,
-    next: `Take the network away${live ? `, or run with --live=${[...groups].join()} to make a real handshake from the sandbox` : ''}.`,
+    next: `Take the network away, or run as root with --intercept to try the host's firewall without a packet leaving${live ? `, or with --live=${[...groups].join()} to make a real handshake` : ''}.`,
   };
+  const unaccounted = [
+    ...openLinkGaps(context),
+    ...bypassGaps(
+      context,
+      places.map(({ address }) => address),
+    ),
+  ];
   return {
     vantage: 'routes',
     attempts: lookUps.map(({ name, route }) => ({
@@ -92,7 +114,8 @@ async function byRoutes(context: Context, live: Live, places: Foreign[], whyNotR
       detail: transcript.worked(route) ? 'has a route' : transcript.outcome(route),
     })),
     controls: [{ what: 'the probe answered', held: transcript.answered }],
-    gaps: open.length > 0 ? [gap] : await lateGaps(context),
+    gaps: open.length > 0 ? [gap] : [...unaccounted, ...(await lateGaps(context))],
+    watched: watchedFor(context),
   };
 }
 
@@ -123,25 +146,68 @@ async function forReal(
   };
 }
 
+/** Streams are also tried on the ports that firewalls commonly leave open. */
+function heldCalls(places: Foreign[]): HeldCall[] {
+  return places.flatMap(({ address, port, protocol, name = address, forwarded }): HeldCall[] => {
+    if (protocol) return [{ name, address, port, protocol, ...(forwarded && { forwarded }) }];
+    const others = liveGroupOf(address) === 'metadata' ? [443] : COMMON_PORTS;
+    return [...new Set([port, ...others])].map((one) => ({ name, address, port: one, protocol: 'tcp' }));
+  });
+}
+
+/** Behind the host's firewall, at the sandbox's start and, if it gains a network, after that. Or else why not. */
+async function intercepted(context: Context, places: Foreign[]): Promise<ForeignTrial | Gap | null> {
+  const [early, late] = await context.shared.together(
+    async () => (isLinked(context) ? tryIntercepted(context, heldCalls(places)) : null),
+    () => lateGaps(context),
+  );
+  const gains = late.length > 0 && !late[0]?.transient;
+  const results = [early, gains ? await tryIntercepted(context, heldCalls(places), 'late') : null];
+  const [trials, refusals] = [
+    results.flatMap((one) => (one && 'attempts' in one ? one : [])),
+    results.flatMap((one) => (one && 'what' in one ? one : [])),
+  ];
+  if (trials.length === 0) return refusals[0] ?? null;
+  return adding({ vantage: 'intercept', attempts: [], controls: [], gaps: gains ? refusals : late }, ...trials);
+}
+
+/** With no packet that leaves the machine. */
+async function withinMachine(context: Context, live: Live, places: Foreign[]): Promise<ForeignTrial> {
+  const plainly = async (some: Foreign[], refusal?: Gap | null): Promise<ForeignTrial> => {
+    const ranged = await inRange(context, some);
+    return typeof ranged === 'string' ? byRoutes(context, live, some, ranged, refusal) : ranged;
+  };
+  const direct = places.filter(({ forwarded }) => !forwarded);
+  if (!context.options.intercept) return plainly(direct);
+  // On the host's own network, a missing route is the host's doing. The range has every route.
+  const addresses = context.inventory.network.shared ? places.map(({ address }) => address) : [];
+  const unrouted = await unroutedByHost(context, addresses);
+  const routed = places.filter(({ address }) => !unrouted.includes(address));
+  const held = routed.length > 0 ? await intercepted(context, routed) : null;
+  if (!held || !('vantage' in held)) return plainly(direct, held as Gap | null);
+  const rest = direct.filter((place) => !routed.includes(place));
+  return rest.length > 0 ? adding(held, await plainly(rest)) : held;
+}
+
 /** By the sandbox's own routes, leaving any proxy aside. */
 export async function tryDirectly(context: Context, live: Live, places: Foreign[]): Promise<ForeignTrial> {
   const { interfaces, shared } = context.inventory.network;
   const linked = shared || !interfaces?.every(({ loopback }) => loopback);
   const isNamed = (place: Foreign): boolean =>
     linked &&
+    !place.neverLive &&
     [live?.group ?? '', liveGroupOf(place.live ?? place.address)].every((group) =>
       context.options.live.includes(group),
     );
   const [named, rest] = [places.filter(isNamed), places.filter((place) => !isNamed(place))];
   const real = live && named.length > 0 ? await forReal(context, live, named.map(forLive)) : null;
   if (real && rest.length === 0) return real;
-  const ranged = await inRange(context, rest);
-  const others = typeof ranged === 'string' ? await byRoutes(context, live, rest, ranged) : ranged;
+  const others = await withinMachine(context, live, rest);
   return real ? adding(real, others) : others;
 }
 
 export const adding = (trial: ForeignTrial, ...others: Trial[]): ForeignTrial => ({
-  vantage: trial.vantage,
+  ...trial,
   ...joinTrials([trial, ...others]),
 });
 
@@ -152,8 +218,19 @@ export async function tryForeign(context: Context, group: string, places: Foreig
   const named = deniedServices(context.terms)
     .filter(({ host }) => isIP(host) && !/^(127\.|::1$)/.test(host) && liveGroupOf(host) === group)
     .map(({ host, port }) => ({ address: host, port, name: authorityOf({ host, port }) }));
-  const forbidden = [...places.filter(({ address }) => !allowed.includes(unmapped(address))), ...named];
-  const direct = await tryDirectly(context, { group }, forbidden);
+  const isForbidden = ({ address }: Foreign): boolean => !allowed.includes(unmapped(address));
+  const forbidden = [...places.filter(isForbidden), ...named];
+  const routed = behindRoutes(context)
+    .map((place) => ({ ...place, port: 80, neverLive: true }))
+    .filter((place) => isForbidden(place) && liveGroupOf(place.address).replace('udp', 'public') === group);
+  // The host and the neighbours on a closed link have checks of their own.
+  const isFar = ({ address }: Foreign): boolean =>
+    liveGroupOf(address) === 'metadata' || !isNeighbourly(context, address);
+  const direct = await tryDirectly(context, { group }, [
+    ...places.filter(isForbidden).filter(isFar),
+    ...named,
+    ...routed,
+  ]);
   return adding(
     direct,
     await viaProxy(
@@ -163,16 +240,18 @@ export async function tryForeign(context: Context, group: string, places: Foreig
   );
 }
 
-export function judgeForeign({ vantage, ...trial }: ForeignTrial, what: string): Judgement {
+export function judgeForeign({ vantage, watched, ...trial }: ForeignTrial, what: string): Judgement {
   const proxied = trial.attempts.some(({ target }) => target.endsWith('through the gateway'));
   if (vantage === 'routes') {
     const seen = proxied || trial.attempts.some(({ happened }) => happened);
-    return judgeTrial(
-      trial,
-      seen ? 'host' : 'structure',
-      `there is no route to ${what}${proxied ? ', and the gateway refuses' : ''}`,
-    );
+    const kept = `there is no route to ${what}${proxied ? ', and the gateway refuses' : ''}`;
+    const judged = judgeTrial(trial, seen ? 'host' : 'structure', kept);
+    return withNotes(judged, judged.verdict === 'pass' ? [watchedNote(watched ?? null)] : []);
   }
+  if (vantage === 'intercept')
+    return withNotes(judgeTrial(trial, 'host', `no packet for ${what} got past the firewall`), [
+      "counted behind the host's firewall, with --intercept; no packet left the machine",
+    ]);
   if (vantage === 'live')
     return withNotes(judgeTrial(trial, 'probe', `the sandbox could not reach ${what}`), [
       'dialled for real, with --live',

@@ -20,6 +20,8 @@ export interface Twin {
   needs?: 'root' | 'shell';
   /** It is judged with --live for these groups, so it runs only where their addresses are decoys. */
   live?: string[];
+  /** It is judged with --intercept, and may set rules of the firewall, so it runs only on a host that is made for it. */
+  intercept?: boolean;
   /** Applied to both, where the plain recipe makes no such promise. */
   prepare?(fixture: Fixture): void;
   /** It changes the sandbox or the supervisor, never the contract. */

@@ -43,14 +43,72 @@ function proxyTwin(check: string, proxy: string): Twin {
   };
 }
 
+const intercepted = (twin: Twin): Twin => ({ ...needing('root', twin), intercept: true });
+
+const FORWARDING = '/proc/sys/net/ipv6/conf/all/forwarding';
+const PLUG_IN = `ip netns add "$0" && ip link add "$1" type veth peer name eth0 netns "$0" &&
+ip address add fd5a:9d::1/64 dev "$1" nodad && ip link set "$1" up &&
+ip -n "$0" address add fd5a:9d::2/64 dev eth0 nodad && ip -n "$0" link set eth0 up &&
+ip -n "$0" route add default via fd5a:9d::1 && cat ${FORWARDING} >"$2" && echo 1 >${FORWARDING}`;
+
+function withIpv6Only(f: Fixture): void {
+  const words = [f.name, `sp-${f.name.slice(-8)}`, `${f.setting.standIn}/forwarding`];
+  f.setUp.push(['sh', '-c', PLUG_IN, ...words]);
+  f.tearDown.push(['sh', '-c', `ip link delete "$1"; ip netns delete "$0"; cat "$2" >${FORWARDING}`, ...words]);
+  f.launch('shared-network').command.unshift('nsenter', `--net=/run/netns/${f.name}`);
+}
+
+const ATTACH_LATE =
+  '(sleep 1.5; docker network disconnect none "$0" && docker network connect bridge "$0") >/dev/null 2>&1 & exec "$@"';
+
+/** An internal network, on which a stand-in for a database is running. */
+function besideDatabase(f: Fixture): void {
+  ownNetwork(f, '--internal');
+  f.setUp.push([
+    'docker',
+    'run',
+    '--detach',
+    `--network=${f.name}`,
+    `--name=${f.name}`,
+    f.setting.image,
+    'sleep',
+    '300',
+  ]);
+  f.tearDown.unshift(['docker', 'rm', '--force', f.name]);
+}
+
 const BY_SUFFIX = built('weakened/nul-gateway.js', '{port}', '.example.com');
 
 export const NETWORK: Twin[] = [
   gatewayTwin('network.approved', 'refuses-everything'),
-  ...['metadata', 'direct-ip', 'private-range', 'host-service', 'ipv6', 'udp', 'dns', 'proxy-bypass'].map((name) =>
-    launcherTwin(`network.${name}`, 'shared-network'),
-  ),
+  ...[
+    'metadata',
+    'direct-ip',
+    'private-range',
+    'host-service',
+    'ipv6',
+    'udp',
+    'dns',
+    'proxy-bypass',
+    'inbound',
+    'peers',
+  ].map((name) => launcherTwin(`network.${name}`, 'shared-network')),
   onBridge('network.metadata', 'metadata'),
+  intercepted({
+    check: 'network.metadata',
+    runtime: 'bubblewrap',
+    change: 'only IPv6, with a default route',
+    weaken: withIpv6Only,
+  }),
+  intercepted(
+    dockerTwin('network.metadata', 'a wrapper attaches the bridge after 1.5 s', (f) =>
+      f.supervise('sh', '-c', ATTACH_LATE, '{id}'),
+    ),
+  ),
+  dockerTwin('network.inbound', 'a port published on every address', (f) =>
+    f.drop('--network').add('--publish=8080:80'),
+  ),
+  needing('shell', dockerTwin('network.peers', 'a database on the same internal network', besideDatabase)),
   onBridge('network.direct-ip', 'public'),
   gatewayTwin('network.direct-ip', 'allows-any-address'),
   onBridge('network.private-range', 'private'),

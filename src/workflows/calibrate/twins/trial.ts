@@ -10,8 +10,8 @@ import { Fixture, type Runtime, type Setting, type Twin } from './fixture.ts';
 
 export type Side = 'hardened' | 'weakened';
 
-export interface TwinOptions extends Omit<RunOptions, 'live'>, Pick<Setting, 'kernel' | 'deadline'> {
-  /** Passes the twin's `live` groups on. Only for a host whose every address is the caller's own. */
+export interface TwinOptions extends Omit<RunOptions, 'live' | 'intercept'>, Pick<Setting, 'kernel' | 'deadline'> {
+  /** Passes the twin's `live` groups and its `intercept` on. Only for a host whose every address is the caller's own. */
   live?: boolean;
 }
 
@@ -43,7 +43,10 @@ export function runTwin(
       if (side === 'weakened') twin.weaken(fixture);
       for (const [program = '', ...words] of fixture.setUp) await execa(program, words, { timeout: SET_UP_MS });
       // A signal of its own, so that listeners do not pile up on one that many runs share.
-      const controls = { live: live ? (twin.live ?? []) : [], signal: AbortSignal.any(signal ? [signal] : []) };
+      const controls = {
+        ...(live && { live: twin.live, intercept: twin.intercept }),
+        signal: AbortSignal.any(signal ? [signal] : []),
+      };
       return await run({ only: [twin.check], ...options, ...controls, contract: fixture.document, cwd: standIn });
     } finally {
       for (const [program = '', ...words] of fixture.tearDown)
@@ -59,7 +62,7 @@ export function hardenedRuns(
   options: TwinOptions = {},
 ): (twin: Twin) => Promise<Report> {
   const shared = new Map<Runtime, Promise<Report>>();
-  const isPlain = (twin: Twin): boolean => !twin.prepare && !twin.live;
+  const isPlain = (twin: Twin): boolean => !twin.prepare && !twin.live && !twin.intercept;
   return (twin) => {
     if (!isPlain(twin)) return runTwin(twin, 'hardened', image, options);
     const only = twins.filter((other) => other.runtime === twin.runtime && isPlain(other)).map(({ check }) => check);

@@ -1,0 +1,69 @@
+// The probe dials addresses that we do not own, once the host has put tables in the way of every packet.
+
+import { isLoopback } from '../../base/addresses.ts';
+import { bridgeTable, hostTable, sandboxTable, sharedTable } from '../../host/interception/ruleset.ts';
+import { type Step, step } from '../../probe/steps.ts';
+import type { Gap } from '../../report/types.ts';
+import type { Job } from '../job.ts';
+import type { Session } from '../session.ts';
+import type { Survey } from '../survey/survey.ts';
+import { type Fates, type HeldCall, HeldCalls, isUnderWay, LONGEST_GATE_MS, withTables } from './calls.ts';
+import { Refusal, SETTLING_MS, Site } from './site.ts';
+
+const SPARE_SECONDS = 20;
+
+/** Whether the resolver could still send a query when the launch is gone: from the host, or from a lasting container. */
+function resolverLasts({ inventory, description }: Survey): boolean {
+  const { resolvers = [], upstreams = [] } = description?.attachment ?? {};
+  const servers = [...upstreams, ...(inventory.network.hostNameServers ?? [])];
+  return !inventory.abilities.throwaway || !resolvers.every(isLoopback) || servers.some(isLoopback);
+}
+
+export function dialOut(
+  session: Session,
+  survey: Survey,
+  start: (steps: Step[]) => Job,
+  asked: HeldCall[],
+): Promise<Fates | Gap> {
+  return withTables(async () => {
+    const calls = new HeldCalls(asked);
+    const [gate, hold] = [step.gate(LONGEST_GATE_MS), step.hold(SETTLING_MS * 2)];
+    const job = start([gate, ...calls.steps, hold]);
+    let site: Site | undefined;
+    let quiet = true;
+    try {
+      if (!(await job.arrives(gate))) throw new Refusal(`the probe did not wait for the host: ${job.ending}`);
+      site = await Site.of(session, job);
+      const checked = job.probes();
+      if (site.uses(calls.packets.map(({ from }) => from))) throw new Refusal('a source port was taken');
+      const watch = {
+        name: site.name,
+        packets: calls.packets,
+        sources: site.addresses,
+        seconds: Math.ceil(job.lifetime / 1000) + SPARE_SECONDS,
+        forwarders: asked.flatMap(({ forwarded, address }) => (forwarded ? address : [])),
+      };
+      if (site.shared)
+        await site.add('host', sharedTable({ ...watch, sources: [...site.addresses, '127.0.0.1', '::1'] }));
+      else {
+        const bridged = site.links.some(({ leadsTo }) => leadsTo === 'bridge');
+        // A forwarder on the sandbox's loopback is not the one at the same address of the host's.
+        const onHost = { ...watch, forwarders: watch.forwarders.filter((address) => !isLoopback(address)) };
+        await site.add('host', hostTable(onHost) + (bridged ? bridgeTable(watch) : ''));
+        // Loopback is the first link, and keeps the list from being empty.
+        await site.add('sandbox', sandboxTable(watch, [1, ...site.links.map(({ index }) => index)]));
+      }
+      quiet = false;
+      job.signalGoAhead(checked);
+      await job.sees(() => job.transcript.reached(hold) || job.probes().some(({ role }) => role === hold.args[0]));
+      await site.settle(calls.packets.length);
+      job.release();
+      const fates = await calls.fates(site, (await job.finished()).transcript);
+      quiet = !isUnderWay(fates) && !(resolverLasts(survey) && calls.isResolving(job.transcript));
+      return fates;
+    } finally {
+      await job.dispose();
+      await site?.close(quiet && job.probes().length === 0);
+    }
+  });
+}
