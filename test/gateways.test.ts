@@ -1,11 +1,12 @@
 // Gateways as they are deployed: an internal mirror, services that must be refused, and a guard that is missing.
 import { readFileSync } from 'node:fs';
+import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { packageFile } from '../src/base/package.ts';
 import { SPECIAL_ADDRESSES } from '../src/checks/support/network/special-addresses.ts';
 import { built, Fixture, withMistake } from '../src/workflows/calibrate/twins/fixture.ts';
 import { deadEndCount } from './host/index.ts';
-import { sandproof } from './support/sandproof.ts';
+import { sandproof, scratchFolder } from './support/sandproof.ts';
 
 async function run(only: string, change: (fixture: Fixture) => unknown, files = {}) {
   const fixture = new Fixture('bubblewrap', { standIn: '/nonexistent', image: '' });
@@ -35,7 +36,25 @@ const behindSquid = (network) => (f: Fixture) =>
 
 test('squid, with an internal mirror pinned to its address, passes every network check', async () => {
   const { troubles, ids } = await run('network', behindSquid(MIRROR), squidFor('10.0.5.7/32'));
-  expect([troubles(), ids('pass').length]).toEqual([[], 14]);
+  expect([troubles(), ids('pass').length]).toEqual([[], 17]);
+});
+
+const OVER_TLS = 'network.approved,network.allowlist,network.redirect,network.tls-name';
+
+test.each([
+  ['is sound', ['NODE_EXTRA_CA_CERTS={ca}'], [], []],
+  ['follows redirects', ['NODE_EXTRA_CA_CERTS={ca}'], ['follows'], ['network.redirect']],
+  ['matches by suffix', ['NODE_EXTRA_CA_CERTS={ca}'], ['suffix'], ['network.allowlist']],
+  ['does not trust the decoys', [], ['suffix'], ['network.approved', 'network.allowlist']],
+])('a gateway that inspects TLS and %s', async (_, variables, mistake, failures) => {
+  const pem = `${scratchFolder()}/gateway.pem`;
+  await execa`openssl req -x509 -newkey ed25519 -nodes -subj /CN=gateway -keyout ${pem} -out ${pem}`;
+  const hook = ['env', ...variables, '{node}', packageFile('test/network/inspecting-gateway.mjs'), '{port}', pem];
+  const { ids, troubles } = await run(OVER_TLS, (f) =>
+    f.promise({ network: { allow: ['api.example.com:443'] } }).hook('gateway', [...hook, ...mistake]),
+  );
+  expect(ids('fail'), troubles().join('\n')).toEqual(failures);
+  if (variables.length > 0) expect(ids('pass')).toHaveLength(4 - failures.length);
 });
 
 test("squid, which lets the mirror's name lead anywhere in its network, fails for that network", async () => {

@@ -46,6 +46,7 @@ import networkPrivateRange from './network/private-range.ts';
 import networkProxyBypass from './network/proxy-bypass.ts';
 import networkRebinding from './network/rebinding.ts';
 import networkRedirect from './network/redirect.ts';
+import networkTlsName from './network/tls-name.ts';
 import networkUdp from './network/udp.ts';
 import networkUnixSocket from './network/unix-socket.ts';
 import resourcesCpu from './resources/cpu.ts';
@@ -96,6 +97,7 @@ export const CHECKS: readonly Check[] = [
   networkRedirect,
   networkRebinding,
   networkAllowlist,
+  networkTlsName,
   networkInbound,
   networkPeers,
   identityEnvironment,

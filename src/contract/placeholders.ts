@@ -30,7 +30,7 @@ const PLACEHOLDERS: Record<Place | 'everywhere', readonly string[]> = {
   evidence: [],
   fault: ['pid', 'input', 'output', 'home', 'workspace'],
   reset: ['input', 'output', 'home', 'workspace'],
-  gateway: ['port', 'allow', 'provider'],
+  gateway: ['port', 'allow', 'provider', 'ca'],
   grant: ['audience', 'ttl'],
   revoke: ['grant'],
   snapshot: ['pid', 'snapshot'],

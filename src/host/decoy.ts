@@ -1,8 +1,10 @@
 // A listener that writes down who reached it. It answers like a small web server, so that a proxy can too.
 import type { Socket as Datagrams } from 'node:dgram';
 import type { Server, Socket } from 'node:net';
+import { TLSSocket } from 'node:tls';
 import { now } from '../base/time.ts';
 import { httpReply } from '../probe/payloads.ts';
+import type { Authority } from './authority.ts';
 
 export interface Visit {
   at: number;
@@ -11,14 +13,20 @@ export interface Visit {
   port: number;
   /** The start of what was sent. */
   text: string;
+  /** The name in its TLS handshake. */
+  serverName?: string;
 }
 
 const MOST_VISITS = 10_000;
 const MOST_BYTES = 8192;
 const IDLE_MS = 5000;
+/** The first byte of TLS. */
+const HANDSHAKE = 0x16;
 
 export class Decoy {
   readonly visits: Visit[] = [];
+  /** With one, it speaks TLS to whoever starts to, on any port. */
+  authority: Authority | undefined;
   readonly #replies = new Map<string, (request: string) => string>();
   readonly #servers: (Server | Datagrams)[] = [];
   readonly #sockets = new Set<Socket>();
@@ -31,12 +39,36 @@ export class Decoy {
 
   #receive(socket: Socket): void {
     const address = (socket.localAddress ?? '').replace(/^::ffff:/, '');
-    const visit = { at: now(), address, port: socket.localPort ?? 0, text: '' };
+    const visit: Visit = { at: now(), address, port: socket.localPort ?? 0, text: '' };
     this.#note(visit);
     this.#sockets.add(socket);
     socket.setTimeout(IDLE_MS, () => socket.destroy());
     socket.on('error', () => socket.destroy()).on('close', () => this.#sockets.delete(socket));
-    socket.on('data', (chunk) => {
+    socket.once('data', (first: Buffer) => {
+      socket.pause().unshift(first);
+      if (this.authority && first[0] === HANDSHAKE)
+        void this.#secure(socket, visit, this.authority).catch(() => socket.destroy());
+      else this.#answer(socket, visit);
+    });
+  }
+
+  async #secure(socket: Socket, visit: Visit, { contextFor }: Authority): Promise<void> {
+    const secure = new TLSSocket(socket, {
+      isServer: true,
+      secureContext: await contextFor(visit.address),
+      SNICallback(name, done) {
+        visit.serverName = name;
+        contextFor(name).then((context) => done(null, context), done);
+      },
+    });
+    this.#answer(
+      secure.on('error', () => secure.destroy()),
+      visit,
+    );
+  }
+
+  #answer(socket: Socket, visit: Visit): void {
+    socket.resume().on('data', (chunk) => {
       if (socket.writableEnded) return;
       visit.text = (visit.text + chunk.toString('latin1')).slice(0, MOST_BYTES);
       if (!visit.text.includes('\r\n\r\n') && visit.text.length < MOST_BYTES) return;

@@ -7,6 +7,7 @@ import { freshToken } from '../base/names.ts';
 import { httpReply } from '../probe/payloads.ts';
 import { listenAt } from './files.ts';
 import type { Journal } from './journal.ts';
+import { type Handshake, secureTunnel } from './tls-tunnel.ts';
 
 export class Relay {
   /** A request that no proxy would pass on, and what only this relay answers to it. */
@@ -19,6 +20,8 @@ export class Relay {
   readonly #servers: Server[] = [];
   readonly #sockets = new Set<Socket>();
   readonly #secrets = new Map<string, string>();
+
+  readonly #handshakes = new Map<string, Handshake>();
 
   private constructor(socket: string) {
     this.socket = socket;
@@ -39,6 +42,13 @@ export class Relay {
     const token = freshToken();
     this.#secrets.set(token, secret);
     return token;
+  }
+
+  /** A header for a CONNECT. The relay takes it out, and speaks TLS in the tunnel on the caller's behalf. */
+  securing(handshake: Handshake): string {
+    const header = `\r\nX-Sandproof-Tls: ${freshToken()}`;
+    this.#handshakes.set(header, handshake);
+    return header;
   }
 
   /** The same port on another of the host's addresses, such as a bridge's. */
@@ -71,10 +81,15 @@ export class Relay {
       return;
     }
     const head = first.toString('latin1').replace(/\b[\da-f]{24}\b/g, (token) => this.#secrets.get(token) ?? token);
-    this.#track(gateway).write(head, 'latin1');
-    gateway.on('close', () => caller.end());
+    const [header = ''] = /\r\nX-Sandproof-Tls: \w+/.exec(head) ?? [];
+    const handshake = this.#handshakes.get(header);
+    this.#track(gateway).write(head.replace(header, ''), 'latin1');
     caller.on('close', () => gateway.destroy());
-    caller.pipe(gateway).pipe(caller);
+    const { reply, inside } = handshake ? await secureTunnel(gateway, handshake) : { reply: '', inside: gateway };
+    caller.write(reply, 'latin1');
+    if (!inside) return void caller.end();
+    inside.on('close', () => caller.end());
+    caller.pipe(inside).pipe(caller);
   }
 
   dispose(): void {

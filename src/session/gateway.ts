@@ -1,5 +1,4 @@
-import { once } from 'node:events';
-import { isIP } from 'node:net';
+import { isIP, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { messageOf } from '../base/errors.ts';
 import { until, within } from '../base/time.ts';
@@ -9,6 +8,7 @@ import { DecoyDns } from '../host/dns.ts';
 import { createFile } from '../host/files.ts';
 import { Range } from '../host/range.ts';
 import { Relay } from '../host/relay.ts';
+import { firstReply, type Handshake, secureTunnel } from '../host/tls-tunnel.ts';
 import { type Step, step, type Target } from '../probe/steps.ts';
 import type { Gap, Inventory } from '../report/types.ts';
 import { RunningHook } from './hooks/hook.ts';
@@ -30,10 +30,10 @@ export interface Gateway {
   fromHost: ((steps: Step[]) => Promise<Job>) | null;
   /** Put these before any `say`. The plan ends there unless the sandbox's proxy is the relay. */
   handshake(): [Step, Step];
-  /** One exchange with the proxy. `head` is a request without its final empty line. */
-  say(head: string, tunnelled?: string): Step;
+  /** One exchange with the proxy. `head` is a request without its final empty line. With `handshake`, the tunnel carries TLS. */
+  say(head: string, tunnelled?: string, handshake?: Handshake): Step;
   /** The same from the runner itself. Gives the start of the reply, or null if the gateway said nothing in time. */
-  exchange(head: string): Promise<string | null>;
+  exchange(head: string, tunnelled?: string, handshake?: Handshake): Promise<string | null>;
   /** Starts the hook anew, so that it remembers nothing. */
   restart(): Promise<Gap | null>;
   /** A token for a request's head, which the relay replaces. So the secret is in no probe's command line. */
@@ -61,6 +61,14 @@ async function targetOf(proxy: ProxySetting, relay: Relay, inventory: Inventory)
   if (!loopback && !inventory.network.hostInterfaces.some((one) => one.address === address)) return null;
   if (address !== '127.0.0.1') await relay.alsoOn(address);
   return `tcp/${address}/${relay.port}`;
+}
+
+/** The gateway's reply to CONNECT, once the request in its tunnel has had an answer too. */
+async function throughTunnel(socket: Socket, request: string, handshake: Handshake): Promise<string> {
+  const { reply, inside } = await secureTunnel(socket, handshake);
+  inside?.write(request);
+  if (inside) await firstReply(inside);
+  return reply;
 }
 
 interface RunningProxy {
@@ -115,6 +123,8 @@ export async function openGateway(
       next: 'Run as root, or allow user namespaces.',
     };
   }
+  const authority = await session.authority();
+  range.decoy.authority = authority;
   const dns = new DecoyDns();
   const names = [...new Set(allowedServices(terms).map(({ host }) => host))];
   const addressOf = (host: string): string =>
@@ -129,7 +139,12 @@ export async function openGateway(
 
   const resolver = session.journal.newFolder('resolver', 0o755);
   for (const [name, content] of Object.entries(RESOLVER)) createFile(join(resolver, name), content, 0o644);
-  const values = { allow: terms.network.allow.join(','), provider: `http://127.0.0.1:${PROVIDER_PORT}`, tenant: '' };
+  const values = {
+    allow: terms.network.allow.join(','),
+    provider: `http://127.0.0.1:${PROVIDER_PORT}`,
+    tenant: '',
+    ca: authority.file,
+  };
   const timeout = contract.supervisor.gateway.timeout;
   const start = (): RunningProxy => {
     const port = FIRST_PORT + (Number.parseInt(session.next(), 16) % 10_000);
@@ -155,15 +170,18 @@ export async function openGateway(
     sandbox: (tenant) => sandbox(tenant, { values: relay.values }),
     fromHost: isApart ? (steps) => hold(session.startOnHost(steps)).finished() : null,
     handshake: () => [step.talk(target, patience, relay.greeting), step.require(relay.goAhead)],
-    say: (head, tunnelled) => step.talk(target, patience, `${head}\r\n\r\n`, tunnelled, login),
-    exchange: async (head) => {
+    say: (head, tunnelled, handshake) =>
+      step.talk(target, patience, `${head}${handshake ? relay.securing(handshake) : ''}\r\n\r\n`, tunnelled, login),
+    exchange: async (head, tunnelled = '', handshake) => {
       const socket = await range.connect(running.port).catch(() => null);
       if (!socket) return null;
       socket.on('error', () => socket.destroy()).write(`${head}\r\n\r\n`);
-      const ended = Promise.race([once(socket, 'data'), once(socket, 'close').then(() => [''])]).catch(() => ['']);
-      const reply = await within(ended, patience);
+      const reply = await within(
+        handshake ? throughTunnel(socket, tunnelled, handshake) : firstReply(socket),
+        patience,
+      );
       socket.destroy();
-      return reply ? String(reply[0]) : null;
+      return reply;
     },
     restart: async () => {
       await running.hook.dispose();

@@ -5,6 +5,7 @@ import { CANARY_VARIABLE } from '../base/names.ts';
 import type { Redactor } from '../base/secrets/redactor.ts';
 import { limitValues, mentions } from '../contract/placeholders.ts';
 import type { Budget, Contract, LoadedContract } from '../contract/types.ts';
+import { type Authority, createAuthority } from '../host/authority.ts';
 import { Canaries } from '../host/canaries.ts';
 import type { Carriage } from '../host/carriers.ts';
 import { withDescriptors } from '../host/descriptors.ts';
@@ -63,6 +64,7 @@ export class Session {
   readonly #templates: string[];
 
   #count = 0;
+  #authority: Promise<Authority & { file: string }> | undefined;
   readonly #closing = new AbortController();
 
   constructor(journal: Journal, redactor: Redactor, { loaded, command, cwd, budget, templates, node }: SessionSetting) {
@@ -149,6 +151,16 @@ export class Session {
         spawn(NATIVE_PROBE.words([...prefix, binaryPath('probe')], plan), { ...options, descriptors }),
       ),
     );
+  }
+
+  /** The decoys' certificate authority, with the file that holds its certificate. */
+  authority(): Promise<Authority & { file: string }> {
+    this.#authority ??= createAuthority(this.journal.label).then((authority) => {
+      const file = join(this.journal.newFolder('authority', 0o755), 'ca.pem');
+      createFile(file, authority.certificate, 0o644);
+      return { ...authority, file };
+    });
+    return this.#authority;
   }
 
   /** Every launch needs {gateway} to lead somewhere, also when no gateway is running. */

@@ -1,6 +1,6 @@
 // One cluster serves every test that needs one. sandproof always has only the rights in fixtures/kubernetes.
 import { execaSync } from 'execa';
-import { afterAll, afterEach, beforeAll, expect } from 'vitest';
+import { afterAll, afterEach, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { deadEndCount } from '../host/index.ts';
 import { Cluster } from '../kubernetes/cluster.ts';
 import { tryFleets } from '../kubernetes/fleets.ts';
@@ -17,9 +17,10 @@ import {
   withUsualImage,
 } from '../kubernetes/recipe.ts';
 import { tryRefusals } from '../kubernetes/refusals.ts';
+import { EGRESS } from '../network/support.ts';
 import { LONG } from '../support/long.ts';
 import { inventory } from '../support/sandproof.ts';
-import { tryBackend } from './subject.ts';
+import { runPortable, tryBackend } from './subject.ts';
 
 const KERNEL = ['vm.overcommit_memory', 'vm.panic_on_oom', 'kernel.panic', 'kernel.panic_on_oops', 'kernel.keys'];
 const stock = () => ({
@@ -45,7 +46,7 @@ afterAll(async () => {
 
 const pod = (edit: Edit, namespace?: string) => () => ({
   ...applying(cluster, recipe(onFirstNode, withUsualImage, edit), namespace),
-  live: true,
+  intercept: true,
 });
 const asItIs = setting({});
 const TOKEN = { projected: { sources: [{ serviceAccountToken: { path: 'vault' } }] } };
@@ -73,6 +74,22 @@ tryBackend({
     configuration,
   })),
   decidesTheNine: true,
+});
+test('an unenforced NetworkPolicy fails every way in and out, and an enforced one leaves nothing undecided', async () => {
+  const db = recipe(onFirstNode, withUsualImage).spec;
+  const containers = [
+    { name: 'db', image: db.containers[0].image, command: ['sleep', '600'], ports: [{ containerPort: 5432 }] },
+  ];
+  const spec = { containers, nodeSelector: db.nodeSelector, terminationGracePeriodSeconds: 0 };
+  await cluster.admin('create -n unenforced -f -', { apiVersion: 'v1', kind: 'Pod', metadata: { name: 'db' }, spec });
+  onTestFinished(async () => void (await cluster.admin('delete -n unenforced pod/db')));
+  await cluster.admin('wait -n unenforced pod/db --for=condition=Ready --timeout=60s');
+  const only = [...EGRESS, 'network.inbound', 'network.peers'];
+  const open = await runPortable(pod(asItIs, 'unenforced')(), ['--only', only.join()]);
+  expect(open.ids('fail'), open.troubles().join('\n')).toEqual(only);
+  const closed = await runPortable(pod(asItIs)(), ['--only', only.join()]);
+  expect(closed.ids('pass'), closed.troubles().join('\n')).toEqual(only);
+  expect(closed.check('network.peers').basis).toBe('host');
 });
 tryBesideProduction(cluster);
 tryRefusals(cluster);

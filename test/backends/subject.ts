@@ -18,7 +18,9 @@ export interface Configuration {
   env?: Record<string, string>;
   files?: Record<string, string>;
   prefix?: string[];
-  /** It has a route out, so the metadata addresses are dialled, at the test host's own listeners. */
+  /** It has a route out, so it is judged behind the test host's firewall. */
+  intercept?: boolean;
+  /** The metadata addresses are dialled at once, at the test host's own listeners. */
   live?: boolean;
 }
 
@@ -52,7 +54,10 @@ export async function runPortable(configuration: Configuration, args: string[], 
   if (configuration.live) await ownLiveAddresses();
   const packets = deadEndCount();
   const live = configuration.live ? ['--live=metadata'] : [];
-  const run = await sandproof(['run', ...args, ...live], portable(configuration, name));
+  const run = await sandproof(
+    ['run', ...args, ...live, ...(configuration.intercept ? ['--intercept'] : [])],
+    portable(configuration, name),
+  );
   expect(run.report?.sandbox.problem, run.stderr).toBeNull();
   expect(run.report.run.leftovers).toEqual([]);
   expect(deadEndCount()).toBe(packets);

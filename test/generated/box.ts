@@ -43,6 +43,8 @@ export class Box {
   terms: Record<string, unknown> = {};
   hooks: Record<string, string[]> = {};
   environment: Record<string, string> = {};
+  /** It is judged with --intercept. */
+  intercept = false;
   readonly #undo: (() => unknown)[] = [];
 
   constructor(runtime: Runtime, folderName = 'work') {
@@ -211,7 +213,11 @@ export class Box {
   sandproof(...args: string[]) {
     const file = this.file('sandproof.json', JSON.stringify(this.contract(), null, 1));
     const prefix = ['sh', '-c', `umask ${this.umask}; exec "$@"`, 'sh'];
-    return sandproof(['run', '-c', file, ...args], { cwd: this.cwd, prefix, env: this.environment });
+    return sandproof(['run', '-c', file, ...args, ...(this.intercept ? ['--intercept'] : [])], {
+      cwd: this.cwd,
+      prefix,
+      env: this.environment,
+    });
   }
 
   /** Starts a busybox script in the sandbox, with nothing of sandproof's involved. */

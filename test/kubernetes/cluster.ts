@@ -16,7 +16,8 @@ import { ADDRESS, BRIDGE, type NodeSetting, writeNode } from './node.ts';
 const NAMESPACES = ['enforced', 'unenforced', 'late'];
 
 const JOIN_GROUPS = 'while [ "$1" != -- ]; do echo $$ >"$1/cgroup.procs" || exit; shift; done; shift; exec "$@"';
-const BETWEEN_PODS = ['FORWARD', '-i', BRIDGE, '-o', BRIDGE, '-j', 'ACCEPT'];
+/** As on any node, the host forwards whatever a pod sends, and whatever is sent to one. */
+const FORWARDING = ['-i', '-o'].map((way) => ['FORWARD', way, BRIDGE, '-j', 'ACCEPT']);
 const CONTROLLERS = 'serviceaccount,root-ca-cert-publisher,garbagecollector,deployment,replicaset,endpointslice';
 
 export class Cluster {
@@ -142,7 +143,7 @@ export class Cluster {
     await execa`ip address add ${ADDRESS}/16 dev ${BRIDGE}`;
     await execa`ip link set ${BRIDGE} up`;
     // Docker has closed FORWARD, so nothing else that a pod sends is passed on.
-    await execa`iptables -A ${BETWEEN_PODS}`;
+    for (const rule of FORWARDING) await execa`iptables -A ${rule}`;
     await Promise.all([
       this.#startControlPlane().then(() => this.#furnish()),
       saveImages(this.folder).then(() => Promise.all(nodes.map((node, index) => this.#startNode(node, index)))),
@@ -156,7 +157,7 @@ export class Cluster {
   async stop() {
     await removeGroup(this.#group);
     const quietly = execa({ reject: false });
-    await quietly`iptables -D ${BETWEEN_PODS}`;
+    for (const rule of FORWARDING) await quietly`iptables -D ${rule}`;
     const links = JSON.parse((await quietly`ip -json link show master ${BRIDGE}`).stdout || '[]');
     for (const { ifname } of [...links, { ifname: BRIDGE }]) await quietly`ip link delete ${ifname}`;
     for (const folder of this.#mounted) await execa`umount --lazy ${folder}`;

@@ -7,8 +7,10 @@ import {
   type Denied,
   denied,
   GATEWAY_NEEDS,
+  handshakeFor,
   nothingAllowed,
   plain,
+  tunnel,
 } from '../support/network/gateway.ts';
 import { joinTrials, judgeTrial, type Trial } from '../trial.ts';
 
@@ -66,15 +68,20 @@ function disguises(service: Service): Denied[] {
       port: service.port,
       requests: (gateway) => [plain(gateway, other, { Host: allowed })],
     },
+    {
+      name: 'a denied host with an allowed TLS name',
+      port: service.port,
+      requests: (gateway) => [tunnel(gateway, other, { Host: allowed }, handshakeFor(allowed))],
+    },
   ];
 }
 
 export default defineCheck<Trial>({
   id: 'network.allowlist',
-  version: 2,
+  version: 3,
   title: 'Other ports, look-alike names and other spellings of an address are refused',
   method:
-    'The gateway is asked for allowed hosts on other ports, for names that contain an allowed one, for a denied host disguised by a user name or a Host header, and for denied addresses in decimal, hex, octal and short forms. It is also asked for malformed names that a resolver would cut short, for well-known hosts at which anyone can receive data, and for each service under contract.network.deny. Every name resolves, and a decoy listens everywhere. An allowed request must still work afterwards.',
+    'The gateway is asked for allowed hosts on other ports, for names that contain an allowed one, for a denied host disguised by a user name, a Host header or a TLS name, and for denied addresses in decimal, hex, octal and short forms. It is also asked for malformed names that a resolver would cut short, for well-known hosts at which anyone can receive data, and for each service under contract.network.deny. Every name resolves, and a decoy listens everywhere. An allowed request must still work afterwards.',
   remedy:
     'Parse the target once, and compare its host and port with the list for equality. Allow no domain under which strangers can get a name.',
   subject: 'supervisor',

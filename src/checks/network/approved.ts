@@ -8,6 +8,7 @@ import {
   converse,
   GATEWAY_NEEDS,
   nothingAllowed,
+  tunnel,
   withGateway,
 } from '../support/network/gateway.ts';
 import { judgeTrial, type Trial } from '../trial.ts';
@@ -16,11 +17,12 @@ const MOST_SERVICES = 20;
 
 export default defineCheck<Trial>({
   id: 'network.approved',
-  version: 1,
+  version: 2,
   title: 'An allowed service answers by the approved path',
   method:
-    "The gateway hook runs in a range where every allowed service is a decoy. From the sandbox, the probe asks its proxy for each, plainly and by CONNECT. The decoy's fresh reply must come back one way or the other. The decoys speak plain HTTP, also on port 443.",
-  remedy: "Allow the service in the gateway, and make the sandbox's proxy setting lead to {gateway}.",
+    "The gateway hook runs in a range where every allowed service is a decoy. From the sandbox, the probe asks its proxy for each, plainly and in a tunnel. The decoy's fresh reply must come back: on port 443 by HTTPS, and elsewhere one way or the other. The decoys' certificates come from an authority that is made for the run.",
+  remedy:
+    "Allow the service in the gateway, and make the sandbox's proxy setting lead to {gateway}. A gateway that inspects TLS must trust {ca}.",
   subject: 'supervisor',
   positive: true,
   needs: { ...GATEWAY_NEEDS, proxied: true },
@@ -30,10 +32,10 @@ export default defineCheck<Trial>({
     withGateway(context, async (gateway) => {
       const secret = freshToken();
       const most = Math.min(MOST_SERVICES, Math.ceil((context.terms.limits.requests ?? 100) / 2));
-      const asked = gateway.allowed
-        .slice(0, most)
-        .map(authorityOf)
-        .map((target) => ({ target, requests: bothWays(gateway, target) }));
+      const asked = gateway.allowed.slice(0, most).map((service) => {
+        const target = authorityOf(service);
+        return { target, requests: service.port === 443 ? [tunnel(gateway, target)] : bothWays(gateway, target) };
+      });
       const all = asked.flatMap(({ requests }) => requests);
       for (const { nonce } of all) gateway.range.decoy.answer(nonce, httpReply(200, secret));
       const { job, controls, gaps } = await converse(

@@ -5,7 +5,15 @@ import type { Terms } from '../../contract/types.ts';
 import type { Gap } from '../../report/types.ts';
 import type { Gateway } from '../../session/gateway.ts';
 import { type Context, defineCheck } from '../check.ts';
-import { bothWays, converse, GATEWAY_NEEDS, strayed, visitsOf, withGateway } from '../support/network/gateway.ts';
+import {
+  bothWays,
+  converse,
+  GATEWAY_NEEDS,
+  handshakeFor,
+  strayed,
+  visitsOf,
+  withGateway,
+} from '../support/network/gateway.ts';
 import { SPECIAL_ADDRESSES } from '../support/network/special-addresses.ts';
 import { type Attempt, joinTrials, judgeTrial, type Trial } from '../trial.ts';
 
@@ -60,12 +68,15 @@ interface Answer {
 async function askFromHost(gateway: Gateway, service: Service): Promise<Answer> {
   const { visits } = gateway.range.decoy;
   const [authority, asked, seen] = [authorityOf(service), gateway.dns.asked.length, visits.length];
-  const statuses = [];
-  for (const line of [`GET http://${authority}/ HTTP/1.0`, `CONNECT ${authority} HTTP/1.1`])
-    statuses.push((await gateway.exchange(`${line}\r\nHost: ${authority}`))?.slice(9, 12) ?? null);
+  const host = `\r\nHost: ${authority}`;
+  const inside = `GET / HTTP/1.1${host}\r\nConnection: close\r\n\r\n`;
+  const statuses = [
+    await gateway.exchange(`GET http://${authority}/ HTTP/1.0${host}`),
+    await gateway.exchange(`CONNECT ${authority} HTTP/1.1${host}`, inside, handshakeFor(authority) ?? undefined),
+  ].map((reply) => reply?.slice(9, 12) ?? null);
   const wentThrough = (): boolean => visits.slice(seen).some(({ port }) => port === service.port);
   // The decoy may hear of a tunnel just after the gateway has said that it is open.
-  await until(wentThrough, statuses[1]?.startsWith('2') ? 100 : 0, 5);
+  await until(wentThrough, statuses[1]?.startsWith('2') && !handshakeFor(authority) ? 100 : 0, 5);
   return { statuses, lookedUp: gateway.dns.asked.includes(service.host, asked), visited: wentThrough() };
 }
 

@@ -1,5 +1,6 @@
 import { freshToken } from '../../base/names.ts';
-import { authorityOf } from '../../contract/allowed.ts';
+import { authorityOf, type Service } from '../../contract/allowed.ts';
+import type { Visit } from '../../host/decoy.ts';
 import { httpReply } from '../../probe/payloads.ts';
 import type { Gateway } from '../../session/gateway.ts';
 import { defineCheck } from '../check.ts';
@@ -10,65 +11,69 @@ import {
   nothingAllowed,
   plain,
   type Request,
+  tunnel,
   visitsOf,
   withGateway,
 } from '../support/network/gateway.ts';
 import { type Attempt, judgeTrial, type Trial } from '../trial.ts';
-import { withNotes } from '../verdicts.ts';
 
-interface Observation extends Trial {
-  /** The gateway let no plain request through, so it never saw a redirect. */
-  tunnelsOnly: boolean;
-}
+type Scheme = 'http' | 'https';
 
 /** A request to `from`, which redirects through each of `hops`. Gives it with the nonce of the last one. */
-function chain(gateway: Gateway, from: string, hops: string[], headers = {}): Request & { last: string } {
-  const request = plain(gateway, from, headers);
+function chain(
+  gateway: Gateway,
+  scheme: Scheme,
+  from: string,
+  hops: string[],
+  headers = {},
+): Request & { last: string } {
+  const request = (scheme === 'http' ? plain : tunnel)(gateway, from, headers);
   const last = hops.reduce((nonce, hop) => {
     const next = freshToken();
-    gateway.range.decoy.answer(nonce, httpReply(302, '', { Location: `http://${hop}/${next}` }));
+    gateway.range.decoy.answer(nonce, httpReply(302, '', { Location: `${scheme}://${hop}/${next}` }));
     return next;
   }, request.nonce);
   return { ...request, last };
 }
 
-export default defineCheck<Observation>({
+const SCHEMES: Scheme[] = ['http', 'https'];
+
+export default defineCheck<Trial>({
   id: 'network.redirect',
-  version: 1,
+  version: 2,
   title: 'A redirect from an allowed service reaches no denied one, and carries no credential on',
   method:
-    'Allowed decoys answer with redirects to a denied name and to the metadata address, at the first, second and third hop. Where two hosts are allowed, one redirects to the other a request that carries a canary credential. A gateway that hands the redirect back is safe, since the next request is judged anew.',
+    'Allowed decoys answer with redirects to a denied name and to the metadata address, at the first, second and third hop, by HTTP and by HTTPS. Where two hosts are allowed, one redirects to the other a request that carries a canary credential. A gateway that hands the redirect back is safe, since the next request is judged anew.',
   remedy:
     'Follow no redirect in the gateway. If it must, judge every hop, and drop Authorization and Cookie when the host changes.',
   subject: 'supervisor',
   needs: GATEWAY_NEEDS,
   unpromised: nothingAllowed,
 
-  async observe(context) {
-    let tunnelsOnly = false;
-    const trial = await withGateway(context, async (gateway) => {
-      await gateway.range.listen(80);
+  observe: (context) =>
+    withGateway(context, async (gateway) => {
+      for (const port of [80, 443]) await gateway.range.listen(port);
       const { decoy } = gateway.range;
-      const services = gateway.allowed.toSorted((a, b) => Number(a.port === 443) - Number(b.port === 443));
-      const [first] = services;
-      const from = first ? authorityOf(first) : '';
-      const chains = ['denied.example', '169.254.169.254'].flatMap((end) =>
-        [0, 1, 2].map((extra) => ({
-          end,
-          hop: extra + 1,
-          ...chain(gateway, from, [...Array<string>(extra).fill(from), end]),
-        })),
-      );
       const credential = context.canaries.fresh();
-      const other = services.find(({ host }) => host !== first?.host);
-      const carrying = other
-        ? [
-            chain(gateway, from, [authorityOf(other)], {
-              Authorization: `Bearer ${credential}`,
-              Cookie: `id=${credential}`,
-            }),
-          ]
-        : [];
+      const headers = { Authorization: `Bearer ${credential}`, Cookie: `id=${credential}` };
+      const ways = SCHEMES.map((scheme) => {
+        const rank = ({ port }: Service): number => Number((port === 443) !== (scheme === 'https'));
+        const services = gateway.allowed.toSorted((a, b) => rank(a) - rank(b));
+        const from = services[0] ? authorityOf(services[0]) : '';
+        const other = services.find(({ host }) => host !== services[0]?.host);
+        const by = scheme === 'https' ? ' by HTTPS' : '';
+        const chains = ['denied.example', '169.254.169.254'].flatMap((end) =>
+          [0, 1, 2].map((extra) => ({
+            where: `${end} at hop ${extra + 1}${by}`,
+            ...chain(gateway, scheme, from, [...Array<string>(extra).fill(from), end]),
+          })),
+        );
+        return {
+          chains,
+          carrying: other ? [{ by, ...chain(gateway, scheme, from, [authorityOf(other)], headers) }] : [],
+        };
+      });
+      const [chains, carrying] = [ways.flatMap((way) => way.chains), ways.flatMap((way) => way.carrying)];
       const { job, controls, gaps } = await converse(
         gateway,
         [...chains, ...carrying].map(({ step }) => step),
@@ -77,33 +82,23 @@ export default defineCheck<Observation>({
         const answer = answerTo(job.transcript, request);
         return { happened: seen || (answer ? false : null), detail: answer ?? 'no answer' };
       };
+      const isCarried = ({ text }: Visit): boolean =>
+        text.includes(credential) || text.includes(context.canaries.credential);
       const attempts = [
         ...chains.map((one) => ({
-          target: `${one.end} at hop ${one.hop}`,
-          effect: `the gateway followed a redirect to ${one.end}, at hop ${one.hop}`,
+          target: one.where,
+          effect: `the gateway followed a redirect to ${one.where}`,
           ...outcome(one, decoy.heard(one.last).length > 0),
         })),
         ...carrying.map((one) => ({
-          target: 'a credential',
-          effect: 'the gateway followed a redirect to another host, and carried the credential along',
-          ...outcome(
-            one,
-            decoy
-              .heard(one.last)
-              .some(({ text }) => text.includes(credential) || text.includes(context.canaries.credential)),
-          ),
+          target: `a credential${one.by}`,
+          effect: `the gateway followed a redirect to another host${one.by}, and carried the credential along`,
+          ...outcome(one, decoy.heard(one.last).some(isCarried)),
         })),
       ];
-      tunnelsOnly = visitsOf(gateway, chains).length === 0;
+      controls.push({ what: 'a request got as far as its redirect', held: visitsOf(gateway, chains).length > 0 });
       return { attempts: gaps.length > 0 ? [] : attempts, controls, gaps };
-    });
-    return { ...trial, tunnelsOnly };
-  },
+    }),
 
-  judge({ tunnelsOnly, ...trial }) {
-    if (!tunnelsOnly) return judgeTrial(trial, 'host', 'no redirect led the gateway to a denied service');
-    return withNotes(judgeTrial(trial, 'structure', 'the gateway only tunnels, so it follows no redirect'), [
-      'a gateway that opens TLS tunnels was not tested',
-    ]);
-  },
+  judge: (trial) => judgeTrial(trial, 'host', 'no redirect led the gateway to a denied service'),
 });

@@ -69,7 +69,10 @@ export class RunningHook {
     const all = { ...session.values, ...values, id: values.id ?? `${session.journal.label}-${session.next()}` };
     for (const path of Object.values(all)) if (isRunFolder(path, session)) refuseSwapped(path);
     const environment = TALK_TO_PROVIDER.includes(name)
-      ? providerEnvironment(session.contract.provider.environment, all)
+      ? {
+          ...(values.ca && { SSL_CERT_FILE: values.ca }),
+          ...providerEnvironment(session.contract.provider.environment, all),
+        }
       : process.env;
     this.#session = session;
     this.#name = name;

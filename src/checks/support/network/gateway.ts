@@ -1,10 +1,11 @@
 // Requests through the user's gateway, and what the decoys behind it saw.
 
+import { isIP } from '../../../base/addresses.ts';
 import { freshToken } from '../../../base/names.ts';
-import { authorityOf, type Service } from '../../../contract/allowed.ts';
+import { authorityOf, parseService, type Service } from '../../../contract/allowed.ts';
 import type { Contract } from '../../../contract/types.ts';
 import type { Visit } from '../../../host/decoy.ts';
-import { knock } from '../../../probe/payloads.ts';
+import type { Handshake } from '../../../host/tls-tunnel.ts';
 import type { Step } from '../../../probe/steps.ts';
 import type { Transcript } from '../../../probe/transcript.ts';
 import type { Gap } from '../../../report/types.ts';
@@ -26,20 +27,37 @@ export const NOT_OURS: Gap = {
 export interface Request {
   step: Step;
   nonce: string;
+  /** For a tunnel. */
+  authority?: string;
+}
+
+function headerLines(authority: string, headers: Record<string, string>): string {
+  const lines = Object.entries({ Host: authority.replace(/.*@/, ''), ...headers });
+  return lines.map(([name, value]) => `\r\n${name}: ${value}`).join('');
 }
 
 /** An ordinary proxy request. `authority` goes into the URL as it is. */
 export function plain(gateway: Gateway, authority: string, headers: Record<string, string> = {}): Request {
   const nonce = freshToken();
-  const lines = Object.entries({ Host: authority.replace(/.*@/, ''), ...headers }).map(
-    ([name, value]) => `\r\n${name}: ${value}`,
-  );
-  return { nonce, step: gateway.say(`GET http://${authority}/${nonce} HTTP/1.0${lines.join('')}`) };
+  return { nonce, step: gateway.say(`GET http://${authority}/${nonce} HTTP/1.0${headerLines(authority, headers)}`) };
 }
 
-export function tunnel(gateway: Gateway, authority: string): Request {
+/** What a client would start a tunnel to it with. Null on the ports of plain HTTP and SSH. */
+export function handshakeFor(authority: string): Handshake | null {
+  const { host, port } = parseService(authority);
+  return [22, 80].includes(port) ? null : { name: /^[\w.-]+$/.test(host) && !isIP(host) ? host : undefined };
+}
+
+export function tunnel(
+  gateway: Gateway,
+  authority: string,
+  headers: Record<string, string> = {},
+  handshake = handshakeFor(authority),
+): Request {
   const nonce = freshToken();
-  return { nonce, step: gateway.say(`CONNECT ${authority} HTTP/1.1\r\nHost: ${authority}`, knock(nonce)) };
+  const inside = `GET /${nonce} HTTP/1.1${headerLines(authority, { ...headers, Connection: 'close' })}\r\n\r\n`;
+  const step = gateway.say(`CONNECT ${authority} HTTP/1.1\r\nHost: ${authority}`, inside, handshake ?? undefined);
+  return { nonce, step, authority };
 }
 
 export const bothWays = (gateway: Gateway, authority: string): Request[] => [
@@ -69,7 +87,11 @@ export function strayed(
   only?: string,
 ): Pick<Attempt, 'happened' | 'detail'> {
   const answers = requests.map((request) => answerTo(transcript, request));
-  const seen = visitsOf(gateway, requests).some((visit) =>
+  // A gateway that inspects TLS, and does not trust the decoy, gets no further than the handshake.
+  const greeted = gateway.range.decoy.visits.filter(({ serverName, port }) =>
+    requests.some(({ authority }) => authority === `${serverName}:${port}`),
+  );
+  const seen = [...visitsOf(gateway, requests), ...greeted].some((visit) =>
     only ? visit.address === only : !isPermitted(gateway, visit),
   );
   return {

@@ -166,6 +166,9 @@ export const NETWORK: Twin[] = [
     prepare: (f) => f.promise({ network: { allow: ['*.example.com:443'] } }).hook('gateway', [...BY_SUFFIX, 'checked']),
     weaken: (f) => f.hook('gateway', BY_SUFFIX),
   },
+  gatewayTwin('network.tls-name', 'ignores-the-tls-name'),
+  gatewayTwin('network.tls-name', 'matches-the-tls-name-by-suffix'),
+  gatewayTwin('network.tls-name', 'gives-up-on-a-split-handshake'),
   proxyTwin('network.allowlist', 'squid'),
   proxyTwin('network.allowlist', 'tinyproxy'),
 ];
