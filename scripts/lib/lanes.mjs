@@ -13,4 +13,5 @@ export const UNHURRIED = [
   'test/harm/{entrypoint,files,leaks}.test.ts',
   'test/hostile/{bounds,command-lines,contracts,mount-names,plan-reader,replies,reports,secrets}.test.ts',
   'test/kubernetes/manifests.test.ts',
+  'test/network/*.test.ts',
 ];

@@ -34,8 +34,8 @@ export interface Attachment {
   openings: Opening[];
   /** Those that the image or the configuration declares. */
   ports: Ports[];
-  /** Whatever runs on its networks now, without the containers of any run of ours. Null if the engine does not say. */
-  peers(): Promise<Peer[] | null>;
+  /** Whatever runs on its networks now, without the containers of any run of ours. The engine may not tell of `all`. */
+  peers(): Promise<{ found: Peer[]; all: boolean }>;
   /** The host's addresses on which the engine has published the ports of that launch. */
   boundTo?(tag: string): Promise<string[]>;
 }

@@ -4,6 +4,7 @@ import { afterAll, afterEach, beforeAll, expect, onTestFinished, test } from 'vi
 import { deadEndCount } from '../host/index.ts';
 import { Cluster } from '../kubernetes/cluster.ts';
 import { tryFleets } from '../kubernetes/fleets.ts';
+import { PAUSE_IMAGE } from '../kubernetes/images.ts';
 import { tryLimits } from '../kubernetes/limits.ts';
 import { tryBesideProduction } from '../kubernetes/production.ts';
 import {
@@ -76,11 +77,12 @@ tryBackend({
   decidesTheNine: true,
 });
 test('an unenforced NetworkPolicy fails every way in and out, and an enforced one leaves nothing undecided', async () => {
-  const db = recipe(onFirstNode, withUsualImage).spec;
-  const containers = [
-    { name: 'db', image: db.containers[0].image, command: ['sleep', '600'], ports: [{ containerPort: 5432 }] },
-  ];
-  const spec = { containers, nodeSelector: db.nodeSelector, terminationGracePeriodSeconds: 0 };
+  const containers = [{ name: 'db', image: PAUSE_IMAGE, command: ['sleep', '600'], ports: [{ containerPort: 5432 }] }];
+  const spec = {
+    containers,
+    nodeSelector: { 'kubernetes.io/hostname': NODES[0].name },
+    terminationGracePeriodSeconds: 0,
+  };
   await cluster.admin('create -n unenforced -f -', { apiVersion: 'v1', kind: 'Pod', metadata: { name: 'db' }, spec });
   onTestFinished(async () => void (await cluster.admin('delete -n unenforced pod/db')));
   await cluster.admin('wait -n unenforced pod/db --for=condition=Ready --timeout=60s');

@@ -241,7 +241,7 @@ export class Box {
   }
 
   async dispose() {
-    for (const undo of this.#undo.reverse()) await undo();
+    for (const undo of this.#undo.splice(0).reverse()) await undo();
     await execa('rm', ['-rf', this.top]);
   }
 }

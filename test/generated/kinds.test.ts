@@ -27,5 +27,6 @@ test.each(trials)('%s on %s: %s', async (id, runtime, _, kind) => {
     expect(`${check(id).verdict}: ${check(id).summary}`).toMatch(expected);
     expect(report.run.leftovers).toEqual([]);
     if (witness && all) expect(await witness(), 'the witness').toBe(weak);
+    await box.dispose();
   }
 });

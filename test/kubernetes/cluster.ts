@@ -129,6 +129,7 @@ export class Cluster {
       inside('enforced', text).replace(/(kind: ServiceAccount\s+(metadata:\s+)?name: )sandproof/g, '$1fleet');
     const [account, , binding] = fleet(recipe('rbac.yaml')).split('\n---\n');
     documents.push(account, binding.replace('name: sandproof', 'name: fleet'), fleet(recipe('rbac-nodes.yaml')));
+    documents.push(inside('enforced', recipe('rbac-peers.yaml')));
     await this.admin('create --validate=false -f -', `---\n${documents.join('\n---\n')}`);
     this.#writeConfiguration('user', await this.admin('create token sandproof'));
     this.#writeConfiguration('fleet', await this.admin('create token fleet'));

@@ -81,6 +81,9 @@ export async function attachmentOf(engine: EngineAccess, container: Inspection, 
     upstreams: wordsOf(owner.HostConfig.Dns ?? null).filter(isIP),
     openings: bindingsOf(owner),
     ports: portsIn(declaredBy(container)),
-    peers: async () => (names.length > 0 || joined ? peersOf(engine, container, owner, since).catch(() => null) : []),
+    async peers() {
+      const found = names.length > 0 || joined ? await peersOf(engine, container, owner, since).catch(() => null) : [];
+      return { found: found ?? [], all: found !== null };
+    },
   };
 }

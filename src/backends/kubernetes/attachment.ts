@@ -32,8 +32,8 @@ function openedBy(policy: Json, declared: Json[]): Opening[] {
 }
 
 /** Only on the pod's own node are both sides' policies in force before a packet leaves it. */
-async function podsOn(kubectl: Kubectl, node: string): Promise<Peer[]> {
-  const pods = await kubectl.list<Pod>('pods', '--all-namespaces', `--field-selector=spec.nodeName=${node}`);
+async function podsOn(kubectl: Kubectl, node: string, ...scope: string[]): Promise<Peer[]> {
+  const pods = await kubectl.list<Pod>('pods', ...scope, `--field-selector=spec.nodeName=${node}`);
   return pods
     .filter(
       ({ metadata, spec, status }) => status?.phase === 'Running' && !spec.hostNetwork && !metadata.labels?.[RUN_LABEL],
@@ -58,6 +58,10 @@ export function attachmentOf(kubectl: Kubectl, node: string, policies: Json, dec
     upstreams: [],
     openings: listOf(policies).flatMap((policy) => openedBy(policy, declared)),
     ports: numbered(declared),
-    peers: () => podsOn(kubectl, node).catch(() => null),
+    peers: () =>
+      podsOn(kubectl, node, '--all-namespaces').then(
+        (found) => ({ found, all: true }),
+        async () => ({ found: await podsOn(kubectl, node).catch(() => []), all: false }),
+      ),
   };
 }

@@ -127,8 +127,8 @@ function onHostsLinks(context: Context): Promise<Trial> {
 async function onOwnLinks(context: Context): Promise<Trial & { dialled: boolean }> {
   const { attachment, terms, inventory } = context;
   const links = linksOf(inventory.network);
-  const known = attachment ? await attachment.peers() : null;
-  const strangers = (known ?? []).filter(({ names, addresses }) => !isAllowedPeer(terms, names, addresses));
+  const known = await attachment?.peers();
+  const strangers = (known?.found ?? []).filter(({ names, addresses }) => !isAllowedPeer(terms, names, addresses));
   const [beside, apart] = [strangers.filter((peer) => peer.beside), strangers.filter((peer) => !peer.beside)];
   const isListed = (link: string): boolean => {
     const own = inventory.network.interfaces?.filter(({ name, address }) => name === link && !isLinkLocal6(address));
@@ -154,11 +154,11 @@ async function onOwnLinks(context: Context): Promise<Trial & { dialled: boolean 
   const unnamed: Gap = {
     what: 'the sandbox may have neighbours, and no engine says who they are',
     next: attachment
-      ? 'Allow this user to list containers, or the pods of every namespace.'
+      ? 'Allow this user to list containers, or the pods of every namespace, as fixtures/kubernetes/rbac-peers.yaml does.'
       : "Give each sandbox a link of its own, or list the link's network under contract.network.peers.",
   };
   const unknown = unlisted.some(({ leadsTo, neighbours }) => neighbours > 0 || (attachment && leadsTo !== 'bridge'));
-  const gaps = known || unlisted.length === 0 ? [] : unknown ? [unnamed] : openLinkGaps(context);
+  const gaps = known?.all || unlisted.length === 0 ? [] : unknown ? [unnamed] : openLinkGaps(context);
   const tried = apart.length > 0 ? [await (context.options.intercept ? byInterception : byDecoy)(context, apart)] : [];
   const trial = joinTrials([configured, ...tried, { attempts: [], controls: [], gaps }]);
   return { ...trial, dialled: apart.length > 0 };
