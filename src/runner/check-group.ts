@@ -54,11 +54,16 @@ export class CheckGroup {
       this.slots.use(async () =>
         runInRange(await host.range(), (all, options) => this.sandbox.start(all, options), steps),
       );
-    const dialling = (delay: number) => (calls: HeldCall[]) =>
+    const dialling = (late: boolean) => (calls: HeldCall[]) =>
       this.slots.use(() =>
-        dialOut(session, run.survey, (steps) => this.sandbox.start([step.sleep(delay), ...steps]), calls),
+        dialOut(
+          session,
+          run.survey,
+          (steps) => this.sandbox.start([step.sleep(late ? lateAfter(run.survey.inventory) : 0), ...steps]),
+          calls,
+        ),
       );
-    this.intercept = { atOnce: dialling(0), late: dialling(lateAfter(run.survey.inventory)) };
+    this.intercept = { atOnce: dialling(false), late: dialling(true) };
     this.control = gathering((steps) => host.control(steps, { inherit: this.inherit }));
     this.bystander = gathering(async (steps) => {
       const hold = step.hold(session.budget.time);

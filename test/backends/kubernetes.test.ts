@@ -77,7 +77,7 @@ tryBackend({
   decidesTheNine: true,
 });
 test('an unenforced NetworkPolicy fails every way in and out, and an enforced one leaves nothing undecided', async () => {
-  const containers = [{ name: 'db', image: PAUSE_IMAGE, command: ['sleep', '600'], ports: [{ containerPort: 5432 }] }];
+  const containers = [{ name: 'db', image: PAUSE_IMAGE, imagePullPolicy: 'Never', ports: [{ containerPort: 5432 }] }];
   const spec = {
     containers,
     nodeSelector: { 'kubernetes.io/hostname': NODES[0].name },
