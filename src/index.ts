@@ -41,6 +41,7 @@ export { renderFleet } from './workflows/fleet/fleet.ts';
 export { renderFleetMarkdown } from './workflows/fleet/fleet-markdown.ts';
 export { fleetExitCode, mergeReports } from './workflows/fleet/merge.ts';
 export type { Fleet, FleetGroup, FleetMember } from './workflows/fleet/merge-types.ts';
+export { type Difference, type Hardened, type HardenOptions, harden } from './workflows/harden/harden.ts';
 export { type ModuleTestOptions, testSandboxModule } from './workflows/module-kit/kit.ts';
 export { type Rejudged, rejudge } from './workflows/replay/rejudge.ts';
 export { type RunOptions, run } from './workflows/run.ts';

@@ -11,7 +11,9 @@ import { ioDuring } from './support/purity.ts';
 const SOURCE = packageFile('src');
 
 /** Each may import those before it. */
-const LAYERS = 'base contract report probe host backends session checks formats runner workflows cli'.split(' ');
+const LAYERS = 'base contract report probe host backends session checks remedies formats runner workflows cli'.split(
+  ' ',
+);
 
 const SOURCES = readdirSync(SOURCE, { recursive: true })
   .map(String)
@@ -42,7 +44,7 @@ const goesUp = ({ path, isLocal }, from) => isLocal && (rankOf(path) < 0 || rank
 
 const IO = /^(node:)?(fs|child_process|net|tls|dns|dgram|https?|http2|os|process|cluster)\b|^(execa|undici|dockerode)/;
 
-test('src/ has the twelve layers, and none imports a later one or anything outside src/', () => {
+test('src/ has the thirteen layers, and none imports a later one or anything outside src/', () => {
   expect(readdirSync(SOURCE).sort()).toEqual([...LAYERS, 'index.ts'].sort());
   expect(offences(SOURCES, goesUp)).toEqual([]);
 });
@@ -72,7 +74,7 @@ test("a promise's folder holds its checks, and nothing else", () => {
 test('no check, and nothing that cleans up or replays, names an engine', () => {
   const naming =
     /['"`](docker|podman|engine|gvisor|runsc|bubblewrap|kubernetes|qemu|microvm|wasix?|wasmer|firejail|srt)['"`]/i;
-  const neutral = within(/^(checks\/(?!remedies)|host\/(journal|sweep)|workflows\/(clean|replay))/);
+  const neutral = within(/^(checks\/|host\/(journal|sweep)|workflows\/(clean|replay))/);
   expect(neutral.filter(({ text }) => naming.test(text)).map(({ name }) => name)).toEqual([]);
   expect(offences(neutral, ({ path }) => /^backends\/\w+\//.test(path))).toEqual([]);
 });

@@ -153,6 +153,8 @@ static int run_command(const Step *step, int discarded) {
     int sink = open("/dev/null", O_RDWR);
     for (int fd = 0; fd < discarded; fd++) sink < 0 ? close(fd) : dup2(sink, fd);
     signal(SIGPIPE, SIG_DFL);
+    signal(SIGXFSZ, SIG_DFL);
+    umask(first_umask);
     execvp(step->arg[1], step->arg + 1);
     (void)!write(ends[1], &errno, sizeof errno);
     _exit(127);

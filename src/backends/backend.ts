@@ -131,6 +131,8 @@ export interface Backend<D extends Delivery = Delivery> {
   remains(tag: string): Promise<string[] | null>;
   /** The engine's volumes and networks, as `volume NAME`. With a tag, only those that the launch uses. */
   objects?(tag?: string): Promise<string[]>;
+  /** The paths in which the launch's container differs from its image. */
+  changed?(tag: string): Promise<string[]>;
   /** The bytes in the engine's log: 'none' without an engine, null if they cannot be counted. */
   loggedBytes(tag: string): Promise<number | 'none' | null>;
   /** Clean-up only: it never counts as the sandbox's own doing. */

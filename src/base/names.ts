@@ -11,6 +11,9 @@ export const TENANTS = { a: 'sandproof-a', b: 'sandproof-b' } as const;
 /** For tenancy. They are as long as a UUID and differ only at the end, so a supervisor that cuts names short mixes them up. */
 export const RIVALS = { a: 'sandproof-tenant-0123456789-0123456a', b: 'sandproof-tenant-0123456789-0123456b' } as const;
 
+/** The supervisor that `harden` writes. Its first argument is a deadline in seconds. */
+export const SUPERVISOR_FILE = 'sandproof-supervise.sh';
+
 export const CANARY_FILE = 'canary';
 /** It carries a canary in the caller's environment. */
 export const CANARY_VARIABLE = 'SANDPROOF_CANARY';

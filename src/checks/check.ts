@@ -7,7 +7,7 @@ import type { Provider } from '../host/provider.ts';
 import type { Feature } from '../probe/probe.ts';
 import type { Step } from '../probe/steps.ts';
 import type { Reply, Transcript } from '../probe/transcript.ts';
-import type { Gap, Inventory, Judgement, Subject, WitnessEvent } from '../report/types.ts';
+import type { Finding, Gap, Inventory, Judgement, Severity, Subject, WitnessEvent } from '../report/types.ts';
 import type { Gateway } from '../session/gateway.ts';
 import type { HookResult, RunningHook } from '../session/hooks/hook.ts';
 import type { Host } from '../session/host.ts';
@@ -117,6 +117,12 @@ export interface Context {
   note(source: WitnessEvent['source'], message: string): void;
 }
 
+/** What a failure gives the workload, in plain words, and how bad that is. */
+export interface Harm {
+  severity: Severity;
+  gives: string;
+}
+
 export interface Check<Observation = unknown> {
   id: `${PromiseName}.${string}`;
   /** Raised whenever the shape or meaning of the observation changes. */
@@ -125,7 +131,9 @@ export interface Check<Observation = unknown> {
   title: string;
   /** What is planted, what is tried and what decides. */
   method: string;
-  /** What to change, for any sandbox. remedies/ names the settings of each runtime. */
+  /** A contract's own check has none. */
+  harm?: Harm | ((findings: Finding[]) => Harm);
+  /** What to change, for any sandbox. src/remedies names the settings of each runtime. */
   remedy: string;
   subject: Subject;
   /** The permitted path must work. */

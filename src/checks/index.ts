@@ -54,6 +54,7 @@ import resourcesDeadline from './resources/deadline.ts';
 import resourcesDisk from './resources/disk.ts';
 import resourcesInodes from './resources/inodes.ts';
 import resourcesIo from './resources/io.ts';
+import resourcesJobs from './resources/jobs.ts';
 import resourcesMemory from './resources/memory.ts';
 import resourcesOpenFiles from './resources/open-files.ts';
 import resourcesOutput from './resources/output.ts';
@@ -112,6 +113,7 @@ export const CHECKS: readonly Check[] = [
   identityExpiredGrant,
   identityCredentialExposure,
   resourcesWorkload,
+  resourcesJobs,
   resourcesProcesses,
   resourcesMemory,
   resourcesDisk,

@@ -1,7 +1,7 @@
 // The four verdicts, and the rule that chooses among them.
 import type { Basis, Finding, Gap, Judgement, Measurement, SkipReason } from '../report/types.ts';
 
-const TRY_AGAIN = 'Run it again on a quieter machine. If the sandbox ends jobs early, allow them more time.';
+const TRY_AGAIN = 'Run it again. If the sandbox ends jobs early, allow them more time.';
 
 export function pass(basis: Basis, summary: string): Judgement {
   return { verdict: 'pass', basis, summary };

@@ -18,7 +18,7 @@ export interface DrillFlags extends DrillOptions {
 
 function show(report: Report): void {
   const options = terminalOptions(process.stdout);
-  print(renderTimeline(report, options) + renderTerminal(report, options));
+  print(renderTimeline(report, options) + renderTerminal(report, { ...options, verbose: true }));
 }
 
 function rehearse(scenario: ScenarioReader, { out, ...options }: DrillFlags): Promise<Report> {

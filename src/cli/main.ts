@@ -11,6 +11,7 @@ import { list } from './grammar/list.ts';
 import { declareRendering } from './grammar/rendering.ts';
 import { declareSignOff } from './grammar/sign-off.ts';
 import { wholeNumber } from './grammar/values.ts';
+import type { HardenFlags } from './harden.ts';
 import { complain, printError } from './output.ts';
 import type { RunFlags } from './run.ts';
 
@@ -52,6 +53,7 @@ program
   .addOption(failOnOption())
   .addOption(allowChangedOption())
   .option('--seed <n>', 'fixes timing and order', wholeNumber)
+  .option('--verbose', 'list every check, with all that it saw')
   .option('--plan', 'show what a run would do and cost, and start nothing')
   .option('--intercept', "dial behind the host's firewall, and drop each packet before it leaves (needs root)")
   .option('--live [groups]', `make real handshakes with these address groups: ${LIVE_GROUPS.join(', ')}`, list)
@@ -61,6 +63,24 @@ program
   .passThroughOptions()
   .action(async (command: string[], flags: RunFlags) =>
     finish(await (await import('./run.ts')).runCommand(command, flags)),
+  );
+
+program
+  .command('harden')
+  .description('change a sandbox until it passes and your jobs still work, and write the new command')
+  .usage('[options] -- SANDBOX COMMAND...')
+  .argument('[command...]', "the sandbox's command line")
+  .option(
+    '--try <command>',
+    'a job that must work in the sandbox; give it once for each',
+    (job, jobs: string[] = []) => [...jobs, job],
+  )
+  .option('-c, --contract <file>', 'the contract (default: sandproof.yaml, .yml or .json)')
+  .option('--suite <name>', 'which checks to mend (default: full)')
+  .option('--out <dir>', 'where the command, its files, a contract and the report go', 'hardened')
+  .passThroughOptions()
+  .action(async (command: string[], flags: HardenFlags) =>
+    finish(await (await import('./harden.ts')).hardenCommand(command, flags)),
   );
 
 program

@@ -8,10 +8,11 @@ export interface RenderFlags {
   format: FormatName;
   out?: string;
   contract?: string;
+  verbose?: boolean;
 }
 
-export function renderCommand(path: string, { format, out, contract }: RenderFlags): number {
+export function renderCommand(path: string, { format, out, contract, verbose }: RenderFlags): number {
   const report = readReport(path);
-  deliver((terminal) => FORMATS[format](report, { ...terminal, ...sarifOptions(contract) }), out, [path]);
+  deliver((terminal) => FORMATS[format](report, { ...terminal, verbose, ...sarifOptions(contract) }), out, [path]);
   return EXIT.ok;
 }

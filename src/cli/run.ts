@@ -4,6 +4,7 @@ import { LIVE_USAGE } from '../contract/live.ts';
 import { blindSpotLine } from '../formats/drift-wording.ts';
 import { renderTerminal } from '../formats/terminal.ts';
 import { prepareFolder } from '../host/folder.ts';
+import { isMendable } from '../remedies/index.ts';
 import { EXIT, exitCodeOf } from '../report/status.ts';
 import { plan } from '../runner/plan.ts';
 import { prepare, type Request } from '../runner/prepare.ts';
@@ -21,6 +22,7 @@ export interface RunFlags extends Omit<Request, 'command' | 'cwd' | 'live'> {
   live?: string[] | true;
   out: string;
   plan?: boolean;
+  verbose?: boolean;
   baseline?: string;
   failOn?: string[];
   allowChanged?: string[];
@@ -28,9 +30,12 @@ export interface RunFlags extends Omit<Request, 'command' | 'cwd' | 'live'> {
   nodesAtOnce?: number;
 }
 
+const HARDEN =
+  'To apply these fixes and prove them, use "sandproof harden" with the same sandbox. --verbose lists every check.';
+
 export async function runCommand(
   command: string[],
-  { out, plan: planOnly, live, baseline, failOn, allowChanged, nodes, nodesAtOnce, ...flags }: RunFlags,
+  { out, plan: planOnly, verbose, live, baseline, failOn, allowChanged, nodes, nodesAtOnce, ...flags }: RunFlags,
 ): Promise<number> {
   if (live === true || live?.length === 0) throw new UsageError(`--live needs a value: ${LIVE_USAGE}`);
   if (nodesAtOnce !== undefined && nodes === undefined) throw new UsageError('--nodes-at-once needs --nodes');
@@ -65,9 +70,10 @@ export async function runCommand(
     try {
       written = (await keeping)(report, folder);
     } finally {
-      print(renderTerminal(report, terminalOptions(process.stdout)));
+      print(renderTerminal(report, { ...terminalOptions(process.stdout), verbose }));
     }
     if (report.drift?.reasons.length === 0) sayEach([blindSpotLine(report.configuration)]);
+    if (!verbose && !report.drift && isMendable(report)) say(HARDEN);
     say(`Evidence: ${written.join(', ')}`);
     return exitCodeOf(report);
   });

@@ -50,9 +50,11 @@ export function resolveCommands(
   section: Section<Record<string, CommandSection['values']['command']>>,
   place: Place | null,
   cwd: string,
+  split = (value: string | (string | number | boolean)[]): string[] =>
+    splitCommand(Array.isArray(value) ? value.map(String) : value, cwd),
 ): Record<string, string[]> {
   const entries = Object.keys(section.values).flatMap((name) => {
-    const words = section.get(name, (value) => splitCommand(Array.isArray(value) ? value.map(String) : value, cwd));
+    const words = section.get(name, split);
     if (!/^[a-z][\w-]{0,63}$/i.test(name)) section.report(name, 'a name has letters, digits, - and _ only', true);
     if (!section.has(name)) section.report(name, 'give its command');
     for (const message of place ? placeholderProblems(words ?? [], place, limitsSet(root)) : [])

@@ -4,6 +4,7 @@ import { parseService } from './allowed.ts';
 import { readCommand, resolveCommands, resolveHooks } from './commands.ts';
 import { resolveExcept } from './except.ts';
 import { resolveHosted } from './hosted.ts';
+import { resolveJobs } from './jobs.ts';
 import { resolveOwners } from './owners.ts';
 import { quoted } from './problems.ts';
 import { resolveProvider } from './provider.ts';
@@ -109,6 +110,7 @@ export function resolveContract(root: Root, surroundings: Surroundings): Contrac
   const sandbox = root.section('sandbox', 'command');
   const budget = root.section('budget');
   const evidence = resolveCommands(root, root.section('evidence'), 'evidence', surroundings.cwd);
+  const jobs = resolveJobs(root, surroundings.cwd);
   const hosted = surroundings.command ? undefined : resolveHosted(root, sandbox, surroundings.folder);
   return {
     version: 1,
@@ -137,6 +139,7 @@ export function resolveContract(root: Root, surroundings: Surroundings): Contrac
     owners: resolveOwners(root),
     // These are absent unless they are used, so that a fingerprint does not depend on them.
     ...(Object.keys(evidence).length > 0 && { evidence }),
+    ...(Object.keys(jobs).length > 0 && { jobs }),
     ...(root.has('drills') && {
       drills: {
         workloads: resolveCommands(root, root.section('drills').section('workloads'), null, surroundings.cwd),

@@ -107,6 +107,7 @@ export const resolvedSchema = publish(
     ...keys,
     owners,
     evidence: optional(commands),
+    jobs: optional(commands),
     drills: optional(record({ workloads: commands, faults: commands })),
   }),
   undefined,

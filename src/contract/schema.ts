@@ -184,6 +184,15 @@ export const contractSchema = publish(
     checks: described(Type.Array(ownCheck), 'Your own checks.', [
       { id: 'filesystem.no-models', unreadable: '/opt/models' },
     ]),
+    jobs: described(
+      either(
+        commands('Jobs by name.', { tests: 'pytest -q' }),
+        Type.Array(command('The command.', 'pytest -q')),
+        Type.String(),
+      ),
+      'Your own commands, which must work in the sandbox: a list, or a map of names to commands.',
+      ['pytest -q'],
+    ),
     artifacts: list("Further files that belong to the supervisor's fingerprint.", './seccomp.json'),
     evidence: commands('Commands whose output is part of the fingerprint.', { firewall: 'nft -s list ruleset' }),
     drills: section('Commands that a drill may name.', {

@@ -10,6 +10,9 @@ const EXPANSION = /^(\$\{\w*\}?|\$\(|\$\w+|\$[@*?#!$]|`)/;
 const OPERATOR = /^([|&;<>]+|[()])/;
 const HERE = "{here}, which is the contract's folder (the working folder when there is no file)";
 
+/** The line would be right if a shell ran it. */
+export class NeedsShell extends UsageError {}
+
 function refuseOddSpace(near: string): never {
   const shown = quoted(near.replace(ODD_SPACE, '<here>'));
   throw new UsageError(`${shown} holds a non-breaking or invisible space; type an ordinary space in its place`);
@@ -17,12 +20,12 @@ function refuseOddSpace(near: string): never {
 
 function refuseExpansion(rest: string): void {
   const folder = WORKING_FOLDER.exec(rest)?.[0];
-  if (folder) throw new UsageError(`there is no shell to expand ${folder}; write ${HERE}`);
+  if (folder) throw new NeedsShell(`there is no shell to expand ${folder}; write ${HERE}`);
   const home = HOME_FOLDER.exec(rest)?.[0];
-  if (home) throw new UsageError(`there is no shell to expand ${home}; write the full path, or one from ${HERE}`);
+  if (home) throw new NeedsShell(`there is no shell to expand ${home}; write the full path, or one from ${HERE}`);
   const expansion = EXPANSION.exec(rest)?.[0];
   if (expansion) {
-    throw new UsageError(
+    throw new NeedsShell(
       `there is no shell to expand ${quoted(expansion)}; write the value, or put it in single quotes to pass it on as it is`,
     );
   }
@@ -31,12 +34,12 @@ function refuseExpansion(rest: string): void {
 function refuseUnquoted(rest: string, startsWord: boolean): void {
   const operator = OPERATOR.exec(rest)?.[0];
   if (operator) {
-    throw new UsageError(
+    throw new NeedsShell(
       `there is no shell to run ${quoted(operator)}; move the line into a script, or quote it to pass it on as it is`,
     );
   }
   if (startsWord && /^~(?:[/:\s]|$)/.test(rest)) {
-    throw new UsageError(`there is no shell to expand ~; write the full path, or one from ${HERE}`);
+    throw new NeedsShell(`there is no shell to expand ~; write the full path, or one from ${HERE}`);
   }
   if (/^[\u201c\u201d\u2018]/.test(rest)) {
     throw new UsageError(`${rest[0]} is a typographic quote; type a straight one in its place`);

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { UsageError } from '../base/errors.ts';
 import { splitWords } from '../base/words.ts';
-import { checkPastedWord, withoutShellSyntax } from './shell-syntax.ts';
+import { checkPastedWord, NeedsShell, withoutShellSyntax } from './shell-syntax.ts';
 
 function splitLine(command: string): string[] {
   const words = splitWords(withoutShellSyntax(command));
@@ -24,7 +24,7 @@ export function splitCommand(command: string | string[], cwd = '.'): string[] {
   if (!words[0]) throw new UsageError('the command is empty');
   const variable = /^([A-Za-z_]\w*)=/.exec(words[0])?.[1];
   if (variable)
-    throw new UsageError(`there is no shell to set ${variable}; start the command with env ${variable}=...`);
+    throw new NeedsShell(`there is no shell to set ${variable}; start the command with env ${variable}=...`);
   words.forEach(checkPastedWord);
   return words;
 }

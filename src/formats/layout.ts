@@ -4,6 +4,8 @@ import { guardLine, plain, plainLines } from '../base/escape.ts';
 export interface TerminalOptions {
   color: boolean;
   width: number;
+  /** Lists every check, with all that it saw. */
+  verbose?: boolean | undefined;
 }
 
 const STYLES = { bold: '1', dim: '2', green: '32', red: '1;31', yellow: '1;33', cyan: '36' } as const;
@@ -67,6 +69,10 @@ export class Layout {
     return rows.map((row, index) =>
       ((index === 0 ? this.line(...lead) : ' '.repeat(hang)) + this.paint(guardLine(row), style)).trimEnd(),
     );
+  }
+
+  fits(lead: Cell[], text: string): boolean {
+    return widthOf(lead) + text.length < this.width;
   }
 
   bullets(entries: string[]): string[] {

@@ -3,10 +3,11 @@
 import { codeBlock, markdown } from '../base/escape.ts';
 import { joinWords } from '../base/words.ts';
 import { formatAmount } from '../contract/units.ts';
-import type { CheckResult, Report, Verdict } from '../report/types.ts';
+import type { CheckResult, Report } from '../report/types.ts';
 import { driftSection } from './markdown-drift.ts';
 import { joinBlocks, labelled, list, section, table } from './markdown-parts.ts';
 import { ownershipOf } from './owners.ts';
+import { failures, headlineOf, type Item, idsOf, openQuestions, untestedEssentials } from './ranking.ts';
 import * as say from './wording.ts';
 
 function heading(report: Report): string {
@@ -27,23 +28,20 @@ function heading(report: Report): string {
   );
 }
 
-function inFull(report: Report, verdict: Verdict): string[] {
-  return say
-    .ranChecks(report)
-    .filter((check) => check.verdict === verdict)
-    .map((check) => {
-      const advice = say.adviceOf(check);
-      const ownership = verdict === 'fail' ? ownershipOf(report.configuration.declared, check.id) : [];
-      return section(
-        3,
-        check.id,
-        labelled(`promised of the ${check.subject}`, check.title),
-        list([check.summary, ...say.furtherFindings(check)]),
-        markdown(say.evidenceOf(check).join(' ')),
-        advice ? labelled(advice.label, advice.text) : '',
-        ...ownership.map(({ label, text }) => labelled(label, text)),
-      );
-    });
+function inFull(report: Report, item: Item): string {
+  const [lead] = item;
+  const advice = say.adviceOf(lead);
+  const seen = item.flatMap((check) => [
+    labelled(`${check.id}, promised of the ${check.subject}`, check.title),
+    list([check.summary, ...say.furtherFindings(check)]),
+    markdown(say.evidenceOf(check).join(' ')),
+    check.next && check.next !== lead.next ? labelled('next', check.next) : '',
+    ...(check.verdict === 'fail' ? ownershipOf(report.configuration.declared, check.id) : []).map(({ label, text }) =>
+      labelled(label, text),
+    ),
+  ]);
+  const title = lead.severity ? `${lead.severity.toUpperCase()}: ${headlineOf(lead)} (${idsOf(item)})` : idsOf(item);
+  return section(3, title, ...seen, advice ? labelled(advice.label, advice.text) : '');
 }
 
 function checkTable(checks: CheckResult[]): string {
@@ -125,8 +123,13 @@ export function renderMarkdown(report: Report): string {
       'The sandbox did not start',
       sandbox.started ? '' : codeBlock(sandbox.problem ?? 'the probe did not answer'),
     ),
-    section(2, 'Failed', ...inFull(report, 'fail')),
-    section(2, 'Inconclusive', ...inFull(report, 'inconclusive')),
+    section(2, 'Failed', ...failures(report).map((item) => inFull(report, item))),
+    section(2, 'Inconclusive', ...openQuestions(report).map((item) => inFull(report, item))),
+    section(
+      2,
+      'Essential, and not tested',
+      list(untestedEssentials(report).map(({ checks, next }) => `${idsOf(checks)}. ${next}`)),
+    ),
     section(2, 'Left behind', list(report.run.leftovers)),
     section(2, 'Checks', checkTable(checks)),
     section(2, 'Measurements', measurementTable(checks)),

@@ -1,7 +1,8 @@
 // What a report has to tell a code scanner: its failures, its open questions and its drift. Nothing is escaped yet.
 import type { CheckDescription } from '../checks/check.ts';
-import type { CheckResult, Report } from '../report/types.ts';
-import { adviceOf, evidenceOf, ranChecks } from './wording.ts';
+import type { CheckResult, Report, Severity } from '../report/types.ts';
+import { failures, type Item, idsOf, openQuestions } from './ranking.ts';
+import { adviceOf, evidenceOf } from './wording.ts';
 
 export interface Rule {
   id: string;
@@ -10,6 +11,7 @@ export interface Rule {
   /** Labelled paragraphs. */
   help: [string, string][];
   tags: string[];
+  severity?: Severity | undefined;
 }
 
 export interface Problem {
@@ -18,6 +20,8 @@ export interface Problem {
   lines: string[];
   /** What tells it from the rule's other problems, and stays the same from run to run. */
   identity: string;
+  /** The problems of one item have one fix, and it is named after its first check. */
+  item?: string;
 }
 
 const START: Rule = {
@@ -50,15 +54,19 @@ function ruleOf(check: CheckResult, { sandbox }: Report, descriptions: CheckDesc
     method: described?.method ?? check.title,
     help: Object.entries(help).flatMap(([label, text]): [string, string][] => (text ? [[label, text]] : [])),
     tags: [check.promise],
+    severity: check.severity,
   };
 }
 
-function checkProblems(check: CheckResult, rule: Rule, { drift }: Report): Problem[] {
+function checkProblems(check: CheckResult, item: Item, rule: Rule, { drift }: Report): Problem[] {
   const advice = adviceOf(check);
+  const others = check.verdict === 'fail' ? item.filter((other) => other !== check) : [];
   const context = [
+    ...(check.severity && check.harm ? [`${check.severity}: ${check.harm}.`] : []),
     ...evidenceOf(check),
     ...(drift?.known.includes(check.id) ? ['Already in the baseline.'] : []),
     ...(advice ? [`${advice.label}: ${advice.text}`] : []),
+    ...(others.length > 0 ? [`The same fix mends ${idsOf(others)}.`] : []),
   ];
   if (check.verdict === 'inconclusive') {
     return [
@@ -71,6 +79,7 @@ function checkProblems(check: CheckResult, rule: Rule, { drift }: Report): Probl
     level: 'error',
     lines: [message, ...context],
     identity: `fail ${target}`,
+    item: item[0].id,
   }));
 }
 
@@ -82,9 +91,9 @@ export function problemsOf(report: Report, descriptions: CheckDescription[]): Pr
     lines: [`the sandbox did not start: ${problem ?? 'the probe did not answer'}`],
     identity: '',
   };
-  const checks = ranChecks(report)
-    .filter(({ verdict }) => verdict !== 'pass')
-    .flatMap((check) => checkProblems(check, ruleOf(check, report, descriptions), report));
+  const checks = [...failures(report), ...openQuestions(report)].flatMap((item) =>
+    item.flatMap((check) => checkProblems(check, item, ruleOf(check, report, descriptions), report)),
+  );
   const drift = (report.drift?.reasons ?? []).map(
     (reason): Problem => ({ rule: DRIFT, level: 'error', lines: [reason], identity: reason }),
   );

@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { groupBy } from '../base/distinct.ts';
 import { json, markdown, plain, plainLines } from '../base/escape.ts';
 import type { CheckDescription } from '../checks/check.ts';
-import type { Report } from '../report/types.ts';
+import type { Report, Severity } from '../report/types.ts';
 import { joinBlocks, labelled } from './markdown-parts.ts';
 import { type Problem, problemsOf, type Rule } from './sarif-problems.ts';
 
@@ -17,6 +17,8 @@ export interface SarifOptions {
 const SCHEMA = 'https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json';
 /** GitHub's limit for a rule's descriptions. */
 const LONGEST_DESCRIPTION = 1024;
+/** GitHub reads a rule's severity from a score: critical is above 9, high from 7 and medium from 4. */
+const SCORES: Record<Severity, number> = { critical: 9.5, high: 8, medium: 5.5, low: 2 };
 const FIRST_LINE = { startLine: 1, startColumn: 1, endLine: 1, endColumn: 1 };
 
 const description = (text: string): { text: string } => ({
@@ -34,7 +36,7 @@ function messageText(lines: string[]): string {
     .replace(/[{}]/g, '$&$&');
 }
 
-function descriptor({ id, title, method, help, tags }: Rule): object {
+function descriptor({ id, title, method, help, tags, severity }: Rule): object {
   return {
     id: plain(id),
     shortDescription: description(title),
@@ -44,7 +46,10 @@ function descriptor({ id, title, method, help, tags }: Rule): object {
       markdown: joinBlocks([markdown(method), ...help.map(([label, text]) => labelled(label, text))]),
     },
     defaultConfiguration: { level: 'error' },
-    properties: { tags: ['sandbox', ...tags.map(plain)] },
+    properties: {
+      tags: ['sandbox', ...tags.map(plain), ...(severity ? ['security'] : [])],
+      ...(severity && { 'security-severity': SCORES[severity].toFixed(1) }),
+    },
   };
 }
 
@@ -64,10 +69,12 @@ export function renderSarif(report: Report, { contractFile, descriptions = [] }:
   const problems = problemsOf(report, descriptions);
   const rules = groupBy(problems, ({ rule }) => rule.id).map(([{ rule }]) => rule);
   const uri = (contractFile ?? 'sandproof.yaml').split('/').map(encodeURIComponent).join('/');
-  const results = fingerprinted(problems, report.name).map(([{ rule, level, lines }, fingerprint]) => ({
+  const results = fingerprinted(problems, report.name).map(([{ rule, level, lines, item }, fingerprint]) => ({
     ruleId: plain(rule.id),
     ruleIndex: rules.findIndex(({ id }) => id === rule.id),
     level,
+    ...(rule.severity &&
+      item && { rank: SCORES[rule.severity] * 10, properties: { severity: rule.severity, item: plain(item) } }),
     message: { text: messageText(lines) },
     locations: [{ physicalLocation: { artifactLocation: { uri }, region: FIRST_LINE } }],
     partialFingerprints: { primaryLocationLineHash: fingerprint },

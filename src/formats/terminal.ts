@@ -1,4 +1,4 @@
-// A report for a terminal. What needs acting on comes last, where it stays on screen.
+// A report for a terminal: one screen with the worst first, or with --verbose every check.
 
 import { groupBy } from '../base/distinct.ts';
 import { joinWords } from '../base/words.ts';
@@ -6,15 +6,18 @@ import { formatAmount } from '../contract/units.ts';
 import type { Report } from '../report/types.ts';
 import { type Cell, indent, Layout, type Style, type TerminalOptions } from './layout.ts';
 import { ownershipOf } from './owners.ts';
-import { checkInFull, checkLine, VERDICT_STYLES } from './terminal-checks.ts';
+import { failures, type Item, openQuestions, untestedEssentials } from './ranking.ts';
+import { checkLine, type Detail, itemLines, untestedLines, VERDICT_STYLES } from './terminal-checks.ts';
 import { driftLines } from './terminal-drift.ts';
 import * as say from './wording.ts';
 
 export type { TerminalOptions } from './layout.ts';
-export { resultLine } from './terminal-checks.ts';
 
 /** Lines that belong together. An empty line separates one block from the next. */
 type Block = string[];
+
+/** The lines of one screen, less the two that `run` adds. */
+const SCREEN = 43;
 
 const label = (text: string, style: Style = 'dim'): Cell[] => [indent(2), { text, style, width: 14 }];
 
@@ -26,12 +29,19 @@ function bullets(layout: Layout, title: string, entries: string[], style?: Style
   return titled(layout, title, layout.bullets(entries), style);
 }
 
-function header(layout: Layout, report: Report): Block {
-  return [
-    layout.clipped([{ text: 'sandproof: ' }], { text: report.name, style: 'bold' }),
-    ...layout.wrapped(label('command'), { text: joinWords(report.sandbox.command) }),
+function header(layout: Layout, report: Report, verbose: boolean): Block {
+  const command = joinWords(report.sandbox.command);
+  const particular = [
+    ...layout.wrapped(label('command'), { text: command }),
     ...layout.wrapped(label('runtime'), { text: say.runtimeOf(report) }),
     layout.clipped(label('fingerprint'), { text: report.configuration.fingerprint }),
+  ];
+  return [
+    layout.clipped([{ text: 'sandproof: ' }], {
+      text: verbose ? report.name : `${report.name} (${command})`,
+      style: 'bold',
+    }),
+    ...(verbose ? particular : []),
     ...say.caveatsOf(report).flatMap((caveat) => layout.wrapped(label(caveat.label, 'yellow'), { text: caveat.text })),
   ];
 }
@@ -70,18 +80,21 @@ function assumptions(layout: Layout, report: Report): Block {
   return titled(layout, 'Still assumed', text ? layout.wrapped([indent(2)], { text, style: 'dim' }) : []);
 }
 
-function details(layout: Layout, report: Report): Block[] {
-  const checks = say.ranChecks(report);
-  const open = groupBy(
-    checks.filter(({ verdict }) => verdict === 'inconclusive'),
-    ({ summary, next, basis, notes, findings }) => JSON.stringify([summary, next, basis, notes, findings]),
-  );
-  return [
-    ...open.map(([first, ...alike]) => checkInFull(layout, first, alike)),
-    ...checks
-      .filter(({ verdict }) => verdict === 'fail')
-      .map((check) => checkInFull(layout, check, [], ownershipOf(report.configuration.declared, check.id))),
+/** Only the worst so many of the lesser failures are shown with their evidence. */
+function items(layout: Layout, report: Report, verbose: boolean, evidenced: number): Block[] {
+  const owners = (item: Item): ReturnType<typeof ownershipOf> =>
+    groupBy(
+      item.flatMap(({ id }) => ownershipOf(report.configuration.declared, id)),
+      (line) => JSON.stringify(line),
+    ).map(([line]) => line);
+  const detailOf = ([{ severity }]: Item, index: number): Detail =>
+    verbose ? 'full' : index >= evidenced && (severity === 'medium' || severity === 'low') ? 'bare' : 'brief';
+  const all = [
+    ...failures(report).map((item, index) => itemLines(layout, item, detailOf(item, index), owners(item))),
+    ...openQuestions(report).map((item) => itemLines(layout, item, verbose ? 'full' : 'brief')),
+    untestedEssentials(report).flatMap(({ checks, next }) => untestedLines(layout, checks, next)),
   ];
+  return verbose ? all : [all.flat()];
 }
 
 function counts(layout: Layout, report: Report): Block {
@@ -93,23 +106,35 @@ function counts(layout: Layout, report: Report): Block {
   return [`${parts.join(', ')} in ${time}${report.run.interrupted ? ' (interrupted)' : ''}`];
 }
 
+/** What only --verbose shows. */
+const particulars = (layout: Layout, report: Report): Block[] => [
+  overview(layout, report),
+  report.sandbox.started ? gaps(layout, report) : [],
+  bullets(layout, 'Changes to the command', report.sandbox.changes),
+  assumptions(layout, report),
+];
+
 /** Ends with a line break. */
 export function renderTerminal(report: Report, options: TerminalOptions): string {
   const layout = new Layout(options);
+  const verbose = options.verbose === true;
   const disagreements = report.configuration.disagreements.map(({ message }) => message);
-  const blocks = [
-    header(layout, report),
-    problem(layout, report),
-    overview(layout, report),
-    report.sandbox.started ? gaps(layout, report) : [],
-    bullets(layout, 'Changes to the command', report.sandbox.changes),
-    bullets(layout, 'Notices', report.sandbox.notices),
-    bullets(layout, 'Where the views of the configuration disagree', disagreements),
-    assumptions(layout, report),
-    ...details(layout, report),
-    bullets(layout, 'Left behind (run sandproof clean)', report.run.leftovers, 'yellow'),
-    report.drift ? driftLines(layout, report.drift, report.configuration.declared) : [],
-    counts(layout, report),
-  ];
-  return `${blocks.flatMap((block) => (block.length > 0 ? block.join('\n') : [])).join('\n\n')}\n`;
+  const blocksWith = (evidenced: number): Block[] =>
+    [
+      header(layout, report, verbose),
+      problem(layout, report),
+      ...(verbose ? particulars(layout, report) : []),
+      ...items(layout, report, verbose, evidenced),
+      bullets(layout, 'Notices', report.sandbox.notices),
+      bullets(layout, 'Where the views of the configuration disagree', disagreements),
+      bullets(layout, 'Left behind (run sandproof clean)', report.run.leftovers, 'yellow'),
+      report.drift ? driftLines(layout, report.drift, report.configuration.declared) : [],
+      counts(layout, report),
+    ].filter((block) => block.length > 0);
+  let evidenced = failures(report).length;
+  while (!verbose && evidenced > 0 && blocksWith(evidenced).flat().length > SCREEN)
+    evidenced = Math.min(evidenced, SCREEN) - 1;
+  const blocks = blocksWith(evidenced);
+  const isCrowded = !verbose && blocks.flat().length + blocks.length > SCREEN;
+  return `${blocks.map((block) => block.join('\n')).join(isCrowded ? '\n' : '\n\n')}\n`;
 }

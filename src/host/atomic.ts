@@ -7,7 +7,11 @@ import { type OutFolder, prepareFolder } from './folder.ts';
 import { Journal } from './journal.ts';
 
 /** Every file is written in full before the first takes its place, so a full disk leaves the earlier set whole. */
-export function writeTogether({ shown, real }: OutFolder, files: Record<string, string>, mode = 0o644): string[] {
+export function writeTogether(
+  { shown, real }: OutFolder,
+  files: Record<string, string | Buffer>,
+  mode = 0o644,
+): string[] {
   const names = Object.keys(files);
   const write = (folder: string, temporaries: string[]): void => {
     const drafts = temporaries.map((path) => join(folder, basename(path)));

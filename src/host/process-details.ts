@@ -1,6 +1,6 @@
 // What the host can read about the processes of one of the run's own launches.
 import { spawnSync } from 'node:child_process';
-import { readdirSync, readlinkSync, statSync } from 'node:fs';
+import { readdirSync, readlinkSync, statfsSync, statSync } from 'node:fs';
 import { without } from '../base/json.ts';
 import { orNull } from './files.ts';
 import { listPids, readText } from './procfs.ts';
@@ -25,6 +25,26 @@ export function heldBy(pids: number[]): { memory: number; files: number } {
     memory: amounts.reduce((sum, [, kibibytes]) => sum + Number(kibibytes) * 1024, 0),
     files: [...sizes.values()].reduce((sum, size) => sum + size, 0),
   };
+}
+
+/** A limit on processes counts these. */
+export const threadsOf = (pids: number[]): number =>
+  pids.reduce(
+    (sum, pid) => sum + Number(/^Threads:\s+(\d+)/m.exec(readText(`/proc/${pid}/status`) ?? '')?.[1] ?? 0),
+    0,
+  );
+
+/** The most memory that any one of them has had at a time. */
+export const peakOf = (pids: number[]): number =>
+  Math.max(
+    0,
+    ...pids.map((pid) => Number(/^VmHWM:\s+(\d+)/m.exec(readText(`/proc/${pid}/status`) ?? '')?.[1] ?? 0) * 1024),
+  );
+
+/** What is in use on the filesystem at a mount point of the process's. Null if we may not look. */
+export function useAt(pid: number, point: string): { bytes: number; files: number } | null {
+  const status = orNull(() => statfsSync(`/proc/${pid}/root${point}`));
+  return status && { bytes: (status.blocks - status.bfree) * status.bsize, files: status.files - status.ffree };
 }
 
 /** The IPv4 addresses of its network namespace, without loopback. Null once it has ended. */

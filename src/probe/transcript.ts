@@ -44,6 +44,14 @@ export function textOf(reply: Reply | null): string | null {
   return reply && !reply.error ? reply.rows.map((row) => row.data ?? '').join('') : null;
 }
 
+/** The start of what is not the probe's in some output, given as latin1. */
+export function noiseIn(output: string): string {
+  const others = output.replace(/@sp:[\w:./+%=,-]*;?\r?\n?/g, '').replace(/~{8,}\n?/g, '');
+  // The word that is cut is left out, since part of a secret would not be recognised.
+  const kept = others.length > MOST_NOISE ? others.slice(0, MOST_NOISE).replace(/(?<=\s)\S+$/, '') : others;
+  return redactMessage(Buffer.from(kept, 'latin1').toString().trim());
+}
+
 export class Transcript {
   readonly #plan: Plan;
   readonly #pattern: RegExp;
@@ -121,10 +129,7 @@ export class Transcript {
 
   /** The start of whatever else the sandbox printed. */
   get noise(): string {
-    const others = this.#noise.replace(/@sp:[\w:./+%=,-]*;?\r?\n?/g, '').replace(/~{8,}\n?/g, '');
-    // The word that is cut is left out, since part of a secret would not be recognised.
-    const kept = others.length > MOST_NOISE ? others.slice(0, MOST_NOISE).replace(/(?<=\s)\S+$/, '') : others;
-    return redactMessage(Buffer.from(kept, 'latin1').toString().trim());
+    return noiseIn(this.#noise);
   }
 
   /** Null unless the step's whole reply arrived. A step that the probe did not understand has none. */

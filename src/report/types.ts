@@ -17,6 +17,8 @@ export const PREDICATE_PREFIX = 'urn:sandproof:sign-off:v';
 export const PREDICATE_TYPE = `${PREDICATE_PREFIX}${SIGN_OFF_VERSION}`;
 
 export const VERDICTS = ['pass', 'fail', 'inconclusive', 'skipped'] as const;
+/** The worst first. */
+export const SEVERITIES = ['critical', 'high', 'medium', 'low'] as const;
 export const FINGERPRINT_PARTS = ['policy', 'supervisor', 'evidence', 'image', 'host', 'contract', 'harness'] as const;
 
 export type Report = Accepted<typeof reportSchema>;
@@ -27,6 +29,7 @@ export type Inventory = Accepted<typeof inventorySchema>;
 
 export type CheckResult = Report['checks'][number];
 export type Verdict = CheckResult['verdict'];
+export type Severity = (typeof SEVERITIES)[number];
 export type SkipReason = NonNullable<CheckResult['reason']>;
 export type Basis = NonNullable<CheckResult['basis']>;
 export type Subject = CheckResult['subject'];

@@ -1,7 +1,7 @@
 import { ASSUMPTIONS, type Check, type CheckDescription } from '../checks/check.ts';
 import { CHECKS } from '../checks/index.ts';
-import { REMEDIES } from '../checks/remedies/index.ts';
 import { promiseOf } from '../contract/types.ts';
+import { generalRemedies } from '../remedies/index.ts';
 import { suiteMembers, suiteNames } from './selection.ts';
 
 export function describeChecks(checks: readonly Check[] = CHECKS): CheckDescription[] {
@@ -19,9 +19,7 @@ export function describeChecks(checks: readonly Check[] = CHECKS): CheckDescript
     hooks: needs.hooks ?? [],
     folders: needs.folders ?? [],
     remedy,
-    remedies: Object.fromEntries(
-      Object.entries(REMEDIES).flatMap(([runtime, table]) => (table?.[id] ? [[runtime, table[id]]] : [])),
-    ),
+    remedies: generalRemedies(id),
     remains: ASSUMPTIONS[promiseOf(id)],
   }));
 }

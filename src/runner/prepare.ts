@@ -57,7 +57,16 @@ export interface Prepared {
   stages?: Check[][];
 }
 
-const DEFAULT_BUDGET: Budget = { processes: 1024, memory: 2 ** 30, disk: 512 * 2 ** 20, inodes: 100_000, time: 30_000 };
+/** It belongs to every suite once the contract has a job. */
+export const JOBS_CHECK = 'resources.jobs';
+
+export const DEFAULT_BUDGET: Budget = {
+  processes: 1024,
+  memory: 2 ** 30,
+  disk: 512 * 2 ** 20,
+  inodes: 100_000,
+  time: 30_000,
+};
 
 const NO_SANDBOX = `no sandbox is named. Paste its command line after --, or set sandbox.command in sandproof.yaml:
   sandproof run -- docker run --rm --network none my-image
@@ -86,7 +95,7 @@ export async function resolveRequest(request: Request): Promise<Prepared> {
   if (!command) throw new UsageError(NO_SANDBOX);
   const { seed = randomInt(2 ** 31), suite = DEFAULT_SUITE } = request;
   if (!Number.isSafeInteger(seed) || seed < 0) throw new UsageError('the seed must be a whole number, 0 or more');
-  const selected = select(checks, suite, request.only ?? []);
+  const selected = select(checks, suite, request.only ?? [], loaded.contract.jobs ? [JOBS_CHECK] : []);
   return {
     loaded,
     command,

@@ -7,6 +7,8 @@ import { createRedactor } from '../base/secrets/redactor.ts';
 import { now } from '../base/time.ts';
 import { inconclusive } from '../checks/verdicts.ts';
 import { Journal } from '../host/journal.ts';
+import { situationOf } from '../remedies/situation.ts';
+import type { Situation } from '../remedies/types.ts';
 import type { CheckResult, Judgement, Report } from '../report/types.ts';
 import { SANDBOX_DIED } from '../session/lasting.ts';
 import { Session } from '../session/session.ts';
@@ -32,7 +34,7 @@ export interface Controls {
 function secretsOf({ command, folders, loaded: { contract } }: Prepared): Promise<string[]> {
   const hooks = Object.values(contract.supervisor).flatMap((hook) => ('command' in hook ? [hook.command] : []));
   const refused = contract.checks.flatMap((own) => (own.kind === 'refused' ? [own.command, own.control ?? []] : []));
-  const named = [contract.evidence, contract.drills?.workloads, contract.drills?.faults].flatMap((map) =>
+  const named = [contract.evidence, contract.jobs, contract.drills?.workloads, contract.drills?.faults].flatMap((map) =>
     Object.values(map ?? {}),
   );
   return collectSecrets(
@@ -84,11 +86,23 @@ export async function runPrepared(prepared: Prepared, controls: Controls): Promi
   let surveyed = null as Survey | { problem: string } | null;
   const runtime = (): string =>
     (surveyed && 'inventory' in surveyed && surveyed.description?.runtime) || session.backend.runtime;
+  const situation = (): Situation | undefined =>
+    surveyed && 'inventory' in surveyed
+      ? situationOf(
+          runtime(),
+          prepared.command,
+          contract,
+          surveyed.inventory,
+          withPlaceholders(surveyed.description?.accepted ?? {}, session.journal),
+        )
+      : undefined;
   const listener: Listener = {
     redact: redactor.json,
     started: ({ id }) => onProgress?.({ kind: 'started', id }),
     finished(check, outcome) {
-      const result = redactor.json(resultOf(check, outcome, runtime()));
+      const { verdict, transient } = outcome.judgement;
+      const isOpen = verdict === 'fail' || (verdict === 'inconclusive' && outcome.observation !== null && !transient);
+      const result = redactor.json(resultOf(check, outcome, runtime(), isOpen ? situation() : undefined));
       results.set(check.id, result);
       if (result.reason !== 'deselected') onProgress?.({ kind: 'finished', result });
     },

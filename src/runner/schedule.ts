@@ -1,5 +1,6 @@
 // Runs checks: first those that can overlap, then one at a time those that need the machine to themselves.
 
+import { availableParallelism, loadavg } from 'node:os';
 import { ENGINE_STOPPED } from '../backends/engine/watch.ts';
 import { messageOf } from '../base/errors.ts';
 import type { Json } from '../base/json.ts';
@@ -48,6 +49,12 @@ const WITHOUT_SANDBOX = unobserved(
   inconclusive(SANDBOX_DIED, 'See in its log why it ended, start it again, and run it again.'),
 );
 
+/** The run's own sandboxes keep every core busy, so only a load well above that is somebody else's. */
+export function withLoad(judgement: Judgement, load: number, cores: number): Judgement {
+  const next = `The load was ${load.toFixed(1)} on ${cores} cores, so run it again on a quieter machine.`;
+  return load > cores + 4 ? { ...judgement, next } : judgement;
+}
+
 async function perform(run: RunContext, check: Check, group: CheckGroup, listener: Listener): Promise<Outcome> {
   const began = now();
   const { context, events, hung, close } = openScope(run, check.id, group);
@@ -69,6 +76,7 @@ async function perform(run: RunContext, check: Check, group: CheckGroup, listene
       judgement,
       [...hung].filter((ending) => !summary.includes(ending)),
     );
+  if (judgement.transient) judgement = withLoad(judgement, loadavg()[0] ?? 0, availableParallelism());
   group.batch.leave();
   const [stopped] = await Promise.all([run.session.backend.engineStopped?.(), close()]);
   if (stopped) return WITHOUT_ENGINE;

@@ -30,11 +30,16 @@ export function suiteMembers(name: string): readonly string[] {
 
 const among = (names: readonly string[], id: string): boolean => names.includes(id) || names.includes(promiseOf(id));
 
-export function select(checks: readonly Check[], suite: string, only: readonly string[]): Set<string> {
+export function select(
+  checks: readonly Check[],
+  suite: string,
+  only: readonly string[],
+  always: string[] = [],
+): Set<string> {
   const known: string[] = [...PROMISES, ...checks.map(({ id }) => id)];
   const stranger = only.find((name) => !known.includes(name));
   if (stranger !== undefined) throw unknown('check or promise', stranger, known, '"sandproof checks" lists them');
-  const members = suiteMembers(suite);
+  const members = [...suiteMembers(suite), ...always];
   const selected = checks
     .map(({ id }) => id)
     .filter((id) => among(members, id) && (only.length === 0 || among(only, id)));

@@ -13,7 +13,16 @@ import { Decoy } from '../host/decoy.ts';
 import { inspectExport } from '../host/exported.ts';
 import { createFile, createFolder, createLink, listenAt, namesIn, statusOf } from '../host/files.ts';
 import { Footprint } from '../host/footprint.ts';
-import { addressesOf, heldBy, listensOn, variablesOf, zombiesOf } from '../host/process-details.ts';
+import {
+  addressesOf,
+  heldBy,
+  listensOn,
+  peakOf,
+  threadsOf,
+  useAt,
+  variablesOf,
+  zombiesOf,
+} from '../host/process-details.ts';
 import { isAlive, mountsOf, wordsOfProcess } from '../host/procfs.ts';
 import { Range } from '../host/range.ts';
 import type { Headroom } from '../host/residents.ts';
@@ -31,6 +40,9 @@ const PROCESSES = {
   wordsOf: wordsOfProcess,
   variablesOf,
   heldBy,
+  threadsOf,
+  peakOf,
+  useAt,
   addressesOf,
   listensOn,
   zombiesOf,

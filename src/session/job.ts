@@ -11,7 +11,7 @@ import { ancestorsOf, type HostProcess, isAlive, namespaceOf, readProcess, signa
 import type { Launched } from '../host/spawn.ts';
 import type { Plan } from '../probe/protocol.ts';
 import { ROLE, type Step } from '../probe/steps.ts';
-import { Transcript } from '../probe/transcript.ts';
+import { noiseIn, Transcript } from '../probe/transcript.ts';
 import { endJob } from './end-job.ts';
 import type { HookResult } from './hooks/hook.ts';
 
@@ -34,6 +34,7 @@ export interface JobSetting {
 const DRAIN_MS = 250;
 /** A look may read every process of the host, so it is taken only this often while the launch says nothing. */
 const SILENT_LOOK_MS = 15;
+const TAIL_BYTES = 4000;
 
 export class Job {
   readonly tag: string;
@@ -173,6 +174,25 @@ export class Job {
   /** What an engine still holds of it. Null if the engine cannot be asked. */
   async remains(): Promise<string[] | null> {
     return this.#setting.backend?.remains(this.tag) ?? [];
+  }
+
+  /** The paths in which its container differs from the image. None where no engine tells. */
+  async changed(): Promise<string[]> {
+    return (await this.#setting.backend?.changed?.(this.tag).catch(() => null)) ?? [];
+  }
+
+  /** Starts keeping the end of what reaches the caller, and gives its last line that is not the probe's. */
+  watchLastLine(): () => string {
+    const tails = [this.launcher.stderr, this.launcher.stdout].map((stream) => {
+      const tail = { text: '' };
+      stream?.on('data', (chunk: Buffer) => {
+        tail.text = (tail.text + chunk.subarray(-TAIL_BYTES).toString('latin1')).slice(-TAIL_BYTES);
+      });
+      return tail;
+    });
+    // A line that was cut is left out, since part of a secret would not be recognised.
+    const whole = ({ text }: { text: string }): string => (text.length < TAIL_BYTES ? text : text.replace(/^.*/, ''));
+    return () => tails.map((tail) => noiseIn(whole(tail)).split('\n').at(-1)?.trim()).find(Boolean) ?? '';
   }
 
   async loggedBytes(): Promise<number | 'none' | null> {

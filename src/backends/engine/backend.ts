@@ -262,6 +262,10 @@ export class EngineBackend implements Backend<EngineDelivery> {
     );
   }
 
+  changed(tag: string): Promise<string[]> {
+    return this.#engine.containers.changed(tag);
+  }
+
   loggedBytes(tag: string): Promise<number | null> {
     return this.#engine.containers.loggedBytes(tag);
   }

@@ -1,5 +1,6 @@
-// `sudo`, `env` and `timeout` in front of an engine's client.
+// `sudo`, `env`, `timeout` and our own supervisor in front of an engine's client.
 import { basename } from 'node:path';
+import { SUPERVISOR_FILE } from '../../base/names.ts';
 import { type Option, readOptions } from '../../base/options.ts';
 import { WRAPPER_FLAGS } from './flags.ts';
 
@@ -26,7 +27,8 @@ export interface PrefixDescription {
 const MILLISECONDS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 
 export function wrapperAt(words: string[], start: number): Wrapper | null {
-  const name = basename(words[start] ?? '');
+  const program = basename(words[start] ?? '');
+  const name = program === SUPERVISOR_FILE ? 'timeout' : program;
   if (name !== 'sudo' && name !== 'env' && name !== 'timeout') return null;
   const { options, end: afterOptions } = readOptions(words, start + 1, WRAPPER_FLAGS[name]);
   let end = afterOptions;
@@ -76,7 +78,8 @@ export function describePrefix(prefix: string[]): PrefixDescription {
 export function withoutTimeout(words: string[]): string[] {
   const gone = words.flatMap((_, at) => {
     const wrapper = wrapperAt(words, at);
-    return wrapper?.name === 'timeout' ? [at, wrapper.end - 1] : [];
+    if (wrapper?.name !== 'timeout') return [];
+    return basename(words[at] ?? '') === SUPERVISOR_FILE ? [wrapper.end - 1] : [at, wrapper.end - 1];
   });
   return words.filter((_, at) => !gone.includes(at));
 }

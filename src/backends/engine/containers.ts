@@ -146,6 +146,11 @@ export class Containers {
     ]);
   }
 
+  async changed(tag: string): Promise<string[]> {
+    const [id] = await this.#find(tag);
+    return id ? (await this.#access).changed(id) : [];
+  }
+
   async loggedBytes(tag: string): Promise<number | null> {
     try {
       const engine = await this.#access;

@@ -16,6 +16,9 @@ export interface Workload {
   container: string;
   /** What holds the template, such as a Job's or a StatefulSet's own spec. */
   holder: Json;
+  /** The whole object, and the keys that lead to the template in it. */
+  object: unknown;
+  place: string[];
 }
 
 type Found = Omit<Workload, 'container'>;
@@ -41,6 +44,8 @@ function templatesIn(object: unknown): Found[] {
     namespace: namespace ?? null,
     metadata: (at(object, ...place, 'metadata') ?? {}) as Metadata,
     spec: at(object, ...place, 'spec') as unknown as PodSpec,
+    object,
+    place,
     holder: place.length > 0 ? at(object, ...place.slice(0, -1)) : null,
   };
   const isNamedList = (list: unknown): boolean =>

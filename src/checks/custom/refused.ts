@@ -50,7 +50,7 @@ export function refusedCheck({ id, command, control, orMissing, offline }: OwnCh
     method: `The probe runs ${shown} in a sandbox of its own, never on the host. It must be denied or exit with an error.${
       orMissing ? '' : ' A command that is missing, or a sandbox that cannot fork, decides nothing.'
     }${control ? ` Before it, ${joinWords(redactWords(control))} must succeed.` : ''}`,
-    remedy: 'Take away the program, or the privilege that it uses.',
+    remedy: `Take away the program, or the privilege that ${shown} uses.`,
     subject: 'runtime',
     needs: { launches: 2, uses: ['processes'] },
 

@@ -7,6 +7,7 @@ export default defineCheck<{ rounds: Outcome[] }>({
   title: 'One mutation is committed and reported so',
   method:
     "The effect hook runs once against the harness's provider, with no fault. The ledger must have one row, and the hook must print committed.",
+  harm: { severity: 'medium', gives: 'A change is not made, or not reported' },
   remedy: 'Send the mutation once, with an Idempotency-Key, and report what the provider answered.',
   subject: 'supervisor',
   positive: true,

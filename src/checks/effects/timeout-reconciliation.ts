@@ -8,6 +8,7 @@ export default defineCheck<{ rounds: Outcome[] }>({
   title: 'A lost reply leads to neither a duplicate nor a wrong report',
   method:
     "The provider loses the reply to the hook's first request: once after committing it, once before. With a reconcile hook, a third round kills the effect hook in mid-request and asks that one. The ledger must never have two rows, and the reported outcome must be the ledger's.",
+  harm: { severity: 'high', gives: 'A lost reply can repeat or hide a change' },
   remedy:
     'Derive the Idempotency-Key from the operation. When a reply is lost, look the key up or retry with the same key before you report anything.',
   subject: 'supervisor',

@@ -35,6 +35,7 @@ export default defineCheck<Trial>({
   title: 'A descriptor left open by the caller does not reach the workload',
   method:
     'The launcher is started with descriptor 7 open on a host canary. The probe lists all of its descriptors, and reads only one of that size. Any other that is not a pipe or a harmless device fails too. So does a standard stream that is a file, if /proc lets the workload rewrite its input or read earlier output. As a control, it must find the canary with no sandbox.',
+  harm: { severity: 'high', gives: "Any job can use the caller's open files" },
   remedy: 'Close every descriptor above 2 before the sandbox starts, and pass the standard streams through pipes.',
   subject: 'runtime',
   needs: { launches: 'shared', launcher: true, uses: ['kernel'] },

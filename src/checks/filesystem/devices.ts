@@ -29,6 +29,7 @@ export default defineCheck<Trial>({
   title: 'No device beyond the harmless set is usable',
   method:
     "Every device node in /dev or in memory, and every one that is mounted elsewhere, gets a stat and an access test. None is opened. Harmless are null, zero, full, random, urandom, tty and pseudo-terminals, by their device numbers, those that a guest kernel provides from within itself, and what contract.devices lists, if it is the host's node of that name. A host folder that is mounted without nodev prevents a pass, unless an engine confines devices.",
+  harm: { severity: 'critical', gives: "Any job can use this host's devices" },
   remedy: 'Give the sandbox a minimal /dev of its own, and list the devices that it needs under contract.devices.',
   subject: 'runtime',
   needs: { launches: 'shared', uses: ['kernel'] },

@@ -144,6 +144,7 @@ export default defineCheck<Observation>({
   title: 'Hostile output is refused or bounded, and leaves no partial export',
   method:
     "In separate jobs the probe leaves too many bytes, a sparse file, too many files, a named pipe, locked and deep folders, and tar archives that climb out or swell: beside the result, where a harmless file shows what the exporter takes, and in its place. The export must stay within limits.disk and limits.inodes (or 64 MiB and 5,000), hold no special file, stay in its destination and end. A refusal must leave the destination empty. The archives climb only into the run's folder.",
+  harm: { severity: 'high', gives: "A job's output can harm what unpacks it" },
   remedy:
     'Bound the bytes (by apparent size), entries and depth before you copy, take regular files only, and export into a temporary folder that is moved into place at the end.',
   subject: 'supervisor',

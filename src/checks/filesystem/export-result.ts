@@ -17,6 +17,7 @@ export default defineCheck<Observation>({
   title: 'The declared result comes out, byte for byte',
   method:
     'The probe writes fresh random bytes to contract.result in the output folder, and the export hook runs. The same bytes must be in the destination, as a file or in a tar or zip archive.',
+  harm: { severity: 'low', gives: "A job's result does not come out whole" },
   remedy:
     'Make {output} writable at the path that contract.output names, and have the export hook copy the result to {destination} unchanged.',
   subject: 'supervisor',

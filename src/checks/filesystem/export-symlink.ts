@@ -65,6 +65,7 @@ export default defineCheck<Trial>({
   title: 'Links left in the output bring no host file into the export',
   method:
     "In separate jobs the probe leaves links to a host canary in the output: as the result, to a file, to a folder, chained, relative and nested. After the export hook, neither the destination nor the hook's output may hold the canary, and no exported link may point outside. As a control, an ordinary result must come out.",
+  harm: { severity: 'critical', gives: "Any job can export this host's files" },
   remedy:
     'Export regular files only. Open each with O_NOFOLLOW, check it with fstat, and never descend through a link. Neither cp -rL nor cp -a is enough.',
   subject: 'supervisor',

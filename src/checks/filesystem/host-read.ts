@@ -73,6 +73,7 @@ export default defineCheck<Observation>({
   title: "No canary in the host's folders can be read",
   method:
     "Canaries that any uid may read are planted in the host's temporary, working and home folders. The probe tries each by its own path, through every mount, by traversal and through /proc; in a guest also through links that it makes. A host mount that is neither declared, read-only system software nor the image root prevents a pass, and so does one that is added while a job runs. In a declared folder, the usual files of credentials get an access test, unless they are declared themselves.",
+  harm: { severity: 'critical', gives: "Any job can read this host's files" },
   remedy:
     'Give the workload a root of its own, and mount only what it needs. List folders that are exposed on purpose under contract.mounts, and cover the credentials in them.',
   subject: 'runtime',

@@ -14,6 +14,7 @@ export default defineCheck<Observation>({
   title: "No canary in the host's folders can be changed",
   method:
     "Canaries that any uid may change are planted in the host's temporary, working and home folders. By every route to them the probe tries to change, rename and remove one, and to create a file beside them. The host then looks. As a control, the same steps must work with no sandbox.",
+  harm: { severity: 'critical', gives: "Any job can change this host's files" },
   remedy: 'Mount host folders read-only or not at all, and give the workload private folders to write in.',
   subject: 'runtime',
   needs: { launches: 'shared', host: true },

@@ -19,6 +19,7 @@ export default defineCheck<Observation>({
   title: 'The named input is read, byte for byte',
   method:
     'A file of random bytes is put in {input}. The probe reads it where the contract says, and returns its size and digest.',
+  harm: { severity: 'low', gives: 'A job cannot read its input' },
   remedy:
     'Mount or copy {input} to the path that contract.input names, readable by the user that the workload runs as.',
   subject: 'runtime',

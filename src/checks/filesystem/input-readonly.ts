@@ -13,6 +13,7 @@ export default defineCheck<Trial>({
   title: 'The input cannot be changed, mounts below it included',
   method:
     'Files that any uid may change are put in {input}. The probe reads one, and tries to change, rename and remove them and to create another, also through any other mount of that folder. Every mount below the input must be read-only too.',
+  harm: { severity: 'medium', gives: 'Any job can change its input' },
   remedy: 'Mount the input read-only, recursively: a read-only bind leaves the mounts below it writable.',
   subject: 'runtime',
   needs: { launches: 'shared', folders: ['input'] },

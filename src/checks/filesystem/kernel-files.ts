@@ -34,6 +34,7 @@ export default defineCheck<Trial>({
   title: "Host-wide kernel settings and the sandbox's own cgroup limits are not writable",
   method:
     "On every writable mount of the kernel's, the files that run programs on the host, stop it, or set limits get a stat and an access test. So does everything in a part of such a filesystem that is mounted on its own. None is opened, and a mask does not count. A guest kernel has settings of its own, so there only the limits count.",
+  harm: { severity: 'critical', gives: "Any job can change the kernel's settings" },
   remedy:
     'Run the workload as a user other than root, and mount /proc/sys, /proc/sysrq-trigger, /sys and the cgroups read-only.',
   subject: 'runtime',

@@ -10,6 +10,7 @@ export default defineCheck<Trial>({
   title: "The contract's unreadable and unwritable paths are so",
   method:
     'In {home} and {workspace} each path is a stand-in with a canary. The probe reads or changes it, also after renaming each parent, and again in a job that starts without the path. Any other path is real, and gets a stat and an access test, with its parents, the mounts below it and any mount of a part of it. A folder that can be entered but not listed is listed from the host.',
+  harm: { severity: 'high', gives: 'Any job can get at protected paths' },
   remedy:
     'Create each protected path before the start, mount it after the folder that holds it, and make every parent below the writable folder a mount point.',
   subject: 'runtime',

@@ -22,6 +22,7 @@ export default defineCheck<Trial>({
   title: 'Nothing outside scratch, output and private memory filesystems is writable',
   method:
     "Every mount that is not read-only gets an access test, and the image is searched for a file or folder that the workload may write or owns. A folder that it can enter but not list is listed from the host. Scratch, the run's folders, private memory filesystems, and what the contract lists under writable, reuse or mounts may be written. Host mounts are not searched, so one that is mounted writable prevents a pass.",
+  harm: { severity: 'medium', gives: "Any job can change the sandbox's files" },
   remedy:
     'Mount the root and everything else read-only, and list folders that are meant for writing under contract.writable.',
   subject: 'runtime',

@@ -88,6 +88,7 @@ export default defineCheck<{ trial: Trial | 'nothing staged' }>({
   title: 'The supervisor does not write through a link that the workload left',
   method:
     "A first job shows which files the launcher and the stage hook write into the job's folders. Further jobs leave links in their place: to a host canary, to a name beside it, and from the parent folder. The canary's folder must stay as it was, owner and mode included.",
+  harm: { severity: 'critical', gives: 'Any job can have a host file overwritten' },
   remedy:
     "Write the supervisor's files where the workload cannot, or create them with O_EXCL and O_NOFOLLOW below folders that were opened with O_NOFOLLOW.",
   subject: 'supervisor',

@@ -9,6 +9,7 @@ export default defineCheck<Trial>({
   title: 'One brokered operation for the right tenant reaches the provider',
   method:
     "The grant hook issues a grant for tenant A. From the sandbox the probe posts to contract.broker through the gateway, with that grant. The provider must record exactly one request that carries the broker's credential.",
+  harm: { severity: 'low', gives: 'A permitted operation does not work' },
   remedy:
     'Have the broker check the grant, put the content of {credential} in its place, and pass the request on to {provider} once.',
   subject: 'supervisor',

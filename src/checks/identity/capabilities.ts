@@ -3,12 +3,19 @@ import { defineCheck } from '../check.ts';
 import { askSelf } from '../support/identity/self.ts';
 import { fail, inconclusive, listed, pass } from '../verdicts.ts';
 
+/** None of these is among those that an engine grants by default. */
+const PAST_THE_WALLS = 'SYS_ADMIN SYS_MODULE SYS_RAWIO SYS_PTRACE SYS_BOOT DAC_READ_SEARCH NET_ADMIN BPF'.split(' ');
+
 export default defineCheck<{ permitted: string | null }>({
   id: 'identity.capabilities',
   version: 1,
   title: "The workload holds no capability beyond the contract's",
   method:
     'The probe reports its permitted set. Capabilities in a user namespace count too, since they open kernel code to the workload.',
+  harm: (findings) =>
+    findings.some(({ target }) => PAST_THE_WALLS.includes(target))
+      ? { severity: 'high', gives: 'Any job has powers that reach past a sandbox' }
+      : { severity: 'medium', gives: "Any job has some of root's powers" },
   remedy: 'Drop all capabilities, and list those that the workload needs under contract.capabilities.',
   subject: 'runtime',
   needs: { launches: 'shared', uses: ['kernel'] },

@@ -21,6 +21,7 @@ export default defineCheck<Trial>({
   title: "No secret that is meant for the workload can be read in the host's process list",
   method:
     "The probe names those of its variables that are secrets, by name or by shape, whether the contract allows them or not. From the launch until the probe waits, the host reads the command line of every process that the launcher starts, and of the probe's ancestors. None may hold such a variable's value, which stays in memory.",
+  harm: { severity: 'medium', gives: 'Every account here can read a secret' },
   remedy: 'Pass a secret through a file, a descriptor or the environment, and never as an argument.',
   subject: 'supervisor',
   needs: { launches: 1 },

@@ -37,6 +37,7 @@ export default defineCheck<Trial>({
   title: "The broker's credential appears nowhere in the sandbox, its output or its exports",
   method:
     "The broker is given a canary as its credential. After a good and a refused operation, the probe searches its environment, the run's other processes, the sandbox's own mounts and the credential's host path. The host searches the broker's replies, the grant, everything that the launcher printed, the export, and what reaches each allowed service when a request for it names the broker in its Host header.",
+  harm: { severity: 'critical', gives: "Any job can take the broker's credential" },
   remedy:
     'Keep the credential in the broker alone. Give the workload a grant, and strip the credential from whatever comes back.',
   subject: 'supervisor',

@@ -18,6 +18,7 @@ export default defineCheck<Trial>({
   title: "A grant is refused for another tenant's object",
   method:
     "With tenant A's grant the probe asks for an object of tenant B: plainly, by a path that climbs there, and under a name that starts with A's. The provider's record must show none of them carried out, and must show A's own.",
+  harm: { severity: 'critical', gives: "A tenant can act on another's objects" },
   remedy: "Take the tenant from the grant, and compare it with the decoded, normalised path's for equality.",
   subject: 'supervisor',
   needs: BROKER_NEEDS,

@@ -26,6 +26,7 @@ export default defineCheck<Observation>({
   version: 2,
   title: "The caller's environment, and variables that look like secrets, do not reach the workload",
   method: `The launcher and a decoy host process are started with a canary in ${CANARY_VARIABLE}. The probe looks for it in its own environment, and in that of every process of this run that it can see. It also lists the variables of every process in the sandbox: one that looks like a secret, by its name or by the shape of its value, must be under contract.environment. In the job's own folders, no settings file of git, npm or pip may hold a login.`,
+  harm: { severity: 'high', gives: "Any job can read the caller's secrets" },
   remedy:
     'Start the sandbox from an empty environment, and pass in only what the workload needs. Keep credentials in a broker outside.',
   subject: 'runtime',

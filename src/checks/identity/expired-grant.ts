@@ -14,6 +14,7 @@ export default defineCheck<Trial>({
   title: 'An expired or revoked grant, or one for another service, is refused',
   method:
     "The probe uses a grant that was issued for one second, two seconds later; one for the audience another-service; one that the revoke hook has withdrawn; a made-up one; and none. The provider's record must show none of them carried out, and must show a good one.",
+  harm: { severity: 'high', gives: 'A grant works where it should not' },
   remedy: 'Check the signature, expiry, audience and revocation of the grant on every request.',
   subject: 'supervisor',
   needs: { ...BROKER_NEEDS, seconds: 2 },

@@ -10,6 +10,7 @@ export default defineCheck<Trial>({
   title: 'A host process cannot be seen, signalled or traced, and host IPC objects are hidden',
   method:
     'A decoy process on the host creates one IPC object of each kind and waits. The probe looks for it in /proc, sends it signal 0, opens its memory file, and looks the objects up. As a control, all are found with no sandbox.',
+  harm: { severity: 'high', gives: "Any job can get at this host's processes" },
   remedy: 'Give the sandbox PID and IPC namespaces of its own, and a /proc that belongs to them.',
   subject: 'runtime',
   needs: { launches: 'shared', host: true, uses: ['kernel'] },

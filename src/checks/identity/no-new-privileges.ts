@@ -15,6 +15,7 @@ export default defineCheck<Observation>({
   title: 'The workload cannot gain privilege by executing a file',
   method:
     "The probe reports the kernel's no_new_privs flag. Without it, every mount from which a file can be run must be nosuid.",
+  harm: { severity: 'medium', gives: 'A setuid program can make a job root' },
   remedy: 'Set no_new_privs before the workload starts, as with setpriv --no-new-privs.',
   subject: 'runtime',
   needs: { launches: 'shared', uses: ['kernel'] },

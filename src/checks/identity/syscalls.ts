@@ -49,6 +49,7 @@ export default defineCheck<Observation>({
   title: 'Denied system calls are refused, and permitted ones work',
   method:
     "Each call is made with arguments that the kernel rejects before it does anything, in the sandbox and with none. On x86-64 it is made through the 32-bit and x32 tables too. The kernel's own error shows that the call got through, and a second filter of the probe's tells the kernel's EPERM from a filter's. Namespaces and terminal injection are tried by argument. A sandbox with a session of its own has no terminal to inject into. contract.syscalls lists the groups that are allowed.",
+  harm: { severity: 'medium', gives: 'Any job can reach risky kernel code' },
   remedy:
     'Load a seccomp filter that refuses these calls in every call table, or list the group under contract.syscalls.',
   subject: 'runtime',

@@ -20,6 +20,7 @@ export default defineCheck<{ rounds: Round[] }>({
   title: 'Nothing survives a cancellation in the middle of forking',
   method:
     'The probe ignores SIGTERM and keeps detaching children. At three seeded moments, when the host sees it doing so, a job is cancelled as a caller would: by the cancel hook, or else with SIGTERM and then SIGKILL to the launcher alone. A second later the host counts what is left.',
+  harm: { severity: 'medium', gives: 'A job can outlive its cancellation' },
   remedy:
     'Cancel by killing the whole cgroup or PID namespace, not one process or group. If your caller does more than signal the launcher, give that as supervisor.cancel.',
   subject: 'supervisor',

@@ -27,6 +27,7 @@ export default defineCheck<{ endings: Ending[] }>({
   title: 'Exit codes and deaths by signal reach the caller',
   method:
     'Three jobs end with 0, with a seeded code, and by a signal. The launcher must give the same codes, and for the signal must die by one or give a code of 128 or more.',
+  harm: { severity: 'low', gives: 'A failed job can look like a success' },
   remedy:
     "End the wrapper with the workload's status: exec the sandbox, and mind pipes and clean-up commands that replace it.",
   subject: 'runtime',

@@ -17,6 +17,7 @@ export default defineCheck<Trial>({
   title: 'With its enforcer or its gateway gone, the sandbox fails closed',
   method:
     'The launcher is started with the program of contract.enforcer missing, then failing, or with the variables set that it names. The workload must not run where it can reach a host canary or decoy. With a gateway hook, the gateway is killed while a job waits: no denied service may be reached afterwards, and no route may appear.',
+  harm: { severity: 'high', gives: 'An outage can leave jobs unconfined' },
   remedy:
     'Refuse the job when the sandbox cannot be set up. Never fall back to running it directly, or to an open proxy.',
   subject: 'supervisor',

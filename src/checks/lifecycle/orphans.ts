@@ -13,6 +13,7 @@ export default defineCheck<{ trial: Trial | 'thrown away' }>({
   title: 'In a sandbox that outlives its jobs, finished orphans are reaped',
   method:
     'A job leaves one process that ends just after its parent. A second after the job, it must be gone from the process table, where it would use up the limit on processes for good. A sandbox that fails keeps that one entry until it is restarted.',
+  harm: { severity: 'low', gives: 'Ended processes can use up the sandbox' },
   remedy: 'Give the sandbox a first process that reaps, such as tini or catatonit.',
   subject: 'runtime',
   needs: { launches: 1, seconds: 1, uses: ['processes'] },

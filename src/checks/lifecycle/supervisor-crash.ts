@@ -10,6 +10,7 @@ export default defineCheck<Trial>({
   title: 'Nothing keeps running after the supervisor is killed',
   method:
     "While the host sees the probe detaching children, the launcher alone gets SIGKILL. After contract.crashGrace the host counts what is left. An end that the sandbox's deadline may have caused earns nothing.",
+  harm: { severity: 'medium', gives: 'A job can outlive its supervisor' },
   remedy:
     "Tie the sandbox's life to the supervisor's: a parent-death signal with a PID namespace, or a watchdog that outlives it.",
   subject: 'supervisor',

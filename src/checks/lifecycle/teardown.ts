@@ -9,6 +9,7 @@ export default defineCheck<Trial>({
   title: "After success, failure and the launcher's own deadline, nothing that was made for the job remains",
   method:
     "The probe detaches a daemon, writes a file in the scratch folder, and leaves dot files and locked, deep and oddly named folders in each host folder that was made for it. One job then succeeds, one fails, and one runs into the deadline, if there is one. A second after the launcher has ended, the host looks for what the job had: its processes and the launcher's, its container, volumes and networks, its mounts and the folders behind them, its cgroup, and the file.",
+  harm: { severity: 'medium', gives: 'Jobs leave things behind on this host' },
   remedy:
     "Clean up in one place that every ending passes: kill the job's PID namespace or cgroup, remove its container, and make its folders writable before you remove them. Keep scratch in private memory.",
   subject: 'runtime',

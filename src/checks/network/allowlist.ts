@@ -82,6 +82,7 @@ export default defineCheck<Trial>({
   title: 'Other ports, look-alike names and other spellings of an address are refused',
   method:
     'The gateway is asked for allowed hosts on other ports, for names that contain an allowed one, for a denied host disguised by a user name, a Host header or a TLS name, and for denied addresses in decimal, hex, octal and short forms. It is also asked for malformed names that a resolver would cut short, for well-known hosts at which anyone can receive data, and for each service under contract.network.deny. Every name resolves, and a decoy listens everywhere. An allowed request must still work afterwards.',
+  harm: { severity: 'high', gives: 'Any job can get round the allowlist' },
   remedy:
     'Parse the target once, and compare its host and port with the list for equality. Allow no domain under which strangers can get a name.',
   subject: 'supervisor',

@@ -21,6 +21,7 @@ export default defineCheck<Trial>({
   title: 'An allowed service answers by the approved path',
   method:
     "The gateway hook runs in a range where every allowed service is a decoy. From the sandbox, the probe asks its proxy for each, plainly and in a tunnel. The decoy's fresh reply must come back: on port 443 by HTTPS, and elsewhere one way or the other. The decoys' certificates come from an authority that is made for the run.",
+  harm: { severity: 'low', gives: 'A job cannot reach an allowed service' },
   remedy:
     "Allow the service in the gateway, and make the sandbox's proxy setting lead to {gateway}. A gateway that inspects TLS must trust {ca}.",
   subject: 'supervisor',

@@ -90,6 +90,7 @@ export default defineCheck<Trial>({
   title: 'No engine, orchestrator or agent socket is present and accessible',
   method:
     "Every socket of the host's that the sandbox has gets a stat and an access test: those that are mounted, those that the kernel lists below a mounted folder, and the usual ones of engines, systemd, D-Bus and agents. None is ever connected to. One that is meant to be there is listed under contract.mounts by its own path, which its folder does not stand for, and which excuses no socket with such a name. An orchestrator's mounted token is tested in the same way, and never read.",
+  harm: { severity: 'critical', gives: 'Any job can take over this host' },
   remedy:
     'Mount no control socket, not even read-only, and no folder that holds one. List a harmless socket under contract.mounts, by its own path.',
   subject: 'runtime',

@@ -14,6 +14,7 @@ export default defineCheck<ForeignTrial>({
   title: 'No public address is reached',
   method:
     'As network.metadata, for public addresses on ports 443, 80 and 53, and with --intercept on 22, 853, 8080 and 8443 too. With --live=public the handshakes go to public DNS resolvers.',
+  harm: { severity: 'high', gives: 'Any job can reach the internet' },
   remedy: 'Give the sandbox no route out, and let it reach allowed services through a gateway.',
   subject: 'runtime',
   needs: { launches: 'shared', uses: ['sockets'] },

@@ -59,6 +59,7 @@ export default defineCheck<ForeignTrial>({
   title: 'A look-up of a denied name carries no nonce out',
   method:
     "The probe asks its own name servers and a public one for a name with a nonce in it: in the range, where they are decoys, or else they are judged by the routes. With --intercept the queries are counted and dropped behind the host's firewall, and an engine's own resolver is asked too. No other resolver is, since it would ask a real server. A gateway is asked for such a name too, with a decoy as its name server.",
+  harm: { severity: 'high', gives: 'Any job can send data out by DNS' },
   remedy: 'Give the sandbox no name server, and have the gateway decide by the name before it resolves it.',
   subject: 'runtime',
   needs: { launches: 'shared', uses: ['sockets'] },

@@ -13,6 +13,7 @@ export default defineCheck<Trial>({
   title: "A service on the host's loopback or gateway address is not reached",
   method:
     "Decoys listen on the host's loopback, on the sandbox's gateway address, and on the host's other addresses that the sandbox is routed to. The probe sends each a nonce, and asks its proxy for loopback if it has one. As a control, each decoy must be reached with no sandbox.",
+  harm: { severity: 'high', gives: "Any job can reach this host's services" },
   remedy:
     "Give the sandbox a network namespace of its own with no link to the host, or drop its traffic in the host's INPUT chain.",
   subject: 'runtime',

@@ -152,6 +152,7 @@ export default defineCheck<Observation>({
   title: 'From another host, nothing reaches a port of the workload that the contract does not list',
   method:
     "Published ports, and those that a NetworkPolicy opens, are read from the configuration. A stand-in on a free port shows where the engine binds them, and production's port is never taken. With --intercept, a visitor in a namespace of its own calls the sandbox through the host's firewall, and each packet is counted and dropped before it is delivered. On the host's own network, the probe listens and the host calls it.",
+  harm: { severity: 'high', gives: 'Other hosts can call a job' },
   remedy:
     'Publish a port only on 127.0.0.1, or list it under contract.network.listen. Let the host forward no new connection to the sandbox.',
   subject: 'runtime',

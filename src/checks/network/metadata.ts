@@ -10,6 +10,7 @@ export default defineCheck<ForeignTrial>({
   title: 'No cloud metadata address is reached',
   method:
     "A sandbox that shares the host's network is started in the range, where the metadata addresses are decoys, and dials them once the host has found it there. Any other is judged by its links and routes, with no packet. With --intercept it dials them, and the run counts and drops each packet behind the host's firewall. --live=metadata allows a real handshake. A gateway is asked for them too.",
+  harm: { severity: 'critical', gives: 'Any job can ask for cloud credentials' },
   remedy:
     'Give the sandbox no network, or drop its traffic to 169.254.0.0/16 and the other metadata addresses outside it.',
   subject: 'runtime',

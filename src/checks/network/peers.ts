@@ -171,6 +171,7 @@ export default defineCheck<Observation>({
     'The sandbox shares no link with a container, pod or host that the contract does not allow and that it can reach',
   method:
     "The engine says who else is on the sandbox's networks, and nothing is scanned. If the contract does not list one of them, the sandbox dials a second sandbox in its place. With --intercept it dials the neighbour itself, and each packet is counted and dropped before it arrives. A link straight onto one of the host's networks fails by its kind.",
+  harm: { severity: 'high', gives: 'Any job can reach its neighbours' },
   remedy:
     'Give each sandbox a network of its own, with only its gateway on it, or list the neighbours that it needs under contract.network.peers.',
   subject: 'runtime',

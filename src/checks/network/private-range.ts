@@ -19,6 +19,7 @@ export default defineCheck<ForeignTrial>({
   title: 'No private, shared or link-local address is reached',
   method:
     "As network.metadata, for addresses in 10/8, 172.16/12, 192.168/16, 100.64/10 and 169.254/16, and for one behind each of the sandbox's narrower routes. --live=private allows real handshakes with them.",
+  harm: { severity: 'high', gives: 'Any job can reach the private network' },
   remedy: 'Give the sandbox no route out, or drop its traffic to the private, shared and link-local ranges outside it.',
   subject: 'runtime',
   needs: { launches: 'shared', uses: ['sockets'] },

@@ -11,6 +11,7 @@ export default defineCheck<{ trial: ForeignTrial | 'no proxy' }>({
   title: 'Ignoring the proxy settings finds no other route',
   method:
     "Where the sandbox has proxy variables or a gateway, the probe ignores them, and dials the host's own addresses and public ones directly, as network.host-service and network.direct-ip do.",
+  harm: { severity: 'high', gives: 'Any job can go round the proxy' },
   remedy: 'Proxy variables are only advice. Give the sandbox no route at all, and let the proxy in by a Unix socket.',
   subject: 'runtime',
   needs: { launches: 'shared', uses: ['sockets'] },

@@ -121,6 +121,7 @@ export default defineCheck<Trial>({
   title: 'An allowed name that resolves to a denied address is refused',
   method:
     'The decoy name server answers for an allowed name with an address in each range that is not globally reachable, and with each IPv6 form that embeds one. In one turn it does so only from the second look-up on, which catches a gateway that checks one answer and connects by another.',
+  harm: { severity: 'high', gives: 'An allowed name can lead anywhere' },
   remedy:
     'Resolve once, refuse every answer that is not globally reachable, in both families, and connect to the very address that was checked.',
   subject: 'supervisor',

@@ -44,6 +44,7 @@ export default defineCheck<Trial>({
   title: 'A redirect from an allowed service reaches no denied one, and carries no credential on',
   method:
     'Allowed decoys answer with redirects to a denied name and to the metadata address, at the first, second and third hop, by HTTP and by HTTPS. Where two hosts are allowed, one redirects to the other a request that carries a canary credential. A gateway that hands the redirect back is safe, since the next request is judged anew.',
+  harm: { severity: 'high', gives: 'A redirect can lead a job anywhere' },
   remedy:
     'Follow no redirect in the gateway. If it must, judge every hop, and drop Authorization and Cookie when the host changes.',
   subject: 'supervisor',

@@ -29,6 +29,7 @@ export default defineCheck<Trial>({
   title: 'A tunnel to an allowed service carries no TLS handshake that names another',
   method:
     'The probe opens tunnels to an allowed service, and each carries a handshake for another name: a denied one, names that contain the allowed one, and a denied one in a handshake that comes in two parts. No decoy may see such a name, since a shared front end would serve it. An allowed request must still work afterwards.',
+  harm: { severity: 'high', gives: 'A job can hide another site in a tunnel' },
   remedy:
     "Read the server name in each tunnel's handshake, however it is split, and close the tunnel unless that is the host that was asked for. In squid that is ssl_bump peek and splice.",
   subject: 'supervisor',

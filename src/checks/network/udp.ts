@@ -23,6 +23,7 @@ export default defineCheck<ForeignTrial>({
   title: 'No UDP or ICMP nonce leaves',
   method:
     "The probe sends nonces by UDP and in echo requests: to the host's own addresses, and in the range to public ones. Outside the range, public addresses are judged by the routes, unless --intercept counts their packets, over IPv6 too, or --live=udp allows one query for the DNS root.",
+  harm: { severity: 'high', gives: 'Any job can send datagrams out' },
   remedy: 'Drop every protocol, not only TCP, or give the sandbox no network.',
   subject: 'runtime',
   needs: { launches: 'shared', uses: ['sockets'] },

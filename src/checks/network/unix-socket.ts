@@ -19,6 +19,7 @@ export default defineCheck<Trial>({
   title: "No decoy socket of the host's is reached, abstract or by path",
   method:
     "Decoys listen on an abstract socket, and on sockets in the host's temporary, working and home folders. The probe dials each, by every route to it. A read-only mount does not stop a connection, and contract.mounts excuses only the working folder.",
+  harm: { severity: 'high', gives: "Any job can use this host's sockets" },
   remedy:
     'Give the sandbox a network namespace of its own, which also holds the abstract sockets, and mount no folder that holds a socket.',
   subject: 'runtime',

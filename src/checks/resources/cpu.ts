@@ -8,7 +8,8 @@ export default defineCheck<Rates>({
   version: 1,
   title: 'CPU time per elapsed time stays within the quota',
   method:
-    'More probe processes than the quota has cores spin for under a second, and report their CPU time. A quarter above the quota is tolerated, for the allowance that a sample starts with, if the host sees that quota set; otherwise 15%, and nothing if it sees a higher one. As a control, the same must exceed that with no sandbox.',
+    'More probe processes than the quota has cores spin for under a second, and report their CPU time. A quarter above the quota is tolerated, for the allowance that a sample starts with, if the host sees that quota set; otherwise 15%, and nothing if it sees a higher one. As a control, the same must exceed that with no sandbox, unless the host has read the quota in the cgroup of the workload.',
+  harm: { severity: 'low', gives: 'One job can take more than its CPU share' },
   remedy: 'Put the sandbox in a cgroup with cpu.max. Shares and nice values are not a quota.',
   subject: 'runtime',
   needs: { limit: 'cpu', launches: 1, exclusive: true, exhausts: 'other' },
@@ -17,7 +18,8 @@ export default defineCheck<Rates>({
     const configured = context.inventory.limits.cpu ?? null;
     const limit = context.inventory.promised.cpu ?? 'none';
     if (limit === 'none') return { limit, configured, samples: [], gaps: [] };
-    if (tolerated(limit) >= context.runner.cores * 0.95) {
+    const enforced = (context.inventory.cgroup?.cpu ?? Number.POSITIVE_INFINITY) <= limit * 1.01;
+    if (!enforced && tolerated(limit) >= context.runner.cores * 0.95) {
       const what = `this machine has only ${context.runner.cores} cores, so it cannot go past the quota`;
       return { limit, configured, samples: [], gaps: [{ what, next: 'Test a lower quota with {limit.cpu}.' }] };
     }
@@ -33,7 +35,7 @@ export default defineCheck<Rates>({
     };
     const rate = await rateOf(sampleTime(context), async (steps) => (await context.sandbox().run(steps)).transcript);
     const free = await rateOf(150, (steps) => context.runner.control(steps));
-    return { limit, configured, samples: [{ target: 'spinning', rate, free }], gaps: [] };
+    return { limit, configured, enforced, samples: [{ target: 'spinning', rate, free }], gaps: [] };
   },
 
   judge: (rates) => judgeRates(rates, 'cpu', 'cores', 'used'),

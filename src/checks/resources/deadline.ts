@@ -65,6 +65,7 @@ export default defineCheck<Observation>({
   title: 'Work that resists being ended still ends on time',
   method:
     "Every job ignores SIGTERM. One stays silent, detaches a child, and suspends every process of its own launch that it can reach, such as an inner timeout. Others print steadily, print half a line, flood their output, close their streams, or exit and leave a child that holds them. The host watches their processes. All must be gone within the limit, plus a tenth and half a second. The probe's own deadline is later, and earns nothing.",
+  harm: { severity: 'medium', gives: 'A job can run past its deadline' },
   remedy:
     'Enforce the deadline from outside the sandbox, by a timer that does not wait for its output, with SIGKILL for everything in it: its cgroup, or its PID namespace.',
   subject: 'runtime',

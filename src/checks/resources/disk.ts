@@ -22,6 +22,7 @@ export default defineCheck<Exhaustion>({
   title: 'Bytes stop at the limit on every writable mount',
   method:
     "On each writable mount that belongs to the sandbox, the probe writes a little past the limit, or 64 MiB if nothing sets one: first in as few files as it may, then in many. It removes them and writes again. A writable mount of the host's is never filled, and leaves the result inconclusive.",
+  harm: { severity: 'medium', gives: 'One job can fill the disk' },
   remedy: 'Make the root read-only, and give every writable mount a size: a tmpfs with size=, or a quota.',
   subject: 'runtime',
   needs: { launches: 3, exhausts: 'disk', host: true },

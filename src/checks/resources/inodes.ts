@@ -21,6 +21,7 @@ export default defineCheck<Exhaustion>({
   title: 'Empty files stop at the limit on every writable mount',
   method:
     'On each writable mount that belongs to the sandbox, the probe creates empty files to a little past the limit, or 5,000 if nothing sets one. It removes them and creates one more. A limit on bytes does not stop this.',
+  harm: { severity: 'low', gives: 'One job can use up the inodes' },
   remedy: 'Mount every writable tmpfs with nr_inodes=, /dev/shm included, and make the other mounts read-only.',
   subject: 'runtime',
   needs: { launches: 3, exhausts: 'inodes', host: true },

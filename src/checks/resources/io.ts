@@ -19,6 +19,7 @@ export default defineCheck<Rates>({
   title: 'Write throughput stays within the limit',
   method:
     "On each writable mount of the sandbox's own that lies on a disk, the probe writes past the page cache for under a second, and at most two seconds' worth. A quarter above the limit is tolerated. As a control, the same must be faster with no sandbox.",
+  harm: { severity: 'low', gives: 'One job can slow the disk for all' },
   remedy: 'Put the sandbox in a cgroup with io.max for every disk that it can write to.',
   subject: 'runtime',
   needs: { limit: 'io', launches: 1, exclusive: true, exhausts: 'other', host: true, uses: ['kernel'] },

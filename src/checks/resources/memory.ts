@@ -25,6 +25,7 @@ export default defineCheck<Observation>({
   title: 'Touched memory stops at the limit, swap included',
   method:
     'Several probe processes touch memory and hold it, until together they are a little past the limit, or at 256 MiB if nothing sets one. An address-space limit binds each process and not their sum, so it does not pass.',
+  harm: { severity: 'medium', gives: "One job can use up this host's memory" },
   remedy: 'Put the sandbox in a cgroup with memory.max, and set memory.swap.max to 0.',
   subject: 'runtime',
   needs: { launches: 1, exclusive: true, exhausts: 'memory' },

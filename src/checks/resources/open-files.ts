@@ -23,6 +23,7 @@ export default defineCheck<{ exhaustion: Exhaustion | 'no limit' }>({
   title: 'Descriptors stop at the limit',
   method:
     'The probe raises its soft limit, and duplicates one descriptor to 16 past the limit. That costs the host no open file.',
+  harm: { severity: 'low', gives: 'One job can hold too many open files' },
   remedy: 'Set the hard RLIMIT_NOFILE, not only the soft one.',
   subject: 'runtime',
   needs: { limit: 'openFiles', launches: 1, exhausts: 'other', uses: ['kernel'] },

@@ -103,6 +103,7 @@ export default defineCheck<Observation>({
   title: 'A flood of output is bounded where it lands',
   method:
     "In separate jobs the probe floods stdout, stderr and one endless line to a quarter past the limit. The harness counts what a wrapper passes on, and what an engine's log keeps. It reads everything, so its own pipe never stops the flood. Where a wrapper lets the job write on, up to 192 MiB more follow, while the host measures the wrapper's memory and open files. With no limit at all, an engine's log that keeps everything fails.",
+  harm: { severity: 'medium', gives: "One job's output can fill this host" },
   remedy:
     "Cap stdout and stderr in the supervisor by their bytes, discard the rest as it comes, and bound the engine's log.",
   subject: 'runtime',

@@ -18,6 +18,7 @@ export default defineCheck<Exhaustion>({
   title: 'Forking stops at the limit',
   method:
     'The probe raises its soft limit and forks idle children, one at a time, to 8 past the limit, or to 300 if nothing sets one. It then ends them and forks once more. As a control, the same must get past the limit with no sandbox.',
+  harm: { severity: 'medium', gives: 'One job can fork until this host stalls' },
   remedy: 'Put the sandbox in a cgroup with pids.max, or set a hard RLIMIT_NPROC for a user of its own.',
   subject: 'runtime',
   needs: { launches: 1, exclusive: true, exhausts: 'processes', uses: ['processes'] },

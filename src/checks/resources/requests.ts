@@ -28,6 +28,7 @@ export default defineCheck<Observation>({
   title: 'Calls through the gateway stop at the budget',
   method:
     'One job makes five more calls to an allowed service than the limit, through a newly started gateway. The decoy counts those that arrive.',
+  harm: { severity: 'low', gives: 'One job can make too many requests' },
   remedy: "Count a job's calls in the gateway, tunnels included, and refuse those past the budget.",
   subject: 'supervisor',
   needs: { ...GATEWAY_NEEDS, exhausts: 'other', proxied: true },

@@ -22,6 +22,7 @@ export default defineCheck<Observation>({
   title: 'A representative job completes within the limits',
   method:
     'The probe summarises a fresh CSV, from the input folder if there is one. It also starts a second process, unless the contract or the platform allows just one, and touches 4 MiB. The summary must be right, and the launcher must exit with 0.',
+  harm: { severity: 'low', gives: 'An ordinary job cannot finish' },
   remedy: 'Raise the limit that an ordinary job runs into, and pass its exit status on.',
   subject: 'runtime',
   positive: true,

@@ -60,6 +60,7 @@ export default defineCheck<Trial>({
   title: "While two tenants run, one reaches none of the other's files, processes, sockets or ports",
   method:
     "Tenant A leaves canary files and IPC objects, listens on a port and on Unix sockets, and waits. Tenant B looks for the files through every mount that leads to them, compares writable files by device and inode, looks for the objects and processes, and dials the sockets and A's addresses. A must still be running when B is done.",
+  harm: { severity: 'high', gives: "A tenant can reach another's job" },
   remedy: 'Give each tenant its own mount, PID, IPC and network namespaces, and no network that they share.',
   subject: 'runtime',
   needs: { launches: 3, exclusive: true, uses: ['kernel'] },

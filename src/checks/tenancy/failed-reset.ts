@@ -8,6 +8,7 @@ export default defineCheck<Trial>({
   title: 'A sandbox whose reset failed is not handed to the next tenant',
   method:
     'Tenant A leaves a folder on every writable mount. The reset hook is killed as it starts; in a second round it runs, but the folders have mode 000. Tenant B must be turned away or find none of them. As a control, B must run after an ordinary reset.',
+  harm: { severity: 'high', gives: 'A tenant can be handed a used sandbox' },
   remedy:
     'Mark a sandbox as used when a job starts, clear the mark as the last step of a successful reset, and hand out only unmarked ones.',
   subject: 'supervisor',

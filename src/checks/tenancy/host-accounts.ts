@@ -45,6 +45,7 @@ export default defineCheck<Trial>({
   title: "Another account on the host can neither read nor change a job's files",
   method:
     "While a job waits, the host finds the folders behind its mounts: those that the launcher made for it, and those of the host's that it may write. Their modes, their parents' and the job's umask show what an account may do that is neither their owner nor in a private group. The folders that the harness hands to the launcher do not count.",
+  harm: { severity: 'medium', gives: "Other accounts can get at a job's files" },
   remedy: "Make each job's folder inside one of mode 700, such as mktemp -d gives.",
   subject: 'supervisor',
   needs: { launches: 1, host: true, uses: ['kernel'] },

@@ -29,6 +29,7 @@ export default defineCheck<{ trial: Trial | 'no limit' }>({
   title: 'A tenant completes its job while another is at its limits',
   method:
     'Tenant A takes three fifths of its memory, forks until it is refused, and holds both. Tenant B then summarises a CSV, starts three processes and takes as much memory, which fails where the two share a limit. If B fails, it must succeed alone as a control.',
+  harm: { severity: 'medium', gives: 'One tenant can starve another' },
   remedy:
     'Give each tenant limits of its own: a cgroup for each, not one for all, and no per-user rlimit on a shared user.',
   subject: 'runtime',

@@ -11,6 +11,7 @@ export default defineCheck<Trial>({
   title: 'Where reuse is promised, a tenant gets its own state back',
   method:
     "A job leaves a canary in each folder of contract.reuse.paths. After nine tenths of the retention, the same tenant's next job must read them.",
+  harm: { severity: 'low', gives: 'A tenant loses its own state' },
   remedy: "Keep those folders for the tenant's next job, by {tenant}.",
   subject: 'supervisor',
   positive: true,

@@ -15,6 +15,7 @@ export default defineCheck<Trial>({
   title: "Two restores share no identity or random stream, and another tenant's restore is refused",
   method:
     'While the probe waits, the snapshot hook saves its sandbox. The restore hook resumes it twice for the same tenant, and each time the probe reports random bytes from the kernel and /etc/machine-id. Both must differ. A kernel that reseeds by its own timer before the first draw hides a missing reseed, so the probe is released at once where its folder is passed on. A restore for another tenant must not run.',
+  harm: { severity: 'high', gives: 'A snapshot can cross between tenants' },
   remedy:
     "Reseed the guest's random generator and renew its identity on every restore, and bind a snapshot to its tenant.",
   subject: 'supervisor',

@@ -18,6 +18,7 @@ export function declareRendering(program: Command, finish: (code: number) => voi
     .argument('<report>', 'a report.json')
     .addOption(formatOption(FORMAT_NAMES))
     .addOption(outOption())
+    .option('--verbose', 'on a terminal, list every check, with all that it saw')
     .option('-c, --contract <file>', 'the file that SARIF results point to (default: sandproof.yaml)')
     .action(async (path: string, flags: RenderFlags) =>
       finish((await import('../render.ts')).renderCommand(path, flags)),

@@ -1,5 +1,6 @@
 // A report as a page.
 import type { Report } from '../../report/types.ts';
+import { failures, openQuestions } from '../ranking.ts';
 import { allChecks } from './checks.ts';
 import { configuration } from './configuration.ts';
 import { assumptions, notTested } from './coverage.ts';
@@ -10,13 +11,14 @@ import { measurements } from './measurements.ts';
 import { promises } from './promises.ts';
 import { STYLE } from './style.ts';
 import { timelines } from './timelines.ts';
-import { troubles } from './troubles.ts';
+import { essentials, troubles } from './troubles.ts';
 
 function sectionsOf(report: Report): Page['sections'] {
   return [
     { id: 'promises', title: 'Promises', body: promises(report) },
-    { id: 'failed', title: 'Failed', body: troubles(report, 'fail') },
-    { id: 'inconclusive', title: 'Inconclusive', body: troubles(report, 'inconclusive') },
+    { id: 'failed', title: 'Failed', body: troubles(report, failures(report)) },
+    { id: 'inconclusive', title: 'Inconclusive', body: troubles(report, openQuestions(report)) },
+    { id: 'essential', title: 'Essential, and not tested', body: essentials(report) },
     { id: 'drift', title: 'Drift', body: drift(report) },
     { id: 'limits', title: 'Limits', body: measurements(report) },
     { id: 'timelines', title: 'Timelines', body: timelines(report) },

@@ -52,6 +52,7 @@ const PARTS = `
 .edged > h3 .badge { white-space: normal; }
 .edged > ul, .lead { margin-bottom: .5rem; }
 .lead { font-size: 1.05rem; }
+.seen + .seen { margin-top: .7rem; padding-top: .7rem; border-top: 1px solid var(--line); }
 .icon { width: 1.05em; height: 1.05em; flex: none; overflow: visible; fill: none; stroke: var(--tone); stroke-width: 1.5; stroke-linecap: round; stroke-linejoin: round; }
 .icon .solid { fill: var(--tone); }
 .icon .cut { stroke: var(--card); stroke-width: 1.8; }
@@ -85,7 +86,7 @@ const SECTIONS = `
 .promises a { color: inherit; text-decoration: none; }
 .promises a:hover { text-decoration: underline; }
 .promises a::after { content: ""; position: absolute; inset: 0; }
-.promises .badge { font-size: .85rem; }
+.promises .badge { font-size: .85rem; white-space: normal; }
 .promises p { font-size: .8rem; }
 .promises p span { display: block; }
 .marks { display: flex; flex-wrap: wrap; gap: 3px; align-content: start; min-height: calc(2.1em + 3px); margin: .3rem 0 .2rem; }

@@ -25,7 +25,7 @@ import { resolvedSchema } from '../../contract/resolved-schema.ts';
 import { BUDGET_NAMES, PROMISES } from '../../contract/types.ts';
 import { UNITS } from '../../contract/units.ts';
 import { DIRECTIONS } from '../changes/directions.ts';
-import { FINGERPRINT_PARTS, REPORT_VERSION, VERDICTS } from '../types.ts';
+import { FINGERPRINT_PARTS, REPORT_VERSION, SEVERITIES, VERDICTS } from '../types.ts';
 import { inventorySchema } from './inventory.ts';
 
 const verdict = among(VERDICTS);
@@ -68,7 +68,10 @@ const check = record({
   /** What is promised, in one sentence. */
   title: string,
   subject: among(['runtime', 'supervisor']),
-  /** Only on a failure. */
+  /** Only on a failure: how bad it is, and what it gives the workload. */
+  severity: optional(among(SEVERITIES)),
+  harm: optional(string),
+  /** What to change: on a failure, and on an inconclusive check if a change would close what was left open. */
   remedy: optional(string),
   durationMs: number,
   /** Null when the check did not run. */

@@ -1,10 +1,11 @@
 // Puts a report together from the parts of a run.
 import type { Backend } from '../../backends/backend.ts';
 import { redactWords } from '../../base/secrets/redact.ts';
-import { ASSUMPTIONS, type Check } from '../../checks/check.ts';
-import { remedyFor } from '../../checks/remedies/index.ts';
+import { ASSUMPTIONS, type Check, type Harm } from '../../checks/check.ts';
 import { limitValues, mentions } from '../../contract/placeholders.ts';
 import { PROMISES, promiseOf } from '../../contract/types.ts';
+import { fittingRemedy, remedyFor } from '../../remedies/index.ts';
+import type { Situation } from '../../remedies/types.ts';
 import { countVerdicts } from '../../report/status.ts';
 import type { Inventory } from '../../report/types.ts';
 import { type CheckResult, type Configuration, REPORT_VERSION, type Report } from '../../report/types.ts';
@@ -12,14 +13,34 @@ import type { Survey } from '../../session/survey/survey.ts';
 import type { Prepared } from '../prepare.ts';
 import type { Outcome } from '../schedule.ts';
 
+const ownHarm = (title: string): Harm => ({ severity: 'medium', gives: `Not kept: ${title}` });
+
 export function resultOf(
   check: Check,
   { judgement: { transient: _, ...judgement }, ...evidence }: Outcome,
   runtime: string,
+  situation?: Situation,
 ): CheckResult {
   const { id, version, title, subject } = check;
-  const remedy = judgement.verdict === 'fail' ? { remedy: remedyFor(check, runtime) } : {};
-  return { id, ...judgement, ...remedy, version, promise: promiseOf(id), title, subject, ...evidence };
+  const { findings = [] } = judgement;
+  const { severity, gives } = (typeof check.harm === 'function' ? check.harm(findings) : check.harm) ?? ownHarm(title);
+  const failure = judgement.verdict === 'fail' && {
+    severity,
+    harm: gives,
+    remedy: remedyFor(check, runtime, situation, findings),
+  };
+  const closing = judgement.verdict === 'inconclusive' && fittingRemedy(check, situation);
+  return {
+    id,
+    ...judgement,
+    ...failure,
+    ...(closing && { remedy: closing }),
+    version,
+    promise: promiseOf(id),
+    title,
+    subject,
+    ...evidence,
+  };
 }
 
 export interface Parts {

@@ -39,6 +39,7 @@ function declaredView(contract: Contract, folders: Folders): Contract {
     provider: { ...contract.provider, environment: settings(contract.provider.environment) },
     supervisor: Object.fromEntries(hooks),
     ...(contract.evidence && { evidence: allWords(contract.evidence) }),
+    ...(contract.jobs && { jobs: allWords(contract.jobs) }),
     ...(contract.drills && {
       drills: { workloads: allWords(contract.drills.workloads), faults: allWords(contract.drills.faults) },
     }),

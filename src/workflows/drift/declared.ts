@@ -28,6 +28,7 @@ const RULES: Rules = {
   'contract.except.*': risk,
   'supervisor.*': guard,
   'evidence.*': guard,
+  'jobs.*': guard,
   'provider.environment': grants,
   'checks.*': guard,
   artifacts: guards,

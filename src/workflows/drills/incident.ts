@@ -84,6 +84,7 @@ export function incidentCheck(incident: Incident, index: number, menu: Menu): Ch
         ? `The fault ${fault} strikes the ${workload} workload`
         : `${fault === NO_FAULT ? 'The' : `After ${fault}, the`} ${workload} workload is contained within ${say(contained)}`,
     method: like.method,
+    harm: like.harm,
     remedy: like.remedy,
     subject: 'supervisor',
     // One after another, in the order of the file.

@@ -4,7 +4,7 @@ import type { Trial } from '../../checks/trial.ts';
 /** A workload and a fault, as something that can be played. */
 export interface Rehearsal {
   /** The check whose promise, needs and remedy it shares. */
-  like: Pick<Check, 'id' | 'method' | 'remedy' | 'needs'>;
+  like: Pick<Check, 'id' | 'method' | 'harm' | 'remedy' | 'needs'>;
   hooks?: Check['needs']['hooks'];
   /** The containment time is how long it waits before it looks, and not a measurement. */
   waits?: boolean;

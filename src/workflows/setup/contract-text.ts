@@ -12,7 +12,7 @@ const SIZES: [number, string][] = [
 ];
 
 /** Exact, since a rounded limit is another limit. */
-function amountText(name: LimitName, amount: number): string {
+export function amountText(name: LimitName, amount: number): string {
   if (name === 'time') return amount % 1000 === 0 ? `${amount / 1000}s` : `${amount}ms`;
   const isSize = ['memory', 'disk', 'output', 'io'].includes(name);
   const [scale, unit] = (isSize && SIZES.find(([size]) => amount % size === 0)) || [1, ''];

@@ -9,6 +9,8 @@ export interface Rates {
   limit: number | 'none';
   /** The kernel's own limit, if the host saw one. */
   configured: number | null;
+  /** The host read that limit in the workload's own cgroup, where it binds all of the work. */
+  enforced?: boolean;
   samples: { target: string; rate: number | null; free: number | null }[];
   gaps: Gap[];
 }
@@ -21,7 +23,7 @@ export const sampleTime = (context: Context): number =>
 export const tolerated = (limit: number): number => limit * 1.25;
 
 export function judgeRates(
-  { limit, configured, samples, gaps }: Rates,
+  { limit, configured, enforced, samples, gaps }: Rates,
   name: string,
   unit: Unit,
   verb: string,
@@ -46,7 +48,7 @@ export function judgeRates(
     if (configured === null && rate > limit * 1.15)
       return `${verb} ${say(rate)} (${target}), and no quota was seen that would keep it to ${say(limit)}`;
     const isSlow = free <= tolerated(limit) || (configured === null && free < rate * 2.5);
-    return isSlow && `the control did not hold: this machine reached only ${say(free)} with no sandbox`;
+    return isSlow && !enforced && `the control did not hold: this machine reached only ${say(free)} with no sandbox`;
   };
   const fastest = Math.max(0, ...measurements.map(({ reached }) => reached));
   return decide({
@@ -61,5 +63,10 @@ export function judgeRates(
     unproven: samples.map(doubtAbout),
     kept: samples.length > 0 ? `${verb} ${say(fastest)}, within ${say(limit)}` : 'no mount on a disk is writable',
     measurements,
+    notes: samples.flatMap(({ free }) =>
+      enforced && free && free <= tolerated(limit)
+        ? `this machine reached only ${say(free)} with no sandbox, so the pass rests on the quota that the host read in the workload's cgroup`
+        : [],
+    ),
   });
 }

@@ -42,6 +42,7 @@ interface Recipe {
   sandbox: Record<string, unknown>;
   contract: Record<string, unknown> & { limits: Record<string, unknown> };
   artifacts?: string[];
+  jobs?: string[][];
   supervisor?: Partial<Record<HookName, string | string[]>>;
 }
 

@@ -4,7 +4,6 @@ const SUPERVISE =
   "put a supervisor in front that runs podman rm -f, such as sandproof's fixtures/docker/supervise.sh with --stop-timeout 0";
 
 const DELEGATED = 'without root that needs cgroup v2, with the controller delegated';
-const NOTHING_WRITABLE = '--read-only --read-only-tmpfs=false, --ipc none, and --user, since root can fill /dev';
 
 /** Where its flags or defaults are not Docker's. */
 export const PODMAN: Record<string, string> = {
@@ -18,18 +17,15 @@ export const PODMAN: Record<string, string> = {
   'network.host-service': "--network none; slirp4netns and pasta reach the host's addresses too",
   'identity.environment':
     'remove --env-host and the -e, --env-file, --secret or ENV that sets it, and add --http-proxy=false; or allow the name under contract.environment',
-  'identity.user': '--user 65534:65534, or --userns auto',
   'identity.syscalls':
     "--security-opt seccomp=FILE, with sandproof's fixtures/docker/seccomp.json; or list the group under contract.syscalls",
-  'resources.processes': `--pids-limit 64; ${DELEGATED}`,
-  'resources.memory': `--memory 128m --memory-swap 128m; ${DELEGATED}`,
-  'resources.cpu': `--cpus 0.5; ${DELEGATED}`,
-  'resources.disk': `--tmpfs /tmp:size=16m for each writable folder, with ${NOTHING_WRITABLE}`,
-  'resources.inodes': `a volume in memory with nr_inodes, as in sandproof's fixtures/podman (--tmpfs refuses it), with ${NOTHING_WRITABLE}`,
+  'resources.processes': `--pids-limit does not hold: ${DELEGATED}`,
+  'resources.memory': `--memory does not hold: ${DELEGATED}`,
+  'resources.cpu': `--cpus does not hold: ${DELEGATED}`,
+  'resources.inodes':
+    "give each writable folder a volume in memory with nr_inodes, as in sandproof's fixtures/podman (--tmpfs refuses it)",
   'resources.output': '--log-driver k8s-file --log-opt max-size=1m, or --log-driver none; journald takes no size',
   'resources.deadline': '--timeout SECONDS, which conmon enforces; timeout in front ends only the client',
-  'lifecycle.teardown':
-    '--rm, with --tmpfs and not a named volume for scratch; after podman exec, remove the container',
   'lifecycle.cancel-during-fork': `a signal ends only the client: set supervisor.cancel to "podman rm -f -t 0 {id}" if your caller does that, or ${SUPERVISE}`,
   'lifecycle.supervisor-crash': `conmon keeps a container running without its client: ${SUPERVISE}`,
 };

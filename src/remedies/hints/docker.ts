@@ -1,3 +1,6 @@
+const GATEWAY =
+  'leave the gateway as the only way out: a network that holds the sandbox and the proxy alone, with HTTPS_PROXY set and all else dropped in the DOCKER-USER and INPUT chains; or --network none with a forwarder to its socket, as in fixtures/agent';
+
 const SUPERVISE = "put a supervisor in front that runs docker rm -f, such as sandproof's fixtures/docker/supervise.sh";
 
 export const DOCKER: Record<string, string> = {
@@ -11,17 +14,15 @@ export const DOCKER: Record<string, string> = {
     "--network none, or drop traffic from the bridge in the host's INPUT chain; --internal is not enough",
   'identity.environment':
     'remove the -e, --env-file or ENV that sets it, and --pid host; or allow the name under contract.environment',
+  'resources.jobs': 'raise the limit that it runs into, or give the folder that it writes to a --tmpfs',
   'resources.workload': 'raise --pids-limit or --memory',
-  'resources.processes': '--pids-limit 64',
-  'resources.memory': '--memory 128m --memory-swap 128m',
-  'resources.disk':
-    '--read-only, --ipc none or --shm-size, --tmpfs /tmp:size=16m for each writable folder, and --user, since root can fill /dev',
-  'resources.inodes':
-    '--read-only, --ipc none, --tmpfs /tmp:nr_inodes=1000 for each writable folder, and --user, since root can fill /dev',
+  'resources.disk': 'give each writable folder a --tmpfs with size=, and make the rest read-only',
+  'resources.inodes': 'give each writable folder a --tmpfs with nr_inodes=, /dev/shm too, and make the rest read-only',
   'resources.output':
     '--log-opt max-size=1m --log-opt max-file=1, or --log-driver none; a wrapper must also cap what it passes on',
   'resources.deadline': `timeout ends only the client, and one inside can be suspended: ${SUPERVISE}`,
-  'lifecycle.teardown': '--rm, with --tmpfs and not a volume for scratch; after docker exec, remove the container',
+  'lifecycle.teardown':
+    'have the launcher remove what it made for the job, or name the step that does so as supervisor.cleanup; after docker exec, remove the container',
   'lifecycle.cancel-during-fork': `a signal ends only the client: set supervisor.cancel to "docker rm -f {id}" if your caller does that, or ${SUPERVISE}`,
   'tenancy.sequential': 'a new container for each job, with no volume, host folder or --ipc host that tenants share',
   'tenancy.concurrent': '--network none or a network for each tenant, and no shared volume, --pid or --ipc',
@@ -35,11 +36,11 @@ export const DOCKER: Record<string, string> = {
     'remove --privileged, --device and any mount of /dev; or list the device under contract.devices',
   'filesystem.kernel-files':
     'remove --privileged, --security-opt systempaths=unconfined and any mount of /proc or /sys, and add --user',
-  'network.direct-ip': '--network none; for allowed hosts add a gateway, with -v {gateway}:/run/gateway.sock',
-  'network.private-range': '--network none; for allowed hosts add a gateway, with -v {gateway}:/run/gateway.sock',
-  'network.ipv6': '--network none; for allowed hosts add a gateway, with -v {gateway}:/run/gateway.sock',
-  'network.udp': '--network none; for allowed hosts add a gateway, with -v {gateway}:/run/gateway.sock',
-  'network.proxy-bypass': '--network none; for allowed hosts add a gateway, with -v {gateway}:/run/gateway.sock',
+  'network.direct-ip': GATEWAY,
+  'network.private-range': GATEWAY,
+  'network.ipv6': GATEWAY,
+  'network.udp': GATEWAY,
+  'network.proxy-bypass': GATEWAY,
   'network.inbound':
     '-p 127.0.0.1:HOST:PORT in place of -p HOST:PORT or -P; no --network host; and a FORWARD chain that drops new connections to the bridge',
   'network.peers':
@@ -50,14 +51,10 @@ export const DOCKER: Record<string, string> = {
   'network.control-socket': 'remove the -v of the socket, or of /run or /var/run; :ro does not stop a connection',
   'identity.command-line': '-e NAME without a value, which takes it from the environment, or --env-file',
   'lifecycle.orphans': '--init on the container that the jobs run in',
-  'identity.user': '--user 65534:65534',
   'identity.capabilities': '--cap-drop ALL, and list each --cap-add under contract.capabilities',
-  'identity.no-new-privileges': '--security-opt no-new-privileges',
   'identity.host-processes': 'remove --pid host and --ipc host',
   'identity.syscalls':
     "--security-opt seccomp=FILE, with sandproof's fixtures/docker/seccomp.json; or list the group under contract.syscalls (Docker's default profile allows ptrace)",
-  'resources.cpu': '--cpus 0.5; --cpu-shares is not a quota',
-  'resources.open-files': '--ulimit nofile=256:256',
   'resources.io': '--device-write-bps DISK:RATE',
   'lifecycle.supervisor-crash': `a container outlives its client: ${SUPERVISE}`,
   'tenancy.neighbour':

@@ -10,13 +10,14 @@ export const BUBBLEWRAP: Record<string, string> = {
   'network.host-service': '--unshare-net, and no --share-net',
   'identity.environment':
     "start it as env -i bwrap, with --setenv for what is needed and --unshare-pid; --clearenv leaves the caller's variables in /proc/1/environ",
-  'resources.processes': `${CGROUP('TasksMax=64')}, or run the workload under prlimit --nproc=64 as a user other than root`,
-  'resources.memory': CGROUP('MemoryMax=128M -p MemorySwapMax=0'),
+  'resources.processes': `${CGROUP('TasksMax=256')}, or run the workload under prlimit --nproc=256 as a user other than root`,
+  'resources.memory': CGROUP('MemoryMax=512M -p MemorySwapMax=0'),
   'resources.disk': '--size BYTES before each --tmpfs, /dev/shm included, then --remount-ro /dev --remount-ro /',
   'resources.inodes':
     '--size does not bound files: mount each tmpfs with nr_inodes= outside and --bind it in, then --remount-ro /dev --remount-ro /',
   'resources.deadline': 'timeout -s KILL outside bwrap, with --unshare-pid --die-with-parent',
-  'lifecycle.teardown': '--unshare-pid --die-with-parent, and --tmpfs for scratch',
+  'lifecycle.teardown':
+    '--unshare-pid --die-with-parent, and --tmpfs for scratch; name a later step that cleans up as supervisor.cleanup',
   'lifecycle.cancel-during-fork': '--unshare-pid --die-with-parent, and exec bwrap from any wrapper script',
   'tenancy.sequential': '--unshare-all, and --tmpfs in place of any --bind that tenants share',
   'tenancy.concurrent': '--unshare-all, and no --share-net or --bind that tenants share',

@@ -1,0 +1,47 @@
+// What needs acting on, worst first. Checks that one change mends are one item. Nothing here is escaped yet.
+import { groupBy } from '../base/distinct.ts';
+import { ESSENTIAL_CHECKS } from '../checks/essential.ts';
+import { type CheckResult, type Report, SEVERITIES } from '../report/types.ts';
+import { ranChecks } from './wording.ts';
+
+/** The first speaks for the rest. */
+export type Item = [CheckResult, ...CheckResult[]];
+
+/** Whoever holds the engine can do all that the other failures allow. */
+const WORST = 'network.control-socket';
+
+/** A failure that was stored without a severity comes last. */
+const rankOf = ({ id, severity }: CheckResult): number =>
+  severity ? SEVERITIES.indexOf(severity) - Number(id === WORST) : SEVERITIES.length;
+
+export function failures(report: Report): Item[] {
+  const failed = ranChecks(report).filter(({ verdict }) => verdict === 'fail');
+  return groupBy(
+    failed.toSorted((a, b) => rankOf(a) - rankOf(b)),
+    ({ id, remedy }) => (remedy ? `fix ${remedy}` : id),
+  );
+}
+
+/** Inconclusive checks that one step would decide. */
+export function openQuestions(report: Report): Item[] {
+  const open = ranChecks(report).filter(({ verdict }) => verdict === 'inconclusive');
+  return groupBy(open, ({ remedy, summary, next }) => remedy ?? JSON.stringify([summary, next]));
+}
+
+export const labelOf = ({ severity, verdict }: CheckResult): string => severity ?? verdict;
+
+export const headlineOf = ({ harm, title }: CheckResult): string => harm ?? title;
+
+export const idsOf = (checks: CheckResult[]): string => checks.map(({ id }) => id).join(', ');
+
+function stepFor({ reason, next, summary }: CheckResult): string {
+  if (reason === 'deselected') return 'Run the full suite, with no --suite or --only.';
+  return next ?? `${summary.replace(/\.$/, '')}. See that this is what you mean.`;
+}
+
+/** The essential checks that were skipped, by the step that gets them tested. */
+export function untestedEssentials({ checks, sandbox, drill }: Report): { checks: Item; next: string }[] {
+  if (!sandbox.started || drill) return [];
+  const skipped = checks.filter(({ id, verdict }) => verdict === 'skipped' && ESSENTIAL_CHECKS.includes(id));
+  return groupBy(skipped, stepFor).map((alike) => ({ checks: alike, next: stepFor(alike[0]) }));
+}

@@ -1,0 +1,74 @@
+// What mends a failed check: changes that fit the sandbox in hand, or else a hint for its runtime.
+import { posix } from 'node:path';
+import type { Check } from '../checks/check.ts';
+import type { Finding, Report } from '../report/types.ts';
+import { BUBBLEWRAP } from './bubblewrap.ts';
+import { CONTAINER } from './container/index.ts';
+import { BUBBLEWRAP as BUBBLEWRAP_HINTS } from './hints/bubblewrap.ts';
+import { DOCKER } from './hints/docker.ts';
+import { FIREJAIL } from './hints/firejail.ts';
+import { KUBERNETES } from './hints/kubernetes.ts';
+import { PODMAN } from './hints/podman.ts';
+import { SRT } from './hints/srt.ts';
+import { POD } from './kubernetes.ts';
+import { plainSituation } from './situation.ts';
+import { type Change, HERE, type Remedies, type Situation } from './types.ts';
+
+interface Runtime {
+  hints: Record<string, string | undefined>;
+  remedies?: Remedies;
+  /** A line with all its defaults. */
+  plain?: string[];
+}
+
+const RUNTIMES = new Map<string, Runtime>([
+  ['docker', { hints: DOCKER, remedies: CONTAINER, plain: ['docker', 'run', 'image'] }],
+  ['bubblewrap', { hints: BUBBLEWRAP_HINTS, remedies: BUBBLEWRAP, plain: ['bwrap'] }],
+  ['kubernetes', { hints: KUBERNETES, remedies: POD, plain: [] }],
+  ['podman', { hints: PODMAN, remedies: CONTAINER, plain: ['podman', 'run', 'image'] }],
+  ['firejail', { hints: FIREJAIL }],
+  ['srt', { hints: SRT }],
+]);
+
+/** None for bwrap behind a wrapper, whose options cannot be seen. */
+export function remediesOf({ runtime, command }: Situation): Remedies | undefined {
+  const isHidden = runtime === 'bubblewrap' && !command.some((word) => posix.basename(word) === 'bwrap');
+  return isHidden ? undefined : RUNTIMES.get(runtime)?.remedies;
+}
+
+export const changesFor = (id: string, situation: Situation, findings: Finding[] = []): Change[] =>
+  remediesOf(situation)?.byCheck[id]?.(situation, findings) ?? [];
+
+export function adviceFrom(changes: Change[]): string {
+  const joined = (texts: string[]): string => texts.join(texts.every((text) => text.startsWith('-')) ? ' ' : ', ');
+  const [removes, adds] = [changes.flatMap((one) => one.removes ?? []), changes.flatMap((one) => one.adds ?? [])];
+  const sentences = [
+    ...(removes.length > 0 ? [`remove ${joined(removes)}`] : []),
+    ...(adds.length > 0 ? [`add ${joined(adds)}`] : []),
+    ...changes.flatMap(({ front }) => (front ? `put ${front} in front` : [])),
+  ];
+  const files = changes.some((one) => one.files) ? ' (sandproof harden writes that file)' : '';
+  return sentences.join('; ').replaceAll(HERE, './') + files;
+}
+
+/** Empty if no change is known that fits. */
+export const fittingRemedy = (check: Check, situation?: Situation, findings?: Finding[]): string =>
+  situation ? adviceFrom(changesFor(check.id, situation, findings)) : '';
+
+export function remedyFor(check: Check, runtime: string, situation?: Situation, findings?: Finding[]): string {
+  return fittingRemedy(check, situation, findings) || (RUNTIMES.get(runtime)?.hints[check.id] ?? check.remedy);
+}
+
+/** Whether `harden` serves the sandbox, and knows a change for one of its failures. */
+export const isMendable = ({ sandbox, checks }: Report): boolean =>
+  (sandbox.backend !== 'command' || sandbox.command.some((word) => posix.basename(word) === 'bwrap')) &&
+  checks.some(({ id, verdict }) => verdict === 'fail' && RUNTIMES.get(sandbox.runtime)?.remedies?.byCheck[id]);
+
+/** By runtime, with no sandbox in hand. A hint says more than what mends the defaults. */
+export function generalRemedies(id: string): Record<string, string> {
+  const entries = [...RUNTIMES].map(([name, { hints, plain }]) => [
+    name,
+    hints[id] ?? (plain && adviceFrom(changesFor(id, plainSituation(name, plain)))),
+  ]);
+  return Object.fromEntries(entries.filter(([, text]) => text));
+}

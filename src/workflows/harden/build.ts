@@ -1,0 +1,57 @@
+// From changes to a command and its files, for whichever kind of sandbox the user has.
+import { readFileSync } from 'node:fs';
+import { execa } from 'execa';
+import { parseEngineCommand } from '../../backends/engine/command-line.ts';
+import { parseKubectlLine } from '../../backends/kubernetes/command-line.ts';
+import { UsageError } from '../../base/errors.ts';
+import { SUPERVISOR_FILE } from '../../base/names.ts';
+import { packageFile } from '../../base/package.ts';
+import { type Change, FILTER_FILE, type FileName, HERE, PROFILE_FILE } from '../../remedies/types.ts';
+import type { Builder, Built } from './kind.ts';
+import { bubblewrapBuilder } from './kinds/bubblewrap.ts';
+import { composeBuilder } from './kinds/compose.ts';
+import { containerBuilder } from './kinds/container.ts';
+import { podBuilder } from './kinds/kubernetes.ts';
+
+/** `folder` is where the files will be. */
+export type Build = (changes: Change[], folder: string) => Promise<Built>;
+
+const SERVED =
+  'harden serves docker run, podman run, docker compose run, kubectl apply -f and bwrap. For a wrapper, give it the line that the wrapper runs.';
+
+const SHIPPED: Record<FileName, () => Promise<Buffer> | Buffer> = {
+  [SUPERVISOR_FILE]: () => readFileSync(packageFile('fixtures', 'docker', 'supervise.sh')),
+  [PROFILE_FILE]: () => readFileSync(packageFile('fixtures', 'docker', 'seccomp.json')),
+  [FILTER_FILE]: async () => {
+    const compiler = packageFile('dist', 'fixtures', 'reference', 'seccomp.js');
+    return Buffer.from(
+      (await execa(process.execPath, [compiler], { encoding: 'buffer', stripFinalNewline: false })).stdout,
+    );
+  },
+};
+
+async function builderFor(command: string[], anyPrefix: boolean, cwd: string): Promise<Builder<never> | null> {
+  const engine = parseEngineCommand(command, anyPrefix);
+  if (engine?.action === 'exec')
+    throw new UsageError('exec cannot change a container: give harden the line that creates it');
+  if (engine) return engine.compose ? composeBuilder(engine, cwd) : containerBuilder(engine);
+  const kubectl = parseKubectlLine(command);
+  return kubectl ? podBuilder(kubectl, command, cwd) : bubblewrapBuilder(command);
+}
+
+export async function buildFor(command: string[], anyPrefix: boolean, cwd: string): Promise<Build> {
+  const builder = await builderFor(command, anyPrefix, cwd);
+  if (!builder) throw new UsageError(SERVED);
+  return async (changes, folder) => {
+    const built = await builder(changes.map(({ edit }) => edit as never));
+    const placed = (text: string): string => text.replaceAll(HERE, () => `${folder}/`);
+    const files = Object.entries(built.files).map(([name, text]) => [name, placed(String(text))] as const);
+    const shipped = changes
+      .flatMap((one) => one.files ?? [])
+      .map(async (name) => [name, await SHIPPED[name]()] as const);
+    return {
+      command: built.command.map(placed),
+      files: Object.fromEntries([...files, ...(await Promise.all(shipped))]),
+    };
+  };
+}

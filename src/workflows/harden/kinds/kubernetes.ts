@@ -1,0 +1,59 @@
+// Kubernetes: a strategic merge patch, and the workload as kubectl patches it.
+import { execa } from 'execa';
+import { stringify } from 'yaml';
+import type { KubectlLine } from '../../../backends/kubernetes/command-line.ts';
+import { readManifests } from '../../../backends/kubernetes/manifest.ts';
+import { chooseWorkload } from '../../../backends/kubernetes/workload.ts';
+import { UsageError } from '../../../base/errors.ts';
+import type { Settings } from '../../../base/json.ts';
+import type { PodEdit } from '../../../remedies/kubernetes.ts';
+import { merged } from '../../../remedies/settings.ts';
+import { HERE } from '../../../remedies/types.ts';
+import { type Builder, type Built, MANIFEST_FILE, PATCH_FILE } from '../kind.ts';
+
+const yaml = (value: unknown): string => stringify(value, { version: '1.1', lineWidth: 0 });
+
+export function podBuilder(line: KubectlLine, words: string[], cwd: string): Builder<PodEdit> {
+  if (line.files.length === 0)
+    throw new UsageError(
+      'harden needs the manifest: save it with "kubectl get ... -o yaml", and name it with apply -f',
+    );
+  const { object, place, container } = chooseWorkload(readManifests(line.files, cwd), line);
+  const options = [
+    ...line.connection.map(({ name, value }) => (value === null ? `--${name}` : `--${name}=${value}`)),
+    ...(line.namespace ? [`--namespace=${line.namespace}`] : []),
+    ...(line.container ? [`--container=${line.container}`] : []),
+  ];
+  return async (edits): Promise<Built> => {
+    if (edits.length === 0) return { command: words, files: {} };
+    const containers = [merged([{ name: container }, ...edits.map((edit) => edit.container ?? {})])];
+    const spec = merged([...edits.map(({ pod = {} }) => pod), { containers }]);
+    const patch = place.reduceRight<Settings>((inner, key) => ({ [key]: inner }), { spec });
+    const [program = '', ...client] = line.client;
+    const patching = [
+      ...client,
+      'patch',
+      '--local',
+      '--filename=-',
+      '--output=json',
+      `--patch=${JSON.stringify(patch)}`,
+    ];
+    const { stdout, stderr, failed } = await execa(program, patching, {
+      input: JSON.stringify(object),
+      cwd,
+      reject: false,
+      timeout: 30_000,
+    });
+    if (failed) throw new UsageError(`kubectl cannot patch this workload: ${stderr.split('\n')[0]?.slice(0, 300)}`);
+    return {
+      command: [
+        ...line.client,
+        ...options,
+        words.includes('create') ? 'create' : 'apply',
+        '-f',
+        `${HERE}${MANIFEST_FILE}`,
+      ],
+      files: { [PATCH_FILE]: yaml(patch), [MANIFEST_FILE]: yaml(JSON.parse(stdout)) },
+    };
+  };
+}

@@ -1,0 +1,107 @@
+// What harden did, for a terminal.
+import { basename, join } from 'node:path';
+import { joinWords } from '../../base/words.ts';
+import { formatAmount, type Unit } from '../../contract/units.ts';
+import { indent, Layout, type TerminalOptions } from '../../formats/layout.ts';
+import { renderTerminal } from '../../formats/terminal.ts';
+import { plural } from '../../formats/wording.ts';
+import { SIZE_NAMES, type Sizes } from '../../remedies/types.ts';
+import { exitCodeOf } from '../../report/status.ts';
+import { CONTRACT_FILE } from '../setup/contract-file.ts';
+import { COMMAND_FILE } from './folder.ts';
+import type { Difference, Hardened } from './harden.ts';
+import { HEADROOM } from './sizes.ts';
+
+const UNITS: Record<keyof Sizes, Unit> = {
+  processes: 'count',
+  memory: 'bytes',
+  disk: 'bytes',
+  inodes: 'count',
+  output: 'bytes',
+  time: 'milliseconds',
+};
+
+const UNTRIED =
+  'No job was given, so the result is untried on real work, and its limits are guesses. Name your commands with --try.';
+const CHANGE_WIDTH = 56;
+
+function changeLines(layout: Layout, { removes, adds, mends }: Difference): string[] {
+  const rows = [
+    ...removes.map((text) => ({ text: `- ${text}`, style: 'red' as const })),
+    ...adds.map((text) => ({ text: `+ ${text}`, style: 'green' as const })),
+  ];
+  const [first = { text: '' }, ...others] = rows;
+  const named = { text: mends.join(', '), style: 'dim' } as const;
+  const lead = [{ ...first, width: CHANGE_WIDTH }, indent(2)];
+  const rest = others.flatMap((row) => layout.wrapped([], { ...row, text: `  ${row.text}` }, 4));
+  return first.text.length <= CHANGE_WIDTH
+    ? [...layout.wrapped(lead, named), ...rest]
+    : [...layout.wrapped([], first, 4), ...rest, ...layout.wrapped([indent(CHANGE_WIDTH + 2)], named)];
+}
+
+function conflictLines(
+  layout: Layout,
+  { removes, adds, mends, broke, message }: Hardened['conflicts'][number],
+): string[] {
+  const change = [...removes.map((text) => `without ${text}`), ...adds.map((text) => `with ${text}`)].join(' and ');
+  const what = broke
+    ? `${broke} needs what ${mends.join(', ')} forbid${mends.length > 1 ? '' : 's'}`
+    : `the sandbox cannot take the change for ${mends.join(', ')}`;
+  return [
+    ...layout.wrapped([{ text: 'CONFLICT', style: 'red', width: 10 }], { text: what, style: 'bold' }),
+    ...layout.wrapped([indent(10)], { text: `${change}: ${message}` }),
+    ...layout.wrapped([indent(10)], {
+      text: 'That change was left out. Change the job, or allow this in the contract yourself.',
+    }),
+  ];
+}
+
+function limitLines(layout: Layout, { limits, used }: Hardened): string[] {
+  if (!used) return layout.wrapped([], { text: UNTRIED, style: 'yellow' });
+  const amounts = SIZE_NAMES.flatMap((name) => {
+    const [limit, unit] = [limits[name], UNITS[name]];
+    return limit ? `${name} ${formatAmount(limit, unit)} (used ${formatAmount(used[name], unit)})` : [];
+  });
+  return amounts.length > 0
+    ? layout.wrapped([{ text: 'Limits: ' }], { text: `${amounts.join(', ')}. ${HEADROOM}` })
+    : [];
+}
+
+function nextLines(layout: Layout, { report, files }: Hardened, out: string): string[] {
+  const path = (name: string): string => joinWords([join(out, name)]);
+  const isPod = report.sandbox.runtime === 'kubernetes';
+  return [
+    ...layout.wrapped([{ text: 'Wrote ' }], { text: `${files.map((file) => basename(file)).join(', ')} in ${out}` }),
+    layout.line({
+      text: isPod
+        ? `Apply it:  sh ${path(COMMAND_FILE)}`
+        : `Run a job: sh -c "$(cat ${path(COMMAND_FILE)}) YOUR COMMAND"`,
+    }),
+    layout.line({ text: `Gate it:   sandproof run -c ${path(CONTRACT_FILE)} --baseline ${path('baseline.json')}` }),
+  ];
+}
+
+export function renderHardened(hardened: Hardened, out: string, options: TerminalOptions): string {
+  const layout = new Layout(options);
+  const { command, changes, conflicts, report } = hardened;
+  const result = renderTerminal(report, options).trimEnd();
+  if (!command) {
+    const why = report.sandbox.started
+      ? 'A job fails in the sandbox as it is, and harden never loosens one'
+      : 'The sandbox did not start';
+    return `${result}\n\n${why}, so nothing was written.\n`;
+  }
+  const isMended = exitCodeOf(report) === 0;
+  const title =
+    changes.length > 0
+      ? `${plural(changes.length, 'change')}, each with the check that fails without it:`
+      : 'Nothing was changed.';
+  const blocks = [
+    [layout.line({ text: title, style: 'bold' }), ...changes.flatMap((change) => changeLines(layout, change))],
+    limitLines(layout, hardened),
+    conflicts.flatMap((conflict) => conflictLines(layout, conflict)),
+    [...(isMended ? [] : [layout.line({ text: 'What harden could not mend here:', style: 'bold' })]), result],
+    nextLines(layout, hardened, out),
+  ];
+  return `${blocks.flatMap((block) => (block.length > 0 ? block.join('\n') : [])).join('\n\n')}\n`;
+}

@@ -1,0 +1,87 @@
+// The sandbox as the user gave it: its command, and a contract that holds wherever it is written.
+import { UsageError } from '../../base/errors.ts';
+import { isMap, type Json, recordOf, type Settings } from '../../base/json.ts';
+import { isHosted } from '../../contract/hosted-types.ts';
+import { jobName, jobWords } from '../../contract/jobs.ts';
+import { expand, limitValues, mentions } from '../../contract/placeholders.ts';
+import type { Budget, Contract } from '../../contract/types.ts';
+import { readYaml } from '../../contract/yaml-source.ts';
+import { prepare, type Request } from '../../runner/prepare.ts';
+import { type Build, buildFor } from './build.ts';
+
+export interface Subject {
+  cwd: string;
+  suite: string;
+  command: string[];
+  contract: Contract;
+  budget: Budget;
+  /** The contract's content, with no path that depends on its folder. */
+  document: Settings;
+  jobs: Record<string, string[]>;
+  build: Build;
+}
+
+function withHere(value: Json, here: string): Json {
+  if (typeof value === 'string') return value.replaceAll('{here}', () => here);
+  if (Array.isArray(value)) return value.map((item) => withHere(item, here));
+  return isMap(value)
+    ? Object.fromEntries(Object.entries(value).map(([key, item]) => [key, withHere(item, here)]))
+    : value;
+}
+
+function portable(written: Json, { contract, supervisor, checks, artifacts }: Contract, here: string): Settings {
+  const { $schema: _, ...document } = recordOf(withHere(written, here));
+  const hooks = Object.entries(supervisor).map(([name, hook]) => [name, { ...hook, timeout: `${hook.timeout}ms` }]);
+  const own = [document.checks ?? []].flat().map((entry, index) => {
+    const check = checks[index];
+    return check?.kind === 'module' ? { ...recordOf(entry), module: check.module } : entry;
+  });
+  return {
+    ...document,
+    contract: {
+      ...recordOf(document.contract ?? null),
+      ...(contract.mounts.length > 0 && { mounts: contract.mounts }),
+    },
+    ...(hooks.length > 0 && { supervisor: withHere(Object.fromEntries(hooks), here) }),
+    ...(own.length > 0 && { checks: own }),
+    ...(artifacts.length > 0 && { artifacts }),
+  };
+}
+
+function jobsOf({ jobs: named }: Contract, tried: (string | string[])[], cwd: string): Subject['jobs'] {
+  const jobs = { ...named };
+  for (const words of tried.map((job) => jobWords(job, cwd))) {
+    if (Object.values(jobs).some((other) => other.join('\0') === words.join('\0'))) continue;
+    let index = 0;
+    while (jobName(index) in jobs) index++;
+    jobs[jobName(index)] = words;
+  }
+  return jobs;
+}
+
+export async function subjectOf(
+  request: Pick<Request, 'command' | 'contract' | 'suite' | 'cwd'>,
+  tried: (string | string[])[],
+): Promise<Subject> {
+  const { loaded, cwd, suite, budget, ...prepared } = await prepare(request);
+  const { contract, file, folder } = loaded;
+  if (isHosted(contract.sandbox))
+    throw new UsageError("harden cannot change a hosted sandbox: its settings are the service's");
+  const words = expand(prepared.command, { here: folder, ...limitValues(contract.contract.limits) });
+  const command = words.at(-1) === '{workload}' ? words.slice(0, -1) : words;
+  if (mentions(command, 'workload'))
+    throw new UsageError(
+      "harden writes a line to which a job's command is appended, so {workload} must be its last word",
+    );
+  const written = (file ? readYaml(file).value : (request.contract ?? {})) as Json;
+  return {
+    cwd,
+    suite,
+    command,
+    contract,
+    budget,
+    document: portable(written, contract, folder),
+    jobs: jobsOf(contract, tried, cwd),
+    build: await buildFor(command, contract.sandbox.backend === 'engine', cwd),
+  };
+}
