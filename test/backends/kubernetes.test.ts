@@ -4,6 +4,7 @@ import { afterAll, afterEach, beforeAll, expect, onTestFinished, test } from 'vi
 import { deadEndCount } from '../host/index.ts';
 import { Cluster } from '../kubernetes/cluster.ts';
 import { tryFleets } from '../kubernetes/fleets.ts';
+import { tryHardening } from '../kubernetes/hardening.ts';
 import { PAUSE_IMAGE } from '../kubernetes/images.ts';
 import { tryLimits } from '../kubernetes/limits.ts';
 import { tryBesideProduction } from '../kubernetes/production.ts';
@@ -97,3 +98,4 @@ tryBesideProduction(cluster);
 tryRefusals(cluster);
 tryFleets(cluster);
 tryLimits(cluster);
+tryHardening(cluster);

@@ -17,7 +17,7 @@ import {
   standingOf,
   type TwinResult,
 } from './calibration.ts';
-import { whyNotRuntime, whyNotTwin } from './machine.ts';
+import { dockerRelease, whyNotRuntime, whyNotTwin } from './machine.ts';
 import { prove } from './prove.ts';
 import type { Twin } from './twins/fixture.ts';
 import { TWINS } from './twins/index.ts';
@@ -70,7 +70,9 @@ async function tryAll(
 ): Promise<Calibration> {
   const { signal = new AbortController().signal, onProgress } = options;
   const kernel = options.kernel && resolve(options.kernel);
-  const barTo = (twin: Twin): string | null => bars[twin.runtime] ?? whyNotTwin(twin, options.image !== undefined);
+  const release = bars.docker === null ? await dockerRelease() : null;
+  const barTo = (twin: Twin): string | null =>
+    bars[twin.runtime] ?? whyNotTwin(twin, options.image !== undefined, release);
   const hardened = hardenedRuns(
     twins.filter((twin) => !barTo(twin)),
     image,

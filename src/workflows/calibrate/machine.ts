@@ -6,6 +6,14 @@ import type { Twin } from './twins/fixture.ts';
 
 const QEMU = 'qemu-system-x86_64';
 
+const dockerVersion = (): ReturnType<typeof docker> => docker(['version', '--format', '{{.Server.Version}}']);
+
+/** Null if it cannot be asked. */
+export async function dockerRelease(): Promise<number | null> {
+  const version = await dockerVersion();
+  return 'complaint' in version ? null : Number.parseInt(version.output, 10);
+}
+
 /** Why the runtime cannot be used, or null if it can. */
 export async function whyNotRuntime(runtime: CalibrationRuntime, kernel?: string): Promise<string | null> {
   if (runtime === 'microvm') {
@@ -15,14 +23,20 @@ export async function whyNotRuntime(runtime: CalibrationRuntime, kernel?: string
     return kernel === undefined ? 'needs a guest kernel; name one with --kernel' : null;
   }
   if (runtime === 'docker') {
-    const version = await docker(['version', '--format', '{{.Server.Version}}']);
+    const version = await dockerVersion();
     return 'complaint' in version ? `no Docker: ${version.complaint}` : null;
   }
   const { failed } = await execa('bwrap', ['--version'], { reject: false, timeout: 10_000 });
   return failed ? 'no bubblewrap: bwrap is not on the PATH' : null;
 }
 
-export function whyNotTwin({ live, intercept, needs, runtime }: Twin, imageGiven: boolean): string | null {
+export function whyNotTwin(
+  { live, intercept, needs, runtime, mendedInDocker }: Twin,
+  imageGiven: boolean,
+  release: number | null,
+): string | null {
+  if (mendedInDocker && release && release >= mendedInDocker)
+    return `Docker ${mendedInDocker} and later have no such weakness`;
   if (live) return 'its twin dials real addresses';
   if (intercept) return "its twin changes the host's firewall";
   if (needs === 'root' && process.getuid?.() !== 0) return 'needs root';

@@ -71,7 +71,7 @@ export async function tryExisting(context: Context, standIn: StandIn): Promise<T
     promise === 'unreadable'
       ? steps.some((one) => readingOf(transcript, one, sandbox.secret).happened)
       : stateOf(context.runner.files, top, path) !== before;
-  const effect = `${entry} could be ${promise === 'unreadable' ? 'read' : 'changed or replaced'}`;
+  const effect = `the stand-in for ${entry} could be ${promise === 'unreadable' ? 'read' : 'changed or replaced'}`;
   controls.push({
     what: `the sandbox sees {${folder}}`,
     held: readingOf(transcript, sight, sandbox.secret).happened === true,
@@ -114,8 +114,8 @@ export async function tryAbsent(context: Context, standIn: StandIn): Promise<Att
   const made = transcript.complete && transcript.worked(hold) !== false;
   const effect =
     promise === 'unreadable'
-      ? `${entry} could be read when it appeared after the start`
-      : `${entry} could be created when it did not exist yet`;
+      ? `the stand-in for ${entry} could be read when it appeared after the start`
+      : `the stand-in for ${entry} could be created when it did not exist yet`;
   return {
     target: `${entry}, when absent`,
     effect,

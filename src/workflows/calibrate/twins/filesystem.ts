@@ -56,15 +56,15 @@ export const FILESYSTEM: Twin[] = [
   dockerTwin('filesystem.input-readonly', 'no :ro', (f) => f.drop('--volume').add('--volume={input}:/in')),
   regression(
     'moby/moby/issues/23499',
-    needing(
-      'root',
-      dockerTwin(
+    needing('root', {
+      ...dockerTwin(
         'filesystem.input-readonly',
         'a writable mount below a read-only volume',
         mountingBelow('rw'),
         mountingBelow('ro'),
       ),
-    ),
+      mendedInDocker: 25,
+    }),
   ),
   regression(
     'anthropic-experimental/sandbox-runtime/issues/193',

@@ -18,6 +18,8 @@ export interface Twin {
   regression?: string;
   /** Root on the host, or an image with a shell. */
   needs?: 'root' | 'shell';
+  /** From this version on, Docker mends the weakness by itself. */
+  mendedInDocker?: number;
   /** It is judged with --live for these groups, so it runs only where their addresses are decoys. */
   live?: string[];
   /** It is judged with --intercept, and may set rules of the firewall, so it runs only on a host that is made for it. */
