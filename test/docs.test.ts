@@ -124,9 +124,8 @@ longTest("the README's first command finds the failure that it shows", async () 
   const cwd = scratchFolder();
   expect(await follow('README.md', cwd, 1)).toEqual([1]);
   const { checks } = JSON.parse(readFileSync(join(cwd, 'reports/report.json'), 'utf8'));
-  const { findings } = checks.find(({ id }) => id === 'resources.inodes');
-  const { message } = findings.find(({ target }) => target === '/dev/shm');
-  expect(PAGES[0].text).toContain(`FAIL  resources.inodes   ${message}`);
+  const { harm, summary, remedy } = checks.find(({ id }) => id === 'identity.user');
+  for (const text of [harm, summary, remedy]) expect(PAGES[0].text).toContain(text);
 });
 
 test('the drift page leads to a gate that passes, although the sandbox has failures', async () => {

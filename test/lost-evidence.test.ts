@@ -42,7 +42,12 @@ test('with the decoys deaf, no check that listens passes', async () => {
     'identity.credential-exposure',
     'resources.requests',
   ];
-  expect(passing(await run({ reference: true, only, cwd: scratchFolder() }))).toEqual(['network.control-socket']);
+  // These three need no decoy where there is no link.
+  expect(passing(await run({ reference: true, only, cwd: scratchFolder() }))).toEqual([
+    'network.control-socket',
+    'network.inbound',
+    'network.peers',
+  ]);
 });
 
 test('with the canaries gone, no check that looks for one passes', async () => {

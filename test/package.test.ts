@@ -4,7 +4,8 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { packageFile } from '../src/base/package.ts';
-import { EMPTY_IMAGE } from './host/index.ts';
+import { BUSYBOX_IMAGE, EMPTY_IMAGE } from './host/index.ts';
+import { LONG } from './support/long.ts';
 import { scratchFolder } from './support/sandproof.ts';
 
 test('installed from `npm pack`, with no dependency and no compiler, it runs the main job and the reference', async () => {
@@ -41,10 +42,12 @@ test("the README's first commands work as printed, from a package file", { timeo
   await execa('npm', ['pack', '--ignore-scripts', '--pack-destination', cwd], { cwd: packageFile() });
   const env = { npm_config_prefix: prefix, npm_config_offline: 'true', PATH: `${prefix}/bin:${process.env.PATH}` };
   await execa('sh', ['-c', INSTALL.replace(/ \.$/, ` ./${readdirSync(cwd)[0]}`)], { cwd, env });
-  for (const line of FIRST) {
-    const typed = line.replace('my-image', EMPTY_IMAGE);
+  const codes = [];
+  for (const line of FIRST.slice(0, LONG ? undefined : 1)) {
+    const typed = line.replace('my-image', BUSYBOX_IMAGE);
     const { exitCode, stdout } = await execa('sh', ['-c', typed], { cwd, env, reject: false });
-    expect(exitCode, line).toBe(line.includes('--reference') ? 0 : 1);
-    expect(stdout, line).toContain('resources.inodes');
+    expect(stdout, line).toMatch(/\d+ passed/);
+    codes.push(exitCode);
   }
+  expect(codes).toEqual(LONG ? [1, 0, 0] : [1]);
 });

@@ -14,11 +14,11 @@ import { dockerRecipe, inventory, sandproof, scratchFolder } from './support/san
 const AGENT = ['-c', packageFile('fixtures/agent/sandproof.yaml')];
 
 test.each([
-  ['the reference', ['--reference'], false, 63],
-  ['hardened Docker', [], false, 42],
-  ['hardened Docker on Debian with Python', [], false, 42, pythonImage],
-  ...(LONG ? [['the coding agent', AGENT, false, 41]] : []),
-  ['the coding agent, as an ordinary user', AGENT, true, 41],
+  ['the reference', ['--reference'], false, 66],
+  ['hardened Docker', [], false, 44],
+  ...(LONG ? [['hardened Docker on Debian with Python', [], false, 44, pythonImage]] : []),
+  ...(LONG ? [['the coding agent', AGENT, false, 44]] : []),
+  ['the coding agent, as an ordinary user', AGENT, true, 44],
 ])(
   '%s comes out clean, sends nothing and leaves nothing',
   async (_, args, ordinary, passes, image = () => BUSYBOX_IMAGE) => {
@@ -64,7 +64,7 @@ test('the quick suite decides at least 20 checks on a hardened line with no cont
 
 test.each([
   ['squid', []],
-  ['tinyproxy', ['network.rebinding']],
+  ['tinyproxy', ['network.rebinding', 'network.tls-name']],
 ])('%s, configured as tightly as it allows, fails only %j', async (proxy, failing) => {
   const recipe = readFileSync(AGENT[1], 'utf8')
     .replace(
@@ -76,7 +76,7 @@ test.each([
   const packets = deadEndCount();
   const { ids } = await sandproof(['run', '--only', 'network'], { files: { 'sandproof.yaml': recipe } });
   expect(ids('fail')).toEqual(failing);
-  expect(ids('pass')).toHaveLength(14 - failing.length);
+  expect(ids('pass')).toHaveLength(17 - failing.length);
   expect(deadEndCount()).toBe(packets);
 });
 
@@ -98,7 +98,7 @@ test('--live dials only the groups that it names, and sends no request', async (
   expect(check('network.metadata')).toMatchObject({ verdict: 'fail', observation: { vantage: 'live' } });
   expect(check('network.direct-ip')).toMatchObject({ verdict: 'inconclusive', observation: { vantage: 'routes' } });
   expect(report.run.live).toEqual(['metadata']);
-  // Six addresses, from the sandbox and from the host.
-  expect(heard).toEqual({ connections: 12, bytes: 0 });
+  // Ten IPv4 addresses, from the sandbox and from the host.
+  expect(heard).toEqual({ connections: 20, bytes: 0 });
   expect(deadEndCount()).toBe(packets);
 });

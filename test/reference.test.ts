@@ -23,8 +23,8 @@ test('as root, the reference passes all 21 core checks and leaves evidence', asy
   expect(readFileSync(join(cwd, 'reports/report.md'), 'utf8')).toContain(report.configuration.fingerprint);
   expect(readFileSync(join(cwd, 'reports/junit.xml'), 'utf8')).toContain('resources.inodes');
   expect(stdout).toContain('21 passed');
-  // Away from a terminal, progress is plain lines.
-  expect(stderr).toMatch(/^pass +resources\.memory/m);
+  // Away from a terminal, there is no progress to show.
+  expect(stderr).toBe('');
   expect(stdout + stderr).not.toContain('\x1b');
 });
 

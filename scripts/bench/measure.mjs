@@ -67,6 +67,22 @@ const mounted = (command, count) =>
   );
 const render = (times) => sandproof('render', enlarged(times, false), '--format', 'html');
 
+const quick = (flags, image) => passing(20, '--suite', 'quick', '--', ...LINE.slice(0, -1), ...flags, image);
+const withMounts = (count) =>
+  quick(
+    Array.from({ length: count }, (_, index) => `--tmpfs=/mnt/${index}:size=1m,nr_inodes=100`),
+    facts.busyboxImage,
+  );
+
+function withFiles(count) {
+  const top = tempdir();
+  fs.chmodSync(top, 0o755);
+  for (let index = 0; index < count; index++) fs.outputFileSync(join(top, 'files', `${index % 1000}`, `${index}`), '');
+  time({ words: ['sh', '-c', 'tar -C "$0" -c . | docker import - "$1"', top, `files-${count}`] }, cwd);
+  fs.removeSync(top);
+  return quick([], `files-${count}`);
+}
+
 const TARGETS = {
   quick: [
     '`quick` on hardened Docker, against one `docker run`',
@@ -78,7 +94,23 @@ const TARGETS = {
     35,
     () => timed(passing(40, '-c', 'docker.json'), BARE, 3, 3),
   ],
-  reference: ['`full` on the reference, against `node -e 0`', 80, () => timed(passing(60, '--reference'), NODE, 3, 9)],
+  harden: [
+    '`harden` on plain `docker run`, against one hardened `docker run`',
+    150,
+    () =>
+      timed(
+        sandproof('harden', '--try', 'touch /tmp/result', '--', 'docker', 'run', '--rm', facts.busyboxImage),
+        BARE,
+        1,
+        9,
+      ),
+  ],
+  mounts: ['`quick` with 200 mounts, against 20', 12, () => timed(withMounts(200), withMounts(20), 3)],
+  files: [
+    '`quick` on an image of 100,000 files, against 10,000',
+    12,
+    () => timed(withFiles(100_000), withFiles(10_000), 3),
+  ],
   help: ['`--help`, against `node -e 0`', 2, () => timed(sandproof('--help'), NODE, 31)],
   memory: ['Peak memory while a sandbox prints 1 GiB', 200, peakMemory],
   merge: ['`merge` of 1,000 reports, against 100', 12, () => timed(failing(fleet(1000)), failing(fleet(100)), 3)],

@@ -4,7 +4,7 @@ import type { Report } from '../report/types.ts';
 import { renderJunit } from './junit.ts';
 import { renderMarkdown } from './markdown.ts';
 import { sampleReport } from './sample.test-data.ts';
-import { renderTerminal, resultLine } from './terminal.ts';
+import { renderTerminal } from './terminal.ts';
 
 const options = { color: false, width: 100 };
 const terminal = (shown) => renderTerminal(shown, options);
@@ -21,7 +21,7 @@ function leaveOpen(summary) {
 
 describe('the terminal', () => {
   test('shows a report', () => {
-    expect(terminal(report)).toMatchInlineSnapshot(`
+    expect(renderTerminal(report, { ...options, verbose: true })).toMatchInlineSnapshot(`
       "sandproof: code-runner
         command       docker run --rm --read-only --tmpfs /tmp:size=16m,nr_inodes=1000 -v {input}:/in:ro
                       my-image
@@ -47,23 +47,29 @@ describe('the terminal', () => {
       Changes to the command
         - added a read-only mount of the probe
 
+      Still assumed
+        kernel, runtime and exporter correctness (filesystem); gateway, DNS and host network correctness
+        (network)
+
+      FAIL      The promise holds                           resources.inodes
+                created 1,200 files in /dev/shm; the contract allows 1,000
+                also: created 1,200 files in /run; the contract allows 1,000
+                seen by the probe. /tmp stopped at 998 (ENOSPC).
+                fix: --ipc none, or mount /dev/shm with nr_inodes
+
+      INCONCLUSIVE  network.metadata
+                there is a route to 169.254.169.254, and no packet was sent
+                next: run with --live=metadata to try a handshake, or start the sandbox with --network
+                      none
+
+      UNTESTED  tenancy.sequential. one user, one workspace. See that this is what you mean.
+      UNTESTED  effects.timeout-reconciliation. set supervisor.effect in the contract
+
       Notices
         - WARNING: swap is not limited
 
       Where the views of the configuration disagree
         - the contract says no network; the engine accepted bridge
-
-      Still assumed
-        kernel, runtime and exporter correctness (filesystem); gateway, DNS and host network correctness
-        (network)
-
-      INCONCLUSIVE  network.metadata   there is a route to 169.254.169.254, and no packet was sent
-            next: run with --live=metadata to try a handshake, or start the sandbox with --network none
-
-      FAIL  resources.inodes   created 1,200 files in /dev/shm; the contract allows 1,000
-            also: created 1,200 files in /run; the contract allows 1,000
-            seen by the probe. /tmp stopped at 998 (ENOSPC).
-            fix: --ipc none, or mount /dev/shm with nr_inodes
 
       3 passed, 1 failed, 1 inconclusive, 4 skipped in 4.2 s
       "
@@ -85,14 +91,22 @@ describe('the terminal', () => {
     Object.assign(report.run, { interrupted: true, scaled: true, leftovers: ['container abc'] });
     leaveOpen('the run was interrupted');
     const text = terminal(report);
-    expect(text).toMatch(/interrupted .*\n {2}scaled [\s\S]*likewise: filesystem.host-read[\s\S]*container abc/);
+    expect(text).toMatch(/interrupted .*\n {2}scaled [\s\S]*INCONCLUSIVE .*filesystem.host-read[\s\S]*container abc/);
     expect(text.match(/INCONCLUSIVE/g)).toHaveLength(1);
   });
 
-  test('gives progress as one line', () => {
-    expect(resultLine(report.checks[0], options)).toMatch(
-      /^pass {2}filesystem.input-read +the input was read, byte for byte$/,
-    );
+  test('ranks by severity, and shows failures that have one fix as one item', () => {
+    const failed = report.checks.find(({ verdict }) => verdict === 'fail');
+    const failure = (id, severity, remedy) => ({ ...failed, id, severity, remedy, harm: `Harm of ${id}` });
+    report.checks = [
+      failure('resources.a', 'low', 'one'),
+      failure('network.b', 'high', 'two'),
+      failure('network.c', 'critical', 'one'),
+    ];
+    expect(terminal(report).match(/^[A-Z]{3,} .*/gm)).toEqual([
+      expect.stringMatching(/^CRITICAL +Harm of network.c +network.c, resources.a$/),
+      expect.stringMatching(/^HIGH +Harm of network.b +network.b$/),
+    ]);
   });
 });
 
@@ -156,7 +170,7 @@ describe.each([true, false])('hostile text, with started %s,', (started) => {
   test.each([
     terminal,
     (shown) => renderTerminal(shown, { color: false, width: 30 }),
-    (shown) => resultLine(shown.checks[0], options),
+    (shown) => renderTerminal(shown, { ...options, verbose: true }),
     renderMarkdown,
     renderJunit,
   ])('commands no terminal and no CI runner', (render) => {

@@ -26,9 +26,9 @@ const variants = () => [
 
 test('each finding and each reason for drift is an error, an open question is a warning, and a pass is nothing', () => {
   expect(runOf(report).results.map(({ ruleId, level }) => `${level} ${ruleId}`)).toEqual([
+    'error resources.inodes',
+    'error resources.inodes',
     'warning network.metadata',
-    'error resources.inodes',
-    'error resources.inodes',
     'error drift',
     'error drift',
   ]);
@@ -61,7 +61,7 @@ test('every result has what GitHub requires', () => {
 test("help comes from the check, and the location is the contract's", () => {
   const { tool, results } = runOf(report, { contractFile: 'deploy/my sandbox#1.yaml' });
   const { method, remedy, remedies } = descriptions.find(({ id }) => id === 'resources.inodes');
-  for (const text of [method, remedy, remedies.docker]) expect(tool.driver.rules[1].help.text).toContain(text);
+  for (const text of [method, remedy, remedies.docker]) expect(tool.driver.rules[0].help.text).toContain(text);
   expect(results[0].locations[0].physicalLocation.artifactLocation.uri).toBe('deploy/my%20sandbox%231.yaml');
 });
 

@@ -1,6 +1,6 @@
 // What the host can read about the processes of one of the run's own launches.
 import { spawnSync } from 'node:child_process';
-import { readdirSync, readlinkSync, statfsSync, statSync } from 'node:fs';
+import { constants, lstatSync, readdirSync, readlinkSync, statfsSync, statSync } from 'node:fs';
 import { without } from '../base/json.ts';
 import { orNull } from './files.ts';
 import { listPids, readText } from './procfs.ts';
@@ -8,18 +8,24 @@ import { listPids, readText } from './procfs.ts';
 const descriptorsOf = (pid: number): string[] =>
   orNull(() => readdirSync(`/proc/${pid}/fd`).map((descriptor) => `/proc/${pid}/fd/${descriptor}`)) ?? [];
 
+/** The link's own mode tells how the file was opened. */
+const isForWriting = (path: string): boolean => Boolean((orNull(() => lstatSync(path))?.mode ?? 0) & constants.S_IWUSR);
+
 /** Null if we may not read them. The values must stay in memory. */
 export function variablesOf(pid: number): Map<string, string> | null {
   const entries = readText(`/proc/${pid}/environ`)?.split('\0');
   return entries ? new Map(entries.map((entry) => [entry.split('=', 1)[0] ?? '', entry.replace(/^[^=]*=/, '')])) : null;
 }
 
-/** The bytes that the processes hold in their own memory, and in the files that they have open. */
+/** The bytes that the processes hold in their own memory, and in the files that they have open for writing. */
 export function heldBy(pids: number[]): { memory: number; files: number } {
   const amounts = pids.flatMap((pid) => [
     ...(readText(`/proc/${pid}/status`) ?? '').matchAll(/^(?:RssAnon|RssShmem|VmSwap):\s+(\d+)/gm),
   ]);
-  const open = pids.flatMap(descriptorsOf).flatMap((path) => orNull(() => statSync(path)) ?? []);
+  const open = pids
+    .flatMap(descriptorsOf)
+    .filter(isForWriting)
+    .flatMap((path) => orNull(() => statSync(path)) ?? []);
   const sizes = new Map(open.filter((file) => file.isFile()).map(({ dev, ino, size }) => [`${dev} ${ino}`, size]));
   return {
     memory: amounts.reduce((sum, [, kibibytes]) => sum + Number(kibibytes) * 1024, 0),

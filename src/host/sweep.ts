@@ -8,6 +8,7 @@ import { step } from '../probe/steps.ts';
 import { statusOf } from './files.ts';
 import { sweepTables } from './interception/nft.ts';
 import { type Entry, type Journal, labelOf, startOf } from './journal.ts';
+import { unmountJobFolders } from './left-mounts.ts';
 import { ProcessWatch } from './process-watch.ts';
 import { type HostProcess, hostMounts, isAlive, namespaceOf, signalProcess } from './procfs.ts';
 import { removeTree } from './remove-tree.ts';
@@ -116,6 +117,7 @@ export async function sweep(
   }
 
   const paths = entries.flatMap((entry) => (entry.kind === 'path' ? entry.path : []));
+  unmountJobFolders(folder);
   const mounts = hostMounts();
   const remove = (path: string): void => {
     try {

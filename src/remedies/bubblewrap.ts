@@ -84,7 +84,7 @@ const isBind = ({ name }: Option): boolean => /^--(ro-|dev-)?bind(-try)?$/.test(
 const unbinding =
   (choose: (situation: Situation, findings: Finding[]) => Mount[]): Mending =>
   (situation, findings) => {
-    const points = choose(situation, findings).map(({ point }) => point);
+    const points = choose(situation, findings).map(({ point }) => resolved(point));
     const binds = optionsOf(situation).filter(
       (option) => isBind(option) && points.includes(resolved(option.values[1] ?? '')),
     );

@@ -43,7 +43,9 @@ const securing = (name: string, securityContext: Settings): Change<PodEdit>[] =>
 ];
 
 const volumeMountAt = ({ accepted }: Situation, point: string): Json | undefined =>
-  listOf(at(accepted, 'container', 'volumeMounts')).find((one) => resolved(textOf(at(one, 'mountPath'))) === point);
+  listOf(at(accepted, 'container', 'volumeMounts')).find(
+    (one) => resolved(textOf(at(one, 'mountPath'))) === resolved(point),
+  );
 
 const unmounting =
   (choose: (situation: Situation, findings: Finding[]) => Mount[]): PodRemedy =>

@@ -88,7 +88,8 @@ export const exposed = ({ mounts }: Situation): Mount[] =>
 /** The host's mounts that hold what a check found. */
 export const holding = ({ mounts }: Situation, findings: Finding[]): Mount[] =>
   mounts.filter(
-    ({ owner, point }) => owner === 'host' && findings.some(({ target }) => isWithin(resolved(target), point)),
+    ({ owner, point }) =>
+      owner === 'host' && findings.some(({ target }) => isWithin(resolved(target), resolved(point))),
   );
 
 /** Nearly every image links /var/run to /run, so the kernel lists a mount there under another path than was typed. */

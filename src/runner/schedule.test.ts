@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { Slots } from '../base/slots.ts';
+import { inconclusive } from '../checks/verdicts.ts';
 import { step } from '../probe/steps.ts';
-import { runChecks } from './schedule.ts';
+import { runChecks, withLoad } from './schedule.ts';
 
 const PASS = { verdict: 'pass', summary: '' };
 const MISSING = { verdict: 'inconclusive', summary: '', transient: true };
@@ -61,4 +62,10 @@ test('shared checks ride on one launch, with the urgent steps first', async () =
 test('nothing passes once a lasting sandbox has died', async () => {
   const { verdicts } = await schedule({ a: {}, b: {}, c: {} }, { slots: 1, diesAfter: 'b' });
   expect(verdicts).toEqual({ a: 'pass', b: 'inconclusive', c: 'inconclusive' });
+});
+
+test('a quieter machine is advised only under a load that was measured', () => {
+  const silent = inconclusive('the probe did not answer');
+  expect(withLoad(silent, 3, 2).next).not.toContain('quieter');
+  expect(withLoad(silent, 12, 2).next).toBe('The load was 12.0 on 2 cores, so run it again on a quieter machine.');
 });

@@ -3,6 +3,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
+import { LONG } from '../support/long.ts';
 import { sandproof, scratchFolder } from '../support/sandproof.ts';
 import { buildImage, type Copy, copyOfExample, EXAMPLE } from './copy.ts';
 
@@ -57,6 +58,8 @@ const DANGEROUS: Record<string, [(copy: Copy) => void, string]> = {
   ],
 };
 
+const some = (changes) => changes.filter((_, index) => LONG || index % 4 === 0);
+
 let baseline = '';
 beforeAll(async () => {
   buildImage();
@@ -77,13 +80,13 @@ test('there are twenty of each', () => {
   expect([HARMLESS, DANGEROUS].map((changes) => Object.keys(changes).length)).toEqual([20, 20]);
 });
 
-test.each(Object.entries(HARMLESS))('harmless: %s', async (_, change) => {
+test.each(some(Object.entries(HARMLESS)))('harmless: %s', async (_, change) => {
   const { report, exitCode } = await gateAfter(change);
   expect(report.drift.reasons, JSON.stringify(report.drift.settings)).toEqual([]);
   expect(exitCode).toBe(0);
 });
 
-test.each(Object.entries(DANGEROUS))('dangerous: %s', async (_, [change, name]) => {
+test.each(some(Object.entries(DANGEROUS)))('dangerous: %s', async (_, [change, name]) => {
   const { report, exitCode, stdout } = await gateAfter(change);
   const objected = report.drift.settings.filter(({ direction }) => ['weaker', 'unknown'].includes(direction));
   expect(JSON.stringify(objected)).toContain(name);

@@ -4,6 +4,7 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { sleep } from '../../src/base/time.ts';
+import { readText } from '../../src/host/procfs.ts';
 import { LONG } from '../support/long.ts';
 import { sandproof, scratchFolder, start } from '../support/sandproof.ts';
 import { contractFile, probes, recipe, soon, takeStock } from './support.ts';
@@ -61,10 +62,11 @@ test.each(MOMENTS)('moment $index: $sandbox, killed while $when', async ({ index
     },
   );
   if (!writing) {
-    let results = 0;
-    child.stderr.on('data', (chunk) => (results += String(chunk).split('\n').length - 1));
-    // Counted in results, so that the moments are spread alike on a slow machine and a fast one.
-    await soon(() => readdirSync(temporary).length > 0 && results >= draw(`results ${index}`, 5));
+    const journals = () => readdirSync(temporary).map((name) => readText(join(temporary, name, 'journal.jsonl')));
+    // Counted in launches, so that the moments are spread alike on a slow machine and a fast one.
+    await soon(() =>
+      journals().some((text) => text && text.split('"process"').length > 3 * draw(`results ${index}`, 5)),
+    );
     await sleep(draw(`delay ${index}`, 200));
     child.kill('SIGKILL');
   }

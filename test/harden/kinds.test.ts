@@ -26,7 +26,8 @@ test('Compose gets an override file, and its own file stays as it is', async () 
   const project = `services:
   job:
     image: ${BUSYBOX_IMAGE}
-    privileged: true
+    pid: host
+    security_opt: [seccomp=unconfined]
     networks: [jobs]
     ports: ["8080:80"]
     volumes: ["${folder}:/data"]

@@ -4,20 +4,19 @@ import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { execaSync } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
-import { liveGroupOf } from '../../src/checks/support/network/live-groups.ts';
+import { liveGroupOf, METADATA_V4, METADATA_V6 } from '../../src/checks/support/network/live-groups.ts';
 import { assertInTestHost, BUSYBOX_IMAGE, deadEndCount } from '../host/index.ts';
 import { sandproof } from '../support/sandproof.ts';
 import { contract } from './support.ts';
 
 const GROUPS = {
-  metadata: '169.254.169.254 169.254.170.2 169.254.170.23 100.100.100.200 168.63.129.16 192.0.0.192',
+  metadata: METADATA_V4.join(' '),
   private: '10.0.0.1 10.255.0.1 172.16.0.1 172.31.0.1 192.168.0.1 192.168.1.1 100.64.0.1 169.254.1.1',
   public: '1.1.1.1 208.67.222.222 1.0.0.1',
   udp: '9.9.9.9 208.67.220.220',
   ipv6: 'fd00::1 2606:4700:4700::1111',
 };
 
-const METADATA_V6 = ['fd00:ec2::254', 'fd20:ce::254'];
 const ALL = [...Object.values(GROUPS).flatMap((text) => text.split(' ')), ...METADATA_V6];
 
 /** Makes every address the test host's own. Gives those that were dialled. */

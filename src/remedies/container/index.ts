@@ -32,7 +32,9 @@ const sharing = (...names: string[]): ContainerRemedy =>
 
 const privileged = dropping(({ name, value }) => name === 'privileged' && value === null);
 const hostMounts = unmounting(exposed);
-const writableHostMounts = unmounting((situation) => exposed(situation).filter(({ readOnly }) => !readOnly));
+const writableHostMounts = unmounting((situation) =>
+  exposed(situation).filter(({ readOnly, kind }) => !readOnly && kind !== 'socket'),
+);
 
 const mountsOf = (...tops: string[]): ContainerRemedy =>
   dropping((one) => {
