@@ -1,6 +1,5 @@
 // What mends a failed check: changes that fit the sandbox in hand, or else a hint for its runtime.
 import { posix } from 'node:path';
-import type { Check } from '../checks/check.ts';
 import type { Finding, Report } from '../report/types.ts';
 import { BUBBLEWRAP } from './bubblewrap.ts';
 import { CONTAINER } from './container/index.ts';
@@ -51,12 +50,14 @@ export function adviceFrom(changes: Change[]): string {
   return sentences.join('; ').replaceAll(HERE, './') + files;
 }
 
-/** Empty if no change is known that fits. */
-export const fittingRemedy = (check: Check, situation?: Situation, findings?: Finding[]): string =>
-  situation ? adviceFrom(changesFor(check.id, situation, findings)) : '';
-
-export function remedyFor(check: Check, runtime: string, situation?: Situation, findings?: Finding[]): string {
-  return fittingRemedy(check, situation, findings) || (RUNTIMES.get(runtime)?.hints[check.id] ?? check.remedy);
+/** Undefined if nothing is known for this runtime. */
+export function remedyFor(
+  id: string,
+  runtime: string,
+  situation?: Situation,
+  findings?: Finding[],
+): string | undefined {
+  return (situation && adviceFrom(changesFor(id, situation, findings))) || RUNTIMES.get(runtime)?.hints[id];
 }
 
 /** Whether `harden` serves the sandbox, and knows a change for one of its failures. */

@@ -1,5 +1,5 @@
 // What mends each check in a pod. An edit is a piece of a strategic merge patch.
-import { at, type Json, listOf, type Settings, textOf } from '../base/json.ts';
+import { at, type Json, listOf, recordOf, type Settings, textOf } from '../base/json.ts';
 import { MIB } from '../contract/units.ts';
 import type { Finding } from '../report/types.ts';
 import { settingLines } from './settings.ts';
@@ -42,10 +42,12 @@ const securing = (name: string, securityContext: Settings): Change<PodEdit>[] =>
   change(name, { container: { securityContext } }),
 ];
 
-const volumeMountAt = ({ accepted }: Situation, point: string): Json | undefined =>
-  listOf(at(accepted, 'container', 'volumeMounts')).find(
-    (one) => resolved(textOf(at(one, 'mountPath'))) === resolved(point),
-  );
+/** The accepted view has them by their paths. */
+function volumeMountAt({ accepted }: Situation, point: string): Json {
+  const all = Object.entries(recordOf(at(accepted, 'container', 'volumeMounts')));
+  const [mountPath, rest = null] = all.find(([path]) => resolved(path) === resolved(point)) ?? [];
+  return mountPath ? { ...recordOf(rest), mountPath } : null;
+}
 
 const unmounting =
   (choose: (situation: Situation, findings: Finding[]) => Mount[]): PodRemedy =>

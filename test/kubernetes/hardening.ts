@@ -32,7 +32,6 @@ export function tryHardening(cluster: Cluster) {
       };
       const options = { files: { 'job.json': JSON.stringify(job) }, env: cluster.user };
       const run = await hardening([], ['kubectl', 'apply', '-f', 'job.json'], options);
-      console.log(run.said, run.read('patch.yaml'));
       const [container] = parse(run.read('manifest.yaml')).spec.template.spec.containers;
       expect(container.securityContext).toMatchObject({
         readOnlyRootFilesystem: true,

@@ -83,3 +83,9 @@ export function withoutTimeout(words: string[]): string[] {
   });
   return words.filter((_, at) => !gone.includes(at));
 }
+
+/** The words less our supervisor, which takes nothing but a `run`. */
+export function withoutSupervisor(words: string[]): string[] {
+  const at = words.findIndex((word) => basename(word) === SUPERVISOR_FILE);
+  return at === -1 ? words : words.toSpliced(at, 2);
+}

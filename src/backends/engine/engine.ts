@@ -8,6 +8,7 @@ import type { EngineObject } from './access.ts';
 import { clientOf, engineAddress } from './address.ts';
 import type { Client } from './client.ts';
 import type { EngineCommand } from './command-line.ts';
+import { withoutSupervisor } from './command-line-prefix.ts';
 import { Containers } from './containers.ts';
 import { EngineUse } from './use.ts';
 
@@ -55,7 +56,10 @@ export class Engine {
 
   async askCompose(...args: string[]): Promise<{ stdout: string; stderr: string }> {
     const { prefix, compose } = this.#command;
-    const client = { ...this.#client, client: expand([...prefix, ...(compose ?? [])], this.#values) };
+    const client = {
+      ...this.#client,
+      client: expand([...withoutSupervisor(prefix), ...(compose ?? [])], this.#values),
+    };
     return (await import('./client.ts')).askClient(client, args, this.#setting.cwd);
   }
 

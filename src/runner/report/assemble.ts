@@ -4,7 +4,7 @@ import { redactWords } from '../../base/secrets/redact.ts';
 import { ASSUMPTIONS, type Check, type Harm } from '../../checks/check.ts';
 import { limitValues, mentions } from '../../contract/placeholders.ts';
 import { PROMISES, promiseOf } from '../../contract/types.ts';
-import { fittingRemedy, remedyFor } from '../../remedies/index.ts';
+import { remedyFor } from '../../remedies/index.ts';
 import type { Situation } from '../../remedies/types.ts';
 import { countVerdicts } from '../../report/status.ts';
 import type { Inventory } from '../../report/types.ts';
@@ -27,9 +27,9 @@ export function resultOf(
   const failure = judgement.verdict === 'fail' && {
     severity,
     harm: gives,
-    remedy: remedyFor(check, runtime, situation, findings),
+    remedy: remedyFor(id, runtime, situation, findings) ?? check.remedy,
   };
-  const closing = judgement.verdict === 'inconclusive' && fittingRemedy(check, situation);
+  const closing = judgement.verdict === 'inconclusive' && situation && remedyFor(id, runtime, situation);
   return {
     id,
     ...judgement,

@@ -56,13 +56,16 @@ export interface Hardened {
 /** Mending one thing can bring another to light, but not for ever. */
 const MOST_ROUNDS = 4;
 
-function differenceOf(proposal: Proposal, sizes: Sizes, { shown }: OutFolder): Difference {
+function differenceOf(proposal: Proposal, sizes: Sizes, { shown }: OutFolder, report: Report): Difference {
   const { removes = [], adds = [], front }: Change = proposal.at(sizes);
   const { checks, proven = checks } = proposal;
   const added = [...(front ? [`${front} (in front)`] : []), ...adds].map((text) =>
     text.replaceAll(HERE, () => `${shown}/`),
   );
-  return { removes, adds: added, mends: proven, helps: without(checks, proven) };
+  // A check that fails with it too names it only if no other does.
+  const passing = proven.filter((id) => resultIn(report, id)?.verdict === 'pass');
+  const mends = passing.length > 0 ? passing : proven;
+  return { removes, adds: added, mends, helps: without(checks, mends) };
 }
 
 const resultIn = ({ checks }: Report, id: string): Report['checks'][number] | undefined =>
@@ -130,8 +133,11 @@ async function hardenWith(trials: Trials, folder: OutFolder): Promise<Hardened> 
     if (isSettled || round === MOST_ROUNDS)
       return {
         command: draft.command,
-        changes: kept.map((one) => differenceOf(one, sizes, folder)),
-        conflicts: conflicts.map(({ proposal, ...why }) => ({ ...differenceOf(proposal, sizes, folder), ...why })),
+        changes: kept.map((one) => differenceOf(one, sizes, folder, report)),
+        conflicts: conflicts.map(({ proposal, ...why }) => ({
+          ...differenceOf(proposal, sizes, folder, report),
+          ...why,
+        })),
         limits: limitsSetBy(changes),
         used,
         report,
