@@ -10,20 +10,23 @@ import { type ContainerEdit, lineOf, slotOf } from './slots.ts';
 export type ContainerChange = Change<ContainerEdit>;
 export type ContainerRemedy = Remedy<ContainerEdit>;
 
+/** What is safe to show depends on whose options they are. */
+const redacted = (words: string[]): string => joinWords(redactWords(['docker', 'run', ...words]).slice(2));
+
 /** Null if the command does not have it. A variable's value is left out. */
 function asTyped(one: EngineFlag, words: string[]): string | null {
   const [long = ''] = flagWords([one]);
   const at = words.findIndex((word, index) => word === one.value && /^-[^=]*$/.test(words[index - 1] ?? ''));
   const typed = at > 0 ? words.slice(at - 1, at + 1) : words.filter((word) => word === long).slice(0, 1);
   if (typed.length === 0) return null;
-  return one.name === 'env' ? `--${slotOf(one)}` : joinWords(redactWords(typed));
+  return one.name === 'env' ? `--${slotOf(one)}` : redacted(typed);
 }
 
 function shown(one: EngineFlag, { command }: Situation, isCompose: boolean): string {
   const typed = asTyped(one, command);
   if (typed) return typed;
   if (one.name === 'env') return `--${slotOf(one)}`;
-  return isCompose ? `${composeKey(one.name)}: ${one.value ?? true}` : joinWords(redactWords(flagWords([one])));
+  return isCompose ? `${composeKey(one.name)}: ${one.value ?? true}` : redacted(flagWords([one]));
 }
 
 /** None if the line has all of it already. */

@@ -94,7 +94,7 @@ export function renderHardened(hardened: Hardened, out: string, options: Termina
   const isMended = exitCodeOf(report) === 0;
   const title =
     changes.length > 0
-      ? `${plural(changes.length, 'change')}, each with the check that fails without it:`
+      ? `${plural(changes.length, 'change')}, each with the checks that do not pass without it:`
       : 'Nothing was changed.';
   const blocks = [
     [layout.line({ text: title, style: 'bold' }), ...changes.flatMap((change) => changeLines(layout, change))],
