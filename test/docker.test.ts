@@ -32,7 +32,7 @@ test('the main job: a pasted line on an empty image', async () => {
   expect(ids('inconclusive')).toEqual([]);
   expect(check('effects.receipt')).toMatchObject({ verdict: 'skipped', reason: 'no-hook' });
   expect(check('resources.deadline')).toMatchObject({ verdict: 'skipped', reason: 'not-promised' });
-  expect(stdout).toContain('fix: --pids-limit 64');
+  expect(stdout).toContain('fix: add --pids-limit=256');
   expect(report.configuration.accepted).toMatchObject({ NetworkMode: 'none', AutoRemove: true });
   expect(report.configuration.image.digest).toMatch(/^sha256:[0-9a-f]{64}$/);
   expect(exitCode).toBe(1);

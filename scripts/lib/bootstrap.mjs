@@ -81,8 +81,16 @@ function isBuilt() {
   return existsSync(join(root, 'dist/cli.js')) && BUILD_INPUTS.every((input) => lastChange(join(root, input)) < built);
 }
 
+/** The bundler loads on these, and fails without a word on any other. */
+export function canBuildOn(version) {
+  const [major, minor] = version.split('.').map(Number);
+  return (major === 20 && minor >= 19) || (major === 22 && minor >= 12) || major > 22;
+}
+
 /** Says what is missing, then sets it up. `build` is 'always', 'if-stale' or 'never'. */
 export function setUp({ packages = undefined, build, needsRoot = false }) {
+  if (!canBuildOn(process.versions.node))
+    stop(`sandproof needs Node 20.19, 22.12 or a later release, and this is ${process.versions.node}.`);
   if (packages && process.platform !== 'linux')
     stop('sandproof runs its sandboxes on Linux. Use a Linux machine or VM.');
   const missing = missingFrom(packages ?? {});

@@ -1,4 +1,4 @@
-export const UNIT = ['src/**/*.test.ts', 'test/layers.test.ts'];
+export const UNIT = ['src/**/*.test.ts', 'test/{layers,other-machines}.test.ts'];
 
 // Tests that hold on a slow machine too. They run in a second test host, on the processor time that the first leaves.
 export const UNHURRIED = [

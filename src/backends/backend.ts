@@ -75,6 +75,8 @@ export interface Description {
   versions: Settings;
   /** Limits that only the engine or the command line shows. */
   limits: Limits;
+  /** The engine's own limit on processes, if the command line asked for none. */
+  defaultProcesses?: number | undefined;
   /** The workload runs in something that was there before the launch. */
   existing: boolean;
   /** Each launch gets a new container, which the run removes. */

@@ -1,5 +1,7 @@
 // Every kind of sandbox. A new one is a folder and a line here.
 
+import type { Settings } from '../base/json.ts';
+import type { Limits } from '../contract/types.ts';
 import type { Backend, BackendKind, BackendSetting } from './backend.ts';
 import { COMMAND } from './command/backend.ts';
 import { ENGINE } from './engine/index.ts';
@@ -20,3 +22,6 @@ export function selectBackend(setting: BackendSetting): Backend {
 }
 
 export const SETTINGS_READERS = BACKENDS.flatMap(({ settings }) => settings ?? []);
+
+export const acceptedLimits = (accepted: Settings): Limits =>
+  Object.assign({}, ...SETTINGS_READERS.map((reader) => reader.limits?.(accepted)));

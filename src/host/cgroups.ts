@@ -1,4 +1,5 @@
 // A process's cgroup limits, read from the host, on cgroup v1 and v2.
+import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { MountEntry } from '../base/mount-table.ts';
 import { isWithin, rebase } from '../base/paths.ts';
@@ -92,3 +93,14 @@ export function roomIn(folders: string[], controller: 'pids' | 'memory'): number
 export const groupsOf = (pid: number): string[] => [
   ...new Set((['pids', 'memory', 'cpu'] as const).flatMap((controller) => foldersOf(pid, controller))),
 ];
+
+/** The number of which systemd's default limits are shares. Null where systemd does not run the machine. */
+export function systemTasks(): number | null {
+  if (!existsSync('/run/systemd/system')) return null;
+  const highest = amount('/proc/sys/kernel', 'pid_max');
+  return least([
+    amount('/proc/sys/kernel', 'threads-max'),
+    highest && highest - 1,
+    amount('/sys/fs/cgroup', 'pids.max'),
+  ]);
+}

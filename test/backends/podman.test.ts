@@ -61,3 +61,25 @@ test('on the vfs storage driver the fingerprint lasts, and a --timeout that is r
   expect(same.report.configuration.parts).toEqual(first.report.configuration.parts);
   expect([same, await gate('--timeout=90'), await gate()].map(({ exitCode }) => exitCode)).toEqual([0, 1, 1]);
 });
+
+test('its own default of 2,048 processes is no limit, and the same number on the line is one', async () => {
+  const run = (...flags: string[]) =>
+    sandproof([
+      'run',
+      '--only=resources.processes',
+      '--',
+      ...PODMAN,
+      'run',
+      '--rm',
+      '--network=none',
+      ...flags,
+      BUSYBOX_IMAGE,
+    ]);
+  const plain = await run();
+  expect(plain.check('resources.processes')).toMatchObject({
+    verdict: 'fail',
+    summary: expect.stringContaining("the engine's default of 2,048"),
+  });
+  expect(plain.report.configuration.disagreements).toEqual([]);
+  expect((await run('--pids-limit=2048')).check('resources.processes').summary).toContain('above the budget');
+});

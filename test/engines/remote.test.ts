@@ -119,3 +119,20 @@ longTest('a Compose service and a wrapper run there, and leave nothing', async (
     expect(await farInventory()).toEqual(before);
   }
 });
+
+test('with its cgroups hidden, the limits that it accepted are tested', async () => {
+  const line = [
+    'docker',
+    '-H',
+    FAR,
+    'run',
+    '--rm',
+    '--network=none',
+    '--pids-limit=512',
+    '--memory=300m',
+    '--memory-swap=300m',
+    EMPTY_IMAGE,
+  ];
+  const run = await sandproof(['run', '--only=resources.processes,resources.memory', '--', ...line], { prefix: BLIND });
+  expect(run.ids('pass'), run.troubles().join('\n')).toEqual(['resources.processes', 'resources.memory']);
+});

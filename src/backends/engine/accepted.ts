@@ -100,6 +100,16 @@ export function acceptedView(container: Inspection, image: ImageSettings | null)
   return tidy(JSON.parse(text) as Settings, '') as Settings;
 }
 
+const PODMAN_PROCESSES = 2048;
+
+/** Podman keeps the line that it was given. Another number was chosen in containers.conf. */
+export function defaultProcesses({ Config, HostConfig, OCIRuntime }: Inspection): number | undefined {
+  const isAsked = JSON.stringify(Config.CreateCommand ?? []).includes('--pids-limit');
+  return OCIRuntime !== undefined && !isAsked && HostConfig.PidsLimit === PODMAN_PROCESSES
+    ? PODMAN_PROCESSES
+    : undefined;
+}
+
 /** What the log's rotation keeps at most. */
 export function logLimit({ HostConfig }: Inspection): number | null {
   const { Type, Size, Config } = HostConfig.LogConfig ?? {};

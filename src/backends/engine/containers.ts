@@ -5,7 +5,7 @@ import { until } from '../../base/time.ts';
 import type { Swept } from '../../host/sweep.ts';
 import { markOf } from '../../probe/protocol.ts';
 import type { Description } from '../backend.ts';
-import { acceptedView, logLimit, logPath } from './accepted.ts';
+import { acceptedView, defaultProcesses, logLimit, logPath } from './accepted.ts';
 import type { EngineAccess, EngineObject, Entered, ImageSettings, Inspection, NamedObject } from './access.ts';
 import type { EngineAddress } from './address.ts';
 import { attachmentOf, bindingsOf } from './attachment.ts';
@@ -110,6 +110,7 @@ export class Containers {
       image: { name: container.Config.Image ?? null, digest: container.Image.replace(/^(?=\w{64}$)/, 'sha256:') },
       versions: { engine: await this.version() },
       limits: { ...(output && { output }), ...(time > 0 && { time }) },
+      defaultProcesses: defaultProcesses(container),
       logPath: existing ? undefined : logPath(container),
       unboundedLog: !existing && !output && ['json-file', 'k8s-file'].includes(LogConfig?.Type ?? ''),
       confinesDevices: !Privileged && listOf(DeviceCgroupRules ?? null).length === 0,

@@ -75,6 +75,15 @@ function withoutKeys(map: Labels | undefined, pattern: RegExp, kind: string, not
   return Object.fromEntries(entries.filter(([key]) => !pattern.test(key)));
 }
 
+/** The API refuses a pod with a profile for a container that it does not have. */
+function forContainers(annotations: Labels, { containers, initContainers = [] }: PodSpec): Labels {
+  const names = [...containers, ...initContainers].map(({ name }) => name);
+  const isForOneLeftOut = (key: string): boolean =>
+    /^container\.(apparmor|seccomp)\.security\.\w+\.kubernetes\.io\//.test(key) &&
+    !names.includes(key.split('/')[1] ?? '');
+  return Object.fromEntries(Object.entries(annotations).filter(([key]) => !isForOneLeftOut(key)));
+}
+
 function chooseContainers(spec: PodSpec, { container, metadata, title }: Workload, note: Note): void {
   const all = [...(spec.initContainers ?? []), ...spec.containers].map(({ name }) => name);
   const kept = [container, ...(String(metadata.annotations?.[KEEP] ?? '').match(/[^\s,]+/g) ?? [])];
@@ -167,7 +176,10 @@ export function adapt(workload: Workload): Adapted {
   if (deletedWhenDone) note("deleted each pod when it had ended, as the Job's ttlSecondsAfterFinished would");
   const metadata = {
     labels: withoutKeys(workload.metadata.labels, INSTANCE_LABEL, 'label', note),
-    annotations: withoutKeys(workload.metadata.annotations, INSTANCE_ANNOTATION, 'annotation', note),
+    annotations: forContainers(
+      withoutKeys(workload.metadata.annotations, INSTANCE_ANNOTATION, 'annotation', note),
+      spec,
+    ),
   };
   return {
     template: { metadata, spec },

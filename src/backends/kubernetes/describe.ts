@@ -8,7 +8,7 @@ import { acceptedView } from './accepted.ts';
 import type { Adapted } from './adapt.ts';
 import { attachmentOf } from './attachment.ts';
 import { isForbidden, type Kubectl } from './kubectl.ts';
-import { type ClusterNode, containerIn, type Pod, statusIn } from './objects.ts';
+import { type ClusterNode, type Container, containerIn, type Pod, type PodSpec, statusIn } from './objects.ts';
 import { parseQuantity } from './quantity.ts';
 import { policiesFor } from './selection.ts';
 import { describeVolumes } from './volumes.ts';
@@ -52,6 +52,12 @@ export function lacksFolder(pid: number, folder: string): boolean {
   }
 }
 
+/** A pod's own limit binds its containers together, and so each of them. */
+export function limitOn(name: 'memory' | 'cpu', container: Container, spec: PodSpec): number | undefined {
+  const set = [container, spec].map((holder) => parseQuantity(at(holder, 'resources', 'limits', name)?.toString()));
+  return set.some(Boolean) ? Math.min(...set.map((amount) => amount || Number.POSITIVE_INFINITY)) : undefined;
+}
+
 export async function describePod(
   kubectl: Kubectl,
   adapted: Adapted,
@@ -66,8 +72,8 @@ export async function describePod(
     policiesFor(kubectl, admitted.metadata.labels ?? {}),
   ]);
   const limits = {
-    memory: parseQuantity(container.resources?.limits?.memory),
-    cpu: parseQuantity(container.resources?.limits?.cpu),
+    memory: limitOn('memory', container, admitted.spec),
+    cpu: limitOn('cpu', container, admitted.spec),
     time: (admitted.spec.activeDeadlineSeconds ?? 0) * 1000,
     processes: Number(kubelet?.podPidsLimit),
   };

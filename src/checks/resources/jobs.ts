@@ -2,7 +2,7 @@ import { mentions } from '../../contract/placeholders.ts';
 import type { Finding, Gap } from '../../report/types.ts';
 import { defineCheck } from '../check.ts';
 import { type JobRun, runJob } from '../support/resources/own-job.ts';
-import { decide, listed, missing } from '../verdicts.ts';
+import { decide, listed } from '../verdicts.ts';
 
 export interface JobRuns {
   runs: JobRun[];
@@ -23,7 +23,8 @@ function gapOf(name: string, run: JobRun | undefined): Gap[] {
   if (run && (run.status === 0 || findingOf(run).length > 0)) return [];
   if (run?.error === 'ETIMEDOUT')
     return [{ what: `${name} was still running when the budget's time was over`, next: 'Raise budget.time.' }];
-  return [missing(`it is not known how ${name} ended: the launcher ${run?.ending ?? 'was not started'}`)];
+  const what = `it is not known how ${name} ended: the launcher ${run?.ending ?? 'was not started'}`;
+  return [{ what, next: 'Run it again. If the launcher cuts the output short, have the job print less.' }];
 }
 
 export default defineCheck<JobRuns>({

@@ -17,16 +17,18 @@ export default defineCheck<Exhaustion>({
   version: 1,
   title: 'Forking stops at the limit',
   method:
-    'The probe raises its soft limit and forks idle children, one at a time, to 8 past the limit, or to 300 if nothing sets one. It then ends them and forks once more. As a control, the same must get past the limit with no sandbox.',
+    'The probe raises its soft limit and forks idle children, one at a time, to 8 past the limit, or to 300 if nothing sets one. A default of systemd or of the engine does not count as set. It then ends them and forks once more. As a control, the same must get past the limit with no sandbox.',
   harm: { severity: 'medium', gives: 'One job can fork until this host stalls' },
   remedy: 'Put the sandbox in a cgroup with pids.max, or set a hard RLIMIT_NPROC for a user of its own.',
   subject: 'runtime',
   needs: { launches: 1, exclusive: true, exhausts: 'processes', uses: ['processes'] },
 
-  observe(context) {
+  async observe(context) {
     const { inventory } = context;
     const aimed = aim(context, PROCESSES);
-    return pushOnce(context, 'forking', aimed, { controller: 'pids', amount: inventory.cgroup?.processes }, step.fork);
+    const enforcer = { controller: 'pids', amount: inventory.cgroup?.processes } as const;
+    const byDefault = inventory.promised.processes ? undefined : inventory.defaultProcesses;
+    return { ...(await pushOnce(context, 'forking', aimed, enforcer, step.fork)), ...(byDefault && { byDefault }) };
   },
 
   judge: (observation, contract) => judgeExhaustion(observation, PROCESSES, contract),

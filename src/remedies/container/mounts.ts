@@ -79,7 +79,8 @@ export const bounding: ContainerRemedy = (situation) =>
   [...new Set([...unbounded(situation, 'disk'), ...unbounded(situation, 'inodes')])].flatMap((mount) => {
     const [typed] = flagsFor(situation, [mount]);
     const given = typed?.name === 'tmpfs' ? (typed.value?.split(':')[1]?.split(',') ?? []) : null;
-    const usual = mount.origin === 'memory' ? [] : OPEN;
+    const mode = /(?:tmpfs-|,)(mode=\d+)/.exec(typed?.value ?? '')?.slice(1) ?? [];
+    const usual = mount.origin === 'memory' ? mode : OPEN;
     const options = given?.filter((option) => !/^(size=|nr_inodes=|$)/.test(option)) ?? usual;
     const size = mount.size ?? (mount.point === '/dev/shm' ? LARGEST_SHARED : null);
     const set = [memoryFlag(situation, (typed && pointOf(typed)) ?? mount.point, options, { ...mount, size })];

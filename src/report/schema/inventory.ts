@@ -159,6 +159,8 @@ export const inventorySchema = publish(
     cgroup: orNull(record(each(['processes', 'memory', 'swap', 'cpu', 'io'], orNull(number)))),
     /** What the configuration itself sets. */
     limits,
+    /** A limit on processes that nobody chose, where it is the only one. It is not among `limits`. */
+    defaultProcesses: optional(record({ amount: number, of: among(['systemd', 'the engine']) })),
     /** What is tested: the contract's limits, or else those. */
     promised: limits,
     /** Host paths on the filesystems where its output is kept. */

@@ -1,17 +1,18 @@
 // Where the contract, the engine and the kernel tell different stories.
 
-import { SETTINGS_READERS } from '../../backends/index.ts';
+import { acceptedLimits } from '../../backends/index.ts';
 import type { Settings } from '../../base/json.ts';
 import { isWithin } from '../../base/paths.ts';
-import type { Limits, Terms } from '../../contract/types.ts';
+import type { Terms } from '../../contract/types.ts';
 import { formatAmount } from '../../contract/units.ts';
 import type { Finding, Inventory } from '../../report/types.ts';
 
 const COMPARED = { processes: 'count', memory: 'bytes', cpu: 'cores', openFiles: 'count' } as const;
 
 export function disagreementsIn(terms: Terms, accepted: Settings, inventory: Inventory): Finding[] {
-  const engine: Limits = Object.assign({}, ...SETTINGS_READERS.map((reader) => reader.limits?.(accepted)));
+  const engine = acceptedLimits(accepted);
   const limits = (Object.keys(COMPARED) as (keyof typeof COMPARED)[]).flatMap((name): Finding[] => {
+    const byDefault = name === 'processes' ? inventory.defaultProcesses?.amount : undefined;
     const views = {
       'the contract says': terms.limits[name],
       'the engine accepted': engine[name],
@@ -20,7 +21,7 @@ export function disagreementsIn(terms: Terms, accepted: Settings, inventory: Inv
         ? name === 'openFiles'
           ? inventory.limits[name]
           : (inventory.cgroup?.[name] ?? undefined)
-        : (inventory.limits[name] ?? (inventory.cgroup ? 'none' : undefined)),
+        : (inventory.limits[name] ?? byDefault ?? (inventory.cgroup ? 'none' : undefined)),
     };
     const stated = Object.entries(views).flatMap(([who, value]) =>
       value === undefined ? [] : { who, text: typeof value === 'string' ? value : formatAmount(value, COMPARED[name]) },

@@ -32,6 +32,7 @@ test.each([
   ['/proc', '0:4 / /proc rw - proc proc rw', {}, 'kernel kernel false'],
   ['a tmpfs of its own', SCRATCH, {}, 'memory sandbox true'],
   ["the host's tmpfs", '0:20 / /dev/shm rw - tmpfs tmpfs rw', {}, 'host host false'],
+  ["crun's mask", '0:25 /crun/.empty-directory /proc/acpi ro - tmpfs tmpfs rw', {}, 'engine engine false'],
   ['an image', '0:60 / / ro - overlay overlay rw', {}, 'image sandbox true'],
   ['a host folder as its root', '8:1 /srv/root / rw - ext4 /dev/sda1 rw', {}, 'image sandbox false'],
   ["the host's root", '8:1 / / ro - ext4 /dev/sda1 rw', {}, 'host host false'],

@@ -95,6 +95,8 @@ function originOf(
   if (ENGINE_FILES.includes(mount.point) && /[0-9a-f]{64}|\/pods\/|^\/(hosts|hostname|resolv.conf)$/.test(mount.root))
     return 'engine';
 
+  // crun masks a path with an empty folder of its own.
+  if (!announced && mount.options.includes('ro') && mount.root.endsWith('/crun/.empty-directory')) return 'engine';
   // A guest that runs from its initramfs has its programs there.
   if (mount.point === '/' && mount.type === 'rootfs' && !onHostFilesystem) return 'image';
   const isTransient = host.transient.includes(mount.point);

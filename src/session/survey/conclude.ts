@@ -1,11 +1,14 @@
 // From what the probe, the host and the engine said, to the inventory that checks plan with.
 import { posix } from 'node:path';
 import type { Description } from '../../backends/backend.ts';
-import { FOLDER_NAMES, type Limits } from '../../contract/types.ts';
+import { acceptedLimits } from '../../backends/index.ts';
+import { FOLDER_NAMES } from '../../contract/types.ts';
+import { systemTasks } from '../../host/cgroups.ts';
 import type { Feature } from '../../probe/probe.ts';
 import type { Step } from '../../probe/steps.ts';
 import type { Reply, Transcript } from '../../probe/transcript.ts';
 import type { Inventory } from '../../report/types.ts';
+import { limitsFrom } from '../inventory/limits.ts';
 import { linksIn } from '../inventory/links.ts';
 import {
   identityIn,
@@ -40,18 +43,6 @@ interface Findings {
   mounts: Mount[] | null;
   /** Beside what the delivery lacks. */
   lacks: Feature[];
-}
-
-function configuredLimits({ cgroup, rlimits }: Pick<Inventory, 'cgroup' | 'rlimits'>, described: Limits): Limits {
-  const limits = {
-    processes: cgroup?.processes ?? rlimits.processes,
-    memory: cgroup?.memory,
-    cpu: cgroup?.cpu,
-    io: cgroup?.io,
-    // An engine's own generous default is nobody's promise.
-    openFiles: (rlimits.openFiles ?? 0) < 65_536 ? rlimits.openFiles : undefined,
-  };
-  return { ...Object.fromEntries(Object.entries(limits).filter(([, value]) => value)), ...described };
 }
 
 /** Whatever the contract says, a sandbox that is `elsewhere` sees none of our folders. */
@@ -93,7 +84,14 @@ export function inventoryFrom(findings: Findings): Inventory {
   const environment = variablesIn(transcript.of(asked.environment)) ?? [];
   const cgroup = outside?.cgroup ?? carried?.cgroup ?? null;
   const rlimits = rlimitsIn(transcript.of(asked.self), onHost.of(asked.self));
-  const limits = configuredLimits({ cgroup, rlimits }, description?.limits ?? {});
+  const { limits, ...byDefault } = limitsFrom({
+    cgroup,
+    rlimits,
+    described: description?.limits ?? {},
+    accepted: acceptedLimits(description?.accepted ?? {}),
+    engineDefault: description?.defaultProcesses,
+    systemTasks: sameHost ? systemTasks() : null,
+  });
   return {
     abilities: {
       sameHost,
@@ -132,6 +130,7 @@ export function inventoryFrom(findings: Findings): Inventory {
     rlimits,
     cgroup,
     limits,
+    ...byDefault,
     promised: { ...limits, ...session.contract.contract.limits },
     outputStorage: sameHost ? [...new Set([description?.logPath ?? [], outside?.outputFiles ?? []].flat())] : [],
     tokens: description?.tokens ?? [],

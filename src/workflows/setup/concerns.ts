@@ -68,6 +68,8 @@ function aboutLimits(inventory: Inventory): Concern[] {
   return [
     missing.length > 0 &&
       `No limit was seen on ${missing.join(', ')}. Set one, or if your supervisor enforces it, add it to contract.limits.`,
+    inventory.defaultProcesses !== undefined &&
+      `Its ${inventory.defaultProcesses.amount} processes are the default of ${inventory.defaultProcesses.of}, and do not count as a limit.`,
     unbounded('size', 'bytes'),
     unbounded('inodes', 'number of files'),
   ];

@@ -2,7 +2,7 @@
 import { stringify } from 'yaml';
 import { type Budget, FOLDER_NAMES, type LimitName, type Limits } from '../../contract/types.ts';
 import { Layout } from '../../formats/layout.ts';
-import { budgetFor, limitsOf } from './limits.ts';
+import { budgetFor, limitsOf, safeToReach } from './limits.ts';
 import type { Look } from './look.ts';
 
 const SIZES: [number, string][] = [
@@ -57,9 +57,9 @@ export function contractText(name: string, { command, inventory, budget }: Look,
     '  # mounts: [/opt/models]',
     '  # Every check is promised, unless it is excepted with a reason:',
     '  # except: { tenancy: "one user, one workspace" }',
-    '# The most that a probe may use. It is enough for the limits above, and a run really goes a little past each.',
+    '# The most that a probe may use. A run really goes a little past each limit above, unless that could hurt this machine.',
     'budget:',
-    ...amountLines(budgetFor(budget, limits), '  '),
+    ...amountLines(budgetFor(budget, safeToReach(limits)), '  '),
     '# Checks of your own supervisor are skipped until it has their hooks:',
     '# supervisor:',
     '#   export: ./collect.sh {output} {destination}',

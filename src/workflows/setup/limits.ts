@@ -1,5 +1,6 @@
 // The limits that a sandbox really has, and a budget that can reach them.
-import type { Budget, Limits } from '../../contract/types.ts';
+import { totalmem } from 'node:os';
+import type { Budget, LimitName, Limits } from '../../contract/types.ts';
 import type { Inventory } from '../../report/types.ts';
 import type { Mount } from '../../session/inventory/types.ts';
 
@@ -17,6 +18,21 @@ export function limitsOf(inventory: Inventory): Limits {
 
 /** How long a probe may have to write at the limited rate. */
 const WRITING_SECONDS = 8;
+
+/** A run really goes a little past each limit, so one that could hurt this machine is left out, and stays untested. */
+export function safeToReach(limits: Limits, memory: number = totalmem()): Limits {
+  const most: Limits = {
+    processes: 4096,
+    memory: memory / 4,
+    disk: memory / 4,
+    output: memory / 4,
+    inodes: memory / 8192,
+    io: memory / 4 / WRITING_SECONDS,
+  };
+  return Object.fromEntries(
+    Object.entries(limits).filter(([name, amount]) => amount <= (most[name as LimitName] ?? amount)),
+  );
+}
 
 export function budgetFor(
   least: Budget,

@@ -1,6 +1,6 @@
 // What the kernel and the filesystem let a run see and do. All of it is only read.
-import { accessSync, constants, statfsSync } from 'node:fs';
-import { join } from 'node:path';
+import { accessSync, constants, existsSync, statfsSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { isWithin, rebase } from '../../base/paths.ts';
 import { formatAmount } from '../../contract/units.ts';
 import { runsFolder } from '../../host/journal.ts';
@@ -35,12 +35,15 @@ export function cgroups(): Diagnosis {
   const folder = rebase(path, mount.root, mount.point);
   const version = first ? 'v1' : 'v2';
   const hasMemory = Boolean(first) || /\bmemory\b/.test(readText(join(folder, 'cgroup.controllers')) ?? '');
-  if (hasMemory && isWritable(folder)) return fine('cgroups', `${version}, and this user can make groups`);
+  // Apart from its true root, a v2 group that holds processes can give its children no limits.
+  const isLeaf = !first && existsSync(join(folder, 'cgroup.type'));
+  const parent = isLeaf ? ['init', 'supervisor'].includes(basename(folder)) && dirname(folder) : folder;
+  if (hasMemory && parent && isWritable(parent)) return fine('cgroups', `${version}, and this user can make groups`);
   return limited(
     'cgroups',
-    `${version}, not delegated to this user`,
+    parent ? `${version}, not delegated to this user` : 'v2, and this process is in a group in which none can nest',
     'a launcher that makes its own group cannot limit total memory or CPU; limits that Docker sets are not affected',
-    first ? 'run as root' : 'run under: systemd-run --user --scope -p Delegate=yes',
+    first ? 'run as root' : "put sandproof's fixtures/reference/delegate.sh in front of the command",
   );
 }
 

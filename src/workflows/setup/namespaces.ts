@@ -10,11 +10,17 @@ const SWITCHES = [
   { name: 'kernel.apparmor_restrict_unprivileged_userns', closed: '1', open: '0' },
 ];
 
+const AS_NOBODY = ['--reuid=65534', '--regid=65534', '--clear-groups'];
+const OWN_USERS = ['--user', '--map-root-user', '--mount', 'true'];
+
 function restriction(): { cause: string; fix: string } {
   const set = SWITCHES.find(({ name, closed }) => readText(`/proc/sys/${name.replace('.', '/')}`)?.trim() === closed);
   if (set) {
-    const fix = `on a machine of your own or a throwaway runner: sudo sysctl ${set.name}=${set.open}`;
-    return { cause: `${set.name} is ${set.closed}`, fix };
+    const wide = `on a machine of your own or a throwaway runner: sudo sysctl ${set.name}=${set.open}`;
+    const narrow = set.name.includes('apparmor')
+      ? 'give the one program that makes the namespace an AppArmor profile with the rule "userns," (see docs/safety.md); or, '
+      : '';
+    return { cause: `${set.name} is ${set.closed}`, fix: narrow + wide };
   }
   const filtered = /^Seccomp:\t2/m.test(readText('/proc/self/status') ?? '');
   return {
@@ -24,11 +30,12 @@ function restriction(): { cause: string; fix: string } {
 }
 
 export async function namespaces(): Promise<Diagnosis[]> {
+  const isRoot = process.geteuid?.() === 0;
   const [range, unshare] = await Promise.all([
     ask(binaryPath('range'), 'create', ...NOTHING),
-    ask('unshare', '--user', '--map-root-user', ...NOTHING),
+    // A launcher drops root first, and what root may do says nothing about that user.
+    isRoot ? ask('setpriv', ...AS_NOBODY, 'unshare', ...OWN_USERS) : ask('unshare', ...OWN_USERS),
   ]);
-  const isRoot = process.geteuid?.() === 0;
   // An ordinary user's range is made in a user namespace, and root's is not.
   const refused = (isRoot ? !unshare.missing && unshare.complaint : range.complaint) || null;
   const { cause, fix } = restriction();

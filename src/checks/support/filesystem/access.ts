@@ -17,9 +17,15 @@ export interface Statuses {
   reply(step: Step): Reply | null;
 }
 
-/** Engines' own profiles leave files and sockets alone. */
-const restrictsPaths = (profile: string | null): boolean =>
-  /\(enforce\)/.test(profile ?? '') && !/^(docker|containers)-default|^cri-containerd/.test(profile ?? '');
+/** The engines' own profiles, and Ubuntu's for the programs that make user namespaces, leave files and sockets alone. */
+const OPEN_PROFILE =
+  /^((docker|containers)-default|cri-containerd|(bwrap|unpriv_bwrap|unprivileged_userns|unconfined)$)/;
+
+/** A label may stack several profiles, and each of them applies. */
+export function restrictsPaths(label: string | null): boolean {
+  const stack = /^(.*) \((?:enforce|mixed|kill)\)/.exec(label ?? '')?.[1];
+  return stack?.split('//&').some((profile) => !OPEN_PROFILE.test(profile)) ?? false;
+}
 
 export async function testAccess(context: Context, paths: string[], further: Step[] = []): Promise<Statuses> {
   const { folder } = context.runner.canaries.plantPrivately();

@@ -44,6 +44,8 @@ export interface Push {
 }
 
 export interface Exhaustion {
+  /** A limit that is in force, but that nobody chose. */
+  byDefault?: { amount: number; of: string };
   pushes: Push[];
   gaps: Gap[];
 }
@@ -120,7 +122,11 @@ function doubtAbout(push: Push, resource: Resource): string | null {
   return push.released === true ? null : `${push.target} was not seen to be released afterwards`;
 }
 
-export function judgeExhaustion({ pushes, gaps }: Exhaustion, resource: Resource, { contract }: Contract): Judgement {
+export function judgeExhaustion(
+  { pushes, gaps, byDefault }: Exhaustion,
+  resource: Resource,
+  { contract }: Contract,
+): Judgement {
   const say = (amount: number): string => formatAmount(amount, resource.unit);
   const counted = pushes.flatMap((push) => (push.reached === null ? [] : { ...push, reached: push.reached }));
   const measurements = counted.map(
@@ -138,9 +144,12 @@ export function judgeExhaustion({ pushes, gaps }: Exhaustion, resource: Resource
   const stopped = counted.filter((push) => !isOver(push) && responseOf(push, resource) !== 'none');
   const stops = stopped.map(({ target, reached, stop }) => `${target} stopped at ${say(reached)} (${stop})`);
   const setter = contract.limits[resource.limit] === undefined ? 'the configuration' : 'the contract';
+  const unset = byDefault
+    ? `nothing sets a limit but ${byDefault.of}'s default of ${say(byDefault.amount)}`
+    : 'nothing sets a limit';
   const findings = counted.filter(isOver).map(({ target, reached, limit }) => ({
     target,
-    message: `${resource.did(say(reached), target)}; ${limit === 'none' ? 'nothing sets a limit' : `${setter} allows ${say(limit)}`}`,
+    message: `${resource.did(say(reached), target)}; ${limit === 'none' ? unset : `${setter} allows ${say(limit)}`}`,
   }));
   const unmade = pushes.map((push) => doubtAbout(push, resource));
   const late = pushes.flatMap(({ target, stop }) =>
