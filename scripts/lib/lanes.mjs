@@ -8,7 +8,7 @@ export const UNHURRIED = [
   'test/backends/{docker,firejail,gvisor,podman,srt,wasi-links}.test.ts',
   'test/code-runner/gate.test.ts',
   'test/drift/{changes,fail-closed,setup}.test.ts',
-  'test/engines/{flag-tables,pasted}.test.ts',
+  'test/engines/{flag-tables,newer,pasted}.test.ts',
   'test/generated/kinds.test.ts',
   'test/harden/{kinds,limits}.test.ts',
   'test/harm/{entrypoint,files,leaks}.test.ts',

@@ -8,6 +8,10 @@ const PACKAGES = [
   { name: 'actionlint', version: '1.7.12' },
   { name: 'docker-compose', version: '5.5.1' },
   { name: 'wasmer', version: '7.0.1' },
+  // These stand beside the machine's own, so they get other names.
+  { name: 'podman', version: '5.8.2', suffix: '-5' },
+  { name: 'crun', version: '1.27', suffix: '-1.27' },
+  { name: 'nodejs', version: '24.16.0', programs: ['node'], suffix: '-24' },
   { name: 'etcd', version: '3.4.16' },
   { name: 'kubernetes-client', version: '1.34.3', programs: ['kubectl'] },
   {
@@ -22,16 +26,17 @@ export async function provideTestTools() {
   // Handed down by the same script, before it asked for root.
   if (process.env.TEST_TOOLS) return;
   const [tools, missing] = [{}, []];
-  for (const { name, version, programs = [name] } of PACKAGES) {
+  for (const { name, version, programs = [name], suffix = '' } of PACKAGES) {
     const cached = (program) => cachedProgram(name, version, program);
     if (!programs.map(cached).every(isExecutable) && canInstall())
       await install(name, version).catch((error) => say(error.stderr || error.message));
     for (const program of programs) {
+      const called = program + suffix;
       // One from conda-forge finds its libraries beside it, so its whole prefix goes along.
       if (isExecutable(cached(program)))
-        tools[program] = { path: cached(program), keep: dirname(dirname(cached(program))) };
-      else if (findProgram(program)) tools[program] = { path: findProgram(program), keep: findProgram(program) };
-      else missing.push(program);
+        tools[called] = { path: cached(program), keep: dirname(dirname(cached(program))) };
+      else if (findProgram(called)) tools[called] = { path: findProgram(called), keep: findProgram(called) };
+      else missing.push(called);
     }
   }
   process.env.TEST_TOOLS = JSON.stringify(tools);
