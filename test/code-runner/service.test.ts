@@ -109,7 +109,10 @@ test('real jobs work', async () => {
       'import sqlite3, subprocess\nsqlite3.connect("/tmp/a").execute("create table t(a)")\nexit(subprocess.call("exit 7", shell=True))',
     ),
   ).toMatchObject({ exitCode: 7 });
-  expect((await python('import urllib.request as u\nu.urlopen("https://paste.example")')).output).toContain('403');
+  // squid gives its refusal inside the tunnel, under a certificate of its own.
+  const refused =
+    'import ssl, urllib.request as u\nu.urlopen("https://paste.example", context=ssl._create_unverified_context())';
+  expect((await python(refused)).output).toContain('403');
   expect((await job('ln', '-s', '/etc/passwd', 'link')).error).toContain('export refused');
 });
 
