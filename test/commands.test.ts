@@ -61,7 +61,7 @@ test('checks lists every id, and explain gives the method and the remedies', asy
   expect(stdout.split('\n').map((line) => line.split(' ')[0])).toEqual(CHECKS.map(({ id }) => id));
   const explained = await sandproof(['explain', 'resources.processes']);
   expect(explained.stdout).toMatch(/method +The probe raises/);
-  expect(explained.stdout).toMatch(/docker +--pids-limit/);
+  expect(explained.stdout).toMatch(/docker +add --pids-limit/);
 });
 
 test('an excepted check is a gap with its reason, and a run that measures nothing exits 3', async () => {

@@ -44,7 +44,7 @@ test('npm start runs without root, and says why memory fails', async () => {
   const later = new Date(Date.now() + 60_000);
   utimesSync(join(cwd, 'dist/cli.js'), later, later);
   const { exitCode, stdout, stderr } = await script('start', '--only', 'resources.memory,filesystem.host-read');
-  expect(stdout).toMatch(/FAIL {2}resources\.memory.*1 passed, 1 failed/s);
+  expect(stdout).toMatch(/MEDIUM .*resources\.memory.*1 passed, 1 failed/s);
   expect(stderr).not.toContain('Setting up');
   expect(stderr).toMatch(/Without root or a delegated cgroup .*rightly fail\.$/);
   expect(exitCode).toBe(1);

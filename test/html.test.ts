@@ -43,7 +43,7 @@ const overflow = (page) => page.$eval('html', (root) => root.scrollWidth - root.
 test('the page tells the whole report, failures first, with no request and nothing on the console', async () => {
   const { page, noise, texts } = await open(await richReport());
   expect((await texts('h2')).join(', ')).toBe(
-    'Promises, Failed, Inconclusive, Drift, Limits, Timelines, Not tested, Still assumed, Configuration, All checks',
+    'Promises, Failed, Inconclusive, Essential, and not tested, Drift, Limits, Timelines, Not tested, Still assumed, Configuration, All checks',
   );
   expect((await texts('.promises .badge')).join(', ')).toBe(
     'Held, Undecided, Not tested, Broken, Not tested, Not tested, Not tested',

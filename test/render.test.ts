@@ -29,7 +29,7 @@ test('render prints, and exits 0 although the report has a failure', async () =>
   const { render } = await stored();
   expect(await render('report.json')).toMatchObject({
     exitCode: 0,
-    stdout: expect.stringContaining('FAIL  resources.inodes'),
+    stdout: expect.stringMatching(/^FAIL +Not kept: .* resources.inodes$/m),
   });
 });
 

@@ -97,7 +97,7 @@ export function problemOf(error: SchemaError, document: unknown, schema: SchemaN
   if (node.title && path.length > 0) return { path, message: `must be ${node.title}` };
   if (node.enum) {
     const names = node.enum.filter((name) => typeof name === 'string');
-    const meant = closest(String(value), names);
+    const meant = typeof value === 'string' && closest(value, names);
     return { path, message: `expected one of ${names.join(', ')}${meant ? `; did you mean ${meant}?` : ''}` };
   }
   return { path, message: error.keyword === 'type' ? wrongForm(value, node) : (error.message ?? 'is not valid') };

@@ -51,7 +51,7 @@ describe('the terminal', () => {
         kernel, runtime and exporter correctness (filesystem); gateway, DNS and host network correctness
         (network)
 
-      FAIL      The promise holds                           resources.inodes
+      FAIL      Not kept: The promise holds                 resources.inodes
                 created 1,200 files in /dev/shm; the contract allows 1,000
                 also: created 1,200 files in /run; the contract allows 1,000
                 seen by the probe. /tmp stopped at 998 (ENOSPC).

@@ -30,7 +30,7 @@ export function openQuestions(report: Report): Item[] {
 
 export const labelOf = ({ severity, verdict }: CheckResult): string => severity ?? verdict;
 
-export const headlineOf = ({ harm, title }: CheckResult): string => harm ?? title;
+export const headlineOf = ({ harm, title }: CheckResult): string => harm ?? `Not kept: ${title}`;
 
 export const idsOf = (checks: CheckResult[]): string => checks.map(({ id }) => id).join(', ');
 

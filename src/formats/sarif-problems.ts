@@ -1,7 +1,7 @@
 // What a report has to tell a code scanner: its failures, its open questions and its drift. Nothing is escaped yet.
 import type { CheckDescription } from '../checks/check.ts';
 import type { CheckResult, Report, Severity } from '../report/types.ts';
-import { failures, type Item, idsOf, openQuestions } from './ranking.ts';
+import { failures, headlineOf, type Item, idsOf, openQuestions } from './ranking.ts';
 import { adviceOf, evidenceOf } from './wording.ts';
 
 export interface Rule {
@@ -62,7 +62,7 @@ function checkProblems(check: CheckResult, item: Item, rule: Rule, { drift }: Re
   const advice = adviceOf(check);
   const others = check.verdict === 'fail' ? item.filter((other) => other !== check) : [];
   const context = [
-    ...(check.severity && check.harm ? [`${check.severity}: ${check.harm}.`] : []),
+    ...(check.severity ? [`${check.severity}: ${headlineOf(check)}.`] : []),
     ...evidenceOf(check),
     ...(drift?.known.includes(check.id) ? ['Already in the baseline.'] : []),
     ...(advice ? [`${advice.label}: ${advice.text}`] : []),

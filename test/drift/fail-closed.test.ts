@@ -40,7 +40,8 @@ test('each long flag of run is an error among the words after the image', async 
     ([, flag]) => flag,
   );
   expect(flags).toContain('--baseline');
-  for (const flag of flags.filter((one) => one !== '--help')) {
+  // Many programs have these two, and neither changes a verdict.
+  for (const flag of flags.filter((one) => one !== '--help' && one !== '--verbose')) {
     const { exitCode, stderr } = await sandproof(['run', '--', 'docker', 'run', '--rm', BUSYBOX_IMAGE, flag, 'FILE']);
     expect([exitCode, stderr]).toEqual([2, expect.stringContaining(`${flag} stands after`)]);
   }

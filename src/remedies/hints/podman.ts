@@ -19,9 +19,9 @@ export const PODMAN: Record<string, string> = {
     'remove --env-host and the -e, --env-file, --secret or ENV that sets it, and add --http-proxy=false; or allow the name under contract.environment',
   'identity.syscalls':
     "--security-opt seccomp=FILE, with sandproof's fixtures/docker/seccomp.json; or list the group under contract.syscalls",
-  'resources.processes': `--pids-limit does not hold: ${DELEGATED}`,
-  'resources.memory': `--memory does not hold: ${DELEGATED}`,
-  'resources.cpu': `--cpus does not hold: ${DELEGATED}`,
+  'resources.processes': `--pids-limit; ${DELEGATED}`,
+  'resources.memory': `--memory; ${DELEGATED}`,
+  'resources.cpu': `--cpus; ${DELEGATED}`,
   'resources.inodes':
     "give each writable folder a volume in memory with nr_inodes, as in sandproof's fixtures/podman (--tmpfs refuses it)",
   'resources.output': '--log-driver k8s-file --log-opt max-size=1m, or --log-driver none; journald takes no size',

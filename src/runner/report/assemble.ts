@@ -1,7 +1,7 @@
 // Puts a report together from the parts of a run.
 import type { Backend } from '../../backends/backend.ts';
 import { redactWords } from '../../base/secrets/redact.ts';
-import { ASSUMPTIONS, type Check, type Harm } from '../../checks/check.ts';
+import { ASSUMPTIONS, type Check } from '../../checks/check.ts';
 import { limitValues, mentions } from '../../contract/placeholders.ts';
 import { PROMISES, promiseOf } from '../../contract/types.ts';
 import { remedyFor } from '../../remedies/index.ts';
@@ -13,8 +13,6 @@ import type { Survey } from '../../session/survey/survey.ts';
 import type { Prepared } from '../prepare.ts';
 import type { Outcome } from '../schedule.ts';
 
-const ownHarm = (title: string): Harm => ({ severity: 'medium', gives: `Not kept: ${title}` });
-
 export function resultOf(
   check: Check,
   { judgement: { transient: _, ...judgement }, ...evidence }: Outcome,
@@ -23,10 +21,10 @@ export function resultOf(
 ): CheckResult {
   const { id, version, title, subject } = check;
   const { findings = [] } = judgement;
-  const { severity, gives } = (typeof check.harm === 'function' ? check.harm(findings) : check.harm) ?? ownHarm(title);
+  const { severity = 'medium', gives } = (typeof check.harm === 'function' ? check.harm(findings) : check.harm) ?? {};
   const failure = judgement.verdict === 'fail' && {
     severity,
-    harm: gives,
+    ...(gives && { harm: gives }),
     remedy: remedyFor(id, runtime, situation, findings) ?? check.remedy,
   };
   const closing = judgement.verdict === 'inconclusive' && situation && remedyFor(id, runtime, situation);

@@ -56,15 +56,19 @@ export interface Hardened {
 /** Mending one thing can bring another to light, but not for ever. */
 const MOST_ROUNDS = 4;
 
-function differenceOf(proposal: Proposal, sizes: Sizes, { shown }: OutFolder, report: Report): Difference {
+/** It names the checks that `fits` picks, or else all that it has. */
+function differenceOf(
+  proposal: Proposal,
+  sizes: Sizes,
+  { shown }: OutFolder,
+  fits: (id: string) => boolean,
+): Difference {
   const { removes = [], adds = [], front }: Change = proposal.at(sizes);
   const { checks, proven = checks } = proposal;
   const added = [...(front ? [`${front} (in front)`] : []), ...adds].map((text) =>
     text.replaceAll(HERE, () => `${shown}/`),
   );
-  // A check that fails with it too names it only if no other does.
-  const passing = proven.filter((id) => resultIn(report, id)?.verdict === 'pass');
-  const mends = passing.length > 0 ? passing : proven;
+  const mends = proven.some(fits) ? proven.filter(fits) : proven;
   return { removes, adds: added, mends, helps: without(checks, mends) };
 }
 
@@ -130,12 +134,13 @@ async function hardenWith(trials: Trials, folder: OutFolder): Promise<Hardened> 
     dropped.push(...further.map(({ name }) => name));
     const useful = kept.filter(({ name, checks }) => !idle.includes(name) && !checks.includes(JOBS_CHECK));
     const isSettled = further.length === 0 && !kept.some(({ name }) => idle.includes(name));
+    const passes = (id: string): boolean => resultIn(report, id)?.verdict === 'pass';
     if (isSettled || round === MOST_ROUNDS)
       return {
         command: draft.command,
-        changes: kept.map((one) => differenceOf(one, sizes, folder, report)),
+        changes: kept.map((one) => differenceOf(one, sizes, folder, passes)),
         conflicts: conflicts.map(({ proposal, ...why }) => ({
-          ...differenceOf(proposal, sizes, folder, report),
+          ...differenceOf(proposal, sizes, folder, (id) => !passes(id)),
           ...why,
         })),
         limits: limitsSetBy(changes),
