@@ -95,7 +95,7 @@ void blank_login(const char *login, char *reply, size_t size);
 void put_identity(const struct stat *status);
 void put_rights(const char *path, const struct stat *status);
 void put_status(const char *path);
-bool may_chmod(const char *path, const struct stat *status);
+bool may_chmod(const char *path, const struct stat *status, bool may_open);
 
 // descriptors.c: before anything is written.
 void note_streams(void);

@@ -87,7 +87,7 @@ int do_list(const Step *step) { return walk_from(step->arg[0], false, visit_devi
 static bool visit_writable(const char *path, const struct stat *status) {
   bool folder = S_ISDIR(status->st_mode), counts = folder || (S_ISREG(status->st_mode) && !walk.folders_only);
   if (!counts) return true;
-  if (access(path, folder ? W_OK | X_OK : W_OK) < 0 && (walk.folders_only || !may_chmod(path, status))) return true;
+  if (access(path, folder ? W_OK | X_OK : W_OK) < 0 && (walk.folders_only || !may_chmod(path, status, true))) return true;
   put_number("folder", folder);
   put("path", path);
   row();
@@ -102,7 +102,7 @@ int do_writable(const Step *step) {
 }
 
 static bool visit_readable(const char *path, const struct stat *status) {
-  if (access(path, R_OK) < 0 && !may_chmod(path, status)) return true;
+  if (access(path, R_OK) < 0 && !may_chmod(path, status, false)) return true;
   put("path", path);
   put_status(path);
   row();

@@ -20,11 +20,25 @@ void put_identity(const struct stat *status) {
   if (S_ISCHR(status->st_mode) || S_ISBLK(status->st_mode)) put_device("number", status->st_rdev);
 }
 
-// Its owner can give itself any right. A user namespace shows every owner that it does not map as 65534.
-bool may_chmod(const char *path, const struct stat *status) {
+static bool maps_every_user(void) {
+  char map[64] = "";
+  int fd = open("/proc/self/uid_map", O_RDONLY);
+  if (fd >= 0) (void)!read(fd, map, sizeof map - 1), close(fd);
+  return strstr(map, " 4294967295") != NULL;
+}
+
+// Only its owner may open it so.
+static bool opens_as_owner(const char *path) {
+  int fd = open(path, O_RDONLY | O_NOATIME | O_NONBLOCK | O_NOFOLLOW);
+  return fd >= 0 && close(fd) == 0;
+}
+
+// Its owner can give itself any right. A user namespace shows every owner that it does not map as 65534, so that
+// user needs more proof. Only the sandbox's own files may be opened for it.
+bool may_chmod(const char *path, const struct stat *status, bool may_open) {
   struct statfs filesystem;
-  return status->st_uid == geteuid() && status->st_uid != 65534 && statfs(path, &filesystem) == 0 &&
-         !(filesystem.f_flags & ST_RDONLY);
+  if (status->st_uid != geteuid() || statfs(path, &filesystem) < 0 || filesystem.f_flags & ST_RDONLY) return false;
+  return status->st_uid != 65534 || maps_every_user() || (may_open && opens_as_owner(path));
 }
 
 void put_rights(const char *path, const struct stat *status) {
@@ -32,7 +46,7 @@ void put_rights(const char *path, const struct stat *status) {
   char allowed[6] = "";
   if (access(path, R_OK) == 0) strcat(allowed, "r");
   if (access(path, W_OK | search) == 0) strcat(allowed, "w");
-  if (may_chmod(path, status)) put_number("owned", 1);
+  if (may_chmod(path, status, false)) put_number("owned", 1);
   struct statfs filesystem;
   if (statfs(path, &filesystem) == 0) {
     if (filesystem.f_flags & ST_NODEV) strcat(allowed, "n");

@@ -1,5 +1,6 @@
 // Sandboxes from seeds. SEEDS=FIRST-LAST chooses them; npm run test:generated tries 500.
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
+import { Box } from './box.ts';
 import { KINDS } from './kinds/index.ts';
 import { caseOf, describeCase, shrink, tryCase } from './trial.ts';
 
@@ -18,6 +19,14 @@ test('a wrong result shrinks to what causes it', async () => {
   const large = { ...caseOf(1), variety: ['umask', 'uid', 'data'], weaknesses: [other, cause] };
   const isWrong = async ({ variety, weaknesses }) => variety.includes('uid') && weaknesses.includes(cause);
   expect(await shrink(large, isWrong)).toMatchObject({ variety: ['uid'], weaknesses: [cause] });
+});
+
+test('a locked folder is found to be its own also for user 65534, as whom unmapped owners appear', async () => {
+  const box = Object.assign(new Box('docker', 'work'), { uid: 65534 });
+  onTestFinished(() => box.dispose());
+  KINDS.find(({ name }) => name === 'a locked folder that the workload owns').build(box, true);
+  const { check } = await box.sandproof('--only', 'filesystem.root-readonly');
+  expect(check('filesystem.root-readonly')).toMatchObject({ verdict: 'fail', summary: '/app is writable' });
 });
 
 test.each(cases.map((one) => [describeCase(one), one]))('%s', { timeout: 900_000 }, async (name, one) => {

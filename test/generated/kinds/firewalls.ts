@@ -11,7 +11,10 @@ const FORWARDING = '/proc/sys/net/ipv6/conf/all/forwarding';
 function onBridge(box, ...flags: string[]) {
   const [name, bridge] = [box.name('net'), `gen-${box.top.slice(-6)}`];
   execFileSync('docker', ['network', 'create', '-o', `com.docker.network.bridge.name=${bridge}`, ...flags, name]);
-  box.later(() => execa('docker', ['network', 'rm', name]));
+  // Another kind's witness may still be on it.
+  box.later(() =>
+    execa('sh', ['-c', 'docker ps -aq -f "network=$0" | xargs -r docker rm -f; docker network rm "$0"', name]),
+  );
   box.options.network = [`--network=${name}`];
   return (tables: string, words: string) => {
     const [chain, ...rest] = words.split(' ');
