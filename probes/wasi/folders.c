@@ -34,7 +34,8 @@ int do_mounts(const Step *step) {
   return 0;
 }
 
-bool may_chmod(const char *path, const struct stat *status) {
+bool may_chmod(const char *path, const struct stat *status, bool may_open) {
+  (void)may_open;
   (void)path;
   (void)status;
   return false;
