@@ -22,6 +22,8 @@ test.each([
 ])(
   'the output folder %s: the verdicts are printed, and the evidence goes elsewhere',
   async (_, options, line, code) => {
+    // Only what this run leaves counts, and other tests share the host.
+    await sandproof(['clean']);
     const out = mounted(options);
     writeFileSync(join(out, 'report.json'), 'earlier');
     const { exitCode, stdout, stderr } = await sandproof([...RUN, '--out', out, '--', 'sh', '-c', line, out]);
