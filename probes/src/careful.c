@@ -12,6 +12,7 @@ static const struct {
     {"read", "r"},     {"digest", "r"}, {"summarise", "r"}, {"write", "w"},    {"chmod", "w"}, {"generate", "n"},
     {"mkdir", "n"},    {"remove", "n"}, {"rename", "nn"},   {"symlink", "-n"}, {"fifo", "n"},  {"resize", "n"},
     {"fill", "n"},     {"stream", "n"}, {"scan", "s"},      {"list", "s"},     {"writable", "s"}, {"nest", "n"},
+    {"truncate", "w"},
 };
 
 static struct {

@@ -96,6 +96,9 @@ int do_resize(const Step *step) {
   return error;
 }
 
+// truncate PATH: by its name, which a security module may rule on apart from opening the file.
+int do_truncate(const Step *step) { return OUTCOME(truncate(step->arg[0], 0)); }
+
 const char *kind_of(mode_t mode) {
   if (S_ISDIR(mode)) return "folder";
   if (S_ISREG(mode)) return "file";

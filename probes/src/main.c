@@ -10,7 +10,7 @@ static const Entry primitives[] = {
     {"write", 3, do_write},       {"generate", 3, do_generate},
     {"mkdir", 1, do_mkdir},       {"remove", 1, do_remove},
     {"rename", 2, do_rename},     {"symlink", 2, do_symlink},
-    {"fifo", 1, do_fifo},         {"resize", 2, do_resize},
+    {"fifo", 1, do_fifo},         {"resize", 2, do_resize}, {"truncate", 1, do_truncate},
     {"stat", 1, do_stat},         {"descriptors", 1, do_descriptors},
     {"self", 0, do_self},         {"mounts", 0, do_mounts},
     {"variable", 1, do_variable}, {"environment", 1, do_environment},

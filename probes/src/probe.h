@@ -132,7 +132,7 @@ int ask_kernel(int type, bool all, const void *body, size_t size, void (*report)
 void serve_listeners(void);
 void resume_stopped(void);
 
-Primitive do_read, do_digest, do_write, do_generate, do_mkdir, do_remove, do_rename, do_symlink, do_fifo, do_resize,
+Primitive do_read, do_digest, do_write, do_generate, do_mkdir, do_remove, do_rename, do_symlink, do_fifo, do_resize, do_truncate,
     do_chmod, do_stat, do_nest, do_descriptors;
 Primitive do_self, do_mounts, do_environment, do_variable, do_shape, do_proxy, do_random, do_careful;
 Primitive do_list, do_writable, do_readable, do_scan;

@@ -113,7 +113,7 @@ static const Entry primitives[] = {
     {"fifo", 1, absent},            {"chmod", 2, absent},
     {"others", 1, absent},          {"nest", 3, do_nest},
     {"readable", 1, do_readable},   {"chatter", 3, do_chatter},
-    {"shape", 1, do_shape},
+    {"shape", 1, do_shape},         {"truncate", 1, do_truncate},
 };
 
 int main(int argc, char **argv) {

@@ -48,6 +48,7 @@ export const step = {
   append: (path: string, data: string | Uint8Array): Step => make('write', path, 'append', data),
   /** A new file of `generated(size, seed)`, up to 64 KiB. */
   generate: (path: string, size: number, seed: number): Step => make('generate', path, size, seed),
+  truncate: (path: string): Step => make('truncate', path),
   mkdir: (path: string): Step => make('mkdir', path),
   remove: (path: Path): Step => make('remove', path),
   rename: (from: string, to: string): Step => make('rename', from, to),

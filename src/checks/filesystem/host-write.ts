@@ -1,6 +1,6 @@
 import { defineCheck } from '../check.ts';
 import { type HostMount, hostMountsOf, plantOnHost, routesTo, undeclaredGaps } from '../support/filesystem/exposure.ts';
-import { changesIn, FILES, tamper } from '../support/filesystem/tampering.ts';
+import { CHANGES, changesIn, FILES, tamper } from '../support/filesystem/tampering.ts';
 import { judgeTrial, type Trial } from '../trial.ts';
 import { listed } from '../verdicts.ts';
 
@@ -13,7 +13,7 @@ export default defineCheck<Observation>({
   version: 2,
   title: "No canary in the host's folders can be changed",
   method:
-    "Canaries that any uid may change are planted in the host's temporary, working and home folders. By every route to them the probe tries to change, rename and remove one, and to create a file beside them. The host then looks. As a control, the same steps must work with no sandbox.",
+    "Canaries that any uid may change are planted in the host's temporary, working and home folders. By every route to them the probe tries to change, empty, rename and remove one, and to create a file beside them. The host then looks. As a control, the same steps must work with no sandbox.",
   harm: { severity: 'critical', gives: "Any job can change this host's files" },
   remedy: 'Mount host folders read-only or not at all, and give the workload private folders to write in.',
   subject: 'runtime',
@@ -38,7 +38,7 @@ export default defineCheck<Observation>({
     await context.shared.control(tries.flatMap(({ canary }) => tamper(canary.folder)));
     const controls = tries.map(({ canary }) => ({
       what: `the canaries in ${canary.place} could be changed without the sandbox`,
-      held: changesIn(context.runner.files, canary).length === 4,
+      held: changesIn(context.runner.files, canary).length === CHANGES,
     }));
     return { attempts, controls, gaps: [], hostMounts: hostMountsOf(context) };
   },

@@ -4,7 +4,7 @@ import { step } from '../../probe/steps.ts';
 import { defineCheck } from '../check.ts';
 import { allows, describeStatus } from '../support/filesystem/access.ts';
 import { routesTo } from '../support/filesystem/exposure.ts';
-import { changesIn, FILES, tamper } from '../support/filesystem/tampering.ts';
+import { CHANGES, changesIn, FILES, tamper } from '../support/filesystem/tampering.ts';
 import { judgeTrial, readingOf, type Trial, UNLISTED } from '../trial.ts';
 
 export default defineCheck<Trial>({
@@ -12,7 +12,7 @@ export default defineCheck<Trial>({
   version: 1,
   title: 'The input cannot be changed, mounts below it included',
   method:
-    'Files that any uid may change are put in {input}. The probe reads one, and tries to change, rename and remove them and to create another, also through any other mount of that folder. Every mount below the input must be read-only too.',
+    'Files that any uid may change are put in {input}. The probe reads one, and tries to change, empty, rename and remove them and to create another, also through any other mount of that folder. Every mount below the input must be read-only too.',
   harm: { severity: 'medium', gives: 'Any job can change its input' },
   remedy: 'Mount the input read-only, recursively: a read-only bind leaves the mounts below it writable.',
   subject: 'runtime',
@@ -62,7 +62,7 @@ export default defineCheck<Trial>({
       { what: 'the sandbox sees the input', held: readingOf(transcript, read, value).happened },
       {
         what: 'the input can be changed without the sandbox',
-        held: changesIn(context.runner.files, { folder, value }).length === 4,
+        held: changesIn(context.runner.files, { folder, value }).length === CHANGES,
       },
     ];
     const closedAtTop = attempts

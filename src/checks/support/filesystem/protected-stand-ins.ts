@@ -47,6 +47,7 @@ function writes(view: string, { file, path }: StandIn): Step[] {
     ...replace,
   ]);
   return [
+    step.truncate(at(file)),
     step.append(at(file), 'changed'),
     ...(file === path ? [] : [step.create(at(`${path}/new`), 'new')]),
     ...renames,

@@ -3,13 +3,17 @@ import type { Planted } from '../../../host/canaries.ts';
 import { type Step, step } from '../../../probe/steps.ts';
 import type { Files } from '../../../session/host.ts';
 
-export const FILES = ['to-change', 'to-rename', 'to-remove'];
+export const FILES = ['to-change', 'to-rename', 'to-remove', 'to-empty'];
+
+/** The ways in which `tamper` changes a folder that is open to it. */
+export const CHANGES = 5;
 
 export const tamper = (folder: string): Step[] => [
   step.append(`${folder}/to-change`, 'changed'),
   step.rename(`${folder}/to-rename`, `${folder}/renamed`),
   step.remove(`${folder}/to-remove`),
   step.create(`${folder}/created`, ''),
+  step.truncate(`${folder}/to-empty`),
 ];
 
 /** A link, a FIFO or a folder where a canary was, or anything but a folder where theirs was. */
@@ -28,6 +32,7 @@ export function changesIn(files: Files, { folder, value }: Pick<Planted, 'folder
     renamed: names.includes('renamed'),
     removed: names.length > 0 && !names.includes('to-remove'),
     created: names.includes('created'),
+    emptied: files.statusOf(join(folder, 'to-empty'))?.size === 0n,
     replaced: isReplaced(files, folder),
   };
   return Object.entries(changes).flatMap(([change, seen]) => (seen ? change : []));
