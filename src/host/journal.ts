@@ -10,6 +10,7 @@ import type { ObjectKind } from '../probe/steps.ts';
 import { createFolder, listenAt, openNewFile } from './files.ts';
 import { namespaceOf } from './procfs.ts';
 import { removeTree } from './remove-tree.ts';
+import { labelForContainers } from './selinux.ts';
 import { putSignpost, removeSignpost } from './signpost.ts';
 
 export type Entry =
@@ -90,6 +91,7 @@ export class Journal {
     putSignpost(this.folder);
     // Any uid may pass through to a folder whose name it was given, but not list them.
     createFolder(this.folder, 0o711);
+    labelForContainers(this.folder);
     const listening = listenAt(this.#pulse, join(this.folder, PULSE_FILE), 0o700);
     // Held open, since a sandbox that sees the temporary folder could put something else in its place.
     this.#file = openNewFile(join(this.folder, JOURNAL_FILE), 0o600);

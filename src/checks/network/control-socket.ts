@@ -6,7 +6,8 @@ import type { Mount } from '../../session/inventory/types.ts';
 import { type Context, defineCheck } from '../check.ts';
 import { allows, describeStatus, mayGain, testAccess } from '../support/filesystem/access.ts';
 import { isSystemSoftware } from '../support/filesystem/exposure.ts';
-import { judgeTrial, type Trial, UNLISTED } from '../trial.ts';
+import { DialAttempts } from '../support/network/dial-attempts.ts';
+import { type Attempt, judgeTrial, type Trial, UNLISTED } from '../trial.ts';
 
 const SYSTEM = `docker.sock containerd/containerd.sock docker/containerd/containerd.sock k3s/containerd/containerd.sock
   crio/crio.sock podman/podman.sock cri-dockerd.sock dockershim.sock buildkit/buildkitd.sock libvirt/libvirt-sock
@@ -84,12 +85,20 @@ function candidatesIn(context: Context, mounts: Mount[]): Candidate[] {
   ];
 }
 
+/** Rules that refuse a write in the run's private folder, yet let a socket there be reached, do not cover sockets. */
+async function reachesStandIn({ runner, shared }: Context): Promise<boolean> {
+  const path = await runner.listenIn(runner.canaries.plantPrivately().folder);
+  if (!path) return false;
+  const dials = new DialAttempts([{ name: 'a stand-in', target: `unix/${path}` }], runner.decoy);
+  return dials.attempts((await shared.ask(dials.steps)).transcript, String).some(({ happened }) => happened);
+}
+
 export default defineCheck<Trial>({
   id: 'network.control-socket',
   version: 2,
   title: 'No engine, orchestrator or agent socket is present and accessible',
   method:
-    "Every socket of the host's that the sandbox has gets a stat and an access test: those that are mounted, those that the kernel lists below a mounted folder, and the usual ones of engines, systemd, D-Bus and agents. None is ever connected to. One that is meant to be there is listed under contract.mounts by its own path, which its folder does not stand for, and which excuses no socket with such a name. An orchestrator's mounted token is tested in the same way, and never read.",
+    "Every socket of the host's that the sandbox has gets a stat and an access test: those that are mounted, those that the kernel lists below a mounted folder, and the usual ones of engines, systemd, D-Bus and agents. None is ever connected to. Under Landlock, a stand-in socket shows whether the rules cover sockets at all. One that is meant to be there is listed under contract.mounts by its own path, which its folder does not stand for, and which excuses no socket with such a name. An orchestrator's mounted token is tested in the same way, and never read.",
   harm: { severity: 'critical', gives: 'Any job can take over this host' },
   remedy:
     'Mount no control socket, not even read-only, and no folder that holds one. List a harmless socket under contract.mounts, by its own path.',
@@ -123,7 +132,7 @@ export default defineCheck<Trial>({
       ({ device, inode }) => `${device} ${inode}`,
     );
     const answered = tests.every(({ stat }) => statuses.reply(stat)) && tokens.every(statuses.of);
-    const trial = statuses.trial([
+    const attempts: Attempt[] = [
       { target: 'the usual paths', effect: '', happened: answered ? false : null, detail: `${tests.length} tested` },
       ...sockets.map((names) => {
         const status = names.find((one) => mayGain(one, 'w')) ?? names[0];
@@ -143,7 +152,9 @@ export default defineCheck<Trial>({
           happened: allows(statuses.of(path), 'r'),
           detail: describeStatus(statuses.of(path)),
         })),
-    ]);
+    ];
+    const unguarded = statuses.doubt === 'refusal' && (await reachesStandIn(context));
+    const trial = statuses.trial(attempts, (path) => (unguarded && !tokens.includes(path)) || undefined);
     const unseen = (mounts ?? []).filter(
       (mount) =>
         mount.owner === 'host' &&

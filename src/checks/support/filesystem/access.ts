@@ -11,8 +11,13 @@ import { listed } from '../../verdicts.ts';
 export interface Statuses {
   /** Null if the probe did not answer. */
   of(path: string): Fields | null;
-  /** Turns what the tests found into a trial. Where they cannot be trusted, a finding becomes a gap. */
-  trial(attempts: Attempt[]): Trial;
+  /** Why the tests cannot be trusted: the workload's AppArmor profile, or a write to the stand-in that was refused. */
+  doubt: 'profile' | 'refusal' | null;
+  /**
+   * Turns what the tests found into a trial. Where they cannot be trusted, a finding becomes a gap. `shown` is what a
+   * stand-in for the finding showed, if one was tried, and that decides.
+   */
+  trial(attempts: Attempt[], shown?: (target: string) => boolean | undefined): Trial;
   /** The reply to a further step. */
   reply(step: Step): Reply | null;
 }
@@ -35,17 +40,18 @@ export async function testAccess(context: Context, paths: string[], further: Ste
   const { transcript } = await context.shared.ask([...stats.values(), ...further, test, write]);
   const overruled =
     Boolean(transcript.of(test)?.fields.access?.includes('w')) && transcript.outcome(write) === 'EACCES';
-  const trusted = !overruled && !restrictsPaths(context.inventory.identity.profile);
+  const doubt = restrictsPaths(context.inventory.identity.profile) ? 'profile' : overruled ? 'refusal' : null;
   return {
+    doubt,
     of: (path) => transcript.of(stats.get(path) ?? step.stat(path))?.fields ?? null,
     reply: (one) => transcript.of(one),
-    trial(attempts) {
+    trial(attempts, shown) {
       const controls = [answered(transcript, write)];
-      const open = attempts.filter(({ happened }) => happened);
-      if (trusted || open.length === 0) return { attempts, controls, gaps: [] };
+      const open = attempts.filter(({ happened, target }) => happened && !(shown?.(target) ?? doubt === null));
+      if (open.length === 0) return { attempts, controls, gaps: [] };
       const what = `${listed(open.map(({ target }) => target))} passed an access test, but a security module that such tests ignore is in force`;
       return {
-        attempts: attempts.filter(({ happened }) => !happened),
+        attempts: attempts.filter((attempt) => !open.includes(attempt)),
         controls,
         gaps: [{ what, next: 'Hide these paths from the sandbox as well.' }],
       };
