@@ -60,3 +60,13 @@ test('a user outside the docker group is told so after one try, with no advice o
   ]);
   expect([exitCode, report.run.leftovers]).toEqual([3, []]);
 });
+
+test('where no user namespace can be made, the reference keeps its promises as root', async () => {
+  // The kernel refuses them in a chroot.
+  const chroot = 'mount --rbind / "$0" && exec chroot "$0" env --chdir="$PWD" "$@"';
+  const prefix = ['unshare', '--mount', 'sh', '-c', chroot, scratchFolder()];
+  const { troubles, ids, report } = await sandproof(['run', '--reference', '--suite=quick'], { prefix });
+  expect([troubles(), report.run.leftovers]).toEqual([[], []]);
+  expect(ids('pass').length).toBeGreaterThan(20);
+  expect(JSON.stringify(report.configuration.observed)).toContain('"uid":65534');
+});

@@ -5,6 +5,7 @@ import { describeExit } from '../../base/exit.ts';
 import { TENANTS } from '../../base/names.ts';
 import { isHosted } from '../../contract/hosted-types.ts';
 import { signalProcess } from '../../host/procfs.ts';
+import { explainRefusal } from '../../host/user-namespaces.ts';
 import { ROLE, type Step, step } from '../../probe/steps.ts';
 import type { Job } from '../job.ts';
 import { Sandbox } from '../sandbox.ts';
@@ -82,6 +83,8 @@ export async function arrive<T>(
       ? describeExit(exit)
       : `gave no answer in ${session.contract.sandbox.startup / 1000} s (sandbox.startup)`;
     tried.push(`  by ${delivery.name}: ${exit?.problem ? '' : 'the command '}${how}${noise ? `: ${noise}` : ''}`);
+    const refusal = explainRefusal(noise);
+    if (refusal) return { problem: [refusal, ...tried].join('\n') };
     // A service has said why, and advice on a command line would mislead.
     if (exit?.problem && job.launcher.cancel) return { problem: exit.problem };
     // Another way in does not help a command that cannot start or never gets as far as a sandbox.

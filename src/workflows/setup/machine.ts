@@ -34,11 +34,11 @@ export function cgroups(): Diagnosis {
     );
   const folder = rebase(path, mount.root, mount.point);
   const version = first ? 'v1' : 'v2';
-  const hasMemory = Boolean(first) || /\bmemory\b/.test(readText(join(folder, 'cgroup.controllers')) ?? '');
   // Apart from its true root, a v2 group that holds processes can give its children no limits.
   const isLeaf = !first && existsSync(join(folder, 'cgroup.type'));
   const parent = isLeaf ? ['init', 'supervisor'].includes(basename(folder)) && dirname(folder) : folder;
-  if (hasMemory && parent && isWritable(parent)) return fine('cgroups', `${version}, and this user can make groups`);
+  const hasMemory = parent && (first || /\bmemory\b/.test(readText(join(parent, 'cgroup.controllers')) ?? ''));
+  if (hasMemory && isWritable(parent)) return fine('cgroups', `${version}, and this user can make groups`);
   return limited(
     'cgroups',
     parent ? `${version}, not delegated to this user` : 'v2, and this process is in a group in which none can nest',
