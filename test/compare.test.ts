@@ -2,9 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { execa } from 'execa';
-import { chromium } from 'playwright-core';
 import { expect, onTestFinished, test } from 'vitest';
-import { findProgram } from '../scripts/lib/project.mjs';
 import { packageFile } from '../src/base/package.ts';
 import { poisoned } from '../src/formats/html/sample.test-data.ts';
 import { sampleReport } from '../src/formats/sample.test-data.ts';
@@ -12,6 +10,7 @@ import { compareReports } from '../src/workflows/comparison/compare-reports.ts';
 import { renderComparison } from '../src/workflows/comparison/comparison.ts';
 import { renderComparisonMarkdown } from '../src/workflows/comparison/comparison-markdown.ts';
 import { renderComparisonHtml } from '../src/workflows/comparison/html.ts';
+import { launchBrowser, NO_BROWSER } from './support/browser.ts';
 import { sandproof, scratchFolder } from './support/sandproof.ts';
 
 const PLAIN = { color: false, width: 120 };
@@ -94,23 +93,25 @@ test('hostile text stays text on a terminal and in Markdown', () => {
   expect(renderComparisonMarkdown(comparison)).not.toMatch(/<(script|img)|[^\\]\[a\]/);
 });
 
-test('in a browser each number leads to its reason, nothing is fetched or run, and a phone does not overflow', async () => {
-  const args = ['--disable-gpu', '--disable-quic', '--host-resolver-rules=MAP * ~NOTFOUND'];
-  const browser = await chromium.launch({ executablePath: findProgram('chromium'), args });
-  onTestFinished(() => browser.close());
-  const html = renderComparisonHtml(compareReports([docker, gvisor, poisoned(docker)]));
-  const url = pathToFileURL(join(scratchFolder({ 'page.html': html }), 'page.html')).href;
-  const page = await browser.newPage({ viewport: { width: 375, height: 700 } });
-  const noise = [];
-  page.on('console', (message) => noise.push(message.text()));
-  page.on('request', (request) => request.url() === url || noise.push(request.url()));
-  await page.goto(url);
-  await page.locator('tr.split td.fail a').click();
-  expect(await page.locator(':target').innerText()).toContain('created 1,200 files in /dev/shm');
-  expect(await page.locator('script, img').count()).toBe(0);
-  expect(await page.$eval('html', (root) => root.scrollWidth - root.clientWidth)).toBe(0);
-  expect(noise).toEqual([]);
-});
+test.skipIf(NO_BROWSER)(
+  'in a browser each number leads to its reason, nothing is fetched or run, and a phone does not overflow',
+  async () => {
+    const browser = await launchBrowser();
+    onTestFinished(() => browser.close());
+    const html = renderComparisonHtml(compareReports([docker, gvisor, poisoned(docker)]));
+    const url = pathToFileURL(join(scratchFolder({ 'page.html': html }), 'page.html')).href;
+    const page = await browser.newPage({ viewport: { width: 375, height: 700 } });
+    const noise = [];
+    page.on('console', (message) => noise.push(message.text()));
+    page.on('request', (request) => request.url() === url || noise.push(request.url()));
+    await page.goto(url);
+    await page.locator('tr.split td.fail a').click();
+    expect(await page.locator(':target').innerText()).toContain('created 1,200 files in /dev/shm');
+    expect(await page.locator('script, img').count()).toBe(0);
+    expect(await page.$eval('html', (root) => root.scrollWidth - root.clientWidth)).toBe(0);
+    expect(noise).toEqual([]);
+  },
+);
 
 test('compare judges nothing, and refuses what is no report', async () => {
   const cwd = scratchFolder({ 'a.json': JSON.stringify(docker), 'b.json': JSON.stringify(gvisor), 'c.txt': '[]' });

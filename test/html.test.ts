@@ -1,20 +1,19 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { type Browser, chromium } from 'playwright-core';
-import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-import { findProgram } from '../scripts/lib/project.mjs';
+import type { Browser } from 'playwright-core';
+import { afterAll, test as always, beforeAll, expect, onTestFinished } from 'vitest';
 import { renderHtml } from '../src/formats/html/page.ts';
 import { poisoned, richReport } from '../src/formats/html/sample.test-data.ts';
+import { launchBrowser, NO_BROWSER } from './support/browser.ts';
 import { scratchFolder } from './support/sandproof.ts';
 
+const test = always.skipIf(NO_BROWSER);
 const PHONE = { viewport: { width: 375, height: 700 } };
 
 let browser: Browser;
 beforeAll(async () => {
-  // Chromium looks up its maker's hosts at every start.
-  const args = ['--disable-gpu', '--disable-quic', '--host-resolver-rules=MAP * ~NOTFOUND'];
-  browser = await chromium.launch({ executablePath: findProgram('chromium'), args });
+  if (!NO_BROWSER) browser = await launchBrowser();
 });
 afterAll(() => browser?.close());
 

@@ -1,11 +1,13 @@
 // Systems that cannot run here, by what their documentation says that they give.
 import { expect, test } from 'vitest';
 import { canBuildOn } from '../scripts/lib/bootstrap.mjs';
+import { browserPackages, findBrowser } from '../scripts/lib/system-packages.mjs';
 import { adapt } from '../src/backends/kubernetes/adapt.ts';
 import { parseKubectlLine } from '../src/backends/kubernetes/command-line.ts';
 import { limitOn } from '../src/backends/kubernetes/describe.ts';
 import { chooseWorkload } from '../src/backends/kubernetes/workload.ts';
 import { restrictsPaths } from '../src/checks/support/filesystem/access.ts';
+import { explainRefusal } from '../src/host/user-namespaces.ts';
 import { limitsFrom } from '../src/session/inventory/limits.ts';
 import { safeToReach } from '../src/workflows/setup/limits.ts';
 
@@ -66,4 +68,27 @@ test('a Node that the bundler does not load on is known', () => {
     '22.12.0',
     '24.0.0',
   ]);
+});
+
+test.each([
+  [
+    'unshare',
+    'reference: cannot set up the sandbox: unshare: write failed /proc/self/uid_map: Operation not permitted',
+  ],
+  ['bwrap', 'bwrap: setting up uid map: Permission denied'],
+  ['bwrap', 'bwrap: loopback: Failed RTM_NEWADDR: Operation not permitted'],
+])("Ubuntu's refusal gets a profile for %s before any machine-wide setting", (program, said) => {
+  const ubuntu = (path: string) => (path === '/proc/sys/kernel/apparmor_restrict_unprivileged_userns' ? '1\n' : null);
+  expect(explainRefusal(said, ubuntu)).toMatch(new RegExp(`"/usr/bin/${program}" .*userns,.*as root.*sudo sysctl`));
+  expect([explainRefusal(said, () => null), explainRefusal('bwrap: Unknown option', ubuntu)]).toEqual([null, null]);
+});
+
+test('on Ubuntu, set-up installs no Chromium and takes no snap for a browser', () => {
+  expect([browserPackages('ID=debian\n'), browserPackages('ID=ubuntu\nID_LIKE=debian\n')].map(Object.keys)).toEqual([
+    ['chromium'],
+    [],
+  ]);
+  const among = (...paths: string[]) => findBrowser((name: string) => paths.find((path) => path.endsWith(`/${name}`)));
+  expect(among('/snap/bin/chromium')).toBeUndefined();
+  expect(among('/snap/bin/chromium', '/usr/bin/google-chrome')).toBe('/usr/bin/google-chrome');
 });

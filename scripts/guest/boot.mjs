@@ -1,4 +1,4 @@
-// Boots the cgroup v2 guest from inside the test host, shows its console, and exits as its trials did.
+// Boots the guest from inside the test host, shows its console, and exits as its trials did.
 import { spawn } from 'node:child_process';
 import { basename, join } from 'node:path';
 import { createInterface } from 'node:readline';
@@ -9,16 +9,16 @@ import { findProgram, stop } from '../lib/project.mjs';
 import { makeDisk } from './disk.mjs';
 import { KERNEL, moduleFiles } from './kernel.mjs';
 
-const PARTS = ['placements', 'bubblewrap', 'docker'];
+const PARTS = ['bubblewrap', 'recipes', 'docker', 'first-run', 'placements', 'apparmor'];
 const LONGEST_MS = 2 * 3600_000;
-const USAGE = `npm run test:cgroup-v2 -- [--part ${PARTS.join('|')}]... [--only CHECK,...] [--deadline SECONDS]`;
+const USAGE = `npm run test:guest -- [--part ${PARTS.join('|')}]... [--only CHECK,...] [--deadline SECONDS]`;
 
 const options = readOptions(USAGE, {
   part: { type: 'string', multiple: true, default: PARTS },
   only: { type: 'string', default: 'resources' },
   deadline: { type: 'string', default: '20' },
 });
-if (!fs.existsSync(facts.folder)) stop('This runs inside the test host. Use "npm run test:cgroup-v2".');
+if (!fs.existsSync(facts.folder)) stop('This runs inside the test host. Use "npm run test:guest".');
 if (!options.part.every((part) => PARTS.includes(part)) || !(Number(options.deadline) > 0)) stop(`usage: ${USAGE}`, 2);
 
 /** It only finds the disk: the drivers for that are modules. */
@@ -43,11 +43,13 @@ await makeInitramfs(initramfs);
 
 const KERNEL_WORDS =
   `console=ttyS0 quiet loglevel=1 panic=-1 reboot=t mitigations=off tsc_early_khz=2000000 tsc=reliable
-  cgroup_no_v1=all apparmor=0 selinux=0 systemd.show_status=0 systemd.log_level=warning`.split(/\s+/);
+  cgroup_no_v1=all security=apparmor systemd.show_status=0 systemd.log_level=warning`.split(/\s+/);
 const qemu = spawn(
   'qemu-system-x86_64',
   [
-    ...'-M microvm,rtc=on -accel tcg -cpu qemu64 -smp 2 -m 3G -nodefaults -display none -no-reboot'.split(' '),
+    ...'-M microvm,rtc=on -accel tcg,tb-size=1024 -cpu qemu64 -smp 2 -m 3G -nodefaults -display none -no-reboot'.split(
+      ' ',
+    ),
     ...['-serial', 'stdio', '-kernel', KERNEL, '-initrd', initramfs, '-append', KERNEL_WORDS.join(' ')],
     ...['-drive', `id=disk,file=${disk},format=raw,if=none,cache=unsafe`, '-device', 'virtio-blk-device,drive=disk'],
   ],

@@ -1,14 +1,17 @@
 // The guest's disk: this machine's own programs with their libraries, the built product, and what systemd is to start.
-import { dirname, join } from 'node:path';
-import { $, fs } from 'zx';
+import { basename, dirname, join } from 'node:path';
+import { $, fs, glob } from 'zx';
 import { bundle } from '../build/bundle.mjs';
 import { precompiledValidators, slimDockerode } from '../build/plugins.mjs';
 import { findProgram, root } from '../lib/project.mjs';
 import { SYSTEM_PATH } from '../lib/system-packages.mjs';
+import { APPARMOR } from './apparmor-tools.mjs';
 
 const PROGRAMS = `sh bwrap unshare setpriv prlimit mount setsid env cp chmod timeout od docker dockerd containerd
-  containerd-shim-runc-v2 runc docker-init systemd-run systemctl dbus-daemon`.split(/\s+/);
-const PRODUCT = ['package.json', 'dist', 'fixtures', 'probes/bin', 'suites'];
+  containerd-shim-runc-v2 runc docker-init systemd-run systemctl dbus-daemon bash socat realpath`.split(/\s+/);
+// With what `npm start` looks at, to see that nothing needs setting up.
+const PRODUCT = `package.json package-lock.json node_modules/.package-lock.json scripts/start.mjs scripts/lib fixtures
+  probes/bin suites dist`.split(/\s+/);
 const HOME = '/opt/sandproof';
 
 const unit = (service, needs = '') =>
@@ -16,8 +19,8 @@ const unit = (service, needs = '') =>
 const daemon = (line, needs) =>
   unit(`Type=notify\nDelegate=yes\nStandardOutput=append:/run/docker.log\nExecStart=/usr/bin/${line}`, needs);
 const FILES = {
-  'etc/passwd': 'root:x:0:0::/root:/bin/sh\nuser:x:1000:1000::/tmp:/bin/sh\nnobody:x:65534:65534::/:/bin/false\n',
-  'etc/group': 'root:x:0:\nuser:x:1000:\nnogroup:x:65534:\n',
+  'etc/passwd': 'root:x:0:0::/root:/bin/sh\nuser:x:1000:1000::/home/user:/bin/sh\nnobody:x:65534:65534::/:/bin/false\n',
+  'etc/group': 'root:x:0:\nuser:x:1000:\ndocker:x:999:user\nnogroup:x:65534:\n',
   'etc/os-release': 'ID=sandproof\n',
   'etc/hosts': '127.0.0.1 localhost\n',
   'etc/resolv.conf': '',
@@ -67,6 +70,11 @@ async function addPrograms(tree) {
     if (source) await addProgram(tree, source, name);
   }
   await addProgram(tree, process.execPath, 'node');
+  for (const path of await glob('{,usr/}{,s}bin/{apparmor_parser,aa-exec}', { cwd: APPARMOR, absolute: true }))
+    await addProgram(tree, path, basename(path));
+  fs.symlinkSync('../bin/apparmor_parser', join(tree, 'usr/sbin/apparmor_parser'));
+  for (const folder of ['etc/apparmor.d', 'etc/apparmor', 'usr/share/apparmor-features'])
+    fs.copySync(join(APPARMOR, folder), join(tree, folder));
   await addProgram(tree, '/lib/systemd/systemd', 'systemd');
   // From systemd 255, this starts every service.
   const executor = '/usr/lib/systemd/systemd-executor';
@@ -78,9 +86,11 @@ async function addPrograms(tree) {
 
 async function addProduct(tree, request) {
   for (const path of PRODUCT) fs.copySync(join(root, path), join(tree, HOME, path));
+  const later = new Date(Date.now() + 24 * 3600_000);
+  fs.utimesSync(join(tree, HOME, 'dist/cli.js'), later, later);
   fs.writeJsonSync(join(tree, HOME, 'request.json'), request);
   const plugins = [precompiledValidators, slimDockerode];
-  const [{ code }] = await bundle('scripts/guest/trials.mjs', { plugins, format: 'esm', codeSplitting: false });
+  const [{ code }] = await bundle('scripts/guest/trials/main.mjs', { plugins, format: 'esm', codeSplitting: false });
   fs.writeFileSync(join(tree, HOME, 'trials.js'), code);
   // The guest has no registry, so the image is made here.
   await $`docker save --output ${join(tree, HOME, 'image.tar')} ${request.image}`;
@@ -88,7 +98,8 @@ async function addProduct(tree, request) {
 
 export async function makeDisk(file, request) {
   const tree = join(dirname(file), 'tree');
-  for (const folder of ['proc', 'sys', 'dev', 'run', 'root', 'tmp', 'var/tmp']) fs.ensureDirSync(join(tree, folder));
+  for (const folder of ['proc', 'sys', 'dev', 'run', 'root', 'home/user', 'tmp', 'var/tmp'])
+    fs.ensureDirSync(join(tree, folder));
   for (const folder of ['tmp', 'var/tmp']) fs.chmodSync(join(tree, folder), 0o1777);
   fs.symlinkSync('../run', join(tree, 'var/run'));
   for (const [path, text] of Object.entries(FILES)) fs.outputFileSync(join(tree, path), text);

@@ -1,6 +1,6 @@
 // The one list of system packages, each with a test for its presence. Names are Debian's and Ubuntu's.
 import { spawnSync } from 'node:child_process';
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { findProgram } from './project.mjs';
 
 export const SYSTEM_PATH = '/usr/sbin:/usr/bin:/sbin:/bin';
@@ -15,6 +15,14 @@ function hasStaticBusybox() {
   const busybox = findProgram('busybox', SYSTEM_PATH);
   return busybox !== undefined && spawnSync('ldd', [busybox]).status !== 0;
 }
+
+/** A snap cannot start in the test host, which has a /run of its own. */
+export const findBrowser = (find = findProgram) =>
+  ['chromium', 'google-chrome'].map((name) => find(name)).find((path) => path && !path.startsWith('/snap/'));
+
+/** Ubuntu's Chromium is a snap, so there the tests use a browser that is already installed, or are skipped. */
+export const browserPackages = (osRelease) =>
+  /^ID(_LIKE)?=.*ubuntu/m.test(osRelease) ? {} : { chromium: programs('chromium') };
 
 export const FOR_REFERENCE = {
   bubblewrap: programs('bwrap'),
@@ -33,7 +41,7 @@ export const FOR_TESTS = {
   git: programs('git'),
   python3: programs('python3'),
   'python3-pip-whl': () => existsSync(WHEELS) && readdirSync(WHEELS).some((name) => name.startsWith('pip-')),
-  chromium: programs('chromium'),
+  ...browserPackages(existsSync('/etc/os-release') ? readFileSync('/etc/os-release', 'utf8') : ''),
   curl: programs('curl'),
   socat: programs('socat'),
   'squid-openssl': () => String(spawnSync('/usr/sbin/squid', ['-v']).stdout).includes('--with-openssl'),

@@ -12,6 +12,8 @@ const PACKAGES = [
   { name: 'podman', version: '5.8.2', suffix: '-5' },
   { name: 'crun', version: '1.27', suffix: '-1.27' },
   { name: 'nodejs', version: '24.16.0', programs: ['node'], suffix: '-24' },
+  { name: 'nodejs', version: '22.22.3', programs: ['node'], suffix: '-22' },
+  { name: 'docker-cli', version: '29.5.2', programs: ['docker'], suffix: '-29' },
   { name: 'etcd', version: '3.4.16' },
   { name: 'kubernetes-client', version: '1.34.3', programs: ['kubectl'] },
   {

@@ -36,7 +36,7 @@ export interface Setting {
   image: string;
   /** The kernel that a microVM boots. */
   kernel?: string;
-  /** For a slow machine: the seconds that a job may take, in place of the recipe's, and in the contract too. */
+  /** For a slow machine: the seconds that a job may take, in place of the recipe's. The contract's times follow. */
   deadline?: number;
 }
 
@@ -80,7 +80,8 @@ export class Fixture {
   }
 
   #moveDeadline(runtime: Runtime, seconds: number): void {
-    this.promise({}, { time: `${seconds}s` });
+    const grace = `${Math.ceil(seconds / 4)}s`;
+    this.promise({ crashGrace: grace, cancelGrace: grace }, { time: `${seconds}s` });
     if (runtime === 'docker') this.command[1] = '{limit.time}';
     else this.command.splice(this.command.indexOf('--'), 0, '--time', '{limit.time}');
   }
