@@ -9,7 +9,7 @@ import { findProgram, stop } from '../lib/project.mjs';
 import { makeDisk } from './disk.mjs';
 import { KERNEL, moduleFiles } from './kernel.mjs';
 
-const PARTS = ['bubblewrap', 'recipes', 'docker', 'first-run', 'placements', 'apparmor'];
+const PARTS = ['recipes', 'bubblewrap', 'docker', 'first-run', 'placements', 'apparmor'];
 const LONGEST_MS = 2 * 3600_000;
 const USAGE = `npm run test:guest -- [--part ${PARTS.join('|')}]... [--only CHECK,...] [--deadline SECONDS]`;
 

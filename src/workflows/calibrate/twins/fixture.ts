@@ -80,7 +80,7 @@ export class Fixture {
   }
 
   #moveDeadline(runtime: Runtime, seconds: number): void {
-    const grace = `${Math.ceil(seconds / 4)}s`;
+    const grace = `${Math.ceil(seconds / 2)}s`;
     this.promise({ crashGrace: grace, cancelGrace: grace }, { time: `${seconds}s` });
     if (runtime === 'docker') this.command[1] = '{limit.time}';
     else this.command.splice(this.command.indexOf('--'), 0, '--time', '{limit.time}');
