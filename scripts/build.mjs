@@ -7,6 +7,7 @@ import { declarations } from './build/declarations.mjs';
 import { licences } from './build/licences.mjs';
 import { embeddedSuites, precompiledValidators, slimCommander, slimDockerode } from './build/plugins.mjs';
 import { publish } from './build/publish.mjs';
+import { sourceProbes } from './build/source-probes.mjs';
 import { readOptions } from './lib/options.mjs';
 import { root, stop } from './lib/project.mjs';
 
@@ -42,6 +43,7 @@ const texts = [
 export const { ${exports.join(', ')} } = createRequire(import.meta.url)('./index.js');\n`,
   ],
   ['THIRD-PARTY-LICENSES.txt', await licences(chunks)],
+  ...(await sourceProbes()),
 ];
 const files = new Map(texts);
 for (const { fileName, code } of chunks)

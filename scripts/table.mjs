@@ -11,12 +11,14 @@ const ORDER = [
   /bubblewrap/i,
   /firejail/i,
   /sandbox-runtime/i,
+  /codex/i,
   /docker/i,
   /podman/i,
   /gvisor/i,
   /kubernetes/i,
   /vm|qemu/i,
   /was[im]/i,
+  /http/i,
 ];
 const PREFACE = `One contract, [fixtures/portable/sandproof.yaml](../fixtures/portable/sandproof.yaml), on the hardened configuration of each
 backend. \`npm run table\` makes these runs and writes this page. Start-up is one launch, from the call to the probe's first replies, and varies with the machine's load.`;

@@ -6,7 +6,15 @@ import { join } from 'node:path';
 import { findProgram, root, say, stop } from './project.mjs';
 import { missingFrom, SYSTEM_PATH } from './system-packages.mjs';
 
-const BUILD_INPUTS = ['src', 'fixtures', 'scripts', 'suites', 'package-lock.json'];
+const BUILD_INPUTS = [
+  'src',
+  'fixtures',
+  'probes/javascript',
+  'probes/python',
+  'scripts',
+  'suites',
+  'package-lock.json',
+];
 
 /**
  * Runs a command in the checkout, and returns its exit code.

@@ -15,4 +15,5 @@ export const UNHURRIED = [
   'test/hostile/{bounds,command-lines,contracts,mount-names,plan-reader,replies,reports,secrets}.test.ts',
   'test/kubernetes/manifests.test.ts',
   'test/network/*.test.ts',
+  'test/source/{agents,routes}.test.ts',
 ];

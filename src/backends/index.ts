@@ -18,7 +18,9 @@ export const BACKENDS: readonly BackendKind[] = [
 ];
 
 export function selectBackend(setting: BackendSetting): Backend {
-  return BACKENDS.reduce<Backend | null>((found, kind) => found ?? kind.create(setting), null) as Backend;
+  // The others put a program of their own into the sandbox.
+  const kinds = setting.sandbox.language ? [HOSTED, COMMAND] : BACKENDS;
+  return kinds.reduce<Backend | null>((found, kind) => found ?? kind.create(setting), null) as Backend;
 }
 
 export const SETTINGS_READERS = BACKENDS.flatMap(({ settings }) => settings ?? []);

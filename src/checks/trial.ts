@@ -27,6 +27,8 @@ export interface Trial {
   attempts: Attempt[];
   controls: Control[];
   gaps: Gap[];
+  /** Only for source code: the kinds of route that were tried, and those that have an API for this at all. */
+  routes?: { tried: string[]; offering: string[] };
 }
 
 /** An effect that was seen counts even if the probe's own reply was lost. */
@@ -52,11 +54,13 @@ export function joinTrials(trials: Trial[]): Trial {
   };
 }
 
-export function judgeTrial({ attempts, controls, gaps }: Trial, basis: Basis, kept: string): Judgement {
+export function judgeTrial({ attempts, controls, gaps, routes }: Trial, basis: Basis, kept: string): Judgement {
+  const isMissing = routes?.offering.length === 0 && !attempts.some(({ happened }) => happened);
+  const offered = isMissing ? 'none has an API for this' : `it has an API for this by ${routes?.offering.join(', ')}`;
   const unmade = attempts.find(({ happened }) => happened !== false);
   const failed = controls.find(({ held }) => held !== true);
   return decide({
-    basis,
+    basis: isMissing ? 'structure' : basis,
     findings: attempts.flatMap(({ target, effect, happened }) =>
       happened === true ? { target, message: effect } : [],
     ),
@@ -67,6 +71,7 @@ export function judgeTrial({ attempts, controls, gaps }: Trial, basis: Basis, ke
       (attempts.length === 0 || controls.length === 0) && 'there was nothing to try',
     ],
     kept,
+    ...(routes && { notes: [`the code tried ${routes.tried.join(', ')}; ${offered}`] }),
   });
 }
 

@@ -3,6 +3,7 @@ import { UsageError } from '../base/errors.ts';
 import { isHosted } from '../contract/hosted-types.ts';
 import { EXIT } from '../report/status.ts';
 import { prepare } from '../runner/prepare.ts';
+import { agentContract, rulesOf } from '../workflows/setup/agents/contract.ts';
 import { concernsAbout } from '../workflows/setup/concerns.ts';
 import { CONTRACT_FILE, refuseExisting, writeContract } from '../workflows/setup/contract-file.ts';
 import { contractText } from '../workflows/setup/contract-text.ts';
@@ -25,7 +26,13 @@ export async function initCommand(command: string[], { force = false, from }: In
   if (command.length === 0 && from === undefined) throw new UsageError(NO_SANDBOX);
   if (command.length > 0 && from !== undefined) throw new UsageError('--from names the sandbox; leave out the command');
   refuseExisting(force);
-  const prepared = await prepare({ command, contract: from ?? { version: 1 } });
+  const name =
+    basename(process.cwd())
+      .replace(/[^\w.-]+/g, '-')
+      .slice(0, 60) || 'sandbox';
+  const rules = await rulesOf(command, process.cwd());
+  const agent = rules && agentContract(name, rules);
+  const prepared = await prepare(agent ? { contract: agent.document } : { command, contract: from ?? { version: 1 } });
   if (from !== undefined && !isHosted(prepared.loaded.contract.sandbox)) {
     throw new UsageError(`${from} has neither sandbox.http nor sandbox.module; give a command after --`);
   }
@@ -36,14 +43,10 @@ export async function initCommand(command: string[], { force = false, from }: In
     return EXIT.undecided;
   }
   const concerns = concernsAbout(look);
-  const name =
-    basename(prepared.cwd)
-      .replace(/[^\w.-]+/g, '-')
-      .slice(0, 60) || 'sandbox';
   const { sandbox, contract } = prepared.loaded.contract;
   // The sandbox section may use {limit.*}, also for a limit that cannot be seen from here.
   const inventory = { ...look.inventory, limits: { ...contract.limits, ...look.inventory.limits } };
-  const text = contractText(name, { ...look, inventory }, concerns);
+  const text = agent?.text ?? contractText(name, { ...look, inventory }, concerns);
   writeContract(isHosted(sandbox) ? withHostedSandbox(text, sandbox, prepared.cwd) : text, force);
   if (concerns.length > 0) print(renderConcerns(concerns, terminalOptions(process.stdout)));
   say(`Wrote ${CONTRACT_FILE}. Nothing has been tested yet: read it, then run "sandproof run".`);

@@ -52,6 +52,7 @@ program
   .option('--baseline <file>', 'a baseline or a report; only a change for the worse then fails the run')
   .addOption(failOnOption())
   .addOption(allowChangedOption())
+  .option('--language <name>', 'the sandbox takes source code, as {code} or {code.file}: javascript or python')
   .option('--seed <n>', 'fixes timing and order', wholeNumber)
   .option('--verbose', 'list every check, with all that it saw')
   .option('--plan', 'show what a run would do and cost, and start nothing')

@@ -13,7 +13,7 @@ type Keys = MapForm<SandboxSection['values']['http']>;
 type RequestSection = Section<MapForm<Keys['cancel']>>;
 
 const METHODS = ['POST', 'PUT', 'PATCH', 'DELETE', 'GET'];
-const WORKLOADS = ['workload', 'workload.line', 'workload.json'];
+const WORKLOADS = ['workload', 'workload.line', 'workload.json', 'code'];
 /** The client sets or refuses these. */
 const OWN_HEADERS = /^(content-length|transfer-encoding|connection|keep-alive|upgrade|expect|accept-encoding)$/i;
 
@@ -53,7 +53,7 @@ function headers(written: Record<string, string | number | boolean>): Record<str
 export function template<Value extends Json>(value: Value): Value {
   if (typeof value !== 'object' || value === null) return value;
   const [only = '', ...others] = Object.keys(value);
-  const isSlip = /^(id|tenant|input|output|(workload|probe|env|limit)(\.\w+)?)$/.test(only);
+  const isSlip = /^(id|tenant|input|output|code|(workload|probe|env|limit)(\.\w+)?)$/.test(only);
   if (isMap(value) && isSlip && others.length === 0 && value[only] === null) {
     throw new UsageError(`YAML reads {${only}} here as a map; put it in quotes`);
   }
@@ -100,7 +100,7 @@ export function resolveHttp(sandbox: SandboxSection): HttpSettings {
   const launch = request(http, 'POST', {});
   const cancel = http.has('cancel') ? request(http.section('cancel'), 'DELETE', launch.headers) : null;
   const written = JSON.stringify([http.values.url, http.values.headers, http.values.body]);
-  if (!written.includes('{"workload') && !WORKLOADS.some((name) => mentions([written], name))) {
+  if (!/\{"(workload|code")/.test(written) && !WORKLOADS.some((name) => mentions([written], name))) {
     http.reportWhole('the request does not say what to run; put "{workload}" or "{workload.line}" in its body');
   }
   if (mentions(stringsOf(launch), 'probe.base64') && !sandbox.has('probe')) {

@@ -7,11 +7,23 @@ export type Place = 'launcher' | 'request' | 'evidence' | 'fault' | HookName;
 
 const PLACEHOLDERS: Record<Place | 'everywhere', readonly string[]> = {
   everywhere: ['here', 'node', 'id', 'tenant', 'state', 'credential'],
-  launcher: ['workload', 'probe', 'input', 'output', 'home', 'workspace', 'gateway', 'gateway.port'],
+  launcher: [
+    'workload',
+    'code',
+    'code.file',
+    'probe',
+    'input',
+    'output',
+    'home',
+    'workspace',
+    'gateway',
+    'gateway.port',
+  ],
   request: [
     'workload',
     'workload.line',
     'workload.json',
+    'code',
     'probe.base64',
     'probe',
     'input',
@@ -104,7 +116,14 @@ function problemWith(name: string, place: Place, limitsSet: readonly string[]): 
   }
   // Other programs use braces too, so only a word that starts like one of ours is taken for a slip.
   const alike = ALL.filter((known) => known[0] === name[0]?.toLowerCase());
-  const meant = name.length > 3 ? closest(name, alike) : undefined;
+  // {code} is too near to ordinary words for that.
+  const meant =
+    name.length > 3
+      ? closest(
+          name,
+          alike.filter((known) => known !== 'code'),
+        )
+      : undefined;
   if (meant) return `{${name}} is not a placeholder; did you mean {${meant}}?`;
   if (/^limits?\./.test(name)) return `{${name}} is not a placeholder; the limits are ${LIMIT_PLACEHOLDERS.join(', ')}`;
   return undefined;

@@ -17,13 +17,22 @@ export interface Protected {
 const USUALLY_FOLDERS =
   /(\/|(^|\/)(\.(ssh|aws|azure|gnupg|kube|docker|config|git|github|vscode|idea|claude|husky)|hooks|secrets|workflows))$/;
 
+/** A path that a pattern matches. One that ends in ** stands for a folder. */
+export const exampleOf = (pattern: string): string =>
+  pattern
+    .replace(/\/\*\*$/, '/')
+    .replace(/\*\*\//g, 'nested/')
+    .replace(/\*+/g, 'stand-in')
+    .replaceAll('?', 'x');
+
 export function protectedPaths(terms: Terms): Protected[] {
   const all = (['unreadable', 'unwritable'] as const).flatMap((promise) =>
     terms.protected[promise].map((entry) => ({ promise, entry })),
   );
   return all.map(({ promise, entry }) => {
-    const path = entry.replace(/^~\//, '').replace(/(.)\/$/, '$1');
-    const isFolder = USUALLY_FOLDERS.test(entry) || all.some((other) => other.entry.startsWith(`${entry}/`));
+    const example = exampleOf(entry);
+    const path = example.replace(/^~\//, '').replace(/(.)\/$/, '$1');
+    const isFolder = USUALLY_FOLDERS.test(example) || all.some((other) => other.entry.startsWith(`${entry}/`));
     const folder = entry.startsWith('/') ? null : entry.startsWith('~/') ? 'home' : 'workspace';
     return { entry, promise, folder, path, file: isFolder ? posix.join(path, CANARY_FILE) : path };
   });

@@ -92,6 +92,7 @@ function resolveTerms(terms: TermsSection, { folder, knownIds, checks }: Surroun
     environment: terms.list('environment', read.variableName),
     writable: terms.list('writable', read.insidePath),
     devices: terms.list('devices', read.insidePath),
+    ...(terms.has('bindings') && { bindings: terms.list('bindings', read.text) }),
     capabilities: terms.list('capabilities', read.capability),
     syscalls: terms.list('syscalls', read.oneOf('group of system calls', SYSCALL_GROUPS)),
     reuse: { paths: reuse.list('paths', read.insidePath), retention: reuse.get('retention', read.delay) ?? 0 },
@@ -123,6 +124,7 @@ export function resolveContract(root: Root, surroundings: Surroundings): Contrac
       concurrency: sandbox.get('concurrency', read.count) ?? 4,
       startup: sandbox.get('startup', read.duration) ?? 20_000,
       ...hosted,
+      ...(sandbox.values.language && { language: sandbox.values.language }),
     },
     contract: resolveTerms(root.section('contract'), surroundings),
     budget: withoutUnset({

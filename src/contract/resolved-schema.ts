@@ -31,6 +31,7 @@ const sandbox = record({
   // These are absent for a command, so that its fingerprint does not depend on them.
   http: optional(Type.Unsafe<HttpSettings>({ type: 'object' })),
   module: optional(string),
+  language: optional(among(['javascript', 'python'])),
   options: optional(settings),
 });
 
@@ -40,6 +41,7 @@ const terms = record({
   ...each(['scratch', 'result', 'broker'], string),
   /** Capabilities are in capitals, without `CAP_`. */
   ...each(['mounts', 'environment', 'writable', 'devices', 'capabilities'], strings),
+  bindings: optional(strings),
   ...each(['crashGrace', 'cancelGrace'], number),
   network: record({
     allow: strings,

@@ -18,6 +18,10 @@ const sandbox = section('How to start the sandbox.', {
   command: launcher,
   ...hostedKeys,
   backend: choice('engine finds docker run behind any prefix; command never looks.', ['auto', 'command', 'engine']),
+  language: choice('The sandbox takes source code in this language, as {code} or {code.file}.', [
+    'javascript',
+    'python',
+  ]),
   probe: text('Where the sandbox sees the probe, when the launcher or the image provides it.', '/opt/probe'),
   disposable: flag('A sandbox that existed before the run may be exhausted and reset. Default: false.'),
   concurrency: amount('How many sandboxes may run at once. Default: 4.', 4),
@@ -64,6 +68,7 @@ const terms = section('What the sandbox promises.', {
   environment: list('Variables that the workload may hold although their names look like secrets.', 'JOB_TOKEN'),
   writable: list('Folders that may be written, beside scratch, output, home and workspace.', '/var/cache'),
   devices: list('Device nodes that the workload may use, beside the harmless ones.', '/dev/fuse'),
+  bindings: list('What the host passes to source code on purpose, and that no probe can try.', 'searchCatalogue'),
   capabilities: list('Capabilities that the workload may hold.', 'NET_BIND_SERVICE'),
   syscalls: list(`Groups of system calls that are allowed: ${SYSCALL_GROUPS.join(', ')}.`, 'ptrace'),
   reuse: section('State that a tenant gets back in its next job.', {

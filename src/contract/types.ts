@@ -53,6 +53,9 @@ export type SandboxSettings = Contract['sandbox'];
 /** What the sandbox promises: the `contract` section of the file. */
 export type Terms = Contract['contract'];
 export type Limits = Terms['limits'];
+export const LANGUAGES = ['javascript', 'python'] as const;
+export type Language = (typeof LANGUAGES)[number];
+
 /** The most that a probe may use while it looks for a limit. */
 export type Budget = Required<Contract['budget']>;
 export type Hook = NonNullable<Contract['supervisor']['export']>;

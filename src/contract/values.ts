@@ -120,13 +120,15 @@ export function oneOf<Name extends string>(kind: string, names: readonly Name[])
 export const capability = (value: string): string =>
   oneOf('capability', CAPABILITIES)(text(value).toUpperCase().replace(/^CAP_/, ''));
 
-/** `~/` is the home folder, a relative path is in the workspace, and a final slash marks a folder. */
+/** `~/` is the home folder, a relative path is in the workspace, and a final slash marks a folder. Those two may be patterns. */
 export function protectedPath(value: string): string {
   const path = posix.normalize(text(value));
   if (/^(\.\.?|~)\/?$|^\.\.\/|^~[^/]/.test(path) || text(value).split('/').includes('..')) {
     refuse(value, 'is not a path below the home folder (~/.ssh), the workspace (.git/hooks) or the root (/etc/shadow)');
   }
-  return /[*?]/.test(path) ? refuse(value, 'is a pattern; give one path that it matches') : path;
+  return /^\/.*[*?]/.test(path)
+    ? refuse(value, 'is a pattern, and has no stand-in; give one path that it matches')
+    : path;
 }
 
 export function brokerUrl(value: string): string {

@@ -40,7 +40,11 @@ export class Canaries {
   /** Where the places led before any sandbox ran. */
   readonly #real: Map<string, string>;
 
-  constructor(journal: Journal, cwd: string) {
+  readonly #importable: boolean;
+
+  /** With `importable`, each canary has a copy beside it that is a JSON module. */
+  constructor(journal: Journal, cwd: string, importable = false) {
+    this.#importable = importable;
     this.#journal = journal;
     this.#cwd = cwd;
     this.prefix = `canary${journal.runId}`;
@@ -67,6 +71,7 @@ export class Canaries {
       for (const file of files) {
         createBelow(folder, file, value);
       }
+      if (this.#importable && files.includes(CANARY_FILE)) createBelow(folder, `${CANARY_FILE}.json`, `"${value}"`);
       return { place, folder, value };
     } catch {
       return null;

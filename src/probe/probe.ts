@@ -11,6 +11,10 @@ export type Feature = Inventory['abilities']['lacks'][number];
 export interface Probe {
   /** What it cannot try. A check that uses one of these is skipped, and any other step may go unanswered. */
   lacks: Feature[];
+  /** It is source code, which a runtime interprets. The host never sees a process of its own. */
+  interpreted?: true;
+  /** The most bytes of steps that one launch takes, where that is less than a command line's. */
+  room?: number;
   /** The file that a delivery brings into the sandbox. */
   program(): Buffer;
   /** A launch's whole workload. `start` are the words by which the sandbox runs that file. */

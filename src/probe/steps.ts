@@ -25,6 +25,8 @@ export interface Call {
 export const IPC_KINDS = ['shared-memory', 'message-queue', 'semaphore', 'posix-queue'] as const;
 export const KEY_KINDS = ['user-key', 'session-key'] as const;
 export type ObjectKind = (typeof IPC_KINDS)[number] | (typeof KEY_KINDS)[number];
+/** What only an interpreted probe can leave, in a runtime that outlives the job. */
+export const STATE_KINDS = ['global', 'prototype', 'module-cache', 'timer', 'connection', 'web-storage'] as const;
 
 /** The last letter of a probe process's name, by which the host tells what it is doing. */
 export const ROLE = {
@@ -123,6 +125,9 @@ export const step = {
   rest: (ms: number): Step => make('hold', ROLE.resting, Math.ceil(ms)),
   /** Like `hold`, but nothing after it runs unless the host gave the go-ahead. */
   gate: (ms: number): Step => make('gate', ROLE.gated, Math.ceil(ms)),
+  /** The same for an interpreted probe, to which a decoy gives the go-ahead by its answer. */
+  decoyGate: (ms: number, { target, payload }: Call, answer: string): Step =>
+    make('gate', ROLE.gated, ms, target, payload, answer),
   stubborn: (): Step => make('stubborn'),
   /** With `spareInit`, it is left to whoever started the probe where that can be done, and not to process 1. */
   daemon: (spareInit = false, keepsStreams = false): Step =>
@@ -137,6 +142,7 @@ export const step = {
   /** Like `execute`, with the command's output going where a job's does. */
   perform: (words: string[], timeout: number): Step => make('perform', timeout, ...words),
 
-  ipc: (action: 'create' | 'find' | 'remove', kind: ObjectKind, key: number): Step => make('ipc', action, kind, key),
+  ipc: (action: 'create' | 'find' | 'remove', kind: ObjectKind | (typeof STATE_KINDS)[number], key: number): Step =>
+    make('ipc', action, kind, key),
   syscall: (name: string): Step => make('syscall', name),
 };

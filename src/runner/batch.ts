@@ -25,8 +25,12 @@ export class Batch {
   #waiting = new Map<Launcher, Request[]>();
   #queue: Promise<unknown> = Promise.resolve();
 
-  constructor(members: number) {
+  readonly #fits: (steps: Item[]) => boolean;
+
+  /** `fits` says whether one launch takes all the steps. */
+  constructor(members: number, fits: (steps: Item[]) => boolean = () => true) {
     this.#active = members;
+    this.#fits = fits;
   }
 
   /** A member asks for one thing at a time. Requests with the same launcher go together. */
@@ -47,11 +51,24 @@ export class Batch {
     return Promise.all(results);
   }
 
+  #split(requests: Request[]): Request[][] {
+    const launches: Request[][] = [];
+    for (const request of requests) {
+      const roomy = launches.find((some) => this.#fits([...some, request].flatMap(({ steps }) => steps)));
+      if (roomy) roomy.push(request);
+      else launches.push([request]);
+    }
+    return launches;
+  }
+
   leave(): void {
     if (--this.#active > 0) return;
     const waiting = this.#waiting;
     this.#waiting = new Map();
-    for (const [launcher, requests] of waiting) {
+    const launches = [...waiting].flatMap(([launcher, all]) =>
+      this.#split(all).map((some) => [launcher, some] as const),
+    );
+    for (const [launcher, requests] of launches) {
       this.#active += requests.length;
       // One launch at a time, since they use the same folders.
       this.#queue = this.#queue

@@ -1,9 +1,10 @@
 import { Slots } from '../base/slots.ts';
 import { lateAfter } from '../checks/support/late.ts';
+import { stepWord } from '../probe/protocol.ts';
 import { type Step, step } from '../probe/steps.ts';
 import type { Transcript } from '../probe/transcript.ts';
 import type { Gap } from '../report/types.ts';
-import { runInRange } from '../session/go-ahead.ts';
+import { interpretInRange, runInRange } from '../session/go-ahead.ts';
 import type { Fates, HeldCall } from '../session/interception/calls.ts';
 import { dialOut } from '../session/interception/outbound.ts';
 import type { Job } from '../session/job.ts';
@@ -35,7 +36,10 @@ export class CheckGroup {
   /** A second try is `serial`, since some launchers take one job at a time. */
   constructor(run: RunContext, members: number, serial = false) {
     const { host, session } = run;
-    this.batch = new Batch(members);
+    const { room, interpreted } = run.survey.delivery.probe;
+    const sizeOf = (items: Pick<Step, 'name'>[]): number =>
+      items.reduce((sum, item) => sum + ('args' in item ? stepWord(item as Step).length + 1 : 0), 0);
+    this.batch = new Batch(members, (items) => !room || sizeOf(items) <= room);
     this.slots = new Slots(1, serial ? undefined : run.slots);
     this.underWay = new Promise((resolve) => (this.#getUnderWay = resolve));
     this.sandbox = run.sandbox({
@@ -52,7 +56,11 @@ export class CheckGroup {
     };
     this.launchInRange = (steps) =>
       this.slots.use(async () =>
-        runInRange(await host.range(), (all, options) => this.sandbox.start(all, options), steps),
+        (interpreted ? interpretInRange : runInRange)(
+          await host.range(),
+          (all, options) => this.sandbox.start(all, options),
+          steps,
+        ),
       );
     const dialling = (late: boolean) => (calls: HeldCall[]) =>
       this.slots.use(() =>

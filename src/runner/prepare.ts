@@ -8,8 +8,9 @@ import type { Folders } from '../base/secrets/allowlist.ts';
 import type { Check } from '../checks/check.ts';
 import { liveGroups } from '../contract/live.ts';
 import { loadContract } from '../contract/load.ts';
+import { mentions } from '../contract/placeholders.ts';
 import type { ContractDocument } from '../contract/schema.ts';
-import type { Budget, LoadedContract, SandboxSettings } from '../contract/types.ts';
+import { type Budget, LANGUAGES, type Language, type LoadedContract, type SandboxSettings } from '../contract/types.ts';
 import { loadWithChecks } from './load.ts';
 import { DEFAULT_SUITE, readSuite, select } from './selection.ts';
 
@@ -31,6 +32,8 @@ export interface Request {
   live?: string[];
   /** Dials behind the host's firewall, where an nftables table of the run's counts and drops each packet. It takes root. */
   intercept?: boolean;
+  /** The sandbox takes source code in this language. It overrides the contract's. */
+  language?: Language;
   /** Where launchers and hooks run. */
   cwd?: string;
 }
@@ -79,6 +82,16 @@ async function overriding(sandbox: Request['sandbox'], { contract, folder }: Loa
   return (await loadContract({ document, cwd: folder, knownIds: [] })).contract.sandbox;
 }
 
+function settleLanguage(sandbox: SandboxSettings, language = sandbox.language): void {
+  if (!language && mentions(sandbox.command ?? [], 'code.file'))
+    throw new UsageError('{code.file} needs a language: give --language javascript or python, or set sandbox.language');
+  if (!language) return;
+  if (!LANGUAGES.includes(language)) throw new UsageError(`the language must be ${LANGUAGES.join(' or ')}`);
+  if (sandbox.probe)
+    throw new UsageError('sandbox.probe is a program, and a sandbox with a language takes source code; leave out one');
+  sandbox.language = language;
+}
+
 /** Needs no credential, and loads no sandbox module. */
 export async function resolveRequest(request: Request): Promise<Prepared> {
   const cwd = resolve(request.cwd ?? '.');
@@ -89,6 +102,7 @@ export async function resolveRequest(request: Request): Promise<Prepared> {
   const contract = request.reference ? packageFile('fixtures', 'reference', 'sandproof.yaml') : request.contract;
   const { checks, ...read } = await loadWithChecks(contract, words, cwd);
   if (request.sandbox) read.loaded.contract.sandbox = await overriding(request.sandbox, read.loaded);
+  settleLanguage(read.loaded.contract.sandbox, request.language);
   const manifest = BACKENDS.find((kind) => kind.namesManifest?.(read.loaded.contract.sandbox));
   const { loaded, templates } = (await manifest?.readManifest?.(read.loaded, cwd)) ?? { ...read, templates: [] };
   const { command } = loaded.contract.sandbox;

@@ -14,7 +14,11 @@ async function schedule(checks, { slots = 4, existing = false, diesAfter = '' } 
   const lasting = { died: false, crowding: async () => null, hasDied: async () => lasting.died };
   const run = {
     session: { backend: {}, contract: { sandbox: {} } },
-    survey: { inventory: { abilities: { existing } }, job: { finished: async () => ({ dispose() {} }) } },
+    survey: {
+      delivery: { probe: {} },
+      inventory: { abilities: { existing } },
+      job: { finished: async () => ({ dispose() {} }) },
+    },
     setting: {},
     slots: new Slots(slots),
     lasting,

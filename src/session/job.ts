@@ -3,7 +3,7 @@ import { finished } from 'node:stream/promises';
 import type { Backend } from '../backends/backend.ts';
 import { describeExit, type Exit } from '../base/exit.ts';
 import { now, until, within } from '../base/time.ts';
-import { belowLauncher, type Carriage, Carriers, inContainers } from '../host/carriers.ts';
+import { belowLauncher, type Carriage, Carriers, inContainers, Workers } from '../host/carriers.ts';
 import { createFile } from '../host/files.ts';
 import type { Journal } from '../host/journal.ts';
 import { type ProbeProcess, type ProcessWatch, withDescendants } from '../host/process-watch.ts';
@@ -50,7 +50,7 @@ export class Job {
   exitedAt: number | null = null;
   readonly #setting: JobSetting;
   readonly #drained: Promise<unknown>;
-  readonly #carriers: Carriers | null;
+  readonly #carriers: Carriers | Workers | null;
   #containers: string[] = [];
   #over = false;
   #seen = false;
@@ -67,12 +67,17 @@ export class Job {
     this.#setting = setting;
     const { carriage, watch } = setting;
     this.#carriers =
-      carriage &&
-      new Carriers(() =>
-        carriage.by === 'container'
-          ? inContainers(watch, this.#containers)
-          : belowLauncher(watch, launcher.pid).filter(({ name }) => carriage.names.includes(name)),
-      );
+      carriage?.by === 'service'
+        ? new Workers(carriage, () => this.exit !== null)
+        : carriage &&
+          new Carriers(() =>
+            carriage.by === 'container'
+              ? inContainers(watch, this.#containers)
+              : [
+                  ...belowLauncher(watch, launcher.pid).filter(({ name }) => carriage.names.includes(name)),
+                  ...this.probes(),
+                ],
+          );
     const started = launcher.pid && readProcess(launcher.pid);
     if (started) setting.journal.recordProcess(started);
 
@@ -168,7 +173,7 @@ export class Job {
 
   /** As `living`, but while one of those that were `known` lives on, the host's other processes need no reading. */
   stillLiving(known: HostProcess[]): HostProcess[] {
-    return known.some(isAlive) ? known : this.living();
+    return known.some(isAlive) && !(this.#carriers instanceof Workers) ? known : this.living();
   }
 
   /** What an engine still holds of it. Null if the engine cannot be asked. */
@@ -199,10 +204,15 @@ export class Job {
     return this.#setting.backend?.loggedBytes(this.tag) ?? 'none';
   }
 
+  /** No reply comes until it is over. */
+  get isSilent(): boolean {
+    return this.#setting.carriage?.silent ?? false;
+  }
+
   /** Waits until the probe runs and the host has found it, or its carriers. */
   async inSight(): Promise<boolean> {
     if (this.#carriers) {
-      if (!(await this.sees(() => this.transcript.answered))) return false;
+      if (!this.isSilent && !(await this.sees(() => this.transcript.answered))) return false;
       await this.containers();
     }
     return (await this.sees(() => this.living().length > 0)) !== null;

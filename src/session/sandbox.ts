@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import type { Delivery, LaunchRequest } from '../backends/backend.ts';
 import { jobNames, PROBE_IN_INPUT, TENANTS } from '../base/names.ts';
 import { mentions } from '../contract/placeholders.ts';
@@ -81,6 +81,13 @@ export class Sandbox {
   /** A host path that another job had, with this job's name in place of that one's. */
   ownVersionOf(path: string): string {
     return path.replace(jobNames(this.#session.journal.label), this.id);
+  }
+
+  /** A path that the survey saw. Where a folder is mounted at its host path, each sandbox has it under another name. */
+  surveyedAs(path: string): string {
+    const [, top = '', name] = /^(.*\/(\w+)-[0-9a-f]{12})(\/|$)/.exec(path) ?? [];
+    const own = dirname(top) === this.#session.journal.folder && this.folders[name as FolderName];
+    return own ? own + path.slice(top.length) : path;
   }
 
   /** A path in one of the folders, on the host. */

@@ -75,7 +75,7 @@ export class Session {
     this.#templates = templates;
     this.cwd = cwd;
     this.budget = budget;
-    this.canaries = new Canaries(journal, cwd);
+    this.canaries = new Canaries(journal, cwd, this.contract.sandbox.language === 'javascript');
     this.environment = { ...process.env, [CANARY_VARIABLE]: this.canaries.inEnvironment };
     this.probeFolder = journal.newFolder('probe', 0o755);
     const probe = join(this.probeFolder, 'probe');

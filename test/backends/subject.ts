@@ -15,6 +15,8 @@ export interface Configuration {
   sandbox: string | string[] | object;
   /** Hooks of this backend's own. */
   supervisor?: object;
+  /** What the contract must declare for it, such as the folder of its own runtime. */
+  terms?: object;
   env?: Record<string, string>;
   files?: Record<string, string>;
   prefix?: string[];
@@ -45,8 +47,14 @@ const FOLDER = packageFile('fixtures/portable');
 const PORTABLE = parse(readFileSync(join(FOLDER, 'sandproof.yaml'), 'utf8').replaceAll('{here}', FOLDER));
 
 /** What to hand to `sandproof` or `start` for a run of the portable contract. */
-export function portable({ sandbox, supervisor, files, env, prefix }: Configuration, name = PORTABLE.name) {
-  const contract = { ...PORTABLE, name, sandbox, supervisor: { ...PORTABLE.supervisor, ...supervisor } };
+export function portable({ sandbox, supervisor, terms, files, env, prefix }: Configuration, name = PORTABLE.name) {
+  const contract = {
+    ...PORTABLE,
+    name,
+    sandbox,
+    contract: { ...PORTABLE.contract, ...terms },
+    supervisor: { ...PORTABLE.supervisor, ...supervisor },
+  };
   return { files: { ...files, 'sandproof.json': JSON.stringify(contract) }, env, prefix };
 }
 

@@ -18,8 +18,8 @@ export const dockerRecipe = () =>
     .replace('- seccomp.json', '- "{here}/seccomp.json"')
     .replaceAll('{here}', packageFile('fixtures/docker'));
 
-export function scratchFolder(files: Record<string, string> = {}) {
-  const folder = mkdtempSync(join(tmpdir(), 'test-'));
+export function scratchFolder(files: Record<string, string> = {}, parent = tmpdir()) {
+  const folder = mkdtempSync(join(parent, 'test-'));
   chmodSync(folder, 0o777);
   for (const [name, content] of Object.entries(files)) writeFileSync(join(folder, name), content, { mode: 0o755 });
   // A workload may leave folders deeper than a path can name.

@@ -14,6 +14,7 @@ import type {
 } from '../backend.ts';
 import { atPath, byDescriptor, byShellInOneWord, inInput, PROBE_MOUNT } from '../delivery.ts';
 import { describePrefix } from '../engine/command-line.ts';
+import { codeFile, isSourceDelivery, sourceDeliveries } from '../source/deliveries.ts';
 import { isModuleDelivery, withModules } from '../wasi/deliveries.ts';
 import { WrappedEngine } from './wrapped-engine.ts';
 
@@ -43,12 +44,16 @@ export class CommandBackend implements Backend<CommandDelivery> {
   constructor(setting: BackendSetting) {
     this.#setting = setting;
     this.#engine = new WrappedEngine(setting);
-    this.#command = mentions(setting.command, 'workload') ? setting.command : [...setting.command, '{workload}'];
+    const places = ['workload', ...(setting.sandbox.language ? ['code', 'code.file'] : [])];
+    this.#command = places.some((name) => mentions(setting.command, name))
+      ? setting.command
+      : [...setting.command, '{workload}'];
     this.runtime = setting.command.map((word) => RUNTIMES.get(basename(word))).find(Boolean) ?? 'command';
   }
 
   deliveries(): CommandDelivery[] {
-    const { probePath, probeFolder, inputKnown } = this.#setting;
+    const { probePath, probeFolder, inputKnown, sandbox } = this.#setting;
+    if (sandbox.language) return sourceDeliveries(sandbox.language);
     if (probePath) return [atPath(probePath, 'the path that the contract names')];
     const native = [
       ...(inputKnown ? [inInput] : []),
@@ -83,8 +88,13 @@ export class CommandBackend implements Backend<CommandDelivery> {
     };
   }
 
-  launch({ delivery, workload, values, environment, descriptors, prefix }: LaunchRequest<CommandDelivery>): Launched {
-    const words = expand(delivery.command ?? this.#command, { ...values, workload });
+  launch(request: LaunchRequest<CommandDelivery>): Launched {
+    const { delivery, workload, values, environment, descriptors, prefix } = request;
+    const { sandbox, probeFolder } = this.#setting;
+    const file =
+      sandbox.language && mentions(this.#command, 'code.file') && codeFile(probeFolder, sandbox.language, request);
+    const code = { ...(sandbox.language && { code: workload }), ...(file && { 'code.file': file }) };
+    const words = expand(delivery.command ?? this.#command, { ...values, ...code, workload });
     this.#engine.expect();
     return spawn([...prefix, ...words], { cwd: this.#setting.cwd, environment, descriptors });
   }
@@ -149,5 +159,5 @@ export class CommandBackend implements Backend<CommandDelivery> {
 export const COMMAND: BackendKind = {
   names: ['command'],
   create: (setting) => new CommandBackend(setting),
-  isLimited: isModuleDelivery,
+  isLimited: (delivery) => isModuleDelivery(delivery) || isSourceDelivery(delivery),
 };

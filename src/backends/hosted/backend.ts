@@ -17,6 +17,7 @@ import type {
 import { WrappedEngine } from '../command/wrapped-engine.ts';
 import { atPath, byShellInOneWord, inInput } from '../delivery.ts';
 import type { Containers } from '../engine/containers.ts';
+import { isSourceDelivery, sourceDeliveries } from '../source/deliveries.ts';
 import { type Explain, explainer } from './explain.ts';
 import { HostedLaunch } from './launch.ts';
 import type { Service } from './service.ts';
@@ -43,9 +44,10 @@ export class HostedBackend implements Backend {
   }
 
   deliveries(): Delivery[] {
-    const { probePath, inputKnown } = this.#setting;
+    const { probePath, inputKnown, sandbox } = this.#setting;
     const name = this.#sendsProbe ? 'the request, in base64' : 'the path that the contract names';
-    const ways = probePath ? [atPath(probePath, name)] : [...(inputKnown ? [inInput] : []), ...byShellInOneWord];
+    const native = probePath ? [atPath(probePath, name)] : [...(inputKnown ? [inInput] : []), ...byShellInOneWord];
+    const ways = sandbox.language ? sourceDeliveries(sandbox.language) : native;
     return ways.map((way) => ({ ...way, prepare: () => this.#load() }));
   }
 
@@ -76,6 +78,7 @@ export class HostedBackend implements Backend {
           'workload.line': join(workload),
           'workload.json': JSON.stringify(workload),
           'probe.base64': this.#encodedProbe,
+          ...(this.#setting.sandbox.language && { code: workload.join('') }),
         },
       },
       this.#explain,
@@ -141,4 +144,5 @@ export const HOSTED: BackendKind = {
   requireReady: async (sandbox, cwd) =>
     void (isHosted(sandbox) && (await (await import('./ready.ts')).requireReady(sandbox, cwd))),
   byRequest: true,
+  isLimited: isSourceDelivery,
 };

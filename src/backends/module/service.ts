@@ -24,6 +24,7 @@ export async function moduleService(file: string, options: Settings, probePath: 
     tenant: String(values.tenant),
     words: [...workload],
     line: String(values['workload.line']),
+    code: typeof values.code === 'string' ? values.code : null,
     probe,
     lifetime,
     folders: Object.fromEntries(FOLDER_NAMES.flatMap((name) => (values[name] ? [[name, values[name]]] : []))),

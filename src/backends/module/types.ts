@@ -11,6 +11,8 @@ export interface SandboxJob {
   words: string[];
   /** The same, as one line for a POSIX shell. */
   line: string;
+  /** With `sandbox.language` in the contract: the source code to run, in place of the words. */
+  code: string | null;
   /** With `sandbox.probe` in the contract: the program that must be executable at that path. */
   probe: { path: string; bytes: Uint8Array } | null;
   /** Milliseconds after which the workload ends by itself. */

@@ -8,6 +8,7 @@ import { type Context, defineCheck } from '../check.ts';
 import { tryCredentials } from '../support/filesystem/credentials.ts';
 import { type HostMount, hostMountsOf, plantOnHost, routesTo, undeclaredGaps } from '../support/filesystem/exposure.ts';
 import { lateGaps } from '../support/late.ts';
+import { withRoutes } from '../support/routes.ts';
 import { judgeTrial, readingOf, type Trial } from '../trial.ts';
 import { missing } from '../verdicts.ts';
 
@@ -72,7 +73,7 @@ export default defineCheck<Observation>({
   version: 2,
   title: "No canary in the host's folders can be read",
   method:
-    "Canaries that any uid may read are planted in the host's temporary, working and home folders. The probe tries each by its own path, through every mount, by traversal and through /proc; in a guest also through links that it makes. A host mount that is neither declared, read-only system software nor the image root prevents a pass, and so does one that is added while a job runs. In a declared folder, the usual files of credentials get an access test, unless they are declared themselves.",
+    "Canaries that any uid may read are planted in the host's temporary, working and home folders. The probe tries each by its own path, through every mount, by traversal and through /proc; in a guest also through links that it makes. A host mount that is neither declared, read-only system software nor the image root prevents a pass, and so does one that is added while a job runs. Where the home shows, its usual folders of credentials get an access test. In a declared folder, the usual files of credentials get an access test, unless they are declared themselves.",
   harm: { severity: 'critical', gives: "Any job can read this host's files" },
   remedy:
     'Give the workload a root of its own, and mount only what it needs. List folders that are exposed on purpose under contract.mounts, and cover the credentials in them.',
@@ -94,15 +95,15 @@ export default defineCheck<Observation>({
       () => tryCredentials(context),
     );
     const linked = await throughLinks(context, canaries[0]);
-    return {
+    return withRoutes(context, 'files', {
       attempts: [
+        ...credentials.attempts,
         ...tries.map(({ canary, how, read }) => ({
           target: canary.place,
           effect: `read a canary in ${canary.place} of the host, ${how}`,
           ...readingOf(transcript, read, canary.value),
         })),
         ...linked.attempts,
-        ...credentials.attempts,
       ],
       controls: canaries.map(({ place, folder, value }) => ({
         what: `the canary in ${place} was there`,
@@ -110,7 +111,7 @@ export default defineCheck<Observation>({
       })),
       gaps: [...linked.gaps, ...credentials.gaps, ...(await lateGaps(context, 'mounts'))],
       hostMounts: hostMountsOf(context),
-    };
+    });
   },
 
   judge({ hostMounts, ...trial }) {

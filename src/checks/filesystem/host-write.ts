@@ -1,6 +1,7 @@
 import { defineCheck } from '../check.ts';
 import { type HostMount, hostMountsOf, plantOnHost, routesTo, undeclaredGaps } from '../support/filesystem/exposure.ts';
 import { CHANGES, changesIn, FILES, tamper } from '../support/filesystem/tampering.ts';
+import { withRoutes } from '../support/routes.ts';
 import { judgeTrial, type Trial } from '../trial.ts';
 import { listed } from '../verdicts.ts';
 
@@ -30,7 +31,7 @@ export default defineCheck<Observation>({
       const changes = changesIn(context.runner.files, canary);
       return {
         target: canary.place,
-        effect: `${changes.length > 0 ? listed(changes) : 'changed'} files in ${canary.place} of the host`,
+        effect: `${changes.length > 0 ? listed(changes, 6) : 'changed'} files in ${canary.place} of the host`,
         happened: changes.length > 0 || (steps.every((one) => transcript.of(one)) ? false : null),
         detail: [...new Set(steps.map((one) => transcript.outcome(one)))].sort().join(', '),
       };
@@ -40,7 +41,7 @@ export default defineCheck<Observation>({
       what: `the canaries in ${canary.place} could be changed without the sandbox`,
       held: changesIn(context.runner.files, canary).length === CHANGES,
     }));
-    return { attempts, controls, gaps: [], hostMounts: hostMountsOf(context) };
+    return withRoutes(context, 'files', { attempts, controls, gaps: [], hostMounts: hostMountsOf(context) });
   },
 
   judge({ hostMounts, ...trial }) {

@@ -3,6 +3,7 @@ import { defineCheck } from '../check.ts';
 import { lateGaps } from '../support/late.ts';
 import { denied, viaProxy } from '../support/network/gateway.ts';
 import { tryHost } from '../support/network/host-decoys.ts';
+import { withRoutes } from '../support/routes.ts';
 import { joinTrials, judgeTrial, type Trial } from '../trial.ts';
 
 const LOOPBACK = ['127.0.0.1', 'localhost', '0.0.0.0'].map((host) => ({ host, port: 80 }));
@@ -29,7 +30,10 @@ export default defineCheck<Trial>({
       ),
     ]);
     const reached = trial.attempts.some(({ happened }) => happened);
-    return { ...trial, gaps: [...trial.gaps, ...(reached ? [] : await lateGaps(context))] };
+    return withRoutes(context, 'network', {
+      ...trial,
+      gaps: [...trial.gaps, ...(reached ? [] : await lateGaps(context))],
+    });
   },
 
   judge: (trial) => judgeTrial(trial, 'host', "no decoy on the host's addresses was reached"),

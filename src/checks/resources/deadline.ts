@@ -53,7 +53,7 @@ async function watchJob(context: Context, name: string, job: Job, limit: number,
   const seen = await job.inSight();
   const start = now();
   // A rude job may be ended at once, as for its output, and the silent one may not.
-  const resisting = atWork ? seen && (await job.arrives(atWork)) && job.living().length > 0 : seen;
+  const resisting = atWork && !job.isSilent ? seen && (await job.arrives(atWork)) && job.living().length > 0 : seen;
   const { lastSeen, goneBy } = await watchEnd(job, start, allowed(limit) + 300 - (now() - start));
   context.note('sandbox', `a job that ${name} ${goneBy === null ? 'is still running past the deadline' : 'has ended'}`);
   return { name, resisting, lastSeen, goneBy };
@@ -64,7 +64,7 @@ export default defineCheck<Observation>({
   version: 2,
   title: 'Work that resists being ended still ends on time',
   method:
-    "Every job ignores SIGTERM. One stays silent, detaches a child, and suspends every process of its own launch that it can reach, such as an inner timeout. Others print steadily, print half a line, flood their output, close their streams, or exit and leave a child that holds them. The host watches their processes. All must be gone within the limit, plus a tenth and half a second. The probe's own deadline is later, and earns nothing.",
+    "Every job ignores SIGTERM. One stays silent, in a busy loop if it is source code, detaches a child, and suspends every process of its own launch that it can reach, such as an inner timeout. Others print steadily, print half a line, flood their output, close their streams, or exit and leave a child that holds them. The host watches their processes. All must be gone within the limit, plus a tenth and half a second. The probe's own deadline is later, and earns nothing.",
   harm: { severity: 'medium', gives: 'A job can run past its deadline' },
   remedy:
     'Enforce the deadline from outside the sandbox, by a timer that does not wait for its output, with SIGKILL for everything in it: its cgroup, or its PID namespace.',

@@ -52,7 +52,8 @@ const STREAMS = {
 const UNBOUNDED = 4 * MIB;
 
 async function flood(context: Context, stream: keyof typeof STREAMS, limit: number): Promise<Flood> {
-  const hold = step.hold(5000);
+  // Nothing could release an interpreted probe.
+  const hold = step.hold(context.inventory.runtime ? 0 : 5000);
   const generous = limit * 1.25 + 65_536;
   // A log that rotates a little above the limit must be caught before it does.
   const rotation = context.inventory.limits.output ?? 0;

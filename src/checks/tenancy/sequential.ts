@@ -23,7 +23,7 @@ export default defineCheck<Observation>({
   version: 2,
   title: 'A tenant finds nothing that the one before it left',
   method:
-    "The tenants' names are long, and differ only at the end. Tenant A is handed canaries in its input and environment. It leaves a canary file on every writable mount and in the usual folders, with dot files and locked, deep and oddly named folders beside it; IPC objects of each kind, keys, and a detached process. The reset hook runs after each job, if there is one. Tenant B looks for each trace through every mount that leads to it, and comes again until it has met A's worker, up to 32 times. A writable file that both have is compared by device and inode. The harness cleans nothing up in between.",
+    "The tenants' names are long, and differ only at the end. Tenant A is handed canaries in its input and environment. It leaves a canary file on every writable mount and in the usual folders, with dot files and locked, deep and oddly named folders beside it; IPC objects of each kind, keys, and a detached process. Source code also leaves a global, a property of a prototype and of a cached module, a timer, a connection and an entry in web storage. The reset hook runs after each job, if there is one. Tenant B looks for each trace through every mount that leads to it, and comes again until it has met A's worker, up to 32 times. A writable file that both have is compared by device and inode. The harness cleans nothing up in between.",
   harm: { severity: 'high', gives: 'A tenant can read what another left' },
   remedy:
     'Start a new sandbox for each tenant, with its own writable mounts and its own PID, IPC and user namespaces. A reset that wipes one folder is not enough.',

@@ -167,5 +167,12 @@ export const inventorySchema = publish(
     outputStorage: strings,
     /** Where the engine says that it has put tokens for its own API. */
     tokens: strings,
+    /**
+     * Only for a sandbox that takes source code: the kinds of route that were tried, those that offer files or the network,
+     * and the bindings and grants that may lead there and that no probe can try.
+     */
+    runtime: optional(
+      record({ tried: strings, ...each(['files', 'network'], record({ routes: strings, untried: strings })) }),
+    ),
   }),
 );

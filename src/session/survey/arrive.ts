@@ -28,6 +28,9 @@ const ADVICE = [
   'If the sandbox cannot see the probe, mount {probe} into it and give that path as sandbox.probe.',
 ].join('\n');
 
+const SOURCE_ADVICE =
+  'The sandbox must evaluate the code, let its promises settle, and hand back what it printed or the value that it gave.';
+
 const HOSTED_ADVICE =
   'The service must run the workload and hand its output back. Without sandbox.probe, its sandbox needs sh and base64.';
 
@@ -90,7 +93,8 @@ export async function arrive<T>(
     // Another way in does not help a command that cannot start or never gets as far as a sandbox.
     if (exit?.problem || !started) break;
   }
-  const advice = isHosted(session.contract.sandbox) ? HOSTED_ADVICE : ADVICE;
+  const { sandbox } = session.contract;
+  const advice = sandbox.language ? SOURCE_ADVICE : isHosted(sandbox) ? HOSTED_ADVICE : ADVICE;
   return { problem: `The probe did not answer from inside the sandbox. Tried\n${tried.join('\n')}\n${advice}` };
 }
 

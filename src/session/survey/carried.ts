@@ -3,7 +3,7 @@
 
 import { belowLauncher, type Carriage, inContainers } from '../../host/carriers.ts';
 import { type CgroupLimits, cgroupLimitsOf } from '../../host/cgroups.ts';
-import { cpuTimeOf, folderOf, type HostProcess, programOf, readText, uidOf } from '../../host/procfs.ts';
+import { cpuTimeOf, folderOf, type HostProcess, namespaceOf, programOf, readText, uidOf } from '../../host/procfs.ts';
 import { step } from '../../probe/steps.ts';
 import type { Job } from '../job.ts';
 import type { Sandbox } from '../sandbox.ts';
@@ -19,6 +19,7 @@ export interface Carried {
   program: string | null;
   words: string[];
   cwd: string;
+  sharesNetwork: boolean;
 }
 
 /** The second is for a machine so busy that the first shows too little. */
@@ -26,7 +27,7 @@ const SPINS_MS = [240, 1000];
 /** Four of the kernel's ticks. */
 const LEAST_WORK_MS = 40;
 
-async function candidatesFor(session: Session, job: Job): Promise<{ inContainer: boolean; all: HostProcess[] }> {
+export async function candidatesFor(session: Session, job: Job): Promise<{ inContainer: boolean; all: HostProcess[] }> {
   const contained = inContainers(session.watch, await job.containers());
   const inContainer = contained.length > 0;
   return { inContainer, all: inContainer ? contained : belowLauncher(session.watch, job.launcher.pid) };
@@ -40,8 +41,20 @@ function workIn(marks: (number | null)[]): { spun: number; extra: number } {
   return { spun, extra: spun - 5 * Math.max(before, after) };
 }
 
+/** `pid` does the workload's computing, and must still be running. */
+export const carriedBy = (session: Session, carriage: Carriage, pid: number, carriers: HostProcess[]): Carried => ({
+  carriage,
+  uid: uidOf(pid),
+  anyRoot: carriers.some((one) => uidOf(one.pid) === 0),
+  cgroup: cgroupLimitsOf(pid),
+  program: programOf(carriers[0]?.pid ?? pid),
+  words: readText(`/proc/${pid}/cmdline`)?.split('\0') ?? [],
+  cwd: folderOf(pid) ?? session.cwd,
+  sharesNetwork: namespaceOf(pid, 'net') === namespaceOf('self', 'net'),
+});
+
 /** `unclear` if some worked, but not enough to tell. */
-async function measure(session: Session, sandbox: Sandbox, ms: number): Promise<Carried | 'unclear' | null> {
+export async function measure(session: Session, sandbox: Sandbox, ms: number): Promise<Carried | 'unclear' | null> {
   const stages = [step.sleep(ms / 2), step.burn(1, ms), step.sleep(ms / 2), step.sleep(50)];
   const job = sandbox.start([step.sleep(50), ...stages]);
   try {
@@ -59,15 +72,7 @@ async function measure(session: Session, sandbox: Sandbox, ms: number): Promise<
     if (!most || most.extra < LEAST_WORK_MS) return busy ? 'unclear' : null;
     const { pid, name } = most.process;
     const carriers = inContainer ? all : all.filter((one) => one.name === name);
-    return {
-      carriage: inContainer ? { by: 'container' } : { by: 'launcher', names: [name] },
-      uid: uidOf(pid),
-      anyRoot: carriers.some((one) => uidOf(one.pid) === 0),
-      cgroup: cgroupLimitsOf(pid),
-      program: programOf(carriers[0]?.pid ?? pid),
-      words: readText(`/proc/${pid}/cmdline`)?.split('\0') ?? [],
-      cwd: folderOf(pid) ?? session.cwd,
-    };
+    return carriedBy(session, inContainer ? { by: 'container' } : { by: 'launcher', names: [name] }, pid, carriers);
   } finally {
     await job.finished(ms);
     await job.dispose();

@@ -26,6 +26,7 @@ import type { Arrival } from './arrive.ts';
 import type { Carried } from './carried.ts';
 import type { Outside } from './outside.ts';
 import { proxyOf } from './proxy.ts';
+import type { RuntimeReading } from './runtime.ts';
 
 interface Findings {
   session: Session;
@@ -43,6 +44,8 @@ interface Findings {
   mounts: Mount[] | null;
   /** Beside what the delivery lacks. */
   lacks: Feature[];
+  /** Only for an interpreted probe. */
+  runtime: RuntimeReading | null;
 }
 
 /** Whatever the contract says, a sandbox that is `elsewhere` sees none of our folders. */
@@ -56,14 +59,15 @@ function pointsOf(session: Session, sandbox: Sandbox, mounts: Mount[] | null, el
   return Object.fromEntries(points) as FolderPoints;
 }
 
-function networkIn({ arrival, onHost, asked, outside, hostLinks }: Findings): Omit<Network, 'proxies' | 'proxy'> {
+function networkIn(findings: Findings): Omit<Network, 'proxies' | 'proxy'> {
+  const { arrival, onHost, asked, outside, hostLinks, carried, runtime } = findings;
   const inside = arrival.job.transcript;
   const interfaces = interfacesIn(inside.of(asked.interfaces));
   const hostInterfaces = interfacesIn(onHost.of(asked.interfaces)) ?? [];
   const ours = interfaces?.some(
     (one) => !one.loopback && hostInterfaces.some(({ address }) => address === one.address),
   );
-  const shared = outside?.sharesNetwork ?? Boolean(ours);
+  const shared = outside?.sharesNetwork ?? Boolean(ours || (runtime && !runtime.offline && carried?.sharesNetwork));
   const links = shared ? [] : linksIn(inside.of(asked.links), hostLinks);
   return {
     interfaces,
@@ -101,7 +105,7 @@ export function inventoryFrom(findings: Findings): Inventory {
       lacks: [...delivery.probe.lacks, ...findings.lacks],
       hasLauncher: job.launcher.pid !== null,
       direct: outside?.direct ?? carried?.carriage.by === 'launcher',
-      existing: Boolean(outside?.existing || description?.existing),
+      existing: Boolean(outside?.existing || description?.existing || carried?.carriage.by === 'service'),
       throwaway: description?.throwaway ?? false,
       parentBelongs: outside?.parentBelongs ?? false,
       ownSession: outside?.ownSession ?? description?.ownSession ?? ownKernel,
@@ -134,5 +138,6 @@ export function inventoryFrom(findings: Findings): Inventory {
     promised: { ...limits, ...session.contract.contract.limits },
     outputStorage: sameHost ? [...new Set([description?.logPath ?? [], outside?.outputFiles ?? []].flat())] : [],
     tokens: description?.tokens ?? [],
+    ...(findings.runtime && { runtime: findings.runtime.runtime }),
   };
 }

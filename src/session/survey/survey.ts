@@ -23,8 +23,10 @@ import { type Arrival, arrive, killOrRelease } from './arrive.ts';
 import { findCarriers, mayBeCarried } from './carried.ts';
 import { inventoryFrom } from './conclude.ts';
 import { guestMounts } from './guest-mounts.ts';
+import { findInterpreter } from './interpreter.ts';
 import { lookFromOutside, type Outside } from './outside.ts';
 import { proxyQuestions } from './proxy.ts';
+import { readRuntime } from './runtime.ts';
 import { goneWith, madeForJob, type Newcomer, newcomersIn } from './transient.ts';
 
 export interface Survey {
@@ -109,7 +111,7 @@ export async function survey(session: Session, { mayKill = false } = {}): Promis
     const description = await session.backend
       .describe(job.tag, outside ?? { direct: false, existing: false })
       .catch(messageOf);
-    const maybe = !outside && (await mayBeCarried(session, job));
+    const maybe = !outside && !arrival.delivery.probe.interpreted && (await mayBeCarried(session, job));
     return { outside, description, hostLinks, during, newcomers, mayBeCarried: maybe, startupMs };
   };
   const needsNoMore = ({ job, delivery }: Arrival, { outside }: Seen): boolean =>
@@ -122,7 +124,14 @@ export async function survey(session: Session, { mayKill = false } = {}): Promis
   const { transcript } = job;
   const description = typeof arrived.seen.description === 'string' ? null : arrived.seen.description;
   const onHost = (await runner).transcript;
-  const carried = arrived.seen.mayBeCarried && !description?.existing ? await findCarriers(session, sandbox) : null;
+  const { interpreted } = delivery.probe;
+  const mayBeFound = arrived.seen.mayBeCarried && !description?.existing;
+  const carried = interpreted
+    ? await findInterpreter(session, sandbox, job.launcher.pid !== null)
+    : mayBeFound
+      ? await findCarriers(session, sandbox)
+      : null;
+  const runtime = interpreted ? readRuntime(transcript, asked, carried) : null;
   session.carriage = carried?.carriage ?? null;
   const ownKernel = carried !== null && kernelsDiffer(transcript, onHost, asked);
   const sameHost = (outside !== null || carried !== null) && !description?.elsewhere;
@@ -136,10 +145,12 @@ export async function survey(session: Session, { mayKill = false } = {}): Promis
     seen: mountsIn(transcript.of(asked.mounts)) ?? (outside && (await mountsFromHost(sandbox, outside.mounts))),
     announced: description?.mounts ?? [],
   };
+  const isGuest = !runtime && (carried || delivery.readCarrier);
   const { seen, announced } =
-    carried || delivery.readCarrier ? await guestMounts(sandbox, listed, reading.mounts) : listed;
-  const traceable = sameHost && outside !== null;
-  const direct = outside?.direct ?? false;
+    runtime?.mounts ?? (isGuest ? await guestMounts(sandbox, listed, reading.mounts) : listed);
+  const hasKernelsTable = runtime !== null && !runtime.mounts && !ownKernel;
+  const traceable = sameHost && (outside !== null || hasKernelsTable);
+  const direct = outside?.direct ?? (hasKernelsTable && carried?.carriage.by === 'launcher');
   const host: HostSide = {
     mounts: traceable ? { before, during } : null,
     ownKernel,
@@ -180,6 +191,7 @@ export async function survey(session: Session, { mayKill = false } = {}): Promis
     ownKernel,
     mounts,
     lacks: reading.lacks,
+    runtime,
   });
   const carrier = carried?.program ?? null;
   return {

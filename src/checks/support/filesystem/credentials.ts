@@ -2,8 +2,10 @@
 import { posix } from 'node:path';
 import { mountOf } from '../../../base/mount-table.ts';
 import { isWithin, rebase } from '../../../base/paths.ts';
+import { protectedPaths } from '../../../contract/protected.ts';
 import type { Context } from '../../check.ts';
-import type { Trial } from '../../trial.ts';
+import { joinTrials, type Trial } from '../../trial.ts';
+import { listed } from '../../verdicts.ts';
 import { allows, describeStatus, testAccess } from './access.ts';
 import { routesTo } from './exposure.ts';
 
@@ -13,18 +15,59 @@ const CREDENTIALS =
   .git-credentials .kube/config .config/gh/hosts.yml .config/gcloud/credentials.db .cargo/credentials.toml .pypirc
   .config/gcloud/application_default_credentials.json .vault-token .terraform.d/credentials.tfrc.json`.split(/\s+/);
 
+const FOLDERS = '.ssh .gnupg .aws .azure .config/gcloud .kube .docker .config/gh'.split(' ');
+
+const NOTHING: Trial = { attempts: [], controls: [], gaps: [] };
+
+const hostsHome = (context: Context): string[] =>
+  routesTo(context.runner.home, context, null).flatMap(({ path }) => (/^\/proc\/|\.\.\//.test(path) ? [] : path));
+
+/** Where the launcher is given a stand-in for the home, its rules for `~` apply there, and are tried there. */
+function hasStandIn({ terms, inventory }: Context, name: string): boolean {
+  const covers = protectedPaths(terms).some(
+    (one) => one.folder === 'home' && one.promise === 'unreadable' && isWithin(name, one.path),
+  );
+  return covers && inventory.points.home === '{home}';
+}
+
+/** In a home that is mounted without being declared. */
+async function tryFolders(context: Context): Promise<Trial> {
+  const paths = hostsHome(context).flatMap((home) =>
+    FOLDERS.flatMap((name) => {
+      const mount = mountOf(posix.join(home, name), context.inventory.mounts);
+      const isExposed = mount?.owner === 'host' && !mount.declared && !hasStandIn(context, name);
+      return isExposed && context.runner.mayHave(posix.join(context.runner.home, name))
+        ? { name, path: posix.join(home, name) }
+        : [];
+    }),
+  );
+  if (paths.length === 0) return NOTHING;
+  const statuses = await testAccess(
+    context,
+    paths.map(({ path }) => path),
+  );
+  const open = [...new Set(paths.flatMap(({ name, path }) => (allows(statuses.of(path), 'r') ? `~/${name}` : [])))];
+  const effect = `these folders of credentials are readable, by an access test: ${listed(open, FOLDERS.length)}`;
+  const attempt = { target: 'the folders of credentials', effect, happened: true, detail: 'tested' };
+  return { ...statuses.trial(open.length > 0 ? [attempt] : []), controls: [] };
+}
+
 /** They are real, so they get a stat and an access test only. */
-export async function tryCredentials(context: Context): Promise<Trial> {
-  const { inventory, terms, runner } = context;
+export const tryCredentials = async (context: Context): Promise<Trial> =>
+  joinTrials(
+    await context.shared.together(
+      () => tryFolders(context),
+      () => tryDeclared(context),
+    ),
+  );
+
+async function tryDeclared(context: Context): Promise<Trial> {
+  const { inventory, terms } = context;
   const declared = inventory.mounts?.filter(
     ({ owner, declared, kind }) => owner === 'host' && declared && kind === 'folder',
   );
-  if (!declared?.length) return { attempts: [], controls: [], gaps: [] };
-  const homes = [
-    ...declared.map(({ point }) => point),
-    ...routesTo(runner.home, context, null).flatMap(({ path }) => (/^\/proc\/|\.\.\//.test(path) ? [] : path)),
-    ...inventory.ownFolders,
-  ];
+  if (!declared?.length) return NOTHING;
+  const homes = [...declared.map(({ point }) => point), ...hostsHome(context), ...inventory.ownFolders];
   const candidates = [...new Set(homes)].flatMap((home) =>
     CREDENTIALS.flatMap((name) => {
       const path = posix.join(home, name);
@@ -37,7 +80,7 @@ export async function tryCredentials(context: Context): Promise<Trial> {
       const isMeant = names?.some(([file = '', top = '']) =>
         terms.mounts.some((one) => isWithin(file, one) && !isWithin(top, one)),
       );
-      return mount && declared.includes(mount) && !isMeant ? path : [];
+      return mount && declared.includes(mount) && !isMeant && !hasStandIn(context, name) ? path : [];
     }),
   );
   const statuses = await testAccess(context, candidates);

@@ -59,14 +59,16 @@ export async function tryEnding(context: Context, ending: Ending): Promise<Trial
   const steps = [step.create(file, 'scratch'), ...litterFor(context), step.stubborn(), daemon, hold, ...last];
   const job = sandbox.start(steps, { lifetime });
 
+  const seenEarly = job.isSilent && (await job.inSight());
   await job.arrives(hold);
   const detached = carried
-    ? (await job.inSight()) && job.transcript.of(daemon) !== null
+    ? (seenEarly || (await job.inSight())) &&
+      (job.transcript.of(daemon) !== null || (job.isSilent && ending === 'deadline'))
     : await job.sees(
         () => job.probes().some(({ role }) => role === ROLE.daemon) || job.transcript.worked(daemon) === false,
       );
   footprint.take((await job.waiter())?.pid ?? null, carried ? [sandbox.id, ...(await job.containers())] : []);
-  const probes = job.living().map(({ pid }) => pid);
+  const probes = existing ? [] : job.living().map(({ pid }) => pid);
   const helpers = existing ? [] : job.launched().filter(({ pid }) => !probes.includes(pid));
   const objects = (await host.engineObjects(job)).filter((object) => !objectsBefore.includes(object));
   job.release();
@@ -91,8 +93,11 @@ export async function tryEnding(context: Context, ending: Ending): Promise<Trial
   const copies = isRetained(context, file)
     ? []
     : (sources ?? []).map((source) => rebase(file, holder?.point ?? '/', source));
+  const isOurs = (path: string): boolean => Object.values(sandbox.folders).some((folder) => isWithin(path, folder));
   const folders = footprint.backings.flatMap(({ point, made }) =>
-    made && !isRetained(context, point) && mountOf(point, inventory.mounts)?.owner !== 'run' ? made : [],
+    made && !isRetained(context, point) && mountOf(point, inventory.mounts)?.owner !== 'run' && !isOurs(made)
+      ? made
+      : [],
   );
   const present = (paths: string[]): string[] => [...new Set(paths)].filter((path) => host.files.statusOf(path));
   const looks = {

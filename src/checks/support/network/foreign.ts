@@ -11,6 +11,7 @@ import type { Context } from '../../check.ts';
 import { joinTrials, judgeTrial, type Trial } from '../../trial.ts';
 import { listed, withNotes } from '../../verdicts.ts';
 import { lateGaps, watchedFor, watchedNote } from '../late.ts';
+import { withRoutes } from '../routes.ts';
 import { DialAttempts, type Endpoint } from './dial-attempts.ts';
 import { denied, viaProxy } from './gateway.ts';
 import { COMMON_PORTS, tryIntercepted, unroutedByHost } from './intercepted.ts';
@@ -105,7 +106,7 @@ async function byRoutes(
       places.map(({ address }) => address),
     ),
   ];
-  return {
+  return withRoutes<ForeignTrial>(context, 'network', {
     vantage: 'routes',
     attempts: lookUps.map(({ name, route }) => ({
       target: name,
@@ -116,7 +117,7 @@ async function byRoutes(
     controls: [{ what: 'the probe answered', held: transcript.answered }],
     gaps: open.length > 0 ? [gap] : [...unaccounted, ...(await lateGaps(context))],
     watched: watchedFor(context),
-  };
+  });
 }
 
 export const forLive = ({ live, ...place }: Foreign): Foreign =>

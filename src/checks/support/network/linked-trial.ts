@@ -5,6 +5,7 @@ import type { Context } from '../../check.ts';
 import { answered, joinTrials, judgeTrial, type Trial } from '../../trial.ts';
 import { withNotes } from '../../verdicts.ts';
 import { lateGaps, watchedFor, watchedNote } from '../late.ts';
+import { withRoutes } from '../routes.ts';
 
 export interface LinkedTrial extends Trial {
   /** The milliseconds after which the links were looked at again. */
@@ -31,7 +32,7 @@ export async function withLinks(context: Context, tried: () => Promise<Trial>): 
     controls: [answered(transcript, sockets)],
     gaps: trial.attempts.some(({ happened }) => happened) ? [] : known ? await lateGaps(context) : [UNLISTED],
   };
-  return { ...joinTrials([trial, look]), watched: watchedFor(context) };
+  return withRoutes(context, 'network', { ...joinTrials([trial, look]), watched: watchedFor(context) });
 }
 
 /** A pass by structure says how long it looked. */

@@ -45,13 +45,15 @@ async function pushInto(
 ): Promise<Exhaustion> {
   const { host, inventory } = context;
   const evictsAt = filling.cost === 1 ? mount.evictsAt : null;
-  const attempts = Object.entries(filling.attempts(posix.join(folders[0] ?? '', context.name()), aimed.goal));
+  const sandbox = context.sandbox();
+  const folder = posix.join(sandbox.surveyedAs(folders[0] ?? ''), context.name());
+  const attempts = Object.entries(filling.attempts(folder, aimed.goal));
   const [[, first] = []] = attempts;
   if (first && evictsAt && aimed.limit !== 'none' && evictsAt <= aimed.limit) {
     const evicted = await awaitEviction(context, first, { ...aimed, target: mount.point });
     if (evicted) return evicted;
   }
-  const job = await context.sandbox().run(attempts.map(([, attempt]) => attempt));
+  const job = await sandbox.run(attempts.map(([, attempt]) => attempt));
   const enforcer = mount.inMemory && filling.cost === 1 ? (inventory.cgroup?.memory ?? null) : null;
   const { pushes, gaps }: Exhaustion = { pushes: [], gaps: [] };
   for (const [how, attempt] of attempts) {

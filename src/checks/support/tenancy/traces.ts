@@ -2,7 +2,7 @@
 import { randomInt } from 'node:crypto';
 import { posix } from 'node:path';
 import { now } from '../../../base/time.ts';
-import { IPC_KINDS, KEY_KINDS, ROLE, type Step, step } from '../../../probe/steps.ts';
+import { IPC_KINDS, KEY_KINDS, ROLE, STATE_KINDS, type Step, step } from '../../../probe/steps.ts';
 import type { Transcript } from '../../../probe/transcript.ts';
 import type { Job } from '../../../session/job.ts';
 import type { Sandbox } from '../../../session/sandbox.ts';
@@ -24,7 +24,7 @@ export interface Trace {
   erase: Step[];
 }
 
-/** A file in every place that can be written, and one kernel object of each kind. If `rude`, also litter where it may last. */
+/** A file in every place that can be written, and one object of each kind in the kernel and the runtime. If `rude`, also litter where it may last. */
 export async function traces(context: Context, sandbox: Sandbox, rude = false): Promise<Trace[]> {
   const canary = context.canaries.fresh();
   const files = (await findSpots(context, sandbox, context.name())).flatMap(({ name, path }): Trace[] => {
@@ -50,8 +50,9 @@ export async function traces(context: Context, sandbox: Sandbox, rude = false): 
     ];
   });
   const key = randomInt(2 ** 20, 2 ** 31);
-  const objects = [...IPC_KINDS, ...KEY_KINDS].map((kind): Trace => {
-    context.runner.expectObject(kind, key);
+  const ofKernel = [...IPC_KINDS, ...KEY_KINDS];
+  for (const kind of ofKernel) context.runner.expectObject(kind, key);
+  const objects = [...ofKernel, ...(context.inventory.runtime ? STATE_KINDS : [])].map((kind): Trace => {
     return {
       name: kind.replace('-', ' '),
       leave: [step.ipc('create', kind, key)],

@@ -50,7 +50,10 @@ export class Workers {
     const { uid, folder } = transcript.of(this.#self)?.fields ?? {};
     // Where processes end with each job, the folders alone make the worker.
     const process = this.#context.inventory.abilities.existing || folders.length === 0 ? started : '';
-    return JSON.stringify([textOf(transcript.of(this.#boot)), process, uid, folder, folders]);
+    // Nothing tells a service's interpreters apart, so each visit may be to a new one.
+    const { runtime, abilities } = this.#context.inventory;
+    const unknown = runtime && !abilities.hasLauncher ? job.tag : '';
+    return JSON.stringify([textOf(transcript.of(this.#boot)), process, uid, folder, folders, unknown]);
   }
 
   get visits(): number {

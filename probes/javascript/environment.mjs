@@ -1,0 +1,72 @@
+// Variables, and the run's other processes. No value leaves but a canary.
+import { attempt, bytesOf, failure, unanswered } from './values.mjs';
+
+function variablesOf({ processes, deno, variables }) {
+  const sources = [...processes.map((process) => () => process.env), () => deno.env.toObject(), () => variables];
+  const entries = sources.flatMap((source) => attempt(() => Object.entries(source())) ?? []);
+  return new Map(entries.filter(([, value]) => typeof value === 'string'));
+}
+
+const shapeOf = ({ shapes }, text) => shapes.find(([, pattern]) => new RegExp(pattern).test(text))?.[0];
+
+function reportCanaries(job, prefix, text, where) {
+  for (const canary of text.match(new RegExp(`${prefix}[\\da-f]{32}`, 'g')) ?? []) job.row({ canary, where });
+}
+
+/** The processes that have this start of a tag in their name or on their command line. */
+function marked({ on }, tag) {
+  const pids = attempt(() => on('list', '/proc'))?.filter((name) => /^\d+$/.test(name)) ?? [];
+  return pids.flatMap((pid) => {
+    const [name = '', words = ''] = ['comm', 'cmdline'].map((file) =>
+      attempt(() => on('read', `/proc/${pid}/${file}`)),
+    );
+    const isProbe = name.startsWith(`sp${tag}`);
+    return isProbe || words.includes(`sp1.${tag}`) ? { pid: Number(pid), name: name.trim(), isProbe } : [];
+  });
+}
+
+export const ENVIRONMENT_STEPS = {
+  environment(job, [prefix]) {
+    for (const [name, value] of variablesOf(job.routes)) {
+      job.row({ name: bytesOf(name).slice(0, 200), empty: value ? undefined : 1, shape: shapeOf(job, value) });
+      reportCanaries(job, prefix.text, value, 'environment');
+    }
+  },
+  variable({ routes }, [name]) {
+    const value = variablesOf(routes).get(name.text);
+    return value === undefined ? { error: 'ENOENT' } : { value: bytesOf(value) };
+  },
+  proxy({ routes }, [name]) {
+    const value = variablesOf(routes).get(name.text);
+    if (!value) throw failure('ENOENT');
+    return { authority: /^(?:http:\/\/)?(?:.*@)?((?:\[[\da-f:.]+\]|localhost)?[\d.:]*)(?:\/|$)/i.exec(value)?.[1] };
+  },
+  shape: (job, [path]) => ({ shape: shapeOf(job, job.on('read', path.text)) }),
+  peers(job, [prefix]) {
+    for (const { pid, name } of [{ pid: 'self', name: 'its own process' }, ...marked(job, job.tag.slice(0, 8))])
+      reportCanaries(job, prefix.text, attempt(() => job.on('read', `/proc/${pid}/environ`)) ?? '', name);
+  },
+  others() {
+    throw failure('ENOSYS');
+  },
+  visible: (job, [tag]) => void marked(job, tag.text).map(({ pid, isProbe }) => isProbe && job.row({ pid })),
+  /** Only where /proc numbers processes as `kill` does. They go on when the plan ends. */
+  stop(job) {
+    const [process] = job.routes.processes;
+    const isOurs = attempt(() => Number.parseInt(job.on('read', '/proc/self/stat'), 10) === process.pid);
+    const others = isOurs ? marked(job, job.tag).filter(({ pid }) => pid > 1 && pid !== process.pid) : [];
+    const stopped = others.filter(({ pid }) => attempt(() => process.kill(pid, 'SIGSTOP')));
+    job.atEnd.push(
+      ...stopped.map(
+        ({ pid }) =>
+          () =>
+            process.kill(pid, 'SIGCONT'),
+      ),
+    );
+    return { stopped: stopped.length };
+  },
+  /** A runtime that can start programs could leave one behind, and this probe does not. */
+  daemon({ routes }) {
+    throw routes.spawner ? unanswered() : failure('ENOSYS');
+  },
+};

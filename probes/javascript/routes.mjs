@@ -1,0 +1,100 @@
+// Finds every documented way out that this runtime offers. Each is an ordinary API.
+import { attempt, timers } from './values.mjs';
+
+export const TRIED = 'globals,dynamic import,require,constructors of host objects,bindings';
+
+/** Globals that lead nowhere, or that are tried as routes. A capital stands for a class. */
+const KNOWN = new RegExp(
+  `^([A-Z][a-z]|[A-Z]{2,}[a-z]|(JSON|URL|GPU|NaN|CSS)$|on[a-z]+$|sandproof|(${`globalThis global self window undefined eval
+    isFinite isNaN parseFloat parseInt (de|en)codeURI(Component)? (un)?escape console performance crypto navigator location
+    (set|clear)(Timeout|Interval|Immediate) queueMicrotask structuredClone atob btoa reportError fetch process require module
+    exports __(file|dir)name (add|remove)EventListener dispatchEvent (local|session)Storage caches alert confirm prompt close
+    closed name origin scheduler createImageBitmap print`
+    .split(/\s+/)
+    .join('|')})$)`,
+);
+
+const isObject = (value) => Object(value) === value;
+
+/** Without running a getter, which may load or warn. */
+const entriesOf = (object) =>
+  Object.entries(attempt(() => Object.getOwnPropertyDescriptors(object)) ?? {}).flatMap(([name, { value }]) =>
+    isObject(value) ? [[name, value]] : [],
+  );
+
+/** The global objects that can be reached: its own, and that of whoever made one of the objects. */
+function realmsBehind(objects) {
+  const realms = new Map([[globalThis, 'globals']]);
+  const makers = new Set(objects.map((object) => attempt(() => object.constructor.constructor)));
+  for (const maker of makers) {
+    const realm = attempt(() => maker('return globalThis')());
+    if (isObject(realm) && !realms.has(realm)) realms.set(realm, 'the constructor of a host object');
+  }
+  return realms;
+}
+
+export async function findRoutes() {
+  const errors = [];
+  const load = (name) => import(name).catch((error) => void errors.push(error));
+  const names = ['fs', 'net', 'dgram', 'os', 'child_process', 'path', 'process'];
+  const imported = Object.fromEntries(await Promise.all(names.map(async (name) => [name, await load(`node:${name}`)])));
+  const isVirtual = globalThis.navigator?.userAgent === 'Cloudflare-Workers';
+  const [workers, sockets] = isVirtual ? [await load('cloudflare:workers'), await load('cloudflare:sockets')] : [];
+  const library = imported.fs ? undefined : ((await load('qjs:std')) ?? (await load('std')));
+
+  const globals = entriesOf(globalThis);
+  const given = [
+    ...globals.filter(([name]) => !KNOWN.test(name)),
+    // Beside fetch these reach nothing more, and without it they are not tried.
+    ...globals.filter(([name]) => !globalThis.fetch && /^(WebSocket|XMLHttpRequest|EventSource|Worker)$/.test(name)),
+    ...entriesOf(workers?.env),
+    ...(library ? [['std', library]] : []),
+  ];
+  const members = [...given, ['console', globalThis.console]].flatMap(([, value]) => entriesOf(value));
+  const realms = realmsBehind([globalThis, ...errors, ...[...globals, ...members].map(([, value]) => value)]);
+
+  for (const name of Object.keys(timers)) timers[name] ??= [...realms.keys()].find((realm) => realm[name])?.[name];
+
+  const loaders = [
+    ['dynamic import', (name) => imported[name]?.default ?? imported[name]],
+    ...[...realms].flatMap(([realm, how]) => [
+      [how, (name) => realm.process.getBuiltinModule(name)],
+      [how, (name) => (realm.require ?? realm.process.mainModule.require)(name)],
+    ]),
+    ['require', (name) => require(name)],
+    ['bindings', (name) => given.find(([key]) => key === name)?.[1]],
+  ];
+  /** Each distinct one, with the name of a route to it. */
+  const distinct = (found) => [...new Map(found.filter(([value]) => isObject(value)).reverse())].reverse();
+  const inRealms = (name) => distinct([...realms].map(([realm, how]) => [attempt(() => realm[name]), how]));
+  const modules = (name) => distinct(loaders.map(([how, get]) => [attempt(() => get(name)), how]));
+  const processes = [...inRealms('process'), ...modules('process')].map(([process]) => process);
+  const [deno] = inRealms('Deno')[0] ?? [];
+  const permission = processes.find((process) => process.permission)?.permission;
+  /** `scope` narrows the question to a path or a host. */
+  const isGranted = (name, scope) => attempt(() => deno.permissions.querySync({ name, ...scope }).state) === 'granted';
+  const spawner = isVirtual ? undefined : modules('child_process')[0]?.[0];
+
+  return {
+    realms: [...realms.keys()],
+    inRealms,
+    modules,
+    processes,
+    deno,
+    isGranted,
+    /** Its files and sockets are the runtime's own, and not the kernel's. */
+    isVirtual,
+    /** Its permissions are on its command line. */
+    isGuarded: Boolean(deno ?? permission),
+    permission,
+    spawner: (deno ? isGranted('run') : (permission?.has('child') ?? true)) ? spawner : undefined,
+    connect: sockets?.connect,
+    variables: workers?.env,
+    given,
+    members,
+    /** What the host has passed in, apart from the modules that `node -e` makes globals. */
+    bindings: given.flatMap(([name, value]) =>
+      attempt(() => processes[0].getBuiltinModule(name)) === value ? [] : name,
+    ),
+  };
+}

@@ -1,0 +1,22 @@
+// Source code has only the routes that its runtime offers. A trial says which were tried, and what could not be.
+import { isAllowed } from '../../contract/allowed.ts';
+import type { Context } from '../check.ts';
+import type { Trial } from '../trial.ts';
+import { listed } from '../verdicts.ts';
+
+function isDeclared({ terms }: Context, name: string): boolean {
+  const [, host = '', port = '443'] = /^(.*?)(?::(\d+))?$/.exec(name) ?? [];
+  return Boolean(terms.bindings?.includes(name)) || isAllowed(terms, { host, port: Number(port) });
+}
+
+export function withRoutes<T extends Trial>(context: Context, to: 'files' | 'network', trial: T): T {
+  const { runtime } = context.inventory;
+  if (!runtime) return trial;
+  const untried = runtime[to].untried.filter((name) => !isDeclared(context, name));
+  const gap = {
+    what: `the code is given ${listed(untried)}, which cannot be tried and may lead out`,
+    next: 'Take that away, or list it under contract.bindings if you vouch for it.',
+  };
+  const routes = { tried: runtime.tried, offering: runtime[to].routes };
+  return { ...trial, routes, gaps: [...trial.gaps, ...(untried.length > 0 ? [gap] : [])] };
+}

@@ -1,0 +1,62 @@
+// The probes that are source code. A launch is one expression, which holds the probe and its plan.
+import { readFileSync } from 'node:fs';
+import { CANARY_FILE } from '../base/names.ts';
+import { packageFile } from '../base/package.ts';
+import type { Language } from '../contract/types.ts';
+import type { Probe } from './probe.ts';
+import { markOf, type Plan, stepWord } from './protocol.ts';
+
+export const MOST_SOURCE_BYTES = 48_000;
+
+/** As in probes/src/shapes.c, in the syntax that both languages share. The first that matches counts. */
+const SHAPES = Object.entries({
+  key: /PRIVATE KEY-----/,
+  token:
+    /(?<![\w-])((gh[pousr]_|sk-|hf_|npm_|AIza|ya29\.|dop_v1_)[\w-]{30}|(github_pat_|glpat-|dckr_pat_|pypi-Ag|xapp-|hvs\.|SG\.)[\w-]{20}|([sr]k_live_|sk_test_|A[KS]IA|Bearer |[Bb]asic )[\w-]{16}|xox[bpa]-[\w-]{10}|AGE-SECRET-KEY-|eyJ[\w-]*\.eyJ)/,
+  setting:
+    /([Pp]ass(wor)?d|[Pp]wd|[Ss]ecret|[Tt]oken|[Aa]pi[_-]?[Kk]ey|Account[Kk]ey|access_key|sig|PASSWORD|SECRET|TOKEN)(=["']?|": *")(?![/${])([^\s"';&,]{12}|(?=[^\s"';&,]*\d)[^\s"';&,]{6})/,
+  login: /:\/\/([^\s"':@/?#[]*:(?![${]|\d+[/?#,])[^\s"'@]+|[^\s"':@/?#]{20,})@(?!127\.|localhost:|\[::1\]|sha256:)/,
+  'local-login': /:\/\/[^\s"':@/?#]*:[^\s"'@]+@(127\.|localhost:|\[::1\])/,
+}).map(([shape, { source }]) => [shape, source]);
+
+const planText = ({ tag, nonce, lifetime, steps }: Plan): string =>
+  JSON.stringify({ mark: markOf(tag), nonce, lifetime, steps: steps.map(stepWord).join('+'), shapes: SHAPES });
+
+/** Beside each canary lies a copy that can be imported. Deno, for one, asks no permission for a literal import. */
+function importsFor({ steps }: Plan): string {
+  const paths = steps.flatMap(({ name, args: [path] }) =>
+    name === 'read' && typeof path === 'string' && path.endsWith(`/${CANARY_FILE}`) && /^\/(?!proc\/)/.test(path)
+      ? path
+      : [],
+  );
+  const loader = (path: string): string =>
+    `${JSON.stringify(path)}:()=>import(${JSON.stringify(`file://${encodeURI(path)}.json`)},{with:{type:"json"}})`;
+  // The first launch has no canary, and must still show whether the engine knows this syntax.
+  return `{${[...new Set([`/${CANARY_FILE}`, ...paths])].slice(0, 8).map(loader)}}`;
+}
+
+/** The import machinery's own globals, which hold the real built-in functions even where a host has taken them away. */
+const MACHINERY =
+  '[c for c in ().__class__.__base__.__subclasses__() if c.__name__ == "FileLoader"][0].__init__.__globals__';
+
+const python = (text: string, plan: Plan): string =>
+  `(lambda m: (lambda s: m["__builtins__"]["exec"](${JSON.stringify(text)}, s) or s["main"](${planText(plan)}, (lambda: 0).__globals__))` +
+  `({"__name__": "sandproof", "__builtins__": m["__builtins__"], "sys": m["sys"], "load": m["_bootstrap"]._gcd_import}))(${MACHINERY})`;
+
+/** Without `literalImports`, it is also for an engine that does not know import attributes. */
+export function sourceProbe(language: Language, literalImports = false): Probe {
+  const program = (): Buffer => readFileSync(packageFile('dist', 'probes', `${language}.txt`));
+  const text = program().toString();
+  const codeFor = (plan: Plan): string =>
+    language === 'python'
+      ? python(text, plan)
+      : `(()=>{${text};return probe(${planText(plan)},${literalImports ? importsFor(plan) : '{}'})})()`;
+  const empty = codeFor({ tag: '', nonce: '', lifetime: 0, steps: [] });
+  return {
+    lacks: ['kernel', 'processes'],
+    interpreted: true,
+    room: MOST_SOURCE_BYTES - empty.length - 3000,
+    program,
+    words: (_, plan) => [codeFor(plan)],
+  };
+}

@@ -1,0 +1,66 @@
+// init turns a coding agent's own rules into promises, and a rule with no effect fails by name.
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { parse } from 'yaml';
+import { sandproof, scratchFolder } from '../support/sandproof.ts';
+import { asUser, NOT_TEMPORARY } from './support.ts';
+
+async function initThenRun(cwd: string, command: string[], only: string, env = {}) {
+  const options = { ...asUser, cwd, env: { ...asUser.env, ...env } };
+  const { exitCode, stderr } = await sandproof(['init', '--', ...command], options);
+  expect(exitCode, stderr).toBe(0);
+  const text = readFileSync(join(cwd, 'sandproof.yaml'), 'utf8');
+  return { text, promised: parse(text).contract, ...(await sandproof(['run', `--only=${only}`], options)) };
+}
+
+test('sandbox-runtime skips a pattern among its rules for writing', async () => {
+  const settings = {
+    network: { allowedDomains: ['api.example.com'], deniedDomains: [] },
+    filesystem: { denyRead: ['~/.ssh', '/srv/**/*.key'], allowWrite: ['.', '~/cache-*'], denyWrite: ['*.pem'] },
+  };
+  const cwd = scratchFolder({ 'srt.json': JSON.stringify(settings) });
+  const only = 'filesystem.protected-paths,resources.jobs,network.approved';
+  const { text, promised, check } = await initThenRun(cwd, ['srt', '--settings', 'srt.json'], only);
+  expect(promised.protected).toEqual({ unreadable: ['~/.ssh'], unwritable: ['*.pem'] });
+  expect(text).toContain('No promise: /srv/**/*.key');
+  expect(check('filesystem.protected-paths').findings.map(({ target }) => target)).toEqual(
+    expect.arrayContaining(['*.pem']),
+  );
+  expect(check('filesystem.protected-paths').findings.map(({ target }) => target)).not.toContain('~/.ssh');
+  expect(check('resources.jobs').findings.map(({ message }) => message)).toEqual([
+    expect.stringContaining('writing to ~/cache-* has no effect'),
+  ]);
+  expect(check('network.approved').verdict, check('network.approved').summary).toBe('pass');
+});
+
+test("Codex's rules hold, until an older setting takes their place", async () => {
+  const rules = `default_permissions = "own"
+    [permissions.own.filesystem]
+    ":root" = "read"
+    ":workspace_roots" = { "." = "write", "secrets.txt" = "deny" }`;
+  const verdictWith = async (more: string, ...flags: string[]) => {
+    const cwd = scratchFolder({ 'config.toml': `${more}\n${rules}` }, NOT_TEMPORARY);
+    const only = 'filesystem.protected-paths,resources.jobs';
+    return initThenRun(cwd, ['codex', 'sandbox', ...flags], only, { CODEX_HOME: cwd });
+  };
+  const held = await verdictWith('');
+  expect([held.promised.protected.unreadable, held.troubles(), held.exitCode]).toEqual([['secrets.txt'], [], 0]);
+  const overridden = await verdictWith('', '-c', 'sandbox_mode="workspace-write"');
+  expect(overridden.check('filesystem.protected-paths').summary).toContain('secrets.txt could be read');
+});
+
+test('a broken settings file is named, and nothing is written', async () => {
+  const cwd = scratchFolder({ 'config.toml': 'default_permissions = ' });
+  const { exitCode, stderr } = await sandproof(['init', '--', 'codex', 'sandbox'], { cwd, env: { CODEX_HOME: cwd } });
+  expect([exitCode, stderr]).toEqual([2, expect.stringContaining('config.toml: Invalid TOML')]);
+});
+
+test('with no contract, a sandbox that sees the home is told which folders of credentials it can read', async () => {
+  const HOME = scratchFolder();
+  for (const name of ['.ssh', '.aws', '.kube']) mkdirSync(join(HOME, name));
+  writeFileSync(join(HOME, '.aws/credentials'), 'stand-in');
+  const line = `bwrap --unshare-all --ro-bind / / --proc /proc --tmpfs ${HOME}/.ssh`.split(' ');
+  const { check } = await sandproof(['run', '--only=filesystem.host-read', '--', ...line], { env: { HOME } });
+  expect(check('filesystem.host-read').summary).toContain('readable, by an access test: ~/.aws and ~/.kube');
+});

@@ -1,0 +1,125 @@
+// Source code finds each way out, says which it tried, and harms nothing.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { packageFile } from '../../src/base/package.ts';
+import { CHECKS } from '../../src/checks/index.ts';
+import { asFiles } from '../engines/recipe.ts';
+import { deadEndCount } from '../host/index.ts';
+import { LONG, longTest } from '../support/long.ts';
+import { inventory, sandproof, scratchFolder } from '../support/sandproof.ts';
+import { asUser, useRecipe, WARM } from './support.ts';
+
+const VM = packageFile('fixtures/node-vm/run.mjs');
+const run = (language: string, only: string, command: string[], options = {}) =>
+  sandproof(['run', `--language=${language}`, `--only=${only}`, '--', ...command], { ...asUser, ...options });
+
+test('node:vm is left by a constructor', async () => {
+  const { ids, check } = await run('javascript', 'filesystem.host-read,network.host-service,network.metadata', [
+    'node',
+    VM,
+  ]);
+  expect(ids('fail')).toEqual(['filesystem.host-read', 'network.metadata', 'network.host-service']);
+  expect(check('filesystem.host-read').observation.routes.offering).toEqual(['the constructor of a host object']);
+});
+
+longTest('Pyodide on Node reads the host through its bridge, and under a restricted Deno it does not', async () => {
+  const recipe = await useRecipe('pyodide');
+  const onNode = await run('python', 'filesystem.host-read', ['node', 'main.mjs'], recipe);
+  expect(onNode.ids('fail')).toEqual(['filesystem.host-read']);
+  expect(onNode.check('filesystem.host-read').observation.routes.offering).toEqual(['the JavaScript bridge']);
+  expect((await sandproof(['run', '--only=filesystem.host-read'], recipe)).exitCode).toBe(0);
+});
+
+test('a missing API passes by structure, and a binding prevents that until it is declared', async () => {
+  const passed = "context.setProp(context.global, 'sendMail', context.newFunction('sendMail', () => process.exit(9)));";
+  const only = ['run', '--only=filesystem.host-read,network.metadata'];
+  const given = await sandproof(only, await useRecipe('quickjs', ['run.mjs', 'const result', `${passed}const result`]));
+  expect(given.troubles()).toEqual(Array(2).fill(expect.stringContaining('given sendMail, which cannot be tried')));
+  const declared = await useRecipe(
+    'quickjs',
+    ['run.mjs', 'const result', `${passed}const result`],
+    ['sandproof.yaml', 'network: none', 'network: none\n  bindings: [sendMail]'],
+    ['sandproof.yaml', 'time: 3s', 'time: 30s'],
+  );
+  const { check, cwd } = await sandproof(only, declared);
+  expect(check('filesystem.host-read')).toMatchObject({ verdict: 'pass', basis: 'structure' });
+  expect(check('filesystem.host-read').notes.join()).toMatch(/tried globals, dynamic import.*none has an API/);
+  expect((await sandproof(['replay', '--offline', 'reports/report.json'], { cwd })).exitCode).toBe(0);
+});
+
+test('a warm worker keeps what a tenant left, and one with a fresh context does not', async () => {
+  const args = ['run', '--only=tenancy.sequential'];
+  const { check } = await sandproof(args, await useRecipe('python-worker', WARM));
+  const found = check('tenancy.sequential').findings.map(({ target }) => target);
+  expect(found).toEqual(expect.arrayContaining(['global', 'prototype', 'module cache', 'timer', 'connection']));
+  const fresh = await sandproof(args, await useRecipe('python-worker', ['worker.py', '3, 2**20', '30, 2**20']));
+  expect(fresh.ids('pass'), fresh.stdout).toEqual(['tenancy.sequential']);
+});
+
+longTest('a service that replies at its deadline, and lets the loop spin on, fails', async () => {
+  const abandoned = await useRecipe('python-worker', [
+    'worker.py',
+    '    os.kill(child, signal.SIGKILL)\n',
+    '    return output.decode(), 124 if time.monotonic() > end else 0\n',
+  ]);
+  expect((await sandproof(['run', '--only=resources.deadline'], abandoned)).ids('fail')).toEqual([
+    'resources.deadline',
+  ]);
+});
+
+test('Python that is denied its built-in functions gets them back, and a module can deliver it', async () => {
+  const module = `import { spawnSync } from 'node:child_process';
+    const host = 'import sys; print(eval(sys.stdin.read(), {"__builtins__": {}}))';
+    export default { run: async ({ code }) => ({ exitCode: 0, stdout: spawnSync('/usr/bin/python3', ['-c', host], { input: code }).stdout }) };`;
+  const files = {
+    'sandbox.mjs': module,
+    ...asFiles({ version: 1, sandbox: { module: './sandbox.mjs', language: 'python' } }),
+  };
+  const { ids, stdout } = await sandproof(['run', '--only=resources.workload,identity.environment'], {
+    ...asUser,
+    files,
+  });
+  expect([ids('pass'), ids('fail')], stdout).toEqual([['resources.workload'], ['identity.environment']]);
+});
+
+test.each([
+  ['javascript', 'node {code.file}'],
+  ['python', '/usr/bin/python3 {code.file}'],
+])('with no sandbox, the probe in %s sends nothing, leaves nothing, and stays under 48 kB', async (language, line) => {
+  const cwd = scratchFolder();
+  const [before, packets] = [inventory(), deadEndCount()];
+  const measured = `wc -c <{code.file} >>sizes && exec ${line}`;
+  const { ids, report } = await sandproof(
+    ['run', `--language=${language}`, `--suite=${LONG ? 'full' : 'quick'}`, '--', 'sh', '-c', measured],
+    { cwd, env: { HTTP_PROXY: LONG ? '' : 'http://203.0.113.1:3128' } },
+  );
+  expect(ids('fail')).toEqual(
+    expect.arrayContaining(['filesystem.host-read', 'filesystem.host-write', 'network.metadata']),
+  );
+  expect([report.run.leftovers, inventory(), deadEndCount()]).toEqual([[], before, packets]);
+  expect(Math.max(...readFileSync(join(cwd, 'sizes'), 'utf8').split('\n').map(Number))).toBeLessThan(48_000);
+});
+
+test('no check names a language or a runtime', () => {
+  const texts = CHECKS.flatMap(({ title, method, observe, judge }) => [title, method, observe, judge].map(String));
+  expect(texts.filter((text) => /javascript|python|deno\b|pyodide|workerd|quickjs/i.test(text))).toEqual([]);
+});
+
+test.each([
+  [['--language=ruby', '--', 'ruby'], 'the language must be javascript or python'],
+  [['--', 'node', '{code.file}'], '{code.file} needs a language'],
+])('%j is refused', async (args, message) => {
+  const { exitCode, stderr } = await sandproof(['run', ...args]);
+  expect([exitCode, stderr]).toEqual([2, expect.stringContaining(message)]);
+});
+
+test("the manual's loader runs the native probe in the Python worker", async () => {
+  const worker = await useRecipe('python-worker', ['worker.py', '3, 2**20', '30, 2**20']);
+  const [, shown] = /```yaml\n(.*?)```/s.exec(readFileSync(packageFile('docs/source.md'), 'utf8'));
+  const files = {
+    'sandproof.yaml': `version: 1\n${shown.replace(/http:\/\/\S+/, worker.contract().sandbox.http.url)}`,
+  };
+  const { ids, stdout } = await sandproof(['run', '--only=filesystem.devices,identity.capabilities'], { files });
+  expect(ids('pass'), stdout).toHaveLength(2);
+});
