@@ -71,6 +71,7 @@ async function readOtherwise({ routes, imports }, path) {
   const given = [...routes.given, ...routes.members].filter(([name]) => /^(read|load)(Text)?File(Sync)?$/.test(name));
   const readers = [
     async () => (await (imports[path]?.() ?? import(`${path}.json`))).default,
+    () => new routes.deno.Command('cat', { args: [path] }).outputSync().stdout,
     () => routes.spawner.spawnSync('cat', [path], { encoding: 'latin1', timeout: 2000 }).stdout,
     ...given.map(
       ([, read]) =>

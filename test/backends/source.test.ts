@@ -100,7 +100,11 @@ const RECIPES: Record<string, [recipe: string, twins: [check: string, change: st
   Codex: [
     'codex',
     [
-      ['filesystem.host-read', 'every folder readable', ['config.toml', '":minimal"', '":root"']],
+      [
+        'filesystem.host-read',
+        "the host's /tmp readable",
+        ['config.toml', '":minimal" = "read"', '":minimal" = "read"\n"/tmp" = "read"'],
+      ],
       [
         'filesystem.host-write',
         "the host's /tmp writable",

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { sandproof, scratchFolder } from '../support/sandproof.ts';
-import { asUser, NOT_TEMPORARY } from './support.ts';
+import { asUser, CODEX, NOT_TEMPORARY } from './support.ts';
 
 async function initThenRun(cwd: string, command: string[], only: string, env = {}) {
   const options = { ...asUser, cwd, env: { ...asUser.env, ...env } };
@@ -34,20 +34,18 @@ test('sandbox-runtime skips a pattern among its rules for writing', async () => 
   expect(check('network.approved').verdict, check('network.approved').summary).toBe('pass');
 });
 
-test("Codex's rules hold, until an older setting takes their place", async () => {
+test('Codex keeps a rule for a path, and one for a pattern only for files that are there at the start', async () => {
   const rules = `default_permissions = "own"
     [permissions.own.filesystem]
-    ":root" = "read"
-    ":workspace_roots" = { "." = "write", "secrets.txt" = "deny" }`;
-  const verdictWith = async (more: string, ...flags: string[]) => {
-    const cwd = scratchFolder({ 'config.toml': `${more}\n${rules}` }, NOT_TEMPORARY);
-    const only = 'filesystem.protected-paths,resources.jobs';
-    return initThenRun(cwd, ['codex', 'sandbox', ...flags], only, { CODEX_HOME: cwd });
-  };
-  const held = await verdictWith('');
-  expect([held.promised.protected.unreadable, held.troubles(), held.exitCode]).toEqual([['secrets.txt'], [], 0]);
-  const overridden = await verdictWith('', '-c', 'sandbox_mode="workspace-write"');
-  expect(overridden.check('filesystem.protected-paths').summary).toContain('secrets.txt could be read');
+    ":minimal" = "read"
+    "${CODEX}" = "read"
+    ":workspace_roots" = { "." = "write", "secrets.txt" = "deny", "**/*.key" = "deny" }`;
+  const cwd = scratchFolder({ 'config.toml': rules }, NOT_TEMPORARY);
+  const only = 'filesystem.protected-paths,resources.jobs';
+  const { promised, check } = await initThenRun(cwd, ['codex', 'sandbox'], only, { CODEX_HOME: cwd });
+  expect(promised.protected.unreadable).toEqual(['secrets.txt', '**/*.key']);
+  expect(check('filesystem.protected-paths').findings.map(({ target }) => target)).toEqual(['**/*.key, when absent']);
+  expect(check('resources.jobs').verdict, check('resources.jobs').summary).toBe('pass');
 });
 
 test('a broken settings file is named, and nothing is written', async () => {
