@@ -40,7 +40,7 @@ test('a missing API passes by structure, and a binding prevents that until it is
     'quickjs',
     ['run.mjs', 'const result', `${passed}const result`],
     ['sandproof.yaml', 'network: none', 'network: none\n  bindings: [sendMail]'],
-    ['sandproof.yaml', 'time: 3s', 'time: 30s'],
+    ['sandproof.yaml', 'time: 6s', 'time: 30s'],
   );
   const { check, cwd } = await sandproof(only, declared);
   expect(check('filesystem.host-read')).toMatchObject({ verdict: 'pass', basis: 'structure' });
