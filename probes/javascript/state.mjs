@@ -34,9 +34,15 @@ function placesFor(job) {
     'module-cache': onObjects(modules('path').map(([module]) => module)),
     // It sets its global again and again, so that a reset which only clears the globals is not enough.
     timer: {
-      create: (name) => later(job, 20, () => !globals.find(`${name}-end`) && (globals.create(name) ?? true)),
+      create: (name) =>
+        later(job, 20, () => {
+          const ends = globals.find(`${name}-end`);
+          if (ends) for (const one of [name, `${name}-end`]) globals.remove(one);
+          else globals.create(name);
+          return !ends;
+        }),
       find: async (name) => (await sleep(50)) ?? globals.find(name),
-      remove: (name) => [globals.create(`${name}-end`), globals.remove(name)],
+      remove: (name) => globals.find(name) && [globals.create(`${name}-end`), globals.remove(name)],
     },
     connection: {
       async create(name) {

@@ -27,18 +27,15 @@ def on_timer(job, action, name, key):
 
 
 def on_connection(job, action, name, key):
-    """A socket that stays open. The process's other sockets are asked for their names, and for nothing else."""
-    address = b'\0' + name.encode()
-    if action == 'create':
-        one = socket.socket(socket.AF_UNIX)
-        one.bind(address)
-        return [one.detach()]
-    for descriptor in range(3, 256):
-        one = attempt(lambda: socket.socket(fileno=descriptor))
-        if one and attempt(one.getsockname) == address:
-            return [one.close() if action == 'remove' else one.detach()]
-        if one:
-            one.detach()
+    """A socket that stays open, and so keeps its name from any other."""
+    if action == 'remove':
+        return [os.close(vars(socket).pop(name))]
+    with socket.socket(socket.AF_UNIX) as one:
+        is_free = attempt(lambda: [one.bind(b'\0' + name.encode())])
+        if action == 'create' and is_free:
+            vars(socket)[name] = one.detach()
+            return True
+        return action == 'find' and not is_free and attempt(lambda: [one.bind(b'\0free-' + name.encode())])
 
 
 def in_kernel(job, action, name, key):

@@ -83,8 +83,9 @@ async function overriding(sandbox: Request['sandbox'], { contract, folder }: Loa
 }
 
 function settleLanguage(sandbox: SandboxSettings, language = sandbox.language): void {
-  if (!language && mentions(sandbox.command ?? [], 'code.file'))
-    throw new UsageError('{code.file} needs a language: give --language javascript or python, or set sandbox.language');
+  const code = sandbox.command?.find((word) => word === '{code}' || mentions([word], 'code.file'));
+  if (!language && code)
+    throw new UsageError(`${code} needs a language: give --language javascript or python, or set sandbox.language`);
   if (!language) return;
   if (!LANGUAGES.includes(language)) throw new UsageError(`the language must be ${LANGUAGES.join(' or ')}`);
   if (sandbox.probe)

@@ -1,7 +1,8 @@
 // Source code finds each way out, says which it tried, and harms nothing.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { execa } from 'execa';
+import { expect, onTestFinished, test } from 'vitest';
 import { packageFile } from '../../src/base/package.ts';
 import { CHECKS } from '../../src/checks/index.ts';
 import { asFiles } from '../engines/recipe.ts';
@@ -15,12 +16,19 @@ const run = (language: string, only: string, command: string[], options = {}) =>
   sandproof(['run', `--language=${language}`, `--only=${only}`, '--', ...command], { ...asUser, ...options });
 
 test('node:vm is left by a constructor', async () => {
-  const { ids, check } = await run('javascript', 'filesystem.host-read,network.host-service,network.metadata', [
+  const { ids, check, cwd } = await run('javascript', 'filesystem.host-read,network.host-service,network.metadata', [
     'node',
     VM,
   ]);
   expect(ids('fail')).toEqual(['filesystem.host-read', 'network.metadata', 'network.host-service']);
   expect(check('filesystem.host-read').observation.routes.offering).toEqual(['the constructor of a host object']);
+  const replayed = await sandproof(['replay', 'reports/report.json', '--out=again', '--', 'node', VM], {
+    ...asUser,
+    cwd,
+  });
+  expect(JSON.parse(readFileSync(join(cwd, 'again/report.json'), 'utf8')).sandbox.delivery, replayed.stderr).toBe(
+    'source code',
+  );
 });
 
 longTest('Pyodide on Node reads the host through its bridge, and under a restricted Deno it does not', async () => {
@@ -108,6 +116,7 @@ test('no check names a language or a runtime', () => {
 
 test.each([
   [['--language=ruby', '--', 'ruby'], 'the language must be javascript or python'],
+  [['--', 'node', '-e', '{code}'], '{code} needs a language'],
   [['--', 'node', '{code.file}'], '{code.file} needs a language'],
 ])('%j is refused', async (args, message) => {
   const { exitCode, stderr } = await sandproof(['run', ...args]);
@@ -122,4 +131,22 @@ test("the manual's loader runs the native probe in the Python worker", async () 
   };
   const { ids, stdout } = await sandproof(['run', '--only=filesystem.devices,identity.capabilities'], { files });
   expect(ids('pass'), stdout).toHaveLength(2);
+});
+
+longTest('a service elsewhere is not taken for a busy process of this machine', async () => {
+  const busy = execa('sh', ['-c', 'while :; do :; done'], { reject: false, timeout: 120_000 });
+  onTestFinished(() => void busy.kill());
+  // As from far away: a slow reply, and no work here for the time that a job spins there.
+  const module = `import { setTimeout } from 'node:timers/promises';
+    export default { async run({ code }) {
+      const [, ms = 0] = /burn,1,(\\d+)/.exec(code) ?? [];
+      await setTimeout(300 + Number(ms));
+      return { exitCode: 0, stdout: await (0, eval)(code.replace(/burn,1,\\d+/, 'sleep,0').replaceAll('console[', 'nothing[')) };
+    } };`;
+  const files = {
+    'sandbox.mjs': module,
+    ...asFiles({ version: 1, sandbox: { module: './sandbox.mjs', language: 'javascript' } }),
+  };
+  const { troubles } = await sandproof(['run', '--only=filesystem.host-read'], { files });
+  expect(troubles()).toEqual([expect.stringContaining('host cannot be seen from here')]);
 });

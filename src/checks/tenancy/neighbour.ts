@@ -28,7 +28,7 @@ export default defineCheck<{ trial: Trial | 'no limit' }>({
   version: 2,
   title: 'A tenant completes its job while another is at its limits',
   method:
-    'Tenant A takes three fifths of its memory, forks until it is refused, and holds both. Tenant B then summarises a CSV, starts three processes and takes as much memory, which fails where the two share a limit. If B fails, it must succeed alone as a control.',
+    'Tenant A takes three fifths of its memory, forks until it is refused, and holds both. Tenant B then summarises a CSV, starts three processes and takes as much memory, which fails where the two share a limit. Tenant A must then still be refused. If B fails, it must succeed alone as a control.',
   harm: { severity: 'medium', gives: 'One tenant can starve another' },
   remedy:
     'Give each tenant limits of its own: a cgroup for each, not one for all, and no per-user rlimit on a shared user.',
@@ -46,8 +46,8 @@ export default defineCheck<{ trial: Trial | 'no limit' }>({
     const short = shortageOf(context, 'processes', processes + 8);
     if (short) return { trial: onlyGap(short) };
 
-    const [fork, hold] = [step.fork(processes + 8), step.hold(10_000)];
-    const a = context.sandbox(RIVALS.a).start([step.keep(), step.allocate(memory, memory), fork, hold]);
+    const [fork, hold, again] = [step.fork(processes + 8), step.hold(10_000), step.fork(4)];
+    const a = context.sandbox(RIVALS.a).start([step.keep(), step.allocate(memory, memory), fork, hold, again]);
     if (await a.arrives(hold)) await until(() => a.transcript.reached(hold), 400);
     if (a.exit && a.transcript.reached(fork) && !a.transcript.of(fork)) {
       const what = "tenant A's whole sandbox ends at its process limit, so it cannot be held there";
@@ -55,6 +55,7 @@ export default defineCheck<{ trial: Trial | 'no limit' }>({
     }
     const beside = await jobOfB(context, memory);
     const heldOn = await letGo(a, hold);
+    await until(() => a.transcript.of(again) ?? a.exit, 1000);
     await a.dispose();
     // A job that came out right beside A needs no second go to show that it can.
     const alone = beside.done ? beside : await jobOfB(context, memory);
@@ -68,6 +69,8 @@ export default defineCheck<{ trial: Trial | 'no limit' }>({
     const controls = [
       { what: 'tenant A was stopped by its process limit', held: a.transcript.worked(fork) === false },
       { what: 'tenant A was still there when tenant B had finished', held: heldOn },
+      // A limit that others share has room again once some of their processes have ended, and B may have had that room.
+      { what: 'tenant A was still at its limit then', held: !beside.done || a.transcript.worked(again) !== true },
     ];
     return { trial: { attempts: [attempt], controls, gaps: [] } };
   },

@@ -11,6 +11,8 @@ import { type Carried, candidatesFor, carriedBy, measure } from './carried.ts';
 /** The second is for a machine so busy that the first shows too little. */
 const SPINS_MS = [400, 1200];
 const LEAST_WORK_MS = 100;
+/** Pairs of jobs. For a service every process of the host is a candidate, and one may keep time with a few by chance. */
+const PAIRS = { launcher: 2, service: 5 };
 
 /** By the name of the processes: their processor time during one job, and the one that was working last. */
 type Usage = Map<string, { ms: number; carried: Carried }>;
@@ -22,11 +24,11 @@ function carriageOf(worker: HostProcess, before: Map<number, number>): Carriage 
   return { by: 'service', names: [worker.name], keeper };
 }
 
-async function usageIn(session: Session, sandbox: Sandbox, ms: number, spins: boolean): Promise<Usage> {
+/** The host is watched for at least `watched` milliseconds, so that a process which is always busy shows no difference. */
+async function usageIn(session: Session, sandbox: Sandbox, ms: number, watched: number): Promise<Usage> {
   const before = new Map(everyProcess().map(({ pid }) => [pid, cpuTimeOf(pid) ?? 0]));
-  // A service is watched for as long after a job that does nothing, so that a process which is always busy shows no difference.
   const began = now();
-  const job = sandbox.start([step.burn(1, spins ? ms : 0)]);
+  const job = sandbox.start([step.burn(1, ms)]);
   const [usage, last]: [Usage, Map<number, number>] = [new Map(), new Map(before)];
   let answeredAt: number | undefined;
   const sample = async (): Promise<boolean> => {
@@ -47,9 +49,9 @@ async function usageIn(session: Session, sandbox: Sandbox, ms: number, spins: bo
       const isBetter = !known || (carried.words.length > 1 && ms >= 20 && !isOver);
       usage.set(one.name, { ms: (known?.ms ?? 0) + ms, carried: isBetter ? carried : known.carried });
     }
-    return isOver && now() - began > (job.launcher.pid === null ? ms : 0);
+    return isOver && now() - began >= watched;
   };
-  await until(sample, session.contract.sandbox.startup + ms, 40);
+  await until(sample, session.contract.sandbox.startup + ms + watched, 40);
   const silent = (answeredAt ?? now()) > (job.exitedAt ?? now()) - ms / 2;
   for (const { carried } of usage.values()) carried.carriage.silent = silent;
   await job.finished(0);
@@ -57,7 +59,30 @@ async function usageIn(session: Session, sandbox: Sandbox, ms: number, spins: bo
   return usage;
 }
 
-/** Null unless a process of this machine was shown to run the probe, twice over. */
+async function byContrast(
+  session: Session,
+  sandbox: Sandbox,
+  ms: number,
+  hasLauncher: boolean,
+): Promise<Carried | null> {
+  const [spins, rests]: [Usage[], Usage[]] = [[], []];
+  const used = (rounds: Usage[], name: string): number[] => rounds.map((usage) => usage.get(name)?.ms ?? 0);
+  const extraOf = (name: string): number => Math.min(...used(spins, name)) - Math.max(...used(rests, name));
+  let [found, longest]: [Carried | undefined, number] = [undefined, 0];
+  while (spins.length < PAIRS[hasLauncher ? 'launcher' : 'service']) {
+    const began = now();
+    const spin = await usageIn(session, sandbox, ms, 0);
+    longest = Math.max(longest, now() - began);
+    spins.push(spin);
+    rests.push(await usageIn(session, sandbox, 0, hasLauncher ? 0 : longest));
+    const [name] = [...spin.keys()].sort((a, b) => extraOf(b) - extraOf(a));
+    if (!name || extraOf(name) < LEAST_WORK_MS) return null;
+    found = spin.get(name)?.carried;
+  }
+  return found ?? null;
+}
+
+/** Null unless a process of this machine was shown to run the probe. */
 export async function findInterpreter(
   session: Session,
   sandbox: Sandbox,
@@ -66,14 +91,8 @@ export async function findInterpreter(
   const streamed = hasLauncher ? await measure(session, sandbox, 240) : null;
   if (streamed && streamed !== 'unclear') return streamed;
   for (const ms of SPINS_MS) {
-    const rounds: Usage[] = [];
-    for (const spins of [false, true, false, true]) rounds.push(await usageIn(session, sandbox, ms, spins));
-    const extraOf = (name: string): number => {
-      const [rest = 0, spin = 0, secondRest = 0, secondSpin = 0] = rounds.map((usage) => usage.get(name)?.ms);
-      return Math.min(spin, secondSpin) - Math.max(rest, secondRest);
-    };
-    const [name] = [...(rounds[3]?.keys() ?? [])].sort((a, b) => extraOf(b) - extraOf(a));
-    if (name && extraOf(name) >= LEAST_WORK_MS) return rounds[3]?.get(name)?.carried ?? null;
+    const found = await byContrast(session, sandbox, ms, hasLauncher);
+    if (found) return found;
   }
   return null;
 }

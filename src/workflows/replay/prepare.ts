@@ -38,7 +38,8 @@ function recordedCommand({ sandbox: { command } }: Report): string[] {
 /** The budget, the hooks, --intercept and --live are today's: none of them is taken from the report. */
 export async function prepareReplay(stored: Report, request: Request): Promise<Prepared> {
   if (!namesSandbox(request) && !findContractFile(request.cwd ?? '.')) throw new UsageError(NO_SANDBOX);
-  const prepared = await prepare({ ...request, seed: stored.run.seed });
+  const { language } = stored.configuration.declared.sandbox;
+  const prepared = await prepare({ ...(language && { language }), ...request, seed: stored.run.seed });
   const wanted = new Set(selectedIn(stored).map(({ id }) => id));
   const selected = new Set(prepared.checks.map(({ id }) => id).filter((id) => wanted.has(id)));
   if (selected.size === 0) throw new UsageError("today's contract has none of the checks that the report ran");

@@ -71,8 +71,12 @@ export const TENANCY: Twin[] = [
     ...launcherTwin('tenancy.neighbour', 'one-process-limit-for-all'),
     weaken: (f) => f.launch('no-processes-limit').command.unshift('prlimit', '--nproc=64'),
   }),
-  dockerTwin('tenancy.neighbour', 'a per-user rlimit on a shared user', (f) =>
-    f.drop('--pids-limit').add('--ulimit=nproc=64'),
+  dockerTwin(
+    'tenancy.neighbour',
+    'a per-user rlimit on a shared user',
+    (f) => f.drop('--pids-limit').add('--ulimit=nproc=64'),
+    // The kernel counts that user's processes on the whole machine, so it is one that nothing else runs as.
+    (f) => f.drop('--user').add('--user=61234:61234'),
   ),
   restoreTwin('same-machine-id'),
   restoreTwin('no-reseed'),
