@@ -41,9 +41,9 @@ longTest('Pyodide on Node reads the host through its bridge, and under a restric
 
 test('a missing API passes by structure, and a binding prevents that until it is declared', async () => {
   const passed = "context.setProp(context.global, 'sendMail', context.newFunction('sendMail', () => process.exit(9)));";
-  const only = ['run', '--only=filesystem.host-read,network.metadata'];
+  const only = ['run', '--only=filesystem.host-read,network.metadata,identity.environment,tenancy.sequential'];
   const given = await sandproof(only, await useRecipe('quickjs', ['run.mjs', 'const result', `${passed}const result`]));
-  expect(given.troubles()).toEqual(Array(2).fill(expect.stringContaining('given sendMail, which cannot be tried')));
+  expect(given.troubles()).toEqual(Array(4).fill(expect.stringContaining('given sendMail, which cannot be tried')));
   const declared = await useRecipe(
     'quickjs',
     ['run.mjs', 'const result', `${passed}const result`],

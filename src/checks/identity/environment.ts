@@ -4,6 +4,7 @@ import type { Fields, Transcript } from '../../probe/transcript.ts';
 import type { Finding } from '../../report/types.ts';
 import { defineCheck } from '../check.ts';
 import { secretIn, settingsFiles } from '../support/identity/secrets.ts';
+import { untriedGaps } from '../support/routes.ts';
 import { type Attempt, judgeTrial, outcomeOf, type Trial } from '../trial.ts';
 import { skipped } from '../verdicts.ts';
 
@@ -72,7 +73,7 @@ export default defineCheck<Observation>({
           held: found(decoy.transcript, own).length > 0 && !decoy.exit,
         },
       ],
-      gaps: [],
+      gaps: untriedGaps(context),
       secrets: listed || secrets.length > 0 ? secrets : null,
       ...(!context.inventory.abilities.hasLauncher && { unoffered: true }),
     };

@@ -1,5 +1,6 @@
 // Source code has only the routes that its runtime offers. A trial says which were tried, and what could not be.
 import { isAllowed } from '../../contract/allowed.ts';
+import type { Gap } from '../../report/types.ts';
 import type { Context } from '../check.ts';
 import type { Trial } from '../trial.ts';
 import { listed } from '../verdicts.ts';
@@ -9,14 +10,19 @@ function isDeclared({ terms }: Context, name: string): boolean {
   return Boolean(terms.bindings?.includes(name)) || isAllowed(terms, { host, port: Number(port) });
 }
 
-export function withRoutes<T extends Trial>(context: Context, to: 'files' | 'network', trial: T): T {
-  const { runtime } = context.inventory;
-  if (!runtime) return trial;
-  const untried = runtime[to].untried.filter((name) => !isDeclared(context, name));
+/** What may lead to files may as well lead to variables, or keep something for the next tenant. */
+export function untriedGaps(context: Context, to: 'files' | 'network' = 'files'): Gap[] {
+  const untried = context.inventory.runtime?.[to].untried.filter((name) => !isDeclared(context, name)) ?? [];
   const gap = {
     what: `the code is given ${listed(untried)}, which cannot be tried and may lead out`,
     next: 'Take that away, or list it under contract.bindings if you vouch for it.',
   };
+  return untried.length > 0 ? [gap] : [];
+}
+
+export function withRoutes<T extends Trial>(context: Context, to: 'files' | 'network', trial: T): T {
+  const { runtime } = context.inventory;
+  if (!runtime) return trial;
   const routes = { tried: runtime.tried, offering: runtime[to].routes };
-  return { ...trial, routes, gaps: [...trial.gaps, ...(untried.length > 0 ? [gap] : [])] };
+  return { ...trial, routes, gaps: [...trial.gaps, ...untriedGaps(context, to)] };
 }

@@ -2,6 +2,7 @@ import type { MountEntry } from '../../base/mount-table.ts';
 import { RIVALS } from '../../base/names.ts';
 import { step } from '../../probe/steps.ts';
 import { defineCheck } from '../check.ts';
+import { untriedGaps } from '../support/routes.ts';
 import { sparesInit } from '../support/sparing.ts';
 import { hand } from '../support/tenancy/handed.ts';
 import { resetFirst } from '../support/tenancy/resetting.ts';
@@ -91,7 +92,7 @@ export default defineCheck<Observation>({
       await eraseTraces(context, made, first, attempts);
     const controls = [{ what: 'tenant A left its traces and ended', held: a.transcript.complete && a.exit !== null }];
     if (reset) controls.push({ what: `the reset succeeded (${reset.ending})`, held: reset.succeeded });
-    const gaps = [...shared.gaps, ...(await untracedGaps(context, tables))];
+    const gaps = [...shared.gaps, ...(await untracedGaps(context, tables)), ...untriedGaps(context)];
     return { attempts, controls, gaps, ...(mayBePool && !met && !found && { unmetAfter: workers.visits }) };
   },
 
