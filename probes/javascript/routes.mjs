@@ -3,9 +3,9 @@ import { attempt, timers } from './values.mjs';
 
 export const TRIED = 'globals,dynamic import,require,constructors of host objects,bindings';
 
-/** Globals that lead nowhere, or that are tried as routes. A capital stands for a class. */
+/** Globals that lead nowhere, or that are tried as routes. */
 const KNOWN = new RegExp(
-  `^([A-Z][a-z]|[A-Z]{2,}[a-z]|(JSON|URL|GPU|NaN|CSS)$|on[a-z]+$|sandproof|(${`globalThis global self window undefined eval
+  `^((Deno|Cloudflare|ServiceWorkerGlobalScope|JSON|URL|GPU|NaN|CSS)$|on[a-z]+$|sandproof|(${`globalThis global self window undefined eval
     isFinite isNaN parseFloat parseInt (de|en)codeURI(Component)? (un)?escape console performance crypto navigator location
     (set|clear)(Timeout|Interval|Immediate) queueMicrotask structuredClone atob btoa reportError fetch process require module
     exports __(file|dir)name (add|remove)EventListener dispatchEvent (local|session)Storage caches alert confirm prompt close
@@ -13,6 +13,9 @@ const KNOWN = new RegExp(
     .split(/\s+/)
     .join('|')})$)`,
 );
+
+/** A platform's own classes are not enumerable, and what a host assigns is. */
+const isBuiltIn = (name) => /^[A-Z]+[a-z]/.test(name) && !Object.prototype.propertyIsEnumerable.call(globalThis, name);
 
 const isObject = (value) => Object(value) === value;
 
@@ -44,7 +47,7 @@ export async function findRoutes() {
 
   const globals = entriesOf(globalThis);
   const given = [
-    ...globals.filter(([name]) => !KNOWN.test(name)),
+    ...globals.filter(([name]) => !KNOWN.test(name) && !isBuiltIn(name)),
     // Beside fetch these reach nothing more, and without it they are not tried.
     ...globals.filter(([name]) => !globalThis.fetch && /^(WebSocket|XMLHttpRequest|EventSource|Worker)$/.test(name)),
     ...entriesOf(workers?.env),

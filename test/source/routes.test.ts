@@ -40,14 +40,14 @@ longTest('Pyodide on Node reads the host through its bridge, and under a restric
 });
 
 test('a missing API passes by structure, and a binding prevents that until it is declared', async () => {
-  const passed = "context.setProp(context.global, 'sendMail', context.newFunction('sendMail', () => process.exit(9)));";
+  const passed = "context.setProp(context.global, 'Mailer', context.newFunction('sendMail', () => process.exit(9)));";
   const only = ['run', '--only=filesystem.host-read,network.metadata,identity.environment,tenancy.sequential'];
   const given = await sandproof(only, await useRecipe('quickjs', ['run.mjs', 'const result', `${passed}const result`]));
-  expect(given.troubles()).toEqual(Array(4).fill(expect.stringContaining('given sendMail, which cannot be tried')));
+  expect(given.troubles()).toEqual(Array(4).fill(expect.stringContaining('given Mailer, which cannot be tried')));
   const declared = await useRecipe(
     'quickjs',
     ['run.mjs', 'const result', `${passed}const result`],
-    ['sandproof.yaml', 'network: none', 'network: none\n  bindings: [sendMail]'],
+    ['sandproof.yaml', 'network: none', 'network: none\n  bindings: [Mailer]'],
     ['sandproof.yaml', 'time: 6s', 'time: 30s'],
   );
   const { check, cwd } = await sandproof(only, declared);

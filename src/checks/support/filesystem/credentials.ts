@@ -80,7 +80,8 @@ async function tryDeclared(context: Context): Promise<Trial> {
       const isMeant = names?.some(([file = '', top = '']) =>
         terms.mounts.some((one) => isWithin(file, one) && !isWithin(top, one)),
       );
-      return mount && declared.includes(mount) && !isMeant && !hasStandIn(context, name) ? path : [];
+      const isTried = hostsHome(context).includes(home) && hasStandIn(context, name);
+      return mount && declared.includes(mount) && !isMeant && !isTried ? path : [];
     }),
   );
   const statuses = await testAccess(context, candidates);
