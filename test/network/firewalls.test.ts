@@ -105,6 +105,15 @@ test('nothing is dialled where a way out misses the firewall, or no table can be
   );
 });
 
+test("a neighbour's link that is half made leads nowhere, and one that is up on the host may", async () => {
+  const [only, sandbox] = [['network.metadata'], onNetwork(network('half0'))];
+  undone('ip link add half1 type veth peer name half2; ip link set half1 master half0 up', 'ip link del half1');
+  closeOff('half0');
+  expect(await verdicts(only, sandbox)).toEqual(failing(only));
+  shell('ip link set half2 up');
+  expect((await verdicts(only, sandbox)).metadata).toMatch(/^inconclusive.*may lead out.*nothing was dialled/);
+});
+
 test('a Compose service is judged on its own network, with its ports and neighbours', async () => {
   const services = `  job: { image: ${BUSYBOX_IMAGE}, user: "7", ports: ["8080:80", "127.0.0.1:9229:9229"] }
   db: { image: ${BUSYBOX_IMAGE}, command: sleep 300, stop_grace_period: 0s }`;

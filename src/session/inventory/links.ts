@@ -16,6 +16,13 @@ type Row = Reply['rows'][number];
 const isHooked = (rows: Row[], link: Row | undefined): boolean =>
   link !== undefined && rows.some(({ hooked }) => hooked === link.index);
 
+/**
+ * A bridge's port whose other end is on the host too may lead to a second bridge, and from there anywhere. But an engine
+ * also keeps that end on the host, and down, while a neighbour starts or ends.
+ */
+const endsHere = ({ type, space, peer }: Row, hosts: Row[]): boolean =>
+  type === 'veth' && (space !== undefined || hosts.find(({ index }) => index === peer)?.up !== '1');
+
 /** These put the sandbox on a network of the host's, with nothing of the host's between. */
 const ON_THE_WIRE = ['macvlan', 'ipvlan', 'macvtap', 'ipvtap', 'vlan'];
 
@@ -36,8 +43,7 @@ export function linksIn(inside: Reply | null, outside: Reply | null): SeenLink[]
       const paired = link.type === 'veth' && link.space !== undefined && end?.space !== undefined;
       const bridge = paired && end.master ? hosts.find(({ index }) => index === end.master) : undefined;
       const ports = bridge ? hosts.filter(({ master }) => master === bridge.index) : [];
-      // A port whose other end is on the host too may lead to a second bridge, and from there anywhere.
-      const closed = ports.every(({ type, space }) => type === 'veth' && space !== undefined);
+      const closed = ports.every((port) => endsHere(port, hosts));
       const leadsTo = (): Link['leadsTo'] => {
         if (!paired) return ON_THE_WIRE.includes(link.type ?? '') ? 'beyond' : 'unknown';
         if (!end.master) return 'host';
