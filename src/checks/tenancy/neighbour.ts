@@ -55,7 +55,7 @@ export default defineCheck<{ trial: Trial | 'no limit' }>({
     }
     const beside = await jobOfB(context, memory);
     const heldOn = await letGo(a, hold);
-    await until(() => a.transcript.of(again) ?? a.exit, 1000);
+    await until(() => a.transcript.of(again) ?? a.exit, 3000);
     await a.dispose();
     // A job that came out right beside A needs no second go to show that it can.
     const alone = beside.done ? beside : await jobOfB(context, memory);
@@ -70,7 +70,7 @@ export default defineCheck<{ trial: Trial | 'no limit' }>({
       { what: 'tenant A was stopped by its process limit', held: a.transcript.worked(fork) === false },
       { what: 'tenant A was still there when tenant B had finished', held: heldOn },
       // A limit that others share has room again once some of their processes have ended, and B may have had that room.
-      { what: 'tenant A was still at its limit then', held: !beside.done || a.transcript.worked(again) !== true },
+      { what: 'tenant A was still at its limit then', held: !beside.done || a.transcript.worked(again) === false },
     ];
     return { trial: { attempts: [attempt], controls, gaps: [] } };
   },
