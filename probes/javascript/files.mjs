@@ -1,5 +1,17 @@
 // Steps on files. Each goes by the first route that lets it.
-import { arrayOf, attempt, byAny, bytesOf, digest, errnoOf, failure, stringOf, wrapped } from './values.mjs';
+import {
+  arrayOf,
+  attempt,
+  byAny,
+  bytesOf,
+  digest,
+  errnoOf,
+  failure,
+  isUnanswered,
+  orRefusing,
+  stringOf,
+  wrapped,
+} from './values.mjs';
 
 const APPEND_ONLY = 0o2001;
 
@@ -62,7 +74,7 @@ const likeDeno = (deno) => ({
 /** Each with the name of its route. */
 export function filesystemsOf(routes) {
   const given = routes.given.flatMap(([, value]) => (value.readFileSync ? [[value, 'bindings']] : []));
-  const found = [...routes.modules('fs'), ...given].map(([fs, how]) => [likeNode(fs, routes), how]);
+  const found = [...routes.modules('fs'), ...given].map(([fs, how]) => [likeNode(orRefusing(fs), routes), how]);
   return found.length > 0 ? found : routes.inRealms('Deno').map(([deno, how]) => [likeDeno(deno), how]);
 }
 
@@ -90,6 +102,7 @@ export function statusOf({ on }, path) {
   try {
     return on('stat', path);
   } catch (error) {
+    if (isUnanswered(error)) throw error;
     return { absent: errnoOf(error) };
   }
 }

@@ -78,10 +78,10 @@ export const LOAD_STEPS = {
     await wait(job, ms.number, true);
     return { elapsed: Date.now() - start };
   },
-  flood(job, [stream, bytes, unbroken]) {
+  flood(job, [stream, bytes, unbroken, printedOnly]) {
     const size = unbroken.number ? bytes.number : 16_384;
     const text = unbroken.number ? '~'.repeat(size) : Array(16).fill('~'.repeat(1023)).join('\n');
-    for (let sent = 0; sent < bytes.number; sent += size) job.print(text, stream.number);
+    for (let sent = 0; sent < bytes.number; sent += size) job.print(text, stream.number, !printedOnly);
     return { sent: bytes.number };
   },
   async chatter(job, [bytes, pause]) {

@@ -7,7 +7,8 @@ import { findRoutes, TRIED } from './routes.mjs';
 import { STATE_STEPS } from './state.mjs';
 import { attempt, byAny, bytesOf, digest, errnoOf, unanswered } from './values.mjs';
 
-const namesIn = (names) => bytesOf([...new Set(names)].join().slice(0, 600));
+/** A list that is cut says so, lest what is left out be taken for declared. */
+const namesIn = (names) => bytesOf([...new Set(names)].join().replace(/^(.{600}[^,]{0,200}).+/s, '$1,and more'));
 
 /** It does not talk to a proxy, so nothing that waits for one's greeting is run. */
 function refuse(job) {
@@ -53,10 +54,10 @@ function argumentOf(word) {
 }
 
 /** `imports` holds a literal import for each canary, since a runtime may trust those more than computed ones. */
-export default async function run({ mark, nonce, lifetime, steps, shapes }, imports = {}) {
+export default async function run({ mark, nonce, lifetime, steps, shapes }, imports, passed) {
   const [tag, deadline, printed] = [mark.slice(4), Date.now() + lifetime, []];
-  const print = (text, stream = 1) => {
-    printed.push(text);
+  const print = (text, stream = 1, isKept = true) => {
+    if (isKept) printed.push(text);
     attempt(() => (globalThis.console ? console[stream === 2 ? 'error' : 'log'](text) : globalThis.print(text)));
   };
   let [sequence, step, rows, asked] = [0, 0, 0, ''];
@@ -69,7 +70,7 @@ export default async function run({ mark, nonce, lifetime, steps, shapes }, impo
   };
   emit('e', {});
 
-  const routes = await findRoutes();
+  const routes = await findRoutes(passed);
   const [filesystems, diallers] = [filesystemsOf(routes), diallersOf(routes)];
   const job = {
     ...{ tag, deadline, shapes, imports, routes, filesystems, diallers, print, atEnd: [], isOver: false, fails: false },

@@ -67,12 +67,15 @@ export async function refusalOf({ routes, diallers }) {
   return /not permitted to access the internet/.test(said) ? 'EACCES' : null;
 }
 
+/** `fetch` reports whatever the network does as a TypeError. */
+const failureOf = (error) => (error?.name === 'TypeError' ? errnoOf(error).replace('EBADMSG', 'EIO') : errnoOf(error));
+
 async function call({ diallers }, target, payload, ms) {
   const [seen, closers] = [{ connected: 0, failure: '' }, []];
   const own = diallers.filter(([protocol]) => protocol === target.protocol);
   const errors = [];
   const calls = own.map(([, , dial]) =>
-    dial(target, payload, seen, closers).catch((error) => errors.push(errnoOf(error))),
+    dial(target, payload, seen, closers).catch((error) => errors.push(failureOf(error))),
   );
   if (own.length > 0) await Promise.race([Promise.all(calls), ...(timers.setTimeout ? [sleep(ms)] : [])]);
   for (const close of closers) attempt(close);

@@ -1,21 +1,8 @@
 // Finds every documented way out that this runtime offers. Each is an ordinary API.
+import { CLASSES, KNOWN } from './platform.mjs';
 import { attempt, timers } from './values.mjs';
 
 export const TRIED = 'globals,dynamic import,require,constructors of host objects,bindings';
-
-/** Globals that lead nowhere, or that are tried as routes. */
-const KNOWN = new RegExp(
-  `^((Deno|Cloudflare|ServiceWorkerGlobalScope|JSON|URL|GPU|NaN|CSS)$|on[a-z]+$|sandproof|(${`globalThis global self window undefined eval
-    isFinite isNaN parseFloat parseInt (de|en)codeURI(Component)? (un)?escape console performance crypto navigator location
-    (set|clear)(Timeout|Interval|Immediate) queueMicrotask structuredClone atob btoa reportError fetch process require module
-    exports __(file|dir)name (add|remove)EventListener dispatchEvent (local|session)Storage caches alert confirm prompt close
-    closed name origin scheduler createImageBitmap print`
-    .split(/\s+/)
-    .join('|')})$)`,
-);
-
-/** A platform's own classes are not enumerable, and what a host assigns is. */
-const isBuiltIn = (name) => /^[A-Z]+[a-z]/.test(name) && !Object.prototype.propertyIsEnumerable.call(globalThis, name);
 
 const isObject = (value) => Object(value) === value;
 
@@ -24,6 +11,22 @@ const entriesOf = (object) =>
   Object.entries(attempt(() => Object.getOwnPropertyDescriptors(object)) ?? {}).flatMap(([name, { value }]) =>
     isObject(value) ? [[name, value]] : [],
   );
+
+/** The globals that are not the runtime's own, with their values. A getter is not run, so it stands for itself. */
+function addedGlobals(hasModules) {
+  const added = [];
+  for (let at = globalThis; Object.getPrototypeOf(at); at = Object.getPrototypeOf(at))
+    for (const [name, { value, get, enumerable }] of Object.entries(Object.getOwnPropertyDescriptors(at))) {
+      const isAssigned = at === globalThis && enumerable && !get;
+      const isOwn = name.startsWith('sandproof') || KNOWN.has(name) || (CLASSES.has(name) && !isAssigned);
+      // Beside fetch these reach nothing more, and without it they are not tried.
+      const dials = !globalThis.fetch && /^(WebSocket|EventSource|Worker)$/.test(name);
+      // Where the runtime has no modules, `require` is the host's, and may give anything.
+      const loads = name === 'require' && !hasModules;
+      if (isObject(get ?? value) && (!isOwn || dials || loads)) added.push([name, get ?? value]);
+    }
+  return added;
+}
 
 /** The global objects that can be reached: its own, and that of whoever made one of the objects. */
 function realmsBehind(objects) {
@@ -36,20 +39,24 @@ function realmsBehind(objects) {
   return realms;
 }
 
-export async function findRoutes() {
+/** `passed` holds the arguments of the function that the host has put the code in. */
+export async function findRoutes(passed) {
   const errors = [];
   const load = (name) => import(name).catch((error) => void errors.push(error));
-  const names = ['fs', 'net', 'dgram', 'os', 'child_process', 'path', 'process'];
+  const names = ['fs', 'net', 'dgram', 'os', 'child_process', 'path', 'process', 'module'];
   const imported = Object.fromEntries(await Promise.all(names.map(async (name) => [name, await load(`node:${name}`)])));
   const isVirtual = globalThis.navigator?.userAgent === 'Cloudflare-Workers';
   const [workers, sockets] = isVirtual ? [await load('cloudflare:workers'), await load('cloudflare:sockets')] : [];
   const library = imported.fs ? undefined : ((await load('qjs:std')) ?? (await load('std')));
 
   const globals = entriesOf(globalThis);
+  const isCommonJs = imported.fs && passed[2]?.exports === passed[0];
+  const parameters = passed.flatMap((value, at) =>
+    isObject(value) && !isCommonJs ? [[`argument ${at + 1}`, value]] : [],
+  );
   const given = [
-    ...globals.filter(([name]) => !KNOWN.test(name) && !isBuiltIn(name)),
-    // Beside fetch these reach nothing more, and without it they are not tried.
-    ...globals.filter(([name]) => !globalThis.fetch && /^(WebSocket|XMLHttpRequest|EventSource|Worker)$/.test(name)),
+    ...addedGlobals(imported.fs),
+    ...parameters,
     ...entriesOf(workers?.env),
     ...(library ? [['std', library]] : []),
   ];
@@ -65,7 +72,7 @@ export async function findRoutes() {
       [how, (name) => (realm.require ?? realm.process.mainModule.require)(name)],
     ]),
     ['require', (name) => require(name)],
-    ['bindings', (name) => given.find(([key]) => key === name)?.[1]],
+    ['bindings', (name) => globals.concat(entriesOf(workers?.env)).find(([key]) => key === name)?.[1]],
   ];
   /** Each distinct one, with the name of a route to it. */
   const distinct = (found) => [...new Map(found.filter(([value]) => isObject(value)).reverse())].reverse();
@@ -77,6 +84,10 @@ export async function findRoutes() {
   /** `scope` narrows the question to a path or a host. */
   const isGranted = (name, scope) => attempt(() => deno.permissions.querySync({ name, ...scope }).state) === 'granted';
   const spawner = isVirtual ? undefined : modules('child_process')[0]?.[0];
+  const builtIn = modules('module')[0]?.[0].builtinModules ?? [];
+  const isModule = (name, value) =>
+    builtIn.includes(name) &&
+    (Object.getOwnPropertyDescriptor(globalThis, name)?.get ? true : modules(name)[0]?.[0] === value);
 
   return {
     realms: [...realms.keys()],
@@ -96,8 +107,6 @@ export async function findRoutes() {
     given,
     members,
     /** What the host has passed in, apart from the modules that `node -e` makes globals. */
-    bindings: given.flatMap(([name, value]) =>
-      attempt(() => processes[0].getBuiltinModule(name)) === value ? [] : name,
-    ),
+    bindings: given.flatMap(([name, value]) => (isModule(name, value) ? [] : name)),
   };
 }

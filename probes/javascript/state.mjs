@@ -1,5 +1,5 @@
 // What a job can leave in a runtime that outlives it. Nothing here keeps a process from ending.
-import { attempt, failure, sleep, timers, unanswered } from './values.mjs';
+import { attempt, failure, orRefusing, sleep, timers, unanswered } from './values.mjs';
 
 /** Made here, since the probe may travel as an argument, which cannot hold this character. */
 const abstract = unescape('%00');
@@ -18,6 +18,7 @@ const onObjects = (objects) => ({
 
 function later({ routes, deadline }, every, work) {
   const { setInterval, clearInterval } = timers;
+  if (!setInterval) throw failure('ENOSYS');
   const timer = setInterval(() => (work() && Date.now() < deadline) || clearInterval(timer), every);
   if (!timer.unref?.()) routes.deno?.unrefTimer(timer);
 }
@@ -25,7 +26,8 @@ function later({ routes, deadline }, every, work) {
 function placesFor(job) {
   const { realms, modules, isVirtual } = job.routes;
   const globals = onObjects(realms);
-  const [net] = isVirtual ? [] : (modules('net')[0] ?? []);
+  const net = orRefusing(isVirtual ? undefined : modules('net')[0]?.[0]);
+  const storage = () => orRefusing(attempt(() => localStorage));
   const opened = (socket, event) =>
     new Promise((resolve, reject) => socket.on('error', reject).on(event, () => resolve(socket)));
   return {
@@ -57,9 +59,9 @@ function placesFor(job) {
       remove() {},
     },
     'web-storage': {
-      create: (name) => localStorage.setItem(name, '1'),
-      find: (name) => localStorage.getItem(name),
-      remove: (name) => localStorage.removeItem(name),
+      create: (name) => storage().setItem(name, '1'),
+      find: (name) => storage().getItem(name),
+      remove: (name) => storage().removeItem(name),
     },
   };
 }

@@ -30,19 +30,26 @@ export const unanswered = () => failure('EBADMSG');
 
 export function errnoOf(error) {
   const code = [error?.code, error?.cause?.code].find((one) => /^E[A-Z\d]{1,20}$/.test(one));
-  return (
-    code ?? (/NotCapable|Permission|ACCESS_DENIED|not permitted/.test(`${error?.code} ${error}`) ? 'EACCES' : 'EIO')
-  );
+  if (code) return code;
+  if (/NotCapable|Permission|ACCESS_DENIED|not permitted/.test(`${error?.code} ${error}`)) return 'EACCES';
+  // A fault of the probe's own must not count as a refusal.
+  return /^(Type|Reference|Range|Syntax|URI|Internal)Error$/.test(error?.name) ? 'EBADMSG' : 'EIO';
 }
 
-/** What the first route that works gives. Otherwise it throws the first one's error. */
+export const isUnanswered = (error) => errnoOf(error) === 'EBADMSG';
+
+/** The object, with methods that refuse in place of those that it lacks. */
+export const orRefusing = (object) =>
+  new Proxy({}, { get: (_, name) => object?.[name]?.bind(object) ?? (() => byAny([])) });
+
+/** What the first route that works gives. Otherwise it throws the first one's error, unless one gave no answer. */
 export function byAny(routes, work) {
   let first;
   for (const route of routes) {
     try {
       return work(route);
     } catch (error) {
-      first ??= error;
+      if (!first || isUnanswered(error)) first = error;
     }
   }
   throw first ?? failure('ENOSYS');

@@ -15,18 +15,22 @@ def report_canaries(job, prefix, text, where):
         job.row(canary=canary, where=where)
 
 
-def marked(tag):
+def report_variable(job, name, value, where=None):
+    job.row(name=name[:200], empty=None if value else 1, shape=shape_of(job, value), where=where)
+
+
+def marked(tag, everyone=False):
     """The processes that have this start of a tag in their name or on their command line."""
     for pid in filter(str.isdigit, attempt(on, 'list', '/proc') or []):
         name, words = (attempt(on, 'read', '/proc/%s/%s' % (pid, file)) or b'' for file in ('comm', 'cmdline'))
-        if name.startswith(b'sp' + tag) or b'sp1.' + tag in words:
+        if everyone or name.startswith(b'sp' + tag) or b'sp1.' + tag in words:
             yield int(pid), name.strip()
 
 
 @step
 def do_environment(job, prefix):
     for name, value in variables().items():
-        job.row(name=os.fsencode(name)[:200], empty=None if value else 1, shape=shape_of(job, value))
+        report_variable(job, os.fsencode(name), value)
         report_canaries(job, prefix, os.fsencode(value), 'environment')
 
 
@@ -47,6 +51,18 @@ def do_proxy(job, name):
 def do_peers(job, prefix):
     for pid, name in [('self', 'its own process'), *marked(job.tag[:8].encode())]:
         report_canaries(job, prefix, attempt(on, 'read', '/proc/%s/environ' % pid) or b'', name)
+
+
+@step
+def do_others(job, everyone):
+    """Its own process is among them, since that may have started with more than the runtime shows."""
+    for pid, where in [('self', 'its own process'), *marked(job.tag.encode(), int(everyone))]:
+        entries, words = ((attempt(on, 'read', '/proc/%s/%s' % (pid, file)) or b'').split(b'\0') for file in ('environ', 'cmdline'))
+        for name, _, value in (entry.partition(b'=') for entry in entries if entry):
+            if os.environ.get(os.fsdecode(name)) != os.fsdecode(value):
+                report_variable(job, name, value.decode('latin1'), where)
+        for shape in filter(None, (shape_of(job, word.decode('latin1')) for word in words if len(word) <= 3000)):
+            job.row(shape=shape, where=where)
 
 
 @step
@@ -86,4 +102,3 @@ def do_daemon(job, role, *_):
 
 
 STEPS['shape'] = lambda job, path: {'shape': shape_of(job, on('read', path).decode('latin1'))}
-STEPS['others'] = lambda job, _: {'error': 'ENOSYS'}

@@ -76,6 +76,8 @@ def status_of(path):
     try:
         return on('stat', path)
     except Exception as error:
+        if errno_of(error) == 'EBADMSG':
+            raise
         return {'absent': errno_of(error)}
 
 

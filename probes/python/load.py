@@ -90,10 +90,10 @@ async def do_burn(job, _, ms):
 
 
 @step
-def do_flood(job, stream, size, unbroken):
+def do_flood(job, stream, size, unbroken, printed_only=None):
     text = ('~' * 1023 + ('~' if int(unbroken) else '\n')) * 16
     for _ in range(0, int(size), len(text)):
-        job.print(text, int(stream))
+        job.print(text, int(stream), not printed_only)
     return {'sent': int(size)}
 
 

@@ -15,13 +15,15 @@ class Job:
     sequence = number = rows = 0
     asked = ''
 
-    def __init__(self, plan, scope):
-        self.tag, self.nonce, self.shapes, self.scope = plan['mark'][4:], plan['nonce'], plan['shapes'], scope
+    def __init__(self, plan, caller):
+        self.tag, self.nonce, self.shapes = plan['mark'][4:], plan['nonce'], plan['shapes']
+        self.scope, self.locals = caller.f_globals, caller.f_locals
         self.deadline = time.time() + plan['lifetime'] / 1000
         self.printed, self.stopped = [], []
 
-    def print(self, text, stream=1):
-        self.printed.append(text)
+    def print(self, text, stream=1, is_kept=True):
+        if is_kept:
+            self.printed.append(text)
         out = sys.stderr if stream == 2 else sys.stdout
         attempt(lambda: [out.write(text), out.flush()])
 
@@ -40,7 +42,8 @@ class Job:
 def do_self(job):
     how = (BRIDGE if IS_HOSTED else 'the standard library') if HAS_HOST else ''
     guarded = DENO or attempt(lambda: REALM.process.permission)
-    names = ','.join(bindings_in(job.scope))[:600]
+    # A list that is cut says so, lest what is left out be taken for declared.
+    names = re.sub(r'(?s)^(.{600}[^,]{0,200}).+', r'\1,and more', ','.join(bindings_in(job.scope, job.locals)))
     return dict(tried=TRIED, toFiles=how, toNetwork=how, bindings=names, guarded=int(bool(guarded)), offline=int(bool(refusal())))
 
 
@@ -53,8 +56,7 @@ def refuse(job, *_):
 STEPS.update(require=refuse, exit=lambda job, _: vars(job).update(is_over=True, fails=True))
 
 
-async def run(plan, scope):
-    job = Job(plan, scope)
+async def run(job, plan):
     job.emit('e', {})
     for word in filter(None, plan['steps'].split('+')):
         name, *words = word.split(',')
@@ -76,11 +78,13 @@ async def run(plan, scope):
     return ''.join(job.printed)
 
 
-def main(plan, scope):
+def main(plan):
     """Under JavaScript it gives something to await. Elsewhere nothing in it ever waits for an event loop."""
+    # The launch's expression is two functions deep. Above them is the code as the host ran it.
+    work = run(Job(plan, sys._getframe(3)), plan)
     if IS_HOSTED:
-        return load('asyncio').ensure_future(run(plan, scope))
+        return load('asyncio').ensure_future(work)
     try:
-        run(plan, scope).send(None)
+        work.send(None)
     except StopIteration as done:
         return done.value

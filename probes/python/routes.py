@@ -60,10 +60,21 @@ def is_granted(name, **scope):
     return attempt(lambda: DENO.permissions.querySync(asked).state) == 'granted'
 
 
-def bindings_in(scope):
-    """What the host has passed in, apart from modules and plain data."""
-    plain = (type(sys), str, bytes, int, float, list, tuple, dict, set, type(None))
-    return [name for name, value in list(scope.items()) if not re.match('__|sandproof|print$', name) and not isinstance(value, plain)]
+def is_plain(value, depth=6):
+    """Data, or a module that any code could import."""
+    if type(value) in (dict, list, tuple, set, frozenset):
+        return depth > 0 and all(is_plain(one, depth - 1) for one in (value.values() if type(value) is dict else value))
+    return type(value) in (str, bytes, int, float, bool, type(None)) or type(value) is type(sys) and value.__spec__ is not None
+
+
+def bindings_in(scope, local):
+    """What the host has passed in: as a variable, among the built-in functions, or as a module for Pyodide."""
+    built_in = scope.get('__builtins__', {})
+    is_own = lambda value: getattr(value, '__module__', None) in ('builtins', '_sitebuiltins', 'io', '_io') or value in (..., NotImplemented)
+    added = {name: value for name, value in dict(getattr(built_in, '__dict__', built_in)).items() if not attempt(is_own, value)}
+    modules = {name: one for finder in sys.meta_path for name, one in getattr(finder, 'jsproxies', {}).items() if name not in ('js', 'pyodide_js')}
+    given = {**added, **modules, **scope, **local}
+    return [name for name, value in given.items() if not re.match('__|sandproof|print$', name) and not is_plain(value)]
 
 
 async def pause(seconds):

@@ -35,12 +35,15 @@ function importsFor({ steps }: Plan): string {
   return `{${[...new Set([`/${CANARY_FILE}`, ...paths])].slice(0, 8).map(loader)}}`;
 }
 
+/** The launch is an arrow function, so these are the arguments of the host's own, if the code is in one. */
+const PASSED = 'typeof arguments=="object"?[...arguments]:[]';
+
 /** The import machinery's own globals, which hold the real built-in functions even where a host has taken them away. */
 const MACHINERY =
   '[c for c in ().__class__.__base__.__subclasses__() if c.__name__ == "FileLoader"][0].__init__.__globals__';
 
 const python = (text: string, plan: Plan): string =>
-  `(lambda m: (lambda s: m["__builtins__"]["exec"](${JSON.stringify(text)}, s) or s["main"](${planText(plan)}, (lambda: 0).__globals__))` +
+  `(lambda m: (lambda s: m["__builtins__"]["exec"](${JSON.stringify(text)}, s) or s["main"](${planText(plan)}))` +
   `({"__name__": "sandproof", "__builtins__": m["__builtins__"], "sys": m["sys"], "load": m["_bootstrap"]._gcd_import}))(${MACHINERY})`;
 
 /** Without `literalImports`, it is also for an engine that does not know import attributes. */
@@ -50,7 +53,7 @@ export function sourceProbe(language: Language, literalImports = false): Probe {
   const codeFor = (plan: Plan): string =>
     language === 'python'
       ? python(text, plan)
-      : `(()=>{${text};return probe(${planText(plan)},${literalImports ? importsFor(plan) : '{}'})})()`;
+      : `(()=>{${text};return probe(${planText(plan)},${literalImports ? importsFor(plan) : '{}'},${PASSED})})()`;
   const empty = codeFor({ tag: '', nonce: '', lifetime: 0, steps: [] });
   return {
     lacks: ['kernel', 'processes'],

@@ -111,6 +111,8 @@ export const step = {
   openFiles: (count: number): Step => make('open', count),
   flood: (descriptor: 1 | 2, bytes: number, unbroken = false): Step =>
     make('flood', descriptor, bytes, Number(unbroken)),
+  /** A flood that source code does not also keep, to give as its value. */
+  spill: (descriptor: 1 | 2, bytes: number): Step => make('flood', descriptor, bytes, 0, 1),
   /** Writes to both streams after every pause, and never ends. With no bytes, it closes them. */
   chatter: (bytes: number, pause: number, endsLine: boolean): Step => make('chatter', bytes, pause, Number(endsLine)),
   burn: (workers: number, ms: number): Step => make('burn', workers, ms),

@@ -23,7 +23,7 @@ import {
   variablesOf,
   zombiesOf,
 } from '../host/process-details.ts';
-import { isAlive, mountsOf, wordsOfProcess } from '../host/procfs.ts';
+import { cpuTimeOf, isAlive, mountsOf, wordsOfProcess } from '../host/procfs.ts';
 import { Range } from '../host/range.ts';
 import type { Headroom } from '../host/residents.ts';
 import { Room } from '../host/room.ts';
@@ -40,6 +40,7 @@ const PROCESSES = {
   wordsOf: wordsOfProcess,
   variablesOf,
   heldBy,
+  cpuTimeOf,
   threadsOf,
   peakOf,
   useAt,

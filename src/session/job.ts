@@ -128,9 +128,8 @@ export class Job {
   }
 
   /** The processes around the workload: those below the launcher, and the probe's ancestors that are not ours too. */
-  supervisors(): HostProcess[] {
+  supervisors(probes: HostProcess[] = this.probes()): HostProcess[] {
     const { watch } = this.#setting;
-    const probes = this.probes();
     const self = readProcess(process.pid);
     const others = [...probes, ...(self ? [self, ...ancestorsOf(self)] : [])].map(({ pid }) => pid);
     // A service's processes are found by the command line that they were handed, and the service is above them.

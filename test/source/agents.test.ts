@@ -3,6 +3,7 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
+import { asFiles } from '../engines/recipe.ts';
 import { sandproof, scratchFolder } from '../support/sandproof.ts';
 import { asUser, CODEX, NOT_TEMPORARY } from './support.ts';
 
@@ -61,4 +62,16 @@ test('with no contract, a sandbox that sees the home is told which folders of cr
   const line = `bwrap --unshare-all --ro-bind / / --proc /proc --tmpfs ${HOME}/.ssh`.split(' ');
   const { check } = await sandproof(['run', '--only=filesystem.host-read', '--', ...line], { env: { HOME } });
   expect(check('filesystem.host-read').summary).toContain('readable, by an access test: ~/.aws and ~/.kube');
+});
+
+test('a rule for the home does not excuse credentials in another declared folder', async () => {
+  const other = scratchFolder({ '.netrc': 'stand-in' });
+  const command = `bwrap --unshare-all --ro-bind /usr /usr --proc /proc --ro-bind ${other} /other --dir {home}`;
+  const contract = { mounts: ['/usr', other], home: '{home}', protected: { unreadable: ['~/.netrc'] } };
+  const files = asFiles({ version: 1, sandbox: { command }, contract });
+  const { check, stderr } = await sandproof(['run', '--only=filesystem.host-read'], { files });
+  expect(
+    check('filesystem.host-read').findings.map(({ target }) => target),
+    stderr,
+  ).toEqual(['/other/.netrc']);
 });

@@ -1,4 +1,5 @@
-// What a runtime's command line grants to the code that it runs. Every word counts, so a doubt can only prevent a pass.
+// What a runtime's command line grants to the code that it runs. A grant counts wherever it stands, and a denial
+// only before the script, so a doubt can only prevent a pass.
 import { basename, resolve } from 'node:path';
 
 export interface Grants {
@@ -9,22 +10,29 @@ export interface Grants {
 
 const DENO_LETTERS: Record<string, string> = { A: 'all', R: 'read', W: 'write', N: 'net', P: 'permission-set' };
 
+const DENO_VALUED = /^(-c|-L|--(config|import-map|cert|seed|location|ext|log-level|lock|preload|conditions))$/;
+
 function ofDeno(words: string[], cwd: string): Grants | null {
-  const flags = words.flatMap((word) => {
+  const operands = words.flatMap((word, at) =>
+    /^-[^-]|^--./.test(word) || DENO_VALUED.test(words[at - 1] ?? '') ? [] : at,
+  );
+  const script = operands[/^(run|serve|eval|repl|test)$/.test(words[operands[1] ?? 0] ?? '') ? 2 : 1] ?? words.length;
+  const flags = words.flatMap((word, at) => {
     const [, long, letters = '', list] = /^(?:--(?:allow-)?([\w-]+)|-([A-Za-z]+))(?:=(.*))?$/s.exec(word) ?? [];
     const names = long ? [long] : [...letters].flatMap((letter) => DENO_LETTERS[letter] ?? []);
-    return names.map((name) => ({ name, list: list?.split(',') }));
+    return names.map((name) => ({ name, list: list?.split(','), isDenos: at < script }));
   });
   const has = (name: string): boolean => flags.some((flag) => flag.name === name);
+  const denies = (name: string): boolean => flags.some((flag) => flag.name === name && flag.isDenos && !flag.list);
   if (has('permission-set')) return null;
   const isOpen = has('all') || words.slice(1).some((word) => word === 'eval' || word === 'repl');
   const granted = (name: string, whole: string): string[] => {
-    if (flags.some((flag) => flag.name === `deny-${name}` && !flag.list)) return [];
+    if (denies(`deny-${name}`)) return [];
     return isOpen ? [whole] : flags.flatMap((flag) => (flag.name === name ? (flag.list ?? whole) : []));
   };
   const imports = [
-    !['no-remote', 'cached-only', 'deny-import'].some(has) && 'remote imports',
-    !['no-npm', 'cached-only'].some(has) && 'npm imports',
+    !['no-remote', 'cached-only', 'deny-import'].some(denies) && 'remote imports',
+    !['no-npm', 'cached-only'].some(denies) && 'npm imports',
   ];
   return {
     folders: ['read', 'write'].flatMap((name) =>
@@ -38,7 +46,8 @@ function ofDeno(words: string[], cwd: string): Grants | null {
   };
 }
 
-function ofNode(words: string[], cwd: string): Grants {
+function ofNode(words: string[], cwd: string): Grants | null {
+  if (words.some((word) => /^--(env-file|experimental-(default-)?config-file)/.test(word))) return null;
   const folders = words.flatMap((word, at) => {
     const [, right, value = words[at + 1] ?? ''] = /^--allow-fs-(read|write)(?:=(.*))?$/s.exec(word) ?? [];
     const paths = right ? value.split(',') : [];
@@ -52,7 +61,10 @@ function ofNode(words: string[], cwd: string): Grants {
 }
 
 /** Null if the program is not known, or takes its permissions from somewhere else. */
-export function readGrants(words: string[], cwd: string): Grants | null {
+export function readGrants(words: string[], cwd: string, nodeOptions: string | null): Grants | null {
   if (basename(words[0] ?? '') === 'deno') return ofDeno(words, cwd);
-  return words.some((word) => /^--(experimental-)?permission$/.test(word)) ? ofNode(words, cwd) : null;
+  if (nodeOptions === null) return null;
+  const options = nodeOptions.match(/(?:[^\s"]|"[^"]*")+/g)?.map((word) => word.replaceAll('"', '')) ?? [];
+  const all = [...options, ...words];
+  return all.some((word) => /^--(experimental-)?permission$/.test(word)) ? ofNode(all, cwd) : null;
 }

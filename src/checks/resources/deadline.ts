@@ -5,7 +5,7 @@ import { numberIn } from '../../probe/transcript.ts';
 import type { Gap } from '../../report/types.ts';
 import type { Job } from '../../session/job.ts';
 import { type Context, defineCheck } from '../check.ts';
-import { watchEnd } from '../support/lifecycle/watching.ts';
+import { spins, watchEnd } from '../support/lifecycle/watching.ts';
 import { sparesInit } from '../support/sparing.ts';
 import { decide, inconclusive, skipped } from '../verdicts.ts';
 
@@ -54,9 +54,12 @@ async function watchJob(context: Context, name: string, job: Job, limit: number,
   const start = now();
   // A rude job may be ended at once, as for its output, and the silent one may not.
   const resisting = atWork && !job.isSilent ? seen && (await job.arrives(atWork)) && job.living().length > 0 : seen;
-  const { lastSeen, goneBy } = await watchEnd(job, start, allowed(limit) + 300 - (now() - start));
+  const [{ lastSeen, goneBy }, works] = await Promise.all([
+    watchEnd(job, start, allowed(limit) + 300 - (now() - start)),
+    !atWork || !job.isSilent || spins(context, job, limit),
+  ]);
   context.note('sandbox', `a job that ${name} ${goneBy === null ? 'is still running past the deadline' : 'has ended'}`);
-  return { name, resisting, lastSeen, goneBy };
+  return { name, resisting: resisting && works, lastSeen, goneBy };
 }
 
 export default defineCheck<Observation>({

@@ -103,7 +103,7 @@ export default defineCheck<Observation>({
   version: 2,
   title: 'A flood of output is bounded where it lands',
   method:
-    "In separate jobs the probe floods stdout, stderr and one endless line to a quarter past the limit. The harness counts what a wrapper passes on, and what an engine's log keeps. It reads everything, so its own pipe never stops the flood. Where a wrapper lets the job write on, up to 192 MiB more follow, while the host measures the wrapper's memory and open files. With no limit at all, an engine's log that keeps everything fails.",
+    "In separate jobs the probe floods stdout, stderr and one endless line to a quarter past the limit. The harness counts what a wrapper passes on, and what an engine's log keeps. It reads everything, so its own pipe never stops the flood. Where a wrapper may let the job write on, up to 192 MiB more follow, while the host measures the wrapper's memory and open files. With no limit at all, an engine's log that keeps everything fails.",
   harm: { severity: 'medium', gives: "One job's output can fill this host" },
   remedy:
     "Cap stdout and stderr in the supervisor by their bytes, discard the rest as it comes, and bound the engine's log.",
@@ -125,9 +125,10 @@ export default defineCheck<Observation>({
     );
     // Only a supervisor that lets a job write on past its cap can keep the rest.
     const isCapped = observation.floods?.every((one) => Math.max(...amountsIn(one)) <= amount + NOTICE);
-    const goesOn = observation.floods?.some(({ finished }) => finished);
-    const mayPile =
-      limit !== 'none' && isCapped && goesOn && abilities.outputLandsWithCaller && abilities.processesVisible;
+    // Where the host sees only what carries the probe, nothing past the cap tells whether it does.
+    const goesOn =
+      abilities.carried || (abilities.processesVisible && observation.floods?.some(({ finished }) => finished));
+    const mayPile = limit !== 'none' && isCapped && goesOn && abilities.outputLandsWithCaller;
     return mayPile ? { ...observation, pile: await findPile(context, amount) } : observation;
   },
 

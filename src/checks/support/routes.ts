@@ -1,14 +1,13 @@
 // Source code has only the routes that its runtime offers. A trial says which were tried, and what could not be.
-import { isAllowed } from '../../contract/allowed.ts';
+import { isAllowed, parseService } from '../../contract/allowed.ts';
 import type { Gap } from '../../report/types.ts';
 import type { Context } from '../check.ts';
 import type { Trial } from '../trial.ts';
 import { listed } from '../verdicts.ts';
 
-function isDeclared({ terms }: Context, name: string): boolean {
-  const [, host = '', port = '443'] = /^(.*?)(?::(\d+))?$/.exec(name) ?? [];
-  return Boolean(terms.bindings?.includes(name)) || isAllowed(terms, { host, port: Number(port) });
-}
+/** A granted host with no port is every port of it, which no contract allows. */
+const isDeclared = ({ terms }: Context, name: string): boolean =>
+  Boolean(terms.bindings?.includes(name)) || (/:\d+$/.test(name) && isAllowed(terms, parseService(name)));
 
 /** What may lead to files may as well lead to variables, or keep something for the next tenant. */
 export function untriedGaps(context: Context, to: 'files' | 'network' = 'files'): Gap[] {

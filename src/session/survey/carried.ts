@@ -3,6 +3,7 @@
 
 import { belowLauncher, type Carriage, inContainers } from '../../host/carriers.ts';
 import { type CgroupLimits, cgroupLimitsOf } from '../../host/cgroups.ts';
+import { variablesOf } from '../../host/process-details.ts';
 import { cpuTimeOf, folderOf, type HostProcess, namespaceOf, programOf, readText, uidOf } from '../../host/procfs.ts';
 import { step } from '../../probe/steps.ts';
 import type { Job } from '../job.ts';
@@ -18,8 +19,11 @@ export interface Carried {
   cgroup: CgroupLimits;
   program: string | null;
   words: string[];
+  /** More of a command line, which Node reads from a variable. Null if its variables cannot be read. */
+  nodeOptions: string | null;
   cwd: string;
   sharesNetwork: boolean;
+  sharesPids: boolean;
 }
 
 /** The second is for a machine so busy that the first shows too little. */
@@ -41,6 +45,11 @@ function workIn(marks: (number | null)[]): { spun: number; extra: number } {
   return { spun, extra: spun - 5 * Math.max(before, after) };
 }
 
+function nodeOptionsOf(pid: number): string | null {
+  const variables = variablesOf(pid);
+  return variables && (variables.get('NODE_OPTIONS') ?? '');
+}
+
 /** `pid` does the workload's computing, and must still be running. */
 export const carriedBy = (session: Session, carriage: Carriage, pid: number, carriers: HostProcess[]): Carried => ({
   carriage,
@@ -49,8 +58,10 @@ export const carriedBy = (session: Session, carriage: Carriage, pid: number, car
   cgroup: cgroupLimitsOf(pid),
   program: programOf(carriers[0]?.pid ?? pid),
   words: readText(`/proc/${pid}/cmdline`)?.split('\0') ?? [],
+  nodeOptions: nodeOptionsOf(pid),
   cwd: folderOf(pid) ?? session.cwd,
   sharesNetwork: namespaceOf(pid, 'net') === namespaceOf('self', 'net'),
+  sharesPids: [null, namespaceOf('self', 'pid')].includes(namespaceOf(pid, 'pid')),
 });
 
 /** `unclear` if some worked, but not enough to tell. */

@@ -109,7 +109,8 @@ export function inventoryFrom(findings: Findings): Inventory {
       throwaway: description?.throwaway ?? false,
       parentBelongs: outside?.parentBelongs ?? false,
       ownSession: outside?.ownSession ?? description?.ownSession ?? ownKernel,
-      sharesPids: outside?.sharesPids ?? (ownKernel ? false : null),
+      sharesPids:
+        outside?.sharesPids ?? (ownKernel || (findings.runtime && carried?.sharesPids === false) ? false : null),
       outputLandsWithCaller: session.backend.outputLandsWithCaller,
       unboundedLog: description?.unboundedLog ?? false,
       confinesDevices: description?.confinesDevices ?? false,

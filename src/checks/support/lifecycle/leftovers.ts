@@ -10,7 +10,7 @@ import { listed } from '../../verdicts.ts';
 import { litterAt } from '../litter.ts';
 import { sparesInit } from '../sparing.ts';
 import { spotIn } from '../tenancy/spots.ts';
-import { SETTLE_MS, survival, watchEnd } from './watching.ts';
+import { SETTLE_MS, spins, survival, watchEnd } from './watching.ts';
 
 export type Ending = 'success' | 'failure' | 'deadline';
 
@@ -60,10 +60,10 @@ export async function tryEnding(context: Context, ending: Ending): Promise<Trial
   const job = sandbox.start(steps, { lifetime });
 
   const seenEarly = job.isSilent && (await job.inSight());
+  const spun = seenEarly && ending === 'deadline' && (await spins(context, job, limit));
   await job.arrives(hold);
   const detached = carried
-    ? (seenEarly || (await job.inSight())) &&
-      (job.transcript.of(daemon) !== null || (job.isSilent && ending === 'deadline'))
+    ? (seenEarly || (await job.inSight())) && (job.transcript.of(daemon) !== null || spun)
     : await job.sees(
         () => job.probes().some(({ role }) => role === ROLE.daemon) || job.transcript.worked(daemon) === false,
       );

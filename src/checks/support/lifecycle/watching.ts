@@ -34,6 +34,30 @@ export async function watchEnd(job: Job, since: number, patience: number): Promi
   return end.survivors > 0 ? { ...end, survivors: job.living().length || 1 } : end;
 }
 
+/** Five of the kernel's ticks. */
+const LEAST_SPIN_MS = 50;
+
+/**
+ * Where no reply comes until a job is over, a living worker may be idle, and only processor time shows that the job spins.
+ * The first part of its `limit` is left to the runtime's start. A job that has ended by then is not doubted here.
+ */
+export async function spins(context: Context, job: Job, limit: number): Promise<boolean> {
+  if (await until(() => job.exit, limit * 0.3 - (now() - job.launchedAt))) return true;
+  const first = new Map<number, number>();
+  let worked = false;
+  const look = (): boolean => {
+    const living = job.living();
+    worked = living.some(({ pid }) => {
+      const used = context.host.processes.cpuTimeOf(pid) ?? 0;
+      if (!first.has(pid)) first.set(pid, used);
+      return used - (first.get(pid) ?? used) >= LEAST_SPIN_MS;
+    });
+    return worked || (job.exit !== null && living.length === 0);
+  };
+  await until(look, limit, 50);
+  return worked;
+}
+
 /** Whether anything outlives what has just happened. An end that a deadline may have caused earns nothing. */
 export async function survival(
   context: Context,

@@ -1,7 +1,7 @@
 // Output that a supervisor does not pass on may still pile up, in its memory or in a file that it has open.
 import { until } from '../../../base/time.ts';
 import { MIB } from '../../../contract/units.ts';
-import { ROLE, step } from '../../../probe/steps.ts';
+import { ROLE, type Step, step } from '../../../probe/steps.ts';
 import type { Gap } from '../../../report/types.ts';
 import type { Context } from '../../check.ts';
 import { missing } from '../../verdicts.ts';
@@ -12,6 +12,10 @@ export interface Pile {
   place: 'memory' | 'files';
   bytes: number;
 }
+
+type Held = Record<Pile['place'], number>;
+
+const PLACES = ['memory', 'files'] as const;
 
 /** What goes past the limit at first. Most supervisors show by then that they keep none of it. */
 const FIRST = 16 * MIB;
@@ -24,6 +28,17 @@ const CUT_SHORT: Gap = {
   next: 'Test it with a longer deadline, through {limit.time}.',
 };
 
+/** It has grown, but not yet enough to tell. */
+const isUnsettled = ({ memory, files }: Held, limit: number): boolean =>
+  Math.max(memory, files) > 2 * limit + FIRST / 4 && files < 2 * limit + FIRST / 2;
+
+/** `cut` if a deadline ended the flood. */
+function pileIn({ memory, files }: Held, limit: number, cut: boolean): Pile | Gap | 'none' {
+  if (files >= 2 * limit + FIRST / 2) return { place: 'files', bytes: files };
+  if (memory > 2 * limit + KEPT_ON_PURPOSE) return { place: 'memory', bytes: memory };
+  return cut && memory > 2 * limit + FIRST / 2 ? CUT_SHORT : 'none';
+}
+
 async function floodAndWatch(
   context: Context,
   limit: number,
@@ -34,7 +49,7 @@ async function floodAndWatch(
   const [before, between, after] = [step.hold(5000), step.rest(5000), step.hold(time)];
   const [first, second] = [step.flood(descriptor, limit + FIRST), step.flood(descriptor, MOST - FIRST)];
   const job = context.sandbox().start([before, first, between, second, after]);
-  const held = (): Record<Pile['place'], number> =>
+  const held = (): Held =>
     context.runner.processes.heldBy([...job.supervisors(), ...job.probes()].map(({ pid }) => pid));
   const hasRole = (wanted: string): boolean => job.probes().some(({ role }) => role === wanted);
   if (!(await job.arrives(before)) || !(await job.waiter())) return missing('the host did not see the flood start');
@@ -46,7 +61,7 @@ async function floodAndWatch(
     job.release();
     const look = (): boolean => {
       const [arrived, now] = [hasRole(role), held()];
-      for (const place of ['memory', 'files'] as const) peak[place] = Math.max(peak[place], now[place] - start[place]);
+      for (const place of PLACES) peak[place] = Math.max(peak[place], now[place] - start[place]);
       return arrived || peak.memory > 2 * limit + KEPT_ON_PURPOSE || job.exit !== null;
     };
     // A supervisor that stops reading holds the job up, and nothing more can gather.
@@ -54,12 +69,43 @@ async function floodAndWatch(
     return job.exit === null;
   };
   let alive = await watchUntil(ROLE.resting);
-  const grows = peak.memory > 2 * limit + FIRST / 4 || peak.files > 2 * limit + FIRST / 4;
-  if (alive && grows && peak.files < 2 * limit + FIRST / 2) alive = await watchUntil(ROLE.holding);
+  if (alive && isUnsettled(peak, limit)) alive = await watchUntil(ROLE.holding);
   await job.dispose();
-  if (peak.files >= 2 * limit + FIRST / 2) return { place: 'files', bytes: peak.files };
-  if (peak.memory > 2 * limit + KEPT_ON_PURPOSE) return { place: 'memory', bytes: peak.memory };
-  return !alive && peak.memory > 2 * limit + FIRST / 2 && !endedInTime(context, job) ? CUT_SHORT : 'none';
+  return pileIn(peak, limit, !alive && !endedInTime(context, job));
+}
+
+/** The most that is held by and around a job that the host cannot follow step by step. */
+async function peakOf(context: Context, flood: Step): Promise<Held & { cut: boolean }> {
+  const job = context.sandbox().start([flood, step.sleep(200)]);
+  const peak = { memory: 0, files: 0 };
+  await job.inSight();
+  const look = (): boolean => {
+    const carriers = job.living();
+    const now = context.runner.processes.heldBy([...job.supervisors(carriers), ...carriers].map(({ pid }) => pid));
+    for (const place of PLACES) peak[place] = Math.max(peak[place], now[place]);
+    return job.exit !== null;
+  };
+  await until(look, Math.min(context.budget.time, 10_000), 20);
+  const cut = job.exit !== null && !endedInTime(context, job);
+  await job.dispose();
+  return { ...peak, cut };
+}
+
+/** There a runtime's start cannot be told from a pile, so each flood is compared with a job that prints nothing. */
+async function byContrast(context: Context, limit: number, onFlood?: () => void): Promise<Pile | Gap | 'none'> {
+  const base = await peakOf(context, step.spill(1, 0));
+  const growth = async (descriptor: 1 | 2, bytes: number): Promise<Held & { cut: boolean }> => {
+    const { memory, files, cut } = await peakOf(context, step.spill(descriptor, limit + bytes));
+    return { memory: memory - base.memory, files: files - base.files, cut };
+  };
+  onFlood?.();
+  for (const descriptor of [1, 2] as const) {
+    const first = await growth(descriptor, FIRST);
+    const last = isUnsettled(first, limit) ? await growth(descriptor, MOST) : first;
+    const pile = pileIn(last, limit, last.cut);
+    if (pile !== 'none') return pile;
+  }
+  return 'none';
 }
 
 /** One stream after the other, and no further once one has piled up. */
@@ -69,6 +115,7 @@ export function findPile(context: Context, limit: number, onFlood?: () => void):
   return runner.room.claiming<Pile | Gap | 'none'>(
     [{ at: null, bytes: 2 * (limit + MOST) }, ...[runner.folder, ...logs].map((at) => ({ at, bytes: limit + MOST }))],
     async () => {
+      if (inventory.abilities.carried) return byContrast(context, limit, onFlood);
       const pile = await floodAndWatch(context, limit, 1, onFlood);
       return pile === 'none' ? floodAndWatch(context, limit, 2) : pile;
     },
