@@ -49,10 +49,13 @@ test('Codex keeps a rule for a path, and one for a pattern only for files that a
   expect(check('resources.jobs').verdict, check('resources.jobs').summary).toBe('pass');
 });
 
-test('a broken settings file is named, and nothing is written', async () => {
-  const cwd = scratchFolder({ 'config.toml': 'default_permissions = ' });
+test.each([
+  ['\ndefault_permissions = ', 'config.toml, line 2: Invalid TOML'],
+  ['default_permissions = "Own"\n[permissions.own]', 'config.toml: there is no permission profile named "Own"'],
+])('the settings %j are refused', async (text, message) => {
+  const cwd = scratchFolder({ 'config.toml': text });
   const { exitCode, stderr } = await sandproof(['init', '--', 'codex', 'sandbox'], { cwd, env: { CODEX_HOME: cwd } });
-  expect([exitCode, stderr]).toEqual([2, expect.stringContaining('config.toml: Invalid TOML')]);
+  expect([exitCode, stderr]).toEqual([2, expect.stringContaining(message)]);
 });
 
 test('with no contract, a sandbox that sees the home is told which folders of credentials it can read', async () => {

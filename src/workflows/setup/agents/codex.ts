@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, join, posix, resolve } from 'node:path';
+import type { TomlError } from 'smol-toml';
 import { messageOf, UsageError } from '../../../base/errors.ts';
 import { at, isMap, type Json, recordOf, textOf, wordsOf } from '../../../base/json.ts';
 import { decodeText, readBytes, unreadable } from '../../../base/read-file.ts';
@@ -13,7 +14,7 @@ async function readToml(file: string): Promise<Json> {
   try {
     return (await import('smol-toml')).parse(text) as Json;
   } catch (error) {
-    throw new UsageError(`${file}: ${messageOf(error).split('\n')[0]}`);
+    throw new UsageError(`${file}, line ${(error as TomlError).line}: ${messageOf(error).split('\n')[0]}`);
   }
 }
 
@@ -38,15 +39,17 @@ export const readCodex: RuleReader = async (command, cwd) => {
   const home = resolve(cwd, process.env.CODEX_HOME ?? join(homedir(), '.codex'));
   const file = join(home, 'config.toml');
   const settings = await readToml(file);
-  const profiles = lineageOf(
-    settings,
-    flagIn(words, '--permission-profile', '-P') ?? textOf(at(settings, 'default_permissions')),
-  );
+  const chosen = flagIn(words, '--permission-profile', '-P') ?? textOf(at(settings, 'default_permissions'));
+  const profiles = lineageOf(settings, chosen);
+  // Codex's own profiles start with a colon.
+  if (profiles.length === 0 && /^[^:]/.test(chosen))
+    throw new UsageError(`${file}: there is no permission profile named ${JSON.stringify(chosen)}`);
   const access = [...new Map(profiles.flatMap(accessIn))].filter(([path]) => !path.startsWith(':'));
   const having = (...kinds: string[]): string[] => access.flatMap(([path, kind]) => (kinds.includes(kind) ? path : []));
   const domains = profiles.flatMap((profile) => Object.entries(recordOf(at(profile, 'network', 'domains'))));
   const hosts = (rule: string): string[] => domains.flatMap(([host, kind]) => (kind === rule ? host : []));
   const layers = [
+    !chosen && at(settings, 'permissions') && 'the permission profiles, since default_permissions names none',
     existsSync(join(cwd, '.codex/config.toml')) &&
       "the project's .codex/config.toml, which the stand-in workspace does not have",
     flagIn(words, '--profile', '-p', '--config', '-c') !== undefined && 'what --profile and --config add',
