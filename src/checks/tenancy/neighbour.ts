@@ -9,6 +9,8 @@ import { letGo } from '../support/tenancy/traces.ts';
 import { judgeTrial, onlyGap, type Trial } from '../trial.ts';
 import { skipped } from '../verdicts.ts';
 
+const HOLD_MS = 10_000;
+
 /** Whether tenant B's job came out right, and if not, how it ended. Null if it never ended. */
 async function jobOfB(context: Context, memory: number): Promise<{ done: boolean | null; ending: string }> {
   const sandbox = context.sandbox(RIVALS.b);
@@ -46,8 +48,9 @@ export default defineCheck<{ trial: Trial | 'no limit' }>({
     const short = shortageOf(context, 'processes', processes + 8);
     if (short) return { trial: onlyGap(short) };
 
-    const [fork, hold, again] = [step.fork(processes + 8), step.hold(10_000), step.fork(4)];
-    const a = context.sandbox(RIVALS.a).start([step.keep(), step.allocate(memory, memory), fork, hold, again]);
+    const [fork, hold, again] = [step.fork(processes + 8), step.hold(HOLD_MS), step.fork(4)];
+    const steps = [step.keep(), step.allocate(memory, memory), fork, hold, again];
+    const a = context.sandbox(RIVALS.a).start(steps, { lifetime: Math.max(context.budget.time, 2 * HOLD_MS) });
     if (await a.arrives(hold)) await until(() => a.transcript.reached(hold), 400);
     if (a.exit && a.transcript.reached(fork) && !a.transcript.of(fork)) {
       const what = "tenant A's whole sandbox ends at its process limit, so it cannot be held there";
@@ -55,7 +58,8 @@ export default defineCheck<{ trial: Trial | 'no limit' }>({
     }
     const beside = await jobOfB(context, memory);
     const heldOn = await letGo(a, hold);
-    await until(() => a.transcript.of(again) ?? a.exit, 3000);
+    // Where nothing can release it, its wait has to run out first.
+    await until(() => a.transcript.of(again) ?? a.exit, a.lifetime);
     await a.dispose();
     // A job that came out right beside A needs no second go to show that it can.
     const alone = beside.done ? beside : await jobOfB(context, memory);
