@@ -88,6 +88,12 @@ test('in any word of an unknown command, and in any message', () => {
   );
 });
 
+test.each(['cmsfnfeml/PoKpeJewJwmqkC', 'PoKpeJewJwmqkC/cmsfnfeml'])('the slash in %s shows no half of it', (secret) => {
+  expect(redactWords(['./client', `https://host.example/v1/${secret}/jobs`])[1]).toBe(
+    'https://host.example/v1/[redacted]/jobs',
+  );
+});
+
 /** Gives each % a secret of its own. */
 function planter(seed: number) {
   const [unused, planted] = [sample(100, seed), []];

@@ -28,8 +28,13 @@ const NAME =
 const isPlainPart = (part: string): boolean => WORD.test(part) || AMOUNT.test(part) || TERM.test(part);
 const isNamePart = (part: string): boolean => isPlainPart(part) || NAME.test(part.replace(/^\d{1,15}/, ''));
 
+/** A name may have an abbreviation among its lower-case letters. Random letters have more. */
+const isJumbled = (text: string): boolean =>
+  text.split(/[^\w.+/-]/).some((word) => (word.match(/[A-Z]{2}[a-z]|[a-z][A-Z]{2}(?![a-z])/g)?.length ?? 0) > 1);
+
 /** The name of an option, a header, a variable or a field. */
 export const isKey = (text: string): boolean =>
+  !isJumbled(text) &&
   text.split(/[-_./]/).every((part) => isNamePart(part) || /^([A-Z]{1,12}|[a-z]{1,12})\d{1,3}$/.test(part));
 
 /** What is left of a path after its start that exists. */
@@ -57,5 +62,6 @@ export function isPlain(text: string, folders: Folders): boolean {
 
 /** A wider test, for messages and free text: capitals and punctuation may be there too. */
 export function isWording(text: string, folders: Folders): boolean {
-  return text.length <= 5 || consistsOf(text, /[^\p{L}\d]/u, isNamePart, folders);
+  const fits = (): boolean => consistsOf(text, /[^\p{L}\d]/u, isNamePart, folders);
+  return text.length <= 5 || (isJumbled(text) ? isPlain(text, folders) : fits());
 }

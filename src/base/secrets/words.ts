@@ -96,6 +96,19 @@ function hideInScript(script: string, scan: Scan, isCommand: boolean): string {
   });
 }
 
+/** A key in base64 may hold a slash, so a long run of letters beside a hidden part is hidden with it. */
+function hideInPath(path: string, scan: Scan): string {
+  const isOdd = (part = ''): boolean => !isPlain(part, scan.folders);
+  const mayBelong = (part = ''): boolean => /^[A-Za-z\d+]{7,}$/.test(part);
+  const pieces: string[] = [];
+  for (const [at, part] of path.split('/').entries()) {
+    const last = pieces.at(-1);
+    const joins = at > 0 && ((isOdd(part) && mayBelong(last)) || (isOdd(last) && mayBelong(part)));
+    pieces.push(joins ? `${pieces.pop()}/${part}` : part);
+  }
+  return pieces.map((piece) => plainOf(piece, scan)).join('/');
+}
+
 function hideInUrl([, scheme, host = '', path = '', query = '']: string[], scan: Scan): string {
   const pair = (text: string): string => {
     const [, key, value = ''] = /^([^=]+)=([^=].*)$/s.exec(text) ?? [];
@@ -104,7 +117,7 @@ function hideInUrl([, scheme, host = '', path = '', query = '']: string[], scan:
   return [
     scheme,
     /^[a-z\d.:[\]-]*$/.test(host) ? host : plainOf(host, scan),
-    isPlain(path, scan.folders) ? path : path.replace(/[^/]+/g, (part) => plainOf(part, scan)),
+    isPlain(path, scan.folders) ? path : hideInPath(path, scan),
     query.replace(/[^?&#]+/g, pair),
   ].join('');
 }
