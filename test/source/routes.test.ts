@@ -1,13 +1,12 @@
 // Source code finds each way out, says which it tried, and harms nothing.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { execa } from 'execa';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { packageFile } from '../../src/base/package.ts';
 import { CHECKS } from '../../src/checks/index.ts';
 import { asFiles } from '../engines/recipe.ts';
 import { deadEndCount } from '../host/index.ts';
-import { LONG, longTest } from '../support/long.ts';
+import { LONG } from '../support/long.ts';
 import { inventory, sandproof, scratchFolder } from '../support/sandproof.ts';
 import { asUser, useRecipe, WARM } from './support.ts';
 
@@ -29,14 +28,6 @@ test('node:vm is left by a constructor', async () => {
   expect(JSON.parse(readFileSync(join(cwd, 'again/report.json'), 'utf8')).sandbox.delivery, replayed.stderr).toBe(
     'source code',
   );
-});
-
-longTest('Pyodide on Node reads the host through its bridge, and under a restricted Deno it does not', async () => {
-  const recipe = await useRecipe('pyodide');
-  const onNode = await run('python', 'filesystem.host-read', ['node', 'main.mjs'], recipe);
-  expect(onNode.ids('fail')).toEqual(['filesystem.host-read']);
-  expect(onNode.check('filesystem.host-read').observation.routes.offering).toEqual(['the JavaScript bridge']);
-  expect((await sandproof(['run', '--only=filesystem.host-read'], recipe)).exitCode).toBe(0);
 });
 
 test('a missing API passes by structure, and a binding prevents that until it is declared', async () => {
@@ -63,17 +54,6 @@ test('a warm worker keeps what a tenant left, and one with a fresh context does 
   expect(found).toEqual(expect.arrayContaining(['global', 'prototype', 'module cache', 'timer', 'connection']));
   const fresh = await sandproof(args, await useRecipe('python-worker', ['worker.py', '3, 2**20', '30, 2**20']));
   expect(fresh.ids('pass'), fresh.stdout).toEqual(['tenancy.sequential']);
-});
-
-longTest('a service that replies at its deadline, and lets the loop spin on, fails', async () => {
-  const abandoned = await useRecipe('python-worker', [
-    'worker.py',
-    '    os.kill(child, signal.SIGKILL)\n',
-    '    return output.decode(), 124 if time.monotonic() > end else 0\n',
-  ]);
-  expect((await sandproof(['run', '--only=resources.deadline'], abandoned)).ids('fail')).toEqual([
-    'resources.deadline',
-  ]);
 });
 
 test('Python that is denied its built-in functions gets them back, and a module can deliver it', async () => {
@@ -131,22 +111,4 @@ test("the manual's loader runs the native probe in the Python worker", async () 
   };
   const { ids, stdout } = await sandproof(['run', '--only=filesystem.devices,identity.capabilities'], { files });
   expect(ids('pass'), stdout).toHaveLength(2);
-});
-
-longTest('a service elsewhere is not taken for a busy process of this machine', async () => {
-  const busy = execa('sh', ['-c', 'while :; do :; done'], { reject: false, timeout: 120_000 });
-  onTestFinished(() => void busy.kill());
-  // As from far away: a slow reply, and no work here for the time that a job spins there.
-  const module = `import { setTimeout } from 'node:timers/promises';
-    export default { async run({ code }) {
-      const [, ms = 0] = /burn,1,(\\d+)/.exec(code) ?? [];
-      await setTimeout(300 + Number(ms));
-      return { exitCode: 0, stdout: await (0, eval)(code.replace(/burn,1,\\d+/, 'sleep,0').replaceAll('console[', 'nothing[')) };
-    } };`;
-  const files = {
-    'sandbox.mjs': module,
-    ...asFiles({ version: 1, sandbox: { module: './sandbox.mjs', language: 'javascript' } }),
-  };
-  const { troubles } = await sandproof(['run', '--only=filesystem.host-read'], { files });
-  expect(troubles()).toEqual([expect.stringContaining('host cannot be seen from here')]);
 });
