@@ -7,7 +7,7 @@ import type { Json } from '../base/json.ts';
 import { now, within } from '../base/time.ts';
 import type { Check } from '../checks/check.ts';
 import { extentOf, judge } from '../checks/judge.ts';
-import { inconclusive, withNotes } from '../checks/verdicts.ts';
+import { inconclusive } from '../checks/verdicts.ts';
 import type { Judgement, WitnessEvent } from '../report/types.ts';
 import { SANDBOX_DIED } from '../session/lasting.ts';
 import { CheckGroup } from './check-group.ts';
@@ -70,13 +70,10 @@ async function perform(run: RunContext, check: Check, group: CheckGroup, listene
       'Remove the cause, and run it again.',
     );
   }
-  const { verdict, summary } = judgement;
-  if (verdict === 'inconclusive')
-    judgement = withNotes(
-      judgement,
-      [...hung].filter((ending) => !summary.includes(ending)),
-    );
-  if (judgement.transient) judgement = withLoad(judgement, loadavg()[0] ?? 0, availableParallelism());
+  const hanging = [...hung].find((ending) => !judgement.summary.includes(ending));
+  if (hanging && judgement.verdict === 'inconclusive')
+    judgement = { ...judgement, next: `See why ${hanging}, or give it a longer timeout.` };
+  else if (judgement.transient) judgement = withLoad(judgement, loadavg()[0] ?? 0, availableParallelism());
   group.batch.leave();
   const [stopped] = await Promise.all([run.session.backend.engineStopped?.(), close()]);
   if (stopped) return WITHOUT_ENGINE;

@@ -22,7 +22,7 @@ export default defineCheck<Trial>({
     const { paths, retention } = context.terms.reuse;
     if (retention > context.budget.time)
       return onlyGap({ what: 'the retention is above the budget', next: 'Raise budget.time.' });
-    await resetFirst(context);
+    const isFree = await resetFirst(context);
     const [canary, name, sandbox] = [context.canaries.fresh(), context.name(), context.sandbox()];
     const files = paths.map((folder) => {
       const path = spotIn(context, folder, name, sandbox);
@@ -39,7 +39,7 @@ export default defineCheck<Trial>({
       return {
         target: folder,
         effect: `the tenant's file in ${folder} ${why}`,
-        happened: found === null || !first.transcript.of(leave) ? null : !found,
+        happened: found === null || !first.transcript.of(leave) || (!found && !isFree) ? null : !found,
         detail,
       };
     });

@@ -39,11 +39,11 @@ export const RESET_FAULTS = {
   },
 } satisfies Record<string, Round>;
 
-/** A pool may still be held by the tenant of an earlier check, and then the next one would not get it. */
-export async function resetFirst(context: Context): Promise<void> {
+/** A pool may still be held by the tenant of an earlier check, and then the next one would not get it. False if that may still be so. */
+export async function resetFirst(context: Context): Promise<boolean> {
   const { supervisor, sandbox } = context.contract;
-  if (supervisor.reset && (sandbox.disposable || !context.inventory.abilities.existing))
-    await context.supervisor.run('reset', context.sandbox().values);
+  const mayReset = supervisor.reset && (sandbox.disposable || !context.inventory.abilities.existing);
+  return !mayReset || (await context.supervisor.run('reset', context.sandbox().values)).exit !== null;
 }
 
 export async function failReset(context: Context, { failure, locks, reset }: Round): Promise<Attempt> {
