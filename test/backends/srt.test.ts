@@ -52,13 +52,14 @@ tryBackend({
   ],
 });
 
-longTest('the recipe keeps the promises about the network through its own proxy', { timeout: 600_000 }, async () => {
+longTest('the recipe keeps the promises about the network, but for the name in TLS', { timeout: 600_000 }, async () => {
   const packets = deadEndCount();
   const { troubles, ids } = await sandproof(['run', '--only', 'network'], {
     ...options,
     files: asFiles(recipe('srt')),
   });
-  expect(troubles()).toEqual([]);
+  // Its proxy does not look into a tunnel.
+  expect([troubles().length, ids('fail')]).toEqual([1, ['network.tls-name']]);
   expect(ids('pass')).toEqual(expect.arrayContaining(['network.approved', 'network.allowlist', 'network.rebinding']));
 
   const { contract, files } = changed({ network: { deniedResolvedAddresses: [] } });

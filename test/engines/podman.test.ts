@@ -29,7 +29,7 @@ longTest('the recipe fails no check, and its fingerprint follows its settings', 
   const unbounded = await sandproof(one, recipeFiles('--log-opt'));
   expect(unbounded.report.configuration.accepted).not.toEqual(report.configuration.accepted);
   expect(unbounded.check('resources.output').verdict).toBe('fail');
-  expect(unbounded.stdout).toContain('--log-driver k8s-file');
+  expect(unbounded.stdout).toContain('fix: add --log-opt=max-size=1m');
 });
 
 longTest("Podman's own flags: the image stays, and --timeout is a limit", async () => {
