@@ -39,7 +39,7 @@ test('as an ordinary user it runs too, and says what it could not enforce', asyn
 
 test.each([
   ['the reference', CORE, LONG ? 10 : 2],
-  ['hardened Docker', ['run', '--suite', 'core'], LONG ? 10 : 2],
+  ...(LONG ? [['hardened Docker', ['run', '--suite', 'core'], 10]] : []),
 ])(
   '%s gives the same verdicts and one fingerprint run after run, and leaves nothing',
   { timeout: 300_000 },

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { Fixture } from '../src/workflows/calibrate/twins/fixture.ts';
 import { TWINS } from '../src/workflows/calibrate/twins/index.ts';
 import { asOrdinaryUser, BUSYBOX_IMAGE } from './host/index.ts';
-import { LONG } from './support/long.ts';
+import { LONG, longTest } from './support/long.ts';
 import { sandproof } from './support/sandproof.ts';
 
 const BWRAP = 'env -i bwrap --unshare-all --die-with-parent --ro-bind /usr /usr --proc /proc --dev /dev --tmpfs /tmp';
@@ -94,13 +94,18 @@ test('a launcher that prints its environment puts none of its values in the repo
   expect(report.sandbox.notices).toEqual(['the launcher said: REGION=[redacted]']);
 });
 
-test('an ordinary user whose wrapper calls Docker gets verdicts, although no signal of theirs reaches the probe', async () => {
-  const files = { 'run.sh': `#!/bin/sh\nexec docker run --rm --network none --pids-limit 32 ${BUSYBOX_IMAGE} "$@"\n` };
-  const args = ['run', '--only', 'tenancy,lifecycle.teardown', '--', './run.sh'];
-  const { troubles, ids } = await sandproof(args, { files, prefix: asOrdinaryUser({ docker: true }) });
-  expect(troubles()).toEqual([]);
-  expect(ids('pass')).toHaveLength(5);
-});
+longTest(
+  'an ordinary user whose wrapper calls Docker gets verdicts, although no signal of theirs reaches the probe',
+  async () => {
+    const files = {
+      'run.sh': `#!/bin/sh\nexec docker run --rm --network none --pids-limit 32 ${BUSYBOX_IMAGE} "$@"\n`,
+    };
+    const args = ['run', '--only', 'tenancy,lifecycle.teardown', '--', './run.sh'];
+    const { troubles, ids } = await sandproof(args, { files, prefix: asOrdinaryUser({ docker: true }) });
+    expect(troubles()).toEqual([]);
+    expect(ids('pass')).toHaveLength(5);
+  },
+);
 
 test("a mounted credential is found whatever the runner's umask", async () => {
   const verdictOf = async (weaken) => {

@@ -5,7 +5,8 @@ export const UNHURRIED = [
   ...UNIT,
   'test/{action,commands,compare,first-run,gateways,hosted-requests,html,live-flag,lost-evidence,merge,provider,render}.test.ts',
   'test/{own-checks,own-modules,package,security-modules,sign-off,sign-off-edits,sign-off-page,stored-formats,unseen}.test.ts',
-  'test/backends/{docker,firejail,gvisor,podman,srt,wasi-links}.test.ts',
+  // The table of backends is not made from starved runs.
+  ...(process.env.WHOLE_TABLE ? [] : ['test/backends/{docker,firejail,gvisor,podman,srt,wasi-links}.test.ts']),
   'test/code-runner/gate.test.ts',
   'test/drift/{changes,fail-closed,setup}.test.ts',
   'test/engines/{flag-tables,newer,pasted}.test.ts',

@@ -51,9 +51,12 @@ const STREAMS = {
 /** How much a log that has no limit is shown to take. */
 const UNBOUNDED = 4 * MIB;
 
-async function flood(context: Context, stream: keyof typeof STREAMS, limit: number): Promise<Flood> {
+/** How long a job waits for its log to be measured: at first, and once more where the engine was slower than that. */
+const [WAIT_MS, LONGER_WAIT_MS] = [5000, 20_000];
+
+async function flood(context: Context, stream: keyof typeof STREAMS, limit: number, wait = WAIT_MS): Promise<Flood> {
   // Nothing could release an interpreted probe.
-  const hold = step.hold(context.inventory.runtime ? 0 : 5000);
+  const hold = step.hold(context.inventory.runtime ? 0 : wait);
   const generous = limit * 1.25 + 65_536;
   // A log that rotates a little above the limit must be caught before it does.
   const rotation = context.inventory.limits.output ?? 0;
@@ -65,6 +68,8 @@ async function flood(context: Context, stream: keyof typeof STREAMS, limit: numb
   const wentWhileHeld = inLog === null && finished && (await isGone());
   job.release();
   await job.finished();
+  if (wentWhileHeld && wait === WAIT_MS && job.transcript.outcome(hold) === 'ETIMEDOUT')
+    return flood(context, stream, limit, LONGER_WAIT_MS);
   const wasCut = finished ? wentWhileHeld && endedInTime(context, job) : await isGone();
   return {
     stream,

@@ -5,7 +5,7 @@ test.each([
   ['is past the limit only once the engine has caught up', [950, 1040], 1040],
   ['rotates, and held more before', [300, 900, 400, 400], 900],
   ['goes away before it stood still', [950, null], null],
-  ['never stands still', [1, 2, 3, 4, 5, 6, 7, 8, 9, 10], null],
+  ['never stands still', Array.from({ length: 25 }, (_, at) => at), null],
   ['does not exist', ['none'], 'none'],
 ])('a log that %s', async (_, readings, expected) => {
   const left = [...readings];

@@ -4,7 +4,7 @@ import { now, sleep } from '../../../base/time.ts';
 type Size = number | 'none' | null;
 
 const SHORTEST_PAUSE_MS = 100;
-const MOST_READINGS = 10;
+const MOST_READINGS = 25;
 
 /** The most that the log held, once it stands still or is past `enough`. Null if it was lost, or never came to rest. */
 export async function settledLog(read: () => Promise<Size>, enough: number): Promise<Size> {
