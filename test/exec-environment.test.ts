@@ -70,7 +70,7 @@ longTest('its verdicts agree with what a shell finds, and no container stays', {
 longTest('the printed remedies clear the failures', { timeout: 300_000 }, async () => {
   const remedies = `--network none --read-only --user 65534:65534 --cap-drop ALL --security-opt no-new-privileges
     --security-opt seccomp=${packageFile('fixtures/docker/seccomp.json')} --pids-limit 64 --memory 128m --memory-swap 128m
-    --ipc none --tmpfs /tmp:size=16m,nr_inodes=1000`.split(/\s+/);
+    --log-opt max-size=8m --ipc none --tmpfs /tmp:size=16m,nr_inodes=1000`.split(/\s+/);
   const supervised = [
     packageFile('fixtures/docker/supervise.sh'),
     '7200',

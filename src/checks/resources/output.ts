@@ -87,7 +87,9 @@ const amountsIn = ({ atCaller, inLog }: Flood): number[] => [atCaller, inLog].ma
 
 /** With no limit in the contract, only an engine's log is judged: it fills the host's disk by default. */
 function judgeUnlimited(flood: Flood | undefined): Judgement {
-  if (!flood) return skipped('not-promised', 'nothing sets a limit on output', 'Set contract.limits.output.');
+  // The log of a container that is entered with `exec` gets none of the job's output.
+  if (!flood || (flood.finished && flood.inLog === 0))
+    return skipped('not-promised', 'nothing sets a limit on output', 'Set contract.limits.output.');
   if (typeof flood.inLog !== 'number') return inconclusive(UNMEASURED.what, UNMEASURED.next);
   if (flood.finished !== true)
     return inconclusive(
