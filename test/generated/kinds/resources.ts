@@ -91,7 +91,7 @@ export const RESOURCES: Kind[] = [
       if (weak) box.options.log = null;
       return async () => {
         box.flags.push(`--name=${box.name('logged')}`);
-        const job = box.start('seq 400000; echo finished; sleep 2');
+        const job = box.start('seq 400000; echo finished; sleep 10');
         for await (const line of job) if (line === 'finished') break;
         const { stdout } = await execa('docker', ['inspect', '--format={{.LogPath}}', box.name('logged')]);
         box.flags.pop();
