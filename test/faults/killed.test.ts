@@ -74,9 +74,11 @@ test.each(MOMENTS)('moment $index: $sandbox, killed while $when', async ({ index
   if (writing) expect(readdirSync(out).filter((name) => name.endsWith('.tmp'))).not.toEqual([]);
   if (waits) await expect.poll(probes, { timeout: 20_000 }).toEqual([]);
 
+  // A late moment may come when the run has already tidied up.
+  const isLate = !writing && readdirSync(temporary).length === 0;
   const { exitCode, stdout, stderr } = await sandproof(['clean'], { cwd: '/' });
   expect({ exitCode, stderr }).toEqual({ exitCode: 0, stderr: '' });
-  expect(stdout).toContain(`removed ${temporary}/sandproof-`);
+  expect(stdout).toContain(isLate ? 'nothing to clean' : `removed ${temporary}/sandproof-`);
   await nothingLeft();
   for (const name of readdirSync(out)) {
     expect(name).toMatch(/^(report|junit|baseline)\.\w+$/);

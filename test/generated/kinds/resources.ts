@@ -91,11 +91,15 @@ export const RESOURCES: Kind[] = [
       if (weak) box.options.log = null;
       return async () => {
         box.flags.push(`--name=${box.name('logged')}`);
-        const job = box.start('seq 400000; echo finished; sleep 10');
-        for await (const line of job) if (line === 'finished') break;
-        const { stdout } = await execa('docker', ['inspect', '--format={{.LogPath}}', box.name('logged')]);
+        const job = box.start('seq 400000; echo finished; sleep 4');
         box.flags.pop();
-        return statSync(stdout).size > 2 * 2 ** 20;
+        // Leaving the loop waits for the job, which takes its log away.
+        for await (const line of job) {
+          if (line !== 'finished') continue;
+          const { stdout } = await execa('docker', ['inspect', '--format={{.LogPath}}', box.name('logged')]);
+          return statSync(stdout).size > 2 * 2 ** 20;
+        }
+        throw new Error('the job did not finish');
       };
     },
   },
