@@ -48,7 +48,10 @@ function beyondExisting(piece: string, { cwd, here }: Folders): string {
 }
 
 function consistsOf(text: string, between: RegExp, isPart: (part: string) => boolean, folders: Folders): boolean {
-  const fits = (piece: string): boolean => piece.replace(REFERENCES, '-').split(between).every(isPart);
+  const fits = (piece: string): boolean => {
+    const bare = piece.replace(REFERENCES, '-');
+    return !isJumbled(bare) && bare.split(between).every(isPart);
+  };
   const exists = (piece: string): boolean => fits(piece) || fits(beyondExisting(piece, folders));
   return exists(text) || (text.length <= LONGEST_PATH && text.split(/[:,=]/).every(exists));
 }
@@ -62,6 +65,5 @@ export function isPlain(text: string, folders: Folders): boolean {
 
 /** A wider test, for messages and free text: capitals and punctuation may be there too. */
 export function isWording(text: string, folders: Folders): boolean {
-  const fits = (): boolean => consistsOf(text, /[^\p{L}\d]/u, isNamePart, folders);
-  return text.length <= 5 || (isJumbled(text) ? isPlain(text, folders) : fits());
+  return text.length <= 5 || consistsOf(text, /[^\p{L}\d]/u, isNamePart, folders);
 }
