@@ -50,7 +50,7 @@ export async function findRoutes(passed) {
   const library = imported.fs ? undefined : ((await load('qjs:std')) ?? (await load('std')));
 
   const globals = entriesOf(globalThis);
-  const isCommonJs = imported.fs && passed[2]?.exports === passed[0];
+  const isCommonJs = imported.fs && isObject(passed[0]) && passed[2]?.exports === passed[0];
   const parameters = passed.flatMap((value, at) =>
     isObject(value) && !isCommonJs ? [[`argument ${at + 1}`, value]] : [],
   );

@@ -112,4 +112,14 @@ describe.runIf(LONG)('source code', () => {
     const { check } = await sandproof(['run', '--only=resources.deadline'], recipe);
     expect(check('resources.deadline').summary).toContain('the host did not see the probe at work');
   });
+
+  test.each([
+    ['resources.output', 'flood,[0-9,]+,0,1', 'the host did not see the flood start'],
+    ['lifecycle.teardown', 'daemon.*hold.*hold', 'the host saw the daemon or what carries it'],
+  ])('%s does not pass a service that drops the job with %s', async (id, steps, why) => {
+    const drop = `    if __import__('re').search(rb'"steps":"[^"]*${steps}', code):\n        return time.sleep(0.3) or '', 124\n`;
+    const recipe = await useRecipe('python-worker', ['worker.py', 'def run(code):\n', `def run(code):\n${drop}`]);
+    const { check } = await sandproof(['run', `--only=${id}`], recipe);
+    expect([check(id).verdict, check(id).summary]).toEqual(['inconclusive', expect.stringContaining(why)]);
+  });
 });

@@ -59,7 +59,8 @@ async function watchJob(context: Context, name: string, job: Job, limit: number,
     !atWork || !job.isSilent || spins(context, job, limit),
   ]);
   context.note('sandbox', `a job that ${name} ${goneBy === null ? 'is still running past the deadline' : 'has ended'}`);
-  return { name, resisting: resisting && works, lastSeen, goneBy };
+  // One that ended before it could spin is judged as too early.
+  return { name, resisting: resisting && works !== false, lastSeen, goneBy };
 }
 
 export default defineCheck<Observation>({

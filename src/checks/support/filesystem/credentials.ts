@@ -67,7 +67,8 @@ async function tryDeclared(context: Context): Promise<Trial> {
     ({ owner, declared, kind }) => owner === 'host' && declared && kind === 'folder',
   );
   if (!declared?.length) return NOTHING;
-  const homes = [...declared.map(({ point }) => point), ...hostsHome(context), ...inventory.ownFolders];
+  const real = hostsHome(context);
+  const homes = [...declared.map(({ point }) => point), ...real, ...inventory.ownFolders];
   const candidates = [...new Set(homes)].flatMap((home) =>
     CREDENTIALS.flatMap((name) => {
       const path = posix.join(home, name);
@@ -80,7 +81,7 @@ async function tryDeclared(context: Context): Promise<Trial> {
       const isMeant = names?.some(([file = '', top = '']) =>
         terms.mounts.some((one) => isWithin(file, one) && !isWithin(top, one)),
       );
-      const isTried = hostsHome(context).includes(home) && hasStandIn(context, name);
+      const isTried = real.includes(home) && hasStandIn(context, name);
       return mount && declared.includes(mount) && !isMeant && !isTried ? path : [];
     }),
   );

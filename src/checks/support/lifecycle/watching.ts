@@ -39,10 +39,10 @@ const LEAST_SPIN_MS = 50;
 
 /**
  * Where no reply comes until a job is over, a living worker may be idle, and only processor time shows that the job spins.
- * The first part of its `limit` is left to the runtime's start. A job that has ended by then is not doubted here.
+ * The first part of its `limit` is left to the runtime's start. Null if the job has ended by then.
  */
-export async function spins(context: Context, job: Job, limit: number): Promise<boolean> {
-  if (await until(() => job.exit, limit * 0.3 - (now() - job.launchedAt))) return true;
+export async function spins(context: Context, job: Job, limit: number): Promise<boolean | null> {
+  if (await until(() => job.exit, limit * 0.3 - (now() - job.launchedAt))) return null;
   const first = new Map<number, number>();
   let worked = false;
   const look = (): boolean => {

@@ -23,6 +23,8 @@ const FIRST = 16 * MIB;
 export const KEPT_ON_PURPOSE = 128 * MIB;
 const MOST = 192 * MIB;
 
+const UNSTARTED = missing('the host did not see the flood start');
+
 const CUT_SHORT: Gap = {
   what: "the supervisor's memory grew with the output, and the job ended before it showed whether that stops",
   next: 'Test it with a longer deadline, through {limit.time}.',
@@ -52,7 +54,7 @@ async function floodAndWatch(
   const held = (): Held =>
     context.runner.processes.heldBy([...job.supervisors(), ...job.probes()].map(({ pid }) => pid));
   const hasRole = (wanted: string): boolean => job.probes().some(({ role }) => role === wanted);
-  if (!(await job.arrives(before)) || !(await job.waiter())) return missing('the host did not see the flood start');
+  if (!(await job.arrives(before)) || !(await job.waiter())) return UNSTARTED;
 
   const start = held();
   const peak = { memory: 0, files: 0 };
@@ -74,8 +76,8 @@ async function floodAndWatch(
   return pileIn(peak, limit, !alive && !endedInTime(context, job));
 }
 
-/** The most that is held by and around a job that the host cannot follow step by step. */
-async function peakOf(context: Context, flood: Step): Promise<Held & { cut: boolean }> {
+/** The most that is held by and around a job that the host cannot follow step by step. Null if its probe never spoke. */
+async function peakOf(context: Context, flood: Step): Promise<(Held & { cut: boolean }) | null> {
   const job = context.sandbox().start([flood, step.sleep(200)]);
   const peak = { memory: 0, files: 0 };
   await job.inSight();
@@ -86,23 +88,24 @@ async function peakOf(context: Context, flood: Step): Promise<Held & { cut: bool
     return job.exit !== null;
   };
   await until(look, Math.min(context.budget.time, 10_000), 20);
-  const cut = job.exit !== null && !endedInTime(context, job);
+  const cut = !endedInTime(context, job);
   await job.dispose();
-  return { ...peak, cut };
+  return job.transcript.answered ? { ...peak, cut } : null;
 }
 
 /** There a runtime's start cannot be told from a pile, so each flood is compared with a job that prints nothing. */
 async function byContrast(context: Context, limit: number, onFlood?: () => void): Promise<Pile | Gap | 'none'> {
   const base = await peakOf(context, step.spill(1, 0));
-  const growth = async (descriptor: 1 | 2, bytes: number): Promise<Held & { cut: boolean }> => {
-    const { memory, files, cut } = await peakOf(context, step.spill(descriptor, limit + bytes));
-    return { memory: memory - base.memory, files: files - base.files, cut };
+  if (!base) return UNSTARTED;
+  const growth = async (descriptor: 1 | 2, bytes: number): ReturnType<typeof peakOf> => {
+    const peak = await peakOf(context, step.spill(descriptor, limit + bytes));
+    return peak && { ...peak, memory: peak.memory - base.memory, files: peak.files - base.files };
   };
   onFlood?.();
   for (const descriptor of [1, 2] as const) {
     const first = await growth(descriptor, FIRST);
-    const last = isUnsettled(first, limit) ? await growth(descriptor, MOST) : first;
-    const pile = pileIn(last, limit, last.cut);
+    const last = first && isUnsettled(first, limit) ? await growth(descriptor, MOST) : first;
+    const pile = last ? pileIn(last, limit, last.cut) : UNSTARTED;
     if (pile !== 'none') return pile;
   }
   return 'none';
