@@ -5,7 +5,7 @@ import { createInterface } from 'node:readline';
 import { $, fs, tempdir } from 'zx';
 import { exitCodeOf, facts } from '../host/common.mjs';
 import { readOptions } from '../lib/options.mjs';
-import { findProgram, stop } from '../lib/project.mjs';
+import { findProgram, say, stop } from '../lib/project.mjs';
 import { makeDisk } from './disk.mjs';
 import { KERNEL, moduleFiles } from './kernel.mjs';
 
@@ -41,8 +41,10 @@ const { part: parts, only, deadline } = options;
 await makeDisk(disk, { parts, only: only.split(','), deadline: Number(deadline), image: facts.busyboxImage });
 await makeInitramfs(initramfs);
 
+// A processor that is stuck for twice the watchdog's threshold ends the guest, and the kernel prints where it was.
 const KERNEL_WORDS =
   `console=ttyS0 quiet loglevel=1 panic=-1 reboot=t mitigations=off tsc_early_khz=2000000 tsc=reliable
+  softlockup_panic=1 watchdog_thresh=30
   cgroup_no_v1=all security=apparmor systemd.show_status=0 systemd.log_level=warning`.split(/\s+/);
 const qemu = spawn(
   'qemu-system-x86_64',
@@ -60,5 +62,7 @@ let held = false;
 for await (const line of createInterface({ input: qemu.stdout })) {
   console.log(line);
   held ||= /^All [1-9]\d* trials held/.test(line);
+  if (line.includes('soft lockup'))
+    say("The guest's kernel has locked up, so the trials cannot finish. Run this again.");
 }
 process.exitCode = (await ended) === 0 && held ? 0 : 1;
