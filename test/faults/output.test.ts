@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execaSync } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
-import { LONG } from '../support/long.ts';
+import { LONG, longTest } from '../support/long.ts';
 import { sandproof, scratchFolder } from '../support/sandproof.ts';
 import { contractFile, recipe, takeStock } from './support.ts';
 
@@ -92,6 +92,18 @@ test.each(HOOKS)('the %s hook hangs: it is ended, and the checks that need it ar
   expect(stdout.replace(/\s+/g, ' ')).toMatch(new RegExp(`the ${hook} (hook|did not listen)`));
   expect(exitCode).toBe(3);
   await nothingLeft();
+});
+
+longTest('a reset that exits with an error leaves the pool held, which is no broken promise of reuse', async () => {
+  const { document } = recipe('bubblewrap');
+  const cwd = scratchFolder(contractFile({ ...document, supervisor: { ...document.supervisor, reset: 'false' } }));
+  const { exitCode, check, ids } = await sandproof(['run', '--only', 'tenancy'], { cwd });
+  expect(ids('fail')).toEqual([]);
+  expect(check('tenancy.same-tenant-reuse')).toMatchObject({
+    verdict: 'inconclusive',
+    summary: expect.stringContaining('the reset hook had failed'),
+  });
+  expect(exitCode).toBe(3);
 });
 
 test('a hook that is a function and never yields is ended too', async () => {

@@ -40,7 +40,7 @@ export default defineCheck<Trial>({
         target: folder,
         effect: `the tenant's file in ${folder} ${why}`,
         happened: found === null || !first.transcript.of(leave) || (!found && !isFree) ? null : !found,
-        detail,
+        detail: isFree ? detail : `${detail}, and the reset hook had failed to free the pool`,
       };
     });
     return { attempts, controls: [{ what: 'the first job ended', held: first.exit !== null }], gaps: [] };

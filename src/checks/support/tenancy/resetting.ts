@@ -43,7 +43,7 @@ export const RESET_FAULTS = {
 export async function resetFirst(context: Context): Promise<boolean> {
   const { supervisor, sandbox } = context.contract;
   const mayReset = supervisor.reset && (sandbox.disposable || !context.inventory.abilities.existing);
-  return !mayReset || (await context.supervisor.run('reset', context.sandbox().values)).exit !== null;
+  return !mayReset || (await context.supervisor.run('reset', context.sandbox().values)).succeeded;
 }
 
 export async function failReset(context: Context, { failure, locks, reset }: Round): Promise<Attempt> {
