@@ -14,8 +14,21 @@ const LEAST_WORK_MS = 100;
 /** Pairs of jobs. For a service every process of the host is a candidate, and one may keep time with a few by chance. */
 const PAIRS = { launcher: 2, service: 5 };
 
-/** By the name of the processes: their processor time during one job, and the one that was working last. */
-type Usage = Map<string, { ms: number; carried: Carried }>;
+interface Usage {
+  /** Processor time during one job, by the name of the processes. */
+  byName: Map<string, number>;
+  /** The process of the suspect's name that was working last. */
+  carried: Carried | null;
+}
+
+interface Watch {
+  /** How long the job spins. */
+  ms: number;
+  /** The host is watched for at least so long, so that a process which is always busy shows no difference. */
+  watched: number;
+  /** Only processes of this name are looked into, since the others may have nothing to do with the sandbox. */
+  suspect?: string | undefined;
+}
 
 function carriageOf(worker: HostProcess, before: Map<number, number>): Carriage {
   const lasting = [worker, ...ancestorsOf(worker)].find(({ pid }) => before.has(pid)) ?? worker;
@@ -24,12 +37,12 @@ function carriageOf(worker: HostProcess, before: Map<number, number>): Carriage 
   return { by: 'service', names: [worker.name], keeper };
 }
 
-/** The host is watched for at least `watched` milliseconds, so that a process which is always busy shows no difference. */
-async function usageIn(session: Session, sandbox: Sandbox, ms: number, watched: number): Promise<Usage> {
+async function usageIn(session: Session, sandbox: Sandbox, { ms, watched, suspect }: Watch): Promise<Usage> {
   const before = new Map(everyProcess().map(({ pid }) => [pid, cpuTimeOf(pid) ?? 0]));
   const began = now();
   const job = sandbox.start([step.burn(1, ms)]);
-  const [usage, last]: [Usage, Map<number, number>] = [new Map(), new Map(before)];
+  const usage: Usage = { byName: new Map(), carried: null };
+  const last = new Map(before);
   let answeredAt: number | undefined;
   const sample = async (): Promise<boolean> => {
     const isOver = job.exit !== null;
@@ -42,18 +55,18 @@ async function usageIn(session: Session, sandbox: Sandbox, ms: number, watched: 
       return { one, ms: used - earlier };
     });
     for (const { one, ms } of work.filter(({ ms }) => ms > 0).sort((a, b) => a.ms - b.ms)) {
+      usage.byName.set(one.name, (usage.byName.get(one.name) ?? 0) + ms);
+      if (one.name !== suspect) continue;
       const launched: Carriage = inContainer ? { by: 'container' } : { by: 'launcher', names: [one.name] };
       const carried = carriedBy(session, inService ? carriageOf(one, before) : launched, one.pid, [one]);
-      const known = usage.get(one.name);
       // One that is ending has no command line, and one that only passes the reply on does little.
-      const isBetter = !known || (carried.words.length > 1 && ms >= 20 && !isOver);
-      usage.set(one.name, { ms: (known?.ms ?? 0) + ms, carried: isBetter ? carried : known.carried });
+      if (!usage.carried || (carried.words.length > 1 && ms >= 20 && !isOver)) usage.carried = carried;
     }
     return isOver && now() - began >= watched;
   };
   await until(sample, session.contract.sandbox.startup + ms + watched, 40);
   const silent = (answeredAt ?? now()) > (job.exitedAt ?? now()) - ms / 2;
-  for (const { carried } of usage.values()) carried.carriage.silent = silent;
+  if (usage.carried) usage.carried.carriage.silent = silent;
   await job.finished(0);
   await job.dispose();
   return usage;
@@ -66,20 +79,23 @@ async function byContrast(
   hasLauncher: boolean,
 ): Promise<Carried | null> {
   const [spins, rests]: [Usage[], Usage[]] = [[], []];
-  const used = (rounds: Usage[], name: string): number[] => rounds.map((usage) => usage.get(name)?.ms ?? 0);
+  const used = (rounds: Usage[], name: string): number[] => rounds.map(({ byName }) => byName.get(name) ?? 0);
   const extraOf = (name: string): number => Math.min(...used(spins, name)) - Math.max(...used(rests, name));
-  let [found, longest]: [Carried | undefined, number] = [undefined, 0];
-  while (spins.length < PAIRS[hasLauncher ? 'launcher' : 'service']) {
+  const pairs = PAIRS[hasLauncher ? 'launcher' : 'service'];
+  let [suspect, longest]: [string | undefined, number] = [undefined, 0];
+  // A name that takes the lead in the last pair needs one more, in which it is looked into.
+  while (spins.length < 2 * pairs) {
     const began = now();
-    const spin = await usageIn(session, sandbox, ms, 0);
+    const spin = await usageIn(session, sandbox, { ms, watched: 0, suspect });
     longest = Math.max(longest, now() - began);
     spins.push(spin);
-    rests.push(await usageIn(session, sandbox, 0, hasLauncher ? 0 : longest));
-    const [name] = [...spin.keys()].sort((a, b) => extraOf(b) - extraOf(a));
+    rests.push(await usageIn(session, sandbox, { ms: 0, watched: hasLauncher ? 0 : longest }));
+    const [name] = [...spin.byName.keys()].sort((a, b) => extraOf(b) - extraOf(a));
     if (!name || extraOf(name) < LEAST_WORK_MS) return null;
-    found = spin.get(name)?.carried;
+    if (name === suspect && spins.length >= pairs) return spin.carried;
+    suspect = name;
   }
-  return found ?? null;
+  return null;
 }
 
 /** Null unless a process of this machine was shown to run the probe. */
