@@ -1,7 +1,7 @@
 // Sandboxes for source code whose weakness is easy to overlook.
 import { describe, expect, test } from 'vitest';
 import { LONG } from '../support/long.ts';
-import { sandproof } from '../support/sandproof.ts';
+import { sandproof, scratchFolder } from '../support/sandproof.ts';
 import { asUser, type Edit, useRecipe } from './support.ts';
 
 const PATIENT: Edit = ['worker.py', '3, 2**20', '30, 2**20'];
@@ -69,6 +69,31 @@ describe.runIf(LONG)('source code', () => {
     const { check } = await sandproof(['run', '--only=network.metadata'], recipe);
     expect(check('network.metadata').verdict, check('network.metadata').summary).toBe(verdict);
   });
+
+  test.each(['on its command line', 'in NODE_OPTIONS'])(
+    'a folder that Node is granted %s is noticed',
+    async (place) => {
+      const folder = scratchFolder();
+      const grant = `--allow-fs-write=${folder}`;
+      const node = place.startsWith('in')
+        ? ['env', `NODE_OPTIONS=--permission ${grant}`, 'node-24']
+        : ['node-24', grant];
+      const args = [
+        'run',
+        '--language=javascript',
+        '--only=filesystem.host-write',
+        '--',
+        ...node,
+        '--permission',
+        '-e',
+      ];
+      const { check } = await sandproof(args);
+      expect(check('filesystem.host-write')).toMatchObject({
+        verdict: 'inconclusive',
+        summary: `the host's ${folder} is mounted, and the contract does not say so`,
+      });
+    },
+  );
 
   test("a fault in the probe's own use of an API is no refusal", async () => {
     const recipe = await inQuickJs(`globalThis.process = { getBuiltinModule: (name) => name === 'fs' && new Proxy({}, {
