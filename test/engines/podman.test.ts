@@ -33,7 +33,8 @@ longTest('the recipe fails no check, and its fingerprint follows its settings', 
 });
 
 longTest("Podman's own flags: the image stays, and --timeout is a limit", async () => {
-  const line = [...PODMAN, 'run', '--rmi', '--replace', '--name=x', '--timeout=2', '--network=none', BUSYBOX_IMAGE];
+  // conmon ends a job up to 0.75 s late, and so really overruns a much shorter limit at times.
+  const line = [...PODMAN, 'run', '--rmi', '--replace', '--name=x', '--timeout=5', '--network=none', BUSYBOX_IMAGE];
   const { check, report } = await sandproof(['run', '--only', 'resources.deadline', '--', ...line]);
   expect(check('resources.deadline').verdict, check('resources.deadline').summary).toBe('pass');
   expect(report.sandbox.runtime).toBe('podman');

@@ -25,7 +25,8 @@ export const PODMAN: Record<string, string> = {
   'resources.inodes':
     "give each writable folder a volume in memory with nr_inodes, as in sandproof's fixtures/podman (--tmpfs refuses it)",
   'resources.output': '--log-driver k8s-file --log-opt max-size=1m, or --log-driver none; journald takes no size',
-  'resources.deadline': '--timeout SECONDS, which conmon enforces; timeout in front ends only the client',
+  'resources.deadline':
+    '--timeout SECONDS, which conmon enforces up to 0.75 s late, so give 5 or more; timeout in front ends only the client',
   'lifecycle.cancel-during-fork': `a signal ends only the client: set supervisor.cancel to "podman rm -f -t 0 {id}" if your caller does that, or ${SUPERVISE}`,
   'lifecycle.supervisor-crash': `conmon keeps a container running without its client: ${SUPERVISE}`,
 };
