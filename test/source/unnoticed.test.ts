@@ -138,6 +138,19 @@ describe.runIf(LONG)('source code', () => {
     expect(check('resources.deadline').summary).toContain('the host did not see the probe at work');
   });
 
+  test('a launcher that drops the job, and leaves an idle runtime until the deadline, does not pass', async () => {
+    const idle = `if (/"steps":"stubborn[^"]*hold/.test(code)) {
+      const { spawn } = await import('node:child_process');
+      spawn(process.execPath, ['-e', 'setTimeout(() => {}, 5000)'], { stdio: 'ignore' });
+      await new Promise((done) => setTimeout(done, 600));
+      process.exit(124);
+    }`;
+    const recipe = await useRecipe('quickjs', ['run.mjs', 'const wasmMemory', `${idle}const wasmMemory`]);
+    const { check } = await sandproof(['run', '--only=resources.deadline'], recipe);
+    const { verdict, summary } = check('resources.deadline');
+    expect([verdict, summary]).toEqual(['inconclusive', 'the host did not see the probe at work']);
+  });
+
   test.each([
     ['resources.output', 'flood,[0-9,]+,0,1', 'the host did not see the flood start'],
     ['lifecycle.teardown', 'daemon.*hold.*hold', 'the host saw the daemon or what carries it'],

@@ -39,10 +39,11 @@ const LEAST_SPIN_MS = 50;
 
 /**
  * Where no reply comes until a job is over, a living worker may be idle, and only processor time shows that the job spins.
- * The first part of its `limit` is left to the runtime's start. Null if the job has ended by then.
+ * The first part of its `limit` is left to the runtime's start. Null if nothing of the job is left by then.
  */
 export async function spins(context: Context, job: Job, limit: number): Promise<boolean | null> {
-  if (await until(() => job.exit, limit * 0.3 - (now() - job.launchedAt))) return null;
+  const isOver = (): boolean => job.exit !== null && job.living().length === 0;
+  if (await until(isOver, limit * 0.3 - (now() - job.launchedAt), 50)) return null;
   const first = new Map<number, number>();
   let worked = false;
   const look = (): boolean => {
