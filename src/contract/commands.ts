@@ -3,9 +3,9 @@ import type { Root, Surroundings } from './resolve.ts';
 import type { Section } from './section.ts';
 import { type Contract, FOLDER_NAMES, HOOK_NAMES, type Hook, type HookName } from './types.ts';
 import * as read from './values.ts';
-import { splitCommand } from './words.ts';
+import { asWritten, splitCommand, type WrittenCommand } from './words.ts';
 
-type CommandSection = Section<{ command?: string | (string | number | boolean)[] | null }>;
+type CommandSection = Section<{ command?: WrittenCommand | null }>;
 
 /** The limits that the document names, whether or not their values can be read. */
 export function limitsSet(root: Root): string[] {
@@ -14,7 +14,8 @@ export function limitsSet(root: Root): string[] {
 }
 
 export function readCommand(root: Root, section: CommandSection, place: Place, cwd: string): string[] | undefined {
-  const words = section.get('command', (value) => splitCommand(Array.isArray(value) ? value.map(String) : value, cwd));
+  const runs = place === 'launcher' ? place : 'host';
+  const words = section.get('command', (value) => splitCommand(asWritten(value), cwd, runs));
   for (const message of placeholderProblems(words ?? [], place, limitsSet(root))) section.report('command', message);
   return words;
 }
@@ -50,8 +51,7 @@ export function resolveCommands(
   section: Section<Record<string, CommandSection['values']['command']>>,
   place: Place | null,
   cwd: string,
-  split = (value: string | (string | number | boolean)[]): string[] =>
-    splitCommand(Array.isArray(value) ? value.map(String) : value, cwd),
+  split = (value: WrittenCommand): string[] => splitCommand(asWritten(value), cwd, 'host'),
 ): Record<string, string[]> {
   const entries = Object.keys(section.values).flatMap((name) => {
     const words = section.get(name, split);

@@ -6,7 +6,7 @@ import type { ContractDocument } from './schema.ts';
 import type { Section } from './section.ts';
 import { type OwnCheckEntry, PROMISES } from './types.ts';
 import * as read from './values.ts';
-import { splitCommand } from './words.ts';
+import { asWritten, splitCommand, type WrittenCommand } from './words.ts';
 
 type Entry = Section<NonNullable<ContractDocument['checks']>[number]>;
 
@@ -48,8 +48,7 @@ function service(value: string): string {
   return read.endpoint(value);
 }
 
-const words = (value: string | (string | number | boolean)[]): string[] =>
-  splitCommand(Array.isArray(value) ? value.map(String) : value);
+const words = (value: WrittenCommand): string[] => splitCommand(asWritten(value), '.', 'sandbox');
 
 async function resolveEntry(entry: Entry, kind: Kind, around: OwnSurroundings): Promise<OwnCheckEntry | undefined> {
   const offline = entry.get('offline', read.yesOrNo) ?? false;

@@ -4,7 +4,7 @@ import { parseService } from './allowed.ts';
 import { readCommand, resolveCommands, resolveHooks } from './commands.ts';
 import { resolveExcept } from './except.ts';
 import { resolveHosted } from './hosted.ts';
-import { resolveJobs } from './jobs.ts';
+import { jobWords, resolveJobs } from './jobs.ts';
 import { resolveOwners } from './owners.ts';
 import { quoted } from './problems.ts';
 import { resolveProvider } from './provider.ts';
@@ -144,7 +144,13 @@ export function resolveContract(root: Root, surroundings: Surroundings): Contrac
     ...(Object.keys(jobs).length > 0 && { jobs }),
     ...(root.has('drills') && {
       drills: {
-        workloads: resolveCommands(root, root.section('drills').section('workloads'), null, surroundings.cwd),
+        workloads: resolveCommands(
+          root,
+          root.section('drills').section('workloads'),
+          null,
+          surroundings.cwd,
+          (written) => jobWords(written, surroundings.cwd),
+        ),
         faults: resolveCommands(root, root.section('drills').section('faults'), 'fault', surroundings.cwd),
       },
     }),

@@ -3,7 +3,7 @@ import { selectBackend } from '../backends/index.ts';
 import { redactWords } from '../base/secrets/redact.ts';
 import type { Budget, Limits } from '../contract/types.ts';
 import { barredByContract } from './admission.ts';
-import { type Request, resolveRequest } from './prepare.ts';
+import { JOBS_CHECK, type Request, resolveRequest } from './prepare.ts';
 
 export interface PlannedCheck {
   id: string;
@@ -32,6 +32,8 @@ export interface RunPlan {
   intercept: boolean;
   /** The contract's evidence commands, which would run on the host. */
   evidence: string[][];
+  /** The contract's jobs, which would run in the sandbox. */
+  jobs: Record<string, string[]>;
 }
 
 export async function plan(request: Request): Promise<RunPlan> {
@@ -65,6 +67,8 @@ export async function plan(request: Request): Promise<RunPlan> {
     });
   const counts = planned.filter(({ skipped }) => !skipped).map(({ launches }) => launches);
   const own = counts.reduce<number>((sum, count) => sum + (count === 'shared' ? 0 : count), 0);
+  const runsJobs = planned.some(({ id, skipped }) => id === JOBS_CHECK && !skipped);
+  const jobs = Object.entries((runsJobs && contract.jobs) || {});
   return {
     command: redactWords(command, folders),
     backend: backend.kind,
@@ -78,5 +82,6 @@ export async function plan(request: Request): Promise<RunPlan> {
     live,
     intercept,
     evidence: Object.values(contract.evidence ?? {}).map((words) => redactWords(words, folders)),
+    jobs: Object.fromEntries(jobs.map(([name, words]) => [name, redactWords(words, folders)])),
   };
 }

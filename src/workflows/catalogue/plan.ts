@@ -48,6 +48,7 @@ export function renderPlan(plan: RunPlan, options: TerminalOptions): string {
     ...row('backend', plan.backend),
     ...plan.changes.flatMap((change) => row('changes', change)),
     ...plan.evidence.flatMap((words) => row('evidence', joinWords(words))),
+    ...Object.entries(plan.jobs).flatMap(([name, words]) => row('job', `${name}: ${joinWords(words)}`)),
     ...row('probe', `by the first of these that works: ${plan.deliveries.join('; ')}`),
     ...row('limits', amounts(plan.limits) || 'taken from the effective configuration'),
     ...row('budget', amounts(plan.budget)),
