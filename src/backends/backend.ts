@@ -1,5 +1,6 @@
 import type { Json, Settings } from '../base/json.ts';
 import type { Folders } from '../base/secrets/allowlist.ts';
+import type { Found } from '../base/secrets/known.ts';
 import type { Limits, LoadedContract, SandboxSettings } from '../contract/types.ts';
 import type { Journal } from '../host/journal.ts';
 import type { Launched } from '../host/spawn.ts';
@@ -85,6 +86,8 @@ export interface Description {
   attachment?: Attachment;
   /** Names in `accepted` that are new for each job. */
   madeForJob?: string[];
+  /** The files from which Compose made the container, in order. */
+  composeFiles?: string[] | undefined;
   /** The engine is known not to see this machine's files, even if its processes can be seen from here. */
   elsewhere?: boolean;
   /** Where the engine's host keeps the workload's output. */
@@ -116,6 +119,8 @@ export interface Backend<D extends Delivery = Delivery> {
   readonly changes: string[];
   /** Whether the launcher's own output is where a job's output comes to rest. */
   readonly outputLandsWithCaller: boolean;
+  /** The engine hands the workload secrets that the run does not read. It is known once a delivery is prepared. */
+  readonly hasUnreadSecrets?: boolean;
   deliveries(): D[];
   launch(request: LaunchRequest<D>): Launched;
   /** The host has seen one of the launch's probes. `launchedAt` is in wall-clock milliseconds. */
@@ -159,7 +164,7 @@ export interface BackendSetting {
   /** Whether the contract says where the sandbox sees its input. */
   inputKnown: boolean;
   /** For those that only the backend can read. The run then hides them wherever they are repeated. */
-  onSecrets(secrets: string[]): void;
+  onSecrets(secrets: Found): void;
 }
 
 /** How a kind of sandbox's settings, as its engine accepted them, are read. */

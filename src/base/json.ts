@@ -1,4 +1,6 @@
 // Plain JSON, and reading values that may have any shape.
+import { distinctNames } from './distinct.ts';
+
 export type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
 export type Settings = { [key: string]: Json };
 
@@ -35,4 +37,21 @@ export const wordsOf = (value: Json): string[] => listOf(value).map(textOf);
 export function without(items: string[], others: string[]): string[] {
   const known = new Set(others);
   return items.filter((item) => !known.has(item));
+}
+
+/** A copy in which every string has been changed, and with `changeKey` every key. Keys that become the same are numbered. */
+export function mapStrings<Value>(
+  value: Value,
+  change: (text: string) => string,
+  changeKey = (key: string): string => key,
+): Value {
+  if (typeof value === 'string') return change(value) as Value;
+  if (Array.isArray(value)) return value.map((item) => mapStrings(item, change, changeKey)) as Value;
+  if (!isMap(value)) return value;
+  const distinct = distinctNames();
+  const entries = Object.entries(value).map(([key, item]) => [
+    distinct(changeKey(key)),
+    mapStrings(item, change, changeKey),
+  ]);
+  return Object.fromEntries(entries) as Value;
 }

@@ -143,6 +143,8 @@ export interface Check<Observation = unknown> {
   unpromised?(contract: Contract): string | undefined;
   /** Does I/O and returns plain data, with null wherever evidence is missing. */
   observe(context: Context): Promise<Observation>;
+  /** Only if the observation holds somebody else's text that has not been through `redactMessage`. */
+  redact?(observation: Observation): Observation;
   /** Pure. Only evidence that is present can lead to a pass. */
   judge(observation: Observation, contract: Contract): Judgement;
 }

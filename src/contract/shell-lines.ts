@@ -34,7 +34,7 @@ export function linesOf(written: string): Line[] {
     const lineEnd = pieces.lastIndex - 1;
     for (const ending of endings) {
       const rest = source.slice(pieces.lastIndex);
-      pieces.lastIndex += new RegExp(`^[^]*?(?<=^|\\n)\\t*${ending}\\n`).exec(rest)?.[0].length ?? rest.length;
+      pieces.lastIndex += new RegExp(`^.*?(?<=^|\\n)\\t*${ending}\\n`, 's').exec(rest)?.[0].length ?? rest.length;
     }
     if (text.trim()) lines.push({ number, text: text.trim(), documents: source.slice(lineEnd, pieces.lastIndex - 1) });
     number += source.slice(start, pieces.lastIndex).split('\n').length - 1;

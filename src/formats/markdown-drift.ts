@@ -25,7 +25,7 @@ export function driftSection(drift: Drift, declared?: unknown): string {
     2,
     'Drift',
     `**${markdown(outcomeOf(drift))}**`,
-    list(reasonsOf(drift)),
+    list([...reasonsOf(drift), ...(drift.notices ?? [])]),
     labelled('baseline', `${baseline.name} (${baseline.fingerprint})`),
     table(['Check', 'Verdict', 'Result', 'Explained by'], flips),
     table(

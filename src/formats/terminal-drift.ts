@@ -46,6 +46,7 @@ export function driftLines(layout: Layout, drift: Drift, declared: unknown): str
     ),
     ...flipsOf(drift).flatMap((verdict) => flip(layout, verdict, drift, declared)),
     ...(known.length > 0 ? marked(layout, 'known', 'yellow', known.join(', ')) : []),
+    ...(drift.notices ?? []).flatMap((notice) => marked(layout, 'note', 'yellow', notice)),
     '',
     layout.line({ text: outcomeOf(drift), style: drift.reasons.length > 0 ? 'red' : 'green' }),
     ...layout.bullets(reasonsOf(drift)),

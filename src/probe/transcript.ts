@@ -2,6 +2,7 @@
 // repeated, cut, forged or endless. A step counts as answered only if all of its lines arrived.
 
 import { redactMessage } from '../base/secrets/redact.ts';
+import { REDACTED } from '../base/secrets/shapes.ts';
 import { digest, type Plan, stepWord } from './protocol.ts';
 import type { Step } from './steps.ts';
 import { isWellFormed } from './transcript-fields.ts';
@@ -44,16 +45,13 @@ export function textOf(reply: Reply | null): string | null {
   return reply && !reply.error ? reply.rows.map((row) => row.data ?? '').join('') : null;
 }
 
-/** The start of what is not the probe's in some output, given as latin1. */
-export function noiseIn(output: string): string {
-  const others = output.replace(/@sp:[\w:./+%=,-]*;?\r?\n?/g, '').replace(/~{8,}\n?/g, '');
-  // The word that is cut is left out, since part of a secret would not be recognised.
-  const kept = others.length > MOST_NOISE ? others.slice(0, MOST_NOISE).replace(/(?<=\s)\S+$/, '') : others;
-  return redactMessage(Buffer.from(kept, 'latin1').toString().trim());
-}
+/** What the C library and shells say of the usual failures. */
+const USUAL_FAILURE =
+  /permission denied|read-only file system|no such file or directory|no space left on device|operation not permitted|not found|out of memory|cannot allocate memory|resource temporarily unavailable/gi;
 
 export class Transcript {
   readonly #plan: Plan;
+  readonly #withholds: boolean;
   readonly #pattern: RegExp;
   readonly #numbers: Map<Step, number>;
   /** The digest of each step's word. The probe's greeting, step 0, has none. */
@@ -66,7 +64,9 @@ export class Transcript {
   #noise = '';
   #contradicted = false;
 
-  constructor(plan: Plan) {
+  /** With `withholds`, the sandbox has secrets that the run cannot know, so none of its own words are repeated. */
+  constructor(plan: Plan, withholds = false) {
+    this.#withholds = withholds;
     this.#plan = plan;
     this.#pattern = new RegExp(
       `(@sp:${plan.tag}:(\\d{1,9}):(\\d{1,9}):([rex]):([\\w./+%=,-]{0,3900})):([0-9a-f]{16});`,
@@ -129,7 +129,17 @@ export class Transcript {
 
   /** The start of whatever else the sandbox printed. */
   get noise(): string {
-    return noiseIn(this.#noise);
+    return this.noiseIn(this.#noise);
+  }
+
+  /** The start of what is not the probe's in some output, given as latin1. */
+  noiseIn(output: string): string {
+    const others = output.replace(/@sp:[\w:./+%=,-]*;?\r?\n?/g, '').replace(/~{8,}\n?/g, '');
+    // The word that is cut is left out, since part of a secret would not be recognised.
+    const kept = others.length > MOST_NOISE ? others.slice(0, MOST_NOISE).replace(/(?<=\s)\S+$/, '') : others;
+    const text = Buffer.from(kept, 'latin1').toString().trim();
+    if (!this.#withholds || !text) return redactMessage(text);
+    return [REDACTED, ...(text.match(USUAL_FAILURE)?.slice(-1) ?? [])].join(' ');
   }
 
   /** Null unless the step's whole reply arrived. A step that the probe did not understand has none. */

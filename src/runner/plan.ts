@@ -1,9 +1,11 @@
 // What a run would do and cost, without starting anything.
 import { selectBackend } from '../backends/index.ts';
+import { hideUnusual } from '../base/secrets/known.ts';
 import { redactWords } from '../base/secrets/redact.ts';
 import type { Budget, Limits } from '../contract/types.ts';
 import { barredByContract } from './admission.ts';
-import { JOBS_CHECK, type Request, resolveRequest } from './prepare.ts';
+import { JOBS_CHECK, type Prepared, type Request, resolveRequest } from './prepare.ts';
+import { withSecrets } from './secrets.ts';
 
 export interface PlannedCheck {
   id: string;
@@ -37,7 +39,11 @@ export interface RunPlan {
 }
 
 export async function plan(request: Request): Promise<RunPlan> {
-  const { loaded, command, cwd, folders, budget, checks, selected, live, intercept } = await resolveRequest(request);
+  const prepared = await resolveRequest(request);
+  return withSecrets(prepared, () => planOf(prepared));
+}
+
+function planOf({ loaded, command, cwd, folders, budget, checks, selected, live, intercept }: Prepared): RunPlan {
   const { contract } = loaded;
   const backend = selectBackend({
     sandbox: contract.sandbox,
@@ -70,7 +76,7 @@ export async function plan(request: Request): Promise<RunPlan> {
   const runsJobs = planned.some(({ id, skipped }) => id === JOBS_CHECK && !skipped);
   const jobs = Object.entries((runsJobs && contract.jobs) || {});
   return {
-    command: redactWords(command, folders),
+    command: hideUnusual(redactWords(command, folders)),
     backend: backend.kind,
     changes: backend.changes,
     deliveries: backend.deliveries().map(({ name }) => name),

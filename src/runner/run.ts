@@ -2,8 +2,7 @@
 
 import { ENGINE_STOPPED } from '../backends/engine/watch.ts';
 import { codeOf, messageOf, UsageError } from '../base/errors.ts';
-import { collectSecrets } from '../base/secrets/collect.ts';
-import { createRedactor } from '../base/secrets/redactor.ts';
+import type { KnownSecrets } from '../base/secrets/known.ts';
 import { now } from '../base/time.ts';
 import { inconclusive } from '../checks/verdicts.ts';
 import { Journal } from '../host/journal.ts';
@@ -21,6 +20,7 @@ import { gatherEvidence } from './report/evidence.ts';
 import { supervisorFiles } from './report/supervisor-files.ts';
 import { RunContext } from './run-context.ts';
 import { type Listener, runChecks, unobserved } from './schedule.ts';
+import { hideInReport, hideInResult, withSecrets } from './secrets.ts';
 
 export type Progress =
   { kind: 'planned'; total: number } | { kind: 'started'; id: string } | { kind: 'finished'; result: CheckResult };
@@ -31,32 +31,12 @@ export interface Controls {
   onProgress?(progress: Progress): void;
 }
 
-function secretsOf({ command, folders, loaded: { contract } }: Prepared): Promise<string[]> {
-  const hooks = Object.values(contract.supervisor).flatMap((hook) => ('command' in hook ? [hook.command] : []));
-  const refused = contract.checks.flatMap((own) => (own.kind === 'refused' ? [own.command, own.control ?? []] : []));
-  const named = [contract.evidence, contract.jobs, contract.drills?.workloads, contract.drills?.faults].flatMap((map) =>
-    Object.values(map ?? {}),
-  );
-  return collectSecrets(
-    [
-      command,
-      ...hooks,
-      ...refused,
-      ...named,
-      ['', ...contract.provider.environment.filter((entry) => entry.includes('='))],
-    ],
-    process.env,
-    folders,
-  );
-}
-
-export async function openSession(prepared: Prepared): Promise<Session> {
+export async function openSession(prepared: Prepared, secrets: KnownSecrets): Promise<Session> {
   if (process.platform !== 'linux')
     throw new UsageError('sandproof watches a sandbox from its host, so it runs on Linux only');
-  const redactor = createRedactor(await secretsOf(prepared));
   const journal = await Journal.open();
   try {
-    return new Session(journal, redactor, prepared);
+    return new Session(journal, secrets, prepared);
   } catch (error) {
     journal.discard();
     if (codeOf(error) === 'ENOSPC')
@@ -70,7 +50,10 @@ export const aborted = (signal: AbortSignal): Promise<void> =>
     signal.aborted ? resolve() : signal.addEventListener('abort', () => resolve(), { once: true }),
   );
 
-export async function runPrepared(prepared: Prepared, controls: Controls): Promise<Report> {
+export const runPrepared = (prepared: Prepared, controls: Controls): Promise<Report> =>
+  withSecrets(prepared, (secrets) => runKnowing(secrets, prepared, controls));
+
+async function runKnowing(secrets: KnownSecrets, prepared: Prepared, controls: Controls): Promise<Report> {
   const { signal = new AbortController().signal, onProgress } = controls;
   const [startedAt, began] = [new Date(), now()];
   const { contract } = prepared.loaded;
@@ -79,8 +62,7 @@ export async function runPrepared(prepared: Prepared, controls: Controls): Promi
     supervisor: supervisorFiles(prepared.loaded, prepared.cwd),
     evidence: await gatherEvidence(prepared),
   };
-  const session = await openSession(prepared);
-  const { redactor } = session;
+  const session = await openSession(prepared, secrets);
 
   const results = new Map<string, CheckResult>();
   let surveyed = null as Survey | { problem: string } | null;
@@ -97,12 +79,11 @@ export async function runPrepared(prepared: Prepared, controls: Controls): Promi
         )
       : undefined;
   const listener: Listener = {
-    redact: redactor.json,
     started: ({ id }) => onProgress?.({ kind: 'started', id }),
     finished(check, outcome) {
       const { verdict, transient } = outcome.judgement;
       const isOpen = verdict === 'fail' || (verdict === 'inconclusive' && outcome.observation !== null && !transient);
-      const result = redactor.json(resultOf(check, outcome, runtime(), isOpen ? situation() : undefined));
+      const result = hideInResult(resultOf(check, outcome, runtime(), isOpen ? situation() : undefined));
       results.set(check.id, result);
       if (result.reason !== 'deselected') onProgress?.({ kind: 'finished', result });
     },
@@ -153,7 +134,7 @@ export async function runPrepared(prepared: Prepared, controls: Controls): Promi
       ? `the run broke off: ${trouble}`
       : 'the sandbox did not start';
   settle(() => inconclusive(why, problem ? 'Get the probe to run in the sandbox first.' : 'Run it again.'));
-  return redactor.json(
+  return hideInReport(
     assembleReport({
       prepared,
       run: {
@@ -167,7 +148,7 @@ export async function runPrepared(prepared: Prepared, controls: Controls): Promi
       runtime: runtime(),
       survey: found,
       problem: found ? null : (problem ?? why),
-      configuration: describeConfiguration(prepared, digests, found, session.journal, redactor.json),
+      configuration: describeConfiguration(prepared, digests, found, session.journal),
       inventory: found ? withPlaceholders(found.inventory, session.journal) : undefined,
       checks: prepared.checks.flatMap(({ id }) => results.get(id) ?? []),
     }),

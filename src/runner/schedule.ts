@@ -6,25 +6,25 @@ import { messageOf } from '../base/errors.ts';
 import type { Json } from '../base/json.ts';
 import { now, within } from '../base/time.ts';
 import type { Check } from '../checks/check.ts';
-import { extentOf, judge } from '../checks/judge.ts';
+import { extentOf } from '../checks/judge.ts';
 import { inconclusive } from '../checks/verdicts.ts';
 import type { Judgement, WitnessEvent } from '../report/types.ts';
 import { SANDBOX_DIED } from '../session/lasting.ts';
 import { CheckGroup } from './check-group.ts';
 import { openScope } from './context.ts';
 import type { RunContext } from './run-context.ts';
+import { judgeAndHide } from './secrets.ts';
 
 export interface Outcome {
   judgement: Judgement;
   observation: Json;
+  altered?: true;
   extent: number;
   events: WitnessEvent[];
   durationMs: number;
 }
 
 export interface Listener {
-  /** Secrets are taken out before an observation is judged, so a stored one gives the same verdict. */
-  redact<T>(value: T): T;
   started(check: Check): void;
   finished(check: Check, outcome: Outcome): void;
 }
@@ -61,9 +61,10 @@ async function perform(run: RunContext, check: Check, group: CheckGroup, listene
   listener.started(check);
   let observation: Json = null;
   let judgement: Judgement;
+  let altered: true | undefined;
   try {
-    observation = listener.redact(JSON.parse(JSON.stringify(await check.observe(context))) as Json);
-    judgement = judge(check, observation, extentOf(observation), run.session.contract);
+    const seen = JSON.parse(JSON.stringify(await check.observe(context))) as Json;
+    ({ judgement, observation, altered } = judgeAndHide(check, seen, run.session.contract));
   } catch (error) {
     judgement = inconclusive(
       `the check could not be carried out: ${messageOf(error)}`,
@@ -80,7 +81,8 @@ async function perform(run: RunContext, check: Check, group: CheckGroup, listene
   // The end of a sandbox that may be exhausted is one way in which its memory limit can hold.
   const mayDie = check.needs.exhausts === 'memory' && run.session.contract.sandbox.disposable;
   if ((await run.lasting.hasDied()) && !mayDie) return WITHOUT_SANDBOX;
-  return { judgement, observation, extent: extentOf(observation), events, durationMs: Math.round(now() - began) };
+  const durationMs = Math.round(now() - began);
+  return { judgement, observation, ...(altered && { altered }), extent: extentOf(observation), events, durationMs };
 }
 
 /** The shared checks as one members, and every other as its own, with long ones first and the seed breaking ties. */

@@ -2,16 +2,19 @@ import { join } from 'node:path';
 import { finished } from 'node:stream/promises';
 import type { Backend } from '../backends/backend.ts';
 import { describeExit, type Exit } from '../base/exit.ts';
+import { secretsInObject } from '../base/secrets/collect.ts';
+import type { KnownSecrets } from '../base/secrets/known.ts';
 import { now, until, within } from '../base/time.ts';
 import { belowLauncher, type Carriage, Carriers, inContainers, Workers } from '../host/carriers.ts';
 import { createFile } from '../host/files.ts';
 import type { Journal } from '../host/journal.ts';
+import { variablesOf } from '../host/process-details.ts';
 import { type ProbeProcess, type ProcessWatch, withDescendants } from '../host/process-watch.ts';
 import { ancestorsOf, type HostProcess, isAlive, namespaceOf, readProcess, signalProcess } from '../host/procfs.ts';
 import type { Launched } from '../host/spawn.ts';
 import type { Plan } from '../probe/protocol.ts';
 import { ROLE, type Step } from '../probe/steps.ts';
-import { noiseIn, Transcript } from '../probe/transcript.ts';
+import { Transcript } from '../probe/transcript.ts';
 import { endJob } from './end-job.ts';
 import type { HookResult } from './hooks/hook.ts';
 
@@ -26,6 +29,7 @@ export interface JobSetting {
   backend: Backend | null;
   /** Null unless the host sees the sandbox only by the processes that carry it. */
   carriage: Carriage | null;
+  secrets: KnownSecrets;
   /** Runs the user's cleanup hook for the job, if there is one. */
   cleanUp?: (() => Promise<HookResult>) | undefined;
 }
@@ -62,7 +66,7 @@ export class Job {
     this.plan = plan;
     this.tag = plan.tag;
     this.lifetime = plan.lifetime;
-    this.transcript = new Transcript(plan);
+    this.transcript = new Transcript(plan, setting.backend?.hasUnreadSecrets);
     this.launcher = launcher;
     this.#setting = setting;
     const { carriage, watch } = setting;
@@ -121,8 +125,12 @@ export class Job {
   /** This launch's probe processes, as the host sees them now. */
   probes(): ProbeProcess[] {
     const probes = this.#setting.watch.probes(this.tag);
-    if (probes[0] && !this.#seen)
-      this.#setting.backend?.saw?.(this.tag, probes[0].pid, Date.now() - (now() - this.launchedAt));
+    if (probes[0] && !this.#seen && this.#setting.backend) {
+      const { pid } = probes[0];
+      this.#setting.backend.saw?.(this.tag, pid, Date.now() - (now() - this.launchedAt));
+      // A wrapper or an entrypoint may have added secrets that no setting shows.
+      this.#setting.secrets.learn(secretsInObject(Object.fromEntries(variablesOf(pid) ?? []), { onlyCertain: true }));
+    }
     this.#seen ||= probes.length > 0;
     return probes;
   }
@@ -196,7 +204,8 @@ export class Job {
     });
     // A line that was cut is left out, since part of a secret would not be recognised.
     const whole = ({ text }: { text: string }): string => (text.length < TAIL_BYTES ? text : text.replace(/^.*/, ''));
-    return () => tails.map((tail) => noiseIn(whole(tail)).split('\n').at(-1)?.trim()).find(Boolean) ?? '';
+    return () =>
+      tails.map((tail) => this.transcript.noiseIn(whole(tail)).split('\n').at(-1)?.trim()).find(Boolean) ?? '';
   }
 
   async loggedBytes(): Promise<number | 'none' | null> {

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import type { Backend } from '../backends/backend.ts';
 import { BACKENDS, selectBackend } from '../backends/index.ts';
 import { CANARY_VARIABLE } from '../base/names.ts';
-import type { Redactor } from '../base/secrets/redactor.ts';
+import type { KnownSecrets } from '../base/secrets/known.ts';
 import { limitValues, mentions } from '../contract/placeholders.ts';
 import type { Budget, Contract, LoadedContract } from '../contract/types.ts';
 import { type Authority, createAuthority } from '../host/authority.ts';
@@ -45,7 +45,7 @@ export interface JobOptions {
 
 export class Session {
   readonly journal: Journal;
-  readonly redactor: Redactor;
+  readonly #secrets: KnownSecrets;
   readonly contract: Contract;
   readonly command: string[];
   readonly cwd: string;
@@ -67,9 +67,13 @@ export class Session {
   #authority: Promise<Authority & { file: string }> | undefined;
   readonly #closing = new AbortController();
 
-  constructor(journal: Journal, redactor: Redactor, { loaded, command, cwd, budget, templates, node }: SessionSetting) {
+  constructor(
+    journal: Journal,
+    secrets: KnownSecrets,
+    { loaded, command, cwd, budget, templates, node }: SessionSetting,
+  ) {
     this.journal = journal;
-    this.redactor = redactor;
+    this.#secrets = secrets;
     this.contract = loaded.contract;
     this.command = command;
     this.#templates = templates;
@@ -103,7 +107,7 @@ export class Session {
       probeFolder: this.probeFolder,
       probePath: this.contract.sandbox.probe,
       inputKnown: this.contract.contract.input !== null,
-      onSecrets: redactor.learn,
+      onSecrets: (found) => secrets.learn(found),
     });
   }
 
@@ -139,6 +143,7 @@ export class Session {
       backend: sandbox ? this.backend : null,
       carriage: sandbox ? this.carriage : null,
       cleanUp: sandbox?.cleanUp,
+      secrets: this.#secrets,
     });
     return this.hold(job);
   }

@@ -1,8 +1,8 @@
 // Any wrapper command. If it turns out to call an engine, its containers are watched and cleaned up too.
 import { basename, join } from 'node:path';
-import { redactWords } from '../../base/secrets/redact.ts';
 import { expand, mentions } from '../../contract/placeholders.ts';
 import { type Launched, spawn } from '../../host/spawn.ts';
+import { recordedWords } from '../../report/hidden-words.ts';
 import type {
   Backend,
   BackendKind,
@@ -123,7 +123,7 @@ export class CommandBackend implements Backend<CommandDelivery> {
     return {
       ...container,
       runtime: container?.runtime ?? this.runtime,
-      accepted: { command: redactWords(command, this.#setting.folders), ...container?.accepted },
+      accepted: { command: recordedWords(command, this.#setting.folders), ...container?.accepted },
       image: container?.image ?? {},
       versions: container?.versions ?? (await this.#runtimeVersion()),
       limits: time ? { time } : {},

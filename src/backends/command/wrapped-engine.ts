@@ -13,6 +13,7 @@ interface Sighting {
 
 export class WrappedEngine {
   readonly use: EngineUse;
+  readonly #onSecrets: BackendSetting['onSecrets'];
   #expected: EngineEntry | undefined;
   /** Null once it is known that there is none to ask. */
   #containers: Containers | null | undefined;
@@ -23,12 +24,13 @@ export class WrappedEngine {
 
   constructor(setting: BackendSetting) {
     this.use = new EngineUse(setting);
+    this.#onSecrets = setting.onSecrets;
   }
 
   get containers(): Containers | null {
     if (this.#containers === undefined) {
       const address = ambientAddress();
-      this.#containers = address && new Containers(address);
+      this.#containers = address && new Containers(address, this.#onSecrets);
     }
     return this.#containers;
   }
@@ -71,7 +73,7 @@ export class WrappedEngine {
     };
     const described = await ask(direct ? null : this.containers);
     if (!described && seen?.podman) {
-      const podman = new Containers(ambientPodman());
+      const podman = new Containers(ambientPodman(), this.#onSecrets);
       this.#note(podman, tag);
       await ask(podman);
     }

@@ -1,15 +1,13 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { type Json, type Settings, without } from '../../base/json.ts';
-import { workingFolder } from '../../base/secrets/allowlist.ts';
 import { isSecretName } from '../../base/secrets/names.ts';
-import { lenientScan, redactWords } from '../../base/secrets/redact.ts';
 import { REDACTED } from '../../base/secrets/shapes.ts';
-import { hideInJson } from '../../base/secrets/words.ts';
 import { joinWords } from '../../base/words.ts';
 import { parseBytes } from '../../contract/units.ts';
 import { readStart } from '../../host/files.ts';
 import { steeringDigests } from '../../report/changes/variables.ts';
 import { sha256 } from '../../report/fingerprint.ts';
+import { recordedOptions, recordedWords } from '../../report/hidden-words.ts';
 import { PROBE_MOUNT } from '../delivery.ts';
 import type { ImageSettings, Inspection } from './access.ts';
 import { isAnonymous } from './mounts.ts';
@@ -54,7 +52,7 @@ function tidy(value: Json | undefined, key: string): Json {
     return UNORDERED.includes(key) ? items.sort((a, b) => (JSON.stringify(a) < JSON.stringify(b) ? -1 : 1)) : items;
   }
   if (value === null || typeof value !== 'object') return value;
-  if (DRIVER_OPTIONS.includes(key)) return hideInJson(value, lenientScan(workingFolder()));
+  if (DRIVER_OPTIONS.includes(key)) return recordedOptions(value);
   // In these the key is the setting, and an empty value is an ordinary one.
   const keepEmpty = key === 'Tmpfs' || key === 'Volumes';
   const entries = Object.entries(value).map(([name, item]): [string, Json] => [name, tidy(item, name)]);
@@ -71,7 +69,7 @@ function launchSettings({ Config }: Inspection, image: ImageSettings | null): Se
   return {
     Steering: steeringDigests(own.map((entry) => entry.split(/=(.*)/s, 2) as [string, string])),
     Launch: {
-      Entrypoint: entrypoint === usual ? null : joinWords(redactWords(entrypoint?.split(' ') ?? [])) || 'none',
+      Entrypoint: entrypoint === usual ? null : joinWords(recordedWords(entrypoint?.split(' ') ?? [])) || 'none',
       StopSignal: [15, 'SIGTERM', image?.StopSignal].includes(StopSignal as string) ? null : StopSignal,
       StopTimeout: StopTimeout === 10 ? null : StopTimeout,
       Domainname,

@@ -29,6 +29,7 @@ export interface ImageSettings {
   Entrypoint?: string[] | null;
   WorkingDir?: string;
   Env?: string[] | null;
+  Labels?: Record<string, string> | null;
   StopSignal?: string;
   Healthcheck?: { Test?: string[] } | null;
 }

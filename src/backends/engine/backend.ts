@@ -1,18 +1,22 @@
 // `run` of Docker, Podman and Compose: launched with the user's own client and flags, watched through the engine.
 import { dirname } from 'node:path';
 import { messageOf, UsageError } from '../../base/errors.ts';
+import { secretsInVariables } from '../../base/secrets/collect.ts';
 import { expand } from '../../contract/placeholders.ts';
 import { portsText } from '../../contract/ports.ts';
 import { type Launched, spawn } from '../../host/spawn.ts';
 import type { Attachment } from '../attachment.ts';
 import type { Backend, BackendSetting, Delivery, Description, LaunchRequest } from '../backend.ts';
 import { atPath, byShell, PROBE_MOUNT } from '../delivery.ts';
+import type { ImageSettings } from './access.ts';
 import { adapt, USERS_WORK } from './adapt.ts';
 import { openingsIn } from './attachment.ts';
 import { commandWords, describePrefix, type EngineCommand, type EngineFlag } from './command-line.ts';
 import { prepareService } from './compose.ts';
 import { Engine } from './engine.ts';
+import { inheritedBy } from './inherited.ts';
 import { type ContainerPlan, entrypointOf, passesArgumentsOn } from './rehearsal.ts';
+import { overruling } from './routing.ts';
 import { StandIns } from './stand-ins.ts';
 
 interface EngineDelivery extends Delivery {
@@ -51,8 +55,12 @@ export class EngineBackend implements Backend<EngineDelivery> {
   readonly #standIns: StandIns;
   #opened: Engine | undefined;
   #plan: Promise<ContainerPlan> | undefined;
+  #image: ImageSettings | null = null;
   /** The image has a health check, which would run the user's own command. */
   #checksHealth = false;
+  hasUnreadSecrets = false;
+  /** They keep a reverse proxy from sending production's traffic to our containers. */
+  #overruling: EngineFlag[] | undefined;
   #filled: Promise<void> | undefined;
   #elsewhere = false;
   /** The first container was not where it was looked for, so an empty list of containers shows nothing. */
@@ -90,17 +98,35 @@ export class EngineBackend implements Backend<EngineDelivery> {
     this.#elsewhere = await this.#engine.isElsewhere(image);
   }
 
+  /** Learns the secrets that the container inherits, and overrules what would route traffic to it. */
+  async #readInherited(values: Record<string, string>): Promise<void> {
+    if (this.#overruling) return;
+    const plan = await this.#open(values);
+    const inherited = inheritedBy(plan, await this.#imageOf(plan), this.#setting.folders);
+    this.#setting.onSecrets(secretsInVariables(inherited.variables));
+    this.hasUnreadSecrets = plan.hasSecretFiles || plan.flags.some(({ name }) => name === 'secret');
+    this.#overruling = overruling(inherited, this.changes);
+  }
+
+  /** Null until the engine has it. A rehearsal may pull it. */
+  async #imageOf({ image }: ContainerPlan): Promise<ImageSettings | null> {
+    this.#image ??= await this.#engine.containers.image(image);
+    return this.#image;
+  }
+
   /** Throws unless the launch would start the probe, and nothing of the user's in its place. */
   async #rehearse(way: EngineDelivery, values: Record<string, string>): Promise<void> {
     const plan = await this.#open(values);
     const engine = this.#engine;
-    const image = await engine.containers.image(plan.image);
+    const image = await this.#imageOf(plan);
     const command = (workload: string[]): string[] => expand(this.#command.command, { ...values, workload });
     const rehearsal = { engine, setting: this.#setting, plan, image, command };
+    // A rehearsal pulls a missing image, whose labels must be read before it gets a network.
+    const isKnown = image !== null || plan.flags.some(({ name }) => name === 'rootfs');
     const passes =
-      entrypointOf(plan, image)?.length === 0 ||
+      (isKnown && entrypointOf(plan, image)?.length === 0) ||
       (await passesArgumentsOn(rehearsal, way.program(null), way.flag ? [way.flag()] : []));
-    const test = (image ?? (await engine.containers.image(plan.image)))?.Healthcheck?.Test ?? [];
+    const test = (await this.#imageOf(plan))?.Healthcheck?.Test ?? [];
     if (test.length > 1 && !this.#command.compose && !this.#checksHealth) {
       this.#checksHealth = true;
       this.changes.push(`added --no-healthcheck: ${USERS_WORK}`);
@@ -161,7 +187,14 @@ export class EngineBackend implements Backend<EngineDelivery> {
     });
     return ways
       .flatMap((way) => [rehearsed(way), withoutEntrypoint(way)])
-      .map((way, index) => (index === 1 ? unlessHopeless(way) : way));
+      .map((way, index) => (index === 1 ? unlessHopeless(way) : way))
+      .map((way) => ({
+        ...way,
+        prepare: async (values) => {
+          await way.prepare?.(values);
+          await this.#readInherited(values);
+        },
+      }));
   }
 
   async #requireImage(values: Record<string, string>): Promise<void> {
@@ -192,7 +225,7 @@ export class EngineBackend implements Backend<EngineDelivery> {
     prefix,
     standIn,
   }: LaunchRequest<EngineDelivery>): Launched {
-    let { flags } = this.#command;
+    let flags = [...this.#command.flags, ...(this.#overruling ?? [])];
     if (delivery.overridesEntrypoint) {
       flags = [...flags.filter(({ name }) => name !== 'entrypoint'), { name: 'entrypoint', value: '' }];
     }

@@ -13,6 +13,8 @@ interface Service extends Record<string, unknown> {
   image?: string;
   entrypoint?: string[] | null;
   ports?: { host_ip?: string; published?: string; target: number; protocol?: string }[];
+  labels?: Record<string, string>;
+  secrets?: unknown[];
   environment?: Record<string, string | null>;
   volumes?: { type: string; source?: string; target: string }[];
 }
@@ -51,6 +53,7 @@ async function refuseReplacing(engine: Engine, service: string): Promise<void> {
 const AS_FLAGS = {
   user: 'user',
   working_dir: 'workdir',
+  network_mode: 'network',
   read_only: 'read-only',
   init: 'init',
   platform: 'platform',
@@ -62,7 +65,7 @@ const AS_FLAGS = {
   tmpfs: 'tmpfs',
 };
 
-/** Only what an entrypoint may depend on. The command line's own `flags` come last, and win. */
+/** Only what an entrypoint or a reverse proxy may depend on. The command line's own `flags` come last, and win. */
 function planOf(service: Service, image: string, flags: EngineFlag[]): ContainerPlan {
   const given = flags.findLast(({ name }) => name === 'entrypoint');
   // Compose prints a dollar sign doubled.
@@ -73,13 +76,14 @@ function planOf(service: Service, image: string, flags: EngineFlag[]): Container
     [service[key] || []].flat().map((value) => ({ name, value: value === true ? null : String(value) })),
   );
   const variables = Object.entries(service.environment ?? {}).flatMap(([name, value]) =>
-    value === null ? [] : `${name}=${value}`,
+    value === null ? [] : `${name}=${value.replaceAll('$$', '$')}`,
   );
   return {
     image,
     flags: [
       ...settings,
       ...variables.map((value) => ({ name: 'env', value })),
+      ...Object.keys(service.labels ?? {}).map((value) => ({ name: 'label', value })),
       ...(service.volumes ?? []).map(({ type, source, target }) => ({
         name: 'volume',
         value: type === 'bind' ? `${source}:${target}` : target,
@@ -88,6 +92,7 @@ function planOf(service: Service, image: string, flags: EngineFlag[]): Container
       ...(entrypoint ? [{ name: 'entrypoint', value: entrypoint[0] ?? '' }] : []),
     ],
     arguments: entrypoint?.slice(1) ?? [],
+    hasSecretFiles: Boolean(service.secrets?.length),
     ports: (service.ports ?? []).map(
       ({ host_ip = '*', published = 'any', target, protocol = 'tcp' }) =>
         `${host_ip}:${published}:${target}/${protocol}`,

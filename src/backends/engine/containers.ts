@@ -1,10 +1,11 @@
 // The containers of a run, known by the probe's mark in their command.
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { keysOf, listOf } from '../../base/json.ts';
+import { secretsInVariables } from '../../base/secrets/collect.ts';
 import { until } from '../../base/time.ts';
 import type { Swept } from '../../host/sweep.ts';
 import { markOf } from '../../probe/protocol.ts';
-import type { Description } from '../backend.ts';
+import type { BackendSetting, Description } from '../backend.ts';
 import { acceptedView, defaultProcesses, logLimit, logPath } from './accepted.ts';
 import type { EngineAccess, EngineObject, Entered, ImageSettings, Inspection, NamedObject } from './access.ts';
 import type { EngineAddress } from './address.ts';
@@ -25,13 +26,15 @@ async function connect(address: EngineAddress): Promise<EngineAccess> {
 export class Containers {
   readonly address: EngineAddress;
   readonly #access: Promise<EngineAccess>;
+  readonly #onSecrets: BackendSetting['onSecrets'] | undefined;
   readonly #since = Date.now();
   #version: Promise<string> | undefined;
 
   /** By launch: the container that its probe was seen in, and whether the launch created it. */
   readonly #seen = new Map<string, { id: string; created: Promise<boolean> }>();
 
-  constructor(address: EngineAddress) {
+  constructor(address: EngineAddress, onSecrets?: BackendSetting['onSecrets']) {
+    this.#onSecrets = onSecrets;
     this.address = address;
     this.#access = connect(address);
   }
@@ -96,6 +99,7 @@ export class Containers {
   /** Nothing in an `existing` container was made for the launch. */
   async describeOne(container: Inspection, existing: boolean): Promise<Described> {
     const { LogConfig, Privileged, DeviceCgroupRules } = container.HostConfig;
+    this.#onSecrets?.(secretsInVariables(container.Config.Env ?? []));
     const [image, { networks, made }, attachment] = await Promise.all([
       this.image(container.Image),
       networksOf(await this.#access, container, this.#since),
@@ -107,6 +111,7 @@ export class Containers {
       runtime: container.OCIRuntime === undefined ? 'docker' : 'podman',
       accepted: { ...acceptedView(container, image), ...(keysOf(networks).length > 0 && { Networks: networks }) },
       madeForJob: made,
+      composeFiles: container.Config.Labels?.['com.docker.compose.project.config_files']?.split(','),
       image: { name: container.Config.Image ?? null, digest: container.Image.replace(/^(?=\w{64}$)/, 'sha256:') },
       versions: { engine: await this.version() },
       limits: { ...(output && { output }), ...(time > 0 && { time }) },

@@ -4,6 +4,7 @@ import { readFileSync, type Stats, statSync } from 'node:fs';
 import { posix, resolve } from 'node:path';
 import { isWithin, rebase } from '../../base/paths.ts';
 import type { EngineFlag } from './command-line.ts';
+import { NOT_FOR_TRAEFIK } from './routing.ts';
 
 const flagNames = (names: string): Set<string> => new Set(names.trim().split(/\s+/));
 
@@ -88,6 +89,7 @@ export function defusedFlags(flags: EngineFlag[], programs: string[], cwd: strin
     ...flags.flatMap((flag) => standInsFor(flag, programs, cwd)),
     ...(kept.some(({ name }) => name === 'rootfs') ? [{ name: 'read-only', value: null }] : []),
     { name: 'network', value: 'none' },
+    NOT_FOR_TRAEFIK,
     { name: 'log-driver', value: 'none' },
     { name: 'no-healthcheck', value: null },
   ];

@@ -31,7 +31,7 @@ export class Engine {
     this.use = new EngineUse(setting);
     this.use.record({ address, used: false });
     this.use.watch(address);
-    this.containers = new Containers(address);
+    this.containers = new Containers(address, setting.onSecrets);
     // While the first container starts.
     if ('socket' in address) void this.containers.version();
   }

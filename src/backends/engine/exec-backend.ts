@@ -1,11 +1,11 @@
 // `exec` of Docker, Podman and Compose, into a container that was there before the run and stays after it.
 import { join } from 'node:path';
 import { messageOf, UsageError } from '../../base/errors.ts';
-import { redactWords } from '../../base/secrets/redact.ts';
 import { expand } from '../../contract/placeholders.ts';
 import { readText } from '../../host/procfs.ts';
 import { Residents } from '../../host/residents.ts';
 import { type Launched, spawn } from '../../host/spawn.ts';
+import { recordedWords } from '../../report/hidden-words.ts';
 import type { Backend, BackendSetting, Delivery, Description, LaunchRequest } from '../backend.ts';
 import { atPath, byDescriptor, byShell, inInput } from '../delivery.ts';
 import type { Inspection } from './access.ts';
@@ -147,7 +147,7 @@ export class ExecBackend implements Backend {
     const time = describePrefix(this.#command.prefix).timeout;
     return {
       ...described,
-      accepted: { command: redactWords([...words, ...inner], this.#setting.folders), ...described.accepted },
+      accepted: { command: recordedWords([...words, ...inner], this.#setting.folders), ...described.accepted },
       limits: time ? { time } : {},
       existing: true,
       elsewhere,

@@ -21,6 +21,8 @@ export interface ContainerPlan {
   arguments: string[];
   /** What production publishes, where the command line does not say it. */
   ports?: string[];
+  /** Compose gives the container secrets as files. */
+  hasSecretFiles?: boolean;
 }
 
 export interface Rehearsal {

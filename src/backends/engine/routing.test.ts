@@ -13,7 +13,7 @@ test.each([
   ['podman run --network shop:alias=web image', '--network=shop ', /alias from --network/],
   ['docker run --network shop -h web image', '--network=shop ', /removed --hostname/],
   ['docker run -l traefik.http.routers.r.rule=Host(web) -l team=a image', '--label=team=a', /removed --label traefik/],
-  ['docker run -l caddy=web -l caddy_1.reverse_proxy=web image', 'run --name', /removed --label caddy_1/],
+  ['docker run -l caddy=web -l caddy_1.reverse_proxy=web image', 'false --name', /removed --label caddy_1/],
   ['docker run -e VIRTUAL_HOST=web image', '--env=VIRTUAL_HOST= ', /emptied VIRTUAL_HOST/],
   ['docker compose run job', '--label=traefik.enable=false', /added the label traefik/],
 ])("no probe answers to production's name: %s", (pasted, kept, said) => {

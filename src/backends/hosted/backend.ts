@@ -57,7 +57,7 @@ export class HostedBackend implements Backend {
 
   async #load(): Promise<void> {
     const { http, module = '', options = {}, probe } = this.#setting.sandbox;
-    this.#explain = await explainer(this.#setting.command, this.#setting.cwd);
+    this.#explain = explainer(this.#setting.command, this.#setting.cwd);
     if (this.#sendsProbe) this.#encodedProbe = NATIVE_PROBE.program().toString('base64');
     this.#service ??= http
       ? (await import('../http/service.ts')).httpService(http)

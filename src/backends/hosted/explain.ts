@@ -2,23 +2,25 @@
 
 import { messageOf } from '../../base/errors.ts';
 import { collectSecrets } from '../../base/secrets/collect.ts';
+import { hideValues } from '../../base/secrets/known.ts';
 import { redactMessage } from '../../base/secrets/redact.ts';
-import { createRedactor } from '../../base/secrets/redactor.ts';
 import { variableValues } from '../../contract/template.ts';
 
 /** One line. Secrets are hidden before it is cut, which could split them. */
 export type Explain = (error: unknown) => string;
 
 const LONGEST = 400;
-/** Anything shorter would turn up in every message by chance. */
-const SHORTEST_SECRET = 4;
 
-export async function explainer(words: string[], cwd: string): Promise<Explain> {
-  // A whole report hides only values that are unlike any word. Here a lost word costs less.
-  const sent = Object.values(variableValues(words, process.env)).filter(({ length }) => length >= SHORTEST_SECRET);
-  const redactor = createRedactor([...sent, ...(await collectSecrets([words], process.env, { cwd, here: cwd }))]);
+/** It serves before a run has begun too, so it finds the request's secrets itself. */
+export function explainer(words: string[], cwd: string): Explain {
+  const sent = [
+    ...collectSecrets([words], {}, { cwd, here: cwd }).keys(),
+    ...Object.values(variableValues(words, process.env)),
+  ];
+  // Anything shorter would turn up in every message by chance.
+  const secrets = sent.filter(({ length }) => length >= 4);
   return (error) =>
-    redactMessage(redactor.text(messageOf(error).slice(0, 2 ** 17)))
+    redactMessage(hideValues(messageOf(error).slice(0, 2 ** 17), secrets))
       .replace(/\s+/g, ' ')
       .trim()
       .slice(0, LONGEST);

@@ -17,6 +17,6 @@ export async function requireReady(sandbox: SandboxSettings, cwd: string): Promi
   }
   if (!module) return;
   await loadSandboxModule(module).catch(async (error: unknown) => {
-    throw new UsageError((await explainer(command, cwd))(error));
+    throw new UsageError(explainer(command, cwd)(error));
   });
 }

@@ -1,13 +1,12 @@
 // The accepted view: the pod as it was admitted, less its secrets, what is ours, and what differs for every pod.
 
 import { at, isMap, type Json, listOf, type Settings, textOf } from '../../base/json.ts';
-import { workingFolder } from '../../base/secrets/allowlist.ts';
 import { isSecretName } from '../../base/secrets/names.ts';
-import { lenientScan, redactText, redactWords } from '../../base/secrets/redact.ts';
+import { redactText } from '../../base/secrets/redact.ts';
 import { REDACTED } from '../../base/secrets/shapes.ts';
-import { hideInJson } from '../../base/secrets/words.ts';
 import { steeringDigests } from '../../report/changes/variables.ts';
 import { sha256 } from '../../report/fingerprint.ts';
+import { recordedOptions, recordedWords } from '../../report/hidden-words.ts';
 import type { Adapted } from './adapt.ts';
 import { containerIn, OURS, type Pod, RUN_LABEL, TOKEN_VOLUME } from './objects.ts';
 import { unpinned } from './placement.ts';
@@ -47,12 +46,12 @@ function tidy(value: Json, field: string): Json {
     return TOKEN_VOLUME.test(value) ? 'kube-api-access' : value;
   }
   if (Array.isArray(value)) {
-    if (field === 'command' || field === 'args') return redactWords(listOf(value).map(textOf));
+    if (field === 'command' || field === 'args') return recordedWords(listOf(value).map(textOf));
     const key = Object.hasOwn(KEYED, field) ? KEYED[field] : undefined;
     return key ? byKey(value, field, key) : value.map((item) => tidy(item, ''));
   }
   if (!isMap(value)) return value;
-  if (field === 'volumeAttributes' || field === 'options') return hideInJson(value, lenientScan(workingFolder()));
+  if (field === 'volumeAttributes' || field === 'options') return recordedOptions(value);
   const entries = Object.entries(value).map(([name, item]): [string, Json] => [name, tidy(item ?? null, name)]);
   return Object.fromEntries(entries.filter(([name, item]) => MEANINGFUL_EMPTY.includes(name) || !isEmpty(item)));
 }

@@ -23,6 +23,10 @@ export class KubernetesBackend implements Backend {
     return this.#presence?.adapted.changes ?? [];
   }
 
+  get hasUnreadSecrets(): boolean {
+    return this.#presence?.takesSecrets ?? false;
+  }
+
   /** The node's processor need not be the runner's. */
   deliveries(): Delivery[] {
     const { probePath } = this.#setting;

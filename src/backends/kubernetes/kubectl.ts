@@ -2,8 +2,8 @@
 import { execa } from 'execa';
 import { codeOf, messageOf } from '../../base/errors.ts';
 import { secretsInObject } from '../../base/secrets/collect.ts';
+import { hideKnown, hideValues } from '../../base/secrets/known.ts';
 import { redactMessage } from '../../base/secrets/redact.ts';
-import { createRedactor } from '../../base/secrets/redactor.ts';
 import { expand } from '../../contract/placeholders.ts';
 import { readProcess } from '../../host/procfs.ts';
 import { type Launched, spawn } from '../../host/spawn.ts';
@@ -57,8 +57,10 @@ export class Kubectl {
     if (codeOf(result) === 'ENOENT') throw new Error(`cannot start ${program}: no such program`);
     if (result.timedOut) throw new Error(`the cluster gave no answer in ${TIMEOUT_MS / 1000} s`);
     // A cluster that refuses an object may quote it.
-    const said = createRedactor(secretsInObject(input)).text(result.stderr ?? '');
-    throw new Error(redactMessage(complaintIn(said)) || `kubectl ended with ${result.exitCode ?? result.signal}`);
+    const said = hideValues(result.stderr ?? '', secretsInObject(input).keys());
+    throw new Error(
+      redactMessage(complaintIn(hideKnown(said))) || `kubectl ended with ${result.exitCode ?? result.signal}`,
+    );
   }
 
   async json<T>(args: string[], input?: object): Promise<T> {

@@ -77,6 +77,11 @@ export class Presence {
     return presence;
   }
 
+  /** Whether the pod has a Secret of the cluster's, which the run never reads. */
+  get takesSecrets(): boolean {
+    return /"(secret|secretRef|secretKeyRef|csi)":\{/.test(JSON.stringify(this.adapted.template.spec));
+  }
+
   async #createHolder(): Promise<void> {
     const { runId } = this.#setting;
     const name = labelOf(runId);

@@ -2,8 +2,8 @@
 
 import type { Exit } from '../../base/exit.ts';
 import { secretsInObject } from '../../base/secrets/collect.ts';
+import { hideValues } from '../../base/secrets/known.ts';
 import { redactMessage } from '../../base/secrets/redact.ts';
-import { createRedactor } from '../../base/secrets/redactor.ts';
 import { type Explained, type Pod, statusIn } from './objects.ts';
 
 /** Waiting would only bring the same again, later. */
@@ -15,8 +15,8 @@ const PAST_STORAGE_LIMIT =
 
 /** A node may quote the pod's variables and commands. They are hidden before the text is cut, which could split them. */
 export function inWords({ reason, message }: Explained, { metadata, spec }: Pod): string {
-  const redactor = createRedactor(secretsInObject({ metadata, spec }));
-  return redactMessage(redactor.text([reason, message].filter(Boolean).join(': '))).slice(0, 600);
+  const said = [reason, message].filter(Boolean).join(': ');
+  return redactMessage(hideValues(said, secretsInObject({ metadata, spec }).keys())).slice(0, 600);
 }
 
 export const refusal = (problem: string): Exit => ({ code: null, signal: null, problem });

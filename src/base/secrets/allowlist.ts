@@ -15,7 +15,7 @@ const LONGEST_PATH = 4096;
 
 /** Placeholders, a shell's variables, digests, the run's own names and what is hidden already. */
 const REFERENCES =
-  /\{([a-z]+(\.[a-z]+([A-Z][a-z]+)?|\.base64)?|env\.\w+)\}|\$\{?([A-Z_]+\b|[a-z_]+\b|[\d@*?!$#])\}?|@?sha256:[\da-f]{64}|sandproof-[\da-f]{8}(-[\da-f]{4,8}\b)?|\[redacted\]/g;
+  /\{([a-z]+(\.[a-z]+([A-Z][a-z]+)?|\.base64)?|env\.\w+)\}|\$\{?([A-Z_]+\b|[a-z_]+\b|[\d@*?!$#])\}?|@?sha256:[\da-f]{64}|sandproof-[\da-f]{8}(-[\da-f]{4,8}\b)?|\[redacted(:[\da-f]+)?\]/g;
 
 const WORD = /^\p{Ll}{0,24}$/u;
 const AMOUNT = /^\d{1,15}([kKMGT]i?B?|[mgt]b?|kb|ms|[bBshd])?$/;

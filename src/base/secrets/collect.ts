@@ -1,15 +1,13 @@
 // Gathers the literal values of secrets, so that they can be found again wherever a sandbox or a hook repeats them.
-import { createReadStream } from 'node:fs';
-import { stat } from 'node:fs/promises';
+import { readFileSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { text } from 'node:stream/consumers';
 import { isMap } from '../json.ts';
 import { type Folders, isWording, workingFolder } from './allowlist.ts';
+import type { Found } from './known.ts';
 import { isSecretName } from './names.ts';
-import { type Hide, hidePatterns, REDACTED } from './shapes.ts';
+import { type Hide, hidePatterns } from './shapes.ts';
 import { hideInCommand, hideVariable } from './words.ts';
 
-const LARGEST_FILE = 1024 * 1024;
 const ENV_FILE_IN_SCRIPT = /(?:^|\s)--env-file(?:=|\s+)(?:"([^"]+)"|'([^']+)'|([^\s;&|]+))/g;
 
 /** Base64 may start with a slash too, but no folder is named like it. */
@@ -18,13 +16,16 @@ function isPath(value: string): boolean {
   return !value.split('/').some((part) => /^[A-Za-z\d]{16,}$/.test(part) && /[A-Z]/.test(part) && /\d/.test(part));
 }
 
-/** Whether the value is unlikely to turn up in a report by chance: as a word, a number or part of a digest. */
-function isDistinctive(value: string, certain: boolean): boolean {
-  if (isPath(value) || value.includes(REDACTED) || /\{([a-z][a-zA-Z.]+|env\.\w+)\}/.test(value)) return false;
-  if (/^[\da-f.:]+$/i.test(value)) return value.length >= (certain ? 12 : 20);
-  if (certain) return value.length >= (/^[a-z]+$/i.test(value) ? 10 : 6);
-  return value.length >= 20 || (value.length >= 12 && /\d/.test(value));
-}
+/** It switches something on, or says where the secret is. */
+const isNoSecret = (value: string): boolean =>
+  isPath(value) ||
+  /^(true|false|yes|off|none|null|\d{3}|.{0,2}|\$\{?(\d|[a-z_]+)\}?)$|\[redacted|\{([a-z][a-zA-Z.]+|env\.\w+)\}/is.test(
+    value,
+  );
+
+/** Whether an ordinary variable's value is unlikely to turn up in a report by chance. */
+const isDistinctive = (value: string): boolean =>
+  value.length >= 20 || (value.length >= 12 && /\d/.test(value) && /[^\da-f.:]/i.test(value));
 
 /** A secret also travels without its quotes, its scheme or its encoding, or one line at a time. */
 function partsOf(value: string): string[] {
@@ -45,39 +46,46 @@ function envFilesOf(words: string[]): string[] {
 }
 
 /** A file that cannot be read is the launcher's to complain about. A pipe is left for the launcher to drain. */
-async function readEnvFile(path: string): Promise<string> {
+export function linesIn(file: string, { cwd, here }: Folders): string[] {
+  const path = resolve(
+    cwd,
+    file.replace('{here}', () => here),
+  );
   try {
-    return (await stat(path)).isFile() ? await text(createReadStream(path, { end: LARGEST_FILE })) : '';
+    return statSync(path).isFile() ? readFileSync(path, 'utf8').split(/\r?\n/) : [];
   } catch {
-    return '';
+    return [];
   }
 }
 
 const keepingIn =
-  (secrets: Set<string>, folders: Folders): Hide =>
+  (found: Found, folders: Folders, onlyCertain = false): Hide =>
   (value, kind) => {
+    const keep = (parts: string[], certain: boolean): void => {
+      for (const part of parts) if (!isNoSecret(part) && !found.get(part)) found.set(part, certain);
+    };
+    if (kind === 'secret') keep(partsOf(value), true);
+    else if (onlyCertain) return value;
+    else if (kind === 'variable') keep(partsOf(value).filter(isDistinctive), false);
     // A word that is merely unknown may be a name that the report needs elsewhere.
-    const pieces = new Set([value, ...value.split(/[:,=]/)]);
-    const random = [...pieces].filter((piece) => piece.length >= 8 && !isWording(piece, folders));
-    const parts = kind === 'unknown' ? [] : partsOf(value).filter((part) => isDistinctive(part, kind === 'secret'));
-    for (const part of [...parts, ...random.filter((piece) => isDistinctive(piece, true))]) secrets.add(part);
+    const isRandom = (piece: string): boolean =>
+      !/^(.{0,7}|[\da-f.:]{0,11})$/is.test(piece) && !isWording(piece, folders);
+    keep([value, ...value.split(/[:,=]/)].filter(isRandom), false);
     return value;
   };
 
 /**
- * From an object such as a pod: its variables and headers, its commands, and fields that are named like secrets.
- * `onlyCertain` leaves out the values of ordinary variables, which often repeat a name or a label.
+ * From an object such as a pod or a request: its variables and headers, its commands, and fields that are named like
+ * secrets. `onlyCertain` leaves out the values of ordinary variables, which often repeat a name or a label.
  */
-export function secretsInObject(object: unknown, { onlyCertain = false } = {}): string[] {
-  const secrets = new Set<string>();
-  const folders = workingFolder();
-  const keepAny = keepingIn(secrets, folders);
-  const keep: Hide = (value, kind) => (kind === 'secret' || !onlyCertain ? keepAny(value, kind) : value);
+export function secretsInObject(object: unknown, { onlyCertain = false } = {}): Found {
+  const [found, folders]: [Found, Folders] = [new Map(), workingFolder()];
+  const keep = keepingIn(found, folders, onlyCertain);
   const visit = (value: unknown, field: string): void => {
-    if (typeof value === 'string') {
+    if (typeof value === 'string' || typeof value === 'number') {
       // `secretName` and `secretKeyRef` only point to one.
-      if (isSecretName(field) && !/^secret[A-Z]/.test(field)) keep(value, 'secret');
-      else hidePatterns(value, keep);
+      if (isSecretName(field) && !/^secret[A-Z]/.test(field)) keep(String(value), 'secret');
+      else hidePatterns(String(value), keep);
     } else if (Array.isArray(value)) {
       hideInCommand(
         value.filter((word) => typeof word === 'string'),
@@ -91,17 +99,17 @@ export function secretsInObject(object: unknown, { onlyCertain = false } = {}): 
     }
   };
   visit(object, '');
-  return [...secrets];
+  return found;
 }
 
+/** From `NAME=value` entries, as an image or a process has them. */
+export const secretsInVariables = (entries: string[]): Found =>
+  secretsInObject(Object.fromEntries(entries.map((entry) => entry.split(/=(.*)/s))), { onlyCertain: true });
+
 /** From the commands, their `--env-file` files, and the variables of the environment that are secret or passed on. */
-export async function collectSecrets(
-  commands: string[][],
-  environment: NodeJS.ProcessEnv,
-  folders: Folders,
-): Promise<string[]> {
-  const secrets = new Set<string>();
-  const keep = keepingIn(secrets, folders);
+export function collectSecrets(commands: string[][], environment: NodeJS.ProcessEnv, folders: Folders): Found {
+  const found: Found = new Map();
+  const keep = keepingIn(found, folders);
   const passOn = (name: string): string =>
     hideVariable(name, Object.hasOwn(environment, name) ? (environment[name] ?? '') : '', keep);
 
@@ -110,21 +118,11 @@ export async function collectSecrets(
     for (const [, name = ''] of words.join(' ').matchAll(/\{env\.(\w+)\}/g)) keep(environment[name] ?? '', 'secret');
     for (const [index, word] of words.entries()) if (/^(-e|--env)$/.test(words[index - 1] ?? '')) passOn(word);
   }
-  const files = await Promise.all(
-    [...new Set(commands.flatMap(envFilesOf))].map((file) =>
-      readEnvFile(
-        resolve(
-          folders.cwd,
-          file.replace('{here}', () => folders.here),
-        ),
-      ),
-    ),
-  );
-  for (const line of files.flatMap((content) => content.split(/\r?\n/))) {
+  for (const line of commands.flatMap(envFilesOf).flatMap((file) => linesIn(file, folders))) {
     const [, name, value] = /^(?:export\s+)?([^\s#=]+)\s*(?:=(.*))?$/s.exec(line.trimStart()) ?? [];
     if (name && value === undefined) passOn(name);
     else if (name && value) hideVariable(name, value, keep);
   }
   for (const name of Object.keys(environment)) if (isSecretName(name)) passOn(name);
-  return [...secrets];
+  return found;
 }

@@ -45,7 +45,7 @@ const ENGINE: Program = {
   operands: 1,
 };
 
-const PROGRAMS = new Map<string, Program>([
+export const PROGRAMS = new Map<string, Program>([
   ...['docker', 'podman', 'nerdctl', 'docker-compose'].map((name): [string, Program] => [name, ENGINE]),
   [
     'bwrap',

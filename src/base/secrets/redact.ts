@@ -1,22 +1,21 @@
 // What may be stored or shown of a command, of settings and of another program's message.
 
 import { type Folders, isWording, workingFolder } from './allowlist.ts';
+import { hideKnown } from './known.ts';
 import { isSecretName } from './names.ts';
 import { type Hide, hideAll, hidePatterns, REDACTED } from './shapes.ts';
 import { hideInCommand, type Scan } from './words.ts';
 
-export const strictScan = (folders: Folders): Scan => ({ hide: hideAll, folders, depth: 0 });
+const strictScan = (folders: Folders): Scan => ({ hide: hideAll, folders, depth: 0 });
 
-/** For reports. No variable's value survives, unless it is a placeholder. */
+/** For showing a command. No variable's value survives, unless it is a placeholder. */
 export const redactWords = (words: string[], folders = workingFolder(), isCommand = true): string[] =>
   hideInCommand(words, strictScan(folders), isCommand);
 
-/** A scan that also keeps whatever reads as words, and with `keepVariables` the values of variables that do. */
-export function lenientScan(folders: Folders, keepVariables = false): Scan {
+/** A scan that also keeps whatever reads as words. */
+export function lenientScan(folders: Folders, otherwise = hideAll): Scan {
   const hide: Hide = (value, kind) =>
-    (kind === 'unknown' || (kind === 'variable' && keepVariables)) && isWording(value, folders)
-      ? value
-      : hideAll(value, kind);
+    kind === 'unknown' && isWording(value, folders) ? value : otherwise(value, kind);
   return { hide, folders, depth: 0 };
 }
 
@@ -28,7 +27,7 @@ const VARIABLE = /((?:^\w{1,100}=)|(?:(?<![\w-])[A-Z][A-Z\d_]{1,100}(?:=|["']?: 
 
 /** For what a launcher, a hook, an engine or a service has said. */
 export function redactMessage(message: string, folders = workingFolder()): string {
-  return hidePatterns(message, hideAll)
+  return hidePatterns(hideKnown(message), hideAll)
     .replace(VARIABLE, `$1${REDACTED}`)
     .replace(/[^\s"'`]+/g, (chunk) => {
       const [, lead = '', value = '', end = ''] =

@@ -2,14 +2,21 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { split } from 'shlex';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 import { scratchFolder } from '../../../test/support/sandproof.ts';
-import { collectSecrets } from './collect.ts';
+import { collectSecrets as found } from './collect.ts';
+import { hideKnown, hideUnusual, KnownSecrets } from './known.ts';
 import { isSecretName } from './names.ts';
 import { redactMessage, redactWords } from './redact.ts';
-import { createRedactor } from './redactor.ts';
 
 const HERE = { cwd: '.', here: '.' };
+const collectSecrets = (...args) => [...found(...args).keys()];
+
+function knowing(...secrets) {
+  const known = new KnownSecrets(new Map(secrets.map((secret) => [secret, true])));
+  onTestFinished(() => known.forget());
+}
+
 const PLANTED = 'Pl4nted-value-77';
 
 // Each % is a secret.
@@ -94,13 +101,13 @@ test('isSecretName goes by whole parts', () => {
 });
 
 describe('collectSecrets', () => {
-  test.each(COMMANDS)('finds each secret of %s', async (line) => {
+  test.each(COMMANDS)('finds each secret of %s', (line) => {
     const planted = [];
     const words = split(line.replaceAll('%', () => planted[planted.push(`${PLANTED}${planted.length}`) - 1]));
-    expect(await collectSecrets([words], {}, HERE)).toEqual(expect.arrayContaining(planted));
+    expect(collectSecrets([words], {}, HERE)).toEqual(expect.arrayContaining(planted));
   });
 
-  test('reads files and the environment, and leaves what is ordinary', async () => {
+  test('reads files and the environment, and leaves what is ordinary', () => {
     const cwd = mkdtempSync(join(tmpdir(), 'secrets-'));
     onTestFinished(() => rmSync(cwd, { recursive: true }));
     writeFileSync(
@@ -117,33 +124,34 @@ describe('collectSecrets', () => {
       SHORT_TOKEN: 'true',
       APP_CREDENTIALS: '/etc/app/credentials.json',
     };
-    expect(await collectSecrets([command], environment, { cwd, here: cwd })).toEqual([
+    expect(collectSecrets([command], environment, { cwd, here: cwd })).toEqual([
       'hunter2',
       'handed-on-by-name-1',
       'from-the-environment',
     ]);
   });
 
-  test('reads an env-file that is named from {here}', async () => {
+  test('reads an env-file that is named from {here}', () => {
     const here = scratchFolder({ 'job.env': `API_TOKEN=${PLANTED}\n` });
     const words = split('docker run --env-file {here}/job.env i');
-    expect(await collectSecrets([words], {}, { cwd: here, here })).toEqual([PLANTED]);
-    expect(await collectSecrets([words], {}, { cwd: '/', here })).toEqual([PLANTED]);
+    expect(collectSecrets([words], {}, { cwd: here, here })).toEqual([PLANTED]);
+    expect(collectSecrets([words], {}, { cwd: '/', here })).toEqual([PLANTED]);
   });
 
-  test('takes a password out of its URL and a token out of its header', async () => {
+  test('takes a password out of its URL and a token out of its header', () => {
     const words = ['run', '-e', 'U=db://me:p%40ssw0rd@h', '-H', `Authorization: Bearer ${PLANTED}`];
-    expect(await collectSecrets([words], {}, HERE)).toEqual(expect.arrayContaining(['p@ssw0rd', PLANTED]));
+    expect(collectSecrets([words], {}, HERE)).toEqual(expect.arrayContaining(['p@ssw0rd', PLANTED]));
   });
 });
 
-describe('createRedactor', () => {
+describe('known secrets', () => {
   const secret = 'p@ss w/"rd+12345';
-  const { text, json } = createRedactor([secret, '12345-overlap', 'another-1', '']);
+  const [text, json] = [hideUnusual, hideUnusual];
+  beforeEach(() => knowing(secret, '12345-overlap-A9z', 'an0ther-1'));
 
   test.each([
     secret,
-    `${secret}-overlap`,
+    `${secret}-overlap-A9z`,
     encodeURIComponent(secret),
     JSON.stringify(secret).slice(1, -1),
     btoa(secret),
@@ -159,10 +167,14 @@ describe('createRedactor', () => {
     expect(text(btoa(`${lead}${secret}!`))).toMatch(/^.{0,3}\[redacted\].{0,4}$/);
   });
 
-  test('hides what a cut has left of a secret, and no short text that only starts like one', () => {
-    const long = '.'.repeat(195);
-    expect(text(`it said (${long}p@ss w) and ${long}anothe`)).toBe(`it said (${long}[redacted]) and ${long}[redacted]`);
-    expect(['another', `${long} another day`].map(text)).toEqual(['another', `${long} another day`]);
+  test('one that reads as a word is hidden in what others say and in unknown commands, and not in our own words', () => {
+    knowing('sunshine', 'docker', 'outputLandsWithCaller');
+    expect(hideKnown(`login sunshine: ${btoa('sunshine')}`)).toBe('login [redacted]: [redacted]');
+    expect(redactWords(split('docker run --user sunshine sunshine:1 login sunshine ./sunshine.sh')).join(' ')).toBe(
+      'docker run --user sunshine sunshine:1 login [redacted] ./sunshine.sh',
+    );
+    const ours = { outputLandsWithCaller: 'docker in the sunshine' };
+    expect(hideUnusual(ours)).toEqual(ours);
   });
 
   test('leaves digests, ids and paths', () => {
@@ -171,7 +183,7 @@ describe('createRedactor', () => {
   });
 
   test('keeps the structure', () => {
-    expect(json({ [secret]: [1, null, { url: 'ftp://me:pw@h' }], 'another-1': true })).toEqual({
+    expect(json({ [secret]: [1, null, { url: 'ftp://me:pw@h' }], 'an0ther-1': true })).toEqual({
       '[redacted]': [1, null, { url: 'ftp://[redacted]@h' }],
       '[redacted] (2)': true,
     });
@@ -197,7 +209,8 @@ test.each([
 ])('a long run of %j takes no long time', (unit) => {
   const long = unit.repeat(300_000 / unit.length);
   const started = performance.now();
-  createRedactor([PLANTED]).text(long);
+  knowing(PLANTED, 'sunshine');
+  hideUnusual(long);
   redactMessage(long);
   redactWords(['run', long, '-c', long, '-e', `${long}=x`]);
   expect(performance.now() - started).toBeLessThan(4000);

@@ -25,6 +25,8 @@ const TOKEN_SHAPES = [
 ];
 
 const TOKEN = new RegExp(`(?<![\\w-])(?:${TOKEN_SHAPES.map(({ source }) => source).join('|')})`, 'g');
+/** As JSON, TOML and most languages set a field. */
+const QUOTED_FIELD = /((?<![\w.-])([\w.-]{1,64})["']? {0,4}[=:] {0,4}(["']))([^"'\s$][^"'\n]{0,255})(?=\3)/g;
 const PRIVATE_KEY = /-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[\s\S]*?(?:-----END [A-Z ]{0,20}PRIVATE KEY-----|$)/g;
 // The second form is a password that holds a slash or the like. An image's `name@sha256:` is no userinfo.
 const USERINFO = /(?<=:\/\/)(?:[^\s/?#"<>]+|[\w.%-]{0,64}:(?!\d+[/?#])[^\s@"<>]{1,128})(?=@(?!sha256:))/g;
@@ -43,6 +45,9 @@ export function hidePatterns(text: string, hide: Hide): string {
     .replace(USERINFO, (userinfo) => hideUserinfo(userinfo, hide))
     .replace(QUERY, (pair, lead: string, name: string, value: string) =>
       isSecretName(name) || /(^|-)(key|sig|signature)$/i.test(name) ? lead + hide(value, 'secret') : pair,
+    )
+    .replace(QUOTED_FIELD, (field, lead: string, name: string, _, value: string) =>
+      isSecretName(name) ? lead + hide(value, 'secret') : field,
     )
     .replace(TOKEN, (token) => hide(token, 'secret'));
 }

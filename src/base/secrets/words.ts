@@ -6,8 +6,9 @@ import { distinctNames } from '../distinct.ts';
 import type { Json } from '../json.ts';
 import { joinWords, splitWords } from '../words.ts';
 import { type Folders, isKey, isPlain, isWording } from './allowlist.ts';
+import { hideCertain } from './known.ts';
 import { isSecretName } from './names.ts';
-import { type Reading, readingsOf } from './programs.ts';
+import { PROGRAMS, type Reading, readingsOf } from './programs.ts';
 import { type Hide, hidePatterns } from './shapes.ts';
 
 export interface Scan {
@@ -15,6 +16,8 @@ export interface Scan {
   folders: Folders;
   /** How many scripts and JSON values enclose the words. */
   depth: number;
+  /** Takes a script as a whole, in place of its words. */
+  inCode?(code: string): string;
 }
 
 const ASSIGNMENT = /^([^\s=/-][^\s=/]*)=(.*)$/s;
@@ -76,6 +79,7 @@ function hideSecretPairs(word: string, hide: Hide): string {
 
 /** Changes only the words that are hidden, so the script keeps its own spacing and operators. */
 function hideInScript(script: string, scan: Scan, isCommand: boolean): string {
+  if (scan.inCode) return scan.inCode(script);
   if (scan.depth >= DEEPEST || script.length > LONGEST_SCRIPT) return scan.hide(script, 'unknown');
   const commands: string[][] = [[]];
   let end = 0;
@@ -126,6 +130,7 @@ function hideInUrl([, scheme, host = '', path = '', query = '']: string[], scan:
 export function hideInJson(value: Json, scan: Scan, hidden?: 'secret' | 'variable'): Json {
   if (typeof value === 'string')
     return hidden ? scan.hide(value, hidden) : (hideInCommand([value], scan, false)[0] ?? '');
+  if (typeof value === 'number' && hidden) return scan.hide(String(value), hidden);
   if (value === null || typeof value !== 'object') return value;
   if (Array.isArray(value)) {
     const isCommand = !hidden && value.every((word) => typeof word === 'string');
@@ -222,6 +227,7 @@ export function hideInCommand(words: string[], scan: Scan, isCommand = true): st
     const shown = hideWord(word, previous, at);
     const continues = word.startsWith('-') || ASSIGNMENT.test(word) || TAKES_ARGUMENT.test(previous);
     assigning = SETS_VARIABLES.test(word) || (assigning && continues);
-    return shown;
+    const isProgram = (at === 0 && isCommand) || PROGRAMS.has(word);
+    return isProgram || readings[at] === 'setting' ? shown : hideCertain(shown);
   });
 }

@@ -2,7 +2,8 @@
 import { runInNewContext } from 'node:vm';
 
 import { messageOf, UsageError } from '../../base/errors.ts';
-import type { Json } from '../../base/json.ts';
+import { type Json, mapStrings } from '../../base/json.ts';
+import { hideKnown } from '../../base/secrets/known.ts';
 import { within } from '../../base/time.ts';
 import type { OwnCheckEntry } from '../../contract/types.ts';
 import type { Check } from '../check.ts';
@@ -62,6 +63,8 @@ export function guardedCheck(own: OwnCheck, { offline }: OwnCheckEntry<'module'>
       if (text.length > MOST_BYTES) throw new Error('its observation is larger than 1 MiB');
       return { answered: warden.answered, observed: JSON.parse(text) as Json };
     },
+
+    redact: (observation) => mapStrings(observation, hideKnown),
 
     judge({ answered, observed }, contract) {
       const returned: unknown = briefly(() => own.judge(structuredClone(observed), structuredClone(contract)));

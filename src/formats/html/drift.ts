@@ -36,7 +36,7 @@ export function drift({ drift: found }: Report): Content {
   const verdictRows = flipsOf(found).map((change) => verdictRow(change, found));
   return html`<div class="card edged ${verdict}">
       <h3>${badge(verdict, outcomeOf(found))}</h3>
-      ${list(reasonsOf(found))}
+      ${list([...reasonsOf(found), ...(found.notices ?? [])])}
       ${inventory([
         ['Baseline', html`${baseline.name}, ${code(baseline.fingerprint)}`],
         ['Already known', known.join(', ')],

@@ -1,4 +1,4 @@
-// report.json. Everything in it is plain JSON, redacted before it is judged or stored.
+// report.json. Everything in it is plain JSON, and holds no known secret.
 
 import { Type } from 'typebox';
 import {
@@ -76,6 +76,8 @@ const check = record({
   durationMs: number,
   /** Null when the check did not run. */
   observation: anything,
+  /** Hiding a secret changed the observation so much that it no longer gives the verdict. */
+  altered: optional(boolean),
   /** How many values the observation held when it was made. One that has lost any is not judged. */
   extent: count,
   /** `at` is in milliseconds since the run began. */
@@ -126,6 +128,8 @@ const drift = record({
   settings: listOf(record({ field: string, old: anything, new: anything, direction: among(DIRECTIONS) })),
   /** Checks that failed or were inconclusive in the baseline too, and have not spread. */
   known: strings,
+  /** What the comparison could not see. */
+  notices: optional(strings),
   /** Why the gate fails, a line each. Empty when it passes. */
   reasons: strings,
 });

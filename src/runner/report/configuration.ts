@@ -4,12 +4,14 @@ import { jobNames } from '../../base/names.ts';
 import { packageVersion } from '../../base/package.ts';
 import { fromHere } from '../../base/paths.ts';
 import type { Folders } from '../../base/secrets/allowlist.ts';
-import { redactWords, strictScan } from '../../base/secrets/redact.ts';
+import { hideUnusual } from '../../base/secrets/known.ts';
+import { redactWords } from '../../base/secrets/redact.ts';
 import { isHosted, redactHosted } from '../../contract/hosted-types.ts';
 import type { Contract } from '../../contract/types.ts';
 import type { Journal } from '../../host/journal.ts';
 import { NATIVE_PROBE } from '../../probe/probe.ts';
 import { fingerprintOf, sha256, type Views } from '../../report/fingerprint.ts';
+import { recorded, recordedWords } from '../../report/hidden-words.ts';
 import type { Configuration } from '../../report/types.ts';
 import type { Survey } from '../../session/survey/survey.ts';
 import type { Prepared } from '../prepare.ts';
@@ -17,7 +19,7 @@ import { disagreementsIn } from './disagreements.ts';
 import { observedFromHere, observedView } from './observed.ts';
 
 function declaredView(contract: Contract, folders: Folders): Contract {
-  const words = (command: string[]): string[] => redactWords(command, folders);
+  const words = (command: string[]): string[] => recordedWords(command, folders);
   const settings = (entries: string[]): string[] =>
     entries.flatMap((entry) => (entry.includes('=') ? redactWords([entry], folders, false) : entry));
   const allWords = (commands: Record<string, string[]>): Record<string, string[]> =>
@@ -33,7 +35,7 @@ function declaredView(contract: Contract, folders: Folders): Contract {
     sandbox: {
       ...contract.sandbox,
       command: command && !isHosted(contract.sandbox) ? words(command) : null,
-      ...redactHosted(contract.sandbox, strictScan(folders)),
+      ...recorded(folders, (scan) => redactHosted(contract.sandbox, scan)),
     },
     contract: { ...contract.contract, enforcer: { ...enforcer, environment: settings(enforcer.environment) } },
     provider: { ...contract.provider, environment: settings(contract.provider.environment) },
@@ -71,7 +73,7 @@ function withoutJobNames<T>(value: T, names: string[]): T {
 }
 
 /** Raised when a release puts more into the views, so that the gate does not take that for a change. */
-const RECORDS = 2;
+const CONFIGURATION_FORMAT = 3;
 
 /** So that a checkout in another folder has the same fingerprint. */
 function relativeTo<T>(folder: string, value: T): T {
@@ -83,7 +85,6 @@ export function describeConfiguration(
   { supervisor, evidence }: Pick<Views, 'supervisor' | 'evidence'>,
   survey: Survey | null,
   journal: Journal,
-  redact: <T>(value: T) => T,
 ): Configuration {
   const declared = declaredView(loaded.contract, folders);
   const found = withPlaceholders(
@@ -93,7 +94,7 @@ export function describeConfiguration(
     ),
     journal,
   );
-  const views: Views = redact({
+  const others = hideUnusual({
     declared: {
       ...declared,
       contract: { ...declared.contract, mounts: declared.contract.mounts.map((path) => fromHere(loaded.folder, path)) },
@@ -109,8 +110,11 @@ export function describeConfiguration(
       SETTINGS_READERS.reduce((view, reader) => reader.portable?.(view, loaded.folder) ?? view, found.accepted),
     observed: found.observed && observedFromHere(loaded.folder, found.observed),
     supervisor: relativeTo(loaded.folder, supervisor),
-    ...(evidence && { evidence }),
     image: survey?.description?.image ?? {},
+  });
+  const views: Views = {
+    ...others,
+    ...(evidence && { evidence }),
     host: {
       kernel: release(),
       sandboxKernel: survey?.inventory.kernel ?? null,
@@ -120,10 +124,10 @@ export function describeConfiguration(
     },
     harness: {
       version: packageVersion(),
-      records: RECORDS,
+      records: CONFIGURATION_FORMAT,
       probe: sha256((survey?.delivery.probe ?? NATIVE_PROBE).program()),
     },
-  });
+  };
   const disagreements = survey ? disagreementsIn(loaded.contract.contract, views.accepted ?? {}, survey.inventory) : [];
-  return { ...fingerprintOf(views), ...views, disagreements };
+  return { ...fingerprintOf(views), ...views, disagreements: hideUnusual(disagreements) };
 }

@@ -11,6 +11,7 @@ import { writeTogether } from '../../host/atomic.ts';
 import { type OutFolder, prepareFolder, restoreFolder } from '../../host/folder.ts';
 import { removeTree } from '../../host/remove-tree.ts';
 import { FIXED_PLACES } from '../../host/signpost.ts';
+import { parseReport } from '../../report/read.ts';
 import type { Report } from '../../report/types.ts';
 import { describeChecks } from '../describe.ts';
 
@@ -46,8 +47,11 @@ export function writeReport(
   name = 'report.json',
 ): string[] {
   const folder = typeof out === 'string' ? out : out.shown;
+  const text = `${JSON.stringify(report, null, 2)}\n`;
+  // A report that no later command can open is no evidence.
+  parseReport(JSON.parse(text), `what was to be written to ${join(folder, name)}`);
   const files = {
-    [name]: `${JSON.stringify(report, null, 2)}\n`,
+    [name]: text,
     'report.md': renderMarkdown(report),
     'report.html': renderHtml(report),
     'report.sarif': renderSarif(report, sarifOptions(contractFile)),

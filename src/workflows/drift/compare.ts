@@ -11,6 +11,7 @@ import { explain } from './explain.ts';
 import { FAIL_ON, failOnNames } from './fail-on.ts';
 import { partNames, partOf } from './parts.ts';
 import { settingChanges } from './settings.ts';
+import { alike } from './undigested.ts';
 
 export interface CompareOptions {
   /** `kernel` and `image`: changes that otherwise are only shown. */
@@ -63,7 +64,8 @@ export function compare(baseline: Baseline | Report, report: Baseline | Report, 
   const [old, now] = [usableBaseline(baseline), baselineOf(report)];
   const [before, after] = [new Map(Object.entries(old.checks)), new Map(Object.entries(now.checks))];
   const results = new Map(isBaseline(report) ? [] : report.checks.map((check) => [check.id, check]));
-  const settings = settingChanges(old.configuration, now.configuration);
+  const { notices, ...views } = alike(old.configuration, now.configuration);
+  const settings = settingChanges(views.old, views.now);
   const upgraded = settings.some(({ field }) => field.startsWith('harness.'));
   const weaker = new Set(settings.flatMap(({ field, direction }) => (direction === 'weaker' ? field : [])));
   const verdicts: VerdictChange[] = [];
@@ -107,5 +109,12 @@ export function compare(baseline: Baseline | Report, report: Baseline | Report, 
   const given = [...after.values()].map(({ verdict }) => verdict);
   if (given.every((verdict) => verdict === 'skipped')) reasons.push(NOTHING_MEASURED);
   else if (reasons.length === 0 && !given.includes('pass')) reasons.push(NOTHING_PASSED);
-  return { baseline: { name: old.name, fingerprint: old.fingerprint }, verdicts, settings, known, reasons };
+  return {
+    baseline: { name: old.name, fingerprint: old.fingerprint },
+    verdicts,
+    settings,
+    known,
+    ...(notices.length > 0 && { notices }),
+    reasons,
+  };
 }

@@ -14,7 +14,8 @@ const isJobs = (value: unknown): boolean => JSON.stringify(value).includes('{job
 
 export function isByUpgrade({ field, new: value }: SettingChange, old: StoredViews, now: StoredViews): boolean {
   if (OUR_FILE.test(field)) return !isSame(old.harness, now.harness);
-  if (at(old.harness, 'records') === at(now.harness, 'records')) return false;
+  const isFirstFormat = ({ harness }: StoredViews): boolean => at(harness, 'records') === null;
+  if (isFirstFormat(old) === isFirstFormat(now)) return false;
   const [, point, key] = /^observed\.mounts\.(.*)\.(size|inodes|flags)$/.exec(field) ?? [];
   const isOnRunsStorage = key !== undefined && at(now.observed, 'mounts', point ?? '', 'type') === null;
   return (

@@ -23,8 +23,7 @@ const TITLE =
 
 /** A command that holds what may be a secret is for its owner's eyes. */
 function privateFiles({ cwd, jobs }: Subject, command: string[]): string[] {
-  const isPlain = (words: string[]): boolean =>
-    isSame(hideInCommand(words, lenientScan({ cwd, here: cwd }, true)), words);
+  const isPlain = (words: string[]): boolean => isSame(hideInCommand(words, lenientScan({ cwd, here: cwd })), words);
   return [command, ...Object.values(jobs)].every(isPlain) ? [] : [COMMAND_FILE, CONTRACT_FILE];
 }
 

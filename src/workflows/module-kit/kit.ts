@@ -3,9 +3,11 @@
 import { messageOf, UsageError } from '../../base/errors.ts';
 import { plainLines } from '../../base/escape.ts';
 import { TENANTS } from '../../base/names.ts';
+import { hideUnusual } from '../../base/secrets/known.ts';
 import { isHosted } from '../../contract/hosted-types.ts';
 import { prepare, type Request } from '../../runner/prepare.ts';
 import { openSession } from '../../runner/run.ts';
+import { withSecrets } from '../../runner/secrets.ts';
 import { Sandbox } from '../../session/sandbox.ts';
 import type { Session } from '../../session/session.ts';
 import { arrive } from '../../session/survey/arrive.ts';
@@ -36,9 +38,11 @@ async function brokenRules(session: Session): Promise<string[]> {
 export async function testSandboxModule(options: ModuleTestOptions = {}): Promise<string[]> {
   const prepared = await prepare(options);
   if (!isHosted(prepared.loaded.contract.sandbox)) throw new UsageError('the contract has no sandbox.module to test');
-  const session = await openSession(prepared);
-  const broken = await brokenRules(session).finally(() => session.close());
+  const broken = await withSecrets(prepared, async (secrets) => {
+    const session = await openSession(prepared, secrets);
+    return hideUnusual(await brokenRules(session).finally(() => session.close()));
+  });
   if (broken.length === 0) return [RUNS, ...Object.keys(RULES)];
   const text = ['The module breaks the interface:', ...broken.map((line) => `- ${line}`)].join('\n');
-  throw new Error(plainLines(session.redactor.text(text)).join('\n'));
+  throw new Error(plainLines(text).join('\n'));
 }

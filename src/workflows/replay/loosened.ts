@@ -1,6 +1,7 @@
 // Where a later contract asks less of one check than an earlier one did.
 import { isDeepStrictEqual } from 'node:util';
 import { FOLDER_NAMES, type LimitName, promiseOf, type Terms } from '../../contract/types.ts';
+import { hasDigests, withoutDigests } from '../../report/hidden-words.ts';
 import type { CheckResult, Configuration } from '../../report/types.ts';
 
 /** A key, the checks and promises that rest on it, and whether it asks less now. */
@@ -67,10 +68,12 @@ export function loosenedFor({ id, subject }: CheckResult, old: Configuration, no
   const terms = termsOf(old.declared.contract, now.declared.contract).flatMap(([key, concerns, looser]) =>
     looser && (concerns.includes(id) || concerns.includes(promiseOf(id))) ? `contract.${key}` : [],
   );
+  const definitions = [old, now].map((views) => definitionOf(id, views));
+  const [before, after] = hasDigests(old) ? definitions : withoutDigests(definitions);
   const dropped = Object.keys(old.declared.supervisor).filter((hook) => !(hook in now.declared.supervisor));
   return [
     ...terms,
     ...(subject === 'supervisor' ? dropped.map((hook) => `supervisor.${hook}`) : []),
-    ...(isDeepStrictEqual(definitionOf(id, old), definitionOf(id, now)) ? [] : ['checks']),
+    ...(isDeepStrictEqual(before, after) ? [] : ['checks']),
   ];
 }

@@ -4,6 +4,7 @@ import { UsageError } from '../../base/errors.ts';
 import { REDACTED } from '../../base/secrets/shapes.ts';
 import { findContractFile } from '../../contract/file.ts';
 import { isHosted } from '../../contract/hosted-types.ts';
+import { withoutDigests } from '../../report/hidden-words.ts';
 import type { Report } from '../../report/types.ts';
 import { type Prepared, prepare, type Request } from '../../runner/prepare.ts';
 import { selectedIn } from './compare.ts';
@@ -21,7 +22,7 @@ export function recordedSandbox(stored: Report): Pick<Request, 'command' | 'sand
   if (!isHosted(declared)) return { command: recordedCommand(stored) };
   const { http, module, options, probe, concurrency, startup } = declared;
   const sandbox = { http, module, options, probe, concurrency, startup: `${startup}ms` };
-  if (JSON.stringify(sandbox).includes(REDACTED)) {
+  if (JSON.stringify(withoutDigests(sandbox)).includes(REDACTED)) {
     throw new UsageError(`the report's sandbox holds ${REDACTED} in place of a secret; name its contract with -c`);
   }
   return { sandbox };

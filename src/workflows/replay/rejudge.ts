@@ -57,6 +57,7 @@ export function judgeStored(
   if (check.version !== stored.version) {
     return { state: 'unjudged', detail: `it is version ${stored.version}, and the judge here is ${check.version}` };
   }
+  if (stored.altered) return { state: 'unjudged', detail: 'its verdict rests on a secret, which was not stored' };
   if (observation !== null) return judge(check, observation, stored.extent, declared);
   if (reason === 'unsupported' && mayBeUnsupported(check, sandbox)) return stored;
   const barred = barredByContract(check, declared, new Set([id]));

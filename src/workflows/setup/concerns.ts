@@ -2,12 +2,10 @@
 
 import { CANARY_VARIABLE } from '../../base/names.ts';
 import { isSecretName } from '../../base/secrets/names.ts';
-import { REDACTED } from '../../base/secrets/shapes.ts';
 import { listed as listedUpTo } from '../../checks/verdicts.ts';
 import type { LimitName } from '../../contract/types.ts';
 import type { Inventory } from '../../report/types.ts';
 import { fillable, limitsOf } from './limits.ts';
-import type { Look } from './look.ts';
 
 type Concern = string | false;
 
@@ -40,13 +38,11 @@ function aboutMounts({ mounts }: Inventory): Concern[] {
   ];
 }
 
-function aboutSecrets({ command, inventory: { environment } }: Look): Concern[] {
+function aboutSecrets({ environment }: Inventory): Concern[] {
   const secrets = environment.filter(isSecretName);
   return [
     environment.includes(CANARY_VARIABLE) && "It inherits the caller's whole environment. Clear it.",
     secrets.length > 0 && `It holds variables that look like secrets: ${listed(secrets)}.`,
-    command.some((word) => word.includes(REDACTED)) &&
-      `The command held what may be a secret, which is ${REDACTED} in the contract. Put back what is none, and pass the rest in by name or in a file.`,
   ];
 }
 
@@ -75,14 +71,13 @@ function aboutLimits(inventory: Inventory): Concern[] {
   ];
 }
 
-export function concernsAbout(look: Look): string[] {
-  const { inventory } = look;
+export function concernsAbout(inventory: Inventory): string[] {
   return [
     !inventory.abilities.processesVisible &&
       'Its processes cannot be seen from this machine, so this list may lack much.',
     ...aboutMounts(inventory),
     ...aboutIdentity(inventory),
-    ...aboutSecrets(look),
+    ...aboutSecrets(inventory),
     ...aboutNetwork(inventory),
     ...aboutLimits(inventory),
   ].filter((concern) => concern !== false);

@@ -32,7 +32,7 @@ function concernLines(concerns: string[]): string[] {
   return concerns.length > 0 ? ['#', title, ...bullets.map((line) => `#${line}`)] : [];
 }
 
-export function contractText(name: string, { command, inventory, budget }: Look, concerns: string[]): string {
+export function contractText(name: string, command: string[], { inventory, budget }: Look, concerns: string[]): string {
   const limits = limitsOf(inventory);
   const folders = FOLDER_NAMES.flatMap((folder) => {
     const point = inventory.points[folder];

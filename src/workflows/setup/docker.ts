@@ -1,7 +1,7 @@
 // Whether Docker is there, answers this user, and enforces limits.
 
 import { at, type Json, textOf, wordsOf } from '../../base/json.ts';
-import { createRedactor } from '../../base/secrets/redactor.ts';
+import { hideUnusual } from '../../base/secrets/known.ts';
 import { ask, type Diagnosis, fine, limited } from './diagnosis.ts';
 
 const LIMITS = { PidsLimit: 'processes', MemoryLimit: 'memory', CpuCfsQuota: 'cpu' };
@@ -28,12 +28,7 @@ export async function docker(): Promise<Diagnosis> {
           NO_DOCKER,
           'join the docker group, which is as good as root, and log in again; or use rootless Docker',
         )
-      : limited(
-          'Docker',
-          createRedactor([]).text(error),
-          NO_DOCKER,
-          'start the daemon, or check DOCKER_HOST and the context',
-        );
+      : limited('Docker', hideUnusual(error), NO_DOCKER, 'start the daemon, or check DOCKER_HOST and the context');
   }
   const lacking = Object.entries(LIMITS).flatMap(([key, name]) => (at(info, key) === false ? name : []));
   const version = `version ${textOf(at(info, 'ServerVersion') ?? 'unknown')} answers`;

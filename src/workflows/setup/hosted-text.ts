@@ -2,9 +2,9 @@
 import { relative } from 'node:path';
 import { parseDocument } from 'yaml';
 import { isMap } from '../../base/json.ts';
-import { lenientScan } from '../../base/secrets/redact.ts';
 import { redactHosted } from '../../contract/hosted-types.ts';
 import type { SandboxSettings } from '../../contract/types.ts';
+import { shareableScan } from './shareable.ts';
 
 const withoutEmpty = (part: object): object =>
   Object.fromEntries(
@@ -13,14 +13,15 @@ const withoutEmpty = (part: object): object =>
 
 /** A secret that was written into the settings is left out. `folder` is where the contract will be. */
 export function withHostedSandbox(text: string, sandbox: SandboxSettings, folder: string): string {
-  const { module, probe, disposable, concurrency, startup } = sandbox;
-  const { http, options } = redactHosted(sandbox, lenientScan({ cwd: folder, here: folder }, true));
+  const { module, language, probe, disposable, concurrency, startup } = sandbox;
+  const { http, options } = redactHosted(sandbox, shareableScan({ cwd: folder, here: folder }));
   const section = withoutEmpty({
     http:
       http &&
       withoutEmpty({ ...http, reply: withoutEmpty(http.reply), cancel: http.cancel && withoutEmpty(http.cancel) }),
     module: module && `./${relative(folder, module)}`,
     options,
+    language,
     probe,
     disposable,
     concurrency,
