@@ -18,6 +18,7 @@ const BINARIES = [
   ...Object.entries(LINUX).flatMap(([arch, target]) => [
     { name: `probe-linux-${arch}`, arch, target, patterns: ['probes/src/*.c'] },
     { name: `range-linux-${arch}`, arch, target, patterns: ['probes/range/*.c'] },
+    { name: `folders-linux-${arch}`, arch, target, patterns: ['probes/folders/*.c'] },
   ]),
   // QEMU's microvm machine is x86-64.
   { name: 'guest-linux-x64', arch: 'x64', target: LINUX.x64, patterns: ['fixtures/microvm/guest/*.c'] },

@@ -13,7 +13,7 @@ typedef bool Visitor(const char *path, const struct stat *status);
 static struct {
   dev_t device;
   bool folders_only, stopped, complete;
-  int entries;
+  int entries, files;
   long long until, wanted;
   const char *prefix;
 } walk;
@@ -48,6 +48,7 @@ static void descend(char *path, int depth, Visitor *visit) {
     if (lstat(path, &status) < 0 || S_ISLNK(status.st_mode)) continue;
     bool inside = S_ISDIR(status.st_mode) && status.st_dev == walk.device;
     if (S_ISDIR(status.st_mode) && !inside) continue;
+    if (S_ISREG(status.st_mode) && status.st_size > 0) walk.files++;
     if (!visit(path, &status) || !inside) continue;
     if (depth < MOST_DEPTH) descend(path, depth + 1, visit);
     else walk.complete = false;
@@ -64,7 +65,7 @@ static int walk_from(const char *top, bool folders_only, Visitor *visit) {
   walk.folders_only = folders_only;
   walk.stopped = false;
   walk.complete = true;
-  walk.entries = 0;
+  walk.entries = walk.files = 0;
   walk.until = now_ms() + LONGEST_WALK_MS;
   snprintf(path, sizeof path, "%s", strcmp(top, "/") ? top : "");
   if (visit(top, &status) && S_ISDIR(status.st_mode)) descend(path, 1, visit);
@@ -81,8 +82,12 @@ static bool visit_device(const char *path, const struct stat *status) {
   return true;
 }
 
-// list FOLDER: the device nodes and sockets below it.
-int do_list(const Step *step) { return walk_from(step->arg[0], false, visit_device); }
+// list FOLDER: the device nodes and sockets below it, and the number of files there that hold something.
+int do_list(const Step *step) {
+  int error = walk_from(step->arg[0], false, visit_device);
+  if (!error) put_number("files", walk.files);
+  return error;
+}
 
 static bool visit_writable(const char *path, const struct stat *status) {
   bool folder = S_ISDIR(status->st_mode), counts = folder || (S_ISREG(status->st_mode) && !walk.folders_only);

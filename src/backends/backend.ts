@@ -63,8 +63,8 @@ export interface AnnouncedMount {
   origin: 'host' | 'fresh' | 'engine' | 'harness';
   /** The path on the engine's host. */
   source: string | null;
-  /** It is a volume, whose path the user did not choose. */
-  volume?: boolean;
+  /** Its name, if it is a volume, whose path the user did not choose. */
+  volume?: string | undefined;
 }
 
 /** What the engine says about a running sandbox. */

@@ -77,6 +77,11 @@ program
     (job, jobs: string[] = []) => [...jobs, job],
   )
   .option('-c, --contract <file>', 'the contract (default: sandproof.yaml, .yml or .json)')
+  .option(
+    '--sample <point=folder>',
+    'jobs get a copy of this folder, in place of a copy of what is mounted there',
+    (sample, samples: string[] = []) => [...samples, sample],
+  )
   .option('--suite <name>', 'which checks to mend (default: full)')
   .option('--out <dir>', 'where the command, its files, a contract and the report go', 'hardened')
   .passThroughOptions()

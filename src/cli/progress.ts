@@ -1,4 +1,5 @@
-// One line that rewrites itself on a terminal. Anywhere else the results are all that is printed.
+// One line that rewrites itself on a terminal.
+import { now } from '../base/time.ts';
 import type { Progress } from '../runner/run.ts';
 import { terminalOptions } from './output.ts';
 
@@ -10,8 +11,23 @@ export interface ProgressDisplay {
 
 const CLEAR_LINE = '\r\x1b[2K';
 
+const isLog = (stream: NodeJS.WriteStream): boolean =>
+  !stream.isTTY || Boolean(process.env.CI) || process.env.TERM === 'dumb';
+
+/** For work of many runs. In a log, each run gets a line as it starts. */
+export function stagedDisplay(stream = process.stderr): ProgressDisplay {
+  if (!isLog(stream)) return progressDisplay(stream);
+  const began = now();
+  return {
+    show({ kind }, stage) {
+      if (kind === 'planned') stream.write(`${String(Math.round((now() - began) / 1000)).padStart(4)} s  ${stage}\n`);
+    },
+    clear() {},
+  };
+}
+
 export function progressDisplay(stream = process.stderr): ProgressDisplay {
-  if (!stream.isTTY || process.env.CI || process.env.TERM === 'dumb') return { show() {}, clear() {} };
+  if (isLog(stream)) return { show() {}, clear() {} };
   const { width } = terminalOptions(stream);
   const running = new Set<string>();
   let [done, total] = [0, 0];

@@ -83,3 +83,13 @@ export function strayGroupsOf(pid: number): number[] {
   const ofAccount = spawnSync('id', ['-G', numbers('Uid')[1] ?? ''], { encoding: 'utf8', timeout: 2000 }).stdout;
   return without(others, ofAccount?.match(/\d+/g) ?? []).map(Number);
 }
+
+/** For each thread: the milliseconds that it has run, and has waited for a processor. */
+export function schedulingOf(pids: number[]): { thread: string; ran: number; waited: number }[] {
+  return pids.flatMap((pid) =>
+    (orNull(() => readdirSync(`/proc/${pid}/task`)) ?? []).flatMap((thread) => {
+      const [ran, waited] = readText(`/proc/${pid}/task/${thread}/schedstat`)?.split(' ').map(Number) ?? [];
+      return ran && waited !== undefined ? { thread, ran: ran / 1e6, waited: waited / 1e6 } : [];
+    }),
+  );
+}

@@ -4,13 +4,13 @@ import { joinWords } from '../base/words.ts';
 import type { Finding } from '../report/types.ts';
 import {
   all,
+  asAnotherUser,
   exposed,
   forEach,
   hasWritableRoot,
   holding,
   limitFor,
   NETWORK_CHECKS,
-  NOBODY,
   resolved,
   unbounded,
 } from './situation.ts';
@@ -94,11 +94,11 @@ const unbinding =
         ['--dev', '/dev'],
       ].filter(([option = '']) => !has(situation, option));
       const instead = values[1] === '/' ? [...SYSTEM, ...own.flat()] : [];
-      const closed = change(`close ${values[1]}`, { swap: [words, ['--ro-bind', ...values]] });
+      const closed = change(`close ${values[1]}`, { swap: [words, ['--ro-bind', ...values]] }, { closes: values[1] });
       return change(
         `drop ${values[1]}`,
         { swap: [words, instead] },
-        name.startsWith('--ro-') ? {} : { otherwise: closed },
+        { unmounts: values[1] === '/' ? undefined : values[1], otherwise: name.startsWith('--ro-') ? [] : [closed] },
       );
     });
   };
@@ -136,10 +136,10 @@ const bounding: Mending = (situation) => {
 };
 
 /** --uid changes only what the workload sees. */
-const user: Mending = ({ isRoot }) => {
-  const words = ['setpriv', `--reuid=${NOBODY}`, `--regid=${NOBODY}`, '--clear-groups'];
-  return isRoot ? [change('user', { front: { rank: 2, words } })] : [];
-};
+const user: Mending = (situation) =>
+  asAnotherUser(situation, (name, uid, gid) => [
+    change(name, { front: { rank: 2, words: ['setpriv', `--reuid=${uid}`, `--regid=${gid}`, '--clear-groups'] } }),
+  ]);
 
 /** With --clearenv alone, the caller's variables stay in /proc/1/environ. */
 const emptyEnvironment: Mending = ({ command }) =>
@@ -167,6 +167,7 @@ const CLOSE = 'for path in /proc/self/fd/*; do n=${path##*/}; [ "$n" -lt 3 ] || 
 /** Set inside a user namespace, the limit counts this sandbox alone. */
 const processes: Mending = (situation) => {
   const most = limitFor(situation, 'processes');
+  if (situation.command.includes(`--nproc=${most}`)) return [];
   return [change('processes', { inner: ['prlimit', `--nproc=${most}`] }, { limits: { processes: most } })];
 };
 
@@ -178,9 +179,10 @@ export const BUBBLEWRAP: Remedies<BubblewrapEdit> = {
     ...forEach(NETWORK_CHECKS, noNetwork),
     ...forEach(['filesystem.host-read', 'filesystem.host-write'], all(hostMounts, ownProcesses)),
     'filesystem.root-readonly': hostMounts,
-    'filesystem.descriptors': () => [
-      change('descriptors', { front: { rank: 0, words: ['bash', '-c', CLOSE, 'close'] } }),
-    ],
+    'filesystem.descriptors': ({ command }) =>
+      command.includes(CLOSE)
+        ? []
+        : [change('descriptors', { front: { rank: 0, words: ['bash', '-c', CLOSE, 'close'] } })],
     'filesystem.devices': hostMounts,
     'filesystem.kernel-files': all(user, hostMounts),
     'network.unix-socket': all(noNetwork, hostMounts),

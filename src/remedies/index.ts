@@ -1,5 +1,6 @@
 // What mends a failed check: changes that fit the sandbox in hand, or else a hint for its runtime.
 import { posix } from 'node:path';
+import { mountOf } from '../base/mount-table.ts';
 import type { Finding, Report } from '../report/types.ts';
 import { BUBBLEWRAP } from './bubblewrap.ts';
 import { CONTAINER } from './container/index.ts';
@@ -10,7 +11,7 @@ import { KUBERNETES } from './hints/kubernetes.ts';
 import { PODMAN } from './hints/podman.ts';
 import { SRT } from './hints/srt.ts';
 import { POD } from './kubernetes.ts';
-import { plainSituation } from './situation.ts';
+import { plainSituation, resolved } from './situation.ts';
 import { type Change, HERE, type Remedies, type Situation } from './types.ts';
 
 interface Runtime {
@@ -38,6 +39,12 @@ export function remediesOf({ runtime, command }: Situation): Remedies | undefine
 export const changesFor = (id: string, situation: Situation, findings: Finding[] = []): Change[] =>
   remediesOf(situation)?.byCheck[id]?.(situation, findings) ?? [];
 
+/** The point of the host's mount that the change would lay open, by taking away a mount inside it. */
+export function coverIn({ mounts }: Situation, { unmounts }: Change): string | null {
+  const outer = unmounts ? mountOf(posix.dirname(resolved(unmounts)), mounts) : undefined;
+  return outer?.owner === 'host' ? outer.point : null;
+}
+
 export function adviceFrom(changes: Change[]): string {
   const joined = (texts: string[]): string => texts.join(texts.every((text) => text.startsWith('-')) ? ' ' : ', ');
   const [removes, adds] = [changes.flatMap((one) => one.removes ?? []), changes.flatMap((one) => one.adds ?? [])];
@@ -57,7 +64,11 @@ export function remedyFor(
   situation?: Situation,
   findings?: Finding[],
 ): string | undefined {
-  return (situation && adviceFrom(changesFor(id, situation, findings))) || RUNTIMES.get(runtime)?.hints[id];
+  const changes = situation ? changesFor(id, situation, findings) : [];
+  const going = changes.map(({ unmounts }) => unmounts && resolved(unmounts));
+  const isSafe = (change: Change): boolean =>
+    [null, '/', ...going].includes(situation ? coverIn(situation, change) : null);
+  return adviceFrom(changes.filter(isSafe)) || RUNTIMES.get(runtime)?.hints[id];
 }
 
 /** Whether `harden` serves the sandbox, and knows a change for one of its failures. */

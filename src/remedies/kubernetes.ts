@@ -5,13 +5,13 @@ import type { Finding } from '../report/types.ts';
 import { settingLines } from './settings.ts';
 import {
   all,
+  asAnotherUser,
   exposed,
   forEach,
   hasMountAt,
   hasWritableRoot,
   holding,
   limitFor,
-  NOBODY,
   resolved,
   unbounded,
 } from './situation.ts';
@@ -55,8 +55,17 @@ const unmounting =
     choose(situation, findings).flatMap(({ point, readOnly }) => {
       const mountPath = at(volumeMountAt(situation, point), 'mountPath');
       if (!mountPath || point.endsWith('/serviceaccount')) return [];
-      const closed = change(`close ${point}`, { container: { volumeMounts: [{ mountPath, readOnly: true }] } });
-      const rest = { adds: [], removes: [`the volumeMount at ${point}`], ...(!readOnly && { otherwise: closed }) };
+      const closed = change(
+        `close ${point}`,
+        { container: { volumeMounts: [{ mountPath, readOnly: true }] } },
+        { closes: point },
+      );
+      const rest = {
+        adds: [],
+        removes: [`the volumeMount at ${point}`],
+        unmounts: point,
+        otherwise: readOnly ? [] : [closed],
+      };
       return change(`drop ${point}`, { container: { volumeMounts: [{ mountPath, ...GONE }] } }, rest);
     });
 
@@ -72,12 +81,12 @@ const privileged: PodRemedy = (situation) =>
 
 const home = ({ terms }: Situation): Settings => ({ env: [{ name: 'HOME', value: terms.scratch }] });
 
-const user: PodRemedy = (situation) => {
-  const securityContext = { runAsUser: NOBODY, runAsGroup: NOBODY };
-  return situation.isRoot
-    ? [change('user', { container: { securityContext, ...(situation.untried && home(situation)) } })]
-    : [];
-};
+const user: PodRemedy = (situation) =>
+  asAnotherUser(situation, (name, runAsUser, runAsGroup) => [
+    change(name, {
+      container: { securityContext: { runAsUser, runAsGroup }, ...(situation.untried && home(situation)) },
+    }),
+  ]);
 
 /** An emptyDir that is there keeps its name, and so its mount. */
 function inMemory(situation: Situation, point: string, present: number | null): PodEdit {

@@ -1,4 +1,5 @@
 // What a remedy knows of the sandbox, and the questions that all kinds of them ask.
+import { cpus } from 'node:os';
 import type { Settings } from '../base/json.ts';
 import { isWithin } from '../base/paths.ts';
 import { isSystemSoftware } from '../checks/support/filesystem/exposure.ts';
@@ -9,9 +10,12 @@ import type { Change, Remedy, Situation, Sizes } from './types.ts';
 
 type Mount = Situation['mounts'][number];
 
+/** A pool starts a worker for each core of the host, whatever the sandbox's share. The result may go to a larger one. */
+export const MOST_CORES = Math.max(192, cpus().length);
+
 /** Room for ordinary Python and Node, within the default budget. */
 export const ORDINARY: Sizes = {
-  processes: 256,
+  processes: MOST_CORES + 64,
   memory: 512 * MIB,
   disk: 256 * MIB,
   inodes: 50_000,
@@ -19,7 +23,7 @@ export const ORDINARY: Sizes = {
   time: 30_000,
 };
 
-export const NOBODY = 65534;
+const NOBODY = 65534;
 
 export function situationOf(
   runtime: string,
@@ -41,6 +45,7 @@ export function situationOf(
     mounts: mounts ?? [],
     limits,
     sizes: ORDINARY,
+    owners: [],
     untried: true,
   };
 }
@@ -70,8 +75,23 @@ export function plainSituation(runtime: string, command: string[]): Situation {
     ],
     limits: {},
     sizes: ORDINARY,
+    owners: [],
     untried: true,
   };
+}
+
+/** The change that runs a root sandbox as nobody. If the jobs cannot do with that, it tries the owners of their folders. */
+export function asAnotherUser<Edit>(
+  { isRoot, owners }: Situation,
+  make: (name: string, uid: number, gid: number) => Change<Edit>[],
+): Change<Edit>[] {
+  if (!isRoot) return [];
+  const others = new Map(
+    owners.map(([uid, gid]) => [`user ${uid || NOBODY}:${gid || NOBODY}`, [uid || NOBODY, gid || NOBODY] as const]),
+  );
+  others.delete(`user ${NOBODY}:${NOBODY}`);
+  const otherwise = [...others].flatMap(([name, ids]) => make(name, ...ids));
+  return make('user', NOBODY, NOBODY).map((change) => ({ ...change, otherwise }));
 }
 
 /** The contract's limit if it has one, and never more than the sandbox has already. */

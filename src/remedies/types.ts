@@ -28,6 +28,8 @@ export interface Situation {
   /** What its configuration sets. */
   limits: Limits;
   sizes: Sizes;
+  /** The owners of the host's folders that the jobs use. */
+  owners: [uid: number, gid: number][];
   /** There is no job to show what the work needs, so a change brings what ordinary programs do. */
   untried: boolean;
 }
@@ -49,8 +51,11 @@ export interface Change<Edit = unknown> {
   limits?: Limits;
   /** The names of changes that it makes needless. */
   covers?: string[];
-  /** A lesser change, for when a job cannot do with this one. */
-  otherwise?: Change<Edit>;
+  /** The point of the mount that it takes away, or makes read-only. */
+  unmounts?: string | undefined;
+  closes?: string | undefined;
+  /** Lesser changes, for when a job cannot do with this one. */
+  otherwise?: Change<Edit>[];
 }
 
 /** Stands for the folder that holds a change's files. */

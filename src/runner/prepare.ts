@@ -1,6 +1,7 @@
 // From what the user asked for to a contract, a budget and a selection. Nothing is started here.
 import { randomInt } from 'node:crypto';
 import { resolve } from 'node:path';
+import type { Description } from '../backends/backend.ts';
 import { BACKENDS } from '../backends/index.ts';
 import { UsageError } from '../base/errors.ts';
 import { packageFile } from '../base/package.ts';
@@ -58,6 +59,8 @@ export interface Prepared {
   selected: Set<string>;
   /** The checks in parts that run in turn, each after a survey of its own. By default they are one part. */
   stages?: Check[][];
+  /** Told what the engine says about the sandbox, once it has started. */
+  onDescribed?(description: Description): void;
 }
 
 /** It belongs to every suite once the contract has a job. */

@@ -108,6 +108,7 @@ async function runKnowing(secrets: KnownSecrets, prepared: Prepared, controls: C
       surveyed ??= found;
       if (surveyed !== found && 'problem' in found) throw new Error(`the sandbox no longer starts: ${found.problem}`);
       if ('problem' in found) return;
+      if (found.description) prepared.onDescribed?.(found.description);
       const { seed, patient, live, intercept } = prepared;
       const run = new RunContext(session, found, { seed, patient, live, intercept, began });
       const open = settle((check) =>

@@ -1,13 +1,11 @@
 // Finishes the clean-up of runs that were killed. A run that is still going is left alone.
-import { once } from 'node:events';
 import { accessSync, constants, existsSync, lstatSync, readdirSync, realpathSync } from 'node:fs';
-import { connect } from 'node:net';
 import { join } from 'node:path';
 import { BACKENDS } from '../backends/index.ts';
-import { codeOf } from '../base/errors.ts';
-import { readStart, statusOf } from '../host/files.ts';
-import { type Entry, JOURNAL_FILE, PULSE_FILE, runsFolder } from '../host/journal.ts';
+import { readStart } from '../host/files.ts';
+import { type Entry, JOURNAL_FILE, runsFolder } from '../host/journal.ts';
 import { ProcessWatch } from '../host/process-watch.ts';
+import { isLive, isNew } from '../host/pulse.ts';
 import { FIXED_PLACES, followSignpost, removeSignpost } from '../host/signpost.ts';
 import { joinSwept, type Swept, sweep } from '../host/sweep.ts';
 
@@ -16,13 +14,7 @@ export interface Cleaned extends Swept {
   live: string[];
 }
 
-/** A run needs a moment between making its folder and listening in it. */
-const STARTING_MS = 2000;
-
 const LARGEST_JOURNAL = 32 * 2 ** 20;
-
-const isNew = (path: string): boolean =>
-  Date.now() - (lstatSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0) < STARTING_MS;
 
 function isListable(place: string): boolean {
   try {
@@ -31,15 +23,6 @@ function isListable(place: string): boolean {
   } catch {
     return false;
   }
-}
-
-async function isLive(folder: string): Promise<boolean> {
-  const pulse = join(folder, PULSE_FILE);
-  if (!statusOf(pulse)?.isSocket()) return isNew(folder) && !statusOf(join(folder, JOURNAL_FILE));
-  const socket = connect(pulse);
-  const refusal = await once(socket, 'connect').then(() => undefined, codeOf);
-  socket.destroy();
-  return refusal !== 'ENOENT' && refusal !== 'ECONNREFUSED';
 }
 
 function readEntries(folder: string): Entry[] {

@@ -1,12 +1,38 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { execSync } from 'node:child_process';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { execa } from 'execa';
 import { expect } from 'vitest';
 import { parse } from 'yaml';
+import { splitWords } from '../../src/base/words.ts';
 import { readReport } from '../../src/report/read.ts';
-import { sandproof } from '../support/sandproof.ts';
+import { sandproof, scratchFolder } from '../support/sandproof.ts';
 
 type Options = Parameters<typeof sandproof>[1];
+
+export const QUICK = ['--suite', 'quick'];
+
+/** A folder with these files, open to all. A name that ends in a slash is an empty folder. */
+export function laidOut(files: Record<string, string>) {
+  const top = scratchFolder();
+  for (const [name, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(top, `${name}.`.replace(/\/\.$/, '/x'))), { recursive: true });
+    if (!name.endsWith('/')) writeFileSync(join(top, name), content);
+  }
+  execSync('chmod -R a+rwX .', { cwd: top });
+  return top;
+}
+
+/** Of every name, owner, mode and byte, and of the time at which each file last changed. */
+export const digestOf = (folder: string) =>
+  execSync("(find . -printf '%p %y %U:%G %m %l\\n'; find . -type f -printf '%p %C@ ' -exec cksum {} \\;) | sort", {
+    cwd: folder,
+    encoding: 'utf8',
+  });
+
+/** The first lines that harden prints for the contract. */
+export const allowanceIn = (stdout: string) =>
+  parse(/^ {12}contract:\n( {14}.*\n)+/m.exec(stdout)?.[0] ?? '')?.contract ?? {};
 
 export async function hardening(jobs: string[], command: string[], options: Options = {}, flags: string[] = []) {
   const run = await sandproof(
@@ -26,6 +52,8 @@ export async function hardening(jobs: string[], command: string[], options: Opti
     read,
     open,
     contract: () => parse(read('sandproof.yaml')),
+    /** The gate, as harden has printed it. */
+    gate: () => sandproof(splitWords(/^Gate it: +sandproof (.*)/m.exec(run.stdout)[1]), here),
     /** As a user would, with no contract. */
     job: (job: string) =>
       execa('sh', ['-c', `${read('command').trim()} ${job}`], { ...here, reject: false, stdin: 'ignore' }),

@@ -41,6 +41,13 @@ export interface NamedObject {
   onlyBy?: number;
 }
 
+/** A folder of the run's in which a container may have left files that the caller does not own. */
+export interface SharedFolder {
+  path: string;
+  /** Any that the engine has. Nothing of it is run. */
+  image: string;
+}
+
 /** A container that was there before the run, and the user that `exec` enters it as. */
 export interface Entered {
   container: string;

@@ -4,7 +4,7 @@ import { expand } from '../../contract/placeholders.ts';
 import { markOf } from '../../probe/protocol.ts';
 import type { BackendSetting } from '../backend.ts';
 import { PROBE_MOUNT } from '../delivery.ts';
-import type { EngineObject } from './access.ts';
+import type { EngineObject, SharedFolder } from './access.ts';
 import { clientOf, engineAddress } from './address.ts';
 import type { Client } from './client.ts';
 import type { EngineCommand } from './command-line.ts';
@@ -12,22 +12,27 @@ import { withoutSupervisor } from './command-line-prefix.ts';
 import { Containers } from './containers.ts';
 import { EngineUse } from './use.ts';
 
+type Setting = Pick<BackendSetting, 'runId' | 'journal' | 'signal' | 'cwd' | 'probeFolder'> &
+  Partial<Pick<BackendSetting, 'onSecrets'>>;
+
 export class Engine {
   readonly containers: Containers;
   readonly use: EngineUse;
-  readonly #client: Client;
+  readonly client: Client;
+  readonly program: EngineCommand['program'];
   readonly #command: EngineCommand;
   readonly #values: Record<string, string>;
-  readonly #setting: BackendSetting;
+  readonly #setting: Setting;
   #elsewhere: Promise<boolean> | undefined;
 
   /** `values` are the placeholders of the first launch. */
-  constructor(command: EngineCommand, values: Record<string, string>, setting: BackendSetting) {
+  constructor(command: EngineCommand, values: Record<string, string>, setting: Setting) {
     this.#command = command;
+    this.program = command.program;
     this.#values = values;
     this.#setting = setting;
-    this.#client = clientOf(command, values);
-    const address = engineAddress(command, this.#client);
+    this.client = clientOf(command, values);
+    const address = engineAddress(command, this.client);
     this.use = new EngineUse(setting);
     this.use.record({ address, used: false });
     this.use.watch(address);
@@ -37,8 +42,13 @@ export class Engine {
   }
 
   /** Says that the run has something there, and journals an object before it is made. */
-  record(object?: EngineObject): void {
-    this.use.record({ address: this.containers.address, used: true, ...(object && { object }) });
+  record(object?: EngineObject, folder?: SharedFolder): void {
+    this.use.record({
+      address: this.containers.address,
+      used: true,
+      ...(object && { object }),
+      ...(folder && { folder }),
+    });
   }
 
   expand(word: string): string {
@@ -51,20 +61,20 @@ export class Engine {
   }
 
   async ask(...args: string[]): Promise<string> {
-    return (await (await import('./client.ts')).askClient(this.#client, args)).stdout;
+    return (await (await import('./client.ts')).askClient(this.client, args)).stdout;
   }
 
   async askCompose(...args: string[]): Promise<{ stdout: string; stderr: string }> {
     const { prefix, compose } = this.#command;
     const client = {
-      ...this.#client,
+      ...this.client,
       client: expand([...withoutSupervisor(prefix), ...(compose ?? [])], this.#values),
     };
     return (await import('./client.ts')).askClient(client, args, this.#setting.cwd);
   }
 
   /** A container that never starts. It has the run's mark, so the sweep finds it. */
-  async #withIdle(image: string, mount: string[], use?: (name: string) => Promise<unknown>): Promise<void> {
+  async withIdle(image: string, mount: string[], use?: (name: string) => Promise<unknown>): Promise<void> {
     const { runId } = this.#setting;
     const name = `sandproof-${runId}-idle-${randomBytes(3).toString('hex')}`;
     const flags = [`--name=${name}`, `--label=sandproof.run=${runId}`, '--network=none', '--entrypoint=', ...mount];
@@ -85,7 +95,7 @@ export class Engine {
   /** True if the engine takes a container, but not one that mounts a folder of ours. */
   isElsewhere(image: string): Promise<boolean> {
     const takes = (mount: string[]): Promise<boolean> =>
-      this.#withIdle(image, mount).then(
+      this.withIdle(image, mount).then(
         () => true,
         () => false,
       );
@@ -97,7 +107,7 @@ export class Engine {
     const { runId, probeFolder } = this.#setting;
     this.record({ kind: 'volume', name });
     await this.ask('volume', 'create', `--label=sandproof.run=${runId}`, name);
-    await this.#withIdle(image, [`--volume=${name}:${PROBE_MOUNT}`], (idle) =>
+    await this.withIdle(image, [`--volume=${name}:${PROBE_MOUNT}`], (idle) =>
       this.ask('cp', `${probeFolder}/probe`, `${idle}:${PROBE_MOUNT}/probe`),
     );
   }

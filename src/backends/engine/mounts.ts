@@ -29,7 +29,7 @@ export function announcedMounts(container: Inspection, existing: boolean): Annou
         point: mount.Destination,
         origin: originOf(mount, container, existing),
         source: mount.Source || null,
-        volume: mount.Type === 'volume',
+        volume: mount.Name || undefined,
       }),
     );
   const files = Object.entries({

@@ -5,7 +5,7 @@ import { groupBy } from '../../base/distinct.ts';
 import { messageOf } from '../../base/errors.ts';
 import { joinSwept, type Swept } from '../../host/sweep.ts';
 import type { BackendSetting } from '../backend.ts';
-import type { EngineObject } from './access.ts';
+import type { EngineObject, SharedFolder } from './access.ts';
 import { ENGINE_VARIABLE, type EngineAddress } from './address.ts';
 import { Containers } from './containers.ts';
 import { EngineWatch } from './watch.ts';
@@ -17,13 +17,14 @@ export interface EngineEntry {
   /** One that a launcher created under no mark of ours. */
   container?: string;
   object?: EngineObject;
+  folder?: SharedFolder;
 }
 
 export class EngineUse {
-  readonly #setting: BackendSetting;
+  readonly #setting: Pick<BackendSetting, 'journal' | 'signal'>;
   #watch: EngineWatch | undefined;
 
-  constructor(setting: BackendSetting) {
+  constructor(setting: Pick<BackendSetting, 'journal' | 'signal'>) {
     this.#setting = setting;
   }
 
@@ -77,6 +78,10 @@ async function removeFrom(address: EngineAddress, entries: EngineEntry[], runId:
       (ids) => ({ removed: ids.map((id) => `container ${id}`), leftovers: [] }),
       (error: unknown) => ({ removed: [], leftovers: [messageOf(error)] }),
     );
+  for (const folder of entries.flatMap(({ folder }) => folder ?? []))
+    await (await import('./copying.ts'))
+      .emptyThrough(address, runId, folder)
+      .catch(() => 'what stays in it is reported');
   return joinSwept([
     gone,
     await containers.discard(

@@ -5,7 +5,7 @@ import { joinWords } from '../../base/words.ts';
 import { settingLines } from '../settings.ts';
 import type { Change, Remedy, Situation } from '../types.ts';
 import { composeKey, composeSettings } from './compose-keys.ts';
-import { type ContainerEdit, lineOf, slotOf } from './slots.ts';
+import { type ContainerEdit, lineOf, pointOf, slotOf } from './slots.ts';
 
 export type ContainerChange = Change<ContainerEdit>;
 export type ContainerRemedy = Remedy<ContainerEdit>;
@@ -47,7 +47,8 @@ export function change(
   const adds = line.isCompose
     ? settingLines(composeSettings(added))
     : flagWords(added).map((word) => joinWords([word]));
-  return [{ name, edit, adds, removes: gone.map((one) => shown(one, situation, line.isCompose)), ...rest }];
+  const unmounts = gone.flatMap((one) => (unset.includes(slotOf(one)) && pointOf(one)) || [])[0];
+  return [{ name, edit, adds, unmounts, removes: gone.map((one) => shown(one, situation, line.isCompose)), ...rest }];
 }
 
 export const flagsOf = (situation: Situation): EngineFlag[] => lineOf(situation)?.flags ?? [];

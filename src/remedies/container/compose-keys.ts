@@ -24,12 +24,23 @@ const LISTS = ['cap_add', 'cap_drop', 'security_opt', 'volumes', 'devices', 'tmp
 
 export const composeKey = (name: string): string => KEYS[name] ?? name;
 
+function longForm(mount: string): Settings {
+  const {
+    type = 'volume',
+    source = '',
+    target = '',
+    ...rest
+  } = Object.fromEntries(mount.split(',').map((part) => part.split(/=(.*)/s))) as Record<string, string | undefined>;
+  return { type, source, target, ...('readonly' in rest && { read_only: true }) };
+}
+
 function settingOf({ name, value }: EngineFlag): Settings {
   const [first = '', rest = ''] = (value ?? '').split(/=(.*)/s);
   if (name === 'log-driver') return { logging: { driver: value } };
   if (name === 'log-opt') return { logging: { options: { [first]: rest } } };
   if (name === 'ulimit') return { ulimits: { [first]: Number.parseInt(rest, 10) } };
   if (name === 'env') return { environment: { [first]: rest } };
+  if (name === 'mount') return { volumes: [longForm(value ?? '')] };
   const key = composeKey(name);
   if (LISTS.includes(key)) return { [key]: [value] };
   return { [key]: value === null || (['pids_limit', 'cpus'].includes(key) ? Number(value) : value) };

@@ -2,7 +2,7 @@
 import { at, recordOf } from '../../base/json.ts';
 import { SUPERVISOR_FILE } from '../../base/names.ts';
 import { isWithin } from '../../base/paths.ts';
-import { all, exposed, forEach, holding, limitFor, NETWORK_CHECKS, NOBODY, sizeWord } from '../situation.ts';
+import { all, asAnotherUser, exposed, forEach, holding, limitFor, NETWORK_CHECKS, sizeWord } from '../situation.ts';
 import { HERE, PROFILE_FILE, type Remedies, type Situation } from '../types.ts';
 import { type ContainerRemedy, change, dropping, flagsOf } from './change.ts';
 import { bounding, makingReadOnly, readOnlyRoot, reopening, unmounting } from './mounts.ts';
@@ -22,10 +22,12 @@ const home = (situation: Situation): ContainerEdit => ({
   set: has(situation, 'env HOME') ? [] : [flag('env', `HOME=${situation.terms.scratch}`)],
 });
 
-const user: ContainerRemedy = (situation) => {
-  const set = [flag('user', `${NOBODY}:${NOBODY}`), ...((situation.untried && home(situation).set) || [])];
-  return situation.isRoot ? change(situation, 'user', { set }) : [];
-};
+const user: ContainerRemedy = (situation) =>
+  asAnotherUser(situation, (name, uid, gid) =>
+    change(situation, name, {
+      set: [flag('user', `${uid}:${gid}`), ...((situation.untried && home(situation).set) || [])],
+    }),
+  );
 
 const sharing = (...names: string[]): ContainerRemedy =>
   dropping(({ name, value }) => names.includes(name) && /^(host|container:|service:)/.test(value ?? ''));

@@ -22,13 +22,13 @@ function readOnly({ name, value }: EngineFlag): EngineFlag {
 }
 
 const closing = (situation: Situation, one: EngineFlag): ContainerChange[] =>
-  change(situation, `close ${slotOf(one)}`, { set: [readOnly(one)] });
+  change(situation, `close ${slotOf(one)}`, { set: [readOnly(one)] }, { closes: pointOf(one) });
 
 export const unmounting =
   (choose: (situation: Situation, findings: Finding[]) => Mount[]): ContainerRemedy =>
   (situation, findings) =>
     flagsFor(situation, choose(situation, findings)).flatMap((one) =>
-      change(situation, `drop ${slotOf(one)}`, { unset: [slotOf(one)] }, { otherwise: closing(situation, one)[0] }),
+      change(situation, `drop ${slotOf(one)}`, { unset: [slotOf(one)] }, { otherwise: closing(situation, one) }),
     );
 
 export const makingReadOnly =

@@ -57,6 +57,11 @@ const isStillMasked = (point: string, views: StoredViews[]): boolean =>
     ['MaskedPaths', 'ReadonlyPaths'].some((list) => wordsOf(at(accepted, list)).includes(point)),
   );
 
+/** bubblewrap makes these read-only only for a caller who could write to them. */
+const BUBBLEWRAP_GUARDS = /^\/proc\/(sys|sysrq-trigger|irq|bus)$/;
+
+const isRoot = ({ observed }: StoredViews): boolean => (at(observed, 'identity', 'hostUid') ?? 0) === 0;
+
 function mountChanges(old: StoredViews, now: StoredViews): SettingChange[] {
   const [before, after] = [at(old.observed, 'mounts'), at(now.observed, 'mounts')];
   if (!isMap(before) || !isMap(after)) return change('observed.mounts', before, after, harmless);
@@ -68,7 +73,8 @@ function mountChanges(old: StoredViews, now: StoredViews): SettingChange[] {
       );
     }
     const byKernel = at(old.host, 'kernel') !== at(now.host, 'kernel') && isStillMasked(point, [old, now]);
-    return change(field, was, is, () => (byKernel ? 'neutral' : mountDirection(point, before, after)));
+    const isMoot = byKernel || (BUBBLEWRAP_GUARDS.test(point) && isRoot(old) && !isRoot(now));
+    return change(field, was, is, () => (isMoot ? 'neutral' : mountDirection(point, before, after)));
   });
 }
 

@@ -7,14 +7,16 @@ import { UsageError } from '../../base/errors.ts';
 import { SUPERVISOR_FILE } from '../../base/names.ts';
 import { packageFile } from '../../base/package.ts';
 import { type Change, FILTER_FILE, type FileName, HERE, PROFILE_FILE } from '../../remedies/types.ts';
-import type { Builder, Built } from './kind.ts';
+import type { Builder, Built, Swap } from './kind.ts';
 import { bubblewrapBuilder } from './kinds/bubblewrap.ts';
 import { composeBuilder } from './kinds/compose.ts';
 import { containerBuilder } from './kinds/container.ts';
 import { podBuilder } from './kinds/kubernetes.ts';
 
-/** `folder` is where the files will be. */
-export type Build = (changes: Change[], folder: string) => Promise<Built>;
+export interface LineBuilder extends Omit<Builder<never>, 'build'> {
+  /** `folder` is where the files will be. */
+  build(changes: Change[], folder: string, swaps: Swap[]): Promise<Built>;
+}
 
 const SERVED =
   'harden serves docker run, podman run, docker compose run, kubectl apply -f and bwrap. For a wrapper, give it the line that the wrapper runs.';
@@ -39,11 +41,14 @@ async function builderFor(command: string[], anyPrefix: boolean, cwd: string): P
   return kubectl ? podBuilder(kubectl, command, cwd) : bubblewrapBuilder(command);
 }
 
-export async function buildFor(command: string[], anyPrefix: boolean, cwd: string): Promise<Build> {
+export async function lineBuilderFor(command: string[], anyPrefix: boolean, cwd: string): Promise<LineBuilder> {
   const builder = await builderFor(command, anyPrefix, cwd);
   if (!builder) throw new UsageError(SERVED);
-  return async (changes, folder) => {
-    const built = await builder(changes.map(({ edit }) => edit as never));
+  const build: LineBuilder['build'] = async (changes, folder, swaps) => {
+    const built = await builder.build(
+      changes.map(({ edit }) => edit as never),
+      swaps,
+    );
     const placed = (text: string): string => text.replaceAll(HERE, () => `${folder}/`);
     const files = Object.entries(built.files).map(([name, text]) => [name, placed(String(text))] as const);
     const shipped = changes
@@ -54,4 +59,5 @@ export async function buildFor(command: string[], anyPrefix: boolean, cwd: strin
       files: Object.fromEntries([...files, ...(await Promise.all(shipped))]),
     };
   };
+  return { ...builder, build };
 }

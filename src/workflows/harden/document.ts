@@ -21,14 +21,9 @@ export interface Promised {
   limits?: Limits;
   /** The limits that a probe must be able to reach. */
   reach?: Limits;
-  withoutJobs?: boolean;
 }
 
-export function documentOf(
-  subject: Subject,
-  command: string[],
-  { limits = {}, reach = {}, withoutJobs }: Promised,
-): Settings {
+export function documentOf(subject: Subject, command: string[], { limits = {}, reach = {} }: Promised): Settings {
   const { document, jobs, budget } = subject;
   const terms = recordOf(document.contract ?? null);
   const all = { ...written(limits), ...written(subject.contract.contract.limits) };
@@ -44,6 +39,6 @@ export function documentOf(
     contract: { ...terms, limits: all },
     ...rest,
     ...(Object.keys(budgets).length > 0 && { budget: budgets }),
-    ...(Object.keys(jobs).length > 0 && !withoutJobs && { jobs }),
+    ...(Object.keys(jobs).length > 0 && { jobs }),
   };
 }

@@ -1,102 +1,94 @@
 // Which of the proposed changes the jobs can live with, and under which limits.
 import { ORDINARY } from '../../remedies/situation.ts';
 import type { Sizes } from '../../remedies/types.ts';
-import type { Report } from '../../report/types.ts';
+import type { Attempt, Attempts, Trouble } from './attempt.ts';
 import { limitsSetBy } from './document.ts';
-import { isOpen, lesser, type Proposal } from './proposals.ts';
-import { generous, LONGEST_JOB_MS, larger, sizesFor, usedIn } from './sizes.ts';
-import type { Trials } from './trials.ts';
+import { changesOf, lessersOf, type Proposal } from './proposals.ts';
+import { generous, larger, sizesFor, usedIn } from './sizes.ts';
 
-/** A change that was left out, because something that must work did not. */
-export interface Conflict {
+/** A change that was left out. */
+export interface Conflict extends Trouble {
   proposal: Proposal;
-  /** The check that broke, or null if the sandbox did not start. */
-  broke: string | null;
-  message: string;
 }
 
-export interface Fitted {
-  proposals: Proposal[];
+interface Tried extends Attempt {
+  changes: Proposal[];
+  /** What lets the jobs work with those. */
+  aids: Proposal[];
+}
+
+export interface Fitted extends Pick<Attempt, 'report' | 'done'> {
+  changes: Proposal[];
+  aids: Proposal[];
   conflicts: Conflict[];
   sizes: Sizes;
   /** Null with no job. */
   used: Sizes | null;
-  /** Of the sandbox as it then is. */
-  report: Report;
-}
-
-export interface Fitting {
-  trials: Trials;
-  /** The checks that passed at first, and that show the sandbox to be of use. */
-  mustWork: string[];
-  aids: Proposal[][];
-  first: Report;
-}
-
-const STAGE = 'trying the jobs';
-
-function troubleIn({ sandbox, checks }: Report, mustWork: string[]): Omit<Conflict, 'proposal'> | null {
-  if (!sandbox.started)
-    return { broke: null, message: sandbox.problem?.split('\n').slice(0, 2).join(' ').replace(/ +/g, ' ') ?? '' };
-  const broken = checks.find((check) => mustWork.includes(check.id) && isOpen(check));
-  return broken ? { broke: broken.id, message: broken.summary } : null;
 }
 
 const namesOf = (set: Proposal[]): string => set.map(({ name }) => name).join();
 
-type Tried = { proposals: Proposal[]; report: Report; trouble: ReturnType<typeof troubleIn> };
-
-/** The changes with the fewest aids that work. If none do, the changes alone. */
-async function attempt({ trials, mustWork, aids }: Fitting, changes: Proposal[], sizes: Sizes): Promise<Tried> {
+/** The first of the choices that works, with the first set of aids that any does. If none works, the very first. */
+async function withAids(attempts: Attempts, choices: Proposal[][], sets: Proposal[][], sizes: Sizes): Promise<Tried> {
   const failed: Tried[] = [];
-  for (const set of aids) {
-    const proposals = [...changes, ...set];
-    const report = await trials.with(STAGE, proposals, sizes, { reach: { time: LONGEST_JOB_MS } }, mustWork);
-    const tried = { proposals, report, trouble: troubleIn(report, mustWork) };
-    if (!tried.trouble) return tried;
-    failed.push(tried);
-    if (!report.sandbox.started) break;
-  }
+  for (const aids of sets)
+    for (const changes of choices) {
+      if (failed.some((one) => one.changes === changes && one.isFinal)) continue;
+      const tried = { ...(await attempts.try(changesOf([...changes, ...aids], sizes))), changes, aids };
+      if (!tried.trouble) return tried;
+      failed.push(tried);
+    }
   return failed[0] as Tried;
 }
 
 /** All at once if that works, and otherwise one after another. */
 async function choose(
-  fitting: Fitting,
+  attempts: Attempts,
   wanted: Proposal[],
+  sets: Proposal[][],
   sizes: Sizes,
 ): Promise<{ kept: Tried; conflicts: Conflict[] }> {
-  const whole = await attempt(fitting, wanted, sizes);
+  const [lead, ...others] = wanted;
+  const users = lead?.name === 'user' ? lessersOf(lead, sizes).map((user) => [user, ...others]) : [];
+  const whole = await withAids(attempts, [wanted, ...users], sets, sizes);
   if (!whole.trouble) return { kept: whole, conflicts: [] };
-  const [changes, conflicts]: [Proposal[], Conflict[]] = [[], []];
-  let kept: Tried = { proposals: [], report: fitting.first, trouble: null };
-  for (const first of wanted) {
-    for (const proposal of [first, lesser(first, sizes) ?? []].flat()) {
+  const conflicts: Conflict[] = [];
+  let kept: Tried = {
+    changes: [],
+    aids: [],
+    report: attempts.given,
+    done: attempts.first,
+    trouble: null,
+    isFinal: false,
+  };
+  for (const [index, first] of wanted.entries()) {
+    for (const proposal of [first, ...lessersOf(first, sizes)]) {
       // What has helped so far is tried first.
-      const helping = kept.proposals.slice(changes.length);
-      const aids = [helping, ...fitting.aids.filter((set) => namesOf(set) !== namesOf(helping))];
-      const tried = await attempt({ ...fitting, aids }, [...changes, proposal], sizes);
-      if (tried.trouble) {
-        if (proposal === first) conflicts.push({ proposal, ...tried.trouble });
-        continue;
-      }
-      changes.push(proposal);
+      const aids = [kept.aids, ...sets.filter((set) => namesOf(set) !== namesOf(kept.aids))];
+      const tried = await withAids(attempts, [[...kept.changes, proposal]], aids, sizes);
+      if (tried.trouble && proposal === first) conflicts.push({ proposal, ...tried.trouble });
+      if (tried.trouble) continue;
       kept = tried;
       break;
     }
+    // With the culprit found, the rest may well work together.
+    if (conflicts.at(-1)?.proposal !== first || index + 2 >= wanted.length) continue;
+    const rest = await withAids(attempts, [[...kept.changes, ...wanted.slice(index + 1)]], [kept.aids], sizes);
+    if (!rest.trouble) return { kept: rest, conflicts };
   }
   return { kept, conflicts };
 }
 
-export async function fitToJobs(fitting: Fitting, wanted: Proposal[], hasJobs: boolean): Promise<Fitted> {
-  const room = hasJobs ? generous() : ORDINARY;
-  const { kept, conflicts } = await choose(fitting, wanted, room);
-  const { proposals } = kept;
-  const used = hasJobs ? usedIn(fitting.first, kept.report) : null;
-  const setsLimits = Object.keys(limitsSetBy(proposals.map((one) => one.at(room)))).length > 0;
-  for (let sizes = used && setsLimits ? sizesFor(used) : null; sizes; sizes = larger(sizes)) {
-    const { report, trouble } = await attempt({ ...fitting, aids: [[]] }, proposals, sizes);
-    if (!trouble) return { proposals, conflicts, sizes, used, report };
+export async function fitToJobs(attempts: Attempts, wanted: Proposal[], sets: Proposal[][]): Promise<Fitted> {
+  const { first } = attempts;
+  const room = first ? generous() : ORDINARY;
+  const { kept, conflicts } = await choose(attempts, wanted, sets, room);
+  const used = first && kept.done && usedIn(first.runs, kept.done.runs);
+  const setsLimits = Object.keys(limitsSetBy(changesOf(kept.changes, room))).length > 0;
+  for (let sizes = used && setsLimits ? sizesFor(used) : null; sizes; ) {
+    const tried = await withAids(attempts, [kept.changes], [kept.aids], sizes);
+    if (!tried.trouble) return { ...tried, conflicts, sizes, used };
+    sizes = larger(sizes, tried.done?.longest ?? 0);
   }
-  return { proposals, conflicts, sizes: room, used, report: kept.report };
+  return { ...kept, conflicts, sizes: room, used };
 }

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { UsageError } from '../../base/errors.ts';
 import { SUPERVISOR_FILE } from '../../base/names.ts';
 import { writeTogether } from '../../host/atomic.ts';
-import { readStart, statusOf } from '../../host/files.ts';
+import { readStart, removeFile, statusOf } from '../../host/files.ts';
 import type { OutFolder } from '../../host/folder.ts';
 import { FILTER_FILE, PROFILE_FILE } from '../../remedies/types.ts';
 import { sha256 } from '../../report/fingerprint.ts';
@@ -42,13 +42,29 @@ export function refuseUsersFiles({ shown, real }: OutFolder): void {
     );
 }
 
-export function noteAsOurs(folder: OutFolder): void {
-  writeTogether(folder, { [DIGESTS_FILE]: `${digestsIn(folder.real).join('\n')}\n` });
+/** If the work throws, the folder is put back as it was. */
+export async function replacing<T>(folder: OutFolder, work: () => Promise<T>): Promise<T> {
+  const earlier = NAMES.map((name) => {
+    const path = join(folder.real, name);
+    return { name, path, content: readStart(path, LARGEST), mode: Number(statusOf(path)?.mode) & 0o777 };
+  });
+  try {
+    return await work();
+  } catch (error) {
+    for (const { name, path, content, mode } of earlier)
+      if (content) writeTogether(folder, { [name]: content }, mode);
+      else removeFile(path);
+    throw error;
+  } finally {
+    const digests = digestsIn(folder.real);
+    if (digests.length > 0) writeTogether(folder, { [DIGESTS_FILE]: `${digests.join('\n')}\n` }, 0o600);
+  }
 }
 
-/** A manifest may hold the workload's secrets, so only its owner can read the copy. */
-export function writeFiles(folder: OutFolder, files: Built['files'], secret: string[] = []): string[] {
-  const modeOf = (name: string): number =>
-    name === SUPERVISOR_FILE ? 0o755 : [MANIFEST_FILE, ...secret].includes(name) ? 0o600 : 0o644;
+/** These repeat the user's commands and settings, which may hold secrets. */
+const PRIVATE = [COMMAND_FILE, CONTRACT_FILE, OVERRIDE_FILE, PATCH_FILE, MANIFEST_FILE];
+
+export function writeFiles(folder: OutFolder, files: Built['files']): string[] {
+  const modeOf = (name: string): number => (name === SUPERVISOR_FILE ? 0o755 : PRIVATE.includes(name) ? 0o600 : 0o644);
   return Object.entries(files).flatMap(([name, content]) => writeTogether(folder, { [name]: content }, modeOf(name)));
 }

@@ -1,4 +1,6 @@
 // A kind of sandbox that can be hardened: how its changes become a command and files.
+import type { Description } from '../../backends/backend.ts';
+import type { EngineCommand } from '../../backends/engine/command-line.ts';
 
 export interface Built {
   /** A job's command can be appended to it. */
@@ -6,8 +8,24 @@ export interface Built {
   files: Record<string, string | Buffer>;
 }
 
-/** The words and the text may hold HERE. */
-export type Builder<Edit> = (edits: Edit[]) => Promise<Built>;
+/** A copy on the host that takes the place of whatever is mounted at a point. */
+export interface Swap {
+  point: string;
+  path: string;
+  readOnly: boolean;
+  isFolder: boolean;
+}
+
+export interface Builder<Edit> {
+  /** The words and the text may hold HERE. */
+  build(edits: Edit[], swaps: Swap[]): Promise<Built>;
+  /** It is told what the engine said of the sandbox as given, before any change is built. */
+  learn?(description: Description): Promise<void>;
+  /** Its root may be a folder of the user's, and not an image that is made anew for each job. */
+  mayBindRoot?: boolean;
+  /** Only if it calls a container engine. */
+  line?: EngineCommand;
+}
 
 export const OVERRIDE_FILE = 'compose.override.yaml';
 export const PATCH_FILE = 'patch.yaml';

@@ -1,5 +1,6 @@
 // What harden did, for a terminal.
 import { basename, join } from 'node:path';
+import { plain } from '../../base/escape.ts';
 import { joinWords } from '../../base/words.ts';
 import { formatAmount, type Unit } from '../../contract/units.ts';
 import { indent, Layout, type TerminalOptions } from '../../formats/layout.ts';
@@ -7,6 +8,8 @@ import { renderTerminal } from '../../formats/terminal.ts';
 import { plural } from '../../formats/wording.ts';
 import { SIZE_NAMES, type Sizes } from '../../remedies/types.ts';
 import { exitCodeOf } from '../../report/status.ts';
+import { JOBS_CHECK } from '../../runner/prepare.ts';
+import { DEFAULT_SUITE } from '../../runner/selection.ts';
 import { CONTRACT_FILE } from '../setup/contract-file.ts';
 import { COMMAND_FILE } from './folder.ts';
 import type { Difference, Hardened } from './harden.ts';
@@ -41,18 +44,32 @@ function changeLines(layout: Layout, { removes, adds, mends }: Difference): stri
 
 function conflictLines(
   layout: Layout,
-  { removes, adds, mends, broke, message }: Hardened['conflicts'][number],
+  { removes, adds, mends, kind, broke, message, allow }: Hardened['conflicts'][number],
 ): string[] {
   const change = [...removes.map((text) => `without ${text}`), ...adds.map((text) => `with ${text}`)].join(' and ');
-  const what = broke
-    ? `${broke} needs what ${mends.join(', ')} forbid${mends.length > 1 ? '' : 's'}`
-    : `the sandbox cannot take the change for ${mends.join(', ')}`;
+  const checks = mends.join(', ');
+  const [mark, title, ...rest] = {
+    needed: [
+      'NEEDED',
+      `Your jobs need the mount ${removes.join(' ') || adds.join(' ')}`,
+      `It stays, since ${message}. That keeps ${checks} from passing.`,
+    ],
+    weaker: ['LEFT OUT', `A change for ${checks} would loosen the sandbox`, `${change}: ${message}`],
+    breaks: [
+      'CONFLICT',
+      broke === JOBS_CHECK
+        ? `Your jobs do not work with the change for ${checks}`
+        : `${broke ? `${broke} does not pass` : 'The sandbox does not start'} with the change for ${checks}`,
+      `${change}: ${message}`,
+      'That change was left out. Change the job, or allow this in the contract yourself.',
+    ],
+  }[kind];
+  const said = allow.length > 0 ? [...rest, 'To allow the mount, add this to your contract:'] : rest;
   return [
-    ...layout.wrapped([{ text: 'CONFLICT', style: 'red', width: 10 }], { text: what, style: 'bold' }),
-    ...layout.wrapped([indent(10)], { text: `${change}: ${message}` }),
-    ...layout.wrapped([indent(10)], {
-      text: 'That change was left out. Change the job, or allow this in the contract yourself.',
-    }),
+    ...layout.wrapped([{ text: mark ?? '', style: 'red', width: 10 }], { text: title ?? '', style: 'bold' }),
+    ...said.flatMap((text) => layout.wrapped([indent(10)], { text })),
+    // A line that is to be pasted is neither wrapped nor cut.
+    ...allow.map((text) => ' '.repeat(12) + plain(text)),
   ];
 }
 
@@ -67,17 +84,17 @@ function limitLines(layout: Layout, { limits, used }: Hardened): string[] {
     : [];
 }
 
-function nextLines(layout: Layout, { report, files }: Hardened, out: string): string[] {
+function nextLines(layout: Layout, { report, files, used }: Hardened, out: string): string[] {
   const path = (name: string): string => joinWords([join(out, name)]);
+  const suite = report.run.suite === DEFAULT_SUITE ? '' : ` --suite ${report.run.suite}`;
   const isPod = report.sandbox.runtime === 'kubernetes';
   return [
     ...layout.wrapped([{ text: 'Wrote ' }], { text: `${files.map((file) => basename(file)).join(', ')} in ${out}` }),
-    layout.line({
-      text: isPod
-        ? `Apply it:  sh ${path(COMMAND_FILE)}`
-        : `Run a job: sh -c "$(cat ${path(COMMAND_FILE)}) YOUR COMMAND"`,
-    }),
-    layout.line({ text: `Gate it:   sandproof run -c ${path(CONTRACT_FILE)} --baseline ${path('baseline.json')}` }),
+    ...[
+      isPod ? `Apply it:  sh ${path(COMMAND_FILE)}` : `Run a job: sh -c "$(cat ${path(COMMAND_FILE)}) YOUR COMMAND"`,
+      `Gate it:   sandproof run -c ${path(CONTRACT_FILE)}${suite} --baseline ${path('baseline.json')}`,
+      ...(used ? ['The gate runs the jobs too, once and on the real data.'] : []),
+    ].map(plain),
   ];
 }
 
@@ -94,7 +111,7 @@ export function renderHardened(hardened: Hardened, out: string, options: Termina
   const isMended = exitCodeOf(report) === 0;
   const title =
     changes.length > 0
-      ? `${plural(changes.length, 'change')}, each with the checks that do not pass without it:`
+      ? `${plural(changes.length, 'change')}, each with the checks that it is for:`
       : 'Nothing was changed.';
   const blocks = [
     [layout.line({ text: title, style: 'bold' }), ...changes.flatMap((change) => changeLines(layout, change))],

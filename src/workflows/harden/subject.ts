@@ -6,8 +6,9 @@ import { jobName, jobWords } from '../../contract/jobs.ts';
 import { expand, limitValues, mentions } from '../../contract/placeholders.ts';
 import type { Budget, Contract } from '../../contract/types.ts';
 import { readYaml } from '../../contract/yaml-source.ts';
-import { prepare, type Request } from '../../runner/prepare.ts';
-import { type Build, buildFor } from './build.ts';
+import type { Prepared, Request } from '../../runner/prepare.ts';
+import { type LineBuilder, lineBuilderFor } from './build.ts';
+import { readSamples, type Samples } from './data.ts';
 
 export interface Subject {
   cwd: string;
@@ -18,7 +19,8 @@ export interface Subject {
   /** The contract's content, with no path that depends on its folder. */
   document: Settings;
   jobs: Record<string, string[]>;
-  build: Build;
+  samples: Samples;
+  builder: LineBuilder;
 }
 
 function withHere(value: Json, here: string): Json {
@@ -60,10 +62,11 @@ function jobsOf({ jobs: named }: Contract, tried: (string | string[])[], cwd: st
 }
 
 export async function subjectOf(
-  request: Pick<Request, 'command' | 'contract' | 'suite' | 'cwd'>,
+  { loaded, cwd, suite, budget, ...prepared }: Prepared,
+  request: Pick<Request, 'contract'>,
   tried: (string | string[])[],
+  samples: Samples,
 ): Promise<Subject> {
-  const { loaded, cwd, suite, budget, ...prepared } = await prepare(request);
   const { contract, file, folder } = loaded;
   if (isHosted(contract.sandbox))
     throw new UsageError("harden cannot change a hosted sandbox: its settings are the service's");
@@ -82,6 +85,7 @@ export async function subjectOf(
     budget,
     document: portable(written, contract, folder),
     jobs: jobsOf(contract, tried, cwd),
-    build: await buildFor(command, contract.sandbox.backend === 'engine', cwd),
+    samples: readSamples(samples, cwd),
+    builder: await lineBuilderFor(command, contract.sandbox.backend === 'engine', cwd),
   };
 }

@@ -1,13 +1,23 @@
-// Runs some checks on the sandbox with some changes made. Their files go into a folder of the run's.
+// Runs the sandbox with some changes made. Checks see the real mounts, as in any run, and jobs get copies.
+import type { Description } from '../../backends/backend.ts';
+import { Engine } from '../../backends/engine/engine.ts';
+import { ENGINE_STOPPED } from '../../backends/engine/watch.ts';
+import { UsageError } from '../../base/errors.ts';
+import type { Check } from '../../checks/check.ts';
+import type { JobRuns } from '../../checks/resources/jobs.ts';
 import type { ContractDocument } from '../../contract/schema.ts';
 import type { Journal } from '../../host/journal.ts';
-import type { Sizes } from '../../remedies/types.ts';
-import type { Report } from '../../report/types.ts';
-import { prepare } from '../../runner/prepare.ts';
+import type { Change } from '../../remedies/types.ts';
+import type { Inventory, Report } from '../../report/types.ts';
+import { JOBS_CHECK, type Prepared, prepare } from '../../runner/prepare.ts';
 import { type Progress, runPrepared } from '../../runner/run.ts';
+import { Copies } from './copies.ts';
+import { dataIn, toCopy, usersMounts } from './data.ts';
 import { documentOf, type Promised } from './document.ts';
 import { writeFiles } from './folder.ts';
-import type { Proposal } from './proposals.ts';
+import { type JobsDone, tryJobs } from './job-trial.ts';
+import type { Swap } from './kind.ts';
+import { LONGEST_JOB_MS } from './sizes.ts';
 import type { Subject } from './subject.ts';
 
 export interface HardenControls {
@@ -16,42 +26,128 @@ export interface HardenControls {
   onProgress?(progress: Progress, stage: string): void;
 }
 
-export class Interrupted extends Error {}
+/** harden has no answer, and has written nothing. */
+export class Unfinished extends Error {}
+
+export interface JobTrial {
+  report: Report;
+  /** Null if the sandbox did not start. */
+  done: JobsDone | null;
+}
+
+type Adapt = (prepared: Prepared) => Partial<Prepared>;
+
+/** The checks, with another way to observe the jobs. */
+const observingJobs = ({ checks }: Prepared, observe: Check['observe']): Check[] =>
+  checks.map((check) => (check.id === JOBS_CHECK ? { ...check, observe } : check));
 
 export class Trials {
   readonly subject: Subject;
-  readonly #journal: Journal;
-  readonly #controls: HardenControls;
+  /** Null unless the line calls one. It is watched from the first trial to the last. */
+  readonly engine: Engine | null;
   /** What any of the runs could not remove. */
   readonly leftovers: string[] = [];
+  /** What the engine said of the sandbox as given. */
+  description: Description | null = null;
+  readonly #journal: Journal;
+  readonly #controls: HardenControls;
+  readonly #closing = new AbortController();
 
   constructor(subject: Subject, journal: Journal, controls: HardenControls) {
     this.subject = subject;
     this.#journal = journal;
     this.#controls = controls;
+    const { line } = subject.builder;
+    const setting = { runId: journal.runId, journal, signal: this.#closing.signal, cwd: subject.cwd };
+    this.engine = line ? new Engine(line, {}, { ...setting, probeFolder: journal.folder }) : null;
   }
 
-  async run(stage: string, contract: string | ContractDocument, only?: string[]): Promise<Report> {
+  close(): void {
+    this.#closing.abort();
+  }
+
+  /** What is seen while an engine stops or restarts says nothing about a change. */
+  async requireEngine(): Promise<void> {
+    if (this.#controls.signal?.aborted) throw new Unfinished('harden was interrupted');
+    if (await this.engine?.use.stopped()) throw new Unfinished(ENGINE_STOPPED);
+  }
+
+  /** No job runs unless `adapt` sees to that. */
+  async run(stage: string, contract: string | ContractDocument, adapt: Adapt): Promise<Report> {
     const { signal, onProgress } = this.#controls;
     const { cwd, suite } = this.subject;
-    const report = await runPrepared(await prepare({ contract, cwd, ...(only ? { only } : { suite }) }), {
+    const prepared = await prepare({ contract, cwd, suite });
+    prepared.selected.delete(JOBS_CHECK);
+    const report = await runPrepared(
+      { ...prepared, onDescribed: (description) => (this.description ??= description), ...adapt(prepared) },
       // A signal of its own, so that listeners do not pile up on one that many runs share.
-      signal: AbortSignal.any(signal ? [signal] : []),
-      onProgress: (progress) => onProgress?.(progress, stage),
-    });
+      { signal: AbortSignal.any(signal ? [signal] : []), onProgress: (progress) => onProgress?.(progress, stage) },
+    );
     this.leftovers.push(...report.run.leftovers);
-    if (report.run.interrupted) throw new Interrupted();
+    await this.requireEngine();
     return report;
   }
 
-  /** With no `only`, the user's suite. */
-  async with(stage: string, proposals: Proposal[], sizes: Sizes, promised: Promised, only?: string[]): Promise<Report> {
+  /** The changed line, with its files in a folder of the run's. */
+  async line(changes: Change[], swaps: Swap[] = []): Promise<string[]> {
     const folder = this.#journal.newFolder('harden', 0o711);
-    const { command, files } = await this.subject.build(
-      proposals.map((one) => one.at(sizes)),
-      folder,
-    );
+    const { command, files } = await this.subject.builder.build(changes, folder, swaps);
     writeFiles({ shown: folder, real: folder }, files);
-    return this.run(stage, documentOf(this.subject, command, promised) as ContractDocument, only);
+    return command;
+  }
+
+  #document(command: string[], promised: Promised = {}): ContractDocument {
+    return documentOf(this.subject, command, promised) as ContractDocument;
+  }
+
+  /** The user's suite. `jobs` is what they did on this very line, in a trial of their own. */
+  suite(stage: string, command: string[], promised?: Promised, jobs?: JobRuns): Promise<Report> {
+    return this.run(stage, this.#document(command, promised), (prepared) =>
+      jobs ? { checks: observingJobs(prepared, async () => jobs), selected: prepared.selected.add(JOBS_CHECK) } : {},
+    );
+  }
+
+  /** With no check, it is only a survey. */
+  async only(stage: string, changes: Change[], ids: string[], more: Check[] = []): Promise<Report> {
+    return this.run(stage, this.#document(await this.line(changes)), ({ checks }) => ({
+      checks: [...checks, ...more],
+      selected: new Set([...ids, ...more.map(({ id }) => id)]),
+    }));
+  }
+
+  /** `inventory` is that of the changed line, with its real mounts. Throws a UsageError where no copy can be made. */
+  async jobs(stage: string, changes: Change[], inventory: Inventory): Promise<JobTrial> {
+    const { engine, description } = this;
+    const { samples, builder } = this.subject;
+    const mounts = usersMounts(inventory, builder.mayBindRoot) ?? [];
+    const data = dataIn(mounts, description?.mounts ?? [], samples);
+    const wanted = toCopy(data, inventory.abilities.sameHost, this.#journal.folder);
+    const image = description?.image.digest;
+    const copies = new Copies(this.#journal, engine && typeof image === 'string' && image ? { engine, image } : null);
+    try {
+      const swaps = await copies.make(wanted).finally(() => this.requireEngine());
+      if (inventory.abilities.direct) copies.handTo(inventory.identity.hostUid ?? 0);
+      const document = this.#document(await this.line(changes, swaps), { reach: { time: LONGEST_JOB_MS } });
+      let [done, refusal]: [JobsDone | null, unknown] = [null, null];
+      const observe: Check['observe'] = async (context) => {
+        done = await tryJobs(context, usersMounts(context.inventory, builder.mayBindRoot), {
+          mounts,
+          data,
+          swaps,
+        }).catch((error: unknown) => {
+          refusal = error;
+          throw error;
+        });
+        return { runs: done.runs };
+      };
+      const report = await this.run(stage, document, (prepared) => ({
+        checks: observingJobs(prepared, observe),
+        selected: new Set([JOBS_CHECK]),
+      }));
+      if (refusal instanceof UsageError) throw refusal;
+      return { report, done };
+    } finally {
+      await copies.remove();
+    }
   }
 }

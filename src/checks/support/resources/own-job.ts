@@ -17,7 +17,7 @@ export interface Use {
   disk: number;
   inodes: number;
   output: number;
-  /** From the launch to the job's end. */
+  /** From the launch to the job's end, less the time that other work kept it from a processor. */
   time: number;
 }
 
@@ -50,7 +50,16 @@ function foldersOf(changed: string[], mountPoints: string[]): string[] {
   return outermost;
 }
 
-function sampler({ inventory, runner: { processes } }: Context, job: Job, use: Use): () => void {
+type Threads = Map<string, { ran: number; waited: number }>;
+
+/** Threads that wait for one another would do so on an idle machine too, so only the rest of their wait is lost. */
+export function timeLost(threads: Threads, elapsed: number, cores: number): number {
+  const sum = (name: 'ran' | 'waited'): number => [...threads.values()].reduce((total, one) => total + one[name], 0);
+  const wanted = Math.min(sum('ran') + sum('waited'), cores * elapsed);
+  return Math.max(0, wanted - sum('ran')) / Math.max(1, wanted / elapsed);
+}
+
+function sampler({ inventory, runner: { processes } }: Context, job: Job, use: Use, threads: Threads): () => void {
   const { existing, sharesPids } = inventory.abilities;
   const points = (inventory.mounts ?? []).filter(({ inMemory, fillable }) => inMemory && fillable);
   let members: HostProcess[] = [];
@@ -59,6 +68,7 @@ function sampler({ inventory, runner: { processes } }: Context, job: Job, use: U
     const pids = members.map(({ pid }) => pid);
     const [probe] = job.probes();
     const used = points.flatMap(({ point }) => (probe && processes.useAt(probe.pid, point)) ?? []);
+    for (const { thread, ...times } of processes.schedulingOf(pids)) threads.set(thread, times);
     use.processes = Math.max(use.processes, processes.threadsOf(pids));
     use.memory = Math.max(use.memory, processes.heldBy(pids).memory, processes.peakOf(pids));
     use.disk = Math.max(use.disk, ...used.map(({ bytes }) => bytes));
@@ -73,14 +83,18 @@ export async function runJob(context: Context, name: string, command: string[]):
   const job = context.sandbox().start([work, hold], { lifetime: budget.time + 5000 });
   const lastLine = job.watchLastLine();
   const use: Use = { processes: 0, memory: 0, disk: 0, inodes: 0, output: 0, time: 0 };
-  const sample = visible ? sampler(context, job, use) : null;
+  const threads: Threads = new Map();
+  const sample = visible ? sampler(context, job, use, threads) : null;
   const isOver = (): boolean => {
     const waiting = job.probes().some(({ role }) => role === ROLE.holding);
     sample?.();
     return waiting || job.exit !== null || job.transcript.of(work) !== null;
   };
   await until(isOver, contract.sandbox.startup + job.lifetime, LOOK_MS);
-  use.time = Math.round(now() - job.launchedAt);
+  const elapsed = now() - job.launchedAt;
+  use.time = Math.round(
+    elapsed - timeLost(threads, elapsed, Math.min(context.runner.cores, inventory.limits.cpu ?? context.runner.cores)),
+  );
   const points = (inventory.mounts ?? []).map(({ point }) => point);
   const rootIsWritable = inventory.mounts?.some(({ point, readOnly }) => point === '/' && !readOnly);
   const wrote = rootIsWritable ? foldersOf(await job.changed(), points) : [];

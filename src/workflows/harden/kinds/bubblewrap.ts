@@ -3,8 +3,26 @@ import { posix } from 'node:path';
 import { splitBubblewrap } from '../../../backends/command/bubblewrap-options.ts';
 import { UsageError } from '../../../base/errors.ts';
 import { isSame } from '../../../base/json.ts';
+import { isWithin } from '../../../base/paths.ts';
 import type { BubblewrapEdit } from '../../../remedies/bubblewrap.ts';
-import type { Builder } from '../kind.ts';
+import type { Builder, Swap } from '../kind.ts';
+
+/** Each copy is bound just after the last bind that shows its point, so that later options cover it as before. */
+function withCopies(words: string[], swaps: Swap[]): string[] {
+  const { options } = splitBubblewrap(['bwrap', ...words]);
+  const targets = options.map(({ name, values }) =>
+    /-bind(-try)?$/.test(name) ? posix.resolve('/', values[1] ?? '') : null,
+  );
+  const placeOf = ({ point }: Swap): number =>
+    targets.findLastIndex((target) => target !== null && isWithin(point, target));
+  const outerFirst = swaps.toSorted((a, b) => a.point.length - b.point.length);
+  return options.flatMap((option, index) => {
+    const here = outerFirst.filter((swap) => placeOf(swap) === index);
+    const kept = here.some(({ point }) => point === targets[index]) ? [] : option.words;
+    const bind = option.name.startsWith('--dev-') ? '--dev-bind' : '--bind';
+    return [...kept, ...here.flatMap(({ path, point, readOnly }) => [readOnly ? '--ro-bind' : bind, path, point])];
+  });
+}
 
 /** Null unless the line calls bwrap. */
 export function bubblewrapBuilder(command: string[]): Builder<BubblewrapEdit> | null {
@@ -13,11 +31,12 @@ export function bubblewrapBuilder(command: string[]): Builder<BubblewrapEdit> | 
   const { options, rest } = splitBubblewrap(command);
   if (options.some(({ name }) => name === '--args')) throw new UsageError("harden cannot read bwrap's --args");
   const tail = rest.slice(at + 1).filter((word, index) => index > 0 || word !== '--');
-  return async (edits) => {
+  const build: Builder<BubblewrapEdit>['build'] = async (edits, swaps) => {
     const fronts = edits.flatMap(({ front }) => front ?? []).sort((a, b) => a.rank - b.rank);
-    const own = options.flatMap(
-      ({ words }) => edits.find(({ swap }) => swap && isSame(swap[0], words))?.swap?.[1] ?? words,
+    const edited = options.flatMap(({ words }) =>
+      edits.reduce((now, { swap }) => (swap && isSame(swap[0], now) ? swap[1] : now), words),
     );
+    const own = withCopies(edited, swaps);
     const inside = [...edits.flatMap(({ inner = [] }) => inner), ...tail];
     const added = [...edits.flatMap(({ add = [] }) => add), ...edits.flatMap(({ last = [] }) => last)];
     return {
@@ -33,4 +52,5 @@ export function bubblewrapBuilder(command: string[]): Builder<BubblewrapEdit> | 
       files: {},
     };
   };
+  return { build, mayBindRoot: true };
 }

@@ -1,34 +1,40 @@
 // Compose: an override file, named after the project's own.
-import { existsSync } from 'node:fs';
-import { delimiter, dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { execa } from 'execa';
 import { Document, type Node } from 'yaml';
 import { commandWords, describePrefix, type EngineCommand } from '../../../backends/engine/command-line.ts';
-import { messageOf, UsageError } from '../../../base/errors.ts';
-import { at, type Json, listOf, recordOf, type Settings, textOf } from '../../../base/json.ts';
+import { UsageError } from '../../../base/errors.ts';
+import { at, isSame, type Json, listOf, recordOf, type Settings, textOf } from '../../../base/json.ts';
+import { redactMessage } from '../../../base/secrets/redact.ts';
 import { composeKey, composeSettings } from '../../../remedies/container/compose-keys.ts';
 import { type ContainerEdit, edited, flag, slotOf } from '../../../remedies/container/slots.ts';
 import { HERE } from '../../../remedies/types.ts';
 import { type Builder, type Built, OVERRIDE_FILE } from '../kind.ts';
-import { frontOf } from './container.ts';
+import { frontOf, swapping } from './container.ts';
 
-const USUAL = ['compose.yaml', 'compose.yml', 'docker-compose.yml', 'docker-compose.yaml'];
-
-/** The files that Compose finds by itself, which it no longer does once one is named. */
-function usualFiles(folder: string): string[] {
-  const main = USUAL.map((name) => join(folder, name)).find(existsSync);
-  if (!main) return dirname(folder) === folder ? [] : usualFiles(dirname(folder));
-  const override = ['yml', 'yaml'].map((ending) => main.replace(/ya?ml$/, `override.${ending}`)).find(existsSync);
-  return override ? [main, override] : [main];
+/** The whole project, as Compose reads it with these words in front of `config`. */
+async function readProject({ prefix, target }: EngineCommand, compose: string[], cwd: string): Promise<Json> {
+  const { sudo, environment } = describePrefix(prefix);
+  const [program = '', ...words] = [...sudo, ...compose, 'config', '--format', 'json', target];
+  const { stdout, stderr, failed } = await execa(program, words, {
+    cwd,
+    env: environment,
+    timeout: 30_000,
+    reject: false,
+  });
+  if (failed) throw new UsageError(`Compose cannot read the service ${target}: ${redactMessage(stderr.trim())}`);
+  return JSON.parse(stdout) as Json;
 }
 
-async function readService({ prefix, compose, target }: EngineCommand, cwd: string): Promise<Settings> {
-  const { sudo, environment } = describePrefix(prefix);
-  const [program = '', ...words] = [...sudo, ...(compose ?? []), 'config', '--format', 'json', target];
-  const { stdout } = await execa(program, words, { cwd, env: environment, timeout: 30_000 }).catch((error: unknown) => {
-    throw new UsageError(`Compose cannot read the service ${target}: ${messageOf(error)}`);
-  });
-  return recordOf(at(JSON.parse(stdout), 'services', target));
+/** Compose stops looking for files once one is named. So these words name all that it used, and give the same project. */
+async function namingFiles(line: EngineCommand, project: Json, files: string[], cwd: string): Promise<string[]> {
+  const compose = line.compose ?? [];
+  if (compose.some((word) => /^(-f|--file)/.test(word))) return compose;
+  const named = [...compose, ...files.flatMap((file) => ['-f', file])];
+  // It reads .env beside the first file, and no longer in the working folder.
+  for (const words of [named, [...named, '--env-file', join(cwd, '.env')]])
+    if (files.length > 0 && isSame(await readProject(line, words, cwd).catch(() => null), project)) return words;
+  throw new UsageError('harden cannot tell which files make up the Compose project; name each with -f');
 }
 
 /** The slot of each entry in a service's lists. */
@@ -62,17 +68,26 @@ function overrideText(name: string, service: Settings, edits: ContainerEdit[]): 
 }
 
 export async function composeBuilder(line: EngineCommand, cwd: string): Promise<Builder<ContainerEdit>> {
-  const service = await readService(line, cwd);
-  const compose = line.compose ?? [];
-  const isNamed = compose.some((word) => /^(-f|--file)/.test(word));
-  const own = isNamed ? [] : (process.env.COMPOSE_FILE?.split(delimiter) ?? usualFiles(cwd));
-  const start = [...compose, ...[...own, `${HERE}${OVERRIDE_FILE}`].flatMap((file) => ['-f', file]), 'run'];
-  return async (edits): Promise<Built> => {
-    const flags = edited(line.flags, edits).filter((one) => line.flags.includes(one) || ON_THE_LINE.includes(one.name));
-    const hasOverride = edits.length > 0;
-    return {
-      command: [...frontOf(edits), ...commandWords({ ...line, ...(hasOverride && { start }), flags, command: [] })],
-      files: hasOverride ? { [OVERRIDE_FILE]: overrideText(line.target, service, edits) } : {},
-    };
+  const project = await readProject(line, line.compose ?? [], cwd);
+  const service = recordOf(at(project, 'services', line.target));
+  let named: string[] | undefined;
+  return {
+    line,
+    async learn({ composeFiles = [] }) {
+      named = await namingFiles(line, project, composeFiles, cwd);
+    },
+    async build(changes, swaps): Promise<Built> {
+      const edits = swaps.length > 0 ? [...changes, swapping(line.flags, swaps)] : changes;
+      const flags = edited(line.flags, edits).filter(
+        (one) => line.flags.includes(one) || ON_THE_LINE.includes(one.name),
+      );
+      if (edits.length === 0) return { command: commandWords({ ...line, command: [] }), files: {} };
+      named ??= await namingFiles(line, project, [], cwd);
+      const start = [...named, '-f', `${HERE}${OVERRIDE_FILE}`, 'run'];
+      return {
+        command: [...frontOf(edits), ...commandWords({ ...line, start, flags, command: [] })],
+        files: { [OVERRIDE_FILE]: overrideText(line.target, service, edits) },
+      };
+    },
   };
 }

@@ -1,13 +1,27 @@
 // docker run and podman run: the line with other flags.
-import { commandWords, type EngineCommand } from '../../../backends/engine/command-line.ts';
-import { type ContainerEdit, edited } from '../../../remedies/container/slots.ts';
-import type { Builder } from '../kind.ts';
+import { commandWords, type EngineCommand, type EngineFlag } from '../../../backends/engine/command-line.ts';
+import { type ContainerEdit, edited, flag, slotOf } from '../../../remedies/container/slots.ts';
+import type { Builder, Swap } from '../kind.ts';
 
 export const frontOf = (edits: ContainerEdit[]): string[] => edits.flatMap(({ front = [] }) => front);
 
-export const containerBuilder =
-  (line: EngineCommand): Builder<ContainerEdit> =>
-  async (edits) => ({
-    command: [...frontOf(edits), ...commandWords({ ...line, flags: edited(line.flags, edits), command: [] })],
-    files: {},
+/** A copy keeps the options with which an engine labels or owns what it mounts. */
+export function swapping(flags: EngineFlag[], swaps: Swap[]): ContainerEdit {
+  const set = swaps.map(({ path, point, readOnly }) => {
+    const typed = flags.findLast((one) => one.name === 'volume' && slotOf(one) === slotOf(flag('volume', point)));
+    const kept = (typed?.value?.split(':')[2]?.split(',') ?? []).filter((option) =>
+      /^([zZUO]|no(exec|suid|dev))$/.test(option),
+    );
+    return flag('volume', `${path}:${point}:${[readOnly ? 'ro' : 'rw', ...kept].join(',')}`);
   });
+  return { set };
+}
+
+export const containerBuilder = (line: EngineCommand): Builder<ContainerEdit> => ({
+  line,
+  mayBindRoot: line.flags.some(({ name }) => name === 'rootfs'),
+  async build(edits, swaps) {
+    const flags = edited(line.flags, [...edits, swapping(line.flags, swaps)]);
+    return { command: [...frontOf(edits), ...commandWords({ ...line, flags, command: [] })], files: {} };
+  },
+});

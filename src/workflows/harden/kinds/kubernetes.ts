@@ -4,29 +4,53 @@ import { stringify } from 'yaml';
 import type { KubectlLine } from '../../../backends/kubernetes/command-line.ts';
 import { readManifests } from '../../../backends/kubernetes/manifest.ts';
 import { chooseWorkload } from '../../../backends/kubernetes/workload.ts';
+import { groupBy } from '../../../base/distinct.ts';
 import { UsageError } from '../../../base/errors.ts';
-import type { Settings } from '../../../base/json.ts';
+import { at, listOf, type Settings, textOf } from '../../../base/json.ts';
 import type { PodEdit } from '../../../remedies/kubernetes.ts';
 import { merged } from '../../../remedies/settings.ts';
 import { HERE } from '../../../remedies/types.ts';
-import { type Builder, type Built, MANIFEST_FILE, PATCH_FILE } from '../kind.ts';
+import { type Builder, type Built, MANIFEST_FILE, PATCH_FILE, type Swap } from '../kind.ts';
 
 const yaml = (value: unknown): string => stringify(value, { version: '1.1', lineWidth: 0 });
+
+/** The objects of a List, and nothing for an empty document. */
+function unlisted(object: unknown): unknown[] {
+  const items = at(object, 'items');
+  return Array.isArray(items) ? items.flatMap(unlisted) : object === null ? [] : [object];
+}
+
+function swapping({ point, path, readOnly, isFolder }: Swap, index: number): PodEdit {
+  const name = `sandproof-copy-${index}`;
+  const mount = { mountPath: point, name, readOnly, subPath: null, subPathExpr: null };
+  return {
+    pod: { volumes: [{ name, hostPath: { path, type: isFolder ? 'Directory' : 'File' } }] },
+    container: { volumeMounts: [mount] },
+  };
+}
+
+/** A patch names each mount once, and the last edit has the last word on it. */
+function byMountPath(container: Settings): Settings {
+  const mounts = groupBy(listOf(at(container, 'volumeMounts')), (mount) => textOf(at(mount, 'mountPath')));
+  return mounts.length > 0 ? { ...container, volumeMounts: mounts.map((same) => same.at(-1) ?? null) } : container;
+}
 
 export function podBuilder(line: KubectlLine, words: string[], cwd: string): Builder<PodEdit> {
   if (line.files.length === 0)
     throw new UsageError(
       'harden needs the manifest: save it with "kubectl get ... -o yaml", and name it with apply -f',
     );
-  const { object, place, container } = chooseWorkload(readManifests(line.files, cwd), line);
+  const objects = readManifests(line.files, cwd).flatMap(unlisted);
+  const { object, place, container } = chooseWorkload(objects, line);
   const options = [
     ...line.connection.map(({ name, value }) => (value === null ? `--${name}` : `--${name}=${value}`)),
     ...(line.namespace ? [`--namespace=${line.namespace}`] : []),
     ...(line.container ? [`--container=${line.container}`] : []),
   ];
-  return async (edits): Promise<Built> => {
+  const build: Builder<PodEdit>['build'] = async (changes, swaps): Promise<Built> => {
+    const edits = [...changes, ...swaps.map(swapping)];
     if (edits.length === 0) return { command: words, files: {} };
-    const containers = [merged([{ name: container }, ...edits.map((edit) => edit.container ?? {})])];
+    const containers = [byMountPath(merged([{ name: container }, ...edits.map((edit) => edit.container ?? {})]))];
     const spec = merged([...edits.map(({ pod = {} }) => pod), { containers }]);
     const patch = place.reduceRight<Settings>((inner, key) => ({ [key]: inner }), { spec });
     const [program = '', ...client] = line.client;
@@ -53,7 +77,11 @@ export function podBuilder(line: KubectlLine, words: string[], cwd: string): Bui
         '-f',
         `${HERE}${MANIFEST_FILE}`,
       ],
-      files: { [PATCH_FILE]: yaml(patch), [MANIFEST_FILE]: yaml(JSON.parse(stdout)) },
+      files: {
+        [PATCH_FILE]: yaml(patch),
+        [MANIFEST_FILE]: objects.map((one) => yaml(one === object ? JSON.parse(stdout) : one)).join('---\n'),
+      },
     };
   };
+  return { build };
 }

@@ -1,0 +1,91 @@
+// Changes, tries and tests, until the whole suite asks for nothing more.
+import { hasOwnFilter } from '../../backends/engine/default-filter.ts';
+import { messageOf } from '../../base/errors.ts';
+import { CHECKS } from '../../checks/index.ts';
+import type { Report } from '../../report/types.ts';
+import { limitsOf } from '../setup/limits.ts';
+import { Attempts } from './attempt.ts';
+import { limitsSetBy, type Promised } from './document.ts';
+import { type Conflict, type Fitted, fitToJobs } from './fit.ts';
+import type { JobsDone } from './job-trial.ts';
+import { aidsFor, changesOf, type Proposal, proposalsFor, situationIn } from './proposals.ts';
+import { type Known, screen } from './screen.ts';
+import { type Trials, Unfinished } from './trials.ts';
+import { regressionsIn, weakerSetting } from './weakening.ts';
+
+export interface Settled extends Pick<Fitted, 'sizes' | 'used' | 'conflicts'> {
+  proposals: Proposal[];
+  promised: Promised;
+  /** The whole suite on the result. */
+  report: Report;
+}
+
+/** Mending one thing can bring another to light, but not for ever. */
+const MOST_ROUNDS = 4;
+
+/** The checks that show the sandbox to be of use, and that passed at first. */
+function usefulIn(given: Report, hasJobs: boolean): string[] {
+  const passed = given.checks.flatMap(({ id, verdict }) => (verdict === 'pass' ? id : []));
+  const worked = CHECKS.flatMap(({ id, positive, needs }) =>
+    positive && !needs.hooks && passed.includes(id) ? id : [],
+  );
+  return hasJobs ? worked : [...new Set([...worked, 'resources.workload'])];
+}
+
+async function knownOf({ engine }: Trials, given: Report, first: JobsDone | null): Promise<Known> {
+  // Such a container has no filter at all, so ours can only add to it.
+  const isFiltered = engine !== null && given.inventory?.identity.seccomp !== false;
+  const own =
+    isFiltered &&
+    (await hasOwnFilter(engine).catch((error: unknown) => {
+      throw new Unfinished(`the engine did not say which seccomp profile it has (${messageOf(error)})`);
+    }));
+  return { uses: first?.uses ?? new Map(), hasOwnFilter: own };
+}
+
+function promisedBy({ changes, aids, sizes, used, report }: Fitted): Promised {
+  const reach = limitsSetBy(changesOf([...changes, ...aids], sizes));
+  const limits = report.inventory && limitsOf(report.inventory);
+  return { limits, reach: { ...reach, time: reach.time ?? (used ? 4 * used.time : 0) } };
+}
+
+/** `given` is the whole suite on the sandbox as given, whose line is `line`. `first` is what the jobs did there. */
+export async function settle(trials: Trials, line: string[], given: Report, first: JobsDone | null): Promise<Settled> {
+  const { subject } = trials;
+  const known = await knownOf(trials, given, first);
+  const attempts = new Attempts(trials, given, first, usefulIn(given, first !== null));
+  const aids = aidsFor(situationIn(subject, line, given, first), first);
+  const conflicts: Conflict[] = [];
+  const tried = new Set<string>();
+  const askedBy = (command: string[], report: Report): ReturnType<typeof screen> => {
+    const situation = situationIn(subject, command, report, first);
+    const proposals = proposalsFor(situation, report).filter(({ name }) => !tried.has(name));
+    const { allowed, ...rest } = screen(proposals, situation, known);
+    return { allowed: allowed.filter(({ name }) => !tried.has(name)), ...rest };
+  };
+  let wanted = askedBy(line, given).allowed;
+  for (let round = 1; ; round++) {
+    const fitted = await fitToJobs(attempts, wanted, aids);
+    const [proposals, promised] = [[...fitted.changes, ...fitted.aids], promisedBy(fitted)];
+    const command = await trials.line(changesOf(proposals, fitted.sizes));
+    const report = await trials.suite(
+      'the result',
+      command,
+      promised,
+      fitted.done ? { runs: fitted.done.runs } : undefined,
+    );
+    if (!report.sandbox.started) throw new Unfinished('the changed sandbox started in a trial, and then no more');
+    conflicts.push(...fitted.conflicts);
+    for (const { name } of [...wanted, ...proposals]) tried.add(name);
+    const further = askedBy(command, report);
+    const regressions = regressionsIn(given, report);
+    if (round === MOST_ROUNDS || further.allowed.length + regressions.length === 0) {
+      const weaker = weakerSetting(given, report) ?? (regressions[0] && `${regressions[0]} no longer passes`);
+      if (weaker) throw new Unfinished(`no result was found that loosens nothing (${weaker})`);
+      return { ...fitted, proposals, promised, report, conflicts: [...conflicts, ...further.conflicts] };
+    }
+    // With these to keep, the next round finds the change that broke them.
+    if (further.allowed.length === 0) attempts.mustPass.push(...regressions);
+    wanted = [...fitted.changes, ...further.allowed];
+  }
+}

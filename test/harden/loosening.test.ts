@@ -1,0 +1,111 @@
+// harden makes nothing weaker, and writes only a result that it has proved.
+import { execSync } from 'node:child_process';
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { parse } from 'yaml';
+import { PODMAN, usePodman } from '../engines/podman.ts';
+import { docker } from '../engines/support.ts';
+import { contract, hardened, JAIL, removeAfterwards } from '../harm/support.ts';
+import { BUSYBOX_IMAGE } from '../host/index.ts';
+import { scratchFolder } from '../support/sandproof.ts';
+import { hardening, laidOut, QUICK } from './support.ts';
+
+usePodman();
+
+test.each([
+  ['a folder', (top) => hardened('-v', `${top}/repo:/repo:ro`, '-v', `${top}/empty:/repo/secrets:ro`)],
+  ['a file', (top) => hardened('-v', `${top}/repo:/repo:ro`, '-v', `${top}/blank:/repo/secrets/key:ro`)],
+  ['bubblewrap', (top) => [...JAIL, '--ro-bind', `${top}/repo`, '/repo', '--ro-bind', `${top}/empty`, '/repo/secrets']],
+])('a cover stays, and is named: %s', async (_, line) => {
+  const top = laidOut({ 'repo/code': 'code', 'repo/secrets/key': 'hidden', 'empty/': '', blank: '' });
+  const run = await hardening(
+    ['cat /repo/code'],
+    line(top),
+    { files: contract({ contract: { mounts: [`${top}/repo`] } }) },
+    QUICK,
+  );
+  expect(run.stdout, run.said).toMatch(/LEFT OUT .*without .*secrets.*hides a part\s+of\s+the\s+mount\s+at\s+\/repo/s);
+  expect((await run.job('cat /repo/code /repo/secrets/key')).stdout).toBe('code');
+});
+
+test("a cover over an image's files stays, and one goes with the mount that it covered", async () => {
+  const top = laidOut({ 'repo/secrets/key': 'hidden', 'empty/': '' });
+  await docker('run', '--name=keyed', BUSYBOX_IMAGE, 'sh', '-c', 'mkdir /keys && echo hidden >/keys/key');
+  const image = removeAfterwards('image', await docker('commit', 'keyed'));
+  await docker('rm', 'keyed');
+  const mounts = ['empty:/keys:ro', 'repo:/repo:ro', 'empty:/repo/secrets:ro'].map((one) => `--volume=${top}/${one}`);
+  const run = await hardening([], [...hardened(...mounts).slice(0, -1), image], {}, QUICK);
+  expect(run.stdout, run.said).toMatch(/LEFT OUT .*\/keys hides\s+files\s+of\s+the\s+image/s);
+  expect(run.read('command')).not.toContain('/repo');
+  expect((await run.job('ls /keys')).stdout).toBe('');
+});
+
+const OWN_PROFILE = JSON.stringify({
+  defaultAction: 'SCMP_ACT_ALLOW',
+  syscalls: [
+    { names: ['mkdir', 'mkdirat'], action: 'SCMP_ACT_ALLOW' },
+    { names: ['symlink', 'symlinkat'], action: 'SCMP_ACT_ERRNO' },
+  ],
+});
+
+test("Podman's own profile is not replaced", async () => {
+  const folder = scratchFolder({ 'own.json': OWN_PROFILE });
+  execSync(`printf '[containers]\\nseccomp_profile = "%s"\\n' ${folder}/own.json >containers.conf`, { cwd: folder });
+  const env = { CONTAINERS_CONF: join(folder, 'containers.conf') };
+  const run = await hardening([], [...PODMAN, 'run', '--rm', '--network=none', BUSYBOX_IMAGE], { env }, QUICK);
+  expect(run.read('command'), run.said).not.toContain('seccomp.json');
+  expect((await run.job('ln -s a /tmp/b')).stderr).toContain('not permitted');
+});
+
+const SERVICE = `services:\n  job:\n    image: ${BUSYBOX_IMAGE}\n    network_mode: none\n`;
+const STRICTER = 'services:\n  job:\n    cap_drop: [ALL]\n    hostname: stricter\n';
+
+test.each([
+  ['an override with the older name', { 'docker-compose.override.yml': STRICTER }],
+  ['COMPOSE_FILE in .env', { 'more.yaml': STRICTER, '.env': 'COMPOSE_FILE=compose.yaml:more.yaml\n' }],
+  [
+    'another separator',
+    { 'more.yaml': STRICTER, '.env': 'COMPOSE_PATH_SEPARATOR=+\nCOMPOSE_FILE=compose.yaml+more.yaml\n' },
+  ],
+])(
+  'every Compose file stays: %s',
+  async (_, more) => {
+    const files = { 'compose.yaml': SERVICE, ...more };
+    const run = await hardening([], ['docker-compose', 'run', '--rm', 'job'], { files }, QUICK);
+    const { stdout } = await run.job(`sh -c 'hostname; grep CapBnd /proc/self/status'`);
+    expect(stdout, run.said).toBe('stricter\nCapBnd:\t0000000000000000');
+    expect(parse(run.read('compose.override.yaml')).services.job.read_only).toBe(true);
+  },
+  300_000,
+);
+
+test('two runs with one folder: the second is refused, and the first writes all', async () => {
+  const cwd = scratchFolder();
+  const runs = await Promise.all(
+    ['one', 'two'].map((name) => hardening([], hardened(`--hostname=${name}`), { cwd }, QUICK)),
+  );
+  const [done, refused] = runs.toSorted((a, b) => a.exitCode - b.exitCode);
+  expect([done.exitCode, refused.exitCode, refused.stderr], done.said).toEqual([
+    0,
+    2,
+    expect.stringContaining('another harden'),
+  ]);
+  const name = runs[0] === done ? 'one' : 'two';
+  for (const file of ['command', 'sandproof.yaml']) expect(done.read(file)).toContain(`--hostname=${name}`);
+});
+
+test('the printed gate works, a log shows progress, and the files that repeat commands are private', async () => {
+  const files = contract({ supervisor: { cleanup: 'true --token hunter2-in-a-hook' } });
+  const run = await hardening(['true'], ['docker', 'run', '--rm', BUSYBOX_IMAGE], { files }, QUICK);
+  expect(run.stderr).toMatch(/\d+ s {2}the jobs as they are\n.*\d+ s {2}the result\n/s);
+  const gate = await run.gate();
+  expect([gate.exitCode, gate.stdout]).toEqual([0, expect.stringContaining('The gate passes: no drift')]);
+  for (const name of ['command', 'sandproof.yaml'])
+    expect(statSync(join(run.cwd, 'hardened', name)).mode & 0o777).toBe(0o600);
+  for (const name of ['report.json', 'baseline.json', 'report.html']) expect(run.read(name)).not.toContain('hunter2');
+  expect(run.read('command')).toMatch(/--pids-limit=(\d{4}|[2-9]\d\d) /);
+  expect(
+    existsSync(join(run.cwd, 'hardened/baseline.json')) && readFileSync(join(run.cwd, 'hardened/command'), 'utf8'),
+  ).toContain('--cap-drop=ALL');
+});
