@@ -47,11 +47,34 @@ test('the frozen sign-off verifies, with the frozen waivers in it', () => {
   expect(readWaivers(saved(JSON.stringify(parse(text('waivers.yaml')))))).toEqual(signed.predicate.waivers);
 });
 
-test.each(['test/samples/v1/report.json', 'reports/example/report.json'])('%s is judged as it was', async (name) => {
-  const again = await rejudge(readReport(packageFile(name)));
-  expect(again.filter(({ state }) => state === 'disagrees')).toEqual([]);
-  expect(again.filter(({ state }) => state === 'agrees')).not.toEqual([]);
+test('each sample of 0397a94 opens, and its sign-off verifies', async () => {
+  const later = (name) => packageFile('test/samples/0397a94', name);
+  const keys = ['platform-team.pub', 'security-team.pub'].map((name) => readTrustedKey(later(name)));
+  const { refusals, signed } = verify(later('report.json'), { keys, partial: true, signers: 2, approved: true });
+  expect([refusals, signed.predicate.waivers]).toEqual([[], readWaivers(later('waivers.yaml'))]);
+  const drift = compare(readComparable(later('baseline.json')), readReport(later('report.json')));
+  expect(drift).toMatchObject({ settings: [], verdicts: [], reasons: [] });
+  expect((await loadWithChecks(later('sandproof.yaml'), [], scratchFolder())).loaded.contract).toMatchObject({
+    jobs: { write: ['sh', '-c', 'echo 1 >/tmp/result'] },
+  });
+  const files = Object.fromEntries(
+    ['run-job.sh', 'sandproof.yaml'].map((name) => [name, readFileSync(later(name), 'utf8')]),
+  );
+  for (const args of [
+    ['drill', later('drill.yaml')],
+    ['replay', '--offline', later('drill-report.json')],
+  ])
+    expect((await sandproof(args, { files })).exitCode).toBe(0);
 });
+
+test.each(['test/samples/v1/report.json', 'test/samples/0397a94/report.json', 'reports/example/report.json'])(
+  '%s is judged as it was',
+  async (name) => {
+    const again = await rejudge(readReport(packageFile(name)));
+    expect(again.filter(({ state }) => state === 'disagrees')).toEqual([]);
+    expect(again.filter(({ state }) => state === 'agrees')).not.toEqual([]);
+  },
+);
 
 test('the frozen contract gives promises their owners', async () => {
   const { loaded } = await loadWithChecks(sample('sandproof.yaml'), [], scratchFolder());

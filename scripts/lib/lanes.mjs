@@ -12,7 +12,7 @@ export const UNHURRIED = [
   'test/engines/{flag-tables,newer,pasted}.test.ts',
   'test/generated/kinds.test.ts',
   'test/harden/{data,generated,kinds,limits,loosening}.test.ts',
-  'test/harm/{entrypoint,files,leaks}.test.ts',
+  'test/harm/{entrypoint,files,leaks,routing,secrets}.test.ts',
   'test/hostile/{bounds,command-lines,contracts,mount-names,plan-reader,replies,reports,secrets}.test.ts',
   'test/kubernetes/manifests.test.ts',
   'test/network/*.test.ts',

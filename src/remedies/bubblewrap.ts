@@ -1,6 +1,7 @@
 // What mends each check on a line that calls bwrap.
 import { type Option, splitBubblewrap } from '../backends/command/bubblewrap-options.ts';
 import { joinWords } from '../base/words.ts';
+import { linkTarget } from '../host/files.ts';
 import type { Finding } from '../report/types.ts';
 import {
   all,
@@ -72,12 +73,12 @@ const noNetwork: Mending = (situation, findings) =>
     ? all(dropping('--share-net'), adding('--unshare-net'))(situation, findings)
     : [];
 
-/** What a program needs of the host's root. */
-const SYSTEM = ['/usr', '/bin', '/sbin', '/lib', '/lib64', '/etc/alternatives', '/etc/ld.so.cache'].flatMap((path) => [
-  '--ro-bind-try',
-  path,
-  path,
-]);
+/** What a program needs of the host's root. A link stays one, or it would lead round whatever covers a part of /usr. */
+const system = (): string[] =>
+  ['/usr', '/bin', '/sbin', '/lib', '/lib64', '/etc/alternatives', '/etc/ld.so.cache'].flatMap((path) => {
+    const target = linkTarget(path);
+    return target && /^\/?usr\//.test(target) ? ['--symlink', target, path] : ['--ro-bind-try', path, path];
+  });
 
 const isBind = ({ name }: Option): boolean => /^--(ro-|dev-)?bind(-try)?$/.test(name);
 
@@ -93,11 +94,14 @@ const unbinding =
         ['--proc', '/proc'],
         ['--dev', '/dev'],
       ].filter(([option = '']) => !has(situation, option));
-      const instead = values[1] === '/' ? [...SYSTEM, ...own.flat()] : [];
+      const instead = values[1] === '/' ? [...system(), ...own.flat()] : [];
+      // What takes the place of a read-only root is read-only too.
+      const made = own.flatMap(([, point = '']) => (point === '/dev' ? ['/dev/pts', point] : point));
+      const staysClosed = [...made, '/'].flatMap((point) => ['--remount-ro', point]);
       const closed = change(`close ${values[1]}`, { swap: [words, ['--ro-bind', ...values]] }, { closes: values[1] });
       return change(
         `drop ${values[1]}`,
-        { swap: [words, instead] },
+        { swap: [words, instead], last: name.startsWith('--ro-') && instead.length > 0 ? staysClosed : [] },
         { unmounts: values[1] === '/' ? undefined : values[1], otherwise: name.startsWith('--ro-') ? [] : [closed] },
       );
     });
@@ -171,7 +175,14 @@ const processes: Mending = (situation) => {
   return [change('processes', { inner: ['prlimit', `--nproc=${most}`] }, { limits: { processes: most } })];
 };
 
-const ownProcesses = all(adding('--unshare-pid'), adding('--proc', '/proc'));
+/** It is read-only if the host's, which it replaces, was. */
+const ownProc: Mending = (situation) => {
+  const wasClosed = situation.mounts.some(({ point, readOnly }) => point === '/proc' && readOnly);
+  const add = ['--proc', '/proc', ...(wasClosed ? ['--remount-ro', '/proc'] : [])];
+  return has(situation, '--proc') ? [] : [change('--proc', { add })];
+};
+
+const ownProcesses = all(adding('--unshare-pid'), ownProc);
 const diesWhole = all(adding('--unshare-pid'), adding('--die-with-parent'));
 
 export const BUBBLEWRAP: Remedies<BubblewrapEdit> = {

@@ -29,7 +29,8 @@ export const farInventory = async () => ({
   folders: readdirSync(ITS_TMP),
 });
 
-export function useFarEngine() {
+/** With a `profile`, that is its seccomp profile for every container. */
+export function useFarEngine(profile?: string) {
   beforeAll(async () => {
     assertInTestHost();
     mkdirSync(ITS_TMP);
@@ -39,8 +40,10 @@ export function useFarEngine() {
       `${ITS_TMP}/containerd.toml`,
       `version = 2\nroot = "/tmp/containerd"\ndisabled_plugins = ${disabled}\n`,
     );
+    if (profile) writeFileSync(`${ITS_TMP}/own.json`, profile);
+    const script = profile ? `${START} --seccomp-profile /tmp/own.json` : START;
     await execa('sh', ['-c', 'ip link add far0 type bridge && ip address add 198.18.1.1/24 dev far0']);
-    const daemon = execa('unshare', [...BLIND.slice(1), '--kill-child', 'sh', '-c', START], { reject: false });
+    const daemon = execa('unshare', [...BLIND.slice(1), '--kill-child', 'sh', '-c', script], { reject: false });
     const stop = async () => {
       daemon.kill('SIGKILL');
       await daemon;

@@ -1,51 +1,13 @@
 // The engine goes away, lacks the image, or is shared.
-import { once } from 'node:events';
-import { connect, createServer, type Socket } from 'node:net';
-import { join } from 'node:path';
 import { execa } from 'execa';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { BUSYBOX_IMAGE, deadEndCount } from '../host/index.ts';
 import { LONG } from '../support/long.ts';
 import { finish, sandproof, scratchFolder, start } from '../support/sandproof.ts';
+import { standInEngine } from './stand-in-engine.ts';
 import { contractFile, probes, recipe, soon, takeStock } from './support.ts';
 
 const STOPPED = 'the engine stopped answering during the run';
-
-/** A socket in front of the test host's engine, which the test can take away. */
-async function standInEngine() {
-  const path = join(scratchFolder(), 'engine.sock');
-  const open = new Set<Socket>();
-  const asked: string[] = [];
-  const answered: string[] = [];
-  const server = createServer({ allowHalfOpen: true }, (client) => {
-    const engine = connect({ path: '/var/run/docker.sock', allowHalfOpen: true });
-    client.on('data', (chunk) => {
-      const line = chunk.toString('latin1').split('\r')[0];
-      asked.push(line);
-      engine.once('data', () => answered.push(line));
-    });
-    for (const [from, to] of [
-      [client, engine],
-      [engine, client],
-    ]) {
-      open.add(from);
-      from.on('error', () => to.destroy()).pipe(to);
-    }
-  });
-  const engine = {
-    host: `unix://${path}`,
-    count: (request: RegExp) => asked.filter((line) => request.test(line)).length,
-    hasAnswered: (request: RegExp) => answered.some((line) => request.test(line)),
-    start: () => once(server.listen(path), 'listening'),
-    stop() {
-      server.close();
-      for (const socket of open) socket.destroy();
-    },
-  };
-  onTestFinished(engine.stop);
-  await engine.start();
-  return engine;
-}
 
 /** As an engine does when it is shut down. */
 async function endContainers() {

@@ -16,7 +16,7 @@ test('a job that needs a host folder and a secret gives named conflicts, and no 
   const line = docker(...NEARLY, '-v', `${data}:/data`, '-e', 'API_TOKEN=hunter2-in-a-line');
   const run = await hardening(['cat /data/table', 'test -n "$API_TOKEN"'], line, {}, QUICK);
   expect(run.exitCode, run.said).toBe(1);
-  expect(run.stdout).toMatch(/NEEDED +Your jobs need the mount -v \S+:\/data\s+It stays, since the jobs read it/);
+  expect(run.stdout).toMatch(/NEEDED +Your jobs need the mount \S+ at \/data\s+It stays, since the jobs read it/);
   expect(run.stdout).toMatch(/CONFLICT +Your jobs do not work with the change for identity.environment/);
   expect(run.read('command')).toContain(`${data}:/data:ro`);
   expect(Object.keys(run.contract().contract)).toEqual(['limits']);

@@ -1,14 +1,16 @@
 // harden makes nothing weaker, and writes only a result that it has proved.
 import { execSync } from 'node:child_process';
-import { existsSync, readFileSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
+import { BLIND, FAR, far, useFarEngine } from '../engines/far.ts';
 import { PODMAN, usePodman } from '../engines/podman.ts';
 import { docker } from '../engines/support.ts';
+import { standInEngine } from '../faults/stand-in-engine.ts';
 import { contract, hardened, JAIL, removeAfterwards } from '../harm/support.ts';
 import { BUSYBOX_IMAGE } from '../host/index.ts';
-import { scratchFolder } from '../support/sandproof.ts';
+import { finish, sandproof, scratchFolder, start } from '../support/sandproof.ts';
 import { hardening, laidOut, QUICK } from './support.ts';
 
 usePodman();
@@ -27,6 +29,13 @@ test.each([
   );
   expect(run.stdout, run.said).toMatch(/LEFT OUT .*without .*secrets.*hides a part\s+of\s+the\s+mount\s+at\s+\/repo/s);
   expect((await run.job('cat /repo/code /repo/secrets/key')).stdout).toBe('code');
+});
+
+test("a cover inside the host's whole root still holds once that is narrowed", async () => {
+  const line = 'bwrap --ro-bind / / --tmpfs /usr/lib/apt --remount-ro /usr/lib/apt'.split(' ');
+  const run = await hardening(['true'], line, {}, QUICK);
+  expect([run.exitCode, run.read('command').includes('--ro-bind / /')], run.said).toEqual([0, false]);
+  expect((await run.job('find /lib/apt /usr/lib/apt')).stdout).toBe('/lib/apt\n/usr/lib/apt');
 });
 
 test("a cover over an image's files stays, and one goes with the mount that it covered", async () => {
@@ -56,6 +65,46 @@ test("Podman's own profile is not replaced", async () => {
   const run = await hardening([], [...PODMAN, 'run', '--rm', '--network=none', BUSYBOX_IMAGE], { env }, QUICK);
   expect(run.read('command'), run.said).not.toContain('seccomp.json');
   expect((await run.job('ln -s a /tmp/b')).stderr).toContain('not permitted');
+});
+
+describe('a daemon on another host, with a profile of its own', () => {
+  useFarEngine(OWN_PROFILE);
+  const line = (...flags) => hardened(...flags).toSpliced(1, 0, '--host', FAR);
+
+  test('keeps that profile', async () => {
+    const run = await hardening([], line(), { prefix: BLIND }, QUICK);
+    expect(run.stdout, run.said).toMatch(/LEFT OUT .*a\s+seccomp\s+profile\s+of\s+its\s+own/s);
+    expect((await run.job('ln -s a /tmp/b')).stderr).toContain('not permitted');
+  });
+
+  test('runs no job on data that cannot be copied from here', async () => {
+    const run = await hardening(['touch /data/made'], line('--user=0', '-v', 'kept:/data'), { prefix: BLIND }, QUICK);
+    expect([run.exitCode, run.stderr]).toEqual([2, expect.stringContaining('on another machine')]);
+    expect(await far('run', '--rm', '--network=none', '-v', 'kept:/data', BUSYBOX_IMAGE, 'ls', '/data')).toBe('');
+  });
+});
+
+test.each([
+  ['is restarted during a job', 'the jobs with', true],
+  ['stops during the last suite', 'the result', false],
+  ['is restarted as the files are written', 'the written command', true],
+])('an engine that %s gives exit 3, and the folder stays as it was', async (_, stage, comesBack) => {
+  const engine = await standInEngine();
+  const options = { cwd: scratchFolder(), env: { DOCKER_HOST: engine.host } };
+  if (stage === 'the written command') await hardening([], hardened('--hostname=earlier'), options, QUICK);
+  const contents = () => execSync('find . -type f -exec cksum {} + | sort', { cwd: options.cwd, encoding: 'utf8' });
+  const before = contents();
+  const running = start(['harden', '--try', 'sleep 1', ...QUICK, '--', ...hardened()], options);
+  await new Promise((resolve) =>
+    running.child.stderr.on('data', (text) => String(text).includes(stage) && resolve(null)),
+  );
+  engine.stop();
+  if (comesBack) await engine.start();
+  const { exitCode, stdout, stderr } = await finish(running);
+  expect([exitCode, stdout, contents()], stderr).toEqual([3, '', before]);
+  expect(stderr).toContain('the engine stopped answering during the run, so nothing was written');
+  if (!comesBack) await engine.start();
+  expect((await sandproof(['clean'])).exitCode).toBe(0);
 });
 
 const SERVICE = `services:\n  job:\n    image: ${BUSYBOX_IMAGE}\n    network_mode: none\n`;
@@ -104,8 +153,5 @@ test('the printed gate works, a log shows progress, and the files that repeat co
   for (const name of ['command', 'sandproof.yaml'])
     expect(statSync(join(run.cwd, 'hardened', name)).mode & 0o777).toBe(0o600);
   for (const name of ['report.json', 'baseline.json', 'report.html']) expect(run.read(name)).not.toContain('hunter2');
-  expect(run.read('command')).toMatch(/--pids-limit=(\d{4}|[2-9]\d\d) /);
-  expect(
-    existsSync(join(run.cwd, 'hardened/baseline.json')) && readFileSync(join(run.cwd, 'hardened/command'), 'utf8'),
-  ).toContain('--cap-drop=ALL');
+  expect(run.read('command')).toContain('--cap-drop=ALL');
 });

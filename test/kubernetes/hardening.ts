@@ -1,12 +1,55 @@
-import { expect, test } from 'vitest';
-import { parse } from 'yaml';
-import { expectSettled, hardening } from '../harden/support.ts';
+import { readdirSync } from 'node:fs';
+import { expect, onTestFinished, test } from 'vitest';
+import { parse, parseAllDocuments } from 'yaml';
+import { expectSettled, hardening, laidOut, QUICK } from '../harden/support.ts';
 import { LONG } from '../support/long.ts';
 import type { Cluster } from './cluster.ts';
 import { PAUSE_IMAGE } from './images.ts';
-import { NODES } from './recipe.ts';
+import { mounting, NODES, onFirstNode, recipe, withoutFolders, withUsualImage } from './recipe.ts';
 
 export function tryHardening(cluster: Cluster) {
+  test("harden keeps a manifest's other objects, runs a job on a copy, and repeats nothing of a Secret", async () => {
+    const top = laidOut({ 'ws/file': '1' });
+    const secret = { apiVersion: 'v1', kind: 'Secret', metadata: { name: 'login' }, stringData: { word: 'sunshine' } };
+    await cluster.admin('create -n enforced -f -', secret);
+    onTestFinished(async () => void (await cluster.admin('delete -n enforced secret/login')));
+    const policy = {
+      apiVersion: 'networking.k8s.io/v1',
+      kind: 'NetworkPolicy',
+      metadata: { name: 'closed' },
+      spec: { podSelector: {} },
+    };
+    const settings = { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'settings' }, data: { on: 'yes' } };
+    const job = recipe(
+      onFirstNode,
+      withUsualImage,
+      withoutFolders,
+      mounting('/ws', { hostPath: { path: `${top}/ws` } }),
+      (_, container) => {
+        container.env = [{ name: 'WORD', valueFrom: { secretKeyRef: { name: 'login', key: 'word' } } }];
+        container.securityContext = { ...(container.securityContext as object), allowPrivilegeEscalation: true };
+      },
+    );
+    const documents = [policy, { apiVersion: 'v1', kind: 'List', items: [job, settings] }];
+    const files = { 'all.yaml': documents.map((one) => JSON.stringify(one)).join('\n---\n') };
+    const [line, options] = ['kubectl -n enforced apply -f all.yaml'.split(' '), { files, env: cluster.user }];
+
+    const failed = await hardening(
+      ['echo "refused $WORD" >&2; cat /missing; echo "$WORD" >&2; false'],
+      line,
+      options,
+      QUICK,
+    );
+    expect([failed.exitCode, failed.said.includes('sunshine')], failed.said).toEqual([1, false]);
+
+    const run = await hardening(['rm /ws/file'], line, options, QUICK);
+    expect(readdirSync(`${top}/ws`), run.said).toEqual(['file']);
+    const [first, patched, last] = parseAllDocuments(run.read('manifest.yaml')).map((one) => one.toJS());
+    expect([first, last]).toEqual([policy, settings]);
+    expect(patched.spec.template.spec.containers[0].securityContext.allowPrivilegeEscalation).toBe(false);
+    expect(run.read('manifest.yaml')).toContain(`${top}/ws`);
+  }, 900_000);
+
   test.runIf(LONG)(
     'harden patches a plain Job, and names what a pod cannot set',
     async () => {

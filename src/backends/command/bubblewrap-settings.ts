@@ -1,6 +1,6 @@
 // Changes to bubblewrap's options.
 
-import { isSame, type Json, without } from '../../base/json.ts';
+import { isMap, isSame, type Json, type Settings, without } from '../../base/json.ts';
 import { joinWords } from '../../base/words.ts';
 import { capabilities, guard, guards, reversed, risk, root } from '../../report/changes/directions.ts';
 import { bound, mountDirection } from '../../report/changes/mounts.ts';
@@ -47,7 +47,14 @@ class Line {
 
   constructor(options: Option[]) {
     this.#options = options;
-    this.mounts = Object.fromEntries(options.filter(mountOf).map((option) => [option.values.at(-1), mountOf(option)]));
+    const mounts: Settings = {};
+    for (const option of options) {
+      const point = option.values.at(-1) ?? '';
+      const closed = option.name === '--remount-ro' && isMap(mounts[point]) && { ...mounts[point], readOnly: true };
+      const mount = mountOf(option) ?? closed;
+      if (mount) mounts[point] = mount;
+    }
+    this.mounts = mounts;
     for (const option of options) {
       if (!this.byKey.get(keyOf(option))?.push(option)) this.byKey.set(keyOf(option), [option]);
       for (const kind of namespacesOf(option.name))

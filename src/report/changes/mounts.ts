@@ -53,7 +53,8 @@ const repeats = (mount: Json, under: Json): boolean =>
     : (isFromHost(mount) || originOf(mount) === 'kernel') && at(mount, 'type') === at(under, 'type'));
 
 const hides = (mount: Json, under: Json): boolean =>
-  ['memory', 'device'].includes(originOf(mount)) && (isFromHost(under) || originOf(under) === 'kernel');
+  (['memory', 'device'].includes(originOf(mount)) || at(mount, 'type') === '--proc') &&
+  (isFromHost(under) || originOf(under) === 'kernel');
 
 /** `before` and `after` hold mounts by their points, in the shape of the observed view. */
 export function mountDirection(point: string, before: Json, after: Json): Direction {

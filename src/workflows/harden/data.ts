@@ -49,9 +49,10 @@ export function uncopied({ point, path, volume }: Data, why: string): UsageError
   );
 }
 
-/** A socket or a device holds no files, and neither does the host's /dev. */
-const holdsFiles = ({ kind, type }: Mount): boolean =>
-  ['folder', 'file', 'unreachable'].includes(kind) && type !== 'devtmpfs';
+/** A socket or a device holds no files, and neither do the kernel's own folders. */
+const holdsFiles = ({ kind, sources }: Mount): boolean =>
+  ['folder', 'file', 'unreachable'].includes(kind) &&
+  !sources.some((source) => /^\/(dev$|(proc|sys)(\/|$))/.test(source));
 
 /** The mounts that show the user's files. Null if the sandbox's mounts could not be listed. */
 export const usersMounts = ({ mounts }: Inventory, mayBindRoot = false): Mount[] | null =>

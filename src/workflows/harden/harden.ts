@@ -51,8 +51,8 @@ export interface Hardened {
   /** Null if the sandbox did not start, or a job failed in it before any change. Nothing is written then. */
   command: string[] | null;
   changes: Difference[];
-  /** Changes that were left out, each with the reason. For a mount that is needed, `allow` has the contract's lines. */
-  conflicts: (Difference & Trouble & { allow: string[] })[];
+  /** Changes that were left out, each with the reason. If one is about a mount, `allow` has the contract's lines for it. */
+  conflicts: (Difference & Trouble & { mount: string | null; allow: string[] })[];
   /** The limits that the changes set, and the most that the jobs were seen to use. That is null with no job. */
   limits: Limits;
   used: Sizes | null;
@@ -98,9 +98,10 @@ function conflictsOf(
   return distinct.map((conflict) => {
     const { proposal, ...trouble } = conflict;
     const mount = report.inventory?.mounts?.find(({ point }) => point === pointOf(conflict));
-    const isVolume = Boolean(description?.mounts?.find(({ point }) => point === mount?.point)?.volume);
-    const allow = mount ? allowance(mount, isVolume, report) : [];
-    return { ...differenceOf(proposal, sizes, folder, (id) => open.includes(id)), ...trouble, allow };
+    const volume = description?.mounts?.find(({ point }) => point === mount?.point)?.volume;
+    const allow = mount ? allowance(mount, Boolean(volume), report) : [];
+    const named = mount ? [volume ?? mount.sources[0] ?? [], mount.point].flat().join(' at ') : null;
+    return { ...differenceOf(proposal, sizes, folder, (id) => open.includes(id)), ...trouble, mount: named, allow };
   });
 }
 
@@ -116,11 +117,10 @@ async function hardenWith(trials: Trials, folder: OutFolder): Promise<Hardened> 
   const first = hasJobs ? await trials.jobs('the jobs as they are', [], surveyed.inventory) : null;
   if (first && first.report.checks.find(({ id }) => id === JOBS_CHECK)?.verdict !== 'pass')
     return { ...unchanged, report: first.report };
-  const line = await trials.line([]);
-  const given = await trials.suite('the checks as they are', line);
+  const given = await trials.suite('the checks as they are', await trials.line([]));
   if (!given.inventory) return { ...unchanged, report: given };
 
-  const settled = await settle(trials, line, given, first?.done ?? null);
+  const settled = await settle(trials, given, first?.done ?? null);
   const { proposals, sizes, used, promised } = settled;
   const changes = changesOf(proposals, sizes);
   const passes = (id: string): boolean => settled.report.checks.some((one) => one.id === id && one.verdict === 'pass');

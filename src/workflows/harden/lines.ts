@@ -44,14 +44,14 @@ function changeLines(layout: Layout, { removes, adds, mends }: Difference): stri
 
 function conflictLines(
   layout: Layout,
-  { removes, adds, mends, kind, broke, message, allow }: Hardened['conflicts'][number],
+  { removes, adds, mends, kind, broke, message, mount, allow }: Hardened['conflicts'][number],
 ): string[] {
   const change = [...removes.map((text) => `without ${text}`), ...adds.map((text) => `with ${text}`)].join(' and ');
   const checks = mends.join(', ');
   const [mark, title, ...rest] = {
     needed: [
       'NEEDED',
-      `Your jobs need the mount ${removes.join(' ') || adds.join(' ')}`,
+      `Your jobs need the mount ${mount}`,
       `It stays, since ${message}. That keeps ${checks} from passing.`,
     ],
     weaker: ['LEFT OUT', `A change for ${checks} would loosen the sandbox`, `${change}: ${message}`],

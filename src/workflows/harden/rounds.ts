@@ -49,12 +49,12 @@ function promisedBy({ changes, aids, sizes, used, report }: Fitted): Promised {
   return { limits, reach: { ...reach, time: reach.time ?? (used ? 4 * used.time : 0) } };
 }
 
-/** `given` is the whole suite on the sandbox as given, whose line is `line`. `first` is what the jobs did there. */
-export async function settle(trials: Trials, line: string[], given: Report, first: JobsDone | null): Promise<Settled> {
+/** `given` is the whole suite on the sandbox as given. `first` is what the jobs did there. */
+export async function settle(trials: Trials, given: Report, first: JobsDone | null): Promise<Settled> {
   const { subject } = trials;
   const known = await knownOf(trials, given, first);
   const attempts = new Attempts(trials, given, first, usefulIn(given, first !== null));
-  const aids = aidsFor(situationIn(subject, line, given, first), first);
+  const aids = aidsFor(situationIn(subject, subject.command, given, first), first);
   const conflicts: Conflict[] = [];
   const tried = new Set<string>();
   const askedBy = (command: string[], report: Report): ReturnType<typeof screen> => {
@@ -63,7 +63,7 @@ export async function settle(trials: Trials, line: string[], given: Report, firs
     const { allowed, ...rest } = screen(proposals, situation, known);
     return { allowed: allowed.filter(({ name }) => !tried.has(name)), ...rest };
   };
-  let wanted = askedBy(line, given).allowed;
+  let wanted = askedBy(subject.command, given).allowed;
   for (let round = 1; ; round++) {
     const fitted = await fitToJobs(attempts, wanted, aids);
     const [proposals, promised] = [[...fitted.changes, ...fitted.aids], promisedBy(fitted)];
