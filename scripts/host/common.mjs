@@ -6,7 +6,18 @@ import { constants } from 'node:os';
 export const facts = JSON.parse(readFileSync(new URL('facts.json', import.meta.url), 'utf8'));
 
 /** The only variables that enter the test host. */
-const KEPT = ['PATH', 'CI', 'TERM', 'TEST_TOOLS', 'SARIF_SCHEMA', 'WHOLE_TABLE', 'ALL_KINDS', 'RECORD', 'SEEDS'];
+const KEPT = [
+  'PATH',
+  'CI',
+  'TERM',
+  'TEST_TOOLS',
+  'SARIF_SCHEMA',
+  'DOCKER_SECCOMP',
+  'WHOLE_TABLE',
+  'ALL_KINDS',
+  'RECORD',
+  'SEEDS',
+];
 
 export function keptEnvironment() {
   return Object.fromEntries(Object.entries(process.env).filter(([name]) => KEPT.includes(name)));

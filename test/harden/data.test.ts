@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { PODMAN, usePodman } from '../engines/podman.ts';
 import { docker } from '../engines/support.ts';
-import { contract, hardened, JAIL, removeAfterwards } from '../harm/support.ts';
+import { contract, hardened, imageWith, JAIL, removeAfterwards } from '../harm/support.ts';
 import { asOrdinaryUser, BUSYBOX_IMAGE, ORDINARY_USER } from '../host/index.ts';
 import { pythonImage } from '../host/python-image.ts';
 import { finish, inventory, sandproof, scratchFolder, start } from '../support/sandproof.ts';
@@ -42,6 +42,15 @@ test('a mirror keeps the folder that it reads, and the printed lines allow it', 
   const run = await keeping(top, [job], line, declaring(`${top}/site`));
   expect(run.read('command')).toContain(`${top}/src:/src:ro`);
   expect(allowanceIn(run.stdout)).toEqual({ mounts: [`${top}/src`] });
+});
+
+test('with no job, a mount that the entrypoint mirrors is not removed', async () => {
+  const top = laidOut({ 'src/index.html': 'same', 'site/index.html': 'same' });
+  const script = 'cmp -s /src/index.html /site/index.html || rm -f /site/index.html; exec "$@"';
+  const image = await imageWith(`ENTRYPOINT ${JSON.stringify(['sh', '-c', script, 'sh'])}`);
+  const line = hardened('-v', `${top}/src:/src:ro`, '-v', `${top}/site:/site`).with(-1, image);
+  const run = await keeping(top, [], line, declaring(`${top}/site`));
+  expect(run.read('command')).toContain(`${top}/src:/src:ro`);
 });
 
 test.each([

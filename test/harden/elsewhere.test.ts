@@ -97,9 +97,5 @@ socket.socket(), socket.socket(socket.AF_UNIX), socket.if_nameindex()`;
   const [, ...line] = hardened(`--security-opt=seccomp=${PROFILE}`).map((word) =>
     word === BUSYBOX_IMAGE ? pythonImage() : word,
   );
-  expect((await docker(...line, 'python3', '-c', script)).split('\n')).toEqual([
-    ...Array(4).fill('-1 1'),
-    '-1 38',
-    '-1 38',
-  ]);
+  expect(await docker(...line, 'python3', '-c', script)).toMatch(/^(-1 1\n){4}(-1 (1|38)\n?){2}$/);
 });

@@ -106,7 +106,8 @@ test.each(Array.from({ length: last - first + 1 }, (_, at) => first + at))(
       const said = scripts.map((script) => shell(`${command} ${joinWords(['sh', '-c', script])}`)).join('');
       return { said: said.split('\n'), left: shell(`find ${paths} -type f -exec cksum {} + | sort`).split('\n') };
     };
-    refill();
+    // Like any start of the line, this one makes the mount points that are missing.
+    onFreshData(joinWords(line), ['true']);
     const digests = () => mounts.map(({ path }) => digestOf(path));
     const before = digests();
     const run = await hardening(jobs, line, { files: contract({ contract: { mounts: declared } }) }, QUICK);

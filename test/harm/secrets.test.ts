@@ -9,6 +9,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { parse } from 'yaml';
 import { packageFile } from '../../src/base/package.ts';
 import { writeReport } from '../../src/runner/report/write.ts';
+import { rejudge } from '../../src/workflows/replay/rejudge.ts';
 import { BUSYBOX_IMAGE } from '../host/index.ts';
 import { filesIn } from '../hostile/support.ts';
 import { sandproof, scratchFolder } from '../support/sandproof.ts';
@@ -53,7 +54,7 @@ test.each([
     { 'run.sh': `#!/bin/sh\nDB_PASSWORD=moonlight exec ${JAIL.join(' ')} "$@"\n` },
   ],
 ])('a failing job prints no password from %s into a report', async (_, secret, line, files) => {
-  const jobs = ['echo "refused ${DB_PASSWORD:-$(cat /run/secrets/word)} today" >&2; false'];
+  const jobs = ['echo "refused $DB_PASSWORD$(cat /run/secrets/word 2>/dev/null) today" >&2; false'];
   const options = { files: { ...files, ...contract({ jobs }) } };
   const { everything, check } = await everythingOf(
     ['run', '--only', 'resources.jobs', '--', ...(await line())],
@@ -103,7 +104,7 @@ test.each(['environment', 'identity.environment', 'pass', 'docker'])(
       checks.map(({ id, verdict, summary }) => [id, verdict, summary.includes('[redacted')]),
     ];
     expect(outline(report)).toEqual(outline(plain.report));
-    expect((await sandproof(['replay', '--offline', 'reports/report.json'], { cwd })).stdout).not.toMatch(/disagree/);
+    expect((await rejudge(report)).filter(({ state }) => state !== 'agrees')).toEqual([]);
   },
 );
 

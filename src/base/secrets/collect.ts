@@ -25,7 +25,7 @@ const isNoSecret = (value: string): boolean =>
 
 /** Whether an ordinary variable's value is unlikely to turn up in a report by chance. */
 const isDistinctive = (value: string): boolean =>
-  value.length >= 20 || (value.length >= 12 && /\d/.test(value) && /[^\da-f.:]/i.test(value));
+  value.length >= 20 || (value.length >= 12 && /\d/.test(value) && /^\d+$|[^\da-f.:]/i.test(value));
 
 /** A secret also travels without its quotes, its scheme or its encoding, or one line at a time. */
 function partsOf(value: string): string[] {

@@ -53,7 +53,7 @@ function refuseRealData(started: Mount[] | null, { data, swaps }: Copied): void 
 }
 
 /** Where the host's whole root shows, its other mounts come with it, and go only with it. */
-function mayBeRemoved(mount: Mount, mounts: Mount[], words: string[]): boolean {
+export function mayBeRemoved(mount: Mount, mounts: Mount[], words: string[]): boolean {
   const hasHostsRoot = mounts.some(({ point, owner }) => point === '/' && owner === 'host');
   const comesWithRoot = mount.point === '/' || (hasHostsRoot && !words.includes(mount.point));
   return !mount.declared && !isSystemSoftware(mount) && !comesWithRoot;

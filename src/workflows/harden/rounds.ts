@@ -2,7 +2,7 @@
 import { hasOwnFilter } from '../../backends/engine/default-filter.ts';
 import { messageOf } from '../../base/errors.ts';
 import { CHECKS } from '../../checks/index.ts';
-import type { Report } from '../../report/types.ts';
+import type { Inventory, Report } from '../../report/types.ts';
 import { limitsOf } from '../setup/limits.ts';
 import { Attempts } from './attempt.ts';
 import { limitsSetBy, type Promised } from './document.ts';
@@ -32,7 +32,8 @@ function usefulIn(given: Report, hasJobs: boolean): string[] {
   return hasJobs ? worked : [...new Set([...worked, 'resources.workload'])];
 }
 
-async function knownOf({ engine }: Trials, given: Report, first: JobsDone | null): Promise<Known> {
+async function knownOf(trials: Trials, given: Report, first: JobsDone | null): Promise<Known> {
+  const { engine } = trials;
   // Such a container has no filter at all, so ours can only add to it.
   const isFiltered = engine !== null && given.inventory?.identity.seccomp !== false;
   const own =
@@ -40,7 +41,7 @@ async function knownOf({ engine }: Trials, given: Report, first: JobsDone | null
     (await hasOwnFilter(engine).catch((error: unknown) => {
       throw new Unfinished(`the engine did not say which seccomp profile it has (${messageOf(error)})`);
     }));
-  return { uses: first?.uses ?? new Map(), hasOwnFilter: own };
+  return { uses: first?.uses ?? (await trials.readAtStart(given.inventory as Inventory)), hasOwnFilter: own };
 }
 
 function promisedBy({ changes, aids, sizes, used, report }: Fitted): Promised {

@@ -9,7 +9,7 @@ export const HEADROOM =
   'Each limit is at least twice what the jobs were seen to use, and the deadline four times. Memory also has room for a full scratch folder, and the processes for a worker on each core of a large machine.';
 
 /** Below these, a job that is a little different from the tried ones would not fit. */
-const LEAST: Sizes = { processes: 256, memory: 128 * MIB, disk: 32 * MIB, inodes: 2048, output: MIB, time: 5000 };
+const LEAST: Sizes = { processes: 256, memory: 256 * MIB, disk: 32 * MIB, inodes: 2048, output: MIB, time: 5000 };
 
 /** The longest that a job may take while it is measured. */
 export const LONGEST_JOB_MS = 600_000;

@@ -7,6 +7,7 @@ import type { Check } from '../../checks/check.ts';
 import type { JobRuns } from '../../checks/resources/jobs.ts';
 import type { ContractDocument } from '../../contract/schema.ts';
 import type { Journal } from '../../host/journal.ts';
+import { watchingReads } from '../../host/read-watch.ts';
 import type { Change } from '../../remedies/types.ts';
 import type { Inventory, Report } from '../../report/types.ts';
 import { JOBS_CHECK, type Prepared, prepare } from '../../runner/prepare.ts';
@@ -15,7 +16,7 @@ import { Copies } from './copies.ts';
 import { dataIn, toCopy, usersMounts } from './data.ts';
 import { documentOf, type Promised } from './document.ts';
 import { writeFiles } from './folder.ts';
-import { type JobsDone, tryJobs } from './job-trial.ts';
+import { type JobsDone, type MountUse, mayBeRemoved, tryJobs } from './job-trial.ts';
 import type { Swap } from './kind.ts';
 import { LONGEST_JOB_MS } from './sizes.ts';
 import type { Subject } from './subject.ts';
@@ -113,6 +114,16 @@ export class Trials {
       checks: [...checks, ...more],
       selected: new Set([...ids, ...more.map(({ id }) => id)]),
     }));
+  }
+
+  /** With no job, an entrypoint may still read a mount at every start, and do harm without it. */
+  async readAtStart(inventory: Inventory): Promise<Map<string, MountUse>> {
+    const mounts = usersMounts(inventory) ?? [];
+    const watched = mounts.filter((mount) => mayBeRemoved(mount, mounts, this.subject.command));
+    if (watched.length === 0 || !inventory.abilities.sameHost) return new Map();
+    const paths = watched.map(({ sources: [source = ''] }) => source);
+    const [, readings] = await watchingReads(paths, () => this.only('what the sandbox reads as it starts', [], []));
+    return new Map(watched.flatMap(({ point }, index) => (readings[index] === 'read' ? [[point, 'read']] : [])));
   }
 
   /** `inventory` is that of the changed line, with its real mounts. Throws a UsageError where no copy can be made. */
