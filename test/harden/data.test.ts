@@ -100,9 +100,10 @@ test("Debian's Python reads a CSV and writes beside it, as the workspace's owner
 }, 400_000);
 
 test.each([
-  ['docker', ['docker']],
-  ['podman', PODMAN],
-])('on %s a job gets a copy of a volume, with its owners and modes', async (_, client) => {
+  ['docker', ['docker'], []],
+  ['docker, for an ordinary user,', ['docker'], asOrdinaryUser({ docker: true })],
+  ['podman', PODMAN, []],
+])('on %s a job gets a copy of a volume, with its owners and modes', async (_, client, prefix) => {
   const engine = (words: string) => execSync(`${client.join(' ')} ${words}`, { encoding: 'utf8' });
   const inside = (script: string) =>
     engine(`run --rm --network=none -v precious:/v ${BUSYBOX_IMAGE} sh -c '${script}'`);
@@ -111,7 +112,7 @@ test.each([
   const run = await hardening(
     [job],
     [...client, 'run', '--rm', '--user=1000', '-v', 'precious:/v', BUSYBOX_IMAGE],
-    {},
+    { prefix },
     QUICK,
   );
   const kept = inside('cat /v/file');

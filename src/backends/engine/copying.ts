@@ -40,7 +40,7 @@ const bounded = (most: number) =>
     }
   };
 
-/** Owners and modes are kept. No container is started. Gives the copy's path. */
+/** Only for Docker, since Podman's `cp` loses the owners. No container is started. Gives the copy's path. */
 export async function copyThrough(
   engine: Engine,
   { image, source, point, folder, mostBytes }: Copying,
@@ -62,9 +62,7 @@ export async function copyThrough(
       throw error;
     });
     refuse(await reading);
-    // Podman would give every file to the container's user.
-    const keeping = engine.program === 'podman' ? ['--archive=false'] : [];
-    const writing = [...words, 'cp', ...keeping, '-', `${idle}:${DESTINATION}`];
+    const writing = [...words, 'cp', '-', `${idle}:${DESTINATION}`];
     refuse(await execa(program, writing, { ...options, stdin: { file: archive } }));
   });
   rmSync(archive);

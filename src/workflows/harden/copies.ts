@@ -27,13 +27,6 @@ export interface Copier {
   image: string;
 }
 
-/** Only root may give a file to somebody else. */
-function canCopy({ entries, isWhole }: Tree): boolean {
-  const [uid, groups] = [process.getuid?.(), process.getgroups?.() ?? []];
-  const isOwn = [...entries.values()].every((one) => Number(one.uid) === uid && groups.includes(Number(one.gid)));
-  return isWhole && (uid === 0 || isOwn);
-}
-
 export class Copies {
   readonly folder: string;
   readonly #journal: Journal;
@@ -49,20 +42,31 @@ export class Copies {
     if (copier && process.getuid?.() !== 0) copier.engine.record(undefined, { path: this.folder, image: copier.image });
   }
 
+  /** The words in front of a `cp` that keeps the owners, which takes root unless they are all ours. Null if none do. */
+  #asOwnerOf({ entries }: Tree): string[] | null {
+    const [uid, groups] = [process.getuid?.(), process.getgroups?.() ?? []];
+    if (uid === 0 || [...entries.values()].every((one) => Number(one.uid) === uid && groups.includes(Number(one.gid))))
+      return [];
+    const engine = this.#copier?.engine;
+    return engine?.program === 'podman' ? [...engine.client.client, 'unshare'] : null;
+  }
+
   async #copy({ point, path, volume }: Data): Promise<string> {
     const folder = join(this.folder, String(this.#count++));
     mkdirSync(folder, 0o755);
-    const tree = volume ? null : listTree(path ?? '', this.#left);
+    const tree = path === null ? null : listTree(path, this.#left);
     const room = new Room().spare(folder);
     if (tree?.isTooLarge) throw new TooLarge();
     if (tree && (tree.bytes > room.disk || tree.entries.size > room.inodes)) throw new Error(NO_ROOM);
-    if (tree && path && canCopy(tree)) {
+    const prefix = tree?.isWhole ? this.#asOwnerOf(tree) : null;
+    if (prefix) {
       const copy = join(folder, 'copy');
-      const { failed, stderr } = await execa('cp', ['-a', '--', path, copy], { reject: false });
+      const [program = '', ...words] = [...prefix, 'cp', '-a', '--', path ?? '', copy];
+      const { failed, stderr } = await execa(program, words, { reject: false });
       if (failed) throw new Error(`it cannot be copied (${stderr.split('\n')[0]})`);
       return copy;
     }
-    if (!this.#copier) throw new Error('this user cannot copy it with its owners');
+    if (this.#copier?.engine.program !== 'docker') throw new Error('this user cannot copy it with its owners');
     const { engine, image } = this.#copier;
     const isThere = !volume || (await engine.containers.names('volume')).includes(volume);
     // The archive and the copy are there at the same time.

@@ -116,7 +116,10 @@ async function hardenWith(trials: Trials, folder: OutFolder): Promise<Hardened> 
   const hasJobs = Object.keys(subject.jobs).length > 0;
   const first = hasJobs ? await trials.jobs('the jobs as they are', [], surveyed.inventory) : null;
   if (first && first.report.checks.find(({ id }) => id === JOBS_CHECK)?.verdict !== 'pass')
-    return { ...unchanged, report: first.report };
+    return {
+      ...unchanged,
+      report: { ...first.report, sandbox: { ...first.report.sandbox, command: surveyed.sandbox.command } },
+    };
   const given = await trials.suite('the checks as they are', await trials.line([]));
   if (!given.inventory) return { ...unchanged, report: given };
 
