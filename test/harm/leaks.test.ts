@@ -166,9 +166,9 @@ test.each(SEEDS)('in an HTTP contract, seed %i', async (seed) => {
   );
   expectAbsent(planted, text);
   expect(report.configuration.declared.sandbox.http).toMatchObject({
-    url: expect.stringContaining('[redacted]/jobs?code=[redacted]'),
+    url: expect.stringMatching(/\[redacted:\w{6}\]\/jobs\?code=\[redacted:\w{6}\]/),
     headers: { Accept: 'application/json' },
-    body: { envs: { STRIPE: '[redacted]' }, language: 'shell', command: '{workload}' },
+    body: { envs: { STRIPE: expect.stringMatching(/^\[redacted:\w{6}\]$/) }, language: 'shell', command: '{workload}' },
   });
 });
 
