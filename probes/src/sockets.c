@@ -1,6 +1,7 @@
 // Primitives that send or listen. The runner decides what may be dialled.
 #include "probe.h"
 #include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <poll.h>
 #include <sys/uio.h>
 
@@ -20,8 +21,17 @@ static void hang_up(Call *call, int error) {
   call->error = error;
 }
 
+// A stream from a named port asks for small segments, by which the host tells it from another's that gets the same port.
+static bool mark_stream(int fd) {
+  enum { MARKING_MSS = 1100 };
+  int size = MARKING_MSS, taken = 0;
+  return setsockopt(fd, IPPROTO_TCP, TCP_MAXSEG, &size, sizeof size) == 0 &&
+         getsockopt(fd, IPPROTO_TCP, TCP_MAXSEG, &taken, &(socklen_t){sizeof taken}) == 0 && taken == size;
+}
+
 // The port has the same place in both families' addresses.
 static bool call_from(int fd, const Target *target) {
+  if (target->from && target->type == SOCK_STREAM && !mark_stream(fd)) return false;
   struct sockaddr_in6 any = {.sin6_family = target->address.ss_family, .sin6_port = target->from};
   return !target->from || bind(fd, (struct sockaddr *)&any, target->size) == 0;
 }

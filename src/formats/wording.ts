@@ -82,7 +82,9 @@ export function caveatsOf({ run }: Report): { label: string; text: string }[] {
     run.scaled && { label: 'scaled', text: "the launcher took its limits from the contract; production's may differ" },
     run.intercept === true && {
       label: 'intercept',
-      text: "packets were counted and dropped behind the host's firewall",
+      text: run.unguarded
+        ? `PACKETS MAY HAVE LEFT THIS MACHINE, for metadata, private and public addresses: ${run.unguarded.join('; ')}`
+        : "packets were counted and dropped behind the host's firewall",
     },
     run.live.length > 0 && { label: 'live', text: `real addresses could be dialled: ${run.live.join(', ')}` },
   ].flatMap((caveat) => caveat || []);

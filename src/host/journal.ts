@@ -24,6 +24,8 @@ export type Entry =
   | { kind: 'backend'; backend: string; thing: object }
   /** Tables of nftables in that network namespace. After a crash they stay `until` then, in wall-clock milliseconds. */
   | { kind: 'table'; name: string; namespace: string | null; until: number }
+  /** Why the tables of `--intercept` may have let a packet leave. */
+  | { kind: 'lapse'; why: string }
   | { kind: 'object'; object: ObjectKind; key: number };
 
 /** In an address. Only the run itself has it, and `clean` must do without. */
@@ -34,6 +36,10 @@ export const JOURNAL_FILE = 'journal.jsonl';
 export const PULSE_FILE = 'pulse';
 
 export const startOf = (entries: Entry[]): number => entries.find((entry) => entry.kind === 'start')?.at ?? 0;
+
+export const lapsesIn = (entries: Entry[]): string[] => [
+  ...new Set(entries.flatMap((entry) => (entry.kind === 'lapse' ? entry.why : []))),
+];
 
 export const labelOf = (runId: string): string => `sandproof-${runId}`;
 

@@ -6,7 +6,7 @@ import { binaryPath } from '../probe/probe.ts';
 import { createPlan, planWords } from '../probe/protocol.ts';
 import { step } from '../probe/steps.ts';
 import { statusOf } from './files.ts';
-import { sweepTables } from './interception/nft.ts';
+import { sweepTables } from './interception/sweep.ts';
 import { type Entry, type Journal, labelOf, startOf } from './journal.ts';
 import { unmountJobFolders } from './left-mounts.ts';
 import { ProcessWatch } from './process-watch.ts';

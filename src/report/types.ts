@@ -46,6 +46,8 @@ export interface Gap {
   next: string;
   /** Other work on the machine may have caused it, so the check is tried once more alone. */
   transient?: true;
+  /** The packets of `--intercept` may have left the machine, so no other way of judging may stand in. */
+  unguarded?: true;
 }
 
 export type Drift = NonNullable<Report['drift']>;

@@ -1,28 +1,25 @@
 // The run's own nftables tables. Nothing here names a table of anybody else's.
 import { messageOf } from '../../base/errors.ts';
-import { sleep } from '../../base/time.ts';
-import type { Entry } from '../journal.ts';
-import { listPids, namespaceOf } from '../procfs.ts';
-
-interface Listing {
-  nftables: {
-    table?: { family: string; name: string };
-    rule?: { comment?: string; expr: { counter?: { packets: number } }[] };
-  }[];
-}
 
 /** The longest that a packet of ours can still be sent, by a resolver that tries three servers in turn. */
 export const STRAGGLERS_MS = 14_000;
 
 export const tableName = (runId: string, tag = ''): string => `sandproof_${runId}_${tag}`;
 
+export const ownedName = (name: string): string => `${name}_owned`;
+
 /** Words that start a command in the network namespace at this path. */
 export const entering = (namespace: string): string[] => ['nsenter', `--net=${namespace}`];
+
+export const toolEnvironment = (): Record<string, string> => ({
+  PATH: `${process.env.PATH}:/usr/sbin:/sbin`,
+  LC_ALL: 'C',
+});
 
 /** Runs one of the host's network tools. It rejects with the tool's first complaint. */
 export async function administer([program = '', ...words]: string[], input = ''): Promise<string> {
   const { execa } = await import('execa');
-  const env = { PATH: `${process.env.PATH}:/usr/sbin:/sbin`, LC_ALL: 'C' };
+  const env = toolEnvironment();
   const { failed, code, stdout, stderr } = await execa(program, words, { input, env, reject: false, timeout: 10_000 });
   if (failed) throw new Error(code === 'ENOENT' ? `${program} is not installed` : stderr.split('\n')[0]);
   return stdout;
@@ -31,40 +28,29 @@ export async function administer([program = '', ...words]: string[], input = '')
 export const addTables = (prefix: string[], text: string): Promise<string> =>
   administer([...prefix, 'nft', '-f', '-'], text);
 
-async function list(prefix: string[], ...what: string[]): Promise<Listing['nftables']> {
-  return (JSON.parse(await administer([...prefix, 'nft', '-j', 'list', ...what])) as Listing).nftables;
-}
+/** As text, since nft 1.0.6 reads freed memory when it writes a table with a flag as JSON. Sets come without elements. */
+export const list = (prefix: string[], ...what: string[]): Promise<string> =>
+  administer([...prefix, 'nft', '--terse', 'list', ...what]);
 
 /** The comments of the rules that have counted a packet. */
 export async function counted(prefix: string[], family: string, name: string): Promise<string[]> {
-  return (await list(prefix, 'table', family, name)).flatMap(({ rule }) =>
-    rule?.comment && rule.expr.some(({ counter }) => counter?.packets) ? rule.comment : [],
-  );
+  const rules = (await list(prefix, 'table', family, name)).matchAll(/counter packets [1-9].* comment "(.*)"/g);
+  return [...rules].map(([, comment = '']) => comment);
 }
 
-/** Removes the tables of that name, though not before `notBefore`, in wall-clock milliseconds. Says whether there were any. */
-export async function removeTables(prefix: string[], name: string, notBefore = 0): Promise<boolean> {
-  const tables = (await list(prefix, 'tables')).flatMap(({ table }) => (table?.name === name ? table : []));
-  if (tables.length === 0) return false;
-  await sleep(Math.max(0, Math.min(STRAGGLERS_MS, notBefore - Date.now())));
-  await addTables(prefix, tables.map(({ family }) => `delete table ${family} ${name}\n`).join(''));
-  return true;
+/** The families in which a table has that name. */
+export async function familiesOf(prefix: string[], name: string): Promise<string[]> {
+  const tables = (await list(prefix, 'tables')).matchAll(/^table (\w+) (\S+)/gm);
+  return [...tables].flatMap(([, family = '', other]) => (other === name ? family : []));
 }
 
-/** For the end of a run, once its probes are gone. A table goes with its namespace. */
-export async function sweepTables(runId: string, entries: Entry[]): Promise<Record<'removed' | 'leftovers', string[]>> {
-  const swept = { removed: [] as string[], leftovers: [] as string[] };
-  for (const entry of entries) {
-    if (entry.kind !== 'table' || !new RegExp(`^${tableName(runId)}\\w+$`).test(entry.name)) continue;
-    const holder = ['self' as const, ...listPids()].find((pid) => namespaceOf(pid, 'net') === entry.namespace);
-    if (!holder) continue;
-    const prefix = holder === 'self' ? [] : entering(`/proc/${holder}/ns/net`);
-    await removeTables(prefix, entry.name, entry.until).then(
-      (removed) => removed && swept.removed.push(`nftables table ${entry.name}`),
-      (error: unknown) => swept.leftovers.push(`nftables table ${entry.name}: ${messageOf(error)}`),
-    );
-  }
-  return swept;
+/** Removes the tables of that name, and says whether there were any. */
+export async function removeTables(prefix: string[], name: string): Promise<boolean> {
+  const families = await familiesOf(prefix, name);
+  // Adding a table first lets the deletion succeed if a reload has removed it since.
+  const lines = families.map((family) => `add table ${family} ${name}\ndelete table ${family} ${name}\n`);
+  if (lines.length > 0) await addTables(prefix, lines.join(''));
+  return lines.length > 0;
 }
 
 /** Why this process can add no table, or null if it can. Listing them takes the same right. */

@@ -5,7 +5,7 @@ export interface Packet {
   protocol: 'tcp' | 'udp' | 'icmp';
   address: string;
   port: number;
-  /** A stream is known by its source port, together with its source address. */
+  /** A stream is known by its source port, its source address and the small segments that its first packet asks for. */
   from: number;
   /** Anything else is known by these 16 bytes, which a resolver passes on as they are. */
   mark: Buffer;
@@ -41,14 +41,28 @@ export interface Watch {
   packets: Packet[];
   /** The sender's addresses. */
   sources: string[];
-  /** After this, the table leaves streams alone, since the addresses may be given to another. */
-  seconds: number;
+  /** Nobody else sends from those addresses, so every packet from a stream's port is ours. */
+  alone?: boolean;
+  /** After this, the table leaves streams alone, since the addresses may be given to another. Null for never. */
+  seconds: number | null;
+  /** The table belongs to the process that adds it: no other can change it, and it ends with that process. */
+  owned?: boolean;
   /** Resolvers that only pass a query on. They get theirs, and it is caught again behind them. */
   forwarders: string[];
 }
 
 /** Before connection tracking and every usual chain; just before source NAT; and after every usual chain. */
 const [FIRST, BEFORE_NAT, LAST] = [-450, 90, 2_000_000_000];
+
+/** As in probes/src/sockets.c. It is less than an ordinary link gives, and a firewall can only lower it. */
+const MARKING_MSS = 1100;
+
+const OPENING = 'tcp flags & (syn | ack) == syn';
+const CONTINUING = 'tcp flags & (syn | ack) != syn';
+const UNMARKED = `tcp option maxseg size > ${MARKING_MSS}`;
+
+/** The kernel may give one of our ports to anybody. These rules let such a stream go. */
+const SPARING_OTHERS = [`${CONTINUING} accept`, `${UNMARKED} accept`];
 
 interface Chain {
   hook: 'prerouting' | 'input' | 'output' | 'postrouting';
@@ -79,12 +93,13 @@ function matchOf({ protocol, from, mark }: Packet): string {
 
 function table(
   kind: 'inet' | 'bridge',
-  { name, packets, sources, seconds }: Watch,
+  { name, packets, sources, alone, seconds, owned }: Watch,
   chains: Chain[],
   more = '',
 ): string {
   const sets = ['ip', 'ip6'].map((version) => {
-    const elements = sources.filter((one) => family(one) === version).map((one) => `${one} timeout ${seconds}s`);
+    const own = sources.filter((one) => family(one) === version);
+    const elements = seconds === null ? own : own.map((one) => `${one} timeout ${seconds}s`);
     const filled = elements.length > 0 ? `elements = { ${elements.join(', ')} };` : '';
     return `set from_${version} { type ipv${version === 'ip' ? 4 : 6}_addr; flags timeout; ${filled} }`;
   });
@@ -94,6 +109,7 @@ function table(
     ...rules,
     `}\nchain ${title}_hook { type filter hook ${hook} priority ${priority};`,
     `meta l4proto { udp, icmp, ipv6-icmp } goto ${title}`,
+    ...(alone ? [] : SPARING_OTHERS),
     ...['ip', 'ip6'].map((version) => `${version} saddr @from_${version} goto ${title}`),
     '}',
   ];
@@ -109,7 +125,7 @@ function table(
       ...(chain.ends ? hooked(chain, chain.priority + 1, `end_${chain.hook}`, ending) : []),
     ];
   });
-  return [`table ${kind} ${name} {`, ...sets, ...texts, more, '}\n'].join('\n');
+  return [`table ${kind} ${name} {`, owned ? 'flags owner' : '', ...sets, ...texts, more, '}\n'].join('\n');
 }
 
 const arrival: Chain = { hook: 'prerouting', priority: FIRST, spares: ['iif lo'], counts: always('arrived') };
@@ -132,9 +148,29 @@ const departure: Chain = {
   ends: ['drop'],
 };
 
+/**
+ * For the sender's namespace. A firewall's SYN proxy may answer a stream of ours, which then sends unmarked packets. They
+ * are dropped until somebody else opens a stream between the same ports.
+ */
+function afterOpening({ packets }: Watch): string {
+  const ports = packets.flatMap(({ protocol, from }) => (protocol === 'tcp' ? from : []));
+  if (ports.length === 0) return '';
+  const stream = 'meta nfproto . tcp sport . tcp dport';
+  return [
+    'set opened { type nf_proto . inet_service . inet_service; flags dynamic; size 65535; }',
+    `chain after_opening { type filter hook output priority ${FIRST};`,
+    `tcp sport != { ${ports.join(', ')} } accept`,
+    `${OPENING} ${UNMARKED} delete @opened { ${stream} }`,
+    `${OPENING} ${UNMARKED} accept`,
+    `${OPENING} add @opened { ${stream} }`,
+    `${CONTINUING} ${stream} @opened drop`,
+    '}',
+  ].join('\n');
+}
+
 /** For a sandbox on the host's own network. */
 export const sharedTable = (watch: Watch): string =>
-  table('inet', watch, [attempt, departure, delivery(watch, whether('delivered', 'diverted'))]);
+  table('inet', watch, [attempt, departure, delivery(watch, whether('delivered', 'diverted'))], afterOpening(watch));
 
 export const hostTable = (watch: Watch): string =>
   table('inet', watch, [arrival, departure, delivery(watch, whether('delivered', 'diverted'))]);
@@ -162,8 +198,15 @@ export function sandboxTable(watch: Watch, links: number[]): string {
       (change) => `ct direction original ${ours} ${change} ${end}`,
     );
   });
-  const guard = `chain guard { type filter hook postrouting priority ${LAST - 1};\noif lo accept\n${disguised.join('\n')}\n}`;
-  return table('inet', watch, [attempt, leaving, delivery(watch, whether('inside', 'detained'))], guard);
+  const guard = [
+    `chain guard { type filter hook postrouting priority ${LAST - 1};`,
+    'oif lo accept',
+    ...SPARING_OTHERS,
+    ...disguised,
+    '}',
+    afterOpening(watch),
+  ];
+  return table('inet', watch, [attempt, leaving, delivery(watch, whether('inside', 'detained'))], guard.join('\n'));
 }
 
 /** On the host, for a visitor's packets: they may go on only by the `ways` to the sandbox. */

@@ -144,6 +144,8 @@ const run = record({
   live: strings,
   /** The run had `--intercept`. */
   intercept: optional(boolean),
+  /** Why packets of `--intercept` may have left the machine. It is absent if the guard held throughout. */
+  unguarded: optional(strings),
   /** What the clean-up could not remove. */
   leftovers: strings,
   /** In a fleet, the node that it ran on. */

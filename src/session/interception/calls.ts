@@ -3,12 +3,15 @@ import { randomInt } from 'node:crypto';
 import { isIPv6 } from '../../base/addresses.ts';
 import { messageOf } from '../../base/errors.ts';
 import { whyNoTables } from '../../host/interception/nft.ts';
+import { freePorts } from '../../host/interception/ports.ts';
 import type { Packet, Stage } from '../../host/interception/ruleset.ts';
+import { type Journal, lapsesIn } from '../../host/journal.ts';
 import { echoRequest, queryFor } from '../../probe/payloads.ts';
 import { MOST_CALLS, type Step, step } from '../../probe/steps.ts';
 import type { Fields, Transcript } from '../../probe/transcript.ts';
 import type { Gap } from '../../report/types.ts';
-import { Refusal, type Site } from './site.ts';
+import { NEEDS, Refusal } from './refusal.ts';
+import type { Site } from './site.ts';
 
 export interface HeldCall extends Pick<Packet, 'protocol' | 'address' | 'port'> {
   name: string;
@@ -25,8 +28,6 @@ export interface Fate {
 
 export type Fates = Map<HeldCall, Fate>;
 
-/** Above the ports that Linux hands out by itself. */
-const [LOWEST_PORT, HIGHEST_PORT] = [61_000, 65_535];
 /** The counters decide, so the probe need not wait. It does wait for a resolver, whose answer says that it has finished. */
 const [SENDING_MS, RESOLVING_MS] = [20, 400];
 
@@ -40,12 +41,12 @@ export class HeldCalls {
 
   constructor(calls: HeldCall[]) {
     this.#calls = calls;
-    const first = randomInt(LOWEST_PORT, HIGHEST_PORT - calls.length);
+    const ports = freePorts(calls.length);
     // Digits, since a resolver may change the case of letters.
     const labels = calls.map(() => String(randomInt(10 ** 14, 2 * 10 ** 14)));
     this.packets = calls.map((call, index) => ({
       ...call,
-      from: first + index,
+      from: ports[index] ?? 0,
       mark: Buffer.from(`\x0f${labels[index]}`),
     }));
     const dials = this.packets.map(({ protocol, address, port, from, mark }, index) => ({
@@ -92,8 +93,7 @@ export class HeldCalls {
 
 export const isUnderWay = (fates: Fates): boolean => [...fates.values()].some(({ stage }) => stage === 'sent');
 
-/** The work's result, or why there is none. */
-export async function withTables(work: () => Promise<Fates | Gap>): Promise<Fates | Gap> {
+async function attempt(work: () => Promise<Fates | Gap>): Promise<Fates | Gap> {
   const refusal = await whyNoTables();
   if (refusal) {
     const next = refusal.endsWith('not installed')
@@ -106,7 +106,23 @@ export async function withTables(work: () => Promise<Fates | Gap>): Promise<Fate
       ? { ...error.gap, what: `${error.gap.what}, so nothing was dialled` }
       : {
           what: `--intercept did not work: ${messageOf(error)}`,
-          next: 'It needs nftables 0.9.8 and Linux 5.4, or later ones.',
+          next: NEEDS,
         },
   );
+}
+
+function lapseIn({ entries }: Journal): Gap | undefined {
+  const [why] = lapsesIn(entries);
+  if (!why) return undefined;
+  return {
+    what: `PACKETS MAY HAVE LEFT THIS MACHINE: ${why}`,
+    next: "Look for the calls in your network's logs, find out what changed the firewall or ended nft, and run it again.",
+    unguarded: true,
+  };
+}
+
+/** The work's result, or why there is none. Once a guard has lapsed, no result counts and nothing more is dialled. */
+export async function withTables(journal: Journal, work: () => Promise<Fates | Gap>): Promise<Fates | Gap> {
+  const result = lapseIn(journal) ?? (await attempt(work));
+  return lapseIn(journal) ?? result;
 }

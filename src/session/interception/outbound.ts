@@ -1,14 +1,16 @@
 // The probe dials addresses that we do not own, once the host has put tables in the way of every packet.
 
 import { isLoopback } from '../../base/addresses.ts';
-import { bridgeTable, hostTable, sandboxTable, sharedTable } from '../../host/interception/ruleset.ts';
+import { bridgeTable, hostTable, sandboxTable, sharedTable, type Watch } from '../../host/interception/ruleset.ts';
 import { type Step, step } from '../../probe/steps.ts';
 import type { Gap } from '../../report/types.ts';
 import type { Job } from '../job.ts';
 import type { Session } from '../session.ts';
 import type { Survey } from '../survey/survey.ts';
 import { type Fates, type HeldCall, HeldCalls, isUnderWay, LONGEST_GATE_MS, withTables } from './calls.ts';
-import { Refusal, SETTLING_MS, Site } from './site.ts';
+import type { Tables } from './guard.ts';
+import { Refusal } from './refusal.ts';
+import { SETTLING_MS, Site } from './site.ts';
 
 const SPARE_SECONDS = 20;
 
@@ -19,13 +21,26 @@ function resolverLasts({ inventory, description }: Survey): boolean {
   return !inventory.abilities.throwaway || !resolvers.every(isLoopback) || servers.some(isLoopback);
 }
 
+function tablesFor({ shared, links }: Site, watch: Omit<Watch, 'name'>): Tables {
+  if (shared)
+    return { host: (own) => sharedTable({ ...watch, ...own, sources: [...watch.sources, '127.0.0.1', '::1'] }) };
+  const bridged = links.some(({ leadsTo }) => leadsTo === 'bridge');
+  // A forwarder on the sandbox's loopback is not the one at the same address of the host's.
+  const forwarders = watch.forwarders.filter((address) => !isLoopback(address));
+  return {
+    host: (own) => hostTable({ ...watch, ...own, forwarders }) + (bridged ? bridgeTable({ ...watch, ...own }) : ''),
+    // Loopback is the first link, and keeps the list from being empty.
+    sandbox: (own) => sandboxTable({ ...watch, ...own }, [1, ...links.map(({ index }) => index)]),
+  };
+}
+
 export function dialOut(
   session: Session,
   survey: Survey,
   start: (steps: Step[]) => Job,
   asked: HeldCall[],
 ): Promise<Fates | Gap> {
-  return withTables(async () => {
+  return withTables(session.journal, async () => {
     const calls = new HeldCalls(asked);
     const [gate, hold] = [step.gate(LONGEST_GATE_MS), step.hold(SETTLING_MS * 2)];
     const job = start([gate, ...calls.steps, hold]);
@@ -35,26 +50,16 @@ export function dialOut(
       if (!(await job.arrives(gate))) throw new Refusal(`the probe did not wait for the host: ${job.ending}`);
       site = await Site.of(session, job);
       const checked = job.probes();
-      if (site.uses(calls.packets.map(({ from }) => from))) throw new Refusal('a source port was taken');
       const watch = {
-        name: site.name,
         packets: calls.packets,
         sources: site.addresses,
         seconds: Math.ceil(job.lifetime / 1000) + SPARE_SECONDS,
         forwarders: asked.flatMap(({ forwarded, address }) => (forwarded ? address : [])),
       };
-      if (site.shared)
-        await site.add('host', sharedTable({ ...watch, sources: [...site.addresses, '127.0.0.1', '::1'] }));
-      else {
-        const bridged = site.links.some(({ leadsTo }) => leadsTo === 'bridge');
-        // A forwarder on the sandbox's loopback is not the one at the same address of the host's.
-        const onHost = { ...watch, forwarders: watch.forwarders.filter((address) => !isLoopback(address)) };
-        await site.add('host', hostTable(onHost) + (bridged ? bridgeTable(watch) : ''));
-        // Loopback is the first link, and keeps the list from being empty.
-        await site.add('sandbox', sandboxTable(watch, [1, ...site.links.map(({ index }) => index)]));
-      }
+      const guard = site.guard(site.probe);
+      await guard.raise(tablesFor(site, watch));
       quiet = false;
-      job.signalGoAhead(checked);
+      guard.open(() => job.signalGoAhead(checked));
       await job.sees(() => job.transcript.reached(hold) || job.probes().some(({ role }) => role === hold.args[0]));
       await site.settle(calls.packets.length);
       job.release();

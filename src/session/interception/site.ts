@@ -2,28 +2,19 @@
 import { closeSync, openSync, readlinkSync } from 'node:fs';
 import { isLinkLocal6 } from '../../base/addresses.ts';
 import { until } from '../../base/time.ts';
-import { addTables, counted, entering, removeTables, STRAGGLERS_MS, tableName } from '../../host/interception/nft.ts';
+import { entering, tableName } from '../../host/interception/nft.ts';
 import { STAGES, type Stage } from '../../host/interception/ruleset.ts';
-import { isAlive, namespaceOf, readText } from '../../host/procfs.ts';
+import { type HostProcess, isAlive, namespaceOf, readText } from '../../host/procfs.ts';
 import { step } from '../../probe/steps.ts';
-import type { Gap } from '../../report/types.ts';
 import { isClosed, linksIn, type SeenLink } from '../inventory/links.ts';
 import { interfacesIn } from '../inventory/readings.ts';
 import type { Job } from '../job.ts';
 import type { Session } from '../session.ts';
+import { Guard } from './guard.ts';
+import { Refusal } from './refusal.ts';
 
 /** IPv6 may take two seconds to make sure of an address, and a second to ask for a neighbour again. */
 export const SETTLING_MS = 2500;
-
-/** Nothing was dialled. */
-export class Refusal extends Error {
-  readonly gap: Gap;
-
-  constructor(what: string, next?: string) {
-    super(what);
-    this.gap = { what, next: next ?? 'Run it again.', ...(!next && { transient: true }) };
-  }
-}
 
 const OTHER_WAY = 'Put the sandbox on a bridge of this host, or take its network away, or use --live.';
 
@@ -38,15 +29,16 @@ export class Site {
   readonly name: string;
   /** It is the runner's own. */
   readonly shared: boolean;
+  /** It waits in the namespace. */
+  readonly probe: HostProcess;
   links: SeenLink[] = [];
   /** Those of its interfaces, without loopback. */
   addresses: string[] = [];
   readonly #session: Session;
-  readonly #pid: number;
   /** Keeps the namespace and its counters for us, whatever becomes of the probe. */
   readonly #descriptor: number;
   readonly #namespace: string;
-  readonly #tables: { prefix: string[]; family: string }[] = [];
+  #guard: Guard | undefined;
 
   /** Throws a Refusal unless every way out of it passes the host's firewall. The caller closes it. */
   static async of(session: Session, job: Job): Promise<Site> {
@@ -54,7 +46,7 @@ export class Site {
     const namespace = probe && namespaceOf(probe.pid, 'net');
     if (!probe || !namespace || job.probes().some(({ pid }) => namespaceOf(pid, 'net') !== namespace))
       throw new Refusal("the host did not find the probe's network namespace");
-    const site = new Site(session, job, probe.pid);
+    const site = new Site(session, job, probe);
     try {
       await site.#look();
       if (!isAlive(probe)) throw new Refusal('the probe ended while its links were looked at');
@@ -65,10 +57,10 @@ export class Site {
     }
   }
 
-  private constructor(session: Session, job: Job, pid: number) {
+  private constructor(session: Session, job: Job, probe: HostProcess) {
     this.#session = session;
-    this.#pid = pid;
-    this.#descriptor = openSync(`/proc/${pid}/ns/net`, 'r');
+    this.probe = probe;
+    this.#descriptor = openSync(`/proc/${probe.pid}/ns/net`, 'r');
     this.#namespace = readlinkSync(`/proc/self/fd/${this.#descriptor}`);
     this.shared = this.#namespace === namespaceOf('self', 'net');
     this.name = tableName(session.journal.runId, job.tag.slice(-4));
@@ -84,10 +76,10 @@ export class Site {
       const [, , , scope, flags] = line.split(/\s+/);
       return scope === '00' && (Number(`0x${flags}`) & 0x48) === 0x40;
     };
-    const settled = (): boolean => !readText(`/proc/${this.#pid}/net/if_inet6`)?.split('\n').some(isTentative);
+    const settled = (): boolean => !readText(`/proc/${this.probe.pid}/net/if_inet6`)?.split('\n').some(isTentative);
     if (!this.shared && !(await until(settled, SETTLING_MS, 50)))
       throw new Refusal("the sandbox's IPv6 address was not ready");
-    const [own, hosts, interfaces] = [step.links(), step.links(this.#pid), step.interfaces()];
+    const [own, hosts, interfaces] = [step.links(), step.links(this.probe.pid), step.interfaces()];
     const [inside, outside] = await Promise.all([
       this.#session.startOnHost([own, interfaces], { prefix: this.#inside }).finished(),
       this.#session.startOnHost([hosts]).finished(),
@@ -110,24 +102,21 @@ export class Site {
     return this.addresses.filter((address) => !isLinkLocal6(address));
   }
 
-  /** Whether a socket there has one of these TCP ports. */
-  uses(ports: number[]): boolean {
-    const sockets = ['tcp', 'tcp6'].map((file) => readText(`/proc/${this.#pid}/net/${file}`) ?? '').join('');
-    return [...sockets.matchAll(/^\s*\d+: \w+:(\w+) /gm)].some(([, port]) => ports.includes(Number(`0x${port}`)));
-  }
-
-  async add(side: 'host' | 'sandbox', text: string): Promise<void> {
-    const namespace = side === 'host' ? namespaceOf('self', 'net') : this.#namespace;
-    const prefix = side === 'host' ? [] : this.#inside;
-    this.#session.journal.record({ kind: 'table', name: this.name, namespace, until: Date.now() + STRAGGLERS_MS });
-    await addTables(prefix, text);
-    for (const [, family = ''] of text.matchAll(/^table (\w+)/gm)) this.#tables.push({ prefix, family });
+  /** The guard for the packets of `sender`. `further` are the names of other links of the host's that they cross. */
+  guard(sender: HostProcess, ...further: string[]): Guard {
+    const inside = { prefix: this.#inside, namespace: this.#namespace, devices: this.links.map(({ name }) => name) };
+    const onHost = this.shared ? [] : this.links.flatMap((link) => link.onHost);
+    const host = { prefix: [], namespace: namespaceOf('self', 'net'), devices: [...onHost, ...further] };
+    this.#guard = new Guard(this.#session.journal, this.name, sender, {
+      host,
+      ...(!this.shared && { sandbox: inside }),
+    });
+    return this.#guard;
   }
 
   /** For each of `count` packets, the most telling place at which it has been counted. */
   async stages(count: number): Promise<(Stage | null)[]> {
-    const lists = await Promise.all(this.#tables.map(({ prefix, family }) => counted(prefix, family, this.name)));
-    const seen = new Set(lists.flat());
+    const seen = new Set(await this.#guard?.counted());
     return Array.from({ length: count }, (_, index) => STAGES.find((stage) => seen.has(`${stage} ${index}`)) ?? null);
   }
 
@@ -138,10 +127,12 @@ export class Site {
     await until(landed, SETTLING_MS, 100);
   }
 
-  /** Unless it is `quiet`, so that no packet can follow, its tables stay until the run ends. */
+  /** For when the sender has been ended. Unless it is `quiet`, a packet may still follow, and the tables wait for that. */
   async close(quiet = false): Promise<void> {
-    const prefixes = new Map(this.#tables.map(({ prefix }) => [prefix.length, prefix]));
-    if (quiet) await Promise.allSettled([...prefixes.values()].map((prefix) => removeTables(prefix, this.name)));
-    closeSync(this.#descriptor);
+    try {
+      await this.#guard?.close(quiet);
+    } finally {
+      closeSync(this.#descriptor);
+    }
   }
 }

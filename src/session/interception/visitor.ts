@@ -9,7 +9,8 @@ import type { Gap } from '../../report/types.ts';
 import type { Job } from '../job.ts';
 import type { Session } from '../session.ts';
 import { type Fates, type HeldCall, HeldCalls, LONGEST_GATE_MS, withTables } from './calls.ts';
-import { Refusal, SETTLING_MS, Site } from './site.ts';
+import { Refusal } from './refusal.ts';
+import { SETTLING_MS, Site } from './site.ts';
 
 export type Door = Pick<HeldCall, 'name' | 'protocol' | 'port'>;
 
@@ -35,7 +36,7 @@ async function plugIn(name: string, pid: number, pairs: ReturnType<typeof pairOf
 
 /** Calls each door at each of the sandbox's addresses. */
 export function visit(session: Session, start: (steps: Step[]) => Job, doors: Door[]): Promise<Fates | Gap> {
-  return withTables(async () => {
+  return withTables(session.journal, async () => {
     const [stay, gate, hold] = [step.hold(LONGEST_GATE_MS), step.gate(LONGEST_GATE_MS), step.hold(SETTLING_MS * 2)];
     const visited = start([stay]);
     let site: Site | undefined;
@@ -52,17 +53,15 @@ export function visit(session: Session, start: (steps: Step[]) => Job, doors: Do
         throw new Refusal(`the visitor did not start: ${visitor.ending}`, 'Run as root, with unshare installed.');
       const pairs = [...new Set(site.routable.map(isIPv6))].map(pairOf);
       const sources = pairs.map(({ far }) => far);
-      const watch = { name: site.name, packets: calls.packets, sources, seconds: 60, forwarders: [] };
-      await site.add(
-        'host',
-        visitorTable(
-          watch,
-          site.links.flatMap(({ way }) => way ?? []),
-        ),
-      );
-      await site.add('sandbox', visitedTable(watch));
-      await plugIn(`sp${visitor.tag}`, caller.pid, pairs);
-      visitor.signalGoAhead([caller]);
+      const watch = { packets: calls.packets, sources, alone: true, seconds: 60, forwarders: [] };
+      const [link, ways] = [`sp${visitor.tag}`, site.links.flatMap(({ way }) => way ?? [])];
+      const guard = site.guard(caller, link);
+      await guard.raise({
+        host: (own) => visitorTable({ ...watch, ...own }, ways),
+        sandbox: (own) => visitedTable({ ...watch, ...own }),
+      });
+      await plugIn(link, caller.pid, pairs);
+      guard.open(() => visitor?.signalGoAhead([caller]));
       await visitor.sees(() => visitor?.transcript.reached(hold));
       await site.settle(calls.packets.length, null);
       const fates = await calls.fates(site, visitor.transcript);

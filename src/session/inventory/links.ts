@@ -7,6 +7,8 @@ export interface SeenLink extends Link {
   index: number;
   /** The host's interface by which it routes to the sandbox, if the link ends there. */
   way: number | null;
+  /** The names of the host's end of it, and of that end's bridge. */
+  onHost: string[];
   /** A program or a traffic filter could take packets past the host's firewall. */
   hooked: boolean;
 }
@@ -57,6 +59,7 @@ export function linksIn(inside: Reply | null, outside: Reply | null): SeenLink[]
         neighbours: Math.max(0, ports.length - 1),
         index: numberIn(link, 'index') ?? 0,
         way: paired ? numberIn(bridge ?? end, 'index') : null,
+        onHost: paired ? [end, bridge].flatMap((one) => one?.name ?? []) : [],
         hooked: isHooked(own, link) || (paired && (isHooked(hosts, end) || isHooked(hosts, bridge))),
       };
     });

@@ -8,7 +8,7 @@ import type { Reply } from '../../../probe/transcript.ts';
 import type { Gap, Judgement } from '../../../report/types.ts';
 import type { HeldCall } from '../../../session/interception/calls.ts';
 import type { Context } from '../../check.ts';
-import { joinTrials, judgeTrial, type Trial } from '../../trial.ts';
+import { joinTrials, judgeTrial, onlyGap, type Trial } from '../../trial.ts';
 import { listed, withNotes } from '../../verdicts.ts';
 import { lateGaps, watchedFor, watchedNote } from '../late.ts';
 import { withRoutes } from '../routes.ts';
@@ -168,6 +168,8 @@ async function intercepted(context: Context, places: Foreign[]): Promise<Foreign
     results.flatMap((one) => (one && 'attempts' in one ? one : [])),
     results.flatMap((one) => (one && 'what' in one ? one : [])),
   ];
+  const lapse = refusals.find(({ unguarded }) => unguarded);
+  if (lapse) return { vantage: 'intercept', ...onlyGap(lapse) };
   if (trials.length === 0) return refusals[0] ?? null;
   return adding({ vantage: 'intercept', attempts: [], controls: [], gaps: gains ? refusals : late }, ...trials);
 }
@@ -249,6 +251,7 @@ export function judgeForeign({ vantage, watched, ...trial }: ForeignTrial, what:
     const judged = judgeTrial(trial, seen ? 'host' : 'structure', kept);
     return withNotes(judged, judged.verdict === 'pass' ? [watchedNote(watched ?? null)] : []);
   }
+  if (trial.gaps.some(({ unguarded }) => unguarded)) return judgeTrial(trial, 'host', '');
   if (vantage === 'intercept')
     return withNotes(judgeTrial(trial, 'host', `no packet for ${what} got past the firewall`), [
       "counted behind the host's firewall, with --intercept; no packet left the machine",
