@@ -6,7 +6,7 @@ import { collectSecrets } from '../base/secrets/collect.ts';
 import { createRedactor } from '../base/secrets/redactor.ts';
 import { now } from '../base/time.ts';
 import { inconclusive } from '../checks/verdicts.ts';
-import { Journal } from '../host/journal.ts';
+import { Journal, lapsesIn } from '../host/journal.ts';
 import { situationOf } from '../remedies/situation.ts';
 import type { Situation } from '../remedies/types.ts';
 import type { CheckResult, Judgement, Report } from '../report/types.ts';
@@ -145,6 +145,7 @@ export async function runPrepared(prepared: Prepared, controls: Controls): Promi
   const interrupted = signal.aborted;
   const found = surveyed && 'inventory' in surveyed ? surveyed : null;
   const { leftovers } = await session.close();
+  const unguarded = lapsesIn(session.journal.entries);
 
   const problem = surveyed && 'problem' in surveyed ? surveyed.problem : null;
   const why = interrupted
@@ -162,6 +163,7 @@ export async function runPrepared(prepared: Prepared, controls: Controls): Promi
         durationMs: Math.round(now() - began),
         interrupted,
         leftovers,
+        ...(unguarded.length > 0 && { unguarded }),
       },
       backend: session.backend,
       runtime: runtime(),

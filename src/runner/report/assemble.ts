@@ -43,7 +43,7 @@ export function resultOf(
 
 export interface Parts {
   prepared: Prepared;
-  run: Pick<Report['run'], 'id' | 'startedAt' | 'durationMs' | 'interrupted' | 'leftovers'>;
+  run: Pick<Report['run'], 'id' | 'startedAt' | 'durationMs' | 'interrupted' | 'leftovers' | 'unguarded'>;
   backend: Backend;
   runtime: string;
   survey: Survey | null;
