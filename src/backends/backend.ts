@@ -75,6 +75,8 @@ export interface Description {
   versions: Settings;
   /** Limits that only the engine or the command line shows. */
   limits: Limits;
+  /** Limits that the engine's host may set without the engine showing them. */
+  hiddenLimits?: (keyof Limits)[];
   /** The engine's own limit on processes, if the command line asked for none. */
   defaultProcesses?: number | undefined;
   /** The workload runs in something that was there before the launch. */
