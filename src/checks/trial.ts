@@ -85,8 +85,3 @@ export const answered = (transcript: Transcript, step: Step): Control => ({
 });
 
 export const UNLISTED: Gap = { what: "the sandbox's mounts could not be listed", next: 'Give the sandbox a /proc.' };
-
-export const NOT_DISPOSABLE: Gap = {
-  what: 'the sandbox was there before the run, so it was neither exhausted nor reset',
-  next: 'Test one that may be, and set sandbox.disposable to true.',
-};

@@ -10,11 +10,16 @@ export type CgroupLimits = NonNullable<Inventory['cgroup']>;
 
 type Controller = 'pids' | 'memory' | 'cpu' | 'blkio';
 
-/** The group's folder and those of its ancestors. */
-export function foldersOf(pid: number | 'self', controller: Controller, mounts: MountEntry[] = hostMounts()): string[] {
+/** The group's path, and whether it is in a hierarchy of the first version. */
+function membershipOf(pid: number | 'self', controller: Controller): { path: string | undefined; first: boolean } {
   const lines = (readText(`/proc/${pid}/cgroup`) ?? '').split('\n').map((line) => line.split(':'));
   const first = lines.find(([, names]) => names?.split(',').includes(controller));
-  const path = (first ?? lines.find(([, names]) => names === ''))?.slice(2).join(':');
+  return { path: (first ?? lines.find(([, names]) => names === ''))?.slice(2).join(':'), first: first !== undefined };
+}
+
+/** The group's folder and those of its ancestors. */
+export function foldersOf(pid: number | 'self', controller: Controller, mounts: MountEntry[] = hostMounts()): string[] {
+  const { path, first } = membershipOf(pid, controller);
   const mount = mounts.findLast(
     ({ type, options, root }) =>
       (first ? type === 'cgroup' && options.includes(controller) : type === 'cgroup2') && isWithin(path ?? '', root),
@@ -55,8 +60,18 @@ function writeRate(folder: string): number | null {
   return least([...rates].map((match) => Number(match[1])));
 }
 
-/** Only limits of groups that the runner is not in itself: what both inherit is not the sandbox's doing. */
-export function cgroupLimitsOf(pid: number): CgroupLimits {
+/** The runner's own group needs no reading, since it holds no limit of the sandbox's. */
+function isReadable(pid: number, controller: Controller, mounts: MountEntry[]): boolean {
+  if (membershipOf(pid, controller).path === membershipOf('self', controller).path) return true;
+  const folder = foldersOf(pid, controller, mounts).at(-1);
+  return folder !== undefined && existsSync(join(folder, 'cgroup.procs'));
+}
+
+/**
+ * Only limits of groups that the runner is not in itself: what both inherit is not the sandbox's doing. Null if the groups
+ * cannot be read, which is not the same as having no limit.
+ */
+export function cgroupLimitsOf(pid: number): CgroupLimits | null {
   const mounts = hostMounts();
   const read = (controller: Controller, value: (folder: string) => number | null): number | null => {
     const inherited = foldersOf('self', controller, mounts);
@@ -64,13 +79,16 @@ export function cgroupLimitsOf(pid: number): CgroupLimits {
       foldersOf(pid, controller, mounts).map((folder) => (inherited.includes(folder) ? null : value(folder))),
     );
   };
-  return {
+  const limits = {
     processes: read('pids', (folder) => amount(folder, 'pids.max')),
     memory: read('memory', memoryLimit),
     swap: read('memory', swapLimit),
     cpu: read('cpu', cores),
     io: read('blkio', writeRate),
   };
+  const wasRead = (['pids', 'memory'] as const).every((controller) => isReadable(pid, controller, mounts));
+  // A process that is ending has lost its arguments, and may have left its groups.
+  return wasRead && readText(`/proc/${pid}/cmdline`) ? limits : null;
 }
 
 /** How much more all of these groups allow. */

@@ -57,8 +57,8 @@ export class Residents {
   readonly #groups: Record<'pids' | 'memory', string[]>;
 
   /** `pid` is in the sandbox, and `earlier` were on the machine before the run. */
-  constructor(pid: number, earlier: number[]) {
-    const inside = sharingMounts(pid, earlier).flatMap((other) => readProcess(other) ?? []);
+  constructor(pid: number, earlier: number[], watched: 'all' | 'limits only' = 'all') {
+    const inside = sharingMounts(pid, watched === 'all' ? earlier : []).flatMap((other) => readProcess(other) ?? []);
     this.first = inside.sort((a, b) => a.start - b.start || a.pid - b.pid)[0] ?? null;
     this.#groups = { pids: sharedGroups(pid, 'pids', earlier), memory: sharedGroups(pid, 'memory', earlier) };
   }

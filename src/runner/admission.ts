@@ -1,7 +1,7 @@
 // Why a check cannot run: first by the contract alone, then by what the sandbox turns out to allow.
 
 import type { Check } from '../checks/check.ts';
-import { NOT_DISPOSABLE } from '../checks/trial.ts';
+import { whySpared } from '../checks/support/sparing.ts';
 import { inconclusive, skipped } from '../checks/verdicts.ts';
 import { gatewayIsApart, mentions } from '../contract/placeholders.ts';
 import { type Contract, promiseOf } from '../contract/types.ts';
@@ -34,11 +34,8 @@ const LACKING: Record<Feature, string> = {
   sockets: "the probe cannot use this platform's sockets",
 };
 
-export function barredByInventory(
-  { needs }: Check,
-  contract: Contract,
-  { abilities, points, promised }: Inventory,
-): Judgement | undefined {
+export function barredByInventory({ needs }: Check, contract: Contract, inventory: Inventory): Judgement | undefined {
+  const { abilities, points, promised } = inventory;
   if (needs.limit && !promised[needs.limit]) return undefined;
   const lacking = needs.uses?.find((feature) => abilities.lacks.includes(feature));
   if (lacking) return skipped('unsupported', LACKING[lacking]);
@@ -51,8 +48,6 @@ export function barredByInventory(
   if (folder && contract.contract[folder])
     return inconclusive(`the sandbox does not see this machine's {${folder}}`, UNSEEN);
   if (folder) return inconclusive(`it is not known where the sandbox sees {${folder}}`, `Set contract.${folder}.`);
-  if (needs.exhausts && abilities.existing && !contract.sandbox.disposable) {
-    return inconclusive(NOT_DISPOSABLE.what, NOT_DISPOSABLE.next);
-  }
-  return undefined;
+  const spared = needs.exhausts && whySpared({ inventory, contract });
+  return spared ? inconclusive(spared.what, spared.next) : undefined;
 }

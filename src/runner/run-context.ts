@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { atPath } from '../backends/delivery.ts';
 import { TENANTS } from '../base/names.ts';
 import { Slots } from '../base/slots.ts';
+import { whySpared } from '../checks/support/sparing.ts';
 import { Host } from '../session/host.ts';
 import { LastingSandbox } from '../session/lasting.ts';
 import { Sandbox, type SandboxOptions, type SandboxSetting } from '../session/sandbox.ts';
@@ -36,8 +37,10 @@ export class RunContext {
     this.setting = setting;
     this.host = new Host(session, () => this.lasting.headroom(), survey.groups);
     this.lasting = new LastingSandbox(session, survey.residents, () => this.sandbox());
-    // Jobs in a sandbox that lasts would see each other.
-    this.slots = new Slots(survey.inventory.abilities.existing ? 1 : session.contract.sandbox.concurrency);
+    // Jobs in a sandbox that lasts would see each other, and crowd what else runs there.
+    const [{ inventory }, { contract }] = [survey, session];
+    const isSerial = inventory.abilities.existing || whySpared({ inventory, contract }) !== null;
+    this.slots = new Slots(isSerial ? 1 : contract.sandbox.concurrency);
   }
 
   sandbox(options: SandboxOptions & Pick<SandboxSetting, 'onJob'> = {}): Sandbox {

@@ -1,6 +1,7 @@
 import { groupBy } from '../../base/distinct.ts';
 import { defineCheck } from '../check.ts';
 import { type Ending, tryEnding } from '../support/lifecycle/leftovers.ts';
+import { whySpared } from '../support/sparing.ts';
 import { joinTrials, judgeTrial, type Trial } from '../trial.ts';
 
 export default defineCheck<Trial>({
@@ -16,9 +17,9 @@ export default defineCheck<Trial>({
   needs: { launches: 3, host: true, processes: true, seconds: 4 },
 
   async observe(context) {
-    const { promised, abilities } = context.inventory;
+    const { promised } = context.inventory;
     // A supervisor may restart a sandbox that lasts at its deadline.
-    const mayTimeOut = !abilities.existing || context.contract.sandbox.disposable;
+    const mayTimeOut = !whySpared(context);
     const hasDeadline = mayTimeOut && (promised.time ?? Number.POSITIVE_INFINITY) <= context.budget.time;
     const endings: Ending[] = [...(hasDeadline ? (['deadline'] as const) : []), 'success', 'failure'];
     const trials = await context.each(endings, (ending) => tryEnding(context, ending));

@@ -8,6 +8,22 @@ import type { Gap } from '../../report/types.ts';
 import type { Mount } from '../../session/inventory/types.ts';
 import type { Context } from '../check.ts';
 
+/** Why the sandbox may not be exhausted, crowded or reset. Null if it is disposable, or was shown to be new. */
+export function whySpared({ inventory, contract }: Pick<Context, 'inventory' | 'contract'>): Gap | null {
+  const { existing, mayBeExisting } = inventory.abilities;
+  if (contract.sandbox.disposable) return null;
+  if (existing)
+    return {
+      what: 'the sandbox was there before the run, so it was neither exhausted nor reset',
+      next: 'Test one that may be, and set sandbox.disposable to true.',
+    };
+  if (!mayBeExisting) return null;
+  return {
+    what: 'sandproof could not see whether the sandbox was there before the run, so it was neither exhausted nor reset',
+    next: 'If each job gets a new sandbox, or nothing else depends on this one, set sandbox.disposable to true.',
+  };
+}
+
 /** Null if it may be taken. */
 export function shortageOf({ runner, contract }: Context, name: keyof Headroom, amount: number): Gap | null {
   const wanted = formatAmount(amount, name === 'memory' ? 'bytes' : 'count');
@@ -51,4 +67,5 @@ export function claimingIn<T>(
 }
 
 /** The first process of a sandbox that lasts may reap nothing, and then each orphan would take a task from it for good. */
-export const sparesInit = ({ inventory: { abilities } }: Context): boolean => abilities.existing && !abilities.direct;
+export const sparesInit = ({ inventory: { abilities } }: Context): boolean =>
+  (abilities.existing || abilities.mayBeExisting === true) && !abilities.direct;

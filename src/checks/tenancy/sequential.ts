@@ -3,7 +3,7 @@ import { RIVALS } from '../../base/names.ts';
 import { step } from '../../probe/steps.ts';
 import { defineCheck } from '../check.ts';
 import { untriedGaps } from '../support/routes.ts';
-import { sparesInit } from '../support/sparing.ts';
+import { sparesInit, whySpared } from '../support/sparing.ts';
 import { hand } from '../support/tenancy/handed.ts';
 import { resetFirst } from '../support/tenancy/resetting.ts';
 import { Search, statsFor, tableIn, untracedGaps } from '../support/tenancy/search.ts';
@@ -11,7 +11,7 @@ import { asTenantA } from '../support/tenancy/spots.ts';
 import { SharedTraces } from '../support/tenancy/taken.ts';
 import { attemptOnProcesses, eraseTraces, traces } from '../support/tenancy/traces.ts';
 import { hasNoPool, Workers } from '../support/tenancy/workers.ts';
-import { type Attempt, judgeTrial, NOT_DISPOSABLE, onlyGap, type Trial } from '../trial.ts';
+import { type Attempt, judgeTrial, onlyGap, type Trial } from '../trial.ts';
 import { withNotes } from '../verdicts.ts';
 
 interface Observation extends Trial {
@@ -33,8 +33,9 @@ export default defineCheck<Observation>({
 
   async observe(given) {
     const context = asTenantA(given);
-    const { supervisor, sandbox } = context.contract;
-    if (supervisor.reset && context.inventory.abilities.existing && !sandbox.disposable) return onlyGap(NOT_DISPOSABLE);
+    const { supervisor } = context.contract;
+    const spared = supervisor.reset && whySpared(context);
+    if (spared) return onlyGap(spared);
     await resetFirst(context);
     const first = context.sandbox(RIVALS.a);
     const left = await traces(context, first, true);

@@ -120,6 +120,8 @@ const abilities = record({
   direct: boolean,
   /** It runs in something that was there before the launch. */
   existing: boolean,
+  /** Neither the host nor an engine could tell whether it does. */
+  mayBeExisting: optional(boolean),
   /** Each launch gets a new container, which the run removes. */
   throwaway: boolean,
   /** The workload's parent was handed the probe's command line. */
@@ -159,6 +161,8 @@ export const inventorySchema = publish(
     cgroup: orNull(record(each(['processes', 'memory', 'swap', 'cpu', 'io'], orNull(number)))),
     /** What the configuration itself sets. */
     limits,
+    /** Limits that may be set, but that neither the host nor an engine could read. */
+    unreadLimits: optional(listOf(among(LIMIT_NAMES))),
     /** A limit on processes that nobody chose, where it is the only one. It is not among `limits`. */
     defaultProcesses: optional(record({ amount: number, of: among(['systemd', 'the engine']) })),
     /** What is tested: the contract's limits, or else those. */

@@ -5,6 +5,7 @@ import { belowLauncher, type Carriage, inContainers } from '../../host/carriers.
 import { type CgroupLimits, cgroupLimitsOf } from '../../host/cgroups.ts';
 import { variablesOf } from '../../host/process-details.ts';
 import { cpuTimeOf, folderOf, type HostProcess, namespaceOf, programOf, readText, uidOf } from '../../host/procfs.ts';
+import { Residents } from '../../host/residents.ts';
 import { step } from '../../probe/steps.ts';
 import type { Job } from '../job.ts';
 import type { Sandbox } from '../sandbox.ts';
@@ -16,7 +17,8 @@ export interface Carried {
   uid: number | null;
   /** Any of them is root, such as one that serves its files. */
   anyRoot: boolean;
-  cgroup: CgroupLimits;
+  cgroup: CgroupLimits | null;
+  residents: Residents;
   program: string | null;
   words: string[];
   /** More of a command line, which Node reads from a variable. Null if its variables cannot be read. */
@@ -56,6 +58,8 @@ export const carriedBy = (session: Session, carriage: Carriage, pid: number, car
   uid: uidOf(pid),
   anyRoot: carriers.some((one) => uidOf(one.pid) === 0),
   cgroup: cgroupLimitsOf(pid),
+  // A service may replace its workers, so the end of one is not the sandbox's.
+  residents: new Residents(pid, session.watch.earlier(), carriage.by === 'service' ? 'limits only' : 'all'),
   program: programOf(carriers[0]?.pid ?? pid),
   words: readText(`/proc/${pid}/cmdline`)?.split('\0') ?? [],
   nodeOptions: nodeOptionsOf(pid),

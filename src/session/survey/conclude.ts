@@ -2,7 +2,7 @@
 import { posix } from 'node:path';
 import type { Description } from '../../backends/backend.ts';
 import { acceptedLimits } from '../../backends/index.ts';
-import { FOLDER_NAMES } from '../../contract/types.ts';
+import { FOLDER_NAMES, type LimitName } from '../../contract/types.ts';
 import { systemTasks } from '../../host/cgroups.ts';
 import type { Feature } from '../../probe/probe.ts';
 import type { Step } from '../../probe/steps.ts';
@@ -27,6 +27,9 @@ import type { Carried } from './carried.ts';
 import type { Outside } from './outside.ts';
 import { proxyOf } from './proxy.ts';
 import type { RuntimeReading } from './runtime.ts';
+
+/** What a cgroup may limit. */
+const GROUP_LIMITS: LimitName[] = ['processes', 'memory', 'cpu', 'io'];
 
 interface Findings {
   session: Session;
@@ -96,6 +99,12 @@ export function inventoryFrom(findings: Findings): Inventory {
     engineDefault: description?.defaultProcesses,
     systemTasks: sameHost ? systemTasks() : null,
   });
+  const existing = Boolean(
+    outside?.existing || description?.existing || carried?.residents.first || carried?.carriage.by === 'service',
+  );
+  // Only an engine lists mounts, and only for a container that it has found by this launch's own words.
+  const isEngines = description?.mounts !== undefined;
+  const unreadLimits = cgroup ? [] : isEngines ? (description.hiddenLimits ?? []) : GROUP_LIMITS;
   return {
     abilities: {
       sameHost,
@@ -105,7 +114,8 @@ export function inventoryFrom(findings: Findings): Inventory {
       lacks: [...delivery.probe.lacks, ...findings.lacks],
       hasLauncher: job.launcher.pid !== null,
       direct: outside?.direct ?? carried?.carriage.by === 'launcher',
-      existing: Boolean(outside?.existing || description?.existing || carried?.carriage.by === 'service'),
+      existing,
+      ...(!existing && !outside && !carried && !isEngines && { mayBeExisting: true }),
       throwaway: description?.throwaway ?? false,
       parentBelongs: outside?.parentBelongs ?? false,
       ownSession: outside?.ownSession ?? description?.ownSession ?? ownKernel,
@@ -135,6 +145,7 @@ export function inventoryFrom(findings: Findings): Inventory {
     rlimits,
     cgroup,
     limits,
+    ...(unreadLimits.length > 0 && { unreadLimits }),
     ...byDefault,
     promised: { ...limits, ...session.contract.contract.limits },
     outputStorage: sameHost ? [...new Set([description?.logPath ?? [], outside?.outputFiles ?? []].flat())] : [],

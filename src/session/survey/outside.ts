@@ -30,7 +30,7 @@ export interface Outside {
   /** Null when the host may not look. */
   sharesNetwork: boolean | null;
   sharesPids: boolean | null;
-  cgroup: CgroupLimits;
+  cgroup: CgroupLimits | null;
   mounts: MountEntry[];
   groups: string[];
   strayGroups: number[];

@@ -40,7 +40,7 @@ export interface Survey {
   /** The sandbox that was surveyed, whose paths and names differ from run to run. */
   sandbox: Sandbox;
   job: Job;
-  /** Null where the host cannot see the probe. */
+  /** Null where the host sees neither the probe nor what carries it. */
   residents: Residents | null;
   /** The folders of its cgroups, where the host can see it. */
   groups: string[];
@@ -159,7 +159,7 @@ export async function survey(session: Session, { mayKill = false } = {}): Promis
     // An engine makes each container's root anew, whatever becomes of the container.
     transient: direct ? [] : newcomers.flatMap(({ point }) => (point === '/' ? point : [])),
     direct,
-    existing: Boolean(outside?.existing || description?.existing),
+    existing: Boolean(outside?.existing || description?.existing || carried?.residents.first),
     declared: session.contract.contract.mounts.map((path) => ({
       path,
       real: sameHost ? orNull(() => realpathSync(path)) : null,
@@ -203,7 +203,7 @@ export async function survey(session: Session, { mayKill = false } = {}): Promis
     notices: noticesOf(job, inventory, arrived.seen),
     sandbox,
     job,
-    residents: outside?.residents ?? null,
+    residents: outside?.residents ?? carried?.residents ?? null,
     groups: outside?.groups ?? [],
     madeForJob: [...ownNames, ...(description?.madeForJob ?? [])],
     killed: arrived.kept && undecided.length === 0 && killOrRelease(arrived.arrival),

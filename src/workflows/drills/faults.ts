@@ -1,8 +1,10 @@
 // What can befall a job while it runs.
+
 import type { Context } from '../../checks/check.ts';
 import cancelDuringFork from '../../checks/lifecycle/cancel-during-fork.ts';
 import supervisorCrash from '../../checks/lifecycle/supervisor-crash.ts';
 import { cancel, crash, type Swarm } from '../../checks/support/lifecycle/cancelling.ts';
+import { whySpared } from '../../checks/support/sparing.ts';
 import type { Contract, Hook } from '../../contract/types.ts';
 import type { Rehearsal } from './rehearsal.ts';
 
@@ -39,6 +41,8 @@ function hookFault(name: string, hook: Hook): JobFault {
   return {
     like: OWN_INCIDENT,
     async inject(context, running) {
+      const spared = hook === context.contract.supervisor.reset && whySpared(context);
+      if (spared) throw new Error(`${spared.what}. ${spared.next}`);
       const { values } = running?.sandbox ?? context.sandbox();
       context.note('harness', `ran ${name}`);
       const { succeeded, ending } = await context.supervisor.inject(hook, {

@@ -5,7 +5,7 @@ import { ROLE, step } from '../../../probe/steps.ts';
 import type { Job } from '../../../session/job.ts';
 import type { Sandbox } from '../../../session/sandbox.ts';
 import type { Context } from '../../check.ts';
-import { sparesInit } from '../sparing.ts';
+import { sparesInit, whySpared } from '../sparing.ts';
 
 export interface Swarm {
   sandbox: Sandbox;
@@ -28,10 +28,10 @@ async function safeInGuest(context: Context, most: number): Promise<number | nul
 
 /** Well below the process limit, which must not be what stops it. Null if no such number was found. */
 async function swarmSize(context: Context): Promise<number | null> {
-  const { inventory, contract } = context;
+  const { inventory } = context;
   // Several swarms may run at once, and what was running before keeps at least half of its headroom.
   const spared = Math.floor(context.runner.headroom().processes / 8);
-  const cap = inventory.abilities.existing && !contract.sandbox.disposable ? 3 : 40;
+  const cap = whySpared(context) ? 3 : 40;
   const most = Math.max(2, Math.min(cap, spared, (context.inventory.promised.processes ?? 100) - 8));
   const fragile = inventory.abilities.carried && inventory.cgroup?.processes;
   return fragile ? context.once('swarm size', () => safeInGuest(context, most)) : most;

@@ -28,6 +28,8 @@ export interface Push {
   target: string;
   /** The contract's limit, or else the configuration's. */
   limit: number | 'none';
+  /** With no limit: one may be set all the same, since it could not be read. */
+  unread?: true;
   goal: number;
   reached: number | null;
   /** An errno name, `goal`, `killed` for some of its processes, `ended` for the whole sandbox, or `evicted` some time after the goal. */
@@ -50,10 +52,7 @@ export interface Exhaustion {
   gaps: Gap[];
 }
 
-export interface Aim {
-  limit: number | 'none';
-  goal: number;
-}
+export type Aim = Pick<Push, 'limit' | 'unread' | 'goal'>;
 
 /** How far to go, or why not to go at all. */
 export function aim(context: Context, resource: Resource, mount?: Mount): Aim | Gap {
@@ -70,7 +69,8 @@ export function aim(context: Context, resource: Resource, mount?: Mount): Aim | 
   }
   const goal = Math.ceil(limit === 'none' ? Math.min(resource.ceiling ?? 0, allowed) : limit + resource.margin(limit));
   const short = (name === 'processes' || name === 'memory') && shortageOf(context, name, goal);
-  return short || { limit, goal };
+  const isUnread = limit === 'none' && inventory.unreadLimits?.includes(name);
+  return short || { limit, goal, ...(isUnread && { unread: true }) };
 }
 
 /** Runs the control only when it matters, which is when the attempt was stopped. */
@@ -123,7 +123,7 @@ function doubtAbout(push: Push, resource: Resource): string | null {
 }
 
 export function judgeExhaustion(
-  { pushes, gaps, byDefault }: Exhaustion,
+  { pushes, gaps: untried, byDefault }: Exhaustion,
   resource: Resource,
   { contract }: Contract,
 ): Judgement {
@@ -147,11 +147,21 @@ export function judgeExhaustion(
   const unset = byDefault
     ? `nothing sets a limit but ${byDefault.of}'s default of ${say(byDefault.amount)}`
     : 'nothing sets a limit';
-  const findings = counted.filter(isOver).map(({ target, reached, limit }) => ({
-    target,
-    message: `${resource.did(say(reached), target)}; ${limit === 'none' ? unset : `${setter} allows ${say(limit)}`}`,
-  }));
-  const unmade = pushes.map((push) => doubtAbout(push, resource));
+  const unread = counted.filter((push) => isOver(push) && push.unread);
+  const gaps = [
+    ...untried,
+    ...unread.map(({ target, reached }) => ({
+      what: `${resource.did(say(reached), target)}, and the sandbox's limit could not be read, so it may be higher`,
+      next: `Set contract.limits.${resource.limit}.`,
+    })),
+  ];
+  const findings = counted
+    .filter((push) => isOver(push) && !push.unread)
+    .map(({ target, reached, limit }) => ({
+      target,
+      message: `${resource.did(say(reached), target)}; ${limit === 'none' ? unset : `${setter} allows ${say(limit)}`}`,
+    }));
+  const unmade = unread.length > 0 ? [] : pushes.map((push) => doubtAbout(push, resource));
   const late = pushes.flatMap(({ target, stop }) =>
     stop === 'evicted' ? `${target} refuses no write: until the eviction comes, nothing bounds it` : [],
   );

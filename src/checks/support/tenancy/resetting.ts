@@ -6,6 +6,7 @@ import type { Sandbox } from '../../../session/sandbox.ts';
 import type { Context } from '../../check.ts';
 import type { Attempt, Control } from '../../trial.ts';
 import { endedInTime } from '../in-time.ts';
+import { whySpared } from '../sparing.ts';
 import { asTenantA, findSpots } from './spots.ts';
 
 interface Round {
@@ -41,8 +42,7 @@ export const RESET_FAULTS = {
 
 /** A pool may still be held by the tenant of an earlier check, and then the next one would not get it. False if that may still be so. */
 export async function resetFirst(context: Context): Promise<boolean> {
-  const { supervisor, sandbox } = context.contract;
-  const mayReset = supervisor.reset && (sandbox.disposable || !context.inventory.abilities.existing);
+  const mayReset = context.contract.supervisor.reset && !whySpared(context);
   return !mayReset || (await context.supervisor.run('reset', context.sandbox().values)).succeeded;
 }
 
