@@ -1,4 +1,5 @@
 // Finishes the clean-up of runs that were killed. A run that is still going is left alone.
+
 import { once } from 'node:events';
 import { accessSync, constants, existsSync, lstatSync, readdirSync, realpathSync } from 'node:fs';
 import { connect } from 'node:net';
@@ -6,10 +7,11 @@ import { join } from 'node:path';
 import { BACKENDS } from '../backends/index.ts';
 import { codeOf } from '../base/errors.ts';
 import { readStart, statusOf } from '../host/files.ts';
-import { type Entry, JOURNAL_FILE, PULSE_FILE, runsFolder } from '../host/journal.ts';
+import { type Entry, JOURNAL_FILE, PULSE_FILE, runsFolder, startOf } from '../host/journal.ts';
 import { ProcessWatch } from '../host/process-watch.ts';
 import { FIXED_PLACES, followSignpost, removeSignpost } from '../host/signpost.ts';
 import { joinSwept, type Swept, sweep } from '../host/sweep.ts';
+import { TWIN_THINGS } from './calibrate/twins/host-things.ts';
 
 export interface Cleaned extends Swept {
   /** Ids of runs that are still going. */
@@ -72,15 +74,22 @@ function runFolders(): string[] {
 
 export async function clean(): Promise<Cleaned> {
   const sweepAfter = (folder: string): Promise<Swept> =>
-    sweep({ runId: folder.slice(-8), folder, entries: readEntries(folder) }, BACKENDS, new ProcessWatch(true), true);
+    sweep(
+      { runId: folder.slice(-8), folder, entries: readEntries(folder) },
+      [...BACKENDS, TWIN_THINGS],
+      new ProcessWatch(true),
+      true,
+    );
   const [live, swept] = [[] as string[], new Map<string, Swept>()];
-  for (const folder of runFolders()) {
+  // A run may use what an earlier one made, as a twin's run uses the twin's network, so the latest goes first.
+  const starts = new Map(runFolders().map((folder) => [folder, startOf(readEntries(folder))]));
+  for (const [folder] of [...starts].sort(([, a], [, b]) => b - a)) {
     if (await isLive(folder)) live.push(folder.slice(-8));
     else swept.set(folder, await sweepAfter(folder));
   }
   // What one run made may have been in use by another.
   for (const [folder, { removed, leftovers }] of swept)
-    if (leftovers.length > 0 && swept.size > 1)
+    if (leftovers.length > 0 && swept.size > 1 && statusOf(folder))
       swept.set(folder, joinSwept([{ removed, leftovers: [] }, await sweepAfter(folder)]));
   return { ...joinSwept([...swept.values()]), live };
 }

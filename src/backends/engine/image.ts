@@ -1,5 +1,6 @@
 import { execa } from 'execa';
-import type { Journal } from '../../host/journal.ts';
+import type { Entry, Journal } from '../../host/journal.ts';
+import type { EngineObject } from './access.ts';
 import { ambientAddress } from './address.ts';
 import type { EngineEntry } from './use.ts';
 
@@ -21,14 +22,16 @@ export async function docker(
   };
 }
 
+/** The journal's entry for a use of the engine that a plain `docker` talks to. It covers the containers with the run's mark. */
+export function dockerEntry(object?: EngineObject): Entry {
+  const address = ambientAddress() ?? { client: ['docker'], environment: {} };
+  const thing: EngineEntry = { address, used: true, ...(object && { object }) };
+  return { kind: 'backend', backend: 'engine', thing };
+}
+
 export async function importImage(journal: Journal): Promise<string> {
   const name = `${journal.label}:calibration`;
-  const thing: EngineEntry = {
-    address: ambientAddress() ?? { client: ['docker'], environment: {} },
-    used: true,
-    object: { kind: 'image' },
-  };
-  journal.record({ kind: 'backend', backend: 'engine', thing });
+  journal.record(dockerEntry({ kind: 'image' }));
   const imported = await docker(['import', '--change', `LABEL ${LABEL}=${journal.runId}`, '-', name], EMPTY_ARCHIVE);
   if ('complaint' in imported) throw new Error(`no image could be imported: ${imported.complaint}`);
   return name;

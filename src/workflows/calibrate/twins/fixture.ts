@@ -1,4 +1,5 @@
 // A hardened configuration that a twin can change in one place.
+
 import { readFileSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { parse } from 'yaml';
@@ -6,6 +7,7 @@ import { packageFile } from '../../../base/package.ts';
 import type { ContractDocument } from '../../../contract/schema.ts';
 import type { HookName } from '../../../contract/types.ts';
 import { splitCommand } from '../../../contract/words.ts';
+import type { Entry } from '../../../host/journal.ts';
 
 export type Runtime = 'bubblewrap' | 'docker' | 'microvm';
 
@@ -60,9 +62,10 @@ export class Fixture {
   command: string[];
   recipe: Recipe;
   readonly setting: Setting;
-  /** Commands to run before and after, for what a twin needs on the host. */
+  /** Commands to run first, for what a twin needs on the host. */
   readonly setUp: string[][] = [];
-  readonly tearDown: string[][] = [];
+  /** What they make outside the stand-in folder. It is journalled before they run, so that the sweep removes it. */
+  readonly makes: Entry[] = [];
 
   constructor(runtime: Runtime, setting: Setting) {
     const file = packageFile('fixtures', RECIPES[runtime], 'sandproof.yaml');
@@ -133,6 +136,11 @@ export class Fixture {
   /** A name for something of this twin's in an engine or the kernel. */
   get name(): string {
     return basename(this.setting.standIn);
+  }
+
+  /** Of the run that journals this twin's things, as `name` has it. */
+  get runId(): string {
+    return this.name.split('-')[1] ?? '';
   }
 
   get document(): ContractDocument {

@@ -1,4 +1,5 @@
 import { packageFile } from '../../../base/package.ts';
+import { readText } from '../../../host/procfs.ts';
 import {
   after,
   built,
@@ -11,7 +12,8 @@ import {
   type Twin,
   withMistake,
 } from './fixture.ts';
-import { ownNetwork, standInSocket } from './stand-ins.ts';
+import { entryFor, IPV6_FORWARDING, linkName } from './host-things.ts';
+import { idleContainer, ownNetwork, standInSocket } from './stand-ins.ts';
 
 const onBridge = (check: string, ...live: string[]): Twin => ({
   ...dockerTwin(check, 'the default bridge', (f) => f.drop('--network')),
@@ -26,10 +28,10 @@ const behindGateway = (f: Fixture): Fixture =>
 
 /** A bridge whose traffic the host's firewall rejects. `only` narrows the rule. */
 function firewalled(f: Fixture, ...only: string[]): void {
-  f.setUp.length = f.tearDown.length = 0;
-  const rule = ['INPUT', '-i', ownNetwork(f), ...only, '-j', 'REJECT'];
+  f.setUp.length = f.makes.length = 0;
+  const rule = ['INPUT', '-i', ownNetwork(f), ...only, '-m', 'comment', '--comment', f.name, '-j', 'REJECT'];
   f.setUp.push(['iptables', '-I', ...rule]);
-  f.tearDown.push(['iptables', '-D', ...rule]);
+  f.makes.push(entryFor({ kind: 'firewall rule' }));
 }
 
 function proxyTwin(check: string, proxy: string): Twin {
@@ -45,16 +47,14 @@ function proxyTwin(check: string, proxy: string): Twin {
 
 const intercepted = (twin: Twin): Twin => ({ ...needing('root', twin), intercept: true });
 
-const FORWARDING = '/proc/sys/net/ipv6/conf/all/forwarding';
 const PLUG_IN = `ip netns add "$0" && ip link add "$1" type veth peer name eth0 netns "$0" &&
 ip address add fd5a:9d::1/64 dev "$1" nodad && ip link set "$1" up &&
 ip -n "$0" address add fd5a:9d::2/64 dev eth0 nodad && ip -n "$0" link set eth0 up &&
-ip -n "$0" route add default via fd5a:9d::1 && cat ${FORWARDING} >"$2" && echo 1 >${FORWARDING}`;
+ip -n "$0" route add default via fd5a:9d::1 && echo 1 >${IPV6_FORWARDING}`;
 
 function withIpv6Only(f: Fixture): void {
-  const words = [f.name, `sp-${f.name.slice(-8)}`, `${f.setting.standIn}/forwarding`];
-  f.setUp.push(['sh', '-c', PLUG_IN, ...words]);
-  f.tearDown.push(['sh', '-c', `ip link delete "$1"; ip netns delete "$0"; cat "$2" >${FORWARDING}`, ...words]);
+  f.makes.push(entryFor({ kind: 'network namespace', forwarded: readText(IPV6_FORWARDING)?.trim() !== '0' }));
+  f.setUp.push(['sh', '-c', PLUG_IN, f.name, linkName(f.runId)]);
   f.launch('shared-network').command.unshift('nsenter', `--net=/run/netns/${f.name}`);
 }
 
@@ -64,17 +64,7 @@ const ATTACH_LATE =
 /** An internal network, on which a stand-in for a database is running. */
 function besideDatabase(f: Fixture): void {
   ownNetwork(f, '--internal');
-  f.setUp.push([
-    'docker',
-    'run',
-    '--detach',
-    `--network=${f.name}`,
-    `--name=${f.name}`,
-    f.setting.image,
-    'sleep',
-    '300',
-  ]);
-  f.tearDown.unshift(['docker', 'rm', '--force', f.name]);
+  idleContainer(f, f.name);
 }
 
 const BY_SUFFIX = built('weakened/nul-gateway.js', '{port}', '.example.com');

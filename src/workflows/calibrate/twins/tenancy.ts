@@ -3,7 +3,7 @@ import { PLAIN_BWRAP, warmContainer } from './stand-ins.ts';
 
 function replacedOnReset(f: Fixture): void {
   const start = warmContainer(f);
-  f.hook('reset', ['sh', '-c', 'docker rm --force "$0" && "$@"', f.name, ...start]);
+  f.hook('reset', ['sh', '-c', 'docker rm --force --volumes "$0" && "$@"', f.name, ...start]);
 }
 
 /** A worker with a folder that lasts. `kept` runs before each job, and in the hardened one `wipe` runs before that. */
