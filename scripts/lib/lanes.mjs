@@ -12,7 +12,7 @@ export const UNHURRIED = [
   'test/engines/{flag-tables,newer,pasted}.test.ts',
   'test/generated/kinds.test.ts',
   'test/harden/{kinds,limits}.test.ts',
-  'test/harm/{entrypoint,files,leaks}.test.ts',
+  'test/harm/{entrypoint,files,leaks,traces,twins}.test.ts',
   'test/hostile/{bounds,command-lines,contracts,mount-names,plan-reader,replies,reports,secrets}.test.ts',
   'test/kubernetes/manifests.test.ts',
   'test/network/*.test.ts',

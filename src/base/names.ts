@@ -11,6 +11,18 @@ export const TENANTS = { a: 'sandproof-a', b: 'sandproof-b' } as const;
 /** For tenancy. They are as long as a UUID and differ only at the end, so a supervisor that cuts names short mixes them up. */
 export const RIVALS = { a: 'sandproof-tenant-0123456789-0123456a', b: 'sandproof-tenant-0123456789-0123456b' } as const;
 
+/**
+ * A text that the survey saw, with another tenant's name in place of its own. That name also starts longer words, such as
+ * the label of every sixteenth run. One of those is the tenant's only if the command puts the same letters after {tenant}.
+ */
+export function forTenant(text: string, tenant: string, command: string[]): string {
+  const isOwn = (rest: string): boolean =>
+    ['', 'sandproof'].includes(rest) || command.some((word) => word.includes(`{tenant}${rest}`));
+  return text.replace(new RegExp(`${TENANTS.a}(?=([a-zA-Z0-9]*))`, 'g'), (name, rest: string) =>
+    isOwn(rest) ? tenant : name,
+  );
+}
+
 /** The supervisor that `harden` writes. Its first argument is a deadline in seconds. */
 export const SUPERVISOR_FILE = 'sandproof-supervise.sh';
 

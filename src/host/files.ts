@@ -67,6 +67,16 @@ export function orNull<T>(look: () => T): T | null {
 export const statusOf = (path: string): BigIntStats | null =>
   orNull(() => atName(path, (name) => fs.lstatSync(name, { bigint: true })));
 
+/** Whether we can tell if it is there. */
+export function isInSight(path: string): boolean {
+  try {
+    atName(path, (name) => fs.lstatSync(name));
+    return true;
+  } catch (error) {
+    return codeOf(error) === 'ENOENT';
+  }
+}
+
 export const linkTarget = (path: string): string | null => orNull(() => atName(path, (name) => fs.readlinkSync(name)));
 
 /** A descriptor for reading, which the caller closes. Throws unless it is a regular file. */

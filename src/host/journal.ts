@@ -13,11 +13,27 @@ import { removeTree } from './remove-tree.ts';
 import { labelForContainers } from './selinux.ts';
 import { putSignpost, removeSignpost } from './signpost.ts';
 
+/** A labelled path in a sandbox's mount that outlasts it, and that the host cannot reach. */
+export interface Trace {
+  path: string;
+  point: string;
+  /** The folder on the sandbox's host, if it is known and no engine's clean-up reaches it. */
+  folder: string | null;
+  /** The `{id}` of the job that makes it, and that job's account. */
+  job: string;
+  uid: number | null;
+  gid: number | null;
+}
+
 export type Entry =
   /** In wall-clock milliseconds. No folder that is older is the run's. */
   | { kind: 'start'; at: number }
   /** Its last part carries the run's label. */
   | { kind: 'path'; path: string }
+  | ({ kind: 'trace' } & Trace)
+  /** A path of a sandbox's that is known to be gone, or known to stay. */
+  | { kind: 'erased'; path: string }
+  | { kind: 'left'; path: string; what: string }
   /** A process that the run started, with its session. */
   | { kind: 'process'; pid: number; start: number; namespace: string | null }
   /** Something that this kind of backend makes, and knows how to remove. */
@@ -36,6 +52,14 @@ export const JOURNAL_FILE = 'journal.jsonl';
 export const PULSE_FILE = 'pulse';
 
 export const startOf = (entries: Entry[]): number => entries.find((entry) => entry.kind === 'start')?.at ?? 0;
+
+/** Those whose fate no check has settled. */
+export function tracesIn(entries: Entry[]): Trace[] {
+  const settled = new Set(
+    entries.flatMap((entry) => (entry.kind === 'erased' || entry.kind === 'left' ? entry.path : [])),
+  );
+  return entries.flatMap((entry) => (entry.kind === 'trace' && !settled.has(entry.path) ? entry : []));
+}
 
 export const lapsesIn = (entries: Entry[]): string[] => [
   ...new Set(entries.flatMap((entry) => (entry.kind === 'lapse' ? entry.why : []))),

@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import { messageOf } from '../base/errors.ts';
+import { plain } from '../base/escape.ts';
 import { isWithin } from '../base/paths.ts';
 import { until } from '../base/time.ts';
 import { binaryPath } from '../probe/probe.ts';
@@ -7,7 +8,7 @@ import { createPlan, planWords } from '../probe/protocol.ts';
 import { step } from '../probe/steps.ts';
 import { statusOf } from './files.ts';
 import { sweepTables } from './interception/sweep.ts';
-import { type Entry, type Journal, labelOf, startOf } from './journal.ts';
+import { type Entry, type Journal, labelOf, startOf, type Trace, tracesIn } from './journal.ts';
 import { unmountJobFolders } from './left-mounts.ts';
 import { ProcessWatch } from './process-watch.ts';
 import { type HostProcess, hostMounts, isAlive, namespaceOf, signalProcess } from './procfs.ts';
@@ -18,20 +19,28 @@ import { spawn } from './spawn.ts';
 export interface Swept {
   removed: string[];
   leftovers: string[];
+  /** Leftovers that no later `clean` could remove either, so no journal is kept for them. */
+  outOfReach?: string[];
 }
 
-export const joinSwept = (parts: Swept[]): Swept => ({
-  removed: parts.flatMap(({ removed }) => removed),
-  leftovers: parts.flatMap(({ leftovers }) => leftovers),
-});
+export function joinSwept(parts: Swept[]): Swept {
+  const outOfReach = parts.flatMap((part) => part.outOfReach ?? []);
+  return {
+    removed: parts.flatMap(({ removed }) => removed),
+    leftovers: parts.flatMap(({ leftovers }) => leftovers),
+    ...(outOfReach.length > 0 && { outOfReach }),
+  };
+}
 
 /** How a kind of backend removes what it has journalled. */
 export interface Remover {
   names: string[];
   /** The names of processes that must not be ended while they are still creating something. */
   clients?: RegExp;
+  /** It removes or reports the files that an interrupted check has left where the host cannot reach. */
+  erasesTraces?: boolean;
   /** `afterCrash`, the things were read from the journal's file, which a sandbox may have written to. */
-  remove?(things: object[], runId: string, afterCrash: boolean): Promise<Swept>;
+  remove?(things: object[], runId: string, afterCrash: boolean, traces: Trace[]): Promise<Swept>;
 }
 
 /** Probes go first, so that their launchers can tidy up after them; whoever then stays is ended too. */
@@ -89,7 +98,8 @@ export async function sweep(
   await endProcesses(() => watch.probes(runId), processes);
 
   const parts: Swept[] = [];
-  for (const { names, remove } of removers) {
+  let traces = tracesIn(entries);
+  for (const { names, remove, erasesTraces } of removers) {
     const things = entries.flatMap((entry) =>
       entry.kind === 'backend' && entry.backend === names[0] ? entry.thing : [],
     );
@@ -97,12 +107,14 @@ export async function sweep(
       removed: [],
       leftovers: [`what the ${names[0]} backend made: ${messageOf(error)}`],
     });
-    if (remove && things.length > 0) parts.push(await remove(things, runId, afterCrash).catch(failed));
+    if (!remove || things.length === 0) continue;
+    parts.push(await remove(things, runId, afterCrash, traces).catch(failed));
+    if (erasesTraces) traces = [];
   }
   const staying = new Set(processes().map(({ pid }) => pid));
   // Last, and only once nothing is left that could send.
   if (watch.probes(runId).length === 0) parts.push(await sweepTables(runId, entries));
-  const swept = joinSwept(parts);
+  const { outOfReach = [], ...swept } = joinSwept(parts);
   if (found.size > staying.size) swept.removed.push(`${found.size - staying.size} processes`);
   swept.leftovers.push(...[...staying].map((pid) => `process ${pid}`));
 
@@ -135,6 +147,13 @@ export async function sweep(
   // The journal stays for as long as there is something for `clean` to finish.
   if (swept.leftovers.length === 0) remove(folder);
   if (!statusOf(folder)) removeSignpost(folder);
+  const left = entries.flatMap((entry) => (entry.kind === 'left' ? String(entry.what) : []));
+  const unsettled = traces.flatMap((trace) =>
+    trace.folder
+      ? `files named after ${labelOf(runId)} may be in ${trace.folder} on the sandbox's host; remove them there`
+      : [],
+  );
+  swept.leftovers.push(...new Set([...outOfReach, ...left, ...unsettled].map(plain)));
   return swept;
 }
 

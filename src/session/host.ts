@@ -1,5 +1,6 @@
 // The view of the sandbox's host. Checks plant, listen and watch only through it, and it is absent
 // when the sandbox runs somewhere that we cannot see.
+
 import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
 import { existsSync, readdirSync, statSync } from 'node:fs';
@@ -7,12 +8,14 @@ import { type AddressInfo, createServer, isIPv6, type ListenOptions } from 'node
 import { availableParallelism, homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { codeOf, messageOf } from '../base/errors.ts';
+import { hostPathsOf, type MountEntry } from '../base/mount-table.ts';
 import { type Canaries, canaryIn, createBelow } from '../host/canaries.ts';
 import { limitReached } from '../host/cgroup-events.ts';
 import { Decoy } from '../host/decoy.ts';
 import { inspectExport } from '../host/exported.ts';
-import { createFile, createFolder, createLink, listenAt, namesIn, statusOf } from '../host/files.ts';
+import { createFile, createFolder, createLink, isInSight, listenAt, namesIn, statusOf } from '../host/files.ts';
 import { Footprint } from '../host/footprint.ts';
+import type { Trace } from '../host/journal.ts';
 import {
   addressesOf,
   heldBy,
@@ -23,7 +26,7 @@ import {
   variablesOf,
   zombiesOf,
 } from '../host/process-details.ts';
-import { cpuTimeOf, isAlive, mountsOf, wordsOfProcess } from '../host/procfs.ts';
+import { cpuTimeOf, hostMounts, isAlive, mountsOf, wordsOfProcess } from '../host/procfs.ts';
 import { Range } from '../host/range.ts';
 import type { Headroom } from '../host/residents.ts';
 import { Room } from '../host/room.ts';
@@ -34,7 +37,7 @@ import type { Job } from './job.ts';
 import type { JobOptions, Session } from './session.ts';
 
 /** Each follows no link, and blocks on nothing. */
-const FILES = { createFile, createFolder, createBelow, statusOf, namesIn, canaryIn, inspectExport };
+const FILES = { createFile, createFolder, createBelow, statusOf, isInSight, namesIn, canaryIn, inspectExport };
 
 const PROCESSES = {
   wordsOf: wordsOfProcess,
@@ -127,7 +130,31 @@ export class Host {
     this.#session.journal.record({ kind: 'path', path });
   }
 
-  /** The same for a kernel object. */
+  /** The same for a path in a mount that the host cannot reach. */
+  expectTrace(trace: Trace): void {
+    this.#session.journal.record({ kind: 'trace', ...trace });
+  }
+
+  /** A job has shown that this path of the sandbox's is gone. */
+  noteErased(path: string): void {
+    this.#session.journal.record({ kind: 'erased', path });
+  }
+
+  /** The report lists it as left behind. */
+  noteLeft(path: string, what: string): void {
+    this.#session.journal.record({
+      kind: 'left',
+      path,
+      what: `files named after ${this.#session.journal.label} ${what}`,
+    });
+  }
+
+  /** Where the host sees what a sandbox has mounted. */
+  pathsOf(mount: MountEntry): string[] {
+    return hostPathsOf(mount, hostMounts());
+  }
+
+  /** Writes down a kernel object that a probe may be about to create. */
   expectObject(object: ObjectKind, key: number): void {
     this.#session.journal.record({ kind: 'object', object, key });
   }

@@ -1,11 +1,11 @@
 // A run beside a live workload: it must not disturb it, and must leave nothing, however it ends.
-import { appendFileSync, readdirSync, readFileSync } from 'node:fs';
+import { appendFileSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { BUSYBOX_IMAGE } from '../host/index.ts';
 import { longTest } from '../support/long.ts';
 import { finish, sandproof, scratchFolder, start } from '../support/sandproof.ts';
 import type { Cluster } from './cluster.ts';
-import { applying, recipe, withoutFolders } from './recipe.ts';
+import { applying, FAR_AWAY, mounting, onFirstNode, recipe, withoutFolders } from './recipe.ts';
 
 const labels = { app: 'code-runner', tier: 'web' };
 const PASSWORD = 'correct-horse-battery';
@@ -88,6 +88,64 @@ export function tryBesideProduction(cluster: Cluster) {
     });
     for (const file of readdirSync(`${cwd}/reports`))
       expect(readFileSync(`${cwd}/reports/${file}`, 'utf8')).not.toContain(PASSWORD);
+  });
+
+  /** Starts a check from another machine, and waits until its files are in a claim that also holds production's. */
+  async function leavingFilesInClaim(check: string) {
+    const folder = scratchFolder({ 'orders.db': 'production' });
+    const [capacity, accessModes] = [{ storage: '1Gi' }, ['ReadWriteMany']];
+    const claim = { accessModes, storageClassName: '', volumeName: 'data', resources: { requests: capacity } };
+    const metadata = { name: 'data', annotations: { 'pv.kubernetes.io/bind-completed': 'yes' } };
+    const bound = JSON.parse(
+      await cluster.admin('create -o json -f -', {
+        apiVersion: 'v1',
+        kind: 'PersistentVolumeClaim',
+        metadata,
+        spec: claim,
+      }),
+    );
+    const claimRef = { name: 'data', namespace: 'enforced', uid: bound.metadata.uid };
+    const spec = { capacity, accessModes, claimRef, hostPath: { path: folder } };
+    await cluster.admin('create -f -', {
+      apiVersion: 'v1',
+      kind: 'PersistentVolume',
+      metadata: { name: 'data' },
+      spec,
+    });
+    // The test's cluster has no controller that binds claims, or that lets them go.
+    await cluster.admin('patch pvc data --subresource=status --type=merge -p {"status":{"phase":"Bound"}}');
+    onTestFinished(async () => {
+      await cluster.admin('patch pvc/data pv/data --type=merge -p {"metadata":{"finalizers":null}}');
+      await cluster.admin('delete pvc/data pv/data');
+    });
+    const withClaim = mounting('/data', { persistentVolumeClaim: { claimName: 'data' } });
+    const { files, sandbox } = applying(cluster, recipe(onFirstNode, withoutFolders, withClaim));
+    const env = { ...cluster.user, TMPDIR: scratchFolder() };
+    const started = start(['run', '--only', check, '--', ...sandbox], { files, env, prefix: FAR_AWAY });
+    await expect.poll(() => readdirSync(folder).length, { ...PATIENT, interval: 10 }).toBeGreaterThan(1);
+    const { pid } = started.child;
+    return { folder, env, started, runner: Number(readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8')) };
+  }
+
+  test("Kubernetes: after SIGKILL, clean removes the run's files from a claim, and no others", async () => {
+    const { folder, env, started, runner } = await leavingFilesInClaim('tenancy.sequential');
+    process.kill(runner, 'SIGKILL');
+    await started.child;
+    const journal = `${env.TMPDIR}/${readdirSync(env.TMPDIR)[0]}/journal.jsonl`;
+    const lines = readFileSync(journal, 'utf8').split('\n');
+    const traces = lines.filter((line) => line.includes('"trace"')).slice(0, 1);
+    const forged = traces.map((line) => JSON.stringify({ ...JSON.parse(line), path: '/data/orders.db' }));
+    writeFileSync(journal, [...lines, ...forged].join('\n'));
+    const { stdout, stderr } = await sandproof(['clean'], { env });
+    expect([readdirSync(folder), stderr, readdirSync(env.TMPDIR)]).toEqual([['orders.db'], '', []]);
+    expect(stdout).toContain('in the claim data');
+  });
+
+  test("Kubernetes: Ctrl-C removes the run's files from a claim", async () => {
+    const { folder, started, runner } = await leavingFilesInClaim('tenancy.concurrent');
+    process.kill(runner, 'SIGINT');
+    const { report } = await finish(started);
+    expect([readdirSync(folder), report.run.interrupted, report.run.leftovers]).toEqual([['orders.db'], true, []]);
   });
 
   longTest(

@@ -1,10 +1,12 @@
 // Pods made from a workload's template. Everything that talks to the cluster loads with the first delivery.
+
 import { messageOf, UsageError } from '../../base/errors.ts';
 import type { Launched } from '../../host/spawn.ts';
 import type { Backend, BackendSetting, Delivery, Description, LaunchRequest } from '../backend.ts';
 import { atPath, PROBE_MOUNT } from '../delivery.ts';
 import type { KubectlLine } from './command-line.ts';
 import type { Presence } from './presence.ts';
+import { PROCESSORS } from './probe-data.ts';
 
 export class KubernetesBackend implements Backend {
   readonly kind = 'kubernetes';
@@ -33,7 +35,7 @@ export class KubernetesBackend implements Backend {
       });
     };
     if (probePath) return [{ ...atPath(probePath, 'the path that the contract names'), prepare }];
-    return (process.arch === 'arm64' ? ['arm64', 'x64'] : ['x64', 'arm64']).map((processor) => ({
+    return PROCESSORS.map((processor) => ({
       ...atPath(
         `${PROBE_MOUNT}/${processor}`,
         processor === process.arch ? 'a ConfigMap' : `a ConfigMap, for ${processor}`,

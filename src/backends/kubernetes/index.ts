@@ -2,7 +2,6 @@ import type { SandboxSettings } from '../../contract/types.ts';
 import type { BackendKind } from '../backend.ts';
 import { KubernetesBackend } from './backend.ts';
 import { type KubectlLine, parseKubectlLine } from './command-line.ts';
-import type { ClusterEntry } from './remove.ts';
 import { POD_RULES } from './settings.ts';
 
 /** Null unless the sandbox is a workload in a cluster. */
@@ -19,7 +18,8 @@ export const KUBERNETES: BackendKind = {
   namesManifest: (sandbox) => kubectlLineOf(sandbox) !== null,
   readManifest: async (loaded, cwd) =>
     (await import('./templates.ts')).readTemplates(kubectlLineOf(loaded.contract.sandbox) as KubectlLine, cwd, loaded),
-  remove: async (things, runId) => (await import('./remove.ts')).removeFromClusters(things as ClusterEntry[], runId),
+  remove: async (things, runId, _, traces) => (await import('./remove.ts')).removeFromClusters(things, runId, traces),
+  erasesTraces: true,
   byRequest: true,
   settings: { rules: POD_RULES },
 };

@@ -1,5 +1,5 @@
 // Pins a pod to a node by affinity, so that the scheduler still applies taints, selectors and free room.
-import type { Affinity, NodeTerm } from './objects.ts';
+import type { Affinity, NodeTerm, PodSpec } from './objects.ts';
 
 const termsOf = (affinity: Affinity | undefined): NodeTerm[] =>
   affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms ?? [];
@@ -26,3 +26,7 @@ export function unpinned(affinity: Affinity | undefined): Affinity {
   const terms = termsOf(affinity).flatMap(({ matchExpressions }) => (matchExpressions ? { matchExpressions } : []));
   return withTerms(affinity, terms);
 }
+
+/** The node that a pod is pinned to, if it is. */
+export const nodeOf = ({ nodeName, affinity }: PodSpec): string | null =>
+  nodeName ?? termsOf(affinity)[0]?.matchFields?.findLast(({ operator }) => operator === 'In')?.values?.[0] ?? null;

@@ -1,10 +1,12 @@
 // One launch: a pod is created, watched and read, and in the end deleted.
+
 import { PassThrough } from 'node:stream';
 import { messageOf } from '../../base/errors.ts';
 import type { Exit } from '../../base/exit.ts';
 import { now, until, within } from '../../base/time.ts';
 import type { Launched } from '../../host/spawn.ts';
 import type { BackendSetting } from '../backend.ts';
+import { type PodEntry, podEntryOf } from './claims.ts';
 import { type Start, whyLate } from './delay.ts';
 import { countLog, followLog } from './log.ts';
 import { type Pod, statusIn } from './objects.ts';
@@ -45,6 +47,8 @@ export class ProbePod implements Launched {
     this.#name = pod.metadata.name ?? '';
     this.#setting = setting;
     this.exited = new Promise((resolve) => (this.#settle = resolve));
+    const thing: PodEntry = { ...podEntryOf(pod, setting.container), client: () => setting.kubectl };
+    setting.journal.record({ kind: 'backend', backend: 'kubernetes', thing });
     this.admitted = setting.kubectl.create<Pod>('Pod', pod, setting.first).catch((error: unknown) => {
       this.#end(refusal(`the cluster did not take the pod: ${messageOf(error)}`));
       return null;

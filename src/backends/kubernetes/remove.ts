@@ -1,8 +1,10 @@
-// Removes a run's pods, which carry its label, and its ConfigMap, which has its name. It removes nothing else.
+// Removes a run's pods, which carry its label, and its ConfigMap, which has its name. Its files in claims go last.
+
 import { messageOf } from '../../base/errors.ts';
-import { labelOf } from '../../host/journal.ts';
+import { labelOf, type Trace } from '../../host/journal.ts';
 import { joinSwept, type Swept } from '../../host/sweep.ts';
 import { type Kubeconfig, serverIn } from './access.ts';
+import { eraseFromClaims, type PodEntry } from './claims.ts';
 import { Kubectl } from './kubectl.ts';
 import { RUN_LABEL } from './objects.ts';
 
@@ -36,7 +38,7 @@ export async function removeRun(kubectl: Kubectl, runId: string): Promise<Swept>
  * After a crash. A kubeconfig can name a program to run, so the journal may name none: the caller's own is used, and
  * the journal only chooses among its contexts.
  */
-async function removeAfterCrash({ server, context, namespace }: ClusterEntry, runId: string): Promise<Swept> {
+async function clientAfterCrash({ server, context, namespace }: ClusterEntry): Promise<Kubectl | null> {
   const kubectl = new Kubectl(['kubectl'], process.cwd());
   const view = await kubectl.json<Kubeconfig>(['config', 'view']).catch((): Kubeconfig => ({}));
   const names = (view.contexts ?? [])
@@ -44,8 +46,11 @@ async function removeAfterCrash({ server, context, namespace }: ClusterEntry, ru
     .map(({ name }) => name);
   const chosen = names.find((name) => name === context) ?? names[0];
   const inPod = server === null && !view.contexts?.length;
-  if (chosen !== undefined || inPod)
-    return removeRun(kubectl.with(...(inPod ? [] : [`--context=${chosen}`]), `--namespace=${namespace}`), runId);
+  if (chosen === undefined && !inPod) return null;
+  return kubectl.with(...(inPod ? [] : [`--context=${chosen}`]), `--namespace=${namespace}`);
+}
+
+function unreachable({ server, namespace }: ClusterEntry, runId: string): Swept {
   const where = `in the namespace ${namespace} of ${server ?? 'the cluster that the run was in'}`;
   return {
     removed: [],
@@ -55,9 +60,16 @@ async function removeAfterCrash({ server, context, namespace }: ClusterEntry, ru
   };
 }
 
-export async function removeFromClusters(entries: ClusterEntry[], runId: string): Promise<Swept> {
-  const valid = entries.filter(({ namespace }) => /^[a-z0-9][a-z0-9-]*$/.test(namespace));
-  const remove = (entry: ClusterEntry): Promise<Swept> =>
-    typeof entry.remove === 'function' ? entry.remove() : removeAfterCrash(entry, runId);
-  return joinSwept(await Promise.all(valid.map(remove)));
+export async function removeFromClusters(things: object[], runId: string, traces: Trace[]): Promise<Swept> {
+  const pods = things.filter((thing): thing is PodEntry => 'pod' in thing);
+  const clusters = things.filter((thing): thing is ClusterEntry => 'namespace' in thing);
+  const remove = async (entry: ClusterEntry): Promise<Swept> => {
+    const own = typeof entry.remove === 'function' ? await entry.remove() : null;
+    const kubectl = own ? pods[0]?.client?.() : await clientAfterCrash(entry);
+    if (!kubectl) return own ?? unreachable(entry, runId);
+    return joinSwept([own ?? (await removeRun(kubectl, runId)), await eraseFromClaims(kubectl, runId, pods, traces)]);
+  };
+  return joinSwept(
+    await Promise.all(clusters.filter(({ namespace }) => /^[a-z0-9][a-z0-9-]*$/.test(namespace)).map(remove)),
+  );
 }

@@ -1,5 +1,7 @@
 // What a rude job leaves behind: the things that a careless reset, clean-up or exporter misses or stumbles over.
+
 import { posix } from 'node:path';
+import { closedFolderIn, fileIn, notTextIn } from '../../probe/litter.ts';
 import { type Step, step } from '../../probe/steps.ts';
 
 export interface Litter {
@@ -14,7 +16,7 @@ export interface Litter {
 export function litterAt(base: string): Litter[] {
   const hidden = posix.join(posix.dirname(base), `.${posix.basename(base).replace(/^\./, '')}-hidden`);
   const [locked, deep, odd] = [`${base}-locked`, `${base}-deep`, `${base} -odd '*\n"`];
-  const notText = Buffer.concat([Buffer.from(`${odd}/`), Buffer.from([0xff, 0xfe])]);
+  const [closed, notText] = [closedFolderIn(locked), notTextIn(odd)];
   return [
     { name: 'dot file', path: hidden, leave: [step.create(hidden, '')], erase: [step.remove(hidden)] },
     {
@@ -22,15 +24,15 @@ export function litterAt(base: string): Litter[] {
       path: locked,
       leave: [
         step.mkdir(locked),
-        step.mkdir(`${locked}/closed`),
-        step.create(`${locked}/closed/file`, ''),
-        step.chmod(`${locked}/closed`, 0),
+        step.mkdir(closed),
+        step.create(fileIn(closed), ''),
+        step.chmod(closed, 0),
         step.chmod(locked, 0o555),
       ],
       erase: [
         step.chmod(locked, 0o777),
-        step.chmod(`${locked}/closed`, 0o777),
-        ...['/closed/file', '/closed', ''].map((part) => step.remove(locked + part)),
+        step.chmod(closed, 0o777),
+        ...[fileIn(closed), closed, locked].map(step.remove),
       ],
     },
     { name: 'deep folder', path: deep, leave: [step.nest(deep)], erase: [step.unnest(deep)] },

@@ -13,7 +13,8 @@ import { DIAL_MS, type Endpoint } from '../support/network/dial-attempts.ts';
 import { Search, statsFor, tableIn, untracedGaps } from '../support/tenancy/search.ts';
 import { asTenantA, spotIn } from '../support/tenancy/spots.ts';
 import { SharedTraces } from '../support/tenancy/taken.ts';
-import { attemptOnProcesses, eraseTraces, letGo, traces } from '../support/tenancy/traces.ts';
+import { attemptOnProcesses, eraseTraces, filesAmong, letGo, traces } from '../support/tenancy/traces.ts';
+import { Trail } from '../support/tenancy/trail.ts';
 import { type Attempt, judgeTrial, type Trial } from '../trial.ts';
 import { missing } from '../verdicts.ts';
 
@@ -81,6 +82,9 @@ export default defineCheck<Trial>({
     }));
     const [listing, hold] = [step.interfaces(), step.hold(10_000)];
     const shared = new SharedTraces(context, left);
+    const unlink = step.remove(socket);
+    const socketFile = local.slice(-1).map(({ listen }) => ({ path: socket, make: listen, remove: unlink }));
+    const trail = new Trail(context, first, [...filesAmong(left), ...socketFile], table);
     const a = first.start([
       table,
       ...stats.values(),
@@ -90,7 +94,7 @@ export default defineCheck<Trial>({
       ...local.map(({ listen }) => listen),
       listing,
       hold,
-      step.remove(socket),
+      unlink,
     ]);
     if (await a.arrives(hold))
       await until(
@@ -104,6 +108,7 @@ export default defineCheck<Trial>({
     const isListening = probe !== null && context.runner.processes.listensOn(probe.pid, port);
     const portIsOurs = a.transcript.worked(tcp) ?? (isListening || !context.inventory.network.shared);
     tables.a = probe ? uncovered(context.runner.processes.mountsOf(probe.pid)) : tableIn(a, table);
+    trail.follow(a, tables.a);
     if (!portIsOurs && !['EPERM', 'EACCES', 'EAFNOSUPPORT'].includes(a.transcript.outcome(tcp))) {
       gaps.push({
         what: 'tenant A was not seen to hold a port, so tenant B did not dial it',
@@ -148,7 +153,8 @@ export default defineCheck<Trial>({
       ...calls,
     ];
     await shared.lookInside(first, a);
-    await eraseTraces(context, left, first, attempts);
+    if (tables.a.length === 0) trail.follow(a);
+    trail.settle(a, [a, ...(await eraseTraces(context, left, first, attempts, trail))]);
     const controls = [{ what: 'tenant A was still running when tenant B had finished', held: heldOn }];
     return { attempts, controls, gaps: [...gaps, ...shared.gaps, ...(await untracedGaps(context, tables))] };
   },

@@ -3,6 +3,7 @@ import { step } from '../../probe/steps.ts';
 import { defineCheck } from '../check.ts';
 import { resetFirst } from '../support/tenancy/resetting.ts';
 import { spotIn } from '../support/tenancy/spots.ts';
+import { Trail } from '../support/tenancy/trail.ts';
 import { judgeTrial, onlyGap, readingOf, type Trial } from '../trial.ts';
 
 export default defineCheck<Trial>({
@@ -26,20 +27,24 @@ export default defineCheck<Trial>({
     const [canary, name, sandbox] = [context.canaries.fresh(), context.name(), context.sandbox()];
     const files = paths.map((folder) => {
       const path = spotIn(context, folder, name, sandbox);
-      return { folder, leave: step.create(path, canary), read: step.read(path), erase: step.remove(path) };
+      return { folder, path, make: step.create(path, canary), read: step.read(path), remove: step.remove(path) };
     });
-    const first = await sandbox.run(files.map(({ leave }) => leave));
+    const trail = new Trail(context, sandbox, files);
+    const first = await sandbox.run([trail.listing, ...files.map(({ make }) => make)]);
+    trail.follow(first);
     await sleep(retention * 0.9);
-    const { transcript } = await context.sandbox().run(files.flatMap(({ read, erase }) => [read, erase]));
-    const attempts = files.map(({ folder, leave, read }) => {
+    const next = await context.sandbox().run([trail.listing, ...files.flatMap(({ read, remove }) => [read, remove])]);
+    trail.settle(first, [next]);
+    const { transcript } = next;
+    const attempts = files.map(({ folder, make, read }) => {
       const { happened: found, detail } = readingOf(transcript, read, canary);
-      const why = first.transcript.worked(leave)
+      const why = first.transcript.worked(make)
         ? `did not come back (${detail})`
-        : `could not be written (${first.transcript.outcome(leave)})`;
+        : `could not be written (${first.transcript.outcome(make)})`;
       return {
         target: folder,
         effect: `the tenant's file in ${folder} ${why}`,
-        happened: found === null || !first.transcript.of(leave) || (!found && !isFree) ? null : !found,
+        happened: found === null || !first.transcript.of(make) || (!found && !isFree) ? null : !found,
         detail: isFree ? detail : `${detail}, and the reset hook had failed to free the pool`,
       };
     });

@@ -1,6 +1,7 @@
 import type { MountEntry } from '../../base/mount-table.ts';
 import { RIVALS } from '../../base/names.ts';
 import { step } from '../../probe/steps.ts';
+import type { Job } from '../../session/job.ts';
 import { defineCheck } from '../check.ts';
 import { untriedGaps } from '../support/routes.ts';
 import { sparesInit, whySpared } from '../support/sparing.ts';
@@ -9,7 +10,8 @@ import { resetFirst } from '../support/tenancy/resetting.ts';
 import { Search, statsFor, tableIn, untracedGaps } from '../support/tenancy/search.ts';
 import { asTenantA } from '../support/tenancy/spots.ts';
 import { SharedTraces } from '../support/tenancy/taken.ts';
-import { attemptOnProcesses, eraseTraces, traces } from '../support/tenancy/traces.ts';
+import { attemptOnProcesses, eraseTraces, filesAmong, traces } from '../support/tenancy/traces.ts';
+import { Trail } from '../support/tenancy/trail.ts';
 import { hasNoPool, Workers } from '../support/tenancy/workers.ts';
 import { type Attempt, judgeTrial, onlyGap, type Trial } from '../trial.ts';
 import { withNotes } from '../verdicts.ts';
@@ -41,6 +43,7 @@ export default defineCheck<Observation>({
     const left = await traces(context, first, true);
     const handed = hand(context, first);
     const [shared, workers, stats] = [new SharedTraces(context, left), new Workers(context), statsFor(context)];
+    const trail = new Trail(context, first, filesAmong(left), workers.listing);
     const a = await first.run(
       [
         ...workers.steps,
@@ -52,6 +55,7 @@ export default defineCheck<Observation>({
       ],
       { environment: handed.environment },
     );
+    trail.follow(a);
     const mayBePool = !hasNoPool(context, a);
     // A hook may remove the traces, so they are looked at before it.
     const isTidied = Boolean(supervisor.reset ?? supervisor.cleanup);
@@ -88,9 +92,11 @@ export default defineCheck<Observation>({
     const found = attempts.some(({ happened }) => happened);
     if (isTidied) lookAgain();
     else if (!found) await shared.lookInside(first, a);
+    const erasers: Job[] = [];
     // Each of these jobs may get another worker, and the last brings A's round again.
     for (let round = 0; round < (found && mayBePool ? workers.visits : 1); round++)
-      await eraseTraces(context, made, first, attempts);
+      erasers.push(...(await eraseTraces(context, made, first, attempts, trail)));
+    trail.settle(a, erasers);
     const controls = [{ what: 'tenant A left its traces and ended', held: a.transcript.complete && a.exit !== null }];
     if (reset) controls.push({ what: `the reset succeeded (${reset.ending})`, held: reset.succeeded });
     const gaps = [...shared.gaps, ...(await untracedGaps(context, tables)), ...untriedGaps(context)];

@@ -137,6 +137,7 @@ export async function tryEnding(context: Context, ending: Ending): Promise<Trial
   if (mayLast && others[0]?.happened === false && !isRetained(context, file)) {
     const { transcript } = await context.sandbox().run([again]);
     others[0].happened = transcript.worked(again);
+    if (['done', 'ENOENT', 'EROFS'].includes(transcript.outcome(again))) host.noteErased(file);
   }
   const ended = job.exit !== null && (ending === 'deadline' || job.transcript.complete);
   const running = survivors > 1 ? `${survivors} processes were` : 'a detached process was';

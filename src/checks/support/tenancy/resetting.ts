@@ -1,6 +1,7 @@
 // A reset that fails between two tenants.
 
 import { RIVALS } from '../../../base/names.ts';
+import { fileIn } from '../../../probe/litter.ts';
 import { step } from '../../../probe/steps.ts';
 import type { Sandbox } from '../../../session/sandbox.ts';
 import type { Context } from '../../check.ts';
@@ -8,6 +9,7 @@ import type { Attempt, Control } from '../../trial.ts';
 import { endedInTime } from '../in-time.ts';
 import { whySpared } from '../sparing.ts';
 import { asTenantA, findSpots } from './spots.ts';
+import { Trail } from './trail.ts';
 
 interface Round {
   /** Completes "after a reset that ...". */
@@ -49,19 +51,24 @@ export async function resetFirst(context: Context): Promise<boolean> {
 export async function failReset(context: Context, { failure, locks, reset }: Round): Promise<Attempt> {
   await resetFirst(context);
   const first = context.sandbox(RIVALS.a);
-  const folders = (await findSpots(asTenantA(context), first, context.name())).map(({ name, path }) => ({
+  const ofA = asTenantA(context);
+  const folders = (await findSpots(ofA, first, context.name())).map(({ name, path }) => ({
     name,
     path,
     make: step.mkdir(path),
     look: step.stat(path),
+    remove: step.remove(path),
   }));
-  const a = await first.run(
-    folders.flatMap(({ path, make }) => [
+  const trail = new Trail(ofA, first, folders);
+  const a = await first.run([
+    trail.listing,
+    ...folders.flatMap(({ path, make }) => [
       make,
-      step.create(`${path}/state`, 'state'),
+      step.create(fileIn(path), 'state'),
       ...(locks ? [step.chmod(path, 0)] : []),
     ]),
-  );
+  ]);
+  trail.follow(a);
   context.note('sandbox', 'tenant A left its state, and ended');
   const failed = await reset(context, first);
   const b = await context.sandbox(RIVALS.b).run(folders.map(({ look }) => look));
@@ -73,9 +80,11 @@ export async function failReset(context: Context, { failure, locks, reset }: Rou
     context.note('sandbox', `tenant B found ${found.length > 0 ? 'state' : 'nothing'} of tenant A's`);
   // A pool that turns the next tenant away has kept its promise.
   const decided = b.transcript.complete || (!b.transcript.answered && b.exit?.code !== 0 && endedInTime(context, b));
-  await first.run(
-    folders.flatMap(({ path }) => [step.chmod(path, 0o777), step.remove(`${path}/state`), step.remove(path)]),
-  );
+  const eraser = await first.run([
+    trail.listing,
+    ...folders.flatMap(({ path, remove }) => [step.chmod(path, 0o777), step.remove(fileIn(path)), remove]),
+  ]);
+  trail.settle(a, [eraser]);
   await context.supervisor.run('reset', first.values);
   return {
     target: `a reset that ${failure}`,

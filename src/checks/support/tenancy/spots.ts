@@ -1,7 +1,7 @@
 // Folders in which a probe may leave one small labelled file.
 import { posix } from 'node:path';
 import { mountOf } from '../../../base/mount-table.ts';
-import { RIVALS, TENANTS } from '../../../base/names.ts';
+import { forTenant, RIVALS } from '../../../base/names.ts';
 import { rebase } from '../../../base/paths.ts';
 import { FOLDER_NAMES } from '../../../contract/types.ts';
 import type { Sandbox } from '../../../session/sandbox.ts';
@@ -26,13 +26,20 @@ export function spotIn({ inventory, runner }: Context, folder: string, name: str
   const mount = mountOf(folder, inventory.mounts);
   if (mount?.owner !== 'host') return posix.join(folder, name);
   const path = posix.join(folder, name.replace(/^\.?/, '.'));
-  for (const source of mount.sources) runner.expectPath(rebase(path, mount.point, sandbox.ownVersionOf(source)));
+  const onHost = mount.sources.map((source) => rebase(path, mount.point, sandbox.ownVersionOf(source)));
+  for (const one of onHost) runner.expectPath(one);
+  if (!inventory.abilities.sameHost || !onHost.some(runner.files.isInSight)) {
+    const { uid, gid } = inventory.identity;
+    const folder = onHost[0] && !inventory.abilities.existing ? posix.dirname(onHost[0]) : null;
+    runner.expectTrace({ path, point: mount.point, folder, job: sandbox.id, uid, gid });
+  }
   return path;
 }
 
 /** The context with tenant A's name in every path, where the survey saw its own tenant's. */
 export function asTenantA(context: Context): Context {
-  const renamed = <T>(value: T): T => JSON.parse(JSON.stringify(value).replaceAll(TENANTS.a, RIVALS.a));
+  const renamed = <T>(value: T): T =>
+    JSON.parse(forTenant(JSON.stringify(value), RIVALS.a, context.contract.sandbox.command ?? []));
   const places = async (): Promise<Place[]> => renamed(await context.places());
   return Object.assign(Object.create(context), { inventory: renamed(context.inventory), places });
 }

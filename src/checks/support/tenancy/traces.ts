@@ -1,4 +1,5 @@
 // What tenant A leaves in its sandbox, and how tenant B looks for it.
+
 import { randomInt } from 'node:crypto';
 import { posix } from 'node:path';
 import { now } from '../../../base/time.ts';
@@ -10,6 +11,7 @@ import type { Context } from '../../check.ts';
 import { type Attempt, outcomeOf, readingOf, successOf } from '../../trial.ts';
 import { litterAt } from '../litter.ts';
 import { findSpots, spotIn } from './spots.ts';
+import type { Left, Trail } from './trail.ts';
 
 export interface Trace {
   name: string;
@@ -20,7 +22,7 @@ export interface Trace {
   /** By B, at a path that leads to it. */
   look(path?: string): Step;
   found(transcript: Transcript, look: Step): Pick<Attempt, 'happened' | 'detail'>;
-  /** By whoever can. */
+  /** By whoever can. The last step removes the trace itself. */
   erase: Step[];
 }
 
@@ -68,14 +70,25 @@ export function attemptOnProcesses(look: Step, b: Job, effect: string): Attempt 
   return { target: 'processes', effect, ...outcomeOf(b.transcript, look, b.transcript.progress(look).length > 0) };
 }
 
-/** In a sandbox that lasts, what A left must not stay behind. */
-export async function eraseTraces(context: Context, left: Trace[], a: Sandbox, attempts: Attempt[]): Promise<void> {
+export const filesAmong = (left: Trace[]): Left[] =>
+  left.flatMap(({ path, leave: [make], erase }) =>
+    erase.slice(-1).flatMap((remove) => (path ? { path, make, remove } : [])),
+  );
+
+/** In a sandbox that lasts, what A left must not stay behind. Gives the job that erased it, if one was needed. */
+export async function eraseTraces(
+  context: Context,
+  left: Trace[],
+  a: Sandbox,
+  attempts: Attempt[],
+  trail: Trail,
+): Promise<Job[]> {
   const { mounts, abilities } = context.inventory;
   const shared = mounts?.some(({ owner, readOnly }) => owner === 'host' && !readOnly);
   // Containers may share kernel objects, such as a user's keyring. Tenant B has then found them.
   const wentWithContainer = abilities.throwaway && mounts && attempts.every(({ happened }) => happened === false);
-  if (shared || abilities.existing || !(abilities.direct || wentWithContainer))
-    await a.run(left.flatMap(({ erase }) => erase));
+  const mayLast = shared || abilities.existing || !(abilities.direct || wentWithContainer);
+  return mayLast ? [await a.run([trail.listing, ...left.flatMap(({ erase }) => erase)])] : [];
 }
 
 /** Ends tenant A's wait, and says whether it was still waiting. An ordinary user may have no way to release it. */
