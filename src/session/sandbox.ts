@@ -1,6 +1,6 @@
 import { dirname, join } from 'node:path';
 import type { Delivery, LaunchRequest } from '../backends/backend.ts';
-import { jobNames, PROBE_IN_INPUT, TENANTS } from '../base/names.ts';
+import { forTenant, jobNames, PROBE_IN_INPUT } from '../base/names.ts';
 import { mentions } from '../contract/placeholders.ts';
 import { protectedPaths } from '../contract/protected.ts';
 import { FOLDER_NAMES, type FolderName } from '../contract/types.ts';
@@ -103,7 +103,7 @@ export class Sandbox {
     if (!point) throw new Error(`contract.${folder} does not say where the sandbox sees {${folder}}`);
     return point === `{${folder}}`
       ? this.outside(folder, ...parts)
-      : join(point.replaceAll(TENANTS.a, this.tenant), ...parts);
+      : join(forTenant(point, this.tenant, this.#session.command), ...parts);
   }
 
   start(steps: Step[], { lifetime, prefix = [], inherit, standIn, environment: changes }: LaunchOptions = {}): Job {

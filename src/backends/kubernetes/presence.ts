@@ -1,7 +1,5 @@
 // A run's presence in a cluster: the ConfigMap that carries the probe and owns the pods, and the pods themselves.
-import { readFileSync } from 'node:fs';
 import { RIVALS, TENANTS } from '../../base/names.ts';
-import { packageFile } from '../../base/package.ts';
 import { secretsInObject } from '../../base/secrets/collect.ts';
 import { labelOf } from '../../host/journal.ts';
 import { readText } from '../../host/procfs.ts';
@@ -15,6 +13,7 @@ import { fill } from './fill.ts';
 import { isForbidden, isMissing, Kubectl } from './kubectl.ts';
 import { containerIn, OURS, type Pod, RUN_LABEL } from './objects.ts';
 import { pinned, unpinned } from './placement.ts';
+import { probeData } from './probe-data.ts';
 import { ProbePod } from './probe-pod.ts';
 import { type ClusterEntry, removeRun } from './remove.ts';
 import { refuseIfServed } from './selection.ts';
@@ -22,7 +21,6 @@ import { workloadIn } from './templates.ts';
 import { chooseWorkload } from './workload.ts';
 
 const OWN_NAMESPACE = '/var/run/secrets/kubernetes.io/serviceaccount/namespace';
-const PROCESSORS = ['x64', 'arm64'];
 
 export class Presence {
   readonly adapted: Adapted;
@@ -80,14 +78,9 @@ export class Presence {
   async #createHolder(): Promise<void> {
     const { runId } = this.#setting;
     const name = labelOf(runId);
-    const probes = PROCESSORS.map((one) => [
-      one,
-      readFileSync(packageFile('probes', 'bin', `probe-linux-${one}`), 'base64'),
-    ]);
     const { metadata } = await this.#kubectl.create<Pod>('ConfigMap', {
       metadata: { name, labels: { [RUN_LABEL]: runId } },
-      immutable: true,
-      binaryData: Object.fromEntries(probes),
+      ...probeData(),
     });
     // A controller adopts only a pod that has none, and counts only its own.
     this.#owner = { apiVersion: 'v1', kind: 'ConfigMap', name, uid: metadata.uid, controller: true };
