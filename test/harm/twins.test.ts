@@ -7,7 +7,7 @@ import { packageFile } from '../../src/base/package.ts';
 import { until } from '../../src/base/time.ts';
 import { foldersOf } from '../../src/host/cgroups.ts';
 import { BUSYBOX_IMAGE } from '../host/index.ts';
-import { rule, shell } from '../network/support.ts';
+import { container, rule, shell } from '../network/support.ts';
 import { sandproof, scratchFolder, start } from '../support/sandproof.ts';
 import { imageWith } from './support.ts';
 
@@ -28,13 +28,14 @@ async function expectCleaned(begin: (env: object) => { child }, ...kinds: (keyof
   const [before, env] = [stock(), { TMPDIR: scratchFolder() }];
   const { child } = begin(env);
   const isMade = () => {
+    // A twin is short, so it stands still while it is looked at.
     child.kill('SIGSTOP');
     const now = stock();
     const made = kinds.every((kind) => now[kind] !== before[kind]);
     child.kill(made ? 'SIGKILL' : 'SIGCONT');
     return made;
   };
-  expect(await until(() => (child.exitCode === null ? isMade() : 'ended'), 60_000, 30)).toBe(true);
+  expect(await until(() => (child.exitCode === null ? isMade() : 'ended'), 60_000, 100)).toBe(true);
   await child;
   const { exitCode, stderr } = await sandproof(['clean'], { env });
   expect([stock(), exitCode, stderr, readdirSync(env.TMPDIR)]).toEqual([before, 0, '', []]);
@@ -55,12 +56,10 @@ test("clean removes a twin's cgroup", () =>
   expectCleaned(calibrating('filesystem.kernel-files', BUSYBOX_IMAGE), 'cgroups'));
 
 /** `calibrate` leaves out the twins that change the host's network, so they are run from the source. */
-const running = (change: string) => (env) => {
-  const from = (file: string) => JSON.stringify(packageFile('src/workflows/calibrate/twins', file));
-  const script = `const load = async (file) => (await (await import('vite')).runnerImport(file)).module;
-    const [{ TWINS }, { runTwin }] = [await load(${from('index.ts')}), await load(${from('trial.ts')})];
-    await runTwin(TWINS.find(({ change }) => change === ${JSON.stringify(change)}), 'weakened', '${BUSYBOX_IMAGE}');`;
-  return { child: execa(process.execPath, ['--input-type=module', '-e', script], { env, reject: false }) };
+const running = (TWIN: string) => (env) => {
+  const script = "import('vite').then(({ runnerImport }) => runnerImport(process.argv[1]))";
+  const words = ['-e', script, packageFile('test/harm/stalled-twin.ts')];
+  return { child: execa(process.execPath, words, { env: { ...env, TWIN }, reject: false }) };
 };
 
 test("clean removes a twin's firewall rule", () =>
@@ -79,6 +78,7 @@ test("a forged journal removes nothing of anybody else's, and runs no program", 
   for (const one of [folder, group]) mkdirSync(one);
   onTestFinished(() => rmdirSync(group));
   rule('iptables', 'INPUT -s 192.0.2.1 -m comment --comment theirs -j DROP');
+  container('theirs', '--network=none');
   const [before, ran] = [stock(), join(scratchFolder(), 'ran')];
   const things = [
     { kind: 'cgroup', parent: group, name: '..' },
@@ -88,6 +88,8 @@ test("a forged journal removes nothing of anybody else's, and runs no program", 
   ];
   for (const thing of things)
     appendFileSync(join(folder, 'journal.jsonl'), `${JSON.stringify({ kind: 'backend', backend: 'twin', thing })}\n`);
+  const named = { address: { socket: '/var/run/docker.sock' }, used: true, named: 'theirs' };
+  appendFileSync(join(folder, 'journal.jsonl'), JSON.stringify({ kind: 'backend', backend: 'engine', thing: named }));
   expect((await sandproof(['clean'], { env })).stdout).toBe(`removed ${folder}`);
   expect([stock(), existsSync(group), existsSync(ran)]).toEqual([before, true, false]);
 });

@@ -1,6 +1,5 @@
 import { execa } from 'execa';
 import type { Entry, Journal } from '../../host/journal.ts';
-import type { EngineObject } from './access.ts';
 import { ambientAddress } from './address.ts';
 import type { EngineEntry } from './use.ts';
 
@@ -22,16 +21,16 @@ export async function docker(
   };
 }
 
-/** The journal's entry for a use of the engine that a plain `docker` talks to. It covers the containers with the run's mark. */
-export function dockerEntry(object?: EngineObject): Entry {
+/** The journal's entry for something that a plain `docker` makes. */
+export function dockerEntry(made: Pick<EngineEntry, 'named' | 'object'>): Entry {
   const address = ambientAddress() ?? { client: ['docker'], environment: {} };
-  const thing: EngineEntry = { address, used: true, ...(object && { object }) };
+  const thing: EngineEntry = { address, used: true, ...made };
   return { kind: 'backend', backend: 'engine', thing };
 }
 
 export async function importImage(journal: Journal): Promise<string> {
   const name = `${journal.label}:calibration`;
-  journal.record(dockerEntry({ kind: 'image' }));
+  journal.record(dockerEntry({ object: { kind: 'image' } }));
   const imported = await docker(['import', '--change', `LABEL ${LABEL}=${journal.runId}`, '-', name], EMPTY_ARCHIVE);
   if ('complaint' in imported) throw new Error(`no image could be imported: ${imported.complaint}`);
   return name;

@@ -3,6 +3,7 @@
 import { basename } from 'node:path';
 import { groupBy } from '../../base/distinct.ts';
 import { messageOf } from '../../base/errors.ts';
+import { labelOf } from '../../host/journal.ts';
 import { joinSwept, type Swept } from '../../host/sweep.ts';
 import type { BackendSetting } from '../backend.ts';
 import type { EngineObject } from './access.ts';
@@ -16,6 +17,8 @@ export interface EngineEntry {
   used: boolean | null;
   /** One that a launcher created under no mark of ours. */
   container?: string;
+  /** The name of one that has no mark. It counts only if it carries the run's label. */
+  named?: string;
   object?: EngineObject;
 }
 
@@ -68,11 +71,15 @@ async function removeFrom(address: EngineAddress, entries: EngineEntry[], runId:
   const containers = new Containers(address);
   const silent = entries.some(({ used }) => used) ? ['any containers of this run: the engine does not answer'] : [];
   if ((await containers.remains(runId)) === null) return { removed: [], leftovers: silent };
+  const names = entries.flatMap(({ named }) =>
+    named && new RegExp(`^${labelOf(runId)}[\\w-]*$`).test(named) ? named : [],
+  );
+  const inspected = await Promise.all(names.map((name) => containers.inspect(name).catch(() => null)));
   const gone = await containers
-    .remove(
-      runId,
-      entries.flatMap(({ container }) => container ?? []),
-    )
+    .remove(runId, [
+      ...entries.flatMap(({ container }) => container ?? []),
+      ...inspected.flatMap((one) => one?.Id ?? []),
+    ])
     .then(
       (ids) => ({ removed: ids.map((id) => `container ${id}`), leftovers: [] }),
       (error: unknown) => ({ removed: [], leftovers: [messageOf(error)] }),
