@@ -5,7 +5,7 @@ import { codeOf, messageOf, UsageError } from '../base/errors.ts';
 import type { KnownSecrets } from '../base/secrets/known.ts';
 import { now } from '../base/time.ts';
 import { inconclusive } from '../checks/verdicts.ts';
-import { Journal } from '../host/journal.ts';
+import { Journal, lapsesIn } from '../host/journal.ts';
 import { situationOf } from '../remedies/situation.ts';
 import type { Situation } from '../remedies/types.ts';
 import type { CheckResult, Judgement, Report } from '../report/types.ts';
@@ -127,6 +127,7 @@ async function runKnowing(secrets: KnownSecrets, prepared: Prepared, controls: C
   const interrupted = signal.aborted;
   const found = surveyed && 'inventory' in surveyed ? surveyed : null;
   const { leftovers } = await session.close();
+  const unguarded = lapsesIn(session.journal.entries);
 
   const problem = surveyed && 'problem' in surveyed ? surveyed.problem : null;
   const why = interrupted
@@ -144,6 +145,7 @@ async function runKnowing(secrets: KnownSecrets, prepared: Prepared, controls: C
         durationMs: Math.round(now() - began),
         interrupted,
         leftovers,
+        ...(unguarded.length > 0 && { unguarded }),
       },
       backend: session.backend,
       runtime: runtime(),
