@@ -88,8 +88,8 @@ export async function describePod(
     limits: Object.fromEntries(Object.entries(limits).filter(([, amount]) => (amount ?? 0) > 0)),
     existing: false,
     throwaway: true,
-    // The kubelet's podPidsLimit is in no pod.
-    hiddenLimits: ['processes'],
+    // The kubelet's podPidsLimit is in no pod, and not every account may read the kubelet's settings.
+    hiddenLimits: kubelet ? [] : ['processes'],
     confinesDevices: at(container, 'securityContext', 'privileged') !== true,
     attachment: attachmentOf(kubectl, node, policies.networkPolicies ?? null, adapted.ports),
     logPath: '/var/log/pods',
