@@ -2,7 +2,7 @@
 import { accessSync, constants, existsSync, lstatSync, readdirSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { BACKENDS } from '../backends/index.ts';
-import { readStart } from '../host/files.ts';
+import { readStart, statusOf } from '../host/files.ts';
 import { type Entry, JOURNAL_FILE, runsFolder, startOf } from '../host/journal.ts';
 import { ProcessWatch } from '../host/process-watch.ts';
 import { isLive, isNew } from '../host/pulse.ts';
