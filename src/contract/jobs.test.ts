@@ -30,6 +30,8 @@ test.each([
   ['for f in a b; do\n  [ $f = b ] && echo $f\ndone\necho z', 0, 'b\nz'],
   ['if false && true\nthen echo x\nelse echo y\nfi', 0, 'y'],
   ["true && cat <<'END'\n- it's\n\n# kept\nEND\necho z", 0, "- it's\n\n# kept\nz"],
+  ['case -h in\n-h|--help) echo y;;\nesac', 0, 'y'],
+  ['cat <<-"E F"\nx\nE F\nfalse\ntrue', 1, 'x'],
   ['echo "x\n-y"', 0, 'x\n-y'],
 ])('the job %j means what it does to a shell', (job, status, output) => {
   expect(ran(job)).toEqual([status, output]);

@@ -35,7 +35,8 @@ export function jobWords(written: WrittenCommand, cwd: string): string[] {
   const text = asOneText(command, cwd);
   if (text === null) return splitCommand(command, cwd, 'sandbox');
   const lines = linesOf(text);
-  const wrapped = lines.slice(1).find((line) => line.text.startsWith('-'));
+  // A pattern of `case` may start so too.
+  const wrapped = lines.slice(1).find((line) => /^-(?![^\s(]*\))/.test(line.text));
   if (wrapped)
     throw new UsageError(
       `line ${wrapped.number} of the job starts with "-", so a shell would run it as a command of its own; end the line before it with \\`,

@@ -15,7 +15,7 @@ export interface Line {
 const QUOTED = /\\.|'[^']*'|"(?:[^"\\]|\\.)*"/gs;
 /** Editors leave spaces between a continuing backslash and the line break. */
 const PIECE =
-  /(?<=\s)\\[ \t]+\n|\\.|'[^']*'|"(?:[^"\\]|\\.)*"|(?<=^|[\s;&|(])#[^\n]*|<<<|<<-?[ \t]*['"\\]?[A-Za-z_][\w-]*['"]?|./gs;
+  /(?<=\s)\\[ \t]+\n|\\.|'[^']*'|"(?:[^"\\]|\\.)*"|(?<=^|[\s;&|(])#[^\n]*|<<<|<<-?[ \t]*(?:'[^'\n]+'|"[^"\n]+"|\\?[A-Za-z_][\w.-]*)|./gs;
 const WORD = /(?:[^\s'"\\]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")+/gs;
 const PATTERN = /[*?]|\[[^\]]+\]/;
 
@@ -34,7 +34,8 @@ export function linesOf(written: string): Line[] {
     const lineEnd = pieces.lastIndex - 1;
     for (const ending of endings) {
       const rest = source.slice(pieces.lastIndex);
-      pieces.lastIndex += new RegExp(`^.*?(?<=^|\\n)\\t*${ending}\\n`, 's').exec(rest)?.[0].length ?? rest.length;
+      pieces.lastIndex +=
+        new RegExp(`^.*?(?<=^|\\n)\\t*${ending.replace(/\W/g, '\\$&')}\\n`, 's').exec(rest)?.[0].length ?? rest.length;
     }
     if (text.trim()) lines.push({ number, text: text.trim(), documents: source.slice(lineEnd, pieces.lastIndex - 1) });
     number += source.slice(start, pieces.lastIndex).split('\n').length - 1;

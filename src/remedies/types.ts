@@ -37,6 +37,14 @@ export interface Situation {
 type MountFacts =
   'point' | 'origin' | 'owner' | 'sources' | 'declared' | 'readOnly' | 'writable' | 'kind' | 'size' | 'inodes';
 
+/** A host path that takes the place of whatever shows at a point. */
+export interface Swap {
+  point: string;
+  path: string;
+  readOnly: boolean;
+  isFolder: boolean;
+}
+
 export interface Change<Edit = unknown> {
   /** The same whatever the sizes, and whichever check asks for it. */
   name: string;
@@ -46,6 +54,8 @@ export interface Change<Edit = unknown> {
   /** What goes in front of the command. */
   front?: string;
   edit: Edit;
+  /** Host paths that it mounts, in whichever notation the line has. */
+  binds?: Swap[];
   /** The files that it names, each below HERE. */
   files?: FileName[];
   limits?: Limits;

@@ -4,6 +4,7 @@ import { createHash, scryptSync } from 'node:crypto';
 import { at, type Json, mapStrings } from '../base/json.ts';
 import { type Folders, workingFolder } from '../base/secrets/allowlist.ts';
 import { hideCertain } from '../base/secrets/known.ts';
+import { isSwitch } from '../base/secrets/names.ts';
 import { lenientScan } from '../base/secrets/redact.ts';
 import { type Hide, hideAll, hidePatterns, REDACTED } from '../base/secrets/shapes.ts';
 import { hideInCommand, hideInJson, type Scan } from '../base/secrets/words.ts';
@@ -16,7 +17,8 @@ const DIGEST_BYTES = 3;
 /** Its digests are quick ones, which `sealed` must replace before anything is stored. */
 const marking: Hide = (value, kind) => {
   const rest = hideCertain(hidePatterns(value, hideAll)).replace(OF_ONE_RUN, '');
-  if (kind === 'secret' || rest === REDACTED || hideAll(value, kind) === value) return hideAll(value, kind);
+  if ((kind === 'secret' && !isSwitch(value)) || rest === REDACTED || hideAll(value, kind) === value)
+    return hideAll(value, kind);
   return `[redacted:${createHash('sha256').update(rest).digest('hex')}]`;
 };
 

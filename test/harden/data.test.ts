@@ -1,6 +1,6 @@
 // harden on stand-ins for data that matters: it changes none of it, and loses no result.
 import { execSync } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -42,6 +42,27 @@ test('a mirror keeps the folder that it reads, and the printed lines allow it', 
   const run = await keeping(top, [job], line, declaring(`${top}/site`));
   expect(run.read('command')).toContain(`${top}/src:/src:ro`);
   expect(allowanceIn(run.stdout)).toEqual({ mounts: [`${top}/src`] });
+});
+
+test('an unnamed volume that shows a host folder is copied, and never filled', async () => {
+  const top = laidOut({ file: '1' });
+  const line = hardened(`--mount=type=volume,dst=/d,volume-opt=type=none,volume-opt=o=bind,volume-opt=device=${top}`);
+  const run = await keeping(top, ['rm /d/file'], line);
+  expect(run.stdout, run.said).toMatch(/NEEDED .* at \/d\s+It stays, since the jobs write to it/);
+  expect(JSON.parse(run.read('report.json')).inventory.mounts).toContainEqual(
+    expect.objectContaining({ point: '/d', fillable: false }),
+  );
+});
+
+test.each([
+  ['names it', 'mkdir -p /tmp/out; cp -u /in/a /tmp/out/a'],
+  ['does not', 'sh /in/copy'],
+])('the output of a job that is up to date, and %s, stays writable', async (_, job) => {
+  const top = laidOut({ 'in/a': '1', 'in/copy': 'mkdir -p /tmp/out; cp -u /in/a /tmp/out/a', 'out/a': '1' });
+  const line = hardened('-v', `${top}/in:/in:ro`, '-v', `${top}/out:/tmp/out`);
+  const run = await keeping(top, [job], line, declaring(`${top}/in`));
+  expect(run.read('command'), run.said).toContain(`${top}/out:/tmp/out `);
+  expect(run.stdout).toContain('NEEDED');
 });
 
 test('with no job, a mount that the entrypoint mirrors is not removed', async () => {
@@ -208,12 +229,11 @@ services:
   job:
     image: ${BUSYBOX_IMAGE}
     network_mode: none
-    volumes: [{ type: bind, source: ${top}/in, target: /in }, "out:/out"]
+    volumes: [{ type: bind, source: ./in, target: /in }, "out:/out"]
 volumes: { out: {} }
 `;
-  const run = await keeping(top, ['cp /in/file /out/'], ['docker-compose', 'run', '--rm', 'job'], {
-    files: { 'compose.yaml': project },
-  });
+  writeFileSync(`${top}/compose.yaml`, project);
+  const run = await keeping(`${top}/in`, ['cp /in/file /out/'], ['docker-compose', 'run', '--rm', 'job'], { cwd: top });
   expect(await docker('volume', 'ls', '--quiet')).not.toContain('fresh_out');
   expect((await run.job(`sh -c 'cp /in/file /out/ && ! touch /in/new'`)).exitCode, run.said).toBe(0);
 }, 400_000);

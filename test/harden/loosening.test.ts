@@ -11,7 +11,7 @@ import { standInEngine } from '../faults/stand-in-engine.ts';
 import { contract, hardened, JAIL, removeAfterwards } from '../harm/support.ts';
 import { BUSYBOX_IMAGE } from '../host/index.ts';
 import { finish, sandproof, scratchFolder, start } from '../support/sandproof.ts';
-import { hardening, laidOut, QUICK } from './support.ts';
+import { expectSettled, hardening, laidOut, QUICK } from './support.ts';
 
 usePodman();
 
@@ -48,6 +48,28 @@ test("a cover over an image's files stays, and one goes with the mount that it c
   expect(run.stdout, run.said).toMatch(/LEFT OUT .*\/keys hides\s+files\s+of\s+the\s+image/s);
   expect(run.read('command')).not.toContain('/repo');
   expect((await run.job('ls /keys')).stdout).toBe('');
+});
+
+test("a root that is held to files' modes does not become their owner", async () => {
+  const top = laidOut({ 'ws/private/key': 'hidden' });
+  execSync('chown -R 1000:0 ws && chmod 770 ws && chmod 700 ws/private', { cwd: top });
+  const files = contract({ contract: { mounts: [top] } });
+  const run = await hardening(['touch /ws/result'], hardened('--user=0', '-v', `${top}/ws:/ws`), { files }, QUICK);
+  expect((await run.job('cat /ws/private/key')).stderr, run.said).toContain('Permission denied');
+});
+
+test.each([
+  ['docker', (cwd) => hardened('--user=0', '-v', `${cwd}:/w`)],
+  ['bubblewrap', (cwd) => [...JAIL, '--bind', cwd, '/w']],
+])('on %s, no job can change what harden has written into its mount', async (_, line) => {
+  const cwd = scratchFolder(contract({ contract: { mounts: ['.'] } }));
+  const run = await hardening(['touch /w/result'], line(cwd), { cwd }, QUICK);
+  expect(run.exitCode, run.said).toBe(0);
+  expect((await run.job('touch /w/hardened/new')).stderr).toContain('Read-only');
+  expect((await run.gate()).exitCode).toBe(0);
+  await expectSettled(run, 'quick');
+  const deeper = await hardening(['touch /w/other'], line(cwd), { cwd }, [...QUICK, '--out', 'a/b']);
+  expect([deeper.exitCode, deeper.stderr]).toEqual([2, expect.stringContaining('a job could change the new command')]);
 });
 
 const OWN_PROFILE = JSON.stringify({

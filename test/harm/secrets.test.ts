@@ -46,6 +46,8 @@ test.each([
   ],
   ["an image's ENV", WORDS, async () => hardened().with(-1, await imageWith(`ENV DB_PASSWORD=${WORDS}`)), {}],
   ['-e', 'sunshine', () => hardened('-e', 'DB_PASSWORD=sunshine'), {}],
+  ['-e, with spaces', 'horse battery', () => hardened('-e', 'DB_PASSWORD=correct  horse battery'), {}],
+  ['-e, with a slash', 'sunshine', () => hardened('-e', 'DB_PASSWORD=/sunshine'), {}],
   ['-e, as digits', '739146', () => hardened('-e', 'DB_PASSWORD=739146'), {}],
   [
     'a wrapper',
@@ -54,7 +56,7 @@ test.each([
     { 'run.sh': `#!/bin/sh\nDB_PASSWORD=moonlight exec ${JAIL.join(' ')} "$@"\n` },
   ],
 ])('a failing job prints no password from %s into a report', async (_, secret, line, files) => {
-  const jobs = ['echo "refused $DB_PASSWORD$(cat /run/secrets/word 2>/dev/null) today" >&2; false'];
+  const jobs = ['echo refused $DB_PASSWORD$(cat /run/secrets/word 2>/dev/null) today >&2; false'];
   const options = { files: { ...files, ...contract({ jobs }) } };
   const { everything, check } = await everythingOf(
     ['run', '--only', 'resources.jobs', '--', ...(await line())],
@@ -145,6 +147,7 @@ test.each([
   ['a variable', ['env', 'MODE=%', './run.sh', 'END'], 1],
   ['a script', ['./run.sh', '-c', 'agent --mode=% --token=Fixed-1', 'END'], 1],
   ['JSON', ['./run.sh', '{"mode":"%"}', 'END'], 1],
+  ['a setting about a secret', ['./run.sh', '--token-scope', '%', 'END'], 1],
   ["a secret's flag", ['./run.sh', '--token', '%', 'END'], 0],
   ["a secret's variable, repeated", ['env', 'API_TOKEN=%', './run.sh', '--pin', '%', 'END'], 0],
 ])('a hidden word that changes in %s', async (_, line, exitCode) => {
@@ -161,6 +164,14 @@ test.each([
     expect.stringContaining(exitCode ? 'needs review' : 'no drift'),
   ]);
   expect(JSON.stringify(changed.report)).not.toMatch(/acceptEdits|bypassPermissions/);
+});
+
+test("a switch in a secret's place is seen to change", async () => {
+  const cwd = scratchFolder(LAUNCHER);
+  const run = (word, ...flags) =>
+    sandproof(['run', '--only', 'resources.workload', ...flags, '--', './run.sh', '--auth', word, 'END'], { cwd });
+  await run('required', '--out', 'first');
+  expect((await run('disabled', '--baseline', 'first/baseline.json')).exitCode).toBe(1);
 });
 
 test("an earlier release's hidden word matches any digest, with a notice", async () => {
@@ -185,6 +196,10 @@ test.each([
     'a table',
     ['./codex', 'sandbox', '-P', ':workspace', '-c', 'shell_environment_policy.set={ API_TOKEN = "sunshine" }'],
   ],
+  ['a health check', hardened('--health-cmd', 'mysqladmin ping -psunshine')],
+  ['a list in a call', ['sh', '-c', ': \'("host=db, password=sunshine then")\'; exec "$@"', 'sh']],
+  ['a connection string', ['sh', '-c', 'DB="Server=db;Password=sunshine;Pooling=true" exec "$@"', 'sh']],
+  ['a list', ['sh', '-c', ': host=db, password=sunshine; exec "$@"', 'sh']],
   ['a script', ['sh', '-c', 'DB_PASSWORD=sunshine API_TOKEN=$API_TOKEN exec "$@"', 'sh']],
 ])('init hides a known secret, and says what to fill in: %s', async (_, line) => {
   const files = { codex: '#!/bin/sh\nwhile [ "$1" != -- ]; do shift; done; shift; exec "$@"\n' };
@@ -210,6 +225,7 @@ test.each([
       .replaceAll('\n', ';')
       .replace(/(?<!import) /g, ''),
   ],
+  ['arguments that are named like secrets', `word = None\ndict(password=word, token=None)\n${LOADER}`],
   [
     'names with digits and capitals',
     `from base64 import urlsafe_b64decode as readUInt32BE\nO_CLOEXEC2 = 0o755\n${LOADER}`,

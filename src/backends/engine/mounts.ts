@@ -1,5 +1,6 @@
 // What the engine says that it mounted in a container.
 
+import { at, listOf, textOf, wordsOf } from '../../base/json.ts';
 import type { AnnouncedMount } from '../backend.ts';
 import { PROBE_MOUNT } from '../delivery.ts';
 import type { Inspection } from './access.ts';
@@ -15,9 +16,16 @@ export function isAnonymous({ Type, Name = '' }: Listed, { Config, HostConfig, O
   return !borrows && !/volumes-from/.test(JSON.stringify(asked)) && !JSON.stringify(asked).includes(Name);
 }
 
+/** A volume's options can make it show a host folder, a disk or a share, however new its name is. */
+function showsDevice({ Destination }: Listed, { Config, HostConfig }: Inspection): boolean {
+  const ofDocker = listOf(HostConfig.Mounts ?? null).filter((mount) => at(mount, 'Target') === Destination);
+  const ofPodman = wordsOf(Config.CreateCommand ?? null).filter((word) => word.includes(`=${Destination}`));
+  return [...ofDocker, ...ofPodman].some((one) => /("device":"|volume-opt=device=)(?!tmpfs\b)/.test(textOf(one)));
+}
+
 function originOf(mount: Listed, container: Inspection, existing: boolean): AnnouncedMount['origin'] {
   if (mount.Destination === PROBE_MOUNT) return 'harness';
-  return !existing && isAnonymous(mount, container) ? 'fresh' : 'host';
+  return !existing && isAnonymous(mount, container) && !showsDevice(mount, container) ? 'fresh' : 'host';
 }
 
 export function announcedMounts(container: Inspection, existing: boolean): AnnouncedMount[] {

@@ -1,10 +1,10 @@
 // Gathers the literal values of secrets, so that they can be found again wherever a sandbox or a hook repeats them.
-import { readFileSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { isMap } from '../json.ts';
 import { type Folders, isWording, workingFolder } from './allowlist.ts';
 import type { Found } from './known.ts';
-import { isSecretName } from './names.ts';
+import { isSecretName, isSwitch } from './names.ts';
 import { type Hide, hidePatterns } from './shapes.ts';
 import { hideInCommand, hideVariable } from './words.ts';
 
@@ -13,15 +13,16 @@ const ENV_FILE_IN_SCRIPT = /(?:^|\s)--env-file(?:=|\s+)(?:"([^"]+)"|'([^']+)'|([
 /** Base64 may start with a slash too, but no folder is named like it. */
 function isPath(value: string): boolean {
   if (!/^(?:unix:\/\/|~|\.{1,2})?\/[\p{L}\p{N} _.,:@/-]*$/u.test(value)) return false;
+  // A password may start with a slash, and a path to a secret seldom ends in the root.
+  if (/^\/[^/.]*$/.test(value) && !existsSync(value)) return false;
   return !value.split('/').some((part) => /^[A-Za-z\d]{16,}$/.test(part) && /[A-Z]/.test(part) && /\d/.test(part));
 }
 
 /** It switches something on, or says where the secret is. */
 const isNoSecret = (value: string): boolean =>
   isPath(value) ||
-  /^(true|false|yes|off|none|null|\d{3}|.{0,2}|\$\{?(\d|[a-z_]+)\}?)$|\[redacted|\{([a-z][a-zA-Z.]+|env\.\w+)\}/is.test(
-    value,
-  );
+  isSwitch(value) ||
+  /^(\d{3}|.{0,2}|\$(\d|[a-z_]+|\{.*\}|\(.*)?)$|\[redacted|\{([a-z][a-zA-Z.]+|env\.\w+)\}/is.test(value);
 
 /** Whether an ordinary variable's value is unlikely to turn up in a report by chance. */
 const isDistinctive = (value: string): boolean =>
@@ -30,7 +31,7 @@ const isDistinctive = (value: string): boolean =>
 /** A secret also travels without its quotes, its scheme or its encoding, or one line at a time. */
 function partsOf(value: string): string[] {
   const bare = value.trim().replace(/^(["'])(.*)\1$/s, '$2');
-  const parts = [value, bare, bare.replace(/^(Bearer|Basic|Token) +/i, '')];
+  const parts = [value, bare, bare.replace(/\s+/g, ' '), bare.replace(/^(Bearer|Basic|Token) +/i, '')];
   if (bare.includes('%'))
     parts.push(new URLSearchParams(`v=${bare.replace(/[+&]/g, encodeURIComponent)}`).get('v') ?? '');
   const pieces = bare.split(/\r?\n|; +/);

@@ -84,9 +84,9 @@ const all = (): Secret[] => [...open].flatMap((own) => [...own.values()]);
 function hiding(text: string, secrets: Secret[], edges: (secret: string) => [string, string]): string {
   const literals = secrets.flatMap(({ forms, value, ordinary }) => forms.filter((form) => !ordinary || form !== value));
   return secrets
-    .filter(({ ordinary, value }) => ordinary && text.includes(value))
+    .filter(({ ordinary, value }) => ordinary && text.toLowerCase().includes(value.toLowerCase()))
     .reduce(
-      (shown, { value }) => shown.replace(new RegExp(edges(value).join(value.replace(/\W/g, '\\$&')), 'g'), REDACTED),
+      (shown, { value }) => shown.replace(new RegExp(edges(value).join(value.replace(/\W/g, '\\$&')), 'gi'), REDACTED),
       hideLiterals(text, literals),
     );
 }

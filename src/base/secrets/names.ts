@@ -22,3 +22,13 @@ export function isSecretName(name: string): boolean {
   if (HARMLESS_ENDING.test(joined)) return false;
   return parts.some((part) => SECRET_PART.test(part)) || SECRET_PARTS.test(joined) || SECRET_ENDING.test(joined);
 }
+
+/** A setting about a secret, such as TOKEN_SCOPE. Its value is hidden too, but is not known to be one. */
+export const isAboutSecret = (name: string): boolean =>
+  /[-_](scopes?|policy|mode|type|method|helper|source)$/i.test(name);
+
+/** In a secret's place, as in `--auth disabled`, one of these only switches something on or off. */
+export const isSwitch = (value: string): boolean =>
+  /^(true|false|yes|no|on|off|none|null|(en|dis)abled?|required|optional|allow|deny|forward|inherit|[01])$/i.test(
+    value,
+  );

@@ -7,7 +7,7 @@ import type { Json } from '../json.ts';
 import { joinWords, splitWords } from '../words.ts';
 import { type Folders, isKey, isPlain, isWording } from './allowlist.ts';
 import { hideCertain } from './known.ts';
-import { isSecretName } from './names.ts';
+import { isAboutSecret, isSecretName } from './names.ts';
 import { PROGRAMS, type Reading, readingsOf } from './programs.ts';
 import { type Hide, hidePatterns } from './shapes.ts';
 
@@ -18,6 +18,8 @@ export interface Scan {
   depth: number;
   /** Takes a script as a whole, in place of its words. */
   inCode?(code: string): string;
+  /** Hides what a word repeats of the known secrets. The default hides each one that is certain. */
+  inRepeated?(word: string): string;
 }
 
 const ASSIGNMENT = /^([^\s=/-][^\s=/]*)=(.*)$/s;
@@ -37,7 +39,7 @@ const LONGEST_SCRIPT = 32_768;
 
 function isSecretFlag(word: string): boolean {
   if (!/^--?[\w.-]{2,}$/.test(word) || word.startsWith('--no-')) return false;
-  return /^--(key|creds|bearer)$/.test(word) || isSecretName(word);
+  return /^--(key|creds|bearer|pwd?)$/.test(word) || isSecretName(word);
 }
 
 const keyOf = (key: string, { hide }: Scan): string => (isKey(key) ? key : hide(key, 'unknown'));
@@ -45,10 +47,10 @@ const keyOf = (key: string, { hide }: Scan): string => (isKey(key) ? key : hide(
 const plainOf = (text: string, { hide, folders }: Scan): string =>
   isPlain(text, folders) ? text : hide(text, 'unknown');
 
-/** The value of one variable. A URL in it may hold a secret that turns up on its own. */
+/** The value of one variable. A URL or a connection string in it may hold a secret that turns up on its own. */
 export function hideVariable(name: string, value: string, hide: Hide): string {
-  hidePatterns(value, hide);
-  return hide(value, isSecretName(name) ? 'secret' : 'variable');
+  for (const part of hidePatterns(value, hide).split(/[\s;]/)) hideSecretPairs(part, hide);
+  return hide(value, isSecretName(name) && !isAboutSecret(name) ? 'secret' : 'variable');
 }
 
 function hideAssignment(word: string, scan: Scan): string {
@@ -205,7 +207,9 @@ function hideAfter(option: string, value: string, reading: Reading, scan: Scan):
   if (ENVIRONMENT_FLAG.test(option) && ASSIGNMENT.test(value)) return hideAssignment(value, scan);
   if (NAMES_VARIABLE.test(option) && /^[A-Z][A-Z\d_]*$/.test(value) && isKey(value)) return value;
   const isLogin = TAKES_LOGIN.test(option) && reading === 'unknown' && /:\D/.test(value);
-  return isSecretFlag(option) || isLogin ? scan.hide(value, 'secret') : hideInValue(value, reading, scan);
+  return isSecretFlag(option) || isLogin
+    ? scan.hide(value, isAboutSecret(option) ? 'variable' : 'secret')
+    : hideInValue(value, reading, scan);
 }
 
 /** With `isCommand`, `NAME=value` at the start sets a variable. */
@@ -228,6 +232,6 @@ export function hideInCommand(words: string[], scan: Scan, isCommand = true): st
     const continues = word.startsWith('-') || ASSIGNMENT.test(word) || TAKES_ARGUMENT.test(previous);
     assigning = SETS_VARIABLES.test(word) || (assigning && continues);
     const isProgram = (at === 0 && isCommand) || PROGRAMS.has(word);
-    return isProgram || readings[at] === 'setting' ? shown : hideCertain(shown);
+    return isProgram || readings[at] === 'setting' ? shown : (scan.inRepeated ?? hideCertain)(shown);
   });
 }

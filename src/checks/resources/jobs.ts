@@ -43,7 +43,7 @@ export default defineCheck<JobRuns>({
   async observe(context) {
     const runs: JobRun[] = [];
     for (const [name, command] of Object.entries(context.contract.jobs ?? {}))
-      runs.push(await runJob(context, name, command));
+      runs.push((await runJob(context, name, command)).run);
     return { runs };
   },
 

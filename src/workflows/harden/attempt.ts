@@ -83,6 +83,9 @@ export class Attempts {
       return { trouble: early, isFinal, report, done: null, isDoubtful: !weaker && isDoubtful(report, null) };
     }
     const { done, report: ofJobs } = await this.#trials.jobs(`the jobs with ${count}`, changes, report.inventory);
+    const message = 'without it the jobs write there, and those files are lost';
+    if (done?.strayAt)
+      return { trouble: { kind: 'needed', broke: null, message }, isFinal: true, report, done, isDoubtful: false };
     const failure = troubleIn(ofJobs);
     const missing = !failure && done && (await this.#missingFrom(done));
     const lost: Trouble | null = missing

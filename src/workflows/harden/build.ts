@@ -6,8 +6,8 @@ import { parseKubectlLine } from '../../backends/kubernetes/command-line.ts';
 import { UsageError } from '../../base/errors.ts';
 import { SUPERVISOR_FILE } from '../../base/names.ts';
 import { packageFile } from '../../base/package.ts';
-import { type Change, FILTER_FILE, type FileName, HERE, PROFILE_FILE } from '../../remedies/types.ts';
-import type { Builder, Built, Swap } from './kind.ts';
+import { type Change, FILTER_FILE, type FileName, HERE, PROFILE_FILE, type Swap } from '../../remedies/types.ts';
+import type { Builder, Built } from './kind.ts';
 import { bubblewrapBuilder } from './kinds/bubblewrap.ts';
 import { composeBuilder } from './kinds/compose.ts';
 import { containerBuilder } from './kinds/container.ts';
@@ -44,7 +44,9 @@ async function builderFor(command: string[], anyPrefix: boolean, cwd: string): P
 export async function lineBuilderFor(command: string[], anyPrefix: boolean, cwd: string): Promise<LineBuilder> {
   const builder = await builderFor(command, anyPrefix, cwd);
   if (!builder) throw new UsageError(SERVED);
-  const build: LineBuilder['build'] = async (changes, folder, swaps) => {
+  const build: LineBuilder['build'] = async (changes, folder, copies) => {
+    const byPoint = new Map([...changes.flatMap(({ binds = [] }) => binds), ...copies].map((one) => [one.point, one]));
+    const swaps = [...byPoint.values()];
     const built = await builder.build(
       changes.map(({ edit }) => edit as never),
       swaps,

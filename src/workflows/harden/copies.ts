@@ -1,4 +1,5 @@
 // Fresh copies of the user's data for one trial, with their owners and modes, below a folder that only we can enter.
+
 import { chownSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
@@ -12,8 +13,8 @@ import { type Journal, startOf } from '../../host/journal.ts';
 import { removeTree } from '../../host/remove-tree.ts';
 import { Room } from '../../host/room.ts';
 import { type Bounds, listTree, type Tree } from '../../host/tree.ts';
+import type { Swap } from '../../remedies/types.ts';
 import { type Data, liesIn, uncopied } from './data.ts';
-import type { Swap } from './kind.ts';
 
 /** Of all the copies of one trial together. */
 export const MOST_COPIED: Bounds = { entries: 100_000, bytes: 1024 * MIB };

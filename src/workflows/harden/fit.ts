@@ -67,6 +67,7 @@ async function choose(
       const aids = [kept.aids, ...sets.filter((set) => namesOf(set) !== namesOf(kept.aids))];
       const tried = await withAids(attempts, [[...kept.changes, proposal]], aids, sizes);
       if (tried.trouble && proposal === first) conflicts.push({ proposal, ...tried.trouble });
+      if (tried.trouble?.kind === 'needed') break;
       if (tried.trouble) continue;
       kept = tried;
       break;

@@ -118,12 +118,12 @@ async function hardenWith(trials: Trials, folder: OutFolder): Promise<Hardened> 
   if (first && first.report.checks.find(({ id }) => id === JOBS_CHECK)?.verdict !== 'pass')
     return {
       ...unchanged,
-      report: { ...first.report, sandbox: { ...first.report.sandbox, command: surveyed.sandbox.command } },
+      report: { ...first.report, sandbox: surveyed.sandbox, configuration: surveyed.configuration },
     };
   const given = await trials.suite('the checks as they are', await trials.line([]));
   if (!given.inventory) return { ...unchanged, report: given };
 
-  const settled = await settle(trials, given, first?.done ?? null);
+  const settled = await settle(trials, folder, given, first?.done ?? null);
   const { proposals, sizes, used, promised } = settled;
   const changes = changesOf(proposals, sizes);
   const passes = (id: string): boolean => settled.report.checks.some((one) => one.id === id && one.verdict === 'pass');

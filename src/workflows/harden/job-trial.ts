@@ -1,4 +1,5 @@
 // Runs the jobs on copies, and sees what they do with each mount.
+
 import { UsageError } from '../../base/errors.ts';
 import { now } from '../../base/time.ts';
 import type { Context } from '../../checks/check.ts';
@@ -7,13 +8,15 @@ import { type JobRun, runJob } from '../../checks/support/resources/own-job.ts';
 import { statusOf } from '../../host/files.ts';
 import { type Reading, watchingReads } from '../../host/read-watch.ts';
 import { listTree, type Tree } from '../../host/tree.ts';
+import type { Swap } from '../../remedies/types.ts';
 import type { Mount } from '../../session/inventory/types.ts';
 import { MOST_COPIED } from './copies.ts';
 import { type Data, uncopied } from './data.ts';
-import type { Swap } from './kind.ts';
+import { lookAt } from './look-at.ts';
 import { hasChanged, type Results, resultsIn } from './results.ts';
 
-export type MountUse = Reading | 'wrote';
+/** `named` is for one that a job's command names, and that it neither read nor wrote this time. */
+export type MountUse = Reading | 'wrote' | 'named';
 
 export interface JobsDone {
   runs: JobRun[];
@@ -22,6 +25,8 @@ export interface JobsDone {
   results: Results;
   /** The owners of the mounts that the jobs may have used, those that they wrote to first. */
   owners: [uid: number, gid: number][];
+  /** The point of a mount that is gone, and at which a job has left a file that goes with its sandbox. */
+  strayAt: string | undefined;
   /** The longest that one took by the clock, in milliseconds. */
   longest: number;
 }
@@ -33,6 +38,8 @@ export interface Copied {
   mounts: Mount[];
   data: Data[];
   swaps: Swap[];
+  /** The points at which the changes have taken a mount away. */
+  gone: string[];
 }
 
 /** Throws unless the sandbox that has really started can write to nothing of the user's but the copies. */
@@ -59,16 +66,20 @@ export function mayBeRemoved(mount: Mount, mounts: Mount[], words: string[]): bo
   return !mount.declared && !isSystemSoftware(mount) && !comesWithRoot;
 }
 
+const names = (text: string, path: string): boolean =>
+  new RegExp(`(?<![\\w./-])${path.replace(/\W/g, '\\$&')}(?![\\w.-])`).test(text);
+
 /** `started` are the user's mounts in the sandbox of `context`. */
 export async function tryJobs(context: Context, started: Mount[] | null, copied: Copied): Promise<JobsDone> {
   refuseRealData(started, copied);
-  const { mounts, data, swaps } = copied;
+  const { mounts, data, swaps, gone } = copied;
   const pathOf = (point: string): string => [...swaps, ...data].find((one) => one.point === point)?.path ?? '';
   const words = context.contract.sandbox.command ?? [];
   const watched = mounts.filter((mount) => mayBeRemoved(mount, mounts, words)).map(({ point }) => point);
   const writable = swaps.filter(({ readOnly }) => !readOnly);
   const before = writable.map(({ path }) => listTree(path, MOST_LISTED));
-  let longest = 0;
+  let [longest, strayAt]: [number, string | undefined] = [0, undefined];
+  const looks = gone.map(lookAt);
   const [runs, readings] = await watchingReads(watched.map(pathOf), async () => {
     const done: JobRun[] = [];
     for (const [name, command] of Object.entries(context.contract.jobs ?? {})) {
@@ -76,12 +87,22 @@ export async function tryJobs(context: Context, started: Mount[] | null, copied:
       const moved = swaps.find(({ path }) => statusOf(path)?.isSymbolicLink() ?? done.length > 0);
       if (moved) throw uncopied({ ...moved, path: null, volume: null }, `the job before ${name} replaced its copy`);
       const began = now();
-      done.push(await runJob(context, name, command));
+      const { run, transcript } = await runJob(
+        context,
+        name,
+        command,
+        looks.flatMap(({ steps }) => steps),
+      );
+      done.push(run);
+      strayAt ??= looks.find((look) => look.findsFiles(transcript))?.point;
       longest = Math.max(longest, now() - began);
     }
     return done;
   });
   const uses = new Map<string, MountUse>(watched.map((point, index) => [point, readings[index] ?? 'unknown']));
+  const texts = Object.values(context.contract.jobs ?? {}).flat();
+  for (const point of watched)
+    if (uses.get(point) === 'unread' && texts.some((text) => names(text, point))) uses.set(point, 'named');
   const results = writable.flatMap(({ point, path }, index) => {
     const [old, after] = [before[index] as Tree, listTree(path, MOST_LISTED)];
     if (hasChanged(old, after)) uses.set(point, 'wrote');
@@ -95,6 +116,7 @@ export async function tryJobs(context: Context, started: Mount[] | null, copied:
     uses,
     results: new Map(results),
     owners: owners.map(({ uid, gid }) => [Number(uid), Number(gid)]),
+    strayAt,
     longest,
   };
 }

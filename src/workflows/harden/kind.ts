@@ -1,19 +1,12 @@
 // A kind of sandbox that can be hardened: how its changes become a command and files.
 import type { Description } from '../../backends/backend.ts';
 import type { EngineCommand } from '../../backends/engine/command-line.ts';
+import type { Swap } from '../../remedies/types.ts';
 
 export interface Built {
   /** A job's command can be appended to it. */
   command: string[];
   files: Record<string, string | Buffer>;
-}
-
-/** A copy on the host that takes the place of whatever is mounted at a point. */
-export interface Swap {
-  point: string;
-  path: string;
-  readOnly: boolean;
-  isFolder: boolean;
 }
 
 export interface Builder<Edit> {

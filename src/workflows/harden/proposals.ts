@@ -1,4 +1,5 @@
 // The changes that a report asks for.
+import { mapStrings } from '../../base/json.ts';
 import { CHECKS } from '../../checks/index.ts';
 import { changesFor, remediesOf } from '../../remedies/index.ts';
 import { situationOf } from '../../remedies/situation.ts';
@@ -23,9 +24,12 @@ export const changesOf = (proposals: Proposal[], sizes: Sizes): Change[] => prop
 /** `command` is the one that the report is of, and it has started. */
 export function situationIn(subject: Subject, command: string[], report: Report, first: JobsDone | null): Situation {
   const { inventory, sandbox, configuration } = report;
-  const accepted = configuration.accepted ?? {};
+  // A trial's contract has no file, so its folder is the working one.
+  const accepted = mapStrings(configuration.accepted ?? {}, (text) => text.replace(/^\{here\}/, () => subject.cwd));
   const situation = situationOf(sandbox.runtime, command, subject.contract, inventory as Inventory, accepted);
-  return { ...situation, untried: first === null, owners: first?.owners ?? [] };
+  // A root that is held to files' modes cannot read or change what their owner can.
+  const passesModes = inventory?.identity.capabilities?.some((name) => name.endsWith('DAC_OVERRIDE'));
+  return { ...situation, untried: first === null, owners: (passesModes && first?.owners) || [] };
 }
 
 function proposalsFrom(situation: Situation, make: (situation: Situation) => Change[]): Proposal[] {

@@ -2,12 +2,15 @@
 import { hasOwnFilter } from '../../backends/engine/default-filter.ts';
 import { messageOf } from '../../base/errors.ts';
 import { CHECKS } from '../../checks/index.ts';
+import type { OutFolder } from '../../host/folder.ts';
+import { resolved } from '../../remedies/situation.ts';
 import type { Inventory, Report } from '../../report/types.ts';
 import { limitsOf } from '../setup/limits.ts';
 import { Attempts } from './attempt.ts';
 import { limitsSetBy, type Promised } from './document.ts';
 import { type Conflict, type Fitted, fitToJobs } from './fit.ts';
 import type { JobsDone } from './job-trial.ts';
+import { guardsFor, refuseOpenFolder, waysTo } from './own-files.ts';
 import { aidsFor, changesOf, type Proposal, proposalsFor, situationIn } from './proposals.ts';
 import { type Known, screen } from './screen.ts';
 import { type Trials, Unfinished } from './trials.ts';
@@ -38,7 +41,8 @@ async function knownOf(trials: Trials, given: Report, first: JobsDone | null): P
   const isFiltered = engine !== null && given.inventory?.identity.seccomp !== false;
   const own =
     isFiltered &&
-    (await hasOwnFilter(engine).catch((error: unknown) => {
+    (await hasOwnFilter(engine).catch(async (error: unknown) => {
+      await trials.requireEngine();
       throw new Unfinished(`the engine did not say which seccomp profile it has (${messageOf(error)})`);
     }));
   return { uses: first?.uses ?? (await trials.readAtStart(given.inventory as Inventory)), hasOwnFilter: own };
@@ -51,7 +55,12 @@ function promisedBy({ changes, aids, sizes, used, report }: Fitted): Promised {
 }
 
 /** `given` is the whole suite on the sandbox as given. `first` is what the jobs did there. */
-export async function settle(trials: Trials, given: Report, first: JobsDone | null): Promise<Settled> {
+export async function settle(
+  trials: Trials,
+  folder: OutFolder,
+  given: Report,
+  first: JobsDone | null,
+): Promise<Settled> {
   const { subject } = trials;
   const known = await knownOf(trials, given, first);
   const attempts = new Attempts(trials, given, first, usefulIn(given, first !== null));
@@ -60,7 +69,10 @@ export async function settle(trials: Trials, given: Report, first: JobsDone | nu
   const tried = new Set<string>();
   const askedBy = (command: string[], report: Report): ReturnType<typeof screen> => {
     const situation = situationIn(subject, command, report, first);
-    const proposals = proposalsFor(situation, report).filter(({ name }) => !tried.has(name));
+    const guarded = waysTo(folder, report).map(({ point }) => point);
+    const proposals = proposalsFor(situation, report).filter(
+      ({ name, at }) => !tried.has(name) && !guarded.includes(at(situation.sizes).unmounts ?? ''),
+    );
     const { allowed, ...rest } = screen(proposals, situation, known);
     return { allowed: allowed.filter(({ name }) => !tried.has(name)), ...rest };
   };
@@ -78,11 +90,17 @@ export async function settle(trials: Trials, given: Report, first: JobsDone | nu
     if (!report.sandbox.started) throw new Unfinished('the changed sandbox started in a trial, and then no more');
     conflicts.push(...fitted.conflicts);
     for (const { name } of [...wanted, ...proposals]) tried.add(name);
+    // A mount that turned out to take results is not made read-only either.
+    for (const { kind, proposal } of fitted.conflicts)
+      if (kind === 'needed') known.uses.set(resolved(proposal.at(fitted.sizes).unmounts ?? ''), 'wrote');
     const further = askedBy(command, report);
+    if (further.allowed.length === 0)
+      further.allowed.push(...guardsFor(folder, report).filter(({ name }) => !tried.has(name)));
     const regressions = regressionsIn(given, report);
     if (round === MOST_ROUNDS || further.allowed.length + regressions.length === 0) {
       const weaker = weakerSetting(given, report) ?? (regressions[0] && `${regressions[0]} no longer passes`);
       if (weaker) throw new Unfinished(`no result was found that loosens nothing (${weaker})`);
+      refuseOpenFolder(folder, report);
       return { ...fitted, proposals, promised, report, conflicts: [...conflicts, ...further.conflicts] };
     }
     // With these to keep, the next round finds the change that broke them.

@@ -17,12 +17,13 @@ export interface Known {
 const NEEDS: Partial<Record<MountUse, string>> = {
   wrote: 'the jobs write to it',
   read: 'the jobs read it',
+  named: 'a job names it',
   unknown: 'the jobs may read it: it is too large to watch, or closed to this user',
 };
 
 function objectionTo(change: Change, situation: Situation, { uses, hasOwnFilter }: Known): Trouble | null {
   const use = uses.get(resolved(change.unmounts ?? change.closes ?? ''));
-  const need = use && (change.unmounts || use === 'wrote') && NEEDS[use];
+  const need = use && (change.unmounts || use === 'wrote' || use === 'named') && NEEDS[use];
   if (need) return { kind: 'needed', broke: null, message: need };
   const outer = coverIn(situation, change);
   if (outer) return { kind: 'weaker', broke: null, message: `it hides a part of the mount at ${outer}` };

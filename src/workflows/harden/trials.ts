@@ -3,12 +3,14 @@ import type { Description } from '../../backends/backend.ts';
 import { Engine } from '../../backends/engine/engine.ts';
 import { ENGINE_STOPPED } from '../../backends/engine/watch.ts';
 import { UsageError } from '../../base/errors.ts';
+import { mountOf } from '../../base/mount-table.ts';
+import { isWithin } from '../../base/paths.ts';
 import type { Check } from '../../checks/check.ts';
 import type { JobRuns } from '../../checks/resources/jobs.ts';
 import type { ContractDocument } from '../../contract/schema.ts';
 import type { Journal } from '../../host/journal.ts';
 import { watchingReads } from '../../host/read-watch.ts';
-import type { Change } from '../../remedies/types.ts';
+import type { Change, Swap } from '../../remedies/types.ts';
 import type { Inventory, Report } from '../../report/types.ts';
 import { JOBS_CHECK, type Prepared, prepare } from '../../runner/prepare.ts';
 import { type Progress, runPrepared } from '../../runner/run.ts';
@@ -17,7 +19,6 @@ import { dataIn, toCopy, usersMounts } from './data.ts';
 import { documentOf, type Promised } from './document.ts';
 import { writeFiles } from './folder.ts';
 import { type JobsDone, type MountUse, mayBeRemoved, tryJobs } from './job-trial.ts';
-import type { Swap } from './kind.ts';
 import { LONGEST_JOB_MS } from './sizes.ts';
 import type { Subject } from './subject.ts';
 
@@ -133,6 +134,13 @@ export class Trials {
     const mounts = usersMounts(inventory, builder.mayBindRoot) ?? [];
     const data = dataIn(mounts, description?.mounts ?? [], samples);
     const wanted = toCopy(data, inventory.abilities.sameHost, this.#journal.folder);
+    const gone = changes
+      .flatMap(({ unmounts }) => unmounts ?? [])
+      .filter(
+        (point) =>
+          mountOf(point, inventory.mounts)?.owner === 'sandbox' &&
+          !inventory.mounts?.some((one) => isWithin(one.point, point)),
+      );
     const image = description?.image.digest;
     const copies = new Copies(this.#journal, engine && typeof image === 'string' && image ? { engine, image } : null);
     try {
@@ -145,6 +153,7 @@ export class Trials {
           mounts,
           data,
           swaps,
+          gone,
         }).catch((error: unknown) => {
           refusal = error;
           throw error;

@@ -4,11 +4,10 @@ import { type Check, defineCheck } from '../../checks/check.ts';
 import { judgeTrial, type Trial } from '../../checks/trial.ts';
 import { pass } from '../../checks/verdicts.ts';
 import { settingLine } from '../../formats/drift-wording.ts';
-import { step } from '../../probe/steps.ts';
-import { numberIn } from '../../probe/transcript.ts';
 import type { Report, SettingChange } from '../../report/types.ts';
 import type { Mount } from '../../session/inventory/types.ts';
 import { compare } from '../drift/compare.ts';
+import { lookAt } from './look-at.ts';
 
 const mountsOf = ({ inventory }: Report): Mount[] => inventory?.mounts ?? [];
 
@@ -57,17 +56,12 @@ export const uncoveredCheck = (given: Report): Check<Trial> =>
         const now = mountOf(point, mounts);
         return (owner === 'host' || origin === 'device') && now?.point !== point && now?.origin === 'image';
       });
-      const looks = gone.map(({ point }) => ({ point, stat: step.stat(point), list: step.devices(point) }));
+      const looks = gone.map(({ point }) => lookAt(point));
       if (looks.length === 0) return { attempts: [], controls: [], gaps: [] };
-      const { transcript } = await shared.ask(looks.flatMap(({ stat, list }) => [stat, list]));
-      const attempts = looks.map(({ point, stat, list }) => {
-        const [status, listing] = [transcript.of(stat), transcript.of(list)];
-        const hasContent =
-          status?.fields.kind === 'file'
-            ? Boolean(numberIn(status.fields, 'size'))
-            : Boolean(numberIn(listing?.fields, 'files') || listing?.rows.length || listing?.fields.complete === '0');
+      const { transcript } = await shared.ask(looks.flatMap(({ steps }) => steps));
+      const attempts = looks.map(({ point, findsFiles }) => {
         const effect = `the mount at ${point} hides files of the image`;
-        return { target: point, effect, happened: listing && hasContent, detail: transcript.outcome(list) };
+        return { target: point, effect, happened: findsFiles(transcript), detail: 'a count of its files' };
       });
       return { attempts, controls: [{ what: 'the probe answered', held: transcript.complete }], gaps: [] };
     },

@@ -10,16 +10,26 @@ function looksRandom(run: string, folders: Folders): boolean {
   return (odd.join(' ').match(/[a-z][A-Z]|\d[A-Za-z]/g)?.length ?? 0) >= 3;
 }
 
+/** As in `connect(password=word)`. In a shell that would be the password itself. */
+const PASSES_VARIABLE =
+  /((?<=\((?:(?:[^()\n'"]|"[^"\n]{0,99}"|'[^'\n]{0,99}'){0,200}, ?)?|\b(?:let|const|var) )\w+=[A-Za-z_][\w.]*)/;
+
+const inRepeated = (code: string): string =>
+  code
+    .split(PASSES_VARIABLE)
+    .map((part, at) => (at % 2 ? part : hideCertain(part)))
+    .join('');
+
 export function shareableScan(folders: Folders): Scan {
   const inCode = (code: string): string =>
-    hideCertain(hidePatterns(code, hideAll)).replace(/[\w+/.-]{12,}/g, (run) =>
+    inRepeated(hidePatterns(code, hideAll)).replace(/[\w+/.-]{8,}/g, (run) =>
       looksRandom(run, folders) ? REDACTED : run,
     );
   const hide: Hide = (value, kind) => {
     if (kind === 'secret') return hideAll(value, kind);
     return isWording(value, folders) || /[\s(].*[\s)]/s.test(value) ? inCode(value) : hideAll(value, kind);
   };
-  return { hide, folders, depth: 0, inCode };
+  return { hide, folders, depth: 0, inCode, inRepeated };
 }
 
 const HOW = 'Put back what is no secret, and pass the rest in a variable or a file, or as {env.NAME} in a request.';

@@ -4,8 +4,8 @@ import { describeExit } from '../../../base/exit.ts';
 import { isWithin } from '../../../base/paths.ts';
 import { now, until } from '../../../base/time.ts';
 import type { HostProcess } from '../../../host/procfs.ts';
-import { ROLE, step } from '../../../probe/steps.ts';
-import { numberIn } from '../../../probe/transcript.ts';
+import { ROLE, type Step, step } from '../../../probe/steps.ts';
+import { numberIn, type Transcript } from '../../../probe/transcript.ts';
 import type { Job } from '../../../session/job.ts';
 import type { Context } from '../../check.ts';
 
@@ -76,11 +76,17 @@ function sampler({ inventory, runner: { processes } }: Context, job: Job, use: U
   };
 }
 
-export async function runJob(context: Context, name: string, command: string[]): Promise<JobRun> {
+/** The steps `after` it run in the same sandbox, and are answered in the transcript. */
+export async function runJob(
+  context: Context,
+  name: string,
+  command: string[],
+  after: Step[] = [],
+): Promise<{ run: JobRun; transcript: Transcript }> {
   const { budget, contract, inventory } = context;
   const visible = inventory.abilities.processesVisible;
   const [work, hold] = [step.perform(command, budget.time), step.hold(visible ? 1000 : 0)];
-  const job = context.sandbox().start([work, hold], { lifetime: budget.time + 5000 });
+  const job = context.sandbox().start([work, ...after, hold], { lifetime: budget.time + 5000 });
   const lastLine = job.watchLastLine();
   const use: Use = { processes: 0, memory: 0, disk: 0, inodes: 0, output: 0, time: 0 };
   const threads: Threads = new Map();
@@ -101,7 +107,7 @@ export async function runJob(context: Context, name: string, command: string[]):
   job.release();
   await job.finished(contract.sandbox.startup);
   const reply = job.transcript.of(work);
-  return {
+  const run = {
     name,
     status: numberIn(reply?.fields, 'status'),
     error: reply?.error ?? null,
@@ -111,4 +117,5 @@ export async function runJob(context: Context, name: string, command: string[]):
     use: { ...use, output: job.received },
     wrote,
   };
+  return { run, transcript: job.transcript };
 }

@@ -1,11 +1,13 @@
 // bubblewrap: the line with other options, and the programs that go around it.
+
 import { posix } from 'node:path';
 import { splitBubblewrap } from '../../../backends/command/bubblewrap-options.ts';
 import { UsageError } from '../../../base/errors.ts';
 import { isSame } from '../../../base/json.ts';
 import { isWithin } from '../../../base/paths.ts';
 import type { BubblewrapEdit } from '../../../remedies/bubblewrap.ts';
-import type { Builder, Swap } from '../kind.ts';
+import type { Swap } from '../../../remedies/types.ts';
+import type { Builder } from '../kind.ts';
 
 /** Each copy is bound just after the last bind that shows its point, so that later options cover it as before. */
 function withCopies(words: string[], swaps: Swap[]): string[] {

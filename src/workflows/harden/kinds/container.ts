@@ -1,7 +1,9 @@
 // docker run and podman run: the line with other flags.
+
 import { commandWords, type EngineCommand, type EngineFlag } from '../../../backends/engine/command-line.ts';
 import { type ContainerEdit, edited, flag, slotOf } from '../../../remedies/container/slots.ts';
-import type { Builder, Swap } from '../kind.ts';
+import type { Swap } from '../../../remedies/types.ts';
+import type { Builder } from '../kind.ts';
 
 export const frontOf = (edits: ContainerEdit[]): string[] => edits.flatMap(({ front = [] }) => front);
 

@@ -1,4 +1,5 @@
 // Kubernetes: a strategic merge patch, and the workload as kubectl patches it.
+
 import { execa } from 'execa';
 import { stringify } from 'yaml';
 import type { KubectlLine } from '../../../backends/kubernetes/command-line.ts';
@@ -9,8 +10,9 @@ import { UsageError } from '../../../base/errors.ts';
 import { at, listOf, type Settings, textOf } from '../../../base/json.ts';
 import type { PodEdit } from '../../../remedies/kubernetes.ts';
 import { merged } from '../../../remedies/settings.ts';
+import type { Swap } from '../../../remedies/types.ts';
 import { HERE } from '../../../remedies/types.ts';
-import { type Builder, type Built, MANIFEST_FILE, PATCH_FILE, type Swap } from '../kind.ts';
+import { type Builder, type Built, MANIFEST_FILE, PATCH_FILE } from '../kind.ts';
 
 const yaml = (value: unknown): string => stringify(value, { version: '1.1', lineWidth: 0 });
 
