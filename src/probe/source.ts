@@ -5,19 +5,9 @@ import { packageFile } from '../base/package.ts';
 import type { Language } from '../contract/types.ts';
 import type { Probe } from './probe.ts';
 import { markOf, type Plan, stepWord } from './protocol.ts';
+import { SHAPES } from './shapes.ts';
 
 export const MOST_SOURCE_BYTES = 48_000;
-
-/** As in probes/src/shapes.c, in the syntax that both languages share. The first that matches counts. */
-const SHAPES = Object.entries({
-  key: /PRIVATE KEY-----/,
-  token:
-    /(?<![\w-])((gh[pousr]_|sk-|hf_|npm_|AIza|ya29\.|dop_v1_)[\w-]{30}|(github_pat_|glpat-|dckr_pat_|pypi-Ag|xapp-|hvs\.|SG\.)[\w-]{20}|([sr]k_live_|sk_test_|A[KS]IA|Bearer |[Bb]asic )[\w-]{16}|xox[bpa]-[\w-]{10}|AGE-SECRET-KEY-|eyJ[\w-]*\.eyJ)/,
-  setting:
-    /([Pp]ass(wor)?d|[Pp]wd|[Ss]ecret|[Tt]oken|[Aa]pi[_-]?[Kk]ey|Account[Kk]ey|access_key|sig|PASSWORD|SECRET|TOKEN)(=["']?|": *")(?![/${])([^\s"';&,]{12}|(?=[^\s"';&,]*\d)[^\s"';&,]{6})/,
-  login: /:\/\/([^\s"':@/?#[]*:(?![${]|\d+[/?#,])[^\s"'@]+|[^\s"':@/?#]{20,})@(?!127\.|localhost:|\[::1\]|sha256:)/,
-  'local-login': /:\/\/[^\s"':@/?#]*:[^\s"'@]+@(127\.|localhost:|\[::1\])/,
-}).map(([shape, { source }]) => [shape, source]);
 
 const planText = ({ tag, nonce, lifetime, steps }: Plan): string =>
   JSON.stringify({ mark: markOf(tag), nonce, lifetime, steps: steps.map(stepWord).join('+'), shapes: SHAPES });
