@@ -14,7 +14,7 @@ export const UNHURRIED = [
   'test/harden/{data,generated,kinds,limits,loosening}.test.ts',
   'test/harm/{entrypoint,files,leaks,routing,secrets,traces,twins}.test.ts',
   'test/hostile/{bounds,command-lines,contracts,mount-names,plan-reader,replies,reports,secrets}.test.ts',
-  'test/kubernetes/manifests.test.ts',
+  'test/kubernetes/{manifests,patches}.test.ts',
   'test/network/*.test.ts',
-  'test/source/{agents,routes}.test.ts',
+  'test/source/{agents,routes,shapes}.test.ts',
 ];

@@ -151,6 +151,25 @@ test.each([
   300_000,
 );
 
+test.each([
+  ['a limit on CPU', { deploy: { resources: { limits: { cpus: '0.5' } } } }],
+  ['limits in both places', { mem_limit: '8g', deploy: { resources: { limits: { memory: '8g', pids: 30000 } } } }],
+])(
+  'a Compose service with %s under deploy gets its limits there too',
+  async (_, more) => {
+    const service = { image: BUSYBOX_IMAGE, network_mode: 'none', ...more };
+    const limits = { processes: 64, memory: '128MiB' };
+    const files = {
+      'compose.yaml': JSON.stringify({ services: { job: service } }),
+      ...contract({ contract: { limits } }),
+    };
+    const run = await hardening([], ['docker-compose', 'run', '--rm', 'job'], { files }, ['--suite', 'core']);
+    const { inventory } = JSON.parse(run.read('report.json'));
+    expect(inventory.limits, run.said).toMatchObject({ processes: 64, memory: 128 * 2 ** 20 });
+  },
+  400_000,
+);
+
 test('two runs with one folder: the second is refused, and the first writes all', async () => {
   const cwd = scratchFolder();
   const runs = await Promise.all(

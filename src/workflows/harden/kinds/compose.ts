@@ -49,6 +49,9 @@ const SLOTS: Record<string, (entry: Json) => string> = {
 /** Flags that belong to `compose run` itself. */
 const ON_THE_LINE = ['rm'];
 
+/** Compose refuses a service with `deploy.resources.limits` unless those agree with these keys. */
+const DEPLOY_LIMITS = { pids_limit: 'pids', mem_limit: 'memory', cpus: 'cpus' };
+
 /** An override adds to a list, so one that loses an entry is replaced whole. */
 function overrideText(name: string, service: Settings, edits: ContainerEdit[]): string {
   const flags = edited([], edits).filter((one) => !ON_THE_LINE.includes(one.name));
@@ -62,6 +65,9 @@ function overrideText(name: string, service: Settings, edits: ContainerEdit[]): 
     const kept = entries.filter((entry) => !slots.includes(slot(entry)));
     if (kept.length < entries.length) put(key, '!override', [...kept, ...listOf(at(added, key))]);
   }
+  if (at(service, 'deploy', 'resources', 'limits'))
+    for (const [key, limit] of Object.entries(DEPLOY_LIMITS))
+      if (key in added) document.setIn(['services', name, 'deploy', 'resources', 'limits', limit], added[key]);
   const cleared = [...slots.map(composeKey), ...(added.network_mode ? ['networks'] : [])];
   for (const key of new Set(cleared)) if (at(service, key) && !(key in added)) put(key, '!reset', []);
   return document.toString({ directives: false });

@@ -13,6 +13,7 @@ import { merged } from '../../../remedies/settings.ts';
 import type { Swap } from '../../../remedies/types.ts';
 import { HERE } from '../../../remedies/types.ts';
 import { type Builder, type Built, MANIFEST_FILE, PATCH_FILE } from '../kind.ts';
+import { volumePatches } from './pod-volumes.ts';
 
 const yaml = (value: unknown): string => stringify(value, { version: '1.1', lineWidth: 0 });
 
@@ -52,8 +53,11 @@ export function podBuilder(line: KubectlLine, words: string[], cwd: string): Bui
   const build: Builder<PodEdit>['build'] = async (changes, swaps): Promise<Built> => {
     const edits = [...changes, ...swaps.map(swapping)];
     if (edits.length === 0) return { command: words, files: {} };
-    const containers = [byMountPath(merged([{ name: container }, ...edits.map((edit) => edit.container ?? {})]))];
-    const spec = merged([...edits.map(({ pod = {} }) => pod), { containers }]);
+    const own = byMountPath(merged([{ name: container }, ...edits.map((edit) => edit.container ?? {})]));
+    const { volumes: added = null, ...pod } = merged(edits.map((edit) => edit.pod ?? {}));
+    const mounts = listOf(at(own, 'volumeMounts'));
+    const volumes = volumePatches(at(object, ...place, 'spec'), container, listOf(added), mounts);
+    const spec = { ...pod, ...(volumes.length > 0 && { volumes }), containers: [own] };
     const patch = place.reduceRight<Settings>((inner, key) => ({ [key]: inner }), { spec });
     const [program = '', ...client] = line.client;
     const patching = [
