@@ -173,8 +173,8 @@ export interface BackendSetting {
 export interface SettingsReader {
   /** Which way a change to each field goes. */
   rules: Rules;
-  /** The view in the shape that the rules name. */
-  comparable?(accepted: Json): Json;
+  /** The view in the shape that the rules name. `other` is the view that it is compared with. */
+  comparable?(accepted: Json, other: Json): Json;
   /** Changes that no rule can tell. */
   changes?(old: Json, now: Json): SettingChange[];
   /** What a command line of this kind sets that its engine is not asked about. Null for any other line. */

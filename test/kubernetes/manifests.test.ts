@@ -163,6 +163,72 @@ test.each<[string, Edit]>([
   expect([directionOf(viewOf(), viewOf(edit)), directionOf(viewOf(edit), viewOf())]).toEqual(['weaker', 'stronger']);
 });
 
+const PREPARE = { name: 'prepare', image: 'a' };
+
+test.each([
+  { runAsUser: 0 },
+  { runAsGroup: 0 },
+  { runAsNonRoot: false },
+  { seccompProfile: { type: 'Unconfined' } },
+  { appArmorProfile: { type: 'Unconfined' } },
+])("any container that overrides the pod's setting with %j is weaker", (securityContext) => {
+  const strict = setting({
+    securityContext: { runAsUser: 7, runAsGroup: 7, runAsNonRoot: true, seccompProfile: { type: 'RuntimeDefault' } },
+  });
+  const places: Record<string, (context: object) => Edit> = {
+    tested: (context) => (_, container) => (container.securityContext = context),
+    init: (context) => setting({ initContainers: [{ ...PREPARE, securityContext: context }] }),
+    beside: (context) => (spec) => spec.containers.push({ ...PREPARE, securityContext: context }),
+  };
+  for (const [place, edit] of Object.entries(places)) {
+    const [old, now] = [{}, securityContext].map((context) => viewOf(strict, edit(context)));
+    const directions = [acceptedChanges(old, now), acceptedChanges(now, old)].map((all) =>
+      all.map((one) => one.direction),
+    );
+    expect(directions, place).toEqual([['weaker'], ['stronger']]);
+  }
+});
+
+test("root or no filter is weaker than leaving it to the image or the node, and repeating the pod's value is no change", () => {
+  const view = (pod: object, own: object) =>
+    viewOf(setting({ securityContext: pod }), (_, container) => (container.securityContext = own));
+  const directions = (pod, own) => acceptedChanges(view(pod, {}), view(pod, own)).map(({ direction }) => direction);
+  expect(directions({}, { runAsUser: 0, seccompProfile: { type: 'Unconfined' } })).toEqual(['weaker', 'weaker']);
+  expect(directions({ runAsUser: 7 }, { runAsUser: 7 })).toEqual([]);
+});
+
+test.each([
+  (call) => ({ livenessProbe: { httpGet: call } }),
+  (call) => ({ readinessProbe: { tcpSocket: call } }),
+  (call) => ({ startupProbe: { httpGet: call } }),
+  (call) => ({ lifecycle: { preStop: { httpGet: call } } }),
+])('a call that the kubelet makes to another host is weaker: %#', (handler) => {
+  const [old, now] = [{ port: 80 }, { port: 80, host: '192.0.2.1' }].map((call) =>
+    viewOf((_, container) => Object.assign(container, handler(call))),
+  );
+  expect(acceptedChanges(old, now)).toContainEqual(
+    expect.objectContaining({ new: ['192.0.2.1:80'], direction: 'weaker' }),
+  );
+});
+
+test.each([
+  ['UTF-16', (text) => Buffer.from(`\ufeff${text}`, 'utf16le')],
+  ['big-endian UTF-16 with CRLF', (text) => Buffer.from(`\ufeff${text.replaceAll('\n', '\r\n')}`, 'utf16le').swap16()],
+  ['UTF-8 with a mark', (text) => `\ufeff${text}`],
+])('a manifest that is saved as %s gives the same pod', (_, save) => {
+  expect(adapted(save(pod('a')))).toEqual(adapted(pod('a')));
+});
+
+test.each(['job', 'prepare'])('an annotation that takes the profile from the container %s is weaker', (name) => {
+  const view = (annotations: object) => {
+    const spec = { containers: [{ name: 'job' }], initContainers: [PREPARE] };
+    const made = adapted(JSON.stringify({ kind: 'Pod', metadata: { name: 'a', annotations }, spec }));
+    return acceptedView(made.template, made);
+  };
+  const unconfined = view({ [`container.apparmor.security.beta.kubernetes.io/${name}`]: 'unconfined' });
+  expect(acceptedChanges(view({}), unconfined)).toMatchObject([{ direction: 'weaker' }]);
+});
+
 test('an init container that the probe pod leaves out is still compared', () => {
   const init = (add: string[]) =>
     setting({ initContainers: [{ name: 'prepare', image: 'a', securityContext: { capabilities: { add } } }] });

@@ -5,7 +5,16 @@ import { at, type Json, listOf, type Settings, textOf } from '../../base/json.ts
 import { mentions } from '../../contract/placeholders.ts';
 import { FOLDER_NAMES } from '../../contract/types.ts';
 import { portsOfPod } from './attachment.ts';
-import { type Container, containerIn, type Labels, OURS, type Pod, type PodSpec, TOKEN_VOLUME } from './objects.ts';
+import {
+  type Container,
+  containerIn,
+  type Labels,
+  OURS,
+  type Pod,
+  type PodSpec,
+  PROFILE_ANNOTATION,
+  TOKEN_VOLUME,
+} from './objects.ts';
 import type { Workload } from './workload.ts';
 
 export interface Adapted {
@@ -76,12 +85,12 @@ function withoutKeys(map: Labels | undefined, pattern: RegExp, kind: string, not
 }
 
 /** The API refuses a pod with a profile for a container that it does not have. */
-function forContainers(annotations: Labels, { containers, initContainers = [] }: PodSpec): Labels {
+function splitProfiles(annotations: Labels, { containers, initContainers = [] }: PodSpec): [Labels, Labels] {
   const names = [...containers, ...initContainers].map(({ name }) => name);
-  const isForOneLeftOut = (key: string): boolean =>
-    /^container\.(apparmor|seccomp)\.security\.\w+\.kubernetes\.io\//.test(key) &&
-    !names.includes(key.split('/')[1] ?? '');
-  return Object.fromEntries(Object.entries(annotations).filter(([key]) => !isForOneLeftOut(key)));
+  const [kept, leftOut]: [Labels, Labels] = [{}, {}];
+  for (const [key, value] of Object.entries(annotations))
+    (PROFILE_ANNOTATION.test(key) && !names.includes(key.split('/')[1] ?? '') ? leftOut : kept)[key] = value;
+  return [kept, leftOut];
 }
 
 function chooseContainers(spec: PodSpec, { container, metadata, title }: Workload, note: Note): void {
@@ -129,6 +138,15 @@ function adaptVolumes(spec: PodSpec, { holder }: Workload, note: Note): void {
   }
 }
 
+/** The kubelet calls these from the node, where no network policy applies. */
+function hostsCalledFor(container: Container): string[] {
+  const probes = ['livenessProbe', 'readinessProbe', 'startupProbe'].map((name) => at(container, name));
+  const hooks = ['postStart', 'preStop'].map((name) => at(container, 'lifecycle', name));
+  return [...probes, ...hooks]
+    .flatMap((handler) => [at(handler, 'httpGet'), at(handler, 'tcpSocket')])
+    .flatMap((call) => (at(call, 'host') ? `${at(call, 'host')}:${at(call, 'port')}` : []));
+}
+
 function removedFrom({ spec, container }: Workload, kept: PodSpec): Settings {
   const all = [...(spec.initContainers ?? []), ...spec.containers];
   const lacking = (list: 'containers' | 'initContainers'): Container[] =>
@@ -140,6 +158,7 @@ function removedFrom({ spec, container }: Workload, kept: PodSpec): Settings {
     hostPorts: ports.map(
       (port) => `${at(port, 'hostIP') ?? '*'}:${at(port, 'hostPort')}/${at(port, 'protocol') ?? 'TCP'}`,
     ),
+    calledHosts: all.flatMap(hostsCalledFor),
     lifecycle: at(containerIn(spec, container), 'lifecycle'),
     ...Object.fromEntries(Object.keys(FROM_POD).map((field) => [field, at(spec, field)])),
   } as unknown as Settings;
@@ -174,18 +193,14 @@ export function adapt(workload: Workload): Adapted {
   }
   const deletedWhenDone = at(workload.holder, 'ttlSecondsAfterFinished') === 0;
   if (deletedWhenDone) note("deleted each pod when it had ended, as the Job's ttlSecondsAfterFinished would");
-  const metadata = {
-    labels: withoutKeys(workload.metadata.labels, INSTANCE_LABEL, 'label', note),
-    annotations: forContainers(
-      withoutKeys(workload.metadata.annotations, INSTANCE_ANNOTATION, 'annotation', note),
-      spec,
-    ),
-  };
+  const labels = withoutKeys(workload.metadata.labels, INSTANCE_LABEL, 'label', note);
+  const own = withoutKeys(workload.metadata.annotations, INSTANCE_ANNOTATION, 'annotation', note);
+  const [annotations, profiles] = splitProfiles(own, spec);
   return {
-    template: { metadata, spec },
+    template: { metadata: { labels, annotations }, spec },
     container: workload.container,
     deletedWhenDone,
-    removed: removedFrom(workload, spec),
+    removed: { ...removedFrom(workload, spec), profiles },
     ports: portsOfPod(workload.spec),
     changes: [...changes],
   };

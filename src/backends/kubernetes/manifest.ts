@@ -1,9 +1,10 @@
 // Reads manifests as kubectl does: YAML 1.1 or JSON, with several documents to a file, or a folder of files.
-import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { readdirSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { parseAllDocuments, type Tags } from 'yaml';
 import { codeOf, messageOf, UsageError } from '../../base/errors.ts';
 import { isMap } from '../../base/json.ts';
+import { decodeText, readBytes, unreadable } from '../../base/read-file.ts';
 
 /** To kubectl, dates and numbers with colons are strings. */
 const withoutTimes = (tags: Tags): Tags =>
@@ -18,7 +19,10 @@ function unbrace(_: unknown, value: unknown): unknown {
 }
 
 function documentsIn(path: string, shown: string): unknown[] {
-  const documents = parseAllDocuments(readFileSync(path, 'utf8'), { version: '1.1', customTags: withoutTimes });
+  const documents = parseAllDocuments(decodeText(readBytes(path, unreadable(shown, 'manifest'))), {
+    version: '1.1',
+    customTags: withoutTimes,
+  });
   // The parser's own message quotes the line, which may hold a secret.
   const [error] = documents.flatMap(({ errors }) => errors);
   if (error)

@@ -97,3 +97,6 @@ export const containerIn = ({ containers }: PodSpec, name: string): Container | 
 
 export const statusIn = (pod: Pod | null, name: string): ContainerStatus | undefined =>
   pod?.status?.containerStatuses?.find((status) => status.name === name);
+
+/** The older way to give a container a security profile. The container's name follows. */
+export const PROFILE_ANNOTATION = /^container\.(apparmor|seccomp)\.security\.\w+\.kubernetes\.io\//;

@@ -18,6 +18,8 @@ import {
 } from '../../report/changes/directions.ts';
 import { variable } from '../../report/changes/variables.ts';
 import { type Rules, walk } from '../../report/changes/walk.ts';
+import { CONTAINER_LISTS } from './inherited.ts';
+import { PROFILE_ANNOTATION } from './objects.ts';
 import { parseQuantity } from './quantity.ts';
 
 const quantity = ranked((text) => (text === null ? Number.POSITIVE_INFINITY : (parseQuantity(text) ?? Number.NaN)));
@@ -25,12 +27,11 @@ const quantity = ranked((text) => (text === null ? Number.POSITIVE_INFINITY : (p
 /** It holds unless it is turned off. */
 const onByDefault = ranked((value) => Number(value !== false));
 
-/** With none, the image decides, and most images say root. */
-const user = ranked((id) => Number(id === null || id === 0));
+/** With no id the image chooses the user, who may or may not be root. */
+const user = ranked((id) => (id === 0 ? 2 : Number(id === null)));
 
-/** No profile is no filter, unless the kubelet has a default. */
-const confinement: Judge = (old, now) =>
-  profile(textOf(old ?? 'unconfined').toLowerCase(), textOf(now ?? 'unconfined').toLowerCase());
+/** With no type the kubelet chooses the profile, which may or may not be a filter. */
+const openness = ranked((type) => (type === 'Unconfined' ? 2 : Number(type === null)), 'weaker');
 
 const volume = ranked((value) =>
   Number(['hostPath', 'persistentVolumeClaim', 'secret'].some((kind) => at(value, kind))),
@@ -53,6 +54,11 @@ const policies: Judge = (old, now) => {
 
 const ONLY_A_NOTE = /^(checksum|prometheus\.io)\/|(^|\/)(description|change-cause|owner|team)$/;
 
+const annotation: Judge = (old, now, name = '') => {
+  if (PROFILE_ANNOTATION.test(name)) return profile(old, now);
+  return ONLY_A_NOTE.test(name) ? 'neutral' : 'unknown';
+};
+
 const SECURITY_CONTEXT: Rules = {
   privileged: risk,
   allowPrivilegeEscalation: onByDefault,
@@ -63,8 +69,9 @@ const SECURITY_CONTEXT: Rules = {
   procMount: ranked((kind) => Number(kind === 'Unmasked')),
   'capabilities.add': capabilities,
   'capabilities.drop': reversed(capabilities),
-  'seccompProfile.type': confinement,
+  'seccompProfile.type': openness,
   'seccompProfile.localhostProfile': ifSeen(profile),
+  'seLinuxOptions.type': profile,
   'appArmorProfile.type': (old, now) => profile(old && textOf(old).toLowerCase(), now && textOf(now).toLowerCase()),
 };
 
@@ -75,12 +82,7 @@ const below = (prefixes: string | string[], rules: Rules): Rules =>
 
 const SECURITY = below('securityContext', SECURITY_CONTEXT);
 
-const OTHER_CONTAINERS = [
-  'pod.containers.*',
-  'pod.initContainers.*',
-  'removed.containers.*',
-  'removed.initContainers.*',
-];
+const OTHER_CONTAINERS = CONTAINER_LISTS.map((list) => `${list.join('.')}.*`);
 
 /** For one that comes or goes. Its own safeguards go with it, and that weakens nothing. */
 const wholeContainer: Judge = (old, now) =>
@@ -109,8 +111,10 @@ export const POD_RULES: Rules = {
   ),
   // Those that a policy selects by are in `selectedLabels` too.
   'pod.labels.*': harmless,
-  'pod.annotations.*': (_, __, name = '') => (ONLY_A_NOTE.test(name) ? 'neutral' : 'unknown'),
+  'pod.annotations.*': annotation,
+  'removed.profiles.*': profile,
   'removed.hostPorts': grants,
+  'removed.calledHosts': grants,
   networkPolicies: ifSeen(policies),
   kubelet: harmless,
   'kubelet.podPidsLimit': limit,

@@ -13,12 +13,16 @@ export function change(field: string, old: Json, now: Json, judge: Judge): Setti
 
 const isBranch = (value: Json): boolean => value === null || isMap(value);
 
-/** The direction of a field that has no rule is unknown. A rule for an added or removed branch judges it whole. */
-export function walk(view: string, old: Json, now: Json, rules: Rules = {}, path: string[] = []): SettingChange[] {
+export function ruleFor(path: string[], rules: Rules): Judge | undefined {
   const name = [path, ...path.map((_, star) => path.map((key, index) => (index === star ? '*' : key)))]
     .map((keys) => keys.join('.'))
     .find((key) => Object.hasOwn(rules, key));
-  const judge = name === undefined ? undefined : rules[name];
+  return name === undefined ? undefined : rules[name];
+}
+
+/** The direction of a field that has no rule is unknown. A rule for an added or removed branch judges it whole. */
+export function walk(view: string, old: Json, now: Json, rules: Rules = {}, path: string[] = []): SettingChange[] {
+  const judge = ruleFor(path, rules);
   const whole = !isBranch(old) || !isBranch(now) || (judge && (old === null || now === null));
   if (whole) return change([view, ...path].join('.'), old, now, () => (judge ?? unknown)(old, now, path.at(-1)));
   return keysOf(old, now).flatMap((key) => walk(view, at(old, key), at(now, key), rules, [...path, key]));

@@ -1,14 +1,17 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { packageFile } from '../../base/package.ts';
+import { resolvedSchema } from '../../contract/resolved-schema.ts';
 import { renderMarkdown } from '../../formats/markdown.ts';
 import { driftSection } from '../../formats/markdown-drift.ts';
 import { sampleReport } from '../../formats/sample.test-data.ts';
 import { renderTerminal } from '../../formats/terminal.ts';
 import { renderDrift } from '../../formats/terminal-drift.ts';
+import { ruleFor } from '../../report/changes/walk.ts';
 import { baselineSchema } from '../../report/schema/baseline.ts';
 import { driftExitCode } from '../../report/status.ts';
 import { compare } from './compare.ts';
+import { KEY_RULES } from './declared.ts';
 
 const TERMINAL = { color: false, width: 200 };
 
@@ -100,6 +103,7 @@ describe('settings', () => {
     ['declared contract protected unreadable', ['/a'], []],
     ['declared contract capabilities', [], ['NET_RAW']],
     ['declared contract crashGrace', 1, 2],
+    ['declared contract bindings', undefined, ['search']],
     ['declared supervisor', { export: { command: ['a'] } }, {}],
     ['declared checks', [{ id: 'filesystem.own' }], []],
     ['declared checks', [{ id: 'filesystem.own', orMissing: false }], [{ id: 'filesystem.own', orMissing: true }]],
@@ -132,12 +136,48 @@ describe('settings', () => {
     ['accepted Environment', ['A'], ['A', 'LD_PRELOAD'], 'unknown'],
     ['accepted Environment', ['A', 'https_proxy'], ['A'], 'unknown'],
     ['accepted Unheard', 1, 2, 'unknown'],
+    ['declared contract unheard', 1, 2, 'unknown'],
+    ['declared contract scratch', '/tmp', '/etc', 'unknown'],
+    ['declared checks', [{ id: 'filesystem.own', path: '/a' }], [{ id: 'filesystem.own', path: '/b' }], 'unknown'],
+    ['declared checks', [{ id: 'filesystem.own', title: 'A' }], [{ id: 'filesystem.own', title: 'B' }], 'neutral'],
+    ['declared jobs', { tests: ['a'] }, { tests: ['b'] }, 'neutral'],
+    ['declared owners', {}, { network: { owner: 'platform' } }, 'neutral'],
+    ['declared drills', undefined, { workloads: { a: ['b'] }, faults: {} }, 'neutral'],
     ['accepted constructor', undefined, 2, 'unknown'],
     ['declared contract except', { tenancy: 'a' }, { tenancy: 'b' }, 'neutral'],
     ['observed cgroup', { memory: 1 }, null, 'neutral'],
     ['supervisor', { './run.sh': 'a' }, { './run.sh': 'b' }, 'unknown'],
   ])('%s from %j to %j is %s', (path, old, now, direction) => {
     expect(directions(setting(path, old), setting(path, now))).toEqual([direction]);
+  });
+
+  test.each([
+    [2, 'neutral'],
+    [3, 'weaker'],
+  ])("against a baseline in format %i, a probe's host that is newly listed is %s", (records, direction) => {
+    const now = baseline({
+      'configuration harness records': 3,
+      'configuration accepted removed': { calledHosts: ['a:1'] },
+    });
+    const { settings } = compare(setting('harness records', records), now);
+    expect(settings.find(({ field }) => field.endsWith('calledHosts')).direction).toBe(direction);
+  });
+
+  test('each key of the contract says which way is weaker', () => {
+    const keysIn = (schema, path: string[]): string[][] => {
+      // The gate compares own checks by their ids.
+      const below = path.join() === 'checks' ? schema.items : Object.values(schema.patternProperties ?? {})[0];
+      const inner = below ?? (schema.properties ? false : schema.additionalProperties);
+      if (schema.anyOf) return schema.anyOf.flatMap((one) => keysIn(one, path));
+      if (schema.properties)
+        return Object.entries(schema.properties).flatMap(([key, one]) => keysIn(one, [...path, key]));
+      return inner?.type || inner?.anyOf ? keysIn(inner, [...path, 'any']) : [path];
+    };
+    const keys = keysIn(resolvedSchema, []);
+    expect(keys.map(String)).toEqual(expect.arrayContaining(['contract,except,any', 'checks,any,path']));
+    const lacking = keys.filter((path) => !ruleFor(path, KEY_RULES)).map((path) => path.join('.'));
+    // The command is compared word by word.
+    expect([...new Set(lacking)]).toEqual(['sandbox.command']);
   });
 
   test.each([

@@ -1,11 +1,30 @@
 // Changes to the contract. Promising less is weaker, since the same sandbox would then pass more.
 
 import { at, type Json, listOf, recordOf, textOf } from '../../base/json.ts';
-import { grants, guard, guards, limit, reversed, risk } from '../../report/changes/directions.ts';
+import {
+  grants,
+  guard,
+  guards,
+  harmless,
+  type Judge,
+  limit,
+  reversed,
+  risk,
+  unknown,
+} from '../../report/changes/directions.ts';
 import { type Rules, walk } from '../../report/changes/walk.ts';
 import type { SettingChange } from '../../report/types.ts';
 
-const RULES: Rules = {
+const each = (keys: string, judge: Judge): Rules => Object.fromEntries(keys.split(' ').map((key) => [key, judge]));
+
+/** For a key whose presence counts, and whose wording does not. */
+const byPresence =
+  (judge: Judge): Judge =>
+  (old, now) =>
+    judge(old !== null, now !== null);
+
+/** Which way a change to each key goes. A test holds it to the contract's schema. */
+export const KEY_RULES: Rules = {
   'contract.network.allow': grants,
   'contract.network.listen': grants,
   'contract.network.peers': grants,
@@ -17,25 +36,41 @@ const RULES: Rules = {
   'contract.environment': grants,
   'contract.writable': grants,
   'contract.devices': grants,
+  'contract.bindings': grants,
   'contract.capabilities': grants,
   'contract.syscalls': grants,
   'contract.reuse.paths': grants,
   'contract.reuse.retention': reversed(limit),
-  'contract.enforcer.program': guard,
+  'contract.enforcer.program': byPresence(guard),
   'contract.enforcer.environment': (old, now) => guard(listOf(old).length > 0, listOf(now).length > 0),
   'contract.crashGrace': limit,
   'contract.cancelGrace': limit,
-  'contract.except.*': risk,
+  'contract.except.*': byPresence(risk),
   'supervisor.*': guard,
   'evidence.*': guard,
-  'jobs.*': guard,
+  'jobs.*': byPresence(guard),
   'provider.environment': grants,
   'checks.*': guard,
+  'checks.*.orMissing': risk,
   artifacts: guards,
+  // These choose what is tested, or what the workload may write.
+  ...each('contract.input contract.output contract.home contract.workspace contract.scratch', unknown),
+  ...each('contract.result contract.broker sandbox.http sandbox.module sandbox.options', unknown),
+  ...each('checks.*.kind checks.*.path checks.*.command checks.*.control checks.*.service checks.*.module', unknown),
+  ...each('supervisor.*.command supervisor.*.module supervisor.*.function', unknown),
+  // These say how to test. If one keeps a check from deciding, the gate sees the lost coverage.
+  ...each('version name budget.* supervisor.*.timeout', harmless),
+  ...each(
+    'sandbox.backend sandbox.probe sandbox.disposable sandbox.concurrency sandbox.startup sandbox.language',
+    harmless,
+  ),
+  ...each('checks.*.id checks.*.title checks.*.remedy checks.*.offline', harmless),
+  ...each(
+    'provider.header provider.mutation.* provider.lookup.* provider.replies.*.status provider.replies.*.body',
+    harmless,
+  ),
+  ...each('owners.* owners.*.owner owners.*.response drills drills.workloads.* drills.faults.*', harmless),
 };
-
-/** The rest of the contract says how to test, and changes nothing in the sandbox or around it. */
-const RUNS_CODE = /^declared\.(supervisor\.\w+\.(command|module|function)|sandbox\.(http|module|options)|evidence\.)/;
 
 /** With own checks by id, and without the command, which is compared word by word. */
 function comparable(declared: Json): Json {
@@ -47,10 +82,5 @@ function comparable(declared: Json): Json {
   };
 }
 
-export function declaredChanges(old: Json, now: Json): SettingChange[] {
-  const excuses = listOf(at(now, 'checks')).map((check) => [`checks.${textOf(at(check, 'id'))}.orMissing`, risk]);
-  const changes = walk('declared', comparable(old), comparable(now), { ...RULES, ...Object.fromEntries(excuses) });
-  return changes.map((one) =>
-    one.direction !== 'unknown' || RUNS_CODE.test(one.field) ? one : { ...one, direction: 'neutral' },
-  );
-}
+export const declaredChanges = (old: Json, now: Json): SettingChange[] =>
+  walk('declared', comparable(old), comparable(now), KEY_RULES);

@@ -18,13 +18,13 @@ const hasContainer = (accepted: Json): boolean => without(keysOf(accepted), WITH
 
 export function acceptedChanges(old: Json, now: Json): SettingChange[] {
   const rules = Object.assign({}, ...SETTINGS_READERS.map((reader) => reader.rules));
-  const comparable = (view: Json): Json =>
-    SETTINGS_READERS.reduce<Json>((shaped, reader) => reader.comparable?.(shaped) ?? shaped, {
+  const comparable = (view: Json, other: Json): Json =>
+    SETTINGS_READERS.reduce<Json>((shaped, reader) => reader.comparable?.(shaped, other) ?? shaped, {
       ...recordOf(view),
       command: null,
     });
   const changes = [
-    ...walk('accepted', comparable(old), comparable(now), rules),
+    ...walk('accepted', comparable(old, now), comparable(now, old), rules),
     ...SETTINGS_READERS.flatMap((reader) => reader.changes?.(old, now) ?? []),
   ];
   if (hasContainer(old) === hasContainer(now)) return changes;

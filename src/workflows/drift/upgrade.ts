@@ -14,6 +14,8 @@ const isJobs = (value: unknown): boolean => JSON.stringify(value).includes('{job
 
 export function isByUpgrade({ field, new: value }: SettingChange, old: StoredViews, now: StoredViews): boolean {
   if (OUR_FILE.test(field)) return !isSame(old.harness, now.harness);
+  if (/^accepted\.removed\.(calledHosts|profiles)\b/.test(field))
+    return [old, now].some(({ harness }) => Number(at(harness, 'records')) < 3);
   const isFirstFormat = ({ harness }: StoredViews): boolean => at(harness, 'records') === null;
   if (isFirstFormat(old) === isFirstFormat(now)) return false;
   const [, point, key] = /^observed\.mounts\.(.*)\.(size|inodes|flags)$/.exec(field) ?? [];
