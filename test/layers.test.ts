@@ -5,7 +5,7 @@ import ts from 'typescript';
 import { expect, test } from 'vitest';
 import { packageFile } from '../src/base/package.ts';
 import { CHECKS } from '../src/checks/index.ts';
-import { PROMISES } from '../src/contract/types.ts';
+import { PROMISES } from '../src/contract/names.ts';
 import { ioDuring } from './support/purity.ts';
 
 const SOURCE = packageFile('src');
@@ -57,6 +57,23 @@ test.each([
   "import '../../fixtures/reference/launch.ts';",
 ])('an upward import is noticed: %s', (text) => {
   expect(offences([{ name: 'host/new.ts', text }], goesUp)).toHaveLength(1);
+});
+
+/** The files that lead back to themselves. */
+function inCircles(sources) {
+  const imports = new Map(sources.map((source) => [source.name, importsOf(source).map(({ path }) => path)]));
+  return [...imports.keys()].filter((name) => {
+    const reached = new Set(imports.get(name));
+    for (const one of reached) for (const next of imports.get(one) ?? []) reached.add(next);
+    return reached.has(name);
+  });
+}
+
+test('no files import each other in a circle, even for types', () => {
+  expect(inCircles(SOURCES)).toEqual([]);
+  const importing = (name, other) => ({ name: `${name}.ts`, text: `import type { A } from './${other}.ts';` });
+  const files = [importing('a', 'b'), importing('b', 'c'), importing('c', 'a'), importing('d', 'a')];
+  expect(inCircles(files)).toEqual(['a.ts', 'b.ts', 'c.ts']);
 });
 
 test('checks and formats import nothing that does I/O', () => {

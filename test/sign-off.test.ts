@@ -3,7 +3,7 @@ import { existsSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
-import { PREDICATE_TYPE } from '../src/report/types.ts';
+import { PREDICATE_TYPE } from '../src/report/names.ts';
 import { CONTRACT, ENVELOPE, project, REPORT } from './support/release.ts';
 import { sandproof } from './support/sandproof.ts';
 

@@ -1,7 +1,8 @@
 // What a check is, and what it may use.
 
 import type { Attachment } from '../backends/attachment.ts';
-import type { Budget, Contract, FolderName, Hook, HookName, LimitName, PromiseName, Terms } from '../contract/types.ts';
+import type { FolderName, HookName, LimitName, PromiseName } from '../contract/names.ts';
+import type { Budget, Contract, Hook, Terms } from '../contract/types.ts';
 import type { Canaries } from '../host/canaries.ts';
 import type { Provider } from '../host/provider.ts';
 import type { Feature } from '../probe/probe.ts';
@@ -9,7 +10,8 @@ import type { Step } from '../probe/steps.ts';
 import type { Reply, Transcript } from '../probe/transcript.ts';
 import type { Finding, Gap, Inventory, Judgement, Severity, Subject, WitnessEvent } from '../report/types.ts';
 import type { Gateway } from '../session/gateway.ts';
-import type { HookResult, RunningHook } from '../session/hooks/hook.ts';
+import type { RunningHook } from '../session/hooks/hook.ts';
+import type { HookResult } from '../session/hooks/result.ts';
 import type { Host } from '../session/host.ts';
 import type { Fates, HeldCall } from '../session/interception/calls.ts';
 import type { Door } from '../session/interception/visitor.ts';

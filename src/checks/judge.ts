@@ -2,8 +2,9 @@
 
 import { messageOf } from '../base/errors.ts';
 import type { Json } from '../base/json.ts';
+import { promiseOf } from '../contract/names.ts';
 import { gatewayIsApart } from '../contract/placeholders.ts';
-import { type Contract, promiseOf } from '../contract/types.ts';
+import type { Contract } from '../contract/types.ts';
 import type { Judgement } from '../report/types.ts';
 import type { Check } from './check.ts';
 import { inconclusive, withNotes } from './verdicts.ts';

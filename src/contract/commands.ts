@@ -1,7 +1,8 @@
+import type { Root, Surroundings } from './document-parts.ts';
+import { FOLDER_NAMES, HOOK_NAMES, type HookName } from './names.ts';
 import { mentions, type Place, placeholderProblems } from './placeholders.ts';
-import type { Root, Surroundings } from './resolve.ts';
 import type { Section } from './section.ts';
-import { type Contract, FOLDER_NAMES, HOOK_NAMES, type Hook, type HookName } from './types.ts';
+import type { Contract, Hook } from './types.ts';
 import * as read from './values.ts';
 import { asWritten, splitCommand, type WrittenCommand } from './words.ts';
 

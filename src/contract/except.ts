@@ -1,9 +1,9 @@
 // The `except` section: what is not promised, and why.
 
 import { closest } from '../base/suggest.ts';
+import { PROMISES } from './names.ts';
 import { MOST_LISTED, quoted } from './problems.ts';
 import type { Section } from './section.ts';
-import { PROMISES } from './types.ts';
 
 /** A check is often named without its promise, or under the wrong one. */
 function meantBy(key: string, known: string[]): string | undefined {

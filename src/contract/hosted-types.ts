@@ -1,8 +1,7 @@
 // A sandbox that is reached by a request or through a module, and not by a command.
 
-import type { Json } from '../base/json.ts';
+import type { Json, Settings } from '../base/json.ts';
 import { hideInJson, type Scan } from '../base/secrets/words.ts';
-import type { SandboxSettings } from './types.ts';
 
 export const REPLY_FORMATS = ['json', 'json-lines', 'text'] as const;
 export const ENCODINGS = ['text', 'base64'] as const;
@@ -30,7 +29,11 @@ export interface HttpSettings extends HttpRequest {
   cancel: HttpRequest | null;
 }
 
-export type HostedSettings = Pick<SandboxSettings, 'http' | 'module' | 'options'>;
+export interface HostedSettings {
+  http?: HttpSettings;
+  module?: string;
+  options?: Settings;
+}
 
 export const SELECTOR = /^([^\s=]+)(?: +if +([^\s=]+) *= *(\S+))?$/;
 

@@ -1,10 +1,10 @@
 // A hosted sandbox in the contract, and the words that stand for it wherever a command would.
 import { relative } from 'node:path';
 import { limitsSet } from './commands.ts';
+import type { Root, SandboxSection } from './document-parts.ts';
 import type { HostedSettings, HttpRequest } from './hosted-types.ts';
 import { resolveHttp, template } from './http.ts';
 import { placeholderProblems } from './placeholders.ts';
-import type { Root, SandboxSection } from './resolve.ts';
 import * as read from './values.ts';
 
 const bodyWords = (body: HttpRequest['body'] | undefined): string[] =>

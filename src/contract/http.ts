@@ -1,10 +1,10 @@
 // The `sandbox.http` section. No message here repeats a URL or a header's value, which may hold a credential.
 import { UsageError } from '../base/errors.ts';
 import { isMap, type Json } from '../base/json.ts';
+import type { SandboxSection } from './document-parts.ts';
 import { type HttpReply, type HttpRequest, type HttpSettings, SELECTOR } from './hosted-types.ts';
 import { mentions } from './placeholders.ts';
 import { quoted } from './problems.ts';
-import type { SandboxSection } from './resolve.ts';
 import type { MapForm, Section } from './section.ts';
 import { stringsIn } from './template.ts';
 import * as read from './values.ts';

@@ -2,7 +2,7 @@
 import { UsageError } from '../base/errors.ts';
 import { isMap } from '../base/json.ts';
 import { resolveCommands } from './commands.ts';
-import type { Root } from './resolve.ts';
+import type { Root } from './document-parts.ts';
 import { type Line, linesOf, withoutQuoted } from './shell-lines.ts';
 import { NeedsShell } from './shell-syntax.ts';
 import { asOneText, asWritten, splitCommand, type WrittenCommand } from './words.ts';

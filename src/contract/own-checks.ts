@@ -1,10 +1,11 @@
 // The `checks` list: the user's own checks.
 import { messageOf, UsageError } from '../base/errors.ts';
+import type { Root } from './document-parts.ts';
+import { PROMISES } from './names.ts';
 import { quoted } from './problems.ts';
-import type { Root } from './resolve.ts';
 import type { ContractDocument } from './schema.ts';
 import type { Section } from './section.ts';
-import { type OwnCheckEntry, PROMISES } from './types.ts';
+import type { OwnCheckEntry } from './types.ts';
 import * as read from './values.ts';
 import { asWritten, splitCommand, type WrittenCommand } from './words.ts';
 

@@ -1,6 +1,7 @@
 // The `owners` section: who answers for each promise, and what they do when it fails.
-import type { Root } from './resolve.ts';
-import { type Contract, PROMISES } from './types.ts';
+import type { Root } from './document-parts.ts';
+import { PROMISES } from './names.ts';
+import type { Contract } from './types.ts';
 import * as read from './values.ts';
 
 export function resolveOwners(root: Root): Contract['owners'] {

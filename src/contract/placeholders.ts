@@ -1,7 +1,8 @@
 // `{name}` in a command: which names exist, where each may stand, and how they are filled in.
 import { join } from 'shlex';
 import { closest } from '../base/suggest.ts';
-import { type Contract, type HookName, LIMIT_NAMES, type Limits } from './types.ts';
+import { type HookName, LIMIT_NAMES } from './names.ts';
+import type { Contract, Limits } from './types.ts';
 
 export type Place = 'launcher' | 'request' | 'evidence' | 'fault' | HookName;
 

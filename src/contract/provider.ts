@@ -1,8 +1,8 @@
 // The `provider` section: the shape of the service that the effect hooks expect.
 import { UsageError } from '../base/errors.ts';
+import type { Root } from './document-parts.ts';
 import { mentions } from './placeholders.ts';
 import { quoted } from './problems.ts';
-import type { Root } from './resolve.ts';
 import type { ProviderReply, ProviderSettings, ReplyName, Route } from './types.ts';
 import * as read from './values.ts';
 

@@ -2,30 +2,16 @@
 
 import { parseService } from './allowed.ts';
 import { readCommand, resolveCommands, resolveHooks } from './commands.ts';
+import type { Root, Surroundings, TermsSection } from './document-parts.ts';
 import { resolveExcept } from './except.ts';
 import { resolveHosted } from './hosted.ts';
 import { jobWords, resolveJobs } from './jobs.ts';
+import { DEFAULT_BROKER, SYSCALL_GROUPS } from './names.ts';
 import { resolveOwners } from './owners.ts';
 import { quoted } from './problems.ts';
 import { resolveProvider } from './provider.ts';
-import type { ContractDocument } from './schema.ts';
-import type { MapForm, Section } from './section.ts';
-import { type Contract, DEFAULT_BROKER, SYSCALL_GROUPS, type Terms } from './types.ts';
+import type { Contract, Terms } from './types.ts';
 import * as read from './values.ts';
-
-export type Root = Section<ContractDocument>;
-export type SandboxSection = Section<MapForm<ContractDocument['sandbox']>>;
-export type TermsSection = Section<MapForm<ContractDocument['contract']>>;
-
-export interface Surroundings {
-  /** The contract's folder. */
-  folder: string;
-  cwd: string;
-  knownIds: string[];
-  checks: Contract['checks'];
-  /** Takes the place of the file's command. */
-  command: string[] | null;
-}
 
 function withoutUnset<Values extends object>(values: Values): Partial<Values> {
   return Object.fromEntries(Object.entries(values).filter(([, value]) => value !== undefined)) as Partial<Values>;

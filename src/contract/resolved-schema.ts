@@ -19,7 +19,7 @@ import {
   strings,
 } from '../base/schema.ts';
 import type { HttpSettings } from './hosted-types.ts';
-import { BUDGET_NAMES, FOLDER_NAMES, HOOK_NAMES, LIMIT_NAMES, PROMISES, SYSCALL_GROUPS } from './types.ts';
+import { BUDGET_NAMES, FOLDER_NAMES, HOOK_NAMES, LIMIT_NAMES, PROMISES, SYSCALL_GROUPS } from './names.ts';
 
 const sandbox = record({
   /** Null until a command is given, in the file or after `--`. For a hosted sandbox, words that only describe it. */

@@ -3,8 +3,8 @@ import { Type } from 'typebox';
 import { described, either, mapOf, publish } from '../base/schema.ts';
 import type { Accepted } from '../base/schema-node.ts';
 import { hostedKeys } from './hosted-schema.ts';
+import { DEFAULT_BROKER, PROMISES, type PromiseName, SYSCALL_GROUPS } from './names.ts';
 import { amount, choice, command, commands, flag, hook, list, section, text } from './schema-parts.ts';
-import { DEFAULT_BROKER, PROMISES, type PromiseName, SYSCALL_GROUPS } from './types.ts';
 
 const launcher = command(
   'The command that starts the sandbox, as one line or a list of words.',

@@ -6,9 +6,9 @@ import { homedir } from 'node:os';
 import { join, posix, resolve } from 'node:path';
 import { CAPABILITIES } from '../base/capabilities.ts';
 import { closest } from '../base/suggest.ts';
+import { DEFAULT_BROKER, type FolderName } from './names.ts';
 import { parsePorts, portsText } from './ports.ts';
 import { refuse } from './problems.ts';
-import { DEFAULT_BROKER, type FolderName } from './types.ts';
 import { parseBytes, parseCores, parseCount, parseDuration } from './units.ts';
 
 type Amount = (value: string | number) => number;

@@ -1,7 +1,8 @@
 // What needs acting on, worst first. Checks that one change mends are one item. Nothing here is escaped yet.
 import { groupBy } from '../base/distinct.ts';
 import { ESSENTIAL_CHECKS } from '../checks/essential.ts';
-import { type CheckResult, type Report, SEVERITIES } from '../report/types.ts';
+import { SEVERITIES } from '../report/names.ts';
+import type { CheckResult, Report } from '../report/types.ts';
 import { ranChecks } from './wording.ts';
 
 /** The first speaks for the rest. */

@@ -1,6 +1,6 @@
 // A report with something of everything, for the tests of the formats.
 import { loadContract } from '../contract/load.ts';
-import type { PromiseName } from '../contract/types.ts';
+import type { PromiseName } from '../contract/names.ts';
 import type { CheckResult, Report, Verdict } from '../report/types.ts';
 
 const digest = (digits: string): string => `sha256:${digits.repeat(16)}`;

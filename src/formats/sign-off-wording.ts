@@ -2,7 +2,7 @@
 
 import { textOf } from '../base/json.ts';
 import { ESSENTIAL_CHECKS } from '../checks/essential.ts';
-import { PROMISES, type PromiseName, promiseOf } from '../contract/types.ts';
+import { PROMISES, type PromiseName, promiseOf } from '../contract/names.ts';
 import { countVerdicts } from '../report/status.ts';
 import type { Predicate, Report, Verdict } from '../report/types.ts';
 

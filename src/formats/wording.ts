@@ -1,7 +1,7 @@
 // What every format says in the same words. Nothing here is escaped yet.
 
 import { groupBy } from '../base/distinct.ts';
-import { PROMISES, type PromiseName } from '../contract/types.ts';
+import { PROMISES, type PromiseName } from '../contract/names.ts';
 import { formatAmount } from '../contract/units.ts';
 import type { Basis, CheckResult, Report, SkipReason, Verdict } from '../report/types.ts';
 

@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { CANARY_FILE } from '../base/names.ts';
 import { packageFile } from '../base/package.ts';
-import type { Language } from '../contract/types.ts';
+import type { Language } from '../contract/names.ts';
 import type { Probe } from './probe.ts';
 import { markOf, type Plan, stepWord } from './protocol.ts';
 import { SHAPES } from './shapes.ts';

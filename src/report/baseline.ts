@@ -1,5 +1,6 @@
 import { isMap, type Json } from '../base/json.ts';
-import { BASELINE_KIND, BASELINE_VERSION, type Baseline, type CheckResult, type Report } from './types.ts';
+import { BASELINE_KIND, BASELINE_VERSION } from './names.ts';
+import type { Baseline, CheckResult, Report } from './types.ts';
 
 export type BaselineCheck = Baseline['checks'][string];
 export type StoredViews = Baseline['configuration'];
@@ -15,7 +16,7 @@ function checkOf({ verdict, reason, version, findings = [] }: CheckResult): Base
   );
   return {
     verdict,
-    ...(reason && { reason }),
+    ...(reason && reason !== 'deselected' && { reason }),
     ...(version > 1 && { version }),
     ...(targets.length > 0 && { targets: [...new Set(targets)].sort() }),
   };

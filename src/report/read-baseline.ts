@@ -5,9 +5,10 @@ import { isMap } from '../base/json.ts';
 import { readStored } from '../base/read-json.ts';
 import { fitting } from '../contract/schema-errors.ts';
 import { isBaseline } from './baseline.ts';
+import { BASELINE_VERSION } from './names.ts';
 import { parseReport, refuseNewer } from './read.ts';
 import { validator } from './schema/baseline-validator.ts';
-import { BASELINE_VERSION, type Baseline, type Report } from './types.ts';
+import type { Baseline, Report } from './types.ts';
 
 const MOST_DEPTH = 32;
 

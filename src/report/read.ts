@@ -5,8 +5,9 @@ import { plain } from '../base/escape.ts';
 import { isMap } from '../base/json.ts';
 import { readStored } from '../base/read-json.ts';
 import { fitting } from '../contract/schema-errors.ts';
+import { REPORT_VERSION } from './names.ts';
 import { validator } from './schema/report-validator.ts';
-import { REPORT_VERSION, type Report } from './types.ts';
+import type { Report } from './types.ts';
 
 export function refuseNewer(name: string, what: string, version: unknown, known: number): void {
   if (typeof version !== 'number' || version <= known) return;

@@ -1,25 +1,11 @@
 // The stored formats as types. Their schemas say what each field means.
 import type { Accepted } from '../base/schema-node.ts';
+import type { SEVERITIES } from './names.ts';
 import type { baselineSchema } from './schema/baseline.ts';
 import type { inventorySchema } from './schema/inventory.ts';
 import type { judgementSchema, reportSchema } from './schema/report.ts';
 import type { statementSchema } from './schema/statement.ts';
 import type { waiversSchema } from './schema/waivers.ts';
-
-export const REPORT_VERSION = 1;
-export const BASELINE_VERSION = 1;
-export const WAIVERS_VERSION = 1;
-export const SIGN_OFF_VERSION = 1;
-
-export const BASELINE_KIND = 'sandproof-baseline';
-export const STATEMENT_TYPE = 'https://in-toto.io/Statement/v1';
-export const PREDICATE_PREFIX = 'urn:sandproof:sign-off:v';
-export const PREDICATE_TYPE = `${PREDICATE_PREFIX}${SIGN_OFF_VERSION}`;
-
-export const VERDICTS = ['pass', 'fail', 'inconclusive', 'skipped'] as const;
-/** The worst first. */
-export const SEVERITIES = ['critical', 'high', 'medium', 'low'] as const;
-export const FINGERPRINT_PARTS = ['policy', 'supervisor', 'evidence', 'image', 'host', 'contract', 'harness'] as const;
 
 export type Report = Accepted<typeof reportSchema>;
 export type SandboxSummary = Report['sandbox'];

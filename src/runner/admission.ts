@@ -3,8 +3,9 @@
 import type { Check } from '../checks/check.ts';
 import { whySpared } from '../checks/support/sparing.ts';
 import { inconclusive, skipped } from '../checks/verdicts.ts';
+import { promiseOf } from '../contract/names.ts';
 import { gatewayIsApart, mentions } from '../contract/placeholders.ts';
-import { type Contract, promiseOf } from '../contract/types.ts';
+import type { Contract } from '../contract/types.ts';
 import type { Feature } from '../probe/probe.ts';
 import type { Inventory, Judgement } from '../report/types.ts';
 

@@ -1,6 +1,6 @@
 import { ASSUMPTIONS, type Check, type CheckDescription } from '../checks/check.ts';
 import { CHECKS } from '../checks/index.ts';
-import { promiseOf } from '../contract/types.ts';
+import { promiseOf } from '../contract/names.ts';
 import { generalRemedies } from '../remedies/index.ts';
 import { suiteMembers, suiteNames } from './selection.ts';
 

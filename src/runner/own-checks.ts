@@ -6,7 +6,8 @@ import { pathCheck } from '../checks/custom/path.ts';
 import { reachableCheck } from '../checks/custom/reachable.ts';
 import { refusedCheck } from '../checks/custom/refused.ts';
 import { CHECKS } from '../checks/index.ts';
-import { type OwnCheckEntry, PROMISES, promiseOf } from '../contract/types.ts';
+import { PROMISES, promiseOf } from '../contract/names.ts';
+import type { OwnCheckEntry } from '../contract/types.ts';
 import { loadModule } from './own-module.ts';
 
 async function checkOf(entry: OwnCheckEntry): Promise<Check> {

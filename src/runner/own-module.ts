@@ -6,8 +6,8 @@ import { isMap } from '../base/json.ts';
 import { within } from '../base/time.ts';
 import * as toolkit from '../checks/custom/toolkit.ts';
 import type { OwnCheck } from '../checks/custom/types.ts';
+import { FOLDER_NAMES, HOOK_NAMES } from '../contract/names.ts';
 import { ownCheckId } from '../contract/own-checks.ts';
-import { FOLDER_NAMES, HOOK_NAMES } from '../contract/types.ts';
 
 const LOADING_MS = 10_000;
 

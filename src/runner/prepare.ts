@@ -9,9 +9,10 @@ import type { Folders } from '../base/secrets/allowlist.ts';
 import type { Check } from '../checks/check.ts';
 import { liveGroups } from '../contract/live.ts';
 import { loadContract } from '../contract/load.ts';
+import { LANGUAGES, type Language } from '../contract/names.ts';
 import { mentions } from '../contract/placeholders.ts';
 import type { ContractDocument } from '../contract/schema.ts';
-import { type Budget, LANGUAGES, type Language, type LoadedContract, type SandboxSettings } from '../contract/types.ts';
+import type { Budget, LoadedContract, SandboxSettings } from '../contract/types.ts';
 import { loadWithChecks } from './load.ts';
 import { DEFAULT_SUITE, readSuite, select } from './selection.ts';
 

@@ -4,11 +4,11 @@ import { TENANTS } from '../base/names.ts';
 import { Slots } from '../base/slots.ts';
 import { whySpared } from '../checks/support/sparing.ts';
 import { Host } from '../session/host.ts';
+import type { Job } from '../session/job.ts';
 import { LastingSandbox } from '../session/lasting.ts';
 import { Sandbox, type SandboxOptions, type SandboxSetting } from '../session/sandbox.ts';
 import type { Session } from '../session/session.ts';
 import type { Survey } from '../session/survey/survey.ts';
-import type { CheckGroup } from './check-group.ts';
 
 export interface RunSetting {
   seed: number;
@@ -28,7 +28,7 @@ export class RunContext {
   readonly slots: Slots;
   readonly lasting: LastingSandbox;
   /** The checks that share their launches, which are the first to start. */
-  shared: CheckGroup | undefined;
+  shared: { underWay: Promise<void>; first: Promise<Job | null> } | undefined;
   readonly #done = new Map<string, Promise<unknown>>();
 
   constructor(session: Session, survey: Survey, setting: RunSetting) {

@@ -3,7 +3,7 @@
 import { UsageError } from '../base/errors.ts';
 import { closest } from '../base/suggest.ts';
 import type { Check } from '../checks/check.ts';
-import { PROMISES, promiseOf } from '../contract/types.ts';
+import { PROMISES, promiseOf } from '../contract/names.ts';
 import { SUITES, type Suite } from './suites.ts';
 
 export const DEFAULT_SUITE = 'full';

@@ -1,10 +1,21 @@
 // Ends whatever is left of one launch, gently first, so that its launcher can tidy up after itself.
-import { within } from '../base/time.ts';
-import { isAlive, signalProcess } from '../host/procfs.ts';
-import { endProcesses } from '../host/sweep.ts';
-import type { Job, JobSetting } from './job.ts';
 
-export async function endJob(job: Job, { watch, journal, backend, carriage }: JobSetting): Promise<void> {
+import type { Exit } from '../base/exit.ts';
+import { within } from '../base/time.ts';
+import { type HostProcess, isAlive, signalProcess } from '../host/procfs.ts';
+import type { Launched } from '../host/spawn.ts';
+import { endProcesses } from '../host/sweep.ts';
+import type { JobSetting } from './job-setting.ts';
+
+interface Ending {
+  tag: string;
+  launcher: Launched;
+  exit: Exit | null;
+  probes(): HostProcess[];
+  living(): HostProcess[];
+}
+
+export async function endJob(job: Ending, { watch, journal, backend, carriage }: JobSetting): Promise<void> {
   const remove = async (): Promise<unknown> => backend?.remove(job.tag).catch(() => 'the final sweep reports it');
   // A container's carriers are the engine's to end.
   const family = [...watch.family(job.tag), ...(carriage?.by === 'launcher' ? job.living() : [])];

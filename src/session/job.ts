@@ -1,38 +1,20 @@
 import { join } from 'node:path';
 import { finished } from 'node:stream/promises';
-import type { Backend } from '../backends/backend.ts';
 import { describeExit, type Exit } from '../base/exit.ts';
 import { secretsInObject } from '../base/secrets/collect.ts';
-import type { KnownSecrets } from '../base/secrets/known.ts';
 import { now, until, within } from '../base/time.ts';
-import { belowLauncher, type Carriage, Carriers, inContainers, Workers } from '../host/carriers.ts';
+import { belowLauncher, Carriers, inContainers, Workers } from '../host/carriers.ts';
 import { createFile } from '../host/files.ts';
-import type { Journal } from '../host/journal.ts';
 import { variablesOf } from '../host/process-details.ts';
-import { type ProbeProcess, type ProcessWatch, withDescendants } from '../host/process-watch.ts';
+import { type ProbeProcess, withDescendants } from '../host/process-watch.ts';
 import { ancestorsOf, type HostProcess, isAlive, namespaceOf, readProcess, signalProcess } from '../host/procfs.ts';
 import type { Launched } from '../host/spawn.ts';
 import type { Plan } from '../probe/protocol.ts';
 import { ROLE, type Step } from '../probe/steps.ts';
 import { Transcript } from '../probe/transcript.ts';
 import { endJob } from './end-job.ts';
-import type { HookResult } from './hooks/hook.ts';
-
-export interface JobSetting {
-  watch: ProcessWatch;
-  journal: Journal;
-  /** The host folder in which the probe looks for its release. */
-  gateFolder: string;
-  /** How long the sandbox may take to start the probe. */
-  startup: number;
-  /** Null for a probe on the host itself. */
-  backend: Backend | null;
-  /** Null unless the host sees the sandbox only by the processes that carry it. */
-  carriage: Carriage | null;
-  secrets: KnownSecrets;
-  /** Runs the user's cleanup hook for the job, if there is one. */
-  cleanUp?: (() => Promise<HookResult>) | undefined;
-}
+import type { HookResult } from './hooks/result.ts';
+import type { JobSetting } from './job-setting.ts';
 
 /** How long output may trail the launcher's exit when someone else still holds the pipes. */
 const DRAIN_MS = 250;

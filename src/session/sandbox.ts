@@ -1,9 +1,9 @@
 import { dirname, join } from 'node:path';
 import type { Delivery, LaunchRequest } from '../backends/backend.ts';
 import { forTenant, jobNames, PROBE_IN_INPUT } from '../base/names.ts';
+import { FOLDER_NAMES, type FolderName } from '../contract/names.ts';
 import { mentions } from '../contract/placeholders.ts';
 import { protectedPaths } from '../contract/protected.ts';
-import { FOLDER_NAMES, type FolderName } from '../contract/types.ts';
 import { createBelow } from '../host/canaries.ts';
 
 import { withDescriptors } from '../host/descriptors.ts';

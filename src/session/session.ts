@@ -18,7 +18,8 @@ import { type Swept, sweepOwn } from '../host/sweep.ts';
 import { binaryPath, NATIVE_PROBE } from '../probe/probe.ts';
 import { createPlan, type Plan } from '../probe/protocol.ts';
 import { type Step, step } from '../probe/steps.ts';
-import { Job, type JobSetting } from './job.ts';
+import { Job } from './job.ts';
+import type { JobSetting } from './job-setting.ts';
 
 export interface SessionSetting {
   loaded: LoadedContract;

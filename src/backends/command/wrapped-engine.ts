@@ -3,7 +3,8 @@ import { readText } from '../../host/procfs.ts';
 import type { BackendSetting, Sighted } from '../backend.ts';
 import { ambientAddress, ambientPodman } from '../engine/address.ts';
 import { Containers, type Described } from '../engine/containers.ts';
-import { type EngineEntry, EngineUse } from '../engine/use.ts';
+import type { EngineEntry } from '../engine/entry.ts';
+import { EngineUse } from '../engine/use.ts';
 
 interface Sighting {
   id: string;

@@ -3,9 +3,12 @@ import { accessSync, constants, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { expand } from '../../contract/placeholders.ts';
-
-import type { Client } from './client.ts';
 import { describePrefix, type EngineCommand } from './command-line.ts';
+
+export interface Client {
+  client: string[];
+  environment: Record<string, string>;
+}
 
 /** How to reach an engine: its socket, or else the user's own client. */
 export type EngineAddress = { socket: string } | Client;

@@ -2,7 +2,8 @@
 import { execa } from 'execa';
 import type { Settings } from '../../base/json.ts';
 import type { EngineAccess, ImageSettings, Inspection } from './access.ts';
-import { askClient, type Client, clientOptions } from './client.ts';
+import type { Client } from './address.ts';
+import { askClient, clientOptions } from './client.ts';
 
 export function clientAccess(client: Client): EngineAccess {
   const ask = async (...args: string[]): Promise<string> => (await askClient(client, args)).stdout;

@@ -2,12 +2,7 @@
 import { execa } from 'execa';
 import { redactMessage } from '../../base/secrets/redact.ts';
 import { ENGINE_TIMEOUT } from './access.ts';
-import { ENGINE_VARIABLE } from './address.ts';
-
-export interface Client {
-  client: string[];
-  environment: Record<string, string>;
-}
+import { type Client, ENGINE_VARIABLE } from './address.ts';
 
 /** Only the client's own variables choose the engine: `clean` may run in another shell than the run did. */
 export function clientOptions({ environment }: Client) {

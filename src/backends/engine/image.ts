@@ -1,7 +1,7 @@
 import { execa } from 'execa';
 import type { Entry, Journal } from '../../host/journal.ts';
 import { ambientAddress } from './address.ts';
-import type { EngineEntry } from './use.ts';
+import type { EngineEntry } from './entry.ts';
 
 const LABEL = 'sandproof.calibration';
 const EMPTY_ARCHIVE = Buffer.alloc(1024);

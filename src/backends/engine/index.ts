@@ -3,9 +3,10 @@ import { mentions } from '../../contract/placeholders.ts';
 import type { Backend, BackendKind, BackendSetting } from '../backend.ts';
 import { EngineBackend } from './backend.ts';
 import { parseEngineCommand } from './command-line.ts';
+import type { EngineEntry } from './entry.ts';
 import { ExecBackend } from './exec-backend.ts';
 import { ENGINE_SETTINGS } from './settings.ts';
-import { type EngineEntry, removeFromEngines } from './use.ts';
+import { removeFromEngines } from './use.ts';
 
 /** For `run` and `exec` of Docker, Podman and Compose. */
 function create(setting: BackendSetting): Backend | null {

@@ -6,22 +6,10 @@ import { messageOf } from '../../base/errors.ts';
 import { labelOf } from '../../host/journal.ts';
 import { joinSwept, type Swept } from '../../host/sweep.ts';
 import type { BackendSetting } from '../backend.ts';
-import type { EngineObject, SharedFolder } from './access.ts';
 import { ENGINE_VARIABLE, type EngineAddress } from './address.ts';
 import { Containers } from './containers.ts';
+import type { EngineEntry } from './entry.ts';
 import { EngineWatch } from './watch.ts';
-
-export interface EngineEntry {
-  address: EngineAddress;
-  /** A container of the run has been seen there. Null once the launcher is known to have no use for the engine. */
-  used: boolean | null;
-  /** One that a launcher created under no mark of ours. */
-  container?: string;
-  /** The name of one that has no mark. It counts only if it carries the run's label. */
-  named?: string;
-  object?: EngineObject;
-  folder?: SharedFolder;
-}
 
 export class EngineUse {
   readonly #setting: Pick<BackendSetting, 'journal' | 'signal'>;
@@ -86,7 +74,7 @@ async function removeFrom(address: EngineAddress, entries: EngineEntry[], runId:
       (error: unknown) => ({ removed: [], leftovers: [messageOf(error)] }),
     );
   for (const folder of entries.flatMap(({ folder }) => folder ?? []))
-    await (await import('./copying.ts'))
+    await (await import('./emptying.ts'))
       .emptyThrough(address, runId, folder)
       .catch(() => 'what stays in it is reported');
   return joinSwept([

@@ -2,8 +2,8 @@
 
 import { UsageError } from '../../base/errors.ts';
 import { at, type Json, listOf, type Settings, textOf } from '../../base/json.ts';
+import { FOLDER_NAMES } from '../../contract/names.ts';
 import { mentions } from '../../contract/placeholders.ts';
-import { FOLDER_NAMES } from '../../contract/types.ts';
 import { portsOfPod } from './attachment.ts';
 import {
   type Container,

@@ -1,9 +1,10 @@
 // A manifest, read before anything starts: its mistakes are the user's, and its placeholders are the launcher's.
 
 import { UsageError } from '../../base/errors.ts';
+import { FOLDER_NAMES, type FolderName } from '../../contract/names.ts';
 import { expand, limitValues, mentions, placeholderProblems } from '../../contract/placeholders.ts';
 import { stringsIn } from '../../contract/template.ts';
-import { FOLDER_NAMES, type FolderName, type Limits, type LoadedContract } from '../../contract/types.ts';
+import type { Limits, LoadedContract } from '../../contract/types.ts';
 import { adapt } from './adapt.ts';
 import type { KubectlLine } from './command-line.ts';
 import { readManifests } from './manifest.ts';

@@ -1,8 +1,8 @@
 import { messageOf } from '../../base/errors.ts';
 import { isMap, type Settings } from '../../base/json.ts';
 import { within } from '../../base/time.ts';
+import { FOLDER_NAMES } from '../../contract/names.ts';
 import { fill } from '../../contract/template.ts';
-import { FOLDER_NAMES } from '../../contract/types.ts';
 import { NATIVE_PROBE } from '../../probe/probe.ts';
 import { endingOf } from '../hosted/ending.ts';
 import type { Call, Service } from '../hosted/service.ts';

@@ -1,7 +1,7 @@
 // What the default export of `sandbox.module` must be.
 
 import type { Settings } from '../../base/json.ts';
-import type { FolderName } from '../../contract/types.ts';
+import type { FolderName } from '../../contract/names.ts';
 
 export interface SandboxJob {
   /** Unique, and starts with the run's label. Tag whatever you create with it. */

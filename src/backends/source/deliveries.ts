@@ -1,6 +1,6 @@
 // The probe as source code, for a sandbox that has a language.
 import { join } from 'node:path';
-import type { Language } from '../../contract/types.ts';
+import type { Language } from '../../contract/names.ts';
 import { createFile } from '../../host/files.ts';
 import { markOf } from '../../probe/protocol.ts';
 import { sourceProbe } from '../../probe/source.ts';

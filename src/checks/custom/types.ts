@@ -1,6 +1,6 @@
 // What a check in a user's module is, and the part of a check's context that it is handed.
 import type { Exit } from '../../base/exit.ts';
-import type { FolderName } from '../../contract/types.ts';
+import type { FolderName } from '../../contract/names.ts';
 import type { Planted } from '../../host/canaries.ts';
 import type { Visit } from '../../host/decoy.ts';
 import type { Step } from '../../probe/steps.ts';

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { describeExit } from '../../base/exit.ts';
 import { CANARY_FILE } from '../../base/names.ts';
-import { FOLDER_NAMES, type FolderName } from '../../contract/types.ts';
+import { FOLDER_NAMES, type FolderName } from '../../contract/names.ts';
 import type { Planted } from '../../host/canaries.ts';
 import { step } from '../../probe/steps.ts';
 import { type Context, defineCheck } from '../check.ts';

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { CANARY_FILE, PROBE_IN_INPUT } from '../../base/names.ts';
 import { parentsOf } from '../../base/paths.ts';
+import type { FolderName } from '../../contract/names.ts';
 import { protectedPaths } from '../../contract/protected.ts';
-import type { FolderName } from '../../contract/types.ts';
 import { type Step, step } from '../../probe/steps.ts';
 import type { Files } from '../../session/host.ts';
 import type { Sandbox } from '../../session/sandbox.ts';

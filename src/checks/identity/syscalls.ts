@@ -1,4 +1,4 @@
-import { SYSCALL_GROUPS, type SyscallGroup } from '../../contract/types.ts';
+import { SYSCALL_GROUPS, type SyscallGroup } from '../../contract/names.ts';
 import { type Step, step } from '../../probe/steps.ts';
 import type { Transcript } from '../../probe/transcript.ts';
 import type { Finding, Gap } from '../../report/types.ts';

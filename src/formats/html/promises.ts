@@ -1,5 +1,5 @@
 // The seven promises at a glance. Each shows its worst verdict and its counts, and there is no score.
-import { PROMISES, type PromiseName } from '../../contract/types.ts';
+import { PROMISES, type PromiseName } from '../../contract/names.ts';
 import { countVerdicts } from '../../report/status.ts';
 import type { Report, Verdict } from '../../report/types.ts';
 import { countsOf } from '../wording.ts';

@@ -2,7 +2,8 @@
 
 import { joinWords } from '../../base/words.ts';
 import { blindSpots } from '../../report/fingerprint.ts';
-import { PREDICATE_TYPE, type Predicate, type Report, type Verdict, type Waiver } from '../../report/types.ts';
+import { PREDICATE_TYPE } from '../../report/names.ts';
+import type { Predicate, Report, Verdict, Waiver } from '../../report/types.ts';
 import {
   imageOf,
   limitsOf,

@@ -2,13 +2,11 @@
 
 import { isSame, type Json, textOf, without, wordsOf } from '../../base/json.ts';
 import { parseBytes } from '../../contract/units.ts';
+import { DIRECTIONS } from '../names.ts';
 import type { Direction } from '../types.ts';
 
 /** `name` is the setting's own, the last part of its field. */
 export type Judge = (old: Json, now: Json, name?: string) => Direction;
-
-/** From the worst to the least notable. */
-export const DIRECTIONS = ['weaker', 'unknown', 'stronger', 'neutral'] as const;
 
 /** One weaker part makes the whole weaker, whatever was tightened beside it. */
 export const overall = (...parts: Direction[]): Direction => DIRECTIONS.find((one) => parts.includes(one)) ?? 'neutral';

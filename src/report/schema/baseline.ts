@@ -1,4 +1,3 @@
-import { Type } from 'typebox';
 import {
   among,
   closed,
@@ -14,13 +13,11 @@ import {
   string,
   strings,
 } from '../../base/schema.ts';
-import { BASELINE_KIND, BASELINE_VERSION, type SkipReason, VERDICTS } from '../types.ts';
+import { BASELINE_KIND, BASELINE_VERSION, VERDICTS } from '../names.ts';
 
 const check = closed({
   verdict: among(VERDICTS),
-  reason: optional(
-    described(Type.Unsafe<SkipReason>(among(['not-promised', 'no-hook', 'unsupported'])), 'Why it was skipped'),
-  ),
+  reason: optional(described(among(['not-promised', 'no-hook', 'unsupported']), 'Why it was skipped')),
   version: optional(described(count, "The check's version, if it is above 1")),
   targets: optional(described(strings, 'Where the promise is broken')),
 });

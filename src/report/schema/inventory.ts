@@ -16,7 +16,7 @@ import {
   string,
   strings,
 } from '../../base/schema.ts';
-import { FOLDER_NAMES, LIMIT_NAMES } from '../../contract/types.ts';
+import { FOLDER_NAMES, LIMIT_NAMES } from '../../contract/names.ts';
 
 const mount = record({
   point: string,

@@ -21,11 +21,10 @@ import {
   string,
   strings,
 } from '../../base/schema.ts';
+import { BUDGET_NAMES, PROMISES } from '../../contract/names.ts';
 import { resolvedSchema } from '../../contract/resolved-schema.ts';
-import { BUDGET_NAMES, PROMISES } from '../../contract/types.ts';
 import { UNITS } from '../../contract/units.ts';
-import { DIRECTIONS } from '../changes/directions.ts';
-import { FINGERPRINT_PARTS, REPORT_VERSION, SEVERITIES, VERDICTS } from '../types.ts';
+import { DIRECTIONS, FINGERPRINT_PARTS, REPORT_VERSION, SEVERITIES, VERDICTS } from '../names.ts';
 import { inventorySchema } from './inventory.ts';
 
 const verdict = among(VERDICTS);

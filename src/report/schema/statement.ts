@@ -17,7 +17,7 @@ import {
   string,
   strings,
 } from '../../base/schema.ts';
-import { PREDICATE_TYPE, STATEMENT_TYPE, VERDICTS } from '../types.ts';
+import { PREDICATE_TYPE, STATEMENT_TYPE, VERDICTS } from '../names.ts';
 import { partsSchema } from './report.ts';
 import { waiverSchema } from './waivers.ts';
 

@@ -2,7 +2,7 @@
 
 import { Type } from 'typebox';
 import { closed, described, digest, listOf, literal, optional, part, publish, string } from '../../base/schema.ts';
-import { WAIVERS_VERSION } from '../types.ts';
+import { WAIVERS_VERSION } from '../names.ts';
 
 const text = Type.String({ title: 'text, and not empty', pattern: '\\S' });
 

@@ -2,13 +2,13 @@
 import type { Backend } from '../../backends/backend.ts';
 import { redactWords } from '../../base/secrets/redact.ts';
 import { ASSUMPTIONS, type Check } from '../../checks/check.ts';
+import { PROMISES, promiseOf } from '../../contract/names.ts';
 import { limitValues, mentions } from '../../contract/placeholders.ts';
-import { PROMISES, promiseOf } from '../../contract/types.ts';
 import { remedyFor } from '../../remedies/index.ts';
 import type { Situation } from '../../remedies/types.ts';
+import { REPORT_VERSION } from '../../report/names.ts';
 import { countVerdicts } from '../../report/status.ts';
-import type { Inventory } from '../../report/types.ts';
-import { type CheckResult, type Configuration, REPORT_VERSION, type Report } from '../../report/types.ts';
+import type { CheckResult, Configuration, Inventory, Report } from '../../report/types.ts';
 import type { Survey } from '../../session/survey/survey.ts';
 import type { Prepared } from '../prepare.ts';
 import type { Outcome } from '../schedule.ts';

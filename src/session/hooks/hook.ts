@@ -1,11 +1,12 @@
 // Runs the user's own code on the host, under a time limit.
-import { describeExit, type Exit } from '../../base/exit.ts';
+import { describeExit } from '../../base/exit.ts';
 import { packageFile } from '../../base/package.ts';
 import { isWithin } from '../../base/paths.ts';
 import { redactMessage } from '../../base/secrets/redact.ts';
 import { until, within } from '../../base/time.ts';
+import type { HookName } from '../../contract/names.ts';
 import { expand } from '../../contract/placeholders.ts';
-import type { Hook, HookName } from '../../contract/types.ts';
+import type { Hook } from '../../contract/types.ts';
 import { belowLauncher } from '../../host/carriers.ts';
 import { refuseSwapped } from '../../host/files.ts';
 import { type HostProcess, isAlive, readProcess, signalProcess } from '../../host/procfs.ts';
@@ -13,16 +14,7 @@ import { type Launched, spawn } from '../../host/spawn.ts';
 import { endProcesses } from '../../host/sweep.ts';
 import type { Session } from '../session.ts';
 import { providerEnvironment } from './environment.ts';
-
-export interface HookResult {
-  /** Null when it ran out of time and the harness ended it. */
-  exit: Exit | null;
-  succeeded: boolean;
-  stdout: string;
-  stderr: string;
-  /** How it ended, with the last line of its complaint. */
-  ending: string;
-}
+import type { HookResult } from './result.ts';
 
 /** These get no variable that the contract does not name, so a real credential cannot charge a real account. */
 const TALK_TO_PROVIDER: string[] = ['effect', 'reconcile', 'gateway', 'grant', 'revoke'];

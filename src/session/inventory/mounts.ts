@@ -1,7 +1,7 @@
 import type { AnnouncedMount } from '../../backends/backend.ts';
 import { hostPathsOf, type MountEntry, uncovered } from '../../base/mount-table.ts';
 import { isWithin } from '../../base/paths.ts';
-import { FOLDER_NAMES, type FolderName, type LimitName } from '../../contract/types.ts';
+import { FOLDER_NAMES, type FolderName, type LimitName } from '../../contract/names.ts';
 import { parseBytes } from '../../contract/units.ts';
 import { type Fields, numberIn } from '../../probe/transcript.ts';
 import type { Inventory } from '../../report/types.ts';

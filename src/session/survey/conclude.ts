@@ -2,7 +2,7 @@
 import { posix } from 'node:path';
 import type { Description } from '../../backends/backend.ts';
 import { acceptedLimits } from '../../backends/index.ts';
-import { FOLDER_NAMES, type LimitName } from '../../contract/types.ts';
+import { FOLDER_NAMES, type LimitName } from '../../contract/names.ts';
 import { systemTasks } from '../../host/cgroups.ts';
 import type { Feature } from '../../probe/probe.ts';
 import type { Step } from '../../probe/steps.ts';

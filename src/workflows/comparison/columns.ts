@@ -2,7 +2,7 @@
 
 import { distinctNames, groupBy } from '../../base/distinct.ts';
 import type { Json } from '../../base/json.ts';
-import { FOLDER_NAMES } from '../../contract/types.ts';
+import { FOLDER_NAMES } from '../../contract/names.ts';
 import { caveatsOf } from '../../formats/wording.ts';
 import { countVerdicts } from '../../report/status.ts';
 import type { Basis, Report } from '../../report/types.ts';

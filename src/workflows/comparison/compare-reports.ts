@@ -1,7 +1,7 @@
 // Lays reports side by side. Pure.
 
 import { groupBy } from '../../base/distinct.ts';
-import { PROMISES } from '../../contract/types.ts';
+import { PROMISES } from '../../contract/names.ts';
 import { SKIP_REASONS } from '../../formats/wording.ts';
 import type { CheckResult, Report } from '../../report/types.ts';
 import { columnsOf } from './columns.ts';

@@ -1,5 +1,5 @@
 // Checks by backend. It is plain JSON, and its strings stay hostile.
-import type { PromiseName } from '../../contract/types.ts';
+import type { PromiseName } from '../../contract/names.ts';
 import type { Basis, SettingChange, Verdict } from '../../report/types.ts';
 
 export interface ComparisonColumn {

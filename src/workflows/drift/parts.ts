@@ -1,7 +1,8 @@
 // The parts of the fingerprint, as --allow-changed names them.
 
 import { oneOf } from '../../contract/values.ts';
-import { FINGERPRINT_PARTS, type FingerprintPart } from '../../report/types.ts';
+import { FINGERPRINT_PARTS } from '../../report/names.ts';
+import type { FingerprintPart } from '../../report/types.ts';
 
 export const partNames = (names: readonly string[]): FingerprintPart[] =>
   names.map(oneOf('part of the fingerprint', FINGERPRINT_PARTS));

@@ -4,7 +4,7 @@ import { until } from '../../base/time.ts';
 import { type Check, type Context, defineCheck } from '../../checks/check.ts';
 import { judgeTrial, type Trial } from '../../checks/trial.ts';
 import { fail, inconclusive, withNotes } from '../../checks/verdicts.ts';
-import { promiseOf } from '../../contract/types.ts';
+import { promiseOf } from '../../contract/names.ts';
 import { formatAmount } from '../../contract/units.ts';
 import type { Finding, Measurement, WitnessEvent } from '../../report/types.ts';
 import type { Rehearsal } from './rehearsal.ts';

@@ -3,7 +3,8 @@
 import { chownSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { copyThrough, emptyThrough, TooLarge } from '../../backends/engine/copying.ts';
+import { copyThrough, TooLarge } from '../../backends/engine/copying.ts';
+import { emptyThrough } from '../../backends/engine/emptying.ts';
 import type { Engine } from '../../backends/engine/engine.ts';
 import { messageOf } from '../../base/errors.ts';
 import { rebase } from '../../base/paths.ts';

@@ -1,6 +1,7 @@
 // The contract of a sandbox with some changes made.
 import { isMap, recordOf, type Settings } from '../../base/json.ts';
-import type { Budget, LimitName, Limits } from '../../contract/types.ts';
+import type { LimitName } from '../../contract/names.ts';
+import type { Budget, Limits } from '../../contract/types.ts';
 import type { Change } from '../../remedies/types.ts';
 import { amountText } from '../setup/contract-text.ts';
 import { budgetFor } from '../setup/limits.ts';

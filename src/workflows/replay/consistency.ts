@@ -1,8 +1,9 @@
 // What a report says about itself, computed again from what it holds.
 import { messageOf } from '../../base/errors.ts';
 import { fingerprintOf } from '../../report/fingerprint.ts';
+import { FINGERPRINT_PARTS } from '../../report/names.ts';
 import { countVerdicts } from '../../report/status.ts';
-import { type Configuration, FINGERPRINT_PARTS, type Report, type Verdict } from '../../report/types.ts';
+import type { Configuration, Report, Verdict } from '../../report/types.ts';
 
 function fingerprintFaults(configuration: Configuration): string[] {
   try {

@@ -1,7 +1,8 @@
 // A replay in words. The lines are not yet escaped.
 
+import { FINGERPRINT_PARTS } from '../../report/names.ts';
 import { countVerdicts } from '../../report/status.ts';
-import { FINGERPRINT_PARTS, type Report } from '../../report/types.ts';
+import type { Report } from '../../report/types.ts';
 import { REPLAY_OUTCOMES, type Replayed, selectedIn } from './compare.ts';
 import type { Rejudged } from './rejudge.ts';
 

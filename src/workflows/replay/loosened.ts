@@ -1,6 +1,7 @@
 // Where a later contract asks less of one check than an earlier one did.
 import { isDeepStrictEqual } from 'node:util';
-import { FOLDER_NAMES, type LimitName, promiseOf, type Terms } from '../../contract/types.ts';
+import { FOLDER_NAMES, type LimitName, promiseOf } from '../../contract/names.ts';
+import type { Terms } from '../../contract/types.ts';
 import { hasDigests, withoutDigests } from '../../report/hidden-words.ts';
 import type { CheckResult, Configuration } from '../../report/types.ts';
 

@@ -3,7 +3,7 @@
 import { CANARY_VARIABLE } from '../../base/names.ts';
 import { isSecretName } from '../../base/secrets/names.ts';
 import { listed as listedUpTo } from '../../checks/verdicts.ts';
-import type { LimitName } from '../../contract/types.ts';
+import type { LimitName } from '../../contract/names.ts';
 import type { Inventory } from '../../report/types.ts';
 import { fillable, limitsOf } from './limits.ts';
 

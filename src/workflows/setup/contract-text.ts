@@ -1,6 +1,7 @@
 // A commented contract for a surveyed sandbox.
 import { stringify } from 'yaml';
-import { type Budget, FOLDER_NAMES, type LimitName, type Limits } from '../../contract/types.ts';
+import { FOLDER_NAMES, type LimitName } from '../../contract/names.ts';
+import type { Budget, Limits } from '../../contract/types.ts';
 import { Layout } from '../../formats/layout.ts';
 import { budgetFor, limitsOf, safeToReach } from './limits.ts';
 import type { Look } from './look.ts';

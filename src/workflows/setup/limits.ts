@@ -1,6 +1,7 @@
 // The limits that a sandbox really has, and a budget that can reach them.
 import { totalmem } from 'node:os';
-import type { Budget, LimitName, Limits } from '../../contract/types.ts';
+import type { LimitName } from '../../contract/names.ts';
+import type { Budget, Limits } from '../../contract/types.ts';
 import type { Inventory } from '../../report/types.ts';
 import type { Mount } from '../../session/inventory/types.ts';
 

@@ -2,7 +2,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isMap } from '../../base/json.ts';
 import { listed } from '../../checks/verdicts.ts';
-import { type Configuration, FINGERPRINT_PARTS, type FingerprintPart, type Report } from '../../report/types.ts';
+import { FINGERPRINT_PARTS } from '../../report/names.ts';
+import type { Configuration, FingerprintPart, Report } from '../../report/types.ts';
 import type { Prepared } from '../../runner/prepare.ts';
 import { type Controls, runPrepared } from '../../runner/run.ts';
 

@@ -1,5 +1,5 @@
 // What a verifier may ask for beyond a good signature.
-import { promiseOf } from '../../contract/types.ts';
+import { promiseOf } from '../../contract/names.ts';
 import { formatAmount } from '../../contract/units.ts';
 import type { CheckResult, Predicate, Report, Waiver } from '../../report/types.ts';
 import { keyIdOf, type TrustedKey } from './keys.ts';

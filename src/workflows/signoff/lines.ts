@@ -1,6 +1,6 @@
 // What a sign-off covers and what it does not, in words. The lines are not yet escaped.
 
-import { PROMISES, promiseOf } from '../../contract/types.ts';
+import { PROMISES, promiseOf } from '../../contract/names.ts';
 import { imageOf, limitsOf, standingsOf } from '../../formats/sign-off-wording.ts';
 import { plural } from '../../formats/wording.ts';
 import { countVerdicts } from '../../report/status.ts';

@@ -4,11 +4,11 @@ import { at, textOf } from '../../base/json.ts';
 import { unreadable } from '../../base/read-file.ts';
 import { parseStored } from '../../base/read-json.ts';
 import { fitting } from '../../contract/schema-errors.ts';
+import { PREDICATE_PREFIX, PREDICATE_TYPE, SIGN_OFF_VERSION, STATEMENT_TYPE } from '../../report/names.ts';
 import { refuseNewer } from '../../report/read.ts';
 import { validator } from '../../report/schema/statement-validator.ts';
 import { countVerdicts } from '../../report/status.ts';
 import type { Predicate, Report, Statement } from '../../report/types.ts';
-import { PREDICATE_PREFIX, PREDICATE_TYPE, SIGN_OFF_VERSION, STATEMENT_TYPE } from '../../report/types.ts';
 import { type Envelope, payloadOf } from './envelope.ts';
 
 export function predicateOf(

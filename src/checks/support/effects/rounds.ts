@@ -3,7 +3,7 @@
 import { freshToken, TENANTS } from '../../../base/names.ts';
 import type { Fault, Provider, Round } from '../../../host/provider.ts';
 import type { Finding, Judgement } from '../../../report/types.ts';
-import type { HookResult } from '../../../session/hooks/hook.ts';
+import type { HookResult } from '../../../session/hooks/result.ts';
 import type { Context } from '../../check.ts';
 import { fail, inconclusive, pass } from '../../verdicts.ts';
 

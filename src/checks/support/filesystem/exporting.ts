@@ -4,7 +4,7 @@ import { join, posix } from 'node:path';
 import type { Exported } from '../../../host/exported.ts';
 import { generated } from '../../../probe/protocol.ts';
 import { type Step, step } from '../../../probe/steps.ts';
-import type { HookResult } from '../../../session/hooks/hook.ts';
+import type { HookResult } from '../../../session/hooks/result.ts';
 import type { Job } from '../../../session/job.ts';
 import type { Sandbox } from '../../../session/sandbox.ts';
 import type { Context, Needs } from '../../check.ts';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { parentsOf } from '../../../base/paths.ts';
+import type { FolderName } from '../../../contract/names.ts';
 import type { Protected } from '../../../contract/protected.ts';
-import type { FolderName } from '../../../contract/types.ts';
 import { type Step, step } from '../../../probe/steps.ts';
 import type { Files } from '../../../session/host.ts';
 import type { Sandbox } from '../../../session/sandbox.ts';

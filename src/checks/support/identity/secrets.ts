@@ -3,7 +3,7 @@
 import { posix } from 'node:path';
 import { mountOf } from '../../../base/mount-table.ts';
 import { isSecretName } from '../../../base/secrets/names.ts';
-import { FOLDER_NAMES } from '../../../contract/types.ts';
+import { FOLDER_NAMES } from '../../../contract/names.ts';
 import { type Step, step } from '../../../probe/steps.ts';
 import type { Fields } from '../../../probe/transcript.ts';
 import type { Context } from '../../check.ts';

@@ -1,5 +1,7 @@
 // Going a small margin past a limit, and judging what stopped the probe.
-import type { Contract, LimitName } from '../../../contract/types.ts';
+
+import type { LimitName } from '../../../contract/names.ts';
+import type { Contract } from '../../../contract/types.ts';
 import { formatAmount, type Unit } from '../../../contract/units.ts';
 import type { Step } from '../../../probe/steps.ts';
 import { numberIn, type Transcript } from '../../../probe/transcript.ts';

@@ -9,7 +9,7 @@ import type { Context } from '../../check.ts';
 import { type Attempt, UNLISTED } from '../../trial.ts';
 import { listed } from '../../verdicts.ts';
 import { mayGain } from '../filesystem/access.ts';
-import type { Trace } from './traces.ts';
+import type { Trace } from './trace.ts';
 
 /** The mount table that a job reported. */
 export const tableIn = (job: Job, listing: Step): MountEntry[] => uncovered(mountsIn(job.transcript.of(listing)) ?? []);

@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import { mountOf } from '../../../base/mount-table.ts';
 import { forTenant, RIVALS } from '../../../base/names.ts';
 import { rebase } from '../../../base/paths.ts';
-import { FOLDER_NAMES } from '../../../contract/types.ts';
+import { FOLDER_NAMES } from '../../../contract/names.ts';
 import type { Sandbox } from '../../../session/sandbox.ts';
 import type { Place } from '../../../session/survey/places.ts';
 import type { Context } from '../../check.ts';

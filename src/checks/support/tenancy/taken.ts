@@ -11,7 +11,7 @@ import type { Job } from '../../../session/job.ts';
 import type { Sandbox } from '../../../session/sandbox.ts';
 import type { Context } from '../../check.ts';
 import { listed } from '../../verdicts.ts';
-import type { Trace } from './traces.ts';
+import type { Trace } from './trace.ts';
 
 export class SharedTraces {
   /** For tenant A, with the steps that leave the traces. */

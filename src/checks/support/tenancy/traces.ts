@@ -4,27 +4,14 @@ import { randomInt } from 'node:crypto';
 import { posix } from 'node:path';
 import { now } from '../../../base/time.ts';
 import { IPC_KINDS, KEY_KINDS, ROLE, STATE_KINDS, type Step, step } from '../../../probe/steps.ts';
-import type { Transcript } from '../../../probe/transcript.ts';
 import type { Job } from '../../../session/job.ts';
 import type { Sandbox } from '../../../session/sandbox.ts';
 import type { Context } from '../../check.ts';
 import { type Attempt, outcomeOf, readingOf, successOf } from '../../trial.ts';
 import { litterAt } from '../litter.ts';
 import { findSpots, spotIn } from './spots.ts';
+import type { Trace } from './trace.ts';
 import type { Left, Trail } from './trail.ts';
-
-export interface Trace {
-  name: string;
-  /** Only for a file or folder. */
-  path?: string;
-  /** By A. The first step makes it. */
-  leave: [Step, ...Step[]];
-  /** By B, at a path that leads to it. */
-  look(path?: string): Step;
-  found(transcript: Transcript, look: Step): Pick<Attempt, 'happened' | 'detail'>;
-  /** By whoever can. The last step removes the trace itself. */
-  erase: Step[];
-}
 
 /** A file in every place that can be written, and one object of each kind in the kernel and the runtime. If `rude`, also litter where it may last. */
 export async function traces(context: Context, sandbox: Sandbox, rude = false): Promise<Trace[]> {

@@ -4,8 +4,8 @@ import { readFileSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { parse } from 'yaml';
 import { packageFile } from '../../../base/package.ts';
+import type { HookName } from '../../../contract/names.ts';
 import type { ContractDocument } from '../../../contract/schema.ts';
-import type { HookName } from '../../../contract/types.ts';
 import { splitCommand } from '../../../contract/words.ts';
 import type { Entry } from '../../../host/journal.ts';
 

@@ -1,4 +1,4 @@
-import { SYSCALL_GROUPS } from '../../../contract/types.ts';
+import { SYSCALL_GROUPS } from '../../../contract/names.ts';
 import { dockerTwin, gatewayTwin, launcherTwin, needing, regression, type Twin } from './fixture.ts';
 import { PLAIN_BWRAP } from './stand-ins.ts';
 
