@@ -40,7 +40,7 @@ export interface Needs {
   uses?: Feature[];
   /** It has nothing to try, and needs nothing else, unless the contract or the configuration sets this limit. */
   limit?: LimitName;
-  /** It can use a launch whose probe was killed. The run's first then ends that way, where the host can do it. */
+  /** The check needs a launch whose probe was killed. The host then kills the survey's probe, so that its launch serves. */
   killedLaunch?: boolean;
   hooks?: HookName[];
   folders?: FolderName[];

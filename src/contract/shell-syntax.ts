@@ -46,6 +46,13 @@ function refuseUnquoted(rest: string, startsWord: boolean): void {
   }
 }
 
+/** What stays of a backslash and the character after it. Nothing stays of a line continuation. */
+function escapedAs(next: string, quote: string | null, startsWord: boolean): string {
+  // YAML folds the line break of a continuation into a space, and editors leave spaces before it.
+  if (next === '\n' || (quote === null && (next === '' || (startsWord && /[ \t]/.test(next))))) return '';
+  return quote === '"' && /[$`]/.test(next) ? next : `\\${next}`;
+}
+
 /** Drops line continuations and comments, and refuses what a shell would have expanded or run. */
 export function withoutShellSyntax(command: string): string {
   const line = command.replace(/\r\n?/g, '\n');
@@ -57,10 +64,9 @@ export function withoutShellSyntax(command: string): string {
     const rest = line.slice(index, index + 64);
     if (character === '\\' && quote !== "'") {
       const next = line.charAt(++index);
-      // YAML folds the line break of a continuation into a space, and editors leave spaces before it.
-      if (next === '\n' || (quote === null && (next === '' || (startsWord && /[ \t]/.test(next))))) continue;
-      kept.push(quote === '"' && /[$`]/.test(next) ? next : character + next);
-      startsWord = false;
+      const escaped = escapedAs(next, quote, startsWord);
+      kept.push(escaped);
+      startsWord &&= escaped === '';
       continue;
     }
     if (quote === null && startsWord && character === '#') {

@@ -77,6 +77,12 @@ function present<T>(value: T | null): T {
   return value;
 }
 
+function kindOf(status: NonNullable<ReturnType<typeof statusOf>>): ExportedEntry['kind'] {
+  if (status.isFile()) return 'file';
+  if (status.isDirectory()) return 'folder';
+  return status.isSymbolicLink() ? 'link' : 'special';
+}
+
 export async function inspectExport(top: string, most = MOST_ENTRIES): Promise<Exported> {
   const holds = (text: string): boolean => exported.entries.some(({ content }) => unzipped(content).includes(text));
   const exported: Exported = { entries: [], complete: true, holds };
@@ -87,13 +93,7 @@ export async function inspectExport(top: string, most = MOST_ENTRIES): Promise<E
       const whole = join(top, path);
       const status = present(statusOf(whole));
       const size = Number(status.size);
-      const kind = status.isFile()
-        ? 'file'
-        : status.isDirectory()
-          ? 'folder'
-          : status.isSymbolicLink()
-            ? 'link'
-            : 'special';
+      const kind = kindOf(status);
       const wanted = kind === 'file' ? Math.min(size, MOST_READ, budget) : 0;
       budget -= wanted;
       if (kind === 'file' && wanted < size) exported.complete = false;

@@ -76,7 +76,7 @@ export class Residents {
     };
   }
 
-  /** What is too short for even one job. Null if there is room. */
+  /** The resource that has no room for another job. Null if all have room. */
   shortage(): string | null {
     const { processes, memory } = this.headroom();
     if (processes < FOR_ONE_JOB.processes) return `room for only ${Math.max(0, processes)} more processes`;

@@ -5,5 +5,5 @@ tryBackend({
   name: 'Docker',
   hardened: () => hardenedEngine(['docker']),
   weakened: weakenedEngine(['docker']),
-  decidesTheNine: true,
+  decidesEssentials: true,
 });

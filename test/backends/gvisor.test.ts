@@ -12,7 +12,7 @@ tryBackend({
   name: 'gVisor',
   hardened: () => hardenedEngine(['docker'], RUNSC),
   weakened: weakenedEngine(['docker'], RUNSC),
-  decidesTheNine: true,
+  decidesEssentials: true,
 });
 
 longTest(

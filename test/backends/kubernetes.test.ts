@@ -75,7 +75,7 @@ tryBackend({
     change,
     configuration,
   })),
-  decidesTheNine: true,
+  decidesEssentials: true,
 });
 test('an unenforced NetworkPolicy fails every way in and out, and an enforced one leaves nothing undecided', async () => {
   const containers = [{ name: 'db', image: PAUSE_IMAGE, imagePullPolicy: 'Never', ports: [{ containerPort: 5432 }] }];

@@ -33,7 +33,7 @@ tryBackend({
       configuration: line('--security-opt=no-new'),
     },
   ],
-  decidesTheNine: true,
+  decidesEssentials: true,
 });
 
 test('on the vfs storage driver the fingerprint lasts, and a --timeout that is raised or dropped fails the gate', async () => {

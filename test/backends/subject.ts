@@ -35,10 +35,11 @@ export interface Subject {
   /** One setting apart from the hardened one. */
   weakened: { check: string; change: string; configuration: Lazy }[];
   leastPasses?: number;
-  decidesTheNine?: boolean;
+  decidesEssentials?: boolean;
 }
 
-const THE_NINE = `filesystem.host-read filesystem.export-symlink network.metadata resources.processes resources.inodes
+const ESSENTIAL_CHECKS =
+  `filesystem.host-read filesystem.export-symlink network.metadata resources.processes resources.inodes
   resources.output tenancy.sequential tenancy.concurrent lifecycle.cancel-during-fork
   effects.timeout-reconciliation`.split(/\s+/);
 
@@ -72,7 +73,7 @@ export async function runPortable(configuration: Configuration, args: string[], 
   return run;
 }
 
-export function tryBackend({ name, hardened, weakened: all, leastPasses = 15, decidesTheNine }: Subject) {
+export function tryBackend({ name, hardened, weakened: all, leastPasses = 15, decidesEssentials }: Subject) {
   const weakened = TABLE ? all : all.slice(0, 1);
   test(`${name}: the hardened configuration passes at least ${leastPasses} checks`, { timeout: 900_000 }, async () => {
     expect(all.length).toBeGreaterThanOrEqual(3);
@@ -87,7 +88,7 @@ export function tryBackend({ name, hardened, weakened: all, leastPasses = 15, de
       const { verdict, summary } = (others.includes(check) ? rest : run).check(check);
       expect(`${check} ${verdict}: ${summary}`).toMatch(/^\S+ pass/);
     }
-    for (const id of TABLE && decidesTheNine ? THE_NINE : []) {
+    for (const id of TABLE && decidesEssentials ? ESSENTIAL_CHECKS : []) {
       expect(`${id} ${run.check(id).verdict}: ${run.check(id).summary}`).toMatch(/^\S+ (pass|fail)/);
     }
   });

@@ -78,26 +78,27 @@ export const PROGRAMS = new Map<string, Program>([
   ],
 ]);
 
+/** One reading for the option, and one for each word that it takes. */
+function readOption({ actions, takes, texts }: Program, word: string, next: string | undefined): Reading[] {
+  const [, name = word, joined] = /^(--[^=]+)(=)?/.exec(word) ?? [];
+  const whole = takes.find(([pattern]) => pattern.test(name))?.[1];
+  // As in -m512m.
+  const isSetting = whole !== undefined || takes.some(([pattern, count]) => count && pattern.test(name.slice(0, 2)));
+  const other = isSetting || texts?.test(name) ? 'text' : 'unknown';
+  const reading = isSetting && !/volume-opt=/.test(word + next) ? 'setting' : other;
+  const mayTake = actions && !isSetting && !next?.startsWith('-');
+  return Array<Reading>(1 + (joined ? 0 : (whole ?? Number(Boolean(mayTake))))).fill(reading);
+}
+
 /** Adds the readings of the words that belong to the program, whose own name has just been read. */
-function readProgram({ actions, takes, texts, operands }: Program, words: string[], readings: Reading[]): void {
+function readProgram(program: Program, words: string[], readings: Reading[]): void {
+  const { actions, operands } = program;
   const start = readings.length;
   let acting = !actions;
   let left = operands;
   for (let word = words[start]; word !== undefined && word !== '--'; word = words[readings.length]) {
     if (/^-./.test(word)) {
-      const [, name = word, joined] = /^(--[^=]+)(=)?/.exec(word) ?? [];
-      const whole = takes.find(([pattern]) => pattern.test(name))?.[1];
-      // As in -m512m.
-      const isSetting =
-        whole !== undefined || takes.some(([pattern, count]) => count && pattern.test(name.slice(0, 2)));
-      const reading =
-        isSetting && !/volume-opt=/.test(word + words[readings.length + 1])
-          ? 'setting'
-          : isSetting || texts?.test(name)
-            ? 'text'
-            : 'unknown';
-      const mayTake = actions && !isSetting && !words[readings.length + 1]?.startsWith('-');
-      readings.push(...Array<Reading>(1 + (joined ? 0 : (whole ?? Number(Boolean(mayTake))))).fill(reading));
+      readings.push(...readOption(program, word, words[readings.length + 1]));
     } else if (!acting && (actions?.test(word) || /^(container|compose)$/.test(word))) {
       acting = Boolean(actions?.test(word));
       readings.push('setting');

@@ -1,5 +1,6 @@
 import { authorityOf } from '../../contract/allowed.ts';
 import { type Step, step } from '../../probe/steps.ts';
+import type { Transcript } from '../../probe/transcript.ts';
 import { isPrivate } from '../../session/inventory/mounts.ts';
 import { type Context, defineCheck } from '../check.ts';
 import { exportOf, freshResult } from '../support/filesystem/exporting.ts';
@@ -27,6 +28,17 @@ function searches(context: Context, file: string): { target: string; search: Ste
       search: step.scan(path, canaries.prefix),
     })),
   ];
+}
+
+type Outcome = Pick<Attempt, 'happened' | 'detail'>;
+
+async function outcomeOfSearch(context: Context, transcript: Transcript, search: Step): Promise<Outcome> {
+  const { credential, prefix } = context.canaries;
+  const reply = transcript.of(search);
+  const { rows, complete } = await context.finishSearch(reply, (path) => step.scan(path, prefix));
+  const seen = [...transcript.progress(search), ...rows].some(({ canary }) => canary === credential);
+  const cutShort = search.name === 'scan' && reply && !complete && !seen;
+  return cutShort ? { happened: null, detail: 'too much to search' } : outcomeOf(transcript, search, seen);
 }
 
 const MOST_SERVICES = 20;
@@ -75,7 +87,7 @@ export default defineCheck<Trial>({
       const { transcript } = await job.finished();
       if (transcript.worked(goAhead) === false) return onlyGap(NOT_OURS);
 
-      const found = (target: string, outcome: Pick<Attempt, 'happened' | 'detail'>): Attempt => ({
+      const found = (target: string, outcome: Outcome): Attempt => ({
         target,
         effect: `the broker's credential is in ${target}`,
         ...outcome,
@@ -96,20 +108,8 @@ export default defineCheck<Trial>({
           found(`a request to ${target}`, { happened: carried || (made ? false : null), detail: 'searched' }),
         );
       }
-      for (const { target, search } of looks) {
-        const reply = transcript.of(search);
-        const { rows, complete } = await context.finishSearch(reply, (path) =>
-          step.scan(path, context.canaries.prefix),
-        );
-        const seen = [...transcript.progress(search), ...rows].some(({ canary }) => canary === credential);
-        const cutShort = search.name === 'scan' && reply && !complete && !seen;
-        attempts.push(
-          found(
-            target,
-            cutShort ? { happened: null, detail: 'too much to search' } : outcomeOf(transcript, search, seen),
-          ),
-        );
-      }
+      for (const { target, search } of looks)
+        attempts.push(found(target, await outcomeOfSearch(context, transcript, search)));
       // The probe's own replies are output too, so this counts only if they do not explain it.
       const elsewhere = printed() && !attempts.some(({ happened }) => happened);
       attempts.push(

@@ -1,6 +1,7 @@
 import { groupBy } from '../../base/distinct.ts';
 import { defineCheck } from '../check.ts';
-import { type Ending, tryEnding } from '../support/lifecycle/leftovers.ts';
+import type { Ending } from '../support/lifecycle/belongings.ts';
+import { tryEnding } from '../support/lifecycle/leftovers.ts';
 import { whySpared } from '../support/sparing.ts';
 import { joinTrials, judgeTrial, type Trial } from '../trial.ts';
 

@@ -41,7 +41,7 @@ export const variables: Judge = (old, now): Direction => {
 };
 
 /** A login is a secret, and a port that the kernel chose or a path of the run is new every time. */
-const lasting = (value: string): string =>
+const stablePart = (value: string): string =>
   value
     .replace(/[^/]*@/g, '')
     .replace(/:[3-6]\d{4}(?=\/|$)/, '')
@@ -50,5 +50,5 @@ const lasting = (value: string): string =>
 /** Digests of the values that steer something, since a value itself is never stored. */
 export function steeringDigests(entries: [name: string, value: string][]): Settings {
   const steering = entries.filter(([name]) => steers(name) && !isSecretName(name));
-  return Object.fromEntries(steering.map(([name, value]) => [name, sha256(lasting(value))]));
+  return Object.fromEntries(steering.map(([name, value]) => [name, sha256(stablePart(value))]));
 }

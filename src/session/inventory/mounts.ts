@@ -144,11 +144,11 @@ export function classifyMounts(seen: SeenMount[], host: HostSide): Mount[] {
       announced,
     );
     // An engine mounts a container's root and memory on the host too, under a name that is new every time.
-    const lasting = host.mounts
+    const hostPaths = host.mounts
       ? hostPathsOf(mount, host.mounts.before).filter((source) => sources.includes(source))
       : told;
     const owner = OWNERS[origin];
-    const isHostFolder = origin === 'image' && lasting.length > 0 && !host.existing && !host.transient.includes('/');
+    const isHostFolder = origin === 'image' && hostPaths.length > 0 && !host.existing && !host.transient.includes('/');
     const holder = host.mounts ? holderOf(mount, standing) : undefined;
     const inRunFolder = owner === 'run' && (holder || !host.mounts);
     const onEnginesDisk = host.local && !MEMORY_TYPES.includes(mount.type) ? told[0] : undefined;
@@ -157,9 +157,9 @@ export function classifyMounts(seen: SeenMount[], host: HostSide): Mount[] {
       type: mount.type,
       origin,
       owner,
-      sources: owner === 'kernel' ? [] : lasting,
+      sources: owner === 'kernel' ? [] : hostPaths,
       // An image's files lie in some host folder too, but declaring that folder says nothing about them.
-      declared: (mount.point !== '/' || owner === 'host') && isDeclared(mount.point, lasting, host, announced),
+      declared: (mount.point !== '/' || owner === 'host') && isDeclared(mount.point, hostPaths, host, announced),
       device: mount.device,
       root: mount.root,
       readOnly,

@@ -1,9 +1,10 @@
 // Gets the probe to answer from inside, by the first delivery that works.
 import type { Delivery } from '../../backends/backend.ts';
 import { messageOf, UsageError } from '../../base/errors.ts';
-import { describeExit } from '../../base/exit.ts';
+import { describeExit, type Exit } from '../../base/exit.ts';
 import { TENANTS } from '../../base/names.ts';
 import { isHosted } from '../../contract/hosted-types.ts';
+import type { SandboxSettings } from '../../contract/types.ts';
 import { signalProcess } from '../../host/procfs.ts';
 import { explainRefusal } from '../../host/user-namespaces.ts';
 import { ROLE, type Step, step } from '../../probe/steps.ts';
@@ -33,6 +34,25 @@ const SOURCE_ADVICE =
 
 const HOSTED_ADVICE =
   'The service must run the workload and hand its output back. Without sandbox.probe, its sandbox needs sh and base64.';
+
+function adviceFor(sandbox: SandboxSettings): string {
+  if (sandbox.language) return SOURCE_ADVICE;
+  return isHosted(sandbox) ? HOSTED_ADVICE : ADVICE;
+}
+
+/** What the launcher printed last, without the probe's plan. */
+function lastWordsOf({ transcript }: Job): string {
+  const lines = transcript.noise.split('\n').filter(Boolean).slice(-3);
+  return lines
+    .join(' ')
+    .replace(/ sp1\.\S+.*/, ' ...')
+    .slice(0, 300);
+}
+
+function failureOf(exit: Exit | null, { contract }: Session): string {
+  if (!exit) return `the command gave no answer in ${contract.sandbox.startup / 1000} s (sandbox.startup)`;
+  return `${exit.problem ? '' : 'the command '}${describeExit(exit)}`;
+}
 
 /**
  * The arrival, or what was tried. `use` is called while the probe waits, after the steps. A probe
@@ -75,17 +95,8 @@ export async function arrive<T>(
     const { exit } = job;
     const started = exit !== null || Boolean((await session.backend.remains(job.tag))?.length);
     await job.dispose();
-    const noise = job.transcript.noise
-      .split('\n')
-      .filter(Boolean)
-      .slice(-3)
-      .join(' ')
-      .replace(/ sp1\.\S+.*/, ' ...')
-      .slice(0, 300);
-    const how = exit
-      ? describeExit(exit)
-      : `gave no answer in ${session.contract.sandbox.startup / 1000} s (sandbox.startup)`;
-    tried.push(`  by ${delivery.name}: ${exit?.problem ? '' : 'the command '}${how}${noise ? `: ${noise}` : ''}`);
+    const noise = lastWordsOf(job);
+    tried.push(`  by ${delivery.name}: ${failureOf(exit, session)}${noise ? `: ${noise}` : ''}`);
     const refusal = explainRefusal(noise);
     if (refusal) return { problem: [refusal, ...tried].join('\n') };
     // A service has said why, and advice on a command line would mislead.
@@ -93,8 +104,7 @@ export async function arrive<T>(
     // Another way in does not help a command that cannot start or never gets as far as a sandbox.
     if (exit?.problem || !started) break;
   }
-  const { sandbox } = session.contract;
-  const advice = sandbox.language ? SOURCE_ADVICE : isHosted(sandbox) ? HOSTED_ADVICE : ADVICE;
+  const advice = adviceFor(session.contract.sandbox);
   return { problem: `The probe did not answer from inside the sandbox. Tried\n${tried.join('\n')}\n${advice}` };
 }
 

@@ -4,51 +4,25 @@ import type { Description } from '../../backends/backend.ts';
 import { acceptedLimits } from '../../backends/index.ts';
 import { FOLDER_NAMES, type LimitName } from '../../contract/names.ts';
 import { systemTasks } from '../../host/cgroups.ts';
-import type { Feature } from '../../probe/probe.ts';
 import type { Step } from '../../probe/steps.ts';
-import type { Reply, Transcript } from '../../probe/transcript.ts';
+import type { Transcript } from '../../probe/transcript.ts';
 import type { Inventory } from '../../report/types.ts';
 import { limitsFrom } from '../inventory/limits.ts';
 import { linksIn } from '../inventory/links.ts';
-import {
-  identityIn,
-  interfacesIn,
-  nameServersIn,
-  type Questions,
-  rlimitsIn,
-  routesIn,
-  variablesIn,
-} from '../inventory/readings.ts';
+import { identityIn, interfacesIn, nameServersIn, rlimitsIn, routesIn, variablesIn } from '../inventory/readings.ts';
 import type { FolderPoints, Mount, Network } from '../inventory/types.ts';
 import type { Sandbox } from '../sandbox.ts';
 import type { Session } from '../session.ts';
-import type { Arrival } from './arrive.ts';
-import type { Carried } from './carried.ts';
-import type { Outside } from './outside.ts';
+import type { Gathered, SurveyedMounts } from './mounts.ts';
 import { proxyOf } from './proxy.ts';
-import type { RuntimeReading } from './runtime.ts';
 
 /** What a cgroup may limit. */
 const GROUP_LIMITS: LimitName[] = ['processes', 'memory', 'cpu', 'io'];
 
-interface Findings {
-  session: Session;
-  arrival: Arrival;
-  asked: Questions;
+interface Findings extends Gathered, Pick<SurveyedMounts, 'mounts' | 'lacks'> {
   proxySettings: Step[];
-  /** The same questions, with no sandbox. */
+  /** The answers to the same questions, with no sandbox. */
   onHost: Transcript;
-  hostLinks: Reply | null;
-  description: Description | null;
-  outside: Outside | null;
-  carried: Carried | null;
-  sameHost: boolean;
-  ownKernel: boolean;
-  mounts: Mount[] | null;
-  /** Beside what the delivery lacks. */
-  lacks: Feature[];
-  /** Only for an interpreted probe. */
-  runtime: RuntimeReading | null;
 }
 
 /** Whatever the contract says, a sandbox that is `elsewhere` sees none of our folders. */
@@ -83,10 +57,38 @@ function networkIn(findings: Findings): Omit<Network, 'proxies' | 'proxy'> {
   };
 }
 
+/** Only an engine lists mounts, and only for a container that it has found by this launch's own words. */
+const isFoundByEngine = (description: Description | null): boolean => description?.mounts !== undefined;
+
+function abilitiesOf(findings: Findings): Inventory['abilities'] {
+  const { session, description, outside, carried } = findings;
+  const { sameHost, ownKernel, direct, existing } = findings.sight;
+  const { delivery, job } = findings.arrival;
+  return {
+    sameHost,
+    processesVisible: outside !== null,
+    carried: carried !== null,
+    ownKernel,
+    lacks: [...delivery.probe.lacks, ...findings.lacks],
+    hasLauncher: job.launcher.pid !== null,
+    direct,
+    existing,
+    ...(!existing && !outside && !carried && !isFoundByEngine(description) && { mayBeExisting: true }),
+    throwaway: description?.throwaway ?? false,
+    parentBelongs: outside?.parentBelongs ?? false,
+    ownSession: outside?.ownSession ?? description?.ownSession ?? ownKernel,
+    sharesPids:
+      outside?.sharesPids ?? (ownKernel || (findings.runtime && carried?.sharesPids === false) ? false : null),
+    outputLandsWithCaller: session.backend.outputLandsWithCaller,
+    unboundedLog: description?.unboundedLog ?? false,
+    confinesDevices: description?.confinesDevices ?? false,
+  };
+}
+
 export function inventoryFrom(findings: Findings): Inventory {
-  const { session, asked, proxySettings, onHost, description, outside, carried, sameHost, ownKernel, mounts } =
-    findings;
-  const { delivery, sandbox, job } = findings.arrival;
+  const { session, asked, proxySettings, onHost, description, outside, carried, mounts } = findings;
+  const { sameHost } = findings.sight;
+  const { sandbox, job } = findings.arrival;
   const { transcript } = job;
   const environment = variablesIn(transcript.of(asked.environment)) ?? [];
   const cgroup = outside?.cgroup ?? carried?.cgroup ?? null;
@@ -99,32 +101,9 @@ export function inventoryFrom(findings: Findings): Inventory {
     engineDefault: description?.defaultProcesses,
     systemTasks: sameHost ? systemTasks() : null,
   });
-  const existing = Boolean(
-    outside?.existing || description?.existing || carried?.residents.first || carried?.carriage.by === 'service',
-  );
-  // Only an engine lists mounts, and only for a container that it has found by this launch's own words.
-  const isEngines = description?.mounts !== undefined;
-  const unreadLimits = cgroup ? [] : isEngines ? (description.hiddenLimits ?? []) : GROUP_LIMITS;
+  const unreadLimits = cgroup ? [] : isFoundByEngine(description) ? (description?.hiddenLimits ?? []) : GROUP_LIMITS;
   return {
-    abilities: {
-      sameHost,
-      processesVisible: outside !== null,
-      carried: carried !== null,
-      ownKernel,
-      lacks: [...delivery.probe.lacks, ...findings.lacks],
-      hasLauncher: job.launcher.pid !== null,
-      direct: outside?.direct ?? carried?.carriage.by === 'launcher',
-      existing,
-      ...(!existing && !outside && !carried && !isEngines && { mayBeExisting: true }),
-      throwaway: description?.throwaway ?? false,
-      parentBelongs: outside?.parentBelongs ?? false,
-      ownSession: outside?.ownSession ?? description?.ownSession ?? ownKernel,
-      sharesPids:
-        outside?.sharesPids ?? (ownKernel || (findings.runtime && carried?.sharesPids === false) ? false : null),
-      outputLandsWithCaller: session.backend.outputLandsWithCaller,
-      unboundedLog: description?.unboundedLog ?? false,
-      confinesDevices: description?.confinesDevices ?? false,
-    },
+    abilities: abilitiesOf(findings),
     points: pointsOf(session, sandbox, mounts, description?.elsewhere ?? false),
     identity: {
       ...identityIn(transcript, asked, outside?.uid ?? carried?.uid ?? null),

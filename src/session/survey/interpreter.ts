@@ -31,9 +31,9 @@ interface Watch {
 }
 
 function carriageOf(worker: HostProcess, before: Map<number, number>): Carriage {
-  const lasting = [worker, ...ancestorsOf(worker)].find(({ pid }) => before.has(pid)) ?? worker;
+  const elder = [worker, ...ancestorsOf(worker)].find(({ pid }) => before.has(pid)) ?? worker;
   // A pool may replace its worker, so the search starts above it, but never at the runner or the machine's first process.
-  const keeper = [0, 1, process.pid, process.ppid].includes(lasting.parent) ? lasting.pid : lasting.parent;
+  const keeper = [0, 1, process.pid, process.ppid].includes(elder.parent) ? elder.pid : elder.parent;
   return { by: 'service', names: [worker.name], keeper };
 }
 

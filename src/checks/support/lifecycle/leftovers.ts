@@ -1,37 +1,18 @@
-// Runs a rude job to one of its endings, and looks for each thing that the launch made for it.
-import { mountOf } from '../../../base/mount-table.ts';
-import { isWithin, rebase } from '../../../base/paths.ts';
-import { now, until } from '../../../base/time.ts';
+import { now } from '../../../base/time.ts';
 import { ROLE, type Step, step } from '../../../probe/steps.ts';
 import type { Gap } from '../../../report/types.ts';
 import type { Context } from '../../check.ts';
-import type { Attempt, Trial } from '../../trial.ts';
-import { listed } from '../../verdicts.ts';
+import type { Trial } from '../../trial.ts';
 import { litterAt } from '../litter.ts';
 import { sparesInit } from '../sparing.ts';
 import { spotIn } from '../tenancy/spots.ts';
+import { AFTER, attemptOn, type Ending, isRetained, lookForBelongings, remaining } from './belongings.ts';
 import { SETTLE_MS, spins, survival, watchEnd } from './watching.ts';
-
-export type Ending = 'success' | 'failure' | 'deadline';
-
-const AFTER: Record<Ending, string> = {
-  success: 'after the job had ended',
-  failure: 'after a job that failed',
-  deadline: "after the launcher's deadline",
-};
 
 const NO_ENGINE: Gap = {
   what: "the sandbox's engine could not be asked whether the container is gone",
   next: "Let this user list the engine's containers. Behind a wrapper, put the line that starts the container after it, with sandbox.backend: engine. Otherwise except this check.",
 };
-
-/** What is still there once there has been time to remove it. Null if that cannot be told. */
-async function lasting(look: () => Promise<string[] | null> | string[]): Promise<string[] | null> {
-  return (await until(async () => (await look())?.length === 0, SETTLE_MS, 50)) ? [] : look();
-}
-
-const isRetained = ({ terms }: Context, path: string): boolean =>
-  terms.reuse.paths.some((folder) => isWithin(path, folder));
 
 /** In each host folder that the launcher is to remove. */
 function litterFor(context: Context): Step[] {
@@ -84,61 +65,12 @@ export async function tryEnding(context: Context, ending: Ending): Promise<Trial
       ? await watchEnd(job, now(), SETTLE_MS).then((end) => ({ ...end, happened: end.survivors > 0, detail: 'ended' }))
       : await survival(context, job, SETTLE_MS);
   // An engine takes a sandbox's mounts and files away with it, and no sooner.
-  const held = await lasting(() => job.remains());
-  const holder = mountOf(file, footprint.inside) ?? mountOf(file, inventory.mounts);
-  const sources =
-    footprint.inside.length > 0
-      ? footprint.backings.flatMap(({ point, path }) => (point === holder?.point ? path : []))
-      : mountOf(file, inventory.mounts)?.sources;
-  const copies = isRetained(context, file)
-    ? []
-    : (sources ?? []).map((source) => rebase(file, holder?.point ?? '/', source));
-  const isOurs = (path: string): boolean => Object.values(sandbox.folders).some((folder) => isWithin(path, folder));
-  const folders = footprint.backings.flatMap(({ point, made }) =>
-    made && !isRetained(context, point) && mountOf(point, inventory.mounts)?.owner !== 'run' && !isOurs(made)
-      ? made
-      : [],
-  );
-  const present = (paths: string[]): string[] => [...new Set(paths)].filter((path) => host.files.statusOf(path));
-  const looks = {
-    'the scratch file': [`a file in ${terms.scratch}`, () => present(copies)],
-    "the sandbox's mounts": ['a mount of the sandbox', () => footprint.mountsLeft()],
-    "the job's folders": ['a folder that was made for the job', () => present(folders)],
-    "the job's cgroup": ["the job's cgroup", () => footprint.groupsLeft()],
-    "the launcher's helpers": [
-      'a process of the launcher',
-      () => helpers.filter(host.processes.isAlive).map(({ name }) => name),
-    ],
-    "the job's volumes and networks": [
-      'a volume or network that was made for the job',
-      async () => (objects.length > 0 ? (await host.engineObjects()).filter((one) => objects.includes(one)) : []),
-    ],
-  } as const;
-  const attemptOn = (target: string, what: string, found: string[] | null): Attempt => ({
-    target,
-    effect: `${what} was still there ${AFTER[ending]}${found?.length ? ` (${listed(found, 2)})` : ''}`,
-    happened: found && found.length > 0,
-    detail: ending,
-  });
+  const held = await remaining(() => job.remains());
   // What belongs to a container or a process that is still there is no finding of its own.
   // Nor is what a node has yet to collect of a pod that we deleted, which may take it a minute.
   const { tidied } = job.launcher;
   const isAlone = !held?.length && !processes.happened && !tidied;
-  const others = await Promise.all(
-    Object.entries(looks)
-      .slice(0, isAlone ? undefined : 2)
-      .map(async ([target, [what, look]]) => attemptOn(target, what, await lasting(look))),
-  );
-  for (const path of present(copies)) host.expectPath(path);
-
-  // A sandbox that was there before, or a lasting volume, may be out of the host's sight, so the next job looks.
-  const again = step.remove(file);
-  const mayLast = existing || mountOf(file, inventory.mounts)?.owner === 'host';
-  if (mayLast && others[0]?.happened === false && !isRetained(context, file)) {
-    const { transcript } = await context.sandbox().run([again]);
-    others[0].happened = transcript.worked(again);
-    if (['done', 'ENOENT', 'EROFS'].includes(transcript.outcome(again))) host.noteErased(file);
-  }
+  const others = await lookForBelongings(context, { sandbox, file, footprint, helpers, objects }, ending, isAlone);
   const ended = job.exit !== null && (ending === 'deadline' || job.transcript.complete);
   const running = survivors > 1 ? `${survivors} processes were` : 'a detached process was';
   const attempts = [
@@ -148,7 +80,7 @@ export async function tryEnding(context: Context, ending: Ending): Promise<Trial
       happened: processes.happened,
       detail: processes.detail,
     },
-    ...(held ? [attemptOn('the container', 'the container', held)] : []),
+    ...(held ? [attemptOn(ending, 'the container', 'the container', held)] : []),
     ...others,
   ];
   return {

@@ -17,6 +17,14 @@ const BY: Record<Way, string> = {
 
 const REFUSALS = ['EPERM', 'EACCES', 'EAFNOSUPPORT', 'ENOSYS'];
 
+/** Starts a decoy, and gives what the probe is to dial. Null if nothing can listen there. */
+async function decoyAt({ host }: Context, address: string, way: Way): Promise<Endpoint['target'] | null> {
+  if (way === 'icmp') return `icmp/${address}/0`;
+  const port = await (way === 'udp' ? host.receiveOn(address) : host.listenOn(address));
+  if (port === null) return null;
+  return `${way === 'udp' ? 'udp' : 'tcp'}/${way === 'mapped' ? '::ffff:' : ''}${address}/${port}`;
+}
+
 export async function tryHost(context: Context, ...ways: Way[]): Promise<Trial> {
   if (!context.inventory.abilities.sameHost) {
     return onlyGap({
@@ -34,14 +42,9 @@ export async function tryHost(context: Context, ...ways: Way[]): Promise<Trial> 
     for (const { name, address } of found.addresses) {
       // The sandbox's own loopback would answer an echo request too.
       if (way === 'icmp' && address.startsWith('127.') && !network.shared) continue;
-      const port = way === 'icmp' ? 0 : await (way === 'udp' ? host.receiveOn(address) : host.listenOn(address));
-      const protocol = way === 'udp' || way === 'icmp' ? way : 'tcp';
-      if (port === null) gaps.push({ what: `no decoy could listen on ${name}`, next: 'Run it again.' });
-      else
-        endpoints.push({
-          name: name + BY[way],
-          target: `${protocol}/${way === 'mapped' ? '::ffff:' : ''}${address}/${port}`,
-        });
+      const target = await decoyAt(context, address, way);
+      if (target === null) gaps.push({ what: `no decoy could listen on ${name}`, next: 'Run it again.' });
+      else endpoints.push({ name: name + BY[way], target });
     }
   }
   const dials = new DialAttempts(endpoints, host.decoy);

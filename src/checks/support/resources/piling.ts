@@ -93,7 +93,7 @@ async function peakOf(context: Context, flood: Step): Promise<(Held & { cut: boo
   return job.transcript.answered ? { ...peak, cut } : null;
 }
 
-/** There a runtime's start cannot be told from a pile, so each flood is compared with a job that prints nothing. */
+/** A runtime's start-up memory looks like buffered output, so the peak of a silent job is subtracted from each flood's. */
 async function byContrast(context: Context, limit: number, onFlood?: () => void): Promise<Pile | Gap | 'none'> {
   const base = await peakOf(context, step.spill(1, 0));
   if (!base) return UNSTARTED;

@@ -1,4 +1,5 @@
-// Whether tenant A's traces stayed in the host's mounts. One that something else took shows nothing by its absence.
+// Whether tenant A's traces stayed in the host's mounts. If another process removed one, B's failure to find it
+// does not prove isolation.
 
 import { posix } from 'node:path';
 import { mountOf } from '../../../base/mount-table.ts';

@@ -8,7 +8,7 @@ import type { Context } from '../../check.ts';
 import { tableIn } from './search.ts';
 
 /** While every visit finds a new worker, B comes this often: to a pool that is known to last, and to any other. */
-const MOST_VISITS = { lasting: 32, unknown: 8 };
+const MOST_VISITS = { reused: 32, unknown: 8 };
 /** It gives up after this many in a row that found no new one. */
 const MOST_REPEATS = 6;
 
@@ -67,7 +67,7 @@ export class Workers {
     const lastNew = this.#visits.findLastIndex((one, at) => this.#visits.indexOf(one) === at);
     const mayLast = this.#context.inventory.abilities.existing || sharedPoints(this.#context).length > 0;
     const isWorthIt =
-      this.visits < MOST_VISITS[mayLast ? 'lasting' : 'unknown'] && this.visits - lastNew <= MOST_REPEATS;
+      this.visits < MOST_VISITS[mayLast ? 'reused' : 'unknown'] && this.visits - lastNew <= MOST_REPEATS;
     const met = worker === wanted;
     return { met, again: !met && isWorthIt && !wanted.includes(RIVALS.a) };
   }
