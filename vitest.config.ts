@@ -2,7 +2,17 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
-import { UNHURRIED } from './scripts/lib/lanes.mjs';
+import { FIRST, UNHURRIED } from './scripts/lib/lanes.mjs';
+
+/** scripts/test.mjs sets TEST_PART to `first` or `rest`. Without it, every file can be chosen. */
+function lane(name: keyof typeof FIRST, include: string[], exclude: string[] = []) {
+  const part = process.env.TEST_PART;
+  return {
+    name,
+    include: part === 'first' ? FIRST[name] : include,
+    exclude: part === 'rest' ? [...exclude, ...FIRST[name]] : exclude,
+  };
+}
 
 export default defineConfig({
   // The tests run as root, and must leave none of root's files in the checkout.
@@ -10,8 +20,8 @@ export default defineConfig({
   resolve: { alias: [{ find: /^sandproof$/, replacement: fileURLToPath(new URL('dist/index.mjs', import.meta.url)) }] },
   test: {
     projects: [
-      { extends: true, test: { name: 'timed', include: ['{test,examples}/**/*.test.ts'], exclude: UNHURRIED } },
-      { extends: true, test: { name: 'unhurried', include: UNHURRIED, testTimeout: 300_000 } },
+      { extends: true, test: lane('timed', ['{test,examples}/**/*.test.ts'], UNHURRIED) },
+      { extends: true, test: { ...lane('unhurried', UNHURRIED), testTimeout: 300_000 } },
     ],
     globalSetup: ['test/host/global-setup.ts'],
     // The bundle is loaded by Node itself, as it is for a user.

@@ -1,4 +1,5 @@
-// npm test: vitest inside the test host, from a fresh clone.
+// npm test: vitest inside the test host, from a fresh clone. It takes a check's id, --rest, --all or vitest's arguments.
+import { existsSync } from 'node:fs';
 import { setUp } from './lib/bootstrap.mjs';
 import { FOR_TESTS } from './lib/system-packages.mjs';
 
@@ -16,13 +17,28 @@ await provideKernel();
 const { runInTestHost } = await import('./host/outside.mjs');
 const vitest = ['node', 'node_modules/vitest/vitest.mjs', 'run'];
 const chosen = process.argv.slice(2);
-// Without root, each host would ask for it.
-if (chosen.length > 0 || process.getuid() !== 0) {
-  process.exitCode = await runInTestHost([...vitest, ...chosen]);
+const part = chosen.length === 0 ? 'first' : /^--(rest|all)$/.exec(chosen.join(' '))?.[1];
+const ofPart = ['env', `TEST_PART=${part}`, ...vitest];
+
+/** For a check's id: the tests of its judge, and its twins. */
+function filtersFor([id = '', ...others]) {
+  if (
+    !/^[a-z]+\.[a-z\d-]+$/.test(id) ||
+    !existsSync(new URL(`../src/checks/${id.replace('.', '/')}.ts`, import.meta.url))
+  )
+    return [id, ...others];
+  return ['src/checks/judges.test.ts', 'test/twins.test.ts', '-t', `^${id} `, ...others];
+}
+
+if (!part) {
+  process.exitCode = await runInTestHost([...vitest, ...filtersFor(chosen)]);
+} else if (process.getuid() !== 0) {
+  // Each of two hosts would ask for root.
+  process.exitCode = await runInTestHost(ofPart);
 } else {
   const codes = await Promise.all([
-    runInTestHost([...vitest, '--project', 'timed']),
-    runInTestHost([...vitest, '--project', 'unhurried'], { yielding: true }),
+    runInTestHost([...ofPart, '--project', 'timed']),
+    runInTestHost([...ofPart, '--project', 'unhurried'], { yielding: true }),
   ]);
   process.exitCode = Math.max(...codes);
 }

@@ -1,5 +1,8 @@
 export const UNIT = ['src/**/*.test.ts', 'test/{layers,other-machines}.test.ts'];
 
+// What plain `npm test` runs in each test host. `npm run test:rest` runs all the others.
+export const FIRST = { timed: ['test/twins.test.ts'], unhurried: [...UNIT, 'test/first-run.test.ts'] };
+
 // Tests that hold on a slow machine too. They run in a second test host, on the processor time that the first leaves.
 export const UNHURRIED = [
   ...UNIT,

@@ -73,7 +73,7 @@ function allows({ syscalls }, name: string, values: number[]) {
   return actions.length > 0 && actions.every((action) => action === 'SCMP_ACT_ALLOW');
 }
 
-// Docker's is not part of this project: DOCKER_SECCOMP=FILE npm test.
+// Docker's is not part of this project: DOCKER_SECCOMP=FILE npm test -- test/harden/elsewhere.test.ts.
 test.each(['/usr/share/containers/seccomp.json', process.env.DOCKER_SECCOMP].filter(Boolean))(
   'our seccomp profile allows nothing that %s refuses',
   (path) => {
