@@ -1,7 +1,7 @@
 // What a run would do and cost, without starting anything.
 import { selectBackend } from '../backends/index.ts';
 import { hideUnusual } from '../base/secrets/known.ts';
-import { redactWords } from '../base/secrets/redact.ts';
+import { redactJob, redactWords } from '../base/secrets/redact.ts';
 import type { Budget, Limits } from '../contract/types.ts';
 import { barredByContract } from './admission.ts';
 import { JOBS_CHECK, type Prepared, type Request, resolveRequest } from './prepare.ts';
@@ -88,6 +88,6 @@ function planOf({ loaded, command, cwd, folders, budget, checks, selected, live,
     live,
     intercept,
     evidence: Object.values(contract.evidence ?? {}).map((words) => redactWords(words, folders)),
-    jobs: Object.fromEntries(jobs.map(([name, words]) => [name, redactWords(words, folders)])),
+    jobs: Object.fromEntries(jobs.map(([name, words]) => [name, redactJob(words, folders)])),
   };
 }

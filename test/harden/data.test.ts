@@ -218,7 +218,9 @@ test('a job of two lines is two commands in a run too, and the plan lists it', a
   const { check } = await sandproof(['run', '--only', 'resources.jobs', ...line], options);
   expect(check('resources.jobs').findings.map(({ target }) => target)).toEqual(['failing']);
   expect(readdirSync(`${top}/data`)).toEqual(['kept']);
-  expect((await sandproof(['run', '--plan', ...line], options)).stdout).toMatch(/job +tidy: sh -ec .*job +failing:/s);
+  expect((await sandproof(['run', '--plan', ...line], options)).stdout).toMatch(
+    /job +tidy: sh -ec .*ls \/srv\/data\/\*.*job +failing:/s,
+  );
 });
 
 test('a Compose volume that does not exist yet is not left behind, and a long mount becomes read-only', async () => {

@@ -1,6 +1,6 @@
 // What may be stored or shown of a command, of settings and of another program's message.
 
-import { type Folders, isWording, workingFolder } from './allowlist.ts';
+import { type Folders, isPlain, isWording, workingFolder } from './allowlist.ts';
 import { hideKnown } from './known.ts';
 import { isSecretName } from './names.ts';
 import { type Hide, hideAll, hidePatterns, REDACTED } from './shapes.ts';
@@ -11,6 +11,13 @@ const strictScan = (folders: Folders): Scan => ({ hide: hideAll, folders, depth:
 /** For showing a command. No variable's value survives, unless it is a placeholder. */
 export const redactWords = (words: string[], folders = workingFolder(), isCommand = true): string[] =>
   hideInCommand(words, strictScan(folders), isCommand);
+
+/** As `redactWords`, but a pattern such as `*.tmp` stays, since it says which files a job touches. */
+export function redactJob(words: string[], folders: Folders): string[] {
+  const hide: Hide = (value, kind) =>
+    kind === 'unknown' && isPlain(value.replace(/[*?]/g, '-'), folders) ? value : hideAll(value, kind);
+  return hideInCommand(words, { hide, folders, depth: 0 });
+}
 
 /** A scan that also keeps whatever reads as words. */
 export function lenientScan(folders: Folders, otherwise = hideAll): Scan {
