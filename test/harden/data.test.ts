@@ -192,11 +192,13 @@ test.each([
   const refused = await hardening(['touch /data/made'], line, {}, QUICK);
   expect([refused.exitCode, existsSync(join(refused.cwd, 'hardened'))]).toEqual([2, false]);
   expect(refused.stderr).toMatch(new RegExp(`${why}.*--sample /data=FOLDER`));
-  const run = await keeping(sample, ['rm /data/file && touch /data/made'], line, {}, [
-    ...QUICK,
-    '--sample',
-    `/data=${sample}`,
-  ]);
+  const run = await keeping(
+    sample,
+    ['rm /data/file && touch /data/made'],
+    line,
+    { cwd: scratchFolder({}, '/var/tmp') },
+    [...QUICK, '--sample', `/data=${sample}`],
+  );
   expect(run.read('command'), run.said).toContain(`${real}:/data `);
   expect(existsSync(join(real, 'made'))).toBe(false);
 });

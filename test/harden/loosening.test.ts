@@ -159,9 +159,12 @@ test.each([
   async (_, more) => {
     const service = { image: BUSYBOX_IMAGE, network_mode: 'none', ...more };
     const limits = { processes: 64, memory: '128MiB' };
+    const except = Object.fromEntries(
+      ['resources.deadline', 'lifecycle', 'tenancy'].map((id) => [id, 'not tested here']),
+    );
     const files = {
       'compose.yaml': JSON.stringify({ services: { job: service } }),
-      ...contract({ contract: { limits } }),
+      ...contract({ contract: { limits, except } }),
     };
     const run = await hardening([], ['docker-compose', 'run', '--rm', 'job'], { files }, ['--suite', 'core']);
     const { inventory } = JSON.parse(run.read('report.json'));

@@ -45,7 +45,11 @@ test('Codex keeps a rule for a path, and one for a pattern only for files that a
   const only = 'filesystem.protected-paths,resources.jobs';
   const { promised, check } = await initThenRun(cwd, ['codex', 'sandbox'], only, { CODEX_HOME: cwd });
   expect(promised.protected.unreadable).toEqual(['secrets.txt', '**/*.key']);
-  expect(check('filesystem.protected-paths').findings.map(({ target }) => target)).toEqual(['**/*.key, when absent']);
+  const { findings, summary } = check('filesystem.protected-paths');
+  expect(
+    findings?.map(({ target }) => target),
+    summary,
+  ).toEqual(['**/*.key, when absent']);
   expect(check('resources.jobs').verdict, check('resources.jobs').summary).toBe('pass');
 });
 

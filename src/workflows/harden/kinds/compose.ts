@@ -65,9 +65,12 @@ function overrideText(name: string, service: Settings, edits: ContainerEdit[]): 
     const kept = entries.filter((entry) => !slots.includes(slot(entry)));
     if (kept.length < entries.length) put(key, '!override', [...kept, ...listOf(at(added, key))]);
   }
-  if (at(service, 'deploy', 'resources', 'limits'))
-    for (const [key, limit] of Object.entries(DEPLOY_LIMITS))
-      if (key in added) document.setIn(['services', name, 'deploy', 'resources', 'limits', limit], added[key]);
+  const limits = Object.entries(DEPLOY_LIMITS).flatMap(([key, limit]) => (key in added ? [[limit, added[key]]] : []));
+  if (at(service, 'deploy', 'resources', 'limits') && limits.length > 0)
+    document.setIn(
+      ['services', name, 'deploy'],
+      document.createNode({ resources: { limits: Object.fromEntries(limits) } }),
+    );
   const cleared = [...slots.map(composeKey), ...(added.network_mode ? ['networks'] : [])];
   for (const key of new Set(cleared)) if (at(service, key) && !(key in added)) put(key, '!reset', []);
   return document.toString({ directives: false });
