@@ -142,7 +142,10 @@ const bounding: Mending = (situation) => {
 /** --uid changes only what the workload sees. */
 const user: Mending = (situation) =>
   asAnotherUser(situation, (name, uid, gid) => [
-    change(name, { front: { rank: 2, words: ['setpriv', `--reuid=${uid}`, `--regid=${gid}`, '--clear-groups'] } }),
+    {
+      ...change(name, { front: { rank: 2, words: ['setpriv', `--reuid=${uid}`, `--regid=${gid}`, '--clear-groups'] } }),
+      launchesAs: uid,
+    },
   ]);
 
 /** With --clearenv alone, the caller's variables stay in /proc/1/environ. */

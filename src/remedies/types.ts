@@ -64,6 +64,8 @@ export interface Change<Edit = unknown> {
   /** The point of the mount that it takes away, or makes read-only. */
   unmounts?: string | undefined;
   closes?: string | undefined;
+  /** The user as whom the launcher itself then runs, and makes its mount points. */
+  launchesAs?: number;
   /** Lesser changes, for when a job cannot do with this one. */
   otherwise?: Change<Edit>[];
 }

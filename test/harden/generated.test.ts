@@ -10,6 +10,9 @@ import { digestOf, hardening, QUICK } from './support.ts';
 
 const [first, last = first] = (process.env.SEEDS ?? '1-4').split('-').map(Number);
 
+/** These have a nested mount whose point is missing in fresh data. */
+const ALWAYS = process.env.SEEDS ? [] : [23, 32];
+
 const POINTS = ['/a', '/a/sub', '/a/sub/deep', '/b', '/b/sub', '/tmp/c'];
 
 const mountAt = (point: string) =>
@@ -95,7 +98,7 @@ function build(seed: number) {
 /** Prints each file that can be read, and marks each folder that can be written, so that the host sees whose it is. */
 const TRY_ALL = `for p in ${POINTS.join(' ')}; do for d in $p $p/sub $p/sub/deep; do cat $d/file; touch $d/mark; done; done 2>/dev/null; true`;
 
-test.each(Array.from({ length: last - first + 1 }, (_, at) => first + at))(
+test.each([...Array.from({ length: last - first + 1 }, (_, at) => first + at), ...ALWAYS])(
   'seed %i',
   { timeout: 900_000 },
   async (seed) => {

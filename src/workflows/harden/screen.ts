@@ -5,6 +5,7 @@ import { type Change, PROFILE_FILE, type Situation } from '../../remedies/types.
 import type { Trouble } from './attempt.ts';
 import type { Conflict } from './fit.ts';
 import type { MountUse } from './job-trial.ts';
+import { pointBarredBy } from './mount-points.ts';
 import { lessersOf, type Proposal } from './proposals.ts';
 
 export interface Known {
@@ -25,6 +26,9 @@ function objectionTo(change: Change, situation: Situation, { uses, hasOwnFilter 
   const use = uses.get(resolved(change.unmounts ?? change.closes ?? ''));
   const need = use && (change.unmounts || use === 'wrote' || use === 'named') && NEEDS[use];
   if (need) return { kind: 'needed', broke: null, message: need };
+  const barred = pointBarredBy(change, situation);
+  if (barred)
+    return { kind: 'breaks', broke: null, message: `on fresh data, the mount point ${barred} could not be made` };
   const outer = coverIn(situation, change);
   if (outer) return { kind: 'weaker', broke: null, message: `it hides a part of the mount at ${outer}` };
   return hasOwnFilter && change.files?.includes(PROFILE_FILE)
