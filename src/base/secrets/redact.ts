@@ -6,7 +6,7 @@ import { isSecretName } from './names.ts';
 import { type Hide, hideAll, hidePatterns, REDACTED } from './shapes.ts';
 import { hideInCommand, type Scan } from './words.ts';
 
-const strictScan = (folders: Folders): Scan => ({ hide: hideAll, folders, depth: 0 });
+export const strictScan = (folders: Folders): Scan => ({ hide: hideAll, folders, depth: 0 });
 
 /** For showing a command. No variable's value survives, unless it is a placeholder. */
 export const redactWords = (words: string[], folders = workingFolder(), isCommand = true): string[] =>
@@ -16,7 +16,7 @@ export const redactWords = (words: string[], folders = workingFolder(), isComman
 export function redactJob(words: string[], folders: Folders): string[] {
   const hide: Hide = (value, kind) =>
     kind === 'unknown' && isPlain(value.replace(/[*?]/g, '-'), folders) ? value : hideAll(value, kind);
-  return hideInCommand(words, { hide, folders, depth: 0 });
+  return hideInCommand(words, { ...strictScan(folders), hide });
 }
 
 /** A scan that also keeps whatever reads as words. */

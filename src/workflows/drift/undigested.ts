@@ -1,7 +1,7 @@
 // A baseline of an earlier release has no digests of hidden words, so each of its hidden words matches any.
 import { at, isSame, type Json } from '../../base/json.ts';
 import { workingFolder } from '../../base/secrets/allowlist.ts';
-import { hideAll } from '../../base/secrets/shapes.ts';
+import { strictScan } from '../../base/secrets/redact.ts';
 import { type HostedSettings, redactHosted } from '../../contract/hosted-types.ts';
 import type { StoredViews } from '../../report/baseline.ts';
 import { hasDigests, withoutDigests } from '../../report/hidden-words.ts';
@@ -13,7 +13,7 @@ const NOTICE =
 function undigested(views: StoredViews): StoredViews {
   const plain = withoutDigests(views);
   const sandbox = at(plain.declared, 'sandbox') as HostedSettings | null;
-  const scan = { hide: hideAll, folders: workingFolder(), depth: 0 };
+  const scan = strictScan(workingFolder());
   return {
     ...plain,
     declared: { ...plain.declared, sandbox: { ...sandbox, ...redactHosted(sandbox ?? {}, scan) } as Json },

@@ -1,5 +1,6 @@
 // A mount inside a host folder needs a mount point there. The launcher makes a missing one, if it can write the folder.
 import { dirname } from 'node:path';
+import { mountOf } from '../../base/mount-table.ts';
 import { isWithin, rebase } from '../../base/paths.ts';
 import { namesIn, statusOf } from '../../host/files.ts';
 import { resolved } from '../../remedies/situation.ts';
@@ -20,8 +21,7 @@ function isEmpty(path: string): boolean {
 /** The mount points that are empty. An earlier start may have made them, so fresh data may lack them. */
 function madePoints({ mounts }: Situation): MadePoint[] {
   return mounts.flatMap(({ point: inner }) => {
-    const around = mounts.filter(({ point }) => point !== inner && isWithin(inner, point));
-    const outer = around.sort((a, b) => b.point.length - a.point.length)[0];
+    const outer = mountOf(dirname(inner), mounts);
     const [source] = outer?.sources ?? [];
     if (outer?.owner !== 'host' || outer.readOnly || outer.point === '/' || !source) return [];
     const path = rebase(inner, outer.point, source);
