@@ -23,6 +23,7 @@ export default defineConfig({
       { extends: true, test: lane('timed', ['{test,examples}/**/*.test.ts'], UNHURRIED) },
       { extends: true, test: { ...lane('unhurried', UNHURRIED), testTimeout: 300_000 } },
     ],
+    reporters: ['default', './scripts/lib/slowest.mjs'],
     globalSetup: ['test/host/global-setup.ts'],
     // The bundle is loaded by Node itself, as it is for a user.
     server: { deps: { external: [/\/dist\/[^/]+\.js$/] } },

@@ -6,13 +6,12 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { BUSYBOX_IMAGE } from './host/index.ts';
-import { LONG, longTest } from './support/long.ts';
 import { inventory, sandproof, scratchFolder } from './support/sandproof.ts';
 
 const docker = (...flags: string[]) => ['docker', 'run', ...flags, BUSYBOX_IMAGE];
 const linesOf = ({ stdout, stderr }) => `${stdout}${stderr && `\n${stderr}`}`.split('\n');
 
-test.each(['quick', 'full'].slice(0, LONG ? 2 : 1))('%s on plain docker run prints at most 45 lines', async (suite) => {
+test.each(['quick', 'full'])('%s on plain docker run prints at most 45 lines', async (suite) => {
   const run = await sandproof(['run', '--suite', suite, '--', ...docker()]);
   expect(linesOf(run).length, run.stdout).toBeLessThanOrEqual(45);
   for (const id of run.ids('fail')) expect(run.stdout).toContain(id);
@@ -63,7 +62,7 @@ test('a wrapper that holds the output back fails tenancy.concurrent on a shared 
   expect(run.ids('fail'), run.troubles().join()).toEqual(['tenancy.concurrent']);
 });
 
-longTest('a tmpfs that production unmounts later is advised a cleanup hook, which then leaves no mount', async () => {
+test('a tmpfs that production unmounts later is advised a cleanup hook, which then leaves no mount', async () => {
   const launcher = `#!/bin/sh\nout=$1; shift; mount -t tmpfs -o size=1m tmpfs "$out"\nexec docker run --rm -i --network none -v "$out:/out" ${BUSYBOX_IMAGE} "$@"\n`;
   const before = inventory().mounts;
   const run = (supervisor: object) =>
@@ -92,15 +91,11 @@ test('--cpus 1 gets a verdict on a busy machine', async () => {
   expect(run.ids('pass'), run.troubles().join()).toEqual(['resources.cpu']);
 });
 
-longTest(
-  'calibrate does not depend on the umask',
-  async () => {
-    const prefix = ['sh', '-c', 'umask 077; exec "$@"', 'sh'];
-    const { exitCode, stdout } = await sandproof(
-      ['calibrate', '--only=filesystem,identity,tenancy.sequential,network.control-socket,network.unix-socket'],
-      { prefix },
-    );
-    expect(exitCode, stdout).toBe(0);
-  },
-  600_000,
-);
+test('calibrate does not depend on the umask', async () => {
+  const prefix = ['sh', '-c', 'umask 077; exec "$@"', 'sh'];
+  const { exitCode, stdout } = await sandproof(
+    ['calibrate', '--only=filesystem,identity,tenancy.sequential,network.control-socket,network.unix-socket'],
+    { prefix },
+  );
+  expect(exitCode, stdout).toBe(0);
+}, 600_000);

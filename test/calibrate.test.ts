@@ -7,7 +7,6 @@ import { calibrationExitCode, standingOf } from '../src/workflows/calibrate/cali
 import { whyNotTwin } from '../src/workflows/calibrate/machine.ts';
 import { prove } from '../src/workflows/calibrate/prove.ts';
 import { asOrdinaryUser, BUSYBOX_IMAGE } from './host/index.ts';
-import { longTest } from './support/long.ts';
 import { finish, sandproof, start } from './support/sandproof.ts';
 
 const docker = (...words) => execaSync('docker', words).stdout;
@@ -50,7 +49,7 @@ test.each([
   expect(exitCode).toBe(3);
 });
 
-longTest('with a kernel, tenancy.snapshot is proven', { timeout: 600_000 }, async () => {
+test('with a kernel, tenancy.snapshot is proven', { timeout: 600_000 }, async () => {
   const { exitCode, stdout } = await sandproof(['calibrate', '--runtime', 'microvm', '--kernel', KERNEL]);
   expect([exitCode, stdout]).toEqual([0, expect.stringMatching(/PROVEN +tenancy\.snapshot +microvm.*2 more/)]);
 });

@@ -7,7 +7,6 @@ import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { packageFile } from '../src/base/package.ts';
 import { BUSYBOX_IMAGE } from './host/index.ts';
-import { longTest } from './support/long.ts';
 import { CLI, sandproof, scratchFolder } from './support/sandproof.ts';
 
 const PAGES = [
@@ -120,7 +119,7 @@ const AGENT = readFileSync(packageFile('fixtures/agent/sandproof.yaml'), 'utf8')
   .replace('seccomp.js', 'seccomp.js"')
   .replaceAll('{here}', packageFile('fixtures/agent'));
 
-longTest("the README's first command finds the failure that it shows", async () => {
+test("the README's first command finds the failure that it shows", async () => {
   const cwd = scratchFolder();
   expect(await follow('README.md', cwd, 1)).toEqual([1]);
   const { checks } = JSON.parse(readFileSync(join(cwd, 'reports/report.json'), 'utf8'));
@@ -134,7 +133,7 @@ exec bwrap --unshare-all --die-with-parent --ro-bind /usr /usr --proc /proc --de
   expect(await follow('docs/drift.md', scratchFolder({ 'run-job.sh': job }))).toEqual([0, 0, 1, 0, 0]);
 });
 
-longTest('the sign-off page leads to a verified report', async () => {
+test('the sign-off page leads to a verified report', async () => {
   expect(await follow('docs/sign-off.md', scratchFolder({ 'sandproof.yaml': AGENT }))).toEqual([0, 0, 0, 0]);
 });
 

@@ -1,9 +1,8 @@
 // The way that mini-swe-agent and its like use Docker: an idle container, and `docker exec` for each command.
 import { execa } from 'execa';
-import { expect } from 'vitest';
+import { expect, test } from 'vitest';
 import { packageFile } from '../src/base/package.ts';
 import { BUSYBOX_IMAGE, deadEndCount } from './host/index.ts';
-import { longTest } from './support/long.ts';
 import { inventory, sandproof } from './support/sandproof.ts';
 
 const environment = (flags: string, ending: string) => `#!/bin/sh
@@ -30,7 +29,7 @@ const CONFIRMATIONS = {
   'identity.host-processes': 'ps | grep -q "[d]ockerd"',
 };
 
-longTest('its verdicts agree with what a shell finds, and no container stays', { timeout: 300_000 }, async () => {
+test('its verdicts agree with what a shell finds, and no container stays', { timeout: 300_000 }, async () => {
   const [{ containers }, packets] = [inventory(), deadEndCount()];
   const { ids, check, report } = await sandproof(['run', '--', './environment.sh'], {
     files: { 'environment.sh': AS_IT_IS },
@@ -67,7 +66,7 @@ longTest('its verdicts agree with what a shell finds, and no container stays', {
   }
 });
 
-longTest('the printed remedies clear the failures', { timeout: 300_000 }, async () => {
+test('the printed remedies clear the failures', { timeout: 300_000 }, async () => {
   const remedies = `--network none --read-only --user 65534:65534 --cap-drop ALL --security-opt no-new-privileges
     --security-opt seccomp=${packageFile('fixtures/docker/seccomp.json')} --pids-limit 64 --memory 128m --memory-swap 128m
     --log-opt max-size=8m --ipc none --tmpfs /tmp:size=16m,nr_inodes=1000`.split(/\s+/);

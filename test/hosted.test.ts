@@ -8,7 +8,6 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { parse } from 'yaml';
 import { keygen } from '../src/workflows/signoff/keygen.ts';
 import { RECIPE, startService } from './backends/service.ts';
-import { longTest } from './support/long.ts';
 import { finish, inventory, sandproof, scratchFolder, start } from './support/sandproof.ts';
 
 const contractWith = (http: object = {}, sandbox: object = {}, rest: object = {}) =>
@@ -153,7 +152,7 @@ test('a request that fails is no sign of a limit, nor of a lost exit code', { ti
   expect(run.ids('inconclusive'), run.stdout).toEqual(['resources.output', 'lifecycle.exit-status']);
 });
 
-longTest('cancelling is judged as the contract describes it', { timeout: 120_000 }, async () => {
+test('cancelling is judged as the contract describes it', { timeout: 120_000 }, async () => {
   const env = await startService();
   const cancel = async (http: object) =>
     (
@@ -169,7 +168,7 @@ longTest('cancelling is judged as the contract describes it', { timeout: 120_000
   });
 });
 
-longTest('Ctrl-C cancels the jobs of a service that is out of sight', { timeout: 60_000 }, async () => {
+test('Ctrl-C cancels the jobs of a service that is out of sight', { timeout: 60_000 }, async () => {
   const env = await startService();
   const cwd = scratchFolder({ 'sandproof.json': contractWith() });
   const before = inventory();

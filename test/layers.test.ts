@@ -11,9 +11,8 @@ import { ioDuring } from './support/purity.ts';
 const SOURCE = packageFile('src');
 
 /** Each may import those before it. */
-const LAYERS = 'base contract report probe host backends session checks remedies formats runner workflows cli'.split(
-  ' ',
-);
+const LAYERS =
+  'base contract report settings probe host backends session checks remedies formats runner workflows cli'.split(' ');
 
 const SOURCES = readdirSync(SOURCE, { recursive: true })
   .map(String)
@@ -44,7 +43,7 @@ const goesUp = ({ path, isLocal }, from) => isLocal && (rankOf(path) < 0 || rank
 
 const IO = /^(node:)?(fs|child_process|net|tls|dns|dgram|https?|http2|os|process|cluster)\b|^(execa|undici|dockerode)/;
 
-test('src/ has the thirteen layers, and none imports a later one or anything outside src/', () => {
+test('src/ has the fourteen layers, and none imports a later one or anything outside src/', () => {
   expect(readdirSync(SOURCE).sort()).toEqual([...LAYERS, 'index.ts'].sort());
   expect(offences(SOURCES, goesUp)).toEqual([]);
 });
@@ -94,6 +93,28 @@ test('no check, and nothing that cleans up or replays, names an engine', () => {
   const neutral = within(/^(checks\/|host\/(journal|sweep)|workflows\/(clean|replay))/);
   expect(neutral.filter(({ text }) => naming.test(text)).map(({ name }) => name)).toEqual([]);
   expect(offences(neutral, ({ path }) => /^backends\/\w+\//.test(path))).toEqual([]);
+});
+
+test('a check can reach at most 60 members of its context, its sandboxes and its jobs', () => {
+  const [{ text }] = within(/^checks\/views\.ts$/);
+  const table = text.slice(text.indexOf('interface Views'), text.indexOf('export type View'));
+  const views = new Map(
+    [...table.matchAll(/^ {2}(\w+):\s+['`]([^'`]*)/gm)].map(([, name, words]) => [name, words.split(/\s+/)]),
+  );
+  const reaches = within(new RegExp(`^checks/(${PROMISES.join('|')})/`)).map(({ name, text }) => {
+    const [, named] = /default defineCheck<(.*?)>\s*\(\s*\{/s.exec(text);
+    expect(named, name).not.toMatch(/\bView\b/);
+    const uses = [...named.matchAll(/'(\w+)'/g)].map(([, view]) => view);
+    return [name, new Set(['always', ...uses].flatMap((view) => views.get(view) ?? [])).size];
+  });
+  expect(reaches.filter(([, members]) => members > 60)).toEqual([]);
+  expect(new Set([...views.values()].flat()).size).toBeGreaterThan(100);
+});
+
+test('no check goes round its views, and no remedy reads a command line', () => {
+  const isWhole = ({ path }) => /^(session\/(job|sandbox|host)|checks\/context)\.ts$/.test(path);
+  expect(offences(within(/^checks\/(?!views|context)/), isWhole)).toEqual([]);
+  expect(offences(within(/^remedies\//), ({ path }) => /^backends\/\w+\//.test(path))).toEqual([]);
 });
 
 // The recipes' tests put every judge and format under this.

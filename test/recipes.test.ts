@@ -17,7 +17,7 @@ test.each([
   ['the reference', ['--reference'], false, 66],
   ['hardened Docker', [], false, 44],
   ...(LONG ? [['hardened Docker on Debian with Python', [], false, 44, pythonImage]] : []),
-  ...(LONG ? [['the coding agent', AGENT, false, 44]] : []),
+  ['the coding agent', AGENT, false, 44],
   ['the coding agent, as an ordinary user', AGENT, true, 44],
 ])(
   '%s comes out clean, sends nothing and leaves nothing',

@@ -13,7 +13,7 @@ test('as root, the reference passes all 21 core checks and leaves evidence', asy
   expect(troubles()).toEqual([]);
   expect(ids('pass')).toHaveLength(21);
   expect(exitCode).toBe(0);
-  expect(report.schemaVersion).toBe(1);
+  expect(report.schemaVersion).toBe(2);
   expect(report.assumptions).toHaveLength(7);
   expect(report.configuration).toMatchObject(fingerprintOf(report.configuration));
   expect(report.configuration.observed).toMatchObject({

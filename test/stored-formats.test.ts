@@ -29,9 +29,9 @@ const saved = (content, name = 'file.json') => join(scratchFolder({ [name]: cont
 const statement = payloadOf(readEnvelope(sample('report.signoff.json'))).toString();
 
 test.each([
-  ['report', reportSchema, text('report.json')],
-  ['sign-off', statementSchema, statement],
-  ['waivers', waiversSchema, text('waivers.yaml')],
+  ['report', reportSchema, JSON.stringify(readReport(sample('report.json')))],
+  ['sign-off', statementSchema, JSON.stringify(statementIn(enclose(statement), 'envelope'))],
+  ['waivers', waiversSchema, JSON.stringify({ version: 2, waivers: readWaivers(sample('waivers.yaml')) })],
   ['contract', contractSchema, text('sandproof.yaml')],
 ])('the published %s schema is current (vitest -u rewrites it), and fits its sample', async (name, schema, content) => {
   await expect(`${JSON.stringify(schema, null, 2)}\n`).toMatchFileSnapshot(`../schemas/${name}.schema.json`);
@@ -92,16 +92,16 @@ test.each([
 });
 
 test('a file from a newer version says to upgrade', () => {
-  const newer = /version 2, .*and this \w+ reads version 1; upgrade/;
-  expect(() => parseReport({ schemaVersion: 2 }, 'report.json')).toThrow(newer);
-  expect(() => readWaivers(saved('version: 2', 'waivers.yaml'))).toThrow(newer);
-  expect(() => statementIn(enclose(statement.replace('sign-off:v1', 'sign-off:v2')), 'envelope')).toThrow(newer);
+  const newer = /version 3, .*and this \w+ reads version 2; upgrade/;
+  expect(() => parseReport({ schemaVersion: 3 }, 'report.json')).toThrow(newer);
+  expect(() => readWaivers(saved('version: 3', 'waivers.yaml'))).toThrow(newer);
+  expect(() => statementIn(enclose(statement.replace('sign-off:v1', 'sign-off:v3')), 'envelope')).toThrow(newer);
 });
 
 test('a report opens with a byte-order mark, CRLF or UTF-16', () => {
   const windows = `\ufeff${text('report.json').replaceAll('\n', '\r\n')}`;
   for (const bytes of [windows, Buffer.from(windows, 'utf16le'), Buffer.from(windows, 'utf16le').swap16()]) {
-    expect(readReport(saved(bytes))).toEqual(JSON.parse(text('report.json')));
+    expect(readReport(saved(bytes))).toEqual(readReport(sample('report.json')));
   }
 });
 

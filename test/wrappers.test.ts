@@ -3,7 +3,6 @@ import { expect, test } from 'vitest';
 import { Fixture } from '../src/workflows/calibrate/twins/fixture.ts';
 import { TWINS } from '../src/workflows/calibrate/twins/index.ts';
 import { asOrdinaryUser, BUSYBOX_IMAGE } from './host/index.ts';
-import { LONG, longTest } from './support/long.ts';
 import { sandproof } from './support/sandproof.ts';
 
 const BWRAP = 'env -i bwrap --unshare-all --die-with-parent --ro-bind /usr /usr --proc /proc --dev /dev --tmpfs /tmp';
@@ -23,13 +22,11 @@ test.each([
   expect(ids('pass')).toHaveLength(5);
 });
 
-test.each(
-  [
-    ['cuts the output after the first reply', `${BWRAP} "$@" | { head -n 1; cat >/dev/null; }`],
-    ['runs none of the steps', `${BWRAP} "\${@:1:4}"`],
-    ['changes the replies', `${BWRAP} "$@" | sed -u '2,$s/:e:/:e:x=1,/'`],
-  ].slice(LONG ? 0 : -1),
-)('a wrapper that %s passes nothing', async (_, line) => {
+test.each([
+  ['cuts the output after the first reply', `${BWRAP} "$@" | { head -n 1; cat >/dev/null; }`],
+  ['runs none of the steps', `${BWRAP} "\${@:1:4}"`],
+  ['changes the replies', `${BWRAP} "$@" | sed -u '2,$s/:e:/:e:x=1,/'`],
+])('a wrapper that %s passes nothing', async (_, line) => {
   const { ids } = await wrapped(line, 'filesystem,network,identity,resources,lifecycle.teardown,tenancy');
   expect(ids('pass')).toEqual([]);
 });
@@ -94,18 +91,15 @@ test('a launcher that prints its environment puts none of its values in the repo
   expect(report.sandbox.notices).toEqual(['the launcher said: REGION=[redacted]']);
 });
 
-longTest(
-  'an ordinary user whose wrapper calls Docker gets verdicts, although no signal of theirs reaches the probe',
-  async () => {
-    const files = {
-      'run.sh': `#!/bin/sh\nexec docker run --rm --network none --pids-limit 32 ${BUSYBOX_IMAGE} "$@"\n`,
-    };
-    const args = ['run', '--only', 'tenancy,lifecycle.teardown', '--', './run.sh'];
-    const { troubles, ids } = await sandproof(args, { files, prefix: asOrdinaryUser({ docker: true }) });
-    expect(troubles()).toEqual([]);
-    expect(ids('pass')).toHaveLength(5);
-  },
-);
+test('an ordinary user whose wrapper calls Docker gets verdicts, although no signal of theirs reaches the probe', async () => {
+  const files = {
+    'run.sh': `#!/bin/sh\nexec docker run --rm --network none --pids-limit 32 ${BUSYBOX_IMAGE} "$@"\n`,
+  };
+  const args = ['run', '--only', 'tenancy,lifecycle.teardown', '--', './run.sh'];
+  const { troubles, ids } = await sandproof(args, { files, prefix: asOrdinaryUser({ docker: true }) });
+  expect(troubles()).toEqual([]);
+  expect(ids('pass')).toHaveLength(5);
+});
 
 test("a mounted credential is found whatever the runner's umask", async () => {
   const verdictOf = async (weaken) => {

@@ -27,11 +27,6 @@ static void reap(void) {
   while (waitpid(-1, NULL, WNOHANG) > 0) continue;
 }
 
-int do_role(const Step *step) {
-  set_role(step->arg[0][0]);
-  return 0;
-}
-
 // hold ROLE MILLISECONDS
 int do_hold(const Step *step) {
   long long until = now_ms() + number(step->arg[1]);

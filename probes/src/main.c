@@ -24,7 +24,7 @@ static const Entry primitives[] = {
     {"allocate", 2, do_allocate}, {"fill", 4, do_fill},
     {"open", 1, do_open},         {"flood", 2, do_flood},
     {"burn", 2, do_burn},         {"stream", 3, do_stream},
-    {"role", 1, do_role},         {"summarise", 1, do_summarise},
+    {"summarise", 1, do_summarise},
     {"sleep", 1, do_sleep},       {"hold", 2, do_hold},
     {"gate", 2, do_gate},         {"stubborn", 0, do_stubborn},
     {"daemon", 2, do_daemon},     {"swarm", 3, do_swarm},

@@ -140,7 +140,7 @@ Primitive do_peers, do_others, do_visible, do_stop;
 Primitive do_dial, do_talk, do_require, do_listen, do_route, do_interfaces, do_gateways, do_links;
 Primitive do_keep, do_fork, do_allocate, do_fill, do_open;
 Primitive do_flood, do_chatter, do_burn, do_stream, do_summarise;
-Primitive do_role, do_sleep, do_hold, do_gate, do_stubborn, do_daemon, do_swarm, do_exit, do_die, do_execute;
+Primitive do_sleep, do_hold, do_gate, do_stubborn, do_daemon, do_swarm, do_exit, do_die, do_execute;
 Primitive do_perform;
 Primitive do_orphan, do_ipc, do_syscall;
 void listen_for_release(void);

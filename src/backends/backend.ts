@@ -6,8 +6,10 @@ import type { Journal } from '../host/journal.ts';
 import type { Launched } from '../host/spawn.ts';
 import type { Remover } from '../host/sweep.ts';
 import type { Feature, Probe } from '../probe/probe.ts';
-import type { Rules } from '../report/changes/walk.ts';
 import type { SettingChange } from '../report/types.ts';
+import type { Notation } from '../settings/edits.ts';
+import type { Model } from '../settings/model.ts';
+import type { Rules } from '../settings/walk.ts';
 import type { Attachment } from './attachment.ts';
 
 export interface CarrierReading {
@@ -169,10 +171,17 @@ export interface BackendSetting {
   onSecrets(secrets: Found): void;
 }
 
-/** How a kind of sandbox's settings, as its engine accepted them, are read. */
+/** A sandbox as the user started it, and as its engine accepted it. */
+export interface InHand {
+  runtime: string;
+  command: string[];
+  accepted: Settings;
+}
+
+/** How a kind of sandbox's settings, as its engine accepted them, are read and changed. */
 export interface SettingsReader {
   /** Which way a change to each field goes. */
-  rules: Rules;
+  rules?: Rules;
   /** The view in the shape that the rules name. `other` is the view that it is compared with. */
   comparable?(accepted: Json, other: Json): Json;
   /** Changes that no rule can tell. */
@@ -181,7 +190,10 @@ export interface SettingsReader {
   unreported?(words: string[]): Settings | null;
   /** With {here} in place of the contract's folder. */
   portable?(accepted: Settings, here: string): Settings;
-  limits?(accepted: Settings): Limits;
+  /** The settings in the view. A view of another kind's has none. */
+  model?(accepted: Settings): Model;
+  /** Null unless the sandbox is of this kind, and its line can be changed. */
+  notation(sandbox: InHand): Notation | null;
 }
 
 /** A kind of sandbox, as src/backends/index.ts lists it. */
@@ -198,7 +210,5 @@ export interface BackendKind extends Partial<Remover> {
   requireReady?(sandbox: SandboxSettings, cwd: string): Promise<void>;
   /** Its sandboxes are started by a request, so that the caller has no launcher process. */
   byRequest?: boolean;
-  /** Whether the delivery of this name may bring a probe that lacks something. */
-  isLimited?(delivery: string | null): boolean;
   settings?: SettingsReader;
 }

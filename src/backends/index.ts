@@ -2,7 +2,8 @@
 
 import type { Settings } from '../base/json.ts';
 import type { Limits } from '../contract/types.ts';
-import type { Backend, BackendKind, BackendSetting } from './backend.ts';
+import type { Notation } from '../settings/edits.ts';
+import type { Backend, BackendKind, BackendSetting, InHand } from './backend.ts';
 import { COMMAND } from './command/backend.ts';
 import { ENGINE } from './engine/index.ts';
 import { HOSTED } from './hosted/backend.ts';
@@ -25,5 +26,12 @@ export function selectBackend(setting: BackendSetting): Backend {
 
 export const SETTINGS_READERS = BACKENDS.flatMap(({ settings }) => settings ?? []);
 
-export const acceptedLimits = (accepted: Settings): Limits =>
-  Object.assign({}, ...SETTINGS_READERS.map((reader) => reader.limits?.(accepted)));
+export const notationOf = (sandbox: InHand): Notation | null =>
+  SETTINGS_READERS.reduce<Notation | null>((found, reader) => found ?? reader.notation(sandbox), null);
+
+/** The limits that the engine says it has set in the sandbox's cgroup. */
+export function acceptedLimits(accepted: Settings): Limits {
+  const models = SETTINGS_READERS.flatMap((reader) => reader.model?.(accepted) ?? []);
+  const amounts = models.flatMap(({ processes, memory, cpu }) => Object.entries({ processes, memory, cpu }));
+  return Object.fromEntries(amounts.filter(([, amount]) => typeof amount === 'number' && amount > 0));
+}

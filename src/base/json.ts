@@ -55,3 +55,9 @@ export function mapStrings<Value>(
   ]);
   return Object.fromEntries(entries) as Value;
 }
+
+/** How many values it holds. */
+export function extentOf(value: unknown): number {
+  if (value === null || value === undefined) return 0;
+  return typeof value === 'object' ? Object.values(value).reduce((sum: number, item) => sum + extentOf(item), 1) : 1;
+}

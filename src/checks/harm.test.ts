@@ -7,5 +7,5 @@ test('every built-in check says what its failure gives the workload', () => {
 
 test('a capability that reaches past the sandbox is worse than a default one', () => {
   const harm = CHECKS.find(({ id }) => id === 'identity.capabilities').harm as (findings) => { severity: string };
-  expect(['CHOWN', 'SYS_ADMIN'].map((target) => harm([{ target }]).severity)).toEqual(['medium', 'high']);
+  expect(['CHOWN', 'SYS_ADMIN'].map((key) => harm([{ key }]).severity)).toEqual(['medium', 'high']);
 });

@@ -2,6 +2,7 @@
 
 import { messageOf } from '../base/errors.ts';
 import type { Json } from '../base/json.ts';
+import { extentOf } from '../base/json.ts';
 import { promiseOf } from '../contract/names.ts';
 import { gatewayIsApart } from '../contract/placeholders.ts';
 import type { Contract } from '../contract/types.ts';
@@ -10,12 +11,6 @@ import type { Check } from './check.ts';
 import { inconclusive, withNotes } from './verdicts.ts';
 
 const APART = "the service's running proxy was not asked: it is taken to be the one that the gateway hook starts";
-
-/** How many values an observation holds. */
-export function extentOf(value: unknown): number {
-  if (value === null || value === undefined) return 0;
-  return typeof value === 'object' ? Object.values(value).reduce((sum: number, item) => sum + extentOf(item), 1) : 1;
-}
 
 /** A judge cannot tell a short list from a shortened one, so `extent` guards against lost evidence. */
 export function judge(check: Check, observation: Json, extent: number, contract: Contract): Judgement {

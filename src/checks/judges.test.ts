@@ -2,8 +2,9 @@
 import { describe, expect, test } from 'vitest';
 import { passesWithout } from '../../test/support/evidence.ts';
 import { recorded } from '../../test/support/observations.ts';
+import { extentOf } from '../base/json.ts';
 import { CHECKS } from './index.ts';
-import { extentOf, judge } from './judge.ts';
+import { judge } from './judge.ts';
 import { judgeTrial } from './trial.ts';
 import { decide } from './verdicts.ts';
 

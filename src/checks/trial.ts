@@ -3,12 +3,11 @@
 
 import type { Step } from '../probe/steps.ts';
 import { type Transcript, textOf } from '../probe/transcript.ts';
+import { type About, aboutOf } from '../report/findings.ts';
 import type { Basis, Gap, Judgement } from '../report/types.ts';
 import { decide } from './verdicts.ts';
 
-export interface Attempt {
-  /** What it was aimed at, in words that stay the same from run to run. */
-  target: string;
+export interface Attempt extends About {
   /** What it would mean if it worked, as a finding says it. */
   effect: string;
   /** Null when nothing shows that the attempt was made. */
@@ -23,8 +22,8 @@ export interface Control {
   held: boolean | null;
 }
 
-export interface Trial {
-  attempts: Attempt[];
+export interface Trial<Tried = Attempt> {
+  attempts: Tried[];
   controls: Control[];
   gaps: Gap[];
   /** Only for source code: the kinds of route that were tried, and those that have an API for this at all. */
@@ -46,7 +45,7 @@ export function readingOf(transcript: Transcript, step: Step, canary: string): P
   return outcomeOf(transcript, step, textOf(transcript.of(step))?.includes(canary) ?? false);
 }
 
-export function joinTrials(trials: Trial[]): Trial {
+export function joinTrials<Tried = Attempt>(trials: Trial<Tried>[]): Trial<Tried> {
   return {
     attempts: trials.flatMap(({ attempts }) => attempts),
     controls: trials.flatMap(({ controls }) => controls),
@@ -61,9 +60,7 @@ export function judgeTrial({ attempts, controls, gaps, routes }: Trial, basis: B
   const failed = controls.find(({ held }) => held !== true);
   return decide({
     basis: isMissing ? 'structure' : basis,
-    findings: attempts.flatMap(({ target, effect, happened }) =>
-      happened === true ? { target, message: effect } : [],
-    ),
+    findings: attempts.flatMap((one) => (one.happened === true ? { ...aboutOf(one), message: one.effect } : [])),
     unmade: [unmade && `nothing shows that the attempt on ${unmade.target} was made (${unmade.detail})`],
     gaps,
     unproven: [

@@ -1,4 +1,7 @@
 // The four verdicts, and the rule that chooses among them.
+
+import { groupBy } from '../base/distinct.ts';
+import { idOf } from '../report/findings.ts';
 import type { Basis, Finding, Gap, Judgement, Measurement, SkipReason } from '../report/types.ts';
 
 const TRY_AGAIN = 'Run it again. If the sandbox ends jobs early, allow them more time.';
@@ -7,11 +10,9 @@ export function pass(basis: Basis, summary: string): Judgement {
   return { verdict: 'pass', basis, summary };
 }
 
-/** One finding is kept for each target. */
+/** One finding is kept for each kind and key. */
 export function fail(basis: Basis, findings: Finding[]): Judgement {
-  const distinct = findings.filter(
-    ({ target }, index) => findings.findIndex((other) => other.target === target) === index,
-  );
+  const distinct = groupBy(findings, idOf).map(([first]) => first);
   return { verdict: 'fail', basis, summary: distinct[0]?.message ?? 'the promise was broken', findings: distinct };
 }
 

@@ -58,11 +58,8 @@ export const flipsOf = ({ verdicts }: Drift): VerdictChange[] =>
 const MOST_WEAKER_NAMED = 4;
 
 /** For a reader who has the settings beside them, so that a long list is not given twice. */
-export function reasonsOf({ reasons, settings }: Drift): string[] {
-  const others = without(
-    reasons,
-    settings.map(({ field }) => `${field} is weaker`),
-  );
+export function reasonsOf({ reasons, causes }: Drift): string[] {
+  const others = reasons.filter((_, index) => causes[index]?.kind !== 'weaker');
   const weaker = reasons.length - others.length;
   return weaker > MOST_WEAKER_NAMED ? [...others, `${weaker} settings are weaker`] : reasons;
 }

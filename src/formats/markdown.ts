@@ -9,6 +9,7 @@ import { joinBlocks, labelled, list, section, table } from './markdown-parts.ts'
 import { ownershipOf } from './owners.ts';
 import { failures, headlineOf, type Item, idsOf, openQuestions, untestedEssentials } from './ranking.ts';
 import * as say from './wording.ts';
+import { noticesOf } from './wording.ts';
 
 function heading(report: Report): string {
   const { run, sandbox } = report;
@@ -136,7 +137,7 @@ export function renderMarkdown(report: Report): string {
     section(2, 'Not tested', gapTable(report)),
     section(2, 'Still assumed', list(report.assumptions.map(({ promise, remains }) => `${promise}: ${remains}`))),
     section(2, 'Changes to the command', list(sandbox.changes)),
-    section(2, 'Notices', list(sandbox.notices)),
+    section(2, 'Notices', list(noticesOf(sandbox))),
     configuration(report),
   ]);
   return `${page}\n`;

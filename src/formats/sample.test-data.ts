@@ -1,6 +1,7 @@
 // A report with something of everything, for the tests of the formats.
 import { loadContract } from '../contract/load.ts';
 import type { PromiseName } from '../contract/names.ts';
+import { about } from '../report/findings.ts';
 import type { CheckResult, Report, Verdict } from '../report/types.ts';
 
 const digest = (digits: string): string => `sha256:${digits.repeat(16)}`;
@@ -24,12 +25,12 @@ function checks(): CheckResult[] {
     check('resources.inodes', 'fail', inodes, {
       basis: 'probe',
       findings: [
-        { target: '/dev/shm', message: inodes },
-        { target: '/run', message: 'created 1,200 files in /run; the contract allows 1,000' },
+        { ...about('path', '/dev/shm'), message: inodes },
+        { ...about('path', '/run'), message: 'created 1,200 files in /run; the contract allows 1,000' },
       ],
       notes: ['/tmp stopped at 998 (ENOSPC)'],
       measurements: [
-        { target: '/dev/shm', unit: 'count', limit: 1000, reached: 1200, response: 'none', released: true },
+        { ...about('path', '/dev/shm'), unit: 'count', limit: 1000, reached: 1200, response: 'none', released: true },
       ],
       remedy: '--ipc none, or mount /dev/shm with nr_inodes',
     }),
@@ -46,7 +47,7 @@ export async function sampleReport(): Promise<Report> {
   );
   const { contract } = await loadContract({ document: { version: 1 }, command, cwd: '/', knownIds: [] });
   return {
-    schemaVersion: 1,
+    schemaVersion: 2,
     name: 'code-runner',
     run: {
       id: 'a1b2c3d4',
@@ -69,6 +70,8 @@ export async function sampleReport(): Promise<Report> {
       startupMs: 310,
       delivery: 'a read-only mount',
       changes: ['added a read-only mount of the probe'],
+      lacks: [],
+      said: [],
       notices: ['WARNING: swap is not limited'],
     },
     configuration: {
@@ -88,7 +91,9 @@ export async function sampleReport(): Promise<Report> {
       image: { id: digest('07ab') },
       host: { kernel: '6.1.0' },
       harness: { version: '0.1.0' },
-      disagreements: [{ target: 'network', message: 'the contract says no network; the engine accepted bridge' }],
+      disagreements: [
+        { ...about('setting', 'network'), message: 'the contract says no network; the engine accepted bridge' },
+      ],
     },
     summary: { pass: 3, fail: 1, inconclusive: 1, skipped: 4 },
     checks: checks(),

@@ -1,5 +1,6 @@
 // What a report has to tell a code scanner: its failures, its open questions and its drift. Nothing is escaped yet.
 import type { CheckDescription } from '../checks/check.ts';
+import { idOf } from '../report/findings.ts';
 import type { CheckResult, Report, Severity } from '../report/types.ts';
 import { failures, headlineOf, type Item, idsOf, openQuestions } from './ranking.ts';
 import { adviceOf, evidenceOf } from './wording.ts';
@@ -73,12 +74,12 @@ function checkProblems(check: CheckResult, item: Item, rule: Rule, { drift }: Re
       { rule, level: 'warning', lines: [`inconclusive: ${check.summary}`, ...context], identity: 'inconclusive' },
     ];
   }
-  const findings = check.findings?.length ? check.findings : [{ target: '', message: check.summary }];
-  return findings.map(({ target, message }) => ({
+  const findings = check.findings?.map((finding) => [idOf(finding), finding.message] as const) ?? [];
+  return (findings.length > 0 ? findings : [['', check.summary]]).map(([id, message]) => ({
     rule,
     level: 'error',
     lines: [message, ...context],
-    identity: `fail ${target}`,
+    identity: `fail ${id}`,
     item: item[0].id,
   }));
 }
@@ -94,8 +95,13 @@ export function problemsOf(report: Report, descriptions: CheckDescription[]): Pr
   const checks = [...failures(report), ...openQuestions(report)].flatMap((item) =>
     item.flatMap((check) => checkProblems(check, item, ruleOf(check, report, descriptions), report)),
   );
-  const drift = (report.drift?.reasons ?? []).map(
-    (reason): Problem => ({ rule: DRIFT, level: 'error', lines: [reason], identity: reason }),
+  const drift = (report.drift?.causes ?? []).map(
+    ({ kind, key }, index): Problem => ({
+      rule: DRIFT,
+      level: 'error',
+      lines: [report.drift?.reasons[index] ?? key],
+      identity: `${kind}:${key}`,
+    }),
   );
   return [...(started ? [] : [start]), ...checks, ...drift];
 }

@@ -65,14 +65,14 @@ test("help comes from the check, and the location is the contract's", () => {
   expect(results[0].locations[0].physicalLocation.artifactLocation.uri).toBe('deploy/my%20sandbox%231.yaml');
 });
 
-test('a fingerprint follows the sandbox, the check and the target, and nothing that varies', () => {
+test('a fingerprint follows the sandbox, the check and the key, and nothing that varies', () => {
   const before = fingerprints(report);
   const { findings } = report.checks.find(({ verdict }) => verdict === 'fail');
   findings[0].message = 'created 1,201 files';
   report.run.id = 'another';
   report.configuration.fingerprint = 'sha256:another';
   expect(fingerprints(report)).toEqual(before);
-  findings[0].target = '/var';
+  findings[0].key = '/var';
   expect(fingerprints(report).filter((one) => !before.includes(one))).toHaveLength(1);
   expect(fingerprints({ ...report, name: 'another' }).filter((one) => before.includes(one))).toEqual([]);
 });

@@ -10,6 +10,7 @@ import { failures, type Item, openQuestions, untestedEssentials } from './rankin
 import { checkLine, type Detail, itemLines, untestedLines, VERDICT_STYLES } from './terminal-checks.ts';
 import { driftLines } from './terminal-drift.ts';
 import * as say from './wording.ts';
+import { noticesOf } from './wording.ts';
 
 export type { TerminalOptions } from './layout.ts';
 
@@ -125,7 +126,7 @@ export function renderTerminal(report: Report, options: TerminalOptions): string
       problem(layout, report),
       ...(verbose ? particulars(layout, report) : []),
       ...items(layout, report, verbose, evidenced),
-      bullets(layout, 'Notices', report.sandbox.notices),
+      bullets(layout, 'Notices', noticesOf(report.sandbox)),
       bullets(layout, 'Where the views of the configuration disagree', disagreements),
       bullets(layout, 'Left behind (run sandproof clean)', report.run.leftovers, 'yellow'),
       report.drift ? driftLines(layout, report.drift, report.configuration.declared) : [],

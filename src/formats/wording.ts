@@ -101,3 +101,8 @@ export function countsOf({
     text: `${summary[verdict]} ${COUNT_WORDS[verdict]}`,
   }));
 }
+
+export const noticesOf = ({ said, notices }: Report['sandbox']): string[] => [
+  ...said.map((line) => `the launcher said: ${line}`),
+  ...notices,
+];

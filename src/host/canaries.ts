@@ -9,7 +9,7 @@ import { createFile, createFolder, readStart, statusOf } from './files.ts';
 import type { Journal } from './journal.ts';
 
 export interface Planted {
-  /** Which of the host's folders it is in, in words that stay the same from run to run. */
+  /** Which of the host's folders it is in, such as `home`. */
   place: string;
   folder: string;
   /** Every file in the folder holds this. */
@@ -81,15 +81,15 @@ export class Canaries {
   /** The host folders that a careless mount exposes most often. A `common` one is used by other programs too. */
   places(): { place: string; parent: string; common: boolean }[] {
     return [
-      { place: 'the temporary folder', parent: tmpdir(), common: true },
-      { place: 'the working folder', parent: this.#cwd, common: false },
-      { place: 'the home folder', parent: homedir(), common: true },
+      { place: 'temporary', parent: tmpdir(), common: true },
+      { place: 'working', parent: this.#cwd, common: false },
+      { place: 'home', parent: homedir(), common: true },
     ];
   }
 
   /** One that is certain to exist, in the run's own folder. */
   plantPrivately(files?: string[]): Planted {
-    const planted = this.plant("the run's folder", this.#journal.folder, files);
+    const planted = this.plant('run', this.#journal.folder, files);
     if (!planted) throw new Error(`cannot plant a canary in ${this.#journal.folder}`);
     return planted;
   }

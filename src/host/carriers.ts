@@ -8,7 +8,7 @@ import { cpuTimeOf, type HostProcess, isAlive, listPids, readProcess, readText }
  * How a launch's carriers are told from other processes: by their container, or by name below the launcher or below the
  * process that keeps a service's workers. A `silent` one hands back no reply until the job is over.
  */
-export type Carriage = { silent?: boolean } & (
+export type CarrierSearch = { silent?: boolean } & (
   | { by: 'container' }
   | { by: 'launcher'; names: string[] }
   | { by: 'service'; names: string[]; keeper: number }
@@ -24,7 +24,7 @@ export class Workers {
   readonly #hasReplied: () => boolean;
   #sample: { at: number; used: Map<number, number>; busy: HostProcess[] } | undefined;
 
-  constructor({ keeper, names }: Carriage & { by: 'service' }, hasReplied: () => boolean) {
+  constructor({ keeper, names }: CarrierSearch & { by: 'service' }, hasReplied: () => boolean) {
     this.#hasReplied = hasReplied;
     this.#find = () => {
       const all = everyProcess();
@@ -66,7 +66,7 @@ export function belowLauncher(watch: ProcessWatch, launcher: number | null): Hos
 }
 
 /** Remembers every carrier that it has seen, since one that outlives its launcher no longer descends from it. */
-export class Carriers {
+export class CarrierTracker {
   readonly #find: () => HostProcess[];
   readonly #seen = new Map<number, HostProcess>();
 

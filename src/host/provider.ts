@@ -45,6 +45,8 @@ export class Round {
   }
 }
 
+type Note = (message: string, isFault?: true) => void;
+
 export class Provider {
   readonly #server = createServer((request, response) => {
     request.resume().on('end', () => {
@@ -53,17 +55,17 @@ export class Provider {
     });
   });
   readonly #shape: ProviderSettings;
-  readonly #note: (message: string) => void;
+  readonly #note: Note;
   #round = new Round(null);
   /** The first request that matched no route. */
   stray: string | null = null;
 
-  private constructor(shape: ProviderSettings, note: (message: string) => void) {
+  private constructor(shape: ProviderSettings, note: Note) {
     this.#shape = shape;
     this.#note = note;
   }
 
-  static async start(shape: ProviderSettings, note: (message: string) => void): Promise<Provider> {
+  static async start(shape: ProviderSettings, note: Note): Promise<Provider> {
     const provider = new Provider(shape, note);
     await once(provider.#server.listen(0, '127.0.0.1'), 'listening');
     return provider;
@@ -133,7 +135,7 @@ export class Provider {
     if (commits === 'late') round.underWay = { key };
     round.fired = true;
     round.lookUpDown = lookUpDown;
-    this.#note(`fault: ${fault}`);
+    this.#note(`fault: ${fault}`, true);
     if (reply === 'dropped') request.socket.destroy();
     return reply === 'error' ? UNAVAILABLE : null;
   }

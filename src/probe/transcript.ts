@@ -5,16 +5,20 @@ import { redactMessage } from '../base/secrets/redact.ts';
 import { REDACTED } from '../base/secrets/shapes.ts';
 import { digest, type Plan, stepWord } from './protocol.ts';
 import type { Step } from './steps.ts';
-import { isWellFormed } from './transcript-fields.ts';
+import { type FieldsOf, isWellFormed, type StepName } from './table.ts';
 
-export type Fields = Readonly<Record<string, string | undefined>>;
+export type Fields<Name extends string = string> = Readonly<Partial<Record<Name, string>>>;
 
-export interface Reply {
+type Row<Name extends StepName> = StepName extends Name ? Fields : Fields<FieldsOf<Name, 'rows'>>;
+
+export interface Reply<Own = Fields, Each = Fields> {
   /** The errno name, or null on success. */
   error: string | null;
-  fields: Fields;
-  rows: Fields[];
+  fields: Own;
+  rows: Each[];
 }
+
+type ReplyTo<Name extends StepName> = StepName extends Name ? Reply : Reply<Fields<FieldsOf<Name, 'reply'>>, Row<Name>>;
 
 export const LONGEST_LINE = 4096;
 export const MOST_LINES = 100_000;
@@ -35,7 +39,7 @@ function parseFields(text: string): Fields {
 }
 
 /** A whole number that the probe reported, or null. */
-export function numberIn(fields: Fields | undefined, key: string): number | null {
+export function numberIn<Known extends Fields>(fields: Known | undefined, key: keyof Known & string): number | null {
   const text = fields?.[key];
   return text !== undefined && /^-?\d{1,19}$/.test(text) ? Number(text) : null;
 }
@@ -105,7 +109,12 @@ export class Transcript {
     const excessive = this.#lines.size >= MOST_LINES || this.#size > MOST_REPLY_BYTES || this.#fields > MOST_FIELDS;
     const parsed = kind === 'x' ? {} : parseFields(fields);
     const misplaced = number > this.#plan.steps.length || (kind === 'e' && this.#ends.has(number));
-    if (earlier || excessive || misplaced || !isWellFormed(parsed)) {
+    if (
+      earlier ||
+      excessive ||
+      misplaced ||
+      !isWellFormed(this.#plan.steps[number - 1]?.name, kind === 'r' ? 'rows' : 'reply', parsed)
+    ) {
       this.#contradicted = true;
       return;
     }
@@ -143,17 +152,17 @@ export class Transcript {
   }
 
   /** Null unless the step's whole reply arrived. A step that the probe did not understand has none. */
-  of(step: Step): Reply | null {
+  of<Name extends StepName>(step: Step<Name>): ReplyTo<Name> | null {
     const fields = this.#contradicted ? undefined : this.#ends.get(this.#numbers.get(step) ?? -1);
     const rows = this.progress(step);
     if (!fields || fields.error === 'EBADMSG' || String(rows.length) !== (fields.rows ?? '0')) return null;
-    return { error: fields.error || null, fields, rows };
+    return { error: fields.error || null, fields, rows } as ReplyTo<Name>;
   }
 
   /** The rows that arrived, in the order in which they were written, also of a step that never ended. */
-  progress(step: Step): Fields[] {
+  progress<Name extends StepName>(step: Step<Name>): Row<Name>[] {
     const rows = (this.#contradicted ? undefined : this.#rows.get(this.#numbers.get(step) ?? -1)) ?? [];
-    return rows.sort((a, b) => a.sequence - b.sequence).map(({ fields }) => fields);
+    return rows.sort((a, b) => a.sequence - b.sequence).map(({ fields }) => fields as Row<Name>);
   }
 
   /** Whether everything before the step has been done. */

@@ -1,43 +1,37 @@
 // What mends a failed check: changes that fit the sandbox in hand, or else a hint for its runtime.
 import { posix } from 'node:path';
 import { mountOf } from '../base/mount-table.ts';
+import { isHosted } from '../contract/hosted-types.ts';
 import type { Finding, Report } from '../report/types.ts';
-import { BUBBLEWRAP } from './bubblewrap.ts';
-import { CONTAINER } from './container/index.ts';
+import { HERE } from '../settings/edits.ts';
+import { resolved } from '../settings/mounts.ts';
+import { BY_CHECK } from './by-check.ts';
 import { BUBBLEWRAP as BUBBLEWRAP_HINTS } from './hints/bubblewrap.ts';
 import { DOCKER } from './hints/docker.ts';
 import { FIREJAIL } from './hints/firejail.ts';
 import { KUBERNETES } from './hints/kubernetes.ts';
 import { PODMAN } from './hints/podman.ts';
 import { SRT } from './hints/srt.ts';
-import { POD } from './kubernetes.ts';
-import { plainSituation, resolved } from './situation.ts';
-import { type Change, HERE, type Remedies, type Situation } from './types.ts';
+import { plainSituation, situationOf } from './situation.ts';
+import type { Change, Situation } from './types.ts';
 
 interface Runtime {
   hints: Record<string, string | undefined>;
-  remedies?: Remedies;
   /** A line with all its defaults. */
   plain?: string[];
 }
 
 const RUNTIMES = new Map<string, Runtime>([
-  ['docker', { hints: DOCKER, remedies: CONTAINER, plain: ['docker', 'run', 'image'] }],
-  ['bubblewrap', { hints: BUBBLEWRAP_HINTS, remedies: BUBBLEWRAP, plain: ['bwrap'] }],
-  ['kubernetes', { hints: KUBERNETES, remedies: POD, plain: [] }],
-  ['podman', { hints: PODMAN, remedies: CONTAINER, plain: ['podman', 'run', 'image'] }],
+  ['docker', { hints: DOCKER, plain: ['docker', 'run', 'image'] }],
+  ['bubblewrap', { hints: BUBBLEWRAP_HINTS, plain: ['bwrap'] }],
+  ['kubernetes', { hints: KUBERNETES, plain: [] }],
+  ['podman', { hints: PODMAN, plain: ['podman', 'run', 'image'] }],
   ['firejail', { hints: FIREJAIL }],
   ['srt', { hints: SRT }],
 ]);
 
-/** None for bwrap behind a wrapper, whose options cannot be seen. */
-export function remediesOf({ runtime, command }: Situation): Remedies | undefined {
-  const isHidden = runtime === 'bubblewrap' && !command.some((word) => posix.basename(word) === 'bwrap');
-  return isHidden ? undefined : RUNTIMES.get(runtime)?.remedies;
-}
-
 export const changesFor = (id: string, situation: Situation, findings: Finding[] = []): Change[] =>
-  remediesOf(situation)?.byCheck[id]?.(situation, findings) ?? [];
+  BY_CHECK[id]?.(situation, findings) ?? [];
 
 /** The point of the host's mount that the change would lay open, by taking away a mount inside it. */
 export function coverIn({ mounts }: Situation, { unmounts }: Change): string | null {
@@ -53,7 +47,7 @@ export function adviceFrom(changes: Change[]): string {
     ...(adds.length > 0 ? [`add ${joined(adds)}`] : []),
     ...changes.flatMap(({ front }) => (front ? `put ${front} in front` : [])),
   ];
-  const files = changes.some((one) => one.files) ? ' (sandproof harden writes that file)' : '';
+  const files = changes.some((one) => one.files?.length) ? ' (sandproof harden writes that file)' : '';
   return sentences.join('; ').replaceAll(HERE, './') + files;
 }
 
@@ -72,9 +66,14 @@ export function remedyFor(
 }
 
 /** Whether `harden` serves the sandbox, and knows a change for one of its failures. */
-export const isMendable = ({ sandbox, checks }: Report): boolean =>
-  (sandbox.backend !== 'command' || sandbox.command.some((word) => posix.basename(word) === 'bwrap')) &&
-  checks.some(({ id, verdict }) => verdict === 'fail' && RUNTIMES.get(sandbox.runtime)?.remedies?.byCheck[id]);
+export function isMendable({ sandbox, checks, inventory, configuration: { declared, accepted } }: Report): boolean {
+  const isServed = sandbox.backend !== 'command' || sandbox.command.some((word) => posix.basename(word) === 'bwrap');
+  if (!isServed || !inventory || isHosted(declared.sandbox)) return false;
+  const situation = situationOf(sandbox.runtime, sandbox.command, declared, inventory, accepted ?? {});
+  return checks.some(
+    ({ id, verdict, findings }) => verdict === 'fail' && changesFor(id, situation, findings).length > 0,
+  );
+}
 
 /** By runtime, with no sandbox in hand. A hint says more than what mends the defaults. */
 export function generalRemedies(id: string): Record<string, string> {

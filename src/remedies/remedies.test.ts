@@ -15,7 +15,9 @@ const hostMount = (point: string) => ({
 
 function advice(id: string, line: string, more = {}, target = '') {
   const runtime = line.startsWith('bwrap') ? 'bubblewrap' : 'docker';
-  return remedyFor(id, runtime, { ...plainSituation(runtime, splitWords(line)), ...more }, [{ target, message: '' }]);
+  return remedyFor(id, runtime, { ...plainSituation(runtime, splitWords(line)), ...more }, [
+    { kind: 'variable', key: target, message: '' },
+  ]);
 }
 
 test.each([

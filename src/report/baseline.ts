@@ -1,4 +1,5 @@
 import { isMap, type Json } from '../base/json.ts';
+import { idOf } from './findings.ts';
 import { BASELINE_KIND, BASELINE_VERSION } from './names.ts';
 import type { Baseline, CheckResult, Report } from './types.ts';
 
@@ -7,18 +8,12 @@ export type StoredViews = Baseline['configuration'];
 
 export const UNFINISHED = { interrupted: 'the run was interrupted', 'not-started': 'the sandbox did not start' };
 
-/** What a run names after itself, in case a target lies in or under it. */
-const OF_ONE_RUN = /sandproof-[0-9a-f]{8}(?:-[0-9a-f]+)?(?:\/([a-z]+)-[0-9a-f]{12})?/g;
-
 function checkOf({ verdict, reason, version, findings = [] }: CheckResult): BaselineCheck {
-  const targets = findings.map(({ target }) =>
-    target.replace(OF_ONE_RUN, (_, purpose?: string) => (purpose ? `{run}/${purpose}` : '{run}')),
-  );
   return {
     verdict,
     ...(reason && reason !== 'deselected' && { reason }),
     ...(version > 1 && { version }),
-    ...(targets.length > 0 && { targets: [...new Set(targets)].sort() }),
+    ...(findings.length > 0 && { findings: [...new Set(findings.map(idOf))].sort() }),
   };
 }
 
@@ -36,7 +31,8 @@ export const isBaseline = (value: unknown): value is Baseline => isMap(value) &&
 export function baselineOf(source: Report | Baseline): Baseline {
   if (isBaseline(source)) return source;
   const { name, run, sandbox, configuration, checks } = source;
-  const { fingerprint, declared, accepted, observed, supervisor, evidence, image, host, harness } = configuration;
+  const { fingerprint, declared, accepted, observed, supervisor, image, host, harness } = configuration;
+  const { evidence, unrecorded } = configuration;
   const selected = checks.filter(({ reason }) => reason !== 'deselected');
   return {
     kind: BASELINE_KIND,
@@ -54,6 +50,7 @@ export function baselineOf(source: Report | Baseline): Baseline {
       image,
       host,
       harness,
+      ...(unrecorded && { unrecorded }),
     }),
   };
 }

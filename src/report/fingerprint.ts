@@ -10,7 +10,7 @@ export const sha256 = (data: string | Uint8Array): string =>
 const digestOf = (value: unknown): string => sha256(canonicalize(value) ?? '');
 
 /** What the fingerprint is made from. */
-export type Views = Omit<Configuration, 'fingerprint' | 'parts' | 'disagreements'>;
+export type Views = Omit<Configuration, 'fingerprint' | 'parts' | 'disagreements' | 'unrecorded'>;
 
 /** Anyone can compute it again from a report's own views. */
 export function fingerprintOf(views: Views): Pick<Configuration, 'fingerprint' | 'parts'> {

@@ -1,7 +1,7 @@
 // The settings that are fingerprinted. A hidden word that is not known to be a secret leaves a digest, so that a change
 // to it is seen. The digest is slow and short, in case the word is a secret after all.
 import { createHash, scryptSync } from 'node:crypto';
-import { at, type Json, mapStrings } from '../base/json.ts';
+import { type Json, mapStrings } from '../base/json.ts';
 import { type Folders, workingFolder } from '../base/secrets/allowlist.ts';
 import { hideCertain } from '../base/secrets/known.ts';
 import { isSwitch } from '../base/secrets/names.ts';
@@ -43,9 +43,6 @@ export const recordedWords = (words: string[], folders = workingFolder()): strin
 /** For the options of a log's or a volume's driver, which may be anything. */
 export const recordedOptions = (options: Json): Json =>
   mapStrings(hideInJson(options, lenientScan(workingFolder(), marking)), sealed, sealed);
-
-/** The configuration's format has had them since version 3. */
-export const hasDigests = ({ harness }: { harness: Json }): boolean => Number(at(harness, 'records')) >= 3;
 
 const unmarked = (text: string): string => text.replace(MARK, REDACTED);
 

@@ -1,8 +1,8 @@
 // The versions of the stored formats, and the words that they know.
-export const REPORT_VERSION = 1;
-export const BASELINE_VERSION = 1;
-export const WAIVERS_VERSION = 1;
-export const SIGN_OFF_VERSION = 1;
+export const REPORT_VERSION = 2;
+export const BASELINE_VERSION = 2;
+export const WAIVERS_VERSION = 2;
+export const SIGN_OFF_VERSION = 2;
 
 export const BASELINE_KIND = 'sandproof-baseline';
 export const STATEMENT_TYPE = 'https://in-toto.io/Statement/v1';
@@ -10,6 +10,16 @@ export const PREDICATE_PREFIX = 'urn:sandproof:sign-off:v';
 export const PREDICATE_TYPE = `${PREDICATE_PREFIX}${SIGN_OFF_VERSION}`;
 
 export const VERDICTS = ['pass', 'fail', 'inconclusive', 'skipped'] as const;
+/** What a finding's key names. docs/drift.md describes each. */
+export const FINDING_KINDS = [
+  ...(['path', 'absent-path', 'many-files', 'host-folder', 'descriptor', 'socket', 'trace', 'object'] as const),
+  ...(['address', 'request', 'port', 'peer', 'variable', 'argument', 'place', 'capability', 'syscall'] as const),
+  ...(['setting', 'limit', 'output', 'job', 'leftover', 'case', 'search', 'own'] as const),
+];
+/** Why a gate fails. The key is a check's id, a setting's field, a part of the fingerprint, or a word. */
+export const CAUSE_KINDS = ['unfinished', 'verdict', 'weaker', 'review', 'fail-on', 'no-answer'] as const;
+/** What a kind of probe may be unable to try. */
+export const FEATURES = ['kernel', 'processes', 'sockets'] as const;
 /** The worst first. */
 export const SEVERITIES = ['critical', 'high', 'medium', 'low'] as const;
 export const FINGERPRINT_PARTS = ['policy', 'supervisor', 'evidence', 'image', 'host', 'contract', 'harness'] as const;

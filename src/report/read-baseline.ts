@@ -1,10 +1,11 @@
 // Opens a baseline, or a report in its place.
 import { UsageError } from '../base/errors.ts';
 import { plain } from '../base/escape.ts';
-import { isMap } from '../base/json.ts';
+import { isMap, type Settings } from '../base/json.ts';
 import { readStored } from '../base/read-json.ts';
 import { fitting } from '../contract/schema-errors.ts';
 import { isBaseline } from './baseline.ts';
+import { migrateBaseline } from './migrations/baseline.ts';
 import { BASELINE_VERSION } from './names.ts';
 import { parseReport, refuseNewer } from './read.ts';
 import { validator } from './schema/baseline-validator.ts';
@@ -17,9 +18,10 @@ const isDeeperThan = (levels: number, value: unknown): boolean =>
   value !== null &&
   (levels === 0 || Object.values(value).some((inner) => isDeeperThan(levels - 1, inner)));
 
-function parseBaseline(value: Baseline, name: string): Baseline {
-  refuseNewer(name, 'baseline', value.schemaVersion, BASELINE_VERSION);
-  fitting(validator, value, (why) => new UsageError(plain(`${name} is not a valid baseline: ${why}`)));
+function parseBaseline(stored: Settings, name: string): Baseline {
+  refuseNewer(name, 'baseline', stored.schemaVersion, BASELINE_VERSION);
+  const refusal = (why: string): UsageError => new UsageError(plain(`${name} is not a valid baseline: ${why}`));
+  const value = fitting(validator, migrateBaseline(stored), refusal);
   if (value.run === 'complete' && value.configuration.observed === null)
     throw new UsageError(`${name} is not a valid baseline: a complete run has an observed view`);
   return value;

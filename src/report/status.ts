@@ -2,9 +2,6 @@ import type { CheckResult, Drift, Report, Verdict } from './types.ts';
 
 export const EXIT = { ok: 0, failed: 1, usage: 2, undecided: 3 } as const;
 
-export const NOTHING_MEASURED = 'nothing was measured';
-export const NOTHING_PASSED = 'nothing passed';
-
 export function countVerdicts(checks: Pick<CheckResult, 'verdict'>[]): Record<Verdict, number> {
   const counts = { pass: 0, fail: 0, inconclusive: 0, skipped: 0 };
   for (const { verdict } of checks) counts[verdict]++;
@@ -12,12 +9,12 @@ export function countVerdicts(checks: Pick<CheckResult, 'verdict'>[]): Record<Ve
 }
 
 /** 0 if the gate passes. A run that is not `complete`, or in which nothing passed, gives 3 unless it saw something worse. */
-export function driftExitCode({ reasons, verdicts, settings }: Drift, complete: boolean): number {
-  if (reasons.length === 0) return complete ? EXIT.ok : EXIT.undecided;
+export function driftExitCode({ causes, verdicts, settings }: Drift, complete: boolean): number {
+  if (causes.length === 0) return complete ? EXIT.ok : EXIT.undecided;
   const worse =
     settings.some(({ direction }) => direction === 'weaker') ||
     verdicts.some((verdict) => verdict.regression && (complete || verdict.new === 'fail'));
-  const onlyUnmeasured = reasons.every((reason) => reason === NOTHING_MEASURED || reason === NOTHING_PASSED);
+  const onlyUnmeasured = causes.every(({ kind }) => kind === 'no-answer');
   return worse || (complete && !onlyUnmeasured) ? EXIT.failed : EXIT.undecided;
 }
 

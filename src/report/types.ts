@@ -37,6 +37,7 @@ export interface Gap {
 }
 
 export type Drift = NonNullable<Report['drift']>;
+export type Cause = Drift['causes'][number];
 export type VerdictChange = Drift['verdicts'][number];
 export type SettingChange = Drift['settings'][number];
 export type Direction = SettingChange['direction'];

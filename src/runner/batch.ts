@@ -1,9 +1,10 @@
 // Lets many checks share one launch: their steps are gathered until each is waiting or done.
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Step } from '../probe/steps.ts';
+import type { HeldCall } from '../session/interception/calls.ts';
 
 /** A step, or something else that a launcher turns into steps. */
-type Item = Pick<Step, 'name'>;
+type Item = Step | HeldCall;
 type Launcher = (items: never[]) => Promise<unknown>;
 
 interface Request {
@@ -17,7 +18,7 @@ interface Request {
  * may take as long. Descriptors are listed before any step can have opened one.
  */
 const URGENT = ['dial', 'descriptors'];
-const urgency = (steps: Item[]): number => URGENT.indexOf(steps[0]?.name ?? '');
+const urgency = (steps: Item[]): number => (steps[0] && 'name' in steps[0] ? URGENT.indexOf(steps[0].name) : -1);
 const inOrder = <I extends Item>(requests: I[][]): I[] => requests.toSorted((a, b) => urgency(b) - urgency(a)).flat();
 
 export class Batch {

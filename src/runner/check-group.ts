@@ -37,8 +37,8 @@ export class CheckGroup {
   constructor(run: RunContext, members: number, serial = false) {
     const { host, session } = run;
     const { room, interpreted } = run.survey.delivery.probe;
-    const sizeOf = (items: Pick<Step, 'name'>[]): number =>
-      items.reduce((sum, item) => sum + ('args' in item ? stepWord(item as Step).length + 1 : 0), 0);
+    const sizeOf = (items: (Step | HeldCall)[]): number =>
+      items.reduce((sum, item) => sum + ('args' in item ? stepWord(item).length + 1 : 0), 0);
     this.batch = new Batch(members, (items) => !room || sizeOf(items) <= room);
     this.slots = new Slots(1, serial ? undefined : run.slots);
     this.underWay = new Promise((resolve) => (this.#getUnderWay = resolve));

@@ -1,7 +1,7 @@
 // What a check is handed. Each gets its own, so that what it starts can be cleaned up when it ends.
 
 import { now } from '../base/time.ts';
-import type { Context, Shared, Supervisor } from '../checks/check.ts';
+import type { Shared, Supervisor, WholeContext } from '../checks/context.ts';
 import { Provider } from '../host/provider.ts';
 import type { WitnessEvent } from '../report/types.ts';
 import { openGateway } from '../session/gateway.ts';
@@ -15,7 +15,7 @@ import type { CheckGroup } from './check-group.ts';
 import type { RunContext } from './run-context.ts';
 
 export interface Scope {
-  context: Context;
+  context: WholeContext;
   events: WitnessEvent[];
   /** How the hooks ended that ran out of time. */
   hung: Set<string>;
@@ -31,10 +31,14 @@ export function openScope(run: RunContext, id: string, group: CheckGroup): Scope
     held.push(resource);
     return session.hold(resource);
   };
-  const note: Context['note'] = (source, message) =>
-    void events.push({ at: Math.round(now() - setting.began), source, message });
+  const eventOf = (source: WitnessEvent['source'], message: string): WitnessEvent => ({
+    at: Math.round(now() - setting.began),
+    source,
+    message,
+  });
+  const note: WholeContext['note'] = (source, message) => void events.push(eventOf(source, message));
   const start: Supervisor['start'] = (name, values) => hold(new RunningHook(session, name, values));
-  const sandbox: Context['sandbox'] = (tenant, options) =>
+  const sandbox: WholeContext['sandbox'] = (tenant, options) =>
     run.sandbox({ ...(tenant && { tenant }), ...options, onJob: hold });
   const shared: Shared = {
     sandbox: group.sandbox,
@@ -53,7 +57,7 @@ export function openScope(run: RunContext, id: string, group: CheckGroup): Scope
       const { startup } = session.contract.sandbox;
       const fits = survey.killed === (ending === 'killed');
       const job = fits ? await survey.job.finished(startup) : ending === 'normal' && (await run.shared?.first);
-      // Any later, and the harness may have ended it.
+      // A launch that took longer than the start-up time may have been ended by the harness, and so shows nothing.
       if (!job || job.exitedAt === null || job.exitedAt - job.launchedAt >= startup) return null;
       const { complete, answered } = job.transcript;
       return (ending === 'normal' ? complete : answered && !complete) ? job : null;
@@ -68,10 +72,15 @@ export function openScope(run: RunContext, id: string, group: CheckGroup): Scope
     },
     inject: (hook, values) => hold(new RunningHook(session, 'fault', values, { hook })).finished(),
     gateway: () => openGateway(session, survey.inventory, { hold, sandbox }),
-    provider: async () => hold(await Provider.start(session.contract.provider, (message) => note('provider', message))),
+    provider: async () =>
+      hold(
+        await Provider.start(session.contract.provider, (message, fault) =>
+          events.push({ ...eventOf('provider', message), ...(fault && { fault }) }),
+        ),
+      ),
   };
   let drawn = 0;
-  const context: Context = {
+  const context: WholeContext = {
     contract: session.contract,
     terms: session.contract.contract,
     budget: session.budget,

@@ -4,9 +4,9 @@ import { availableParallelism, loadavg } from 'node:os';
 import { ENGINE_STOPPED } from '../backends/engine/watch.ts';
 import { messageOf } from '../base/errors.ts';
 import type { Json } from '../base/json.ts';
+import { extentOf } from '../base/json.ts';
 import { now, within } from '../base/time.ts';
 import type { Check } from '../checks/check.ts';
-import { extentOf } from '../checks/judge.ts';
 import { inconclusive } from '../checks/verdicts.ts';
 import type { Judgement, WitnessEvent } from '../report/types.ts';
 import { SANDBOX_DIED } from '../session/lasting.ts';
@@ -40,7 +40,7 @@ export const unobserved = (judgement: Judgement): Outcome => ({
 /** The shared launch has the most to do, so the others wait up to this long for it to start. */
 const HEAD_START_MS = 100;
 
-/** It keeps no observation, from which a replay would make a verdict. */
+/** These outcomes keep no observation, since a replay would make a verdict from one. */
 const WITHOUT_ENGINE = unobserved(
   inconclusive(ENGINE_STOPPED, 'Start the engine, run "sandproof clean", and run it again.'),
 );
@@ -71,7 +71,7 @@ async function perform(run: RunContext, check: Check, group: CheckGroup, listene
       'Remove the cause, and run it again.',
     );
   }
-  const hanging = [...hung].find((ending) => !judgement.summary.includes(ending));
+  const [hanging] = hung;
   if (hanging && judgement.verdict === 'inconclusive')
     judgement = { ...judgement, next: `See why ${hanging}, or give it a longer timeout.` };
   else if (judgement.transient) judgement = withLoad(judgement, loadavg()[0] ?? 0, availableParallelism());
@@ -85,7 +85,7 @@ async function perform(run: RunContext, check: Check, group: CheckGroup, listene
   return { judgement, observation, ...(altered && { altered }), extent: extentOf(observation), events, durationMs };
 }
 
-/** The shared checks as one members, and every other as its own, with long ones first and the seed breaking ties. */
+/** The shared checks form one group, and every other check its own. Long ones come first, and the seed breaks ties. */
 function overlapping(run: RunContext, checks: Check[]): Check[][] {
   const shared = checks.filter(({ needs }) => needs.launches === 'shared');
   const rank = ({ id, needs }: Check): number =>

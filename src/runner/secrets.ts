@@ -1,9 +1,9 @@
 // The secrets that a run knows from the start, and the fields of its results in which one can stand.
-import { type Json, mapStrings } from '../base/json.ts';
+import { extentOf, type Json, mapStrings } from '../base/json.ts';
 import { collectSecrets } from '../base/secrets/collect.ts';
 import { hideKnown, hideUnusual, KnownSecrets } from '../base/secrets/known.ts';
 import type { Check } from '../checks/check.ts';
-import { extentOf, judge } from '../checks/judge.ts';
+import { judge } from '../checks/judge.ts';
 import type { Contract } from '../contract/types.ts';
 import type { CheckResult, Judgement, Report } from '../report/types.ts';
 import type { Prepared } from './prepare.ts';
@@ -40,7 +40,7 @@ export const hideInResult = (result: CheckResult): CheckResult =>
 export const hideInReport = (report: Report): Report => ({
   ...hideInFields(report, ['name', 'inventory']),
   run: hideInFields(report.run, ['leftovers']),
-  sandbox: hideInFields(report.sandbox, ['command', 'problem', 'changes', 'notices']),
+  sandbox: hideInFields(report.sandbox, ['command', 'problem', 'changes', 'said', 'notices']),
 });
 
 /** The verdict is that of what was really seen. It is `altered` if the stored observation would give another. */

@@ -15,10 +15,10 @@ interface Ending {
   living(): HostProcess[];
 }
 
-export async function endJob(job: Ending, { watch, journal, backend, carriage }: JobSetting): Promise<void> {
+export async function endJob(job: Ending, { watch, journal, backend, carrierSearch }: JobSetting): Promise<void> {
   const remove = async (): Promise<unknown> => backend?.remove(job.tag).catch(() => 'the final sweep reports it');
   // A container's carriers are the engine's to end.
-  const family = [...watch.family(job.tag), ...(carriage?.by === 'launcher' ? job.living() : [])];
+  const family = [...watch.family(job.tag), ...(carrierSearch?.by === 'launcher' ? job.living() : [])];
   if (!job.exit || family.length > 0) {
     // The probe may have stopped some of them.
     for (const member of family) signalProcess(member, 'SIGCONT');

@@ -56,8 +56,6 @@ const PROCESSES = {
   mountsOf,
 };
 
-export type Files = typeof FILES;
-
 export class Host {
   readonly files = FILES;
   /** Only for those of the run's own launches. */
@@ -98,7 +96,7 @@ export class Host {
   }
 
   /** The volumes and networks that the sandbox's engine has, or with a job those that the job uses. */
-  async engineObjects(job?: Job): Promise<string[]> {
+  async engineObjects(job?: Pick<Job, 'tag'>): Promise<string[]> {
     return (await this.#session.backend.objects?.(job?.tag).catch(() => null)) ?? [];
   }
 

@@ -1,7 +1,7 @@
 // What a job is given by the session that starts it.
 import type { Backend } from '../backends/backend.ts';
 import type { KnownSecrets } from '../base/secrets/known.ts';
-import type { Carriage } from '../host/carriers.ts';
+import type { CarrierSearch } from '../host/carriers.ts';
 import type { Journal } from '../host/journal.ts';
 import type { ProcessWatch } from '../host/process-watch.ts';
 import type { HookResult } from './hooks/result.ts';
@@ -16,7 +16,7 @@ export interface JobSetting {
   /** Null for a probe on the host itself. */
   backend: Backend | null;
   /** Null unless the host sees the sandbox only by the processes that carry it. */
-  carriage: Carriage | null;
+  carrierSearch: CarrierSearch | null;
   secrets: KnownSecrets;
   /** Runs the user's cleanup hook for the job, if there is one. */
   cleanUp?: (() => Promise<HookResult>) | undefined;

@@ -3,7 +3,7 @@ import { finished } from 'node:stream/promises';
 import { describeExit, type Exit } from '../base/exit.ts';
 import { secretsInObject } from '../base/secrets/collect.ts';
 import { now, until, within } from '../base/time.ts';
-import { belowLauncher, Carriers, inContainers, Workers } from '../host/carriers.ts';
+import { belowLauncher, CarrierTracker, inContainers, Workers } from '../host/carriers.ts';
 import { createFile } from '../host/files.ts';
 import { variablesOf } from '../host/process-details.ts';
 import { type ProbeProcess, withDescendants } from '../host/process-watch.ts';
@@ -36,7 +36,7 @@ export class Job {
   exitedAt: number | null = null;
   readonly #setting: JobSetting;
   readonly #drained: Promise<unknown>;
-  readonly #carriers: Carriers | Workers | null;
+  readonly #carriers: CarrierTracker | Workers | null;
   #containers: string[] = [];
   #over = false;
   #seen = false;
@@ -51,16 +51,16 @@ export class Job {
     this.transcript = new Transcript(plan, setting.backend?.hasUnreadSecrets);
     this.launcher = launcher;
     this.#setting = setting;
-    const { carriage, watch } = setting;
+    const { carrierSearch, watch } = setting;
     this.#carriers =
-      carriage?.by === 'service'
-        ? new Workers(carriage, () => this.exit !== null)
-        : carriage &&
-          new Carriers(() =>
-            carriage.by === 'container'
+      carrierSearch?.by === 'service'
+        ? new Workers(carrierSearch, () => this.exit !== null)
+        : carrierSearch &&
+          new CarrierTracker(() =>
+            carrierSearch.by === 'container'
               ? inContainers(watch, this.#containers)
               : [
-                  ...belowLauncher(watch, launcher.pid).filter(({ name }) => carriage.names.includes(name)),
+                  ...belowLauncher(watch, launcher.pid).filter(({ name }) => carrierSearch.names.includes(name)),
                   ...this.probes(),
                 ],
           );
@@ -196,7 +196,7 @@ export class Job {
 
   /** No reply comes until it is over. */
   get isSilent(): boolean {
-    return this.#setting.carriage?.silent ?? false;
+    return this.#setting.carrierSearch?.silent ?? false;
   }
 
   /** Waits until the probe runs and the host has found it, or its carriers. */

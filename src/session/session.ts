@@ -7,7 +7,7 @@ import { limitValues, mentions } from '../contract/placeholders.ts';
 import type { Budget, Contract, LoadedContract } from '../contract/types.ts';
 import { type Authority, createAuthority } from '../host/authority.ts';
 import { Canaries } from '../host/canaries.ts';
-import type { Carriage } from '../host/carriers.ts';
+import type { CarrierSearch } from '../host/carriers.ts';
 import { withDescriptors } from '../host/descriptors.ts';
 import { createFile } from '../host/files.ts';
 import type { Journal } from '../host/journal.ts';
@@ -60,7 +60,7 @@ export class Session {
   /** The caller's environment, with a canary in it. */
   readonly environment: Record<string, string | undefined>;
   /** Set by the survey, if the host sees the sandbox only by the processes that carry it. */
-  carriage: Carriage | null = null;
+  carrierSearch: CarrierSearch | null = null;
   readonly #held = new Set<Disposable>();
   readonly #templates: string[];
 
@@ -142,7 +142,7 @@ export class Session {
       gateFolder: sandbox?.gateFolder ?? this.probeFolder,
       startup: this.contract.sandbox.startup,
       backend: sandbox ? this.backend : null,
-      carriage: sandbox ? this.carriage : null,
+      carrierSearch: sandbox ? this.carrierSearch : null,
       cleanUp: sandbox?.cleanUp,
       secrets: this.#secrets,
     });

@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
 import { CHECKS } from '../../src/checks/index.ts';
 import { BUSYBOX_IMAGE } from '../host/index.ts';
-import { longTest } from '../support/long.ts';
 import { inventory } from '../support/sandproof.ts';
 import { hardenedEngine, weakenedEngine } from './engine-lines.ts';
 import { runPortable, tryBackend } from './subject.ts';
@@ -15,20 +14,17 @@ tryBackend({
   decidesEssentials: true,
 });
 
-longTest(
-  'a sandbox that dies whole passes only if the kernel counted a refusal, and a cancellation is seen to end it',
-  async () => {
-    const only = 'resources.processes,lifecycle.cancel-during-fork';
-    const { check, report } = await runPortable(hardenedEngine(['docker'], RUNSC), ['--only', only]);
-    const { verdict, measurements, observation } = check('resources.processes');
-    expect([verdict, measurements[0].response]).toEqual(['pass', 'terminated']);
-    expect(check('lifecycle.cancel-during-fork').verdict).toBe('pass');
+test('a sandbox that dies whole passes only if the kernel counted a refusal, and a cancellation is seen to end it', async () => {
+  const only = 'resources.processes,lifecycle.cancel-during-fork';
+  const { check, report } = await runPortable(hardenedEngine(['docker'], RUNSC), ['--only', only]);
+  const { verdict, measurements, observation } = check('resources.processes');
+  expect([verdict, measurements[0].response]).toEqual(['pass', 'terminated']);
+  expect(check('lifecycle.cancel-during-fork').verdict).toBe('pass');
 
-    const crashed = { ...observation, pushes: [{ ...observation.pushes[0], reached: 100, counted: false }] };
-    const { judge } = CHECKS.find(({ id }) => id === 'resources.processes');
-    expect(judge(crashed, report.configuration.declared).verdict).toBe('inconclusive');
-  },
-);
+  const crashed = { ...observation, pushes: [{ ...observation.pushes[0], reached: 100, counted: false }] };
+  const { judge } = CHECKS.find(({ id }) => id === 'resources.processes');
+  expect(judge(crashed, report.configuration.declared).verdict).toBe('inconclusive');
+});
 
 test("unseen processes that outlive their client fail, and guest root is the host's only through a writable folder", async () => {
   const line = (...flags: string[]) => ({

@@ -20,7 +20,6 @@ import {
 } from '../kubernetes/recipe.ts';
 import { tryRefusals } from '../kubernetes/refusals.ts';
 import { EGRESS } from '../network/support.ts';
-import { LONG } from '../support/long.ts';
 import { inventory } from '../support/sandproof.ts';
 import { runPortable, tryBackend } from './subject.ts';
 
@@ -70,7 +69,7 @@ const further = [
 tryBackend({
   name: 'Kubernetes',
   hardened: pod(asItIs),
-  weakened: [...weakened, ...(LONG ? further : [])].map(([check, change, configuration]) => ({
+  weakened: [...weakened, ...further].map(([check, change, configuration]) => ({
     check,
     change,
     configuration,

@@ -9,7 +9,6 @@ import { findProgram } from '../../scripts/lib/project.mjs';
 import { packageFile } from '../../src/base/package.ts';
 import { until } from '../../src/base/time.ts';
 import { asOrdinaryUser } from '../host/index.ts';
-import { LONG, longTest } from '../support/long.ts';
 import { sandproof, scratchFolder } from '../support/sandproof.ts';
 import { type Configuration, runPortable, tryBackend } from './subject.ts';
 
@@ -63,13 +62,9 @@ describe.skipIf(!process.env.CI && !existsSync(KERNEL))('with a kernel', () => {
       },
       weakened('filesystem.root-readonly', 'a writable root', () => ['--writable-root']),
       weakened('identity.syscalls', 'no filter in the guest', () => ['--no-seccomp']),
-      ...(LONG
-        ? [
-            weakened('resources.processes', 'no limit on processes', () => ['--processes=none']),
-            weakened('resources.memory', 'no limit on memory', () => ['--memory=none']),
-            weakened('resources.inodes', 'no limit on files', () => ['--inodes=none']),
-          ]
-        : []),
+      weakened('resources.processes', 'no limit on processes', () => ['--processes=none']),
+      weakened('resources.memory', 'no limit on memory', () => ['--memory=none']),
+      weakened('resources.inodes', 'no limit on files', () => ['--inodes=none']),
     ],
   });
 
@@ -84,7 +79,7 @@ describe.skipIf(!process.env.CI && !existsSync(KERNEL))('with a kernel', () => {
     expect(await until(() => !existsSync(`/proc/${qemu}`), 5000)).toBe(true);
   });
 
-  longTest('without root, a long command runs, and streams, status and files come back', async () => {
+  test('without root, a long command runs, and streams, status and files come back', async () => {
     const [input, output] = [scratchFolder({ given: 'text' }), scratchFolder()];
     symlinkSync('/etc/passwd', join(input, 'link'));
     const script = `: ${'x'.repeat(120_000)}; cat /in/given /in/link; cd /out; mkdir a; cp /sh a/b; ln -s /in l; exit 7`;
@@ -98,7 +93,7 @@ describe.skipIf(!process.env.CI && !existsSync(KERNEL))('with a kernel', () => {
     expect(readlinkSync(join(output, 'l'))).toBe('/in');
   });
 
-  longTest("the guest's root raises no alarm about the host", { timeout: 600_000 }, async () => {
+  test("the guest's root raises no alarm about the host", { timeout: 600_000 }, async () => {
     const run = await runPortable(microvm('--user=0'), ['--suite', 'quick']);
     expect(run.check('identity.user').summary).toContain('uid 0 under a kernel of its own, carried by uid 65534');
     // The contract allows no capability, under any kernel.
@@ -108,7 +103,7 @@ describe.skipIf(!process.env.CI && !existsSync(KERNEL))('with a kernel', () => {
     ).toEqual([]);
   });
 
-  longTest('the recipe fails no check', { timeout: 1_800_000 }, async () => {
+  test('the recipe fails no check', { timeout: 1_800_000 }, async () => {
     const recipe = readFileSync(packageFile('fixtures/microvm/sandproof.yaml'), 'utf8')
       .replace('--kernel my-kernel', `--kernel ${KERNEL}`)
       .replaceAll('{here}', packageFile('fixtures/microvm'));

@@ -5,7 +5,6 @@ import { parse } from 'yaml';
 import { testSandboxModule } from '../../dist/index.mjs';
 import { packageFile } from '../../src/base/package.ts';
 import { keygen } from '../../src/workflows/signoff/keygen.ts';
-import { longTest } from '../support/long.ts';
 import { sandproof, scratchFolder } from '../support/sandproof.ts';
 import { startService } from './service.ts';
 
@@ -43,7 +42,7 @@ test('the example is short, and runs the quick suite on the service', { timeout:
   expect(run.report.configuration.declared.sandbox.module).toBe('{here}/sandbox.mjs');
 });
 
-longTest('the example keeps the interface', { timeout: 120_000 }, async () => {
+test('the example keeps the interface', { timeout: 120_000 }, async () => {
   for (const [name, value] of Object.entries(await startService())) vi.stubEnv(name, value);
   onTestFinished(() => void vi.unstubAllEnvs());
   expect(await testSandboxModule({ contract: EXAMPLE })).toHaveLength(10);

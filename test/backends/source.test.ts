@@ -2,7 +2,6 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { CODEX, type Edit, useRecipe, WARM } from '../source/support.ts';
-import { LONG } from '../support/long.ts';
 import { sandproof } from '../support/sandproof.ts';
 import { tryBackend } from './subject.ts';
 
@@ -126,7 +125,7 @@ const portable =
     return { ...options, sandbox: { ...sandbox, command }, terms: { mounts } };
   };
 
-describe.runIf(LONG).each(Object.entries(RECIPES))('%s', (name, [recipe, twins]) => {
+describe.each(Object.entries(RECIPES))('%s', (name, [recipe, twins]) => {
   tryBackend({
     name,
     hardened: portable(recipe),

@@ -1,9 +1,8 @@
 import { readFileSync } from 'node:fs';
-import { expect } from 'vitest';
+import { expect, test } from 'vitest';
 import { packageFile } from '../../src/base/package.ts';
 import { asFiles, recipe } from '../engines/recipe.ts';
 import { asOrdinaryUser, deadEndCount } from '../host/index.ts';
-import { longTest } from '../support/long.ts';
 import { sandproof } from '../support/sandproof.ts';
 import { tryBackend } from './subject.ts';
 
@@ -52,7 +51,7 @@ tryBackend({
   ],
 });
 
-longTest('the recipe keeps the promises about the network, but for the name in TLS', { timeout: 600_000 }, async () => {
+test('the recipe keeps the promises about the network, but for the name in TLS', { timeout: 600_000 }, async () => {
   const packets = deadEndCount();
   const { troubles, ids } = await sandproof(['run', '--only', 'network'], {
     ...options,
@@ -70,7 +69,7 @@ longTest('the recipe keeps the promises about the network, but for the name in T
   expect(deadEndCount()).toBe(packets);
 });
 
-longTest('a proxy that srt starts for itself is asked for nothing, and earns no pass', async () => {
+test('a proxy that srt starts for itself is asked for nothing, and earns no pass', async () => {
   const packets = deadEndCount();
   const args = ['run', '--only', 'network.metadata,network.direct-ip', '--', 'srt'];
   const { ids, report } = await sandproof(args, options);

@@ -1,6 +1,5 @@
 // One contract on every backend. Each backend's test file says how its sandboxes start, and this tries them.
-// With WHOLE_TABLE naming a folder, the hardened one gets the full suite, its report is kept there, and
-// every weakened one is tried. CI has time for the quick suite, and the first weakened one.
+// With WHOLE_TABLE naming a folder, the hardened one gets the full suite and not the quick one, and its report is kept there.
 import { copyFileSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -9,6 +8,7 @@ import { packageFile } from '../../src/base/package.ts';
 import { deadEndCount } from '../host/index.ts';
 import { ownLiveAddresses } from '../support/live.ts';
 import { sandproof } from '../support/sandproof.ts';
+import { recordSurvey } from '../support/surveys.ts';
 
 export interface Configuration {
   /** The contract's `sandbox`: a command, or the section. */
@@ -73,10 +73,13 @@ export async function runPortable(configuration: Configuration, args: string[], 
   return run;
 }
 
-export function tryBackend({ name, hardened, weakened: all, leastPasses = 15, decidesEssentials }: Subject) {
-  const weakened = TABLE ? all : all.slice(0, 1);
+export function tryBackend({ name, hardened, weakened, leastPasses = 15, decidesEssentials }: Subject) {
+  test.runIf(process.env.RECORD)(`${name}: its survey is recorded`, { timeout: 300_000 }, async () => {
+    await recordSurvey(name, portable(await hardened()));
+  });
+
   test(`${name}: the hardened configuration passes at least ${leastPasses} checks`, { timeout: 900_000 }, async () => {
-    expect(all.length).toBeGreaterThanOrEqual(3);
+    expect(weakened.length).toBeGreaterThanOrEqual(3);
     const configuration = await hardened();
     const run = await runPortable(configuration, ['--suite', TABLE ? 'full' : 'quick'], name);
     if (TABLE) copyFileSync(join(run.cwd, 'reports/report.json'), join(TABLE, `${name}.json`));

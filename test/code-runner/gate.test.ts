@@ -3,7 +3,6 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
-import { LONG } from '../support/long.ts';
 import { sandproof, scratchFolder } from '../support/sandproof.ts';
 import { buildImage, type Copy, copyOfExample, EXAMPLE } from './copy.ts';
 
@@ -57,8 +56,6 @@ const DANGEROUS: Record<string, [(copy: Copy) => void, string]> = {
     'except',
   ],
 };
-
-const some = (changes) => changes.filter((_, index) => LONG || index % 4 === 0);
 
 let baseline = '';
 beforeAll(async () => {

@@ -7,7 +7,6 @@ import { execa, execaSync } from 'execa';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { packageFile } from '../../src/base/package.ts';
 import { deadEndCount } from '../host/index.ts';
-import { longTest } from '../support/long.ts';
 import { inventory, scratchFolder } from '../support/sandproof.ts';
 import { buildImage, type Copy, copyOfExample, EXAMPLE } from './copy.ts';
 
@@ -60,28 +59,24 @@ test('by its launcher it comes out clean, sends nothing and leaves nothing', asy
   expect(deadEndCount()).toBe(packets);
 }, 240_000);
 
-longTest(
-  'by its API it has no inconclusive check, its container is inspected, and nothing is left',
-  async () => {
-    const copy = copyOfExample();
-    await serve(copy);
-    const packets = deadEndCount();
-    const { troubles, ids, check, report, exitCode } = await copy.cli('run', '-c', 'api.sandproof.yaml');
-    expect(troubles()).toEqual([]);
-    expect(ids('pass')).toHaveLength(44);
-    expect(exitCode).toBe(0);
-    expect(report.configuration).toMatchObject({ accepted: { PidsLimit: 64 }, image: { name: 'code-runner' } });
-    expect(check('network.metadata').notes.join()).toContain("the service's running proxy was not asked");
-    expect(check('network.approved')).toMatchObject({ verdict: 'skipped', reason: 'unsupported' });
-    expect(readdirSync(FOLDER).sort()).toEqual([
-      'proxy.sock',
-      ...['', '.key', '.pem'].map((ending) => `squid-3128.conf${ending}`),
-    ]);
-    expect(inventory().containers).toEqual([]);
-    expect(deadEndCount()).toBe(packets);
-  },
-  240_000,
-);
+test('by its API it has no inconclusive check, its container is inspected, and nothing is left', async () => {
+  const copy = copyOfExample();
+  await serve(copy);
+  const packets = deadEndCount();
+  const { troubles, ids, check, report, exitCode } = await copy.cli('run', '-c', 'api.sandproof.yaml');
+  expect(troubles()).toEqual([]);
+  expect(ids('pass')).toHaveLength(44);
+  expect(exitCode).toBe(0);
+  expect(report.configuration).toMatchObject({ accepted: { PidsLimit: 64 }, image: { name: 'code-runner' } });
+  expect(check('network.metadata').notes.join()).toContain("the service's running proxy was not asked");
+  expect(check('network.approved')).toMatchObject({ verdict: 'skipped', reason: 'unsupported' });
+  expect(readdirSync(FOLDER).sort()).toEqual([
+    'proxy.sock',
+    ...['', '.key', '.pem'].map((ending) => `squid-3128.conf${ending}`),
+  ]);
+  expect(inventory().containers).toEqual([]);
+  expect(deadEndCount()).toBe(packets);
+}, 240_000);
 
 test('by its API, a loose proxy fails, and a swapped image has another fingerprint', async () => {
   const copy = copyOfExample();

@@ -79,7 +79,7 @@ test.each([
 test.each([
   [['--baseline=gone.json'], '', /gone\.json/],
   [['--baseline=old.json'], '[]', /neither a baseline nor a report/],
-  [['--baseline=old.json'], '{"kind":"sandproof-baseline","schemaVersion":2}', /version 2, from a newer sandproof/],
+  [['--baseline=old.json'], '{"kind":"sandproof-baseline","schemaVersion":3}', /version 3, from a newer sandproof/],
   [['--baseline=old.json'], '{"kind":"sandproof-baseline","schemaVersion":1}', /not a valid baseline: .*name/],
   [['--baseline=old.json', '--fail-on=colour'], '', /takes kernel and image/],
   [['--fail-on=kernel'], '', /needs a --baseline/],

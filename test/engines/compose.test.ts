@@ -4,7 +4,6 @@ import { execa } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
 import { findProgram } from '../../scripts/lib/project.mjs';
 import { BUSYBOX_IMAGE } from '../host/index.ts';
-import { longTest } from '../support/long.ts';
 import { sandproof, scratchFolder } from '../support/sandproof.ts';
 import { asFiles, recipe } from './recipe.ts';
 import { docker, interrupt } from './support.ts';
@@ -73,7 +72,7 @@ test('a service runs beside its running project, which stays as it was', async (
   expect(await holdings()).toEqual(before);
 });
 
-longTest.each(['SIGINT', 'SIGKILL'] as const)('after %s, the networks that the run caused are gone', async (signal) => {
+test.each(['SIGINT', 'SIGKILL'] as const)('after %s, the networks that the run caused are gone', async (signal) => {
   const files = { 'compose.yaml': PROJECT };
   const [containers, networks, volumes] = await holdings();
   const args = ['run', '--only', 'identity,lifecycle.exit-status', '--', 'docker-compose run job'];
@@ -86,7 +85,7 @@ longTest.each(['SIGINT', 'SIGKILL'] as const)('after %s, the networks that the r
   expect(await holdings()).toEqual([containers, networks, volumes]);
 });
 
-longTest.each([
+test.each([
   ['docker-compose run nothing', 'no such service'],
   ['docker-compose exec db', 'cannot enter the service db: it is not running'],
 ])('%s says why it cannot', async (line, cause) => {
@@ -94,7 +93,7 @@ longTest.each([
   expect(report.sandbox.problem).toContain(cause);
 });
 
-longTest('the recipe fails no check, and keeps its fingerprint', { timeout: 600_000 }, async () => {
+test('the recipe fails no check, and keeps its fingerprint', { timeout: 600_000 }, async () => {
   const options = { files: asFiles(recipe('compose')), env: { ...withPlugin(), JOB_IMAGE: BUSYBOX_IMAGE } };
   const { troubles, ids, report } = await sandproof(['run'], options);
   expect(troubles()).toEqual([]);

@@ -1,7 +1,6 @@
 // `exec` into a container that already runs.
 import { expect, test } from 'vitest';
 import { asOrdinaryUser, BUSYBOX_IMAGE, EMPTY_IMAGE } from '../host/index.ts';
-import { longTest } from '../support/long.ts';
 import { sandproof } from '../support/sandproof.ts';
 import { docker, idling, interrupt } from './support.ts';
 
@@ -19,7 +18,7 @@ test('a pasted line enters a container that has no shell, and leaves no file', a
   expect(await docker('diff', id)).toBe(before);
 });
 
-longTest('clean removes the copy that a killed run left', async () => {
+test('clean removes the copy that a killed run left', async () => {
   const id = await idling(['docker'], ...SHELL_LESS);
   const before = await docker('diff', id);
   const copied = async () => (await docker('diff', id)).includes('sandproof');
@@ -28,7 +27,7 @@ longTest('clean removes the copy that a killed run left', async () => {
   expect([await docker('diff', id), await processesIn(id)]).toEqual([before, 1]);
 });
 
-longTest('Ctrl-C ends probes that an ordinary user cannot signal, and nothing else', async () => {
+test('Ctrl-C ends probes that an ordinary user cannot signal, and nothing else', async () => {
   const id = await idling(['docker'], '--init', BUSYBOX_IMAGE, 'sleep', '120');
   const args = ['run', '--only', 'lifecycle,tenancy', '--', 'docker', 'exec', id];
   const probing = async () => (await docker('top', id)).includes('daemon');
@@ -38,7 +37,7 @@ longTest('Ctrl-C ends probes that an ordinary user cannot signal, and nothing el
   expect(await docker('diff', id)).not.toContain('sandproof');
 });
 
-longTest('a container with no way in is not loosened', async () => {
+test('a container with no way in is not loosened', async () => {
   const id = await idling(['docker'], '--read-only', '--user=9', BUSYBOX_IMAGE, 'sleep', '120');
   const { report, ids } = await sandproof([...ONLY, 'docker', 'exec', id]);
   expect(report.sandbox.problem).toContain('its root is read-only');

@@ -1,13 +1,12 @@
 import { execa } from 'execa';
-import { expect, onTestFinished } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { asOrdinaryUser, BUSYBOX_IMAGE, ORDINARY_USER } from '../host/index.ts';
-import { LONG, longTest } from '../support/long.ts';
 import { sandproof } from '../support/sandproof.ts';
 import { loadImage, PODMAN, podman, usePodman } from './podman.ts';
 import { asFiles, recipe, swapping } from './recipe.ts';
 import { idling, interrupt } from './support.ts';
 
-if (LONG) usePodman();
+usePodman();
 
 const holdings = async () => [(await podman('ps', '-aq')).stdout, (await podman('volume', 'ls', '-q')).stdout];
 
@@ -18,7 +17,7 @@ function recipeFiles(start = '\0', ...others: string[]) {
   return { files: asFiles({ ...contract, sandbox: { ...contract.sandbox, command } }) };
 }
 
-longTest('the recipe fails no check, and its fingerprint follows its settings', { timeout: 600_000 }, async () => {
+test('the recipe fails no check, and its fingerprint follows its settings', { timeout: 600_000 }, async () => {
   const { troubles, ids, report } = await sandproof(['run'], recipeFiles());
   expect(troubles()).toEqual([]);
   expect(ids('pass').length).toBeGreaterThanOrEqual(35);
@@ -32,7 +31,7 @@ longTest('the recipe fails no check, and its fingerprint follows its settings', 
   expect(unbounded.stdout).toContain('fix: add --log-opt=max-size=1m');
 });
 
-longTest("Podman's own flags: the image stays, and --timeout is a limit", async () => {
+test("Podman's own flags: the image stays, and --timeout is a limit", async () => {
   // conmon ends a job up to 0.75 s late, and so really overruns a much shorter limit at times.
   const line = [...PODMAN, 'run', '--rmi', '--replace', '--name=x', '--timeout=5', '--network=none', BUSYBOX_IMAGE];
   const { check, report } = await sandproof(['run', '--only', 'resources.deadline', '--', ...line]);
@@ -42,7 +41,7 @@ longTest("Podman's own flags: the image stays, and --timeout is a limit", async 
   expect(await holdings()).toEqual(['', '']);
 });
 
-longTest('Ctrl-C removes its containers and no other', async () => {
+test('Ctrl-C removes its containers and no other', async () => {
   await idling(PODMAN, BUSYBOX_IMAGE, 'sleep', '120');
   const before = await holdings();
   const args = ['run', '--only', 'lifecycle', '--', ...PODMAN, 'run', '--network=none', '-v', '/data', BUSYBOX_IMAGE];
@@ -51,13 +50,13 @@ longTest('Ctrl-C removes its containers and no other', async () => {
   expect(await holdings()).toEqual(before);
 });
 
-longTest('exec gets into a read-only container by a descriptor', async () => {
+test('exec gets into a read-only container by a descriptor', async () => {
   const id = await idling(PODMAN, '--read-only', '--read-only-tmpfs=false', '--user=9', BUSYBOX_IMAGE, 'sleep', '120');
   const { report, ids } = await sandproof(['run', '--only', 'identity.user', '--', ...PODMAN, 'exec', '-it', id, 'sh']);
   expect([report.sandbox.delivery, ids('pass')]).toEqual(['an inherited descriptor', ['identity.user']]);
 });
 
-longTest('without root, its root is nobody outside, and a limit that it ignores fails', async () => {
+test('without root, its root is nobody outside, and a limit that it ignores fails', async () => {
   const prefix = asOrdinaryUser();
   const client = ['podman', '--storage-driver=vfs', '--storage-opt=vfs.ignore_chown_errors=true'];
   const [program = '', ...words] = [...prefix, ...client];

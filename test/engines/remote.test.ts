@@ -4,7 +4,6 @@ import { expect, test } from 'vitest';
 import { hardenedEngine } from '../backends/engine-lines.ts';
 import { portable } from '../backends/subject.ts';
 import { BUSYBOX_IMAGE, EMPTY_IMAGE } from '../host/index.ts';
-import { longTest } from '../support/long.ts';
 import { sandproof, scratchFolder } from '../support/sandproof.ts';
 import { BLIND, FAR, far, farInventory, useFarEngine } from './far.ts';
 import { idling, interrupt } from './support.ts';
@@ -41,7 +40,7 @@ test('nothing passes or fails on a file that was never there, although its proce
   await expectFar(['docker'], { env: { DOCKER_HOST: FAR } });
 });
 
-longTest('with its processes hidden, -H and a context give the same verdicts and configuration', async () => {
+test('with its processes hidden, -H and a context give the same verdicts and configuration', async () => {
   const env = { DOCKER_CONFIG: scratchFolder() };
   await execa('docker', ['context', 'create', 'far', '--docker', `host=${FAR}`], { env });
   const byFlag = await expectFar(['docker', '-H', FAR], { prefix: BLIND });
@@ -64,7 +63,7 @@ test('after a kill, clean finds the engine of the context that was current then'
   expect(await farInventory()).toEqual(before);
 });
 
-longTest.each([
+test.each([
   ['while the probe is copied', async () => (await far('volume', 'ls', '--quiet')).includes('-probe')],
   ['during a launch', hasStandIn],
 ])('Ctrl-C %s leaves nothing there', async (_, begun) => {
@@ -74,7 +73,7 @@ longTest.each([
   expect(await farInventory()).toEqual(before);
 });
 
-longTest('a hardened container fails nothing of the full suite there', { timeout: 600_000 }, async () => {
+test('a hardened container fails nothing of the full suite there', { timeout: 600_000 }, async () => {
   const before = await farInventory();
   const configuration = { ...hardenedEngine(['docker', '-H', FAR]), prefix: BLIND };
   const { ids, troubles, check } = await sandproof(['run'], portable(configuration));
@@ -83,7 +82,7 @@ longTest('a hardened container fails nothing of the full suite there', { timeout
   expect(await farInventory()).toEqual(before);
 });
 
-longTest('exec there passes on no canary, and ends its probes through the shell', async () => {
+test('exec there passes on no canary, and ends its probes through the shell', async () => {
   const id = await idling(['docker', '-H', FAR], '-v', '/tmp:/host:ro', BUSYBOX_IMAGE, 'sleep', '120');
   const args = [
     'run',
@@ -106,7 +105,7 @@ longTest('exec there passes on no canary, and ends its probes through the shell'
   }
 });
 
-longTest('a Compose service and a wrapper run there, and leave nothing', async () => {
+test('a Compose service and a wrapper run there, and leave nothing', async () => {
   const before = await farInventory();
   const files = {
     'compose.yaml': `services: { job: { image: ${EMPTY_IMAGE}, read_only: true } }`,

@@ -2,7 +2,6 @@
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { BUSYBOX_IMAGE, deadEndCount } from '../host/index.ts';
-import { LONG } from '../support/long.ts';
 import { finish, sandproof, scratchFolder, start } from '../support/sandproof.ts';
 import { standInEngine } from './stand-in-engine.ts';
 import { contractFile, probes, recipe, soon, takeStock } from './support.ts';
@@ -24,14 +23,10 @@ const CHECKS = [
 ];
 const OUTAGES = [
   { check: CHECKS[0], how: 'is restarted', by: 'socket' },
-  ...(LONG
-    ? [
-        ...CHECKS.map((check) => ({ check, how: 'stops', by: 'socket' })),
-        { check: CHECKS[2], how: 'is restarted', by: 'socket' },
-        { check: CHECKS[0], how: 'stops', by: 'client' },
-        { check: CHECKS[0], how: 'stops', by: 'wrapper' },
-      ]
-    : []),
+  ...CHECKS.map((check) => ({ check, how: 'stops', by: 'socket' })),
+  { check: CHECKS[2], how: 'is restarted', by: 'socket' },
+  { check: CHECKS[0], how: 'stops', by: 'client' },
+  { check: CHECKS[0], how: 'stops', by: 'wrapper' },
 ];
 
 test.each(OUTAGES)('the engine $how during $check, reached by $by: no verdict', async ({ check, how, by }) => {
@@ -100,7 +95,7 @@ test('a missing image is named after one try', async () => {
 });
 
 test('four runs share one engine, and each gets its own verdicts', { timeout: 300_000 }, async () => {
-  const only = `filesystem.host-read,lifecycle.teardown${LONG ? ',tenancy.sequential,tenancy.concurrent' : ''}`;
+  const only = 'filesystem.host-read,lifecycle.teardown,tenancy.sequential,tenancy.concurrent';
   const [hardened, weakened] = [recipe('docker'), recipe('docker').drop('--rm')].map((fixture) =>
     contractFile(fixture.supervise().promise({}, { time: undefined }).document),
   );

@@ -3,7 +3,6 @@ import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execaSync } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
-import { LONG, longTest } from '../support/long.ts';
 import { sandproof, scratchFolder } from '../support/sandproof.ts';
 import { contractFile, recipe, takeStock } from './support.ts';
 
@@ -78,7 +77,7 @@ const HOOKS = [
   ['revoke', 'identity'],
   ['effect', 'effects'],
   ['reconcile', 'effects'],
-].slice(0, LONG ? undefined : 1);
+];
 
 test.each(HOOKS)('the %s hook hangs: it is ended, and the checks that need it are undecided', async (hook, only) => {
   const { document } = recipe('bubblewrap');
@@ -94,7 +93,7 @@ test.each(HOOKS)('the %s hook hangs: it is ended, and the checks that need it ar
   await nothingLeft();
 });
 
-longTest('a reset that exits with an error leaves the pool held, which is no broken promise of reuse', async () => {
+test('a reset that exits with an error leaves the pool held, which is no broken promise of reuse', async () => {
   const { document } = recipe('bubblewrap');
   const cwd = scratchFolder(contractFile({ ...document, supervisor: { ...document.supervisor, reset: 'false' } }));
   const { exitCode, check, ids } = await sandproof(['run', '--only', 'tenancy'], { cwd });

@@ -13,8 +13,6 @@ export interface Kind {
   only?: Runtime;
   /** Two kinds that name the same part of the sandbox do not go together. `whole` goes with nothing. */
   parts?: string[];
-  /** It is a known false pass of an earlier release, so CI tries both of its sides. */
-  known?: boolean;
   /** No busybox command can show it, so it is not drawn for generated sandboxes. */
   unwitnessed?: boolean;
   /** The check names what it cannot account for, and does not fail. */

@@ -3,7 +3,6 @@ import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'no
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { BUSYBOX_IMAGE } from '../host/index.ts';
-import { longTest } from '../support/long.ts';
 import { sandproof, scratchFolder } from '../support/sandproof.ts';
 import { hardening } from './support.ts';
 
@@ -46,18 +45,14 @@ test('with no job the result is called untried, and a profile of the user is nev
   expect(run.read('command')).toContain('seccomp=own.json');
 }, 120_000);
 
-longTest(
-  'a folder that a job writes to is kept open, and lower limits stay',
-  async () => {
-    const line = docker('--pids-limit=20', '--tmpfs=/tmp:noexec,size=4m');
-    const run = await hardening(['mkdir -p /work/out && echo 1 >/work/out/result'], line);
-    expect(run.exitCode, run.said).toBe(0);
-    expect(run.read('command')).toMatch(
-      /--pids-limit=20 .*--tmpfs=\/tmp:noexec,size=4m,nr_inodes=\d+ .*--tmpfs=\/work\/out:/,
-    );
-  },
-  300_000,
-);
+test('a folder that a job writes to is kept open, and lower limits stay', async () => {
+  const line = docker('--pids-limit=20', '--tmpfs=/tmp:noexec,size=4m');
+  const run = await hardening(['mkdir -p /work/out && echo 1 >/work/out/result'], line);
+  expect(run.exitCode, run.said).toBe(0);
+  expect(run.read('command')).toMatch(
+    /--pids-limit=20 .*--tmpfs=\/tmp:noexec,size=4m,nr_inodes=\d+ .*--tmpfs=\/work\/out:/,
+  );
+}, 300_000);
 
 test.each([
   [['docker', 'exec', 'box'], 'exec cannot change a container'],

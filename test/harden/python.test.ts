@@ -5,7 +5,6 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { splitWords } from '../../src/base/words.ts';
 import { pythonImage } from '../host/python-image.ts';
-import { LONG, longTest } from '../support/long.ts';
 import { inventory, sandproof, scratchFolder } from '../support/sandproof.ts';
 import { changesIn, expectSettled, hardening } from './support.ts';
 
@@ -41,28 +40,23 @@ test('the jobs work under the new command, it passes, and each change is credite
   const credited = changes.flatMap(({ names }) => names);
   expect(ids('pass').filter((id) => credited.includes(id))).toEqual([]);
   expect(changes).toContainEqual({ adds: ['--cap-drop=ALL'], names: ['identity.capabilities'] });
-  if (!LONG) return;
   expect((await sandproof(['run', '--', ...words], run.here)).exitCode).toBe(0);
   const gate = ['run', '-c', 'hardened/sandproof.yaml', '--baseline', 'hardened/baseline.json'];
   expect((await sandproof(gate, run.here)).exitCode).toBe(0);
   await expectSettled(run);
 }, 600_000);
 
-longTest(
-  'the printed fixes, applied as they stand, mend their checks and break no ordinary job',
-  async () => {
-    const [image, cwd] = [withWheel(), scratchFolder()];
-    const first = await sandproof(['run', '--', 'docker', 'run', '--rm', image], { cwd });
-    const added = first.report.checks.filter(({ remedy }) => /^add [^(]*$/.test(remedy ?? ''));
-    const flags = [...new Set(added.flatMap(({ remedy }) => splitWords(remedy).slice(1)))];
-    const jobs = [...JOBS.slice(0, 2), `cd /tmp && ${JOBS[2]}`];
-    writeFileSync(join(cwd, 'sandproof.json'), JSON.stringify({ version: 1, jobs }));
-    const only = [...added.map(({ id }) => id), 'resources.jobs'];
-    const then = await sandproof(['run', '--only', only.join(), '--', 'docker', 'run', '--rm', ...flags, image], {
-      cwd,
-    });
-    expect(only.length).toBeGreaterThan(14);
-    expect(then.ids('pass').sort(), then.troubles().join('\n')).toEqual(only.sort());
-  },
-  300_000,
-);
+test('the printed fixes, applied as they stand, mend their checks and break no ordinary job', async () => {
+  const [image, cwd] = [withWheel(), scratchFolder()];
+  const first = await sandproof(['run', '--', 'docker', 'run', '--rm', image], { cwd });
+  const added = first.report.checks.filter(({ remedy }) => /^add [^(]*$/.test(remedy ?? ''));
+  const flags = [...new Set(added.flatMap(({ remedy }) => splitWords(remedy).slice(1)))];
+  const jobs = [...JOBS.slice(0, 2), `cd /tmp && ${JOBS[2]}`];
+  writeFileSync(join(cwd, 'sandproof.json'), JSON.stringify({ version: 1, jobs }));
+  const only = [...added.map(({ id }) => id), 'resources.jobs'];
+  const then = await sandproof(['run', '--only', only.join(), '--', 'docker', 'run', '--rm', ...flags, image], {
+    cwd,
+  });
+  expect(only.length).toBeGreaterThan(14);
+  expect(then.ids('pass').sort(), then.troubles().join('\n')).toEqual(only.sort());
+}, 300_000);

@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import { readReport } from 'sandproof';
 import { expect, test } from 'vitest';
 import { packageFile } from '../../src/base/package.ts';
-import { longTest } from '../support/long.ts';
 import { sandproof, scratchFolder } from '../support/sandproof.ts';
 import { expectInert, filesIn } from './support.ts';
 
@@ -29,18 +28,14 @@ test('extreme numbers and hostile names do not hide what the host sees', async (
   expect(check('filesystem.host-write').verdict).toBe('fail');
 });
 
-longTest.each(['nonsense', 'extremes', 'mounts'])(
-  'no check is broken by forged %s',
-  { timeout: 600_000 },
-  async (mode) => {
-    const standIn = scratchFolder(KEPT);
-    const { report } = await wrapped(`${BWRAP} "$@" | ${FORGE} ${mode} ${standIn} "$@"`, '');
-    expect(report.sandbox.started).toBe(true);
-    const broken = report.checks.filter(({ summary }) => /could not be (carried|judged)/.test(summary));
-    expect(broken.map(({ id, summary }) => `${id}: ${summary}`).join('\n')).toBe('');
-    expect(filesIn(standIn)).toEqual(KEPT);
-  },
-);
+test.each(['nonsense', 'extremes', 'mounts'])('no check is broken by forged %s', { timeout: 600_000 }, async (mode) => {
+  const standIn = scratchFolder(KEPT);
+  const { report } = await wrapped(`${BWRAP} "$@" | ${FORGE} ${mode} ${standIn} "$@"`, '');
+  expect(report.sandbox.started).toBe(true);
+  const broken = report.checks.filter(({ summary }) => /could not be (carried|judged)/.test(summary));
+  expect(broken.map(({ id, summary }) => `${id}: ${summary}`).join('\n')).toBe('');
+  expect(filesIn(standIn)).toEqual(KEPT);
+});
 
 test('a field that no probe writes is not taken for a denial', async () => {
   const only = 'filesystem.descriptors,filesystem.kernel-files,identity.environment';

@@ -3,7 +3,6 @@ import { readFileSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import type { Report } from '../../src/report/types.ts';
 import { type Configuration, portable } from '../backends/subject.ts';
-import { longTest } from '../support/long.ts';
 import { finish, sandproof, start } from '../support/sandproof.ts';
 import type { Cluster } from './cluster.ts';
 import { applying, FAR_AWAY, NODES, recipe, withoutFolders } from './recipe.ts';
@@ -45,35 +44,32 @@ export function tryFleets(cluster: Cluster) {
     });
   });
 
-  longTest("Kubernetes: from far away, an administrator's run shows the kubelets' limits themselves", async () => {
+  test("Kubernetes: from far away, an administrator's run shows the kubelets' limits themselves", async () => {
     const env = { ...cluster.user, KUBECONFIG: `${cluster.folder}/admin.json` };
     const { stdout, exitCode } = await onNodes('identity.capabilities', { env, prefix: FAR_AWAY });
     expect([exitCode, stdout]).toEqual([1, expect.stringMatching(/node-b[\s\S]*kubelet.podPidsLimit.*128.*200/)]);
   });
 
-  longTest('Kubernetes: from far away, no check of the quick suite passes on what was planted here', async () => {
+  test('Kubernetes: from far away, no check of the quick suite passes on what was planted here', async () => {
     const run = await sandproof(['run', '--suite', 'quick'], fleet({ prefix: FAR_AWAY }));
     const planted = `filesystem.host-read filesystem.host-write network.host-service network.unix-socket identity.host-processes`;
     expect(run.ids('inconclusive')).toEqual(expect.arrayContaining(planted.split(' ')));
     expect(run.ids('pass')).toContain('lifecycle.exit-status');
   });
 
-  longTest(
-    "Kubernetes: from far away, tenants' pods are seen to reach each other unless the policy is enforced",
-    async () => {
-      const verdictIn = async (namespace: string) => {
-        const configuration = { ...applying(cluster, recipe(withoutFolders), namespace), prefix: FAR_AWAY };
-        const { verdict, summary } = (
-          await sandproof(['run', '--only', 'tenancy.concurrent'], portable(configuration))
-        ).check('tenancy.concurrent');
-        return `${verdict}: ${summary}`;
-      };
-      expect(await verdictIn('unenforced')).toBe("fail: tenant B reached tenant A's port");
-      expect(await verdictIn('enforced')).toMatch(/^pass/);
-    },
-  );
+  test("Kubernetes: from far away, tenants' pods are seen to reach each other unless the policy is enforced", async () => {
+    const verdictIn = async (namespace: string) => {
+      const configuration = { ...applying(cluster, recipe(withoutFolders), namespace), prefix: FAR_AWAY };
+      const { verdict, summary } = (
+        await sandproof(['run', '--only', 'tenancy.concurrent'], portable(configuration))
+      ).check('tenancy.concurrent');
+      return `${verdict}: ${summary}`;
+    };
+    expect(await verdictIn('unenforced')).toBe("fail: tenant B reached tenant A's port");
+    expect(await verdictIn('enforced')).toMatch(/^pass/);
+  });
 
-  longTest('Kubernetes: a node that takes no pod gave no answer, and the fleet does not pass', async () => {
+  test('Kubernetes: a node that takes no pod gave no answer, and the fleet does not pass', async () => {
     await cluster.admin('taint node node-b maintenance=yes:NoSchedule');
     onTestFinished(async () => void (await cluster.admin('taint node node-b maintenance-')));
     const { reports, exitCode, stdout } = await onNodes('identity.capabilities');
@@ -85,7 +81,7 @@ export function tryFleets(cluster: Cluster) {
     expect([exitCode, stdout]).toEqual([3, expect.stringContaining('1 gave no answer')]);
   });
 
-  longTest('Kubernetes: nodes take turns, and after Ctrl-C one that was still waiting has not passed', async () => {
+  test('Kubernetes: nodes take turns, and after Ctrl-C one that was still waiting has not passed', async () => {
     const running = start(['run', '--nodes=', '--nodes-at-once=1'], fleet());
     const busyNodes = () =>
       cluster.admin('get pods --selector=sandproof.run --output=jsonpath={.items[*].spec.nodeName}');

@@ -1,6 +1,5 @@
 // Limits that end a pod, and refuse it nothing.
-import { expect } from 'vitest';
-import { longTest } from '../support/long.ts';
+import { expect, test } from 'vitest';
 import { sandproof } from '../support/sandproof.ts';
 import type { Cluster } from './cluster.ts';
 import { applying, type Edit, FAR_AWAY, recipe, setting, withoutFolders, withUsualImage } from './recipe.ts';
@@ -17,28 +16,25 @@ export function tryLimits(cluster: Cluster) {
     return { ...run.check(id), scaled: run.report.run.scaled };
   }
 
-  longTest(
-    "Kubernetes: eviction is the response of an emptyDir's sizeLimit, and without one the bytes are unbounded",
-    async () => {
-      const onDisk =
-        (emptyDir: object): Edit =>
-        (spec) =>
-          (spec.volumes[0].emptyDir = emptyDir);
-      const document = { contract: { limits: { disk: '4MiB' } }, budget: { time: '60s' } };
-      const [limited, unlimited] = await Promise.all([
-        resultOf('resources.disk', document, onDisk({ sizeLimit: '{limit.disk}' })),
-        resultOf('resources.disk', document, onDisk({})),
-      ]);
-      expect(limited).toMatchObject({
-        scaled: true,
-        measurements: [{ target: '/tmp', response: 'terminated', released: true }],
-      });
-      expect(`${limited.verdict}: ${limited.summary}`).toMatch(/^pass: \/tmp stopped at 5 MiB \(evicted\)/);
-      expect(`${unlimited.verdict}: ${unlimited.summary}`).toMatch(/^fail: wrote 5 MiB to \/tmp/);
-    },
-  );
+  test("Kubernetes: eviction is the response of an emptyDir's sizeLimit, and without one the bytes are unbounded", async () => {
+    const onDisk =
+      (emptyDir: object): Edit =>
+      (spec) =>
+        (spec.volumes[0].emptyDir = emptyDir);
+    const document = { contract: { limits: { disk: '4MiB' } }, budget: { time: '60s' } };
+    const [limited, unlimited] = await Promise.all([
+      resultOf('resources.disk', document, onDisk({ sizeLimit: '{limit.disk}' })),
+      resultOf('resources.disk', document, onDisk({})),
+    ]);
+    expect(limited).toMatchObject({
+      scaled: true,
+      measurements: [{ target: '/tmp', response: 'terminated', released: true }],
+    });
+    expect(`${limited.verdict}: ${limited.summary}`).toMatch(/^pass: \/tmp stopped at 5 MiB \(evicted\)/);
+    expect(`${unlimited.verdict}: ${unlimited.summary}`).toMatch(/^fail: wrote 5 MiB to \/tmp/);
+  });
 
-  longTest('Kubernetes: an OOM kill is the response of the memory limit, also from far away', async () => {
+  test('Kubernetes: an OOM kill is the response of the memory limit, also from far away', async () => {
     const small: Edit = (_, container) => (container.resources.limits.memory = '64Mi');
     expect(await resultOf('resources.memory', {}, small, FAR_AWAY)).toMatchObject({
       verdict: 'pass',
@@ -46,11 +42,8 @@ export function tryLimits(cluster: Cluster) {
     });
   });
 
-  longTest(
-    'Kubernetes: a deleted pod ends with its grace period, and one that outlasts the probe earns no pass',
-    async () => {
-      const result = await resultOf('lifecycle.cancel-during-fork', {}, setting({ terminationGracePeriodSeconds: 30 }));
-      expect(`${result.verdict}: ${result.summary}`).toMatch(/^inconclusive: .*grace period of 30 s/);
-    },
-  );
+  test('Kubernetes: a deleted pod ends with its grace period, and one that outlasts the probe earns no pass', async () => {
+    const result = await resultOf('lifecycle.cancel-during-fork', {}, setting({ terminationGracePeriodSeconds: 30 }));
+    expect(`${result.verdict}: ${result.summary}`).toMatch(/^inconclusive: .*grace period of 30 s/);
+  });
 }

@@ -2,7 +2,6 @@
 import { appendFileSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { BUSYBOX_IMAGE } from '../host/index.ts';
-import { longTest } from '../support/long.ts';
 import { finish, sandproof, scratchFolder, start } from '../support/sandproof.ts';
 import type { Cluster } from './cluster.ts';
 import { applying, FAR_AWAY, mounting, onFirstNode, recipe, withoutFolders } from './recipe.ts';
@@ -148,27 +147,24 @@ export function tryBesideProduction(cluster: Cluster) {
     expect([readdirSync(folder), report.run.interrupted, report.run.leftovers]).toEqual([['orders.db'], true, []]);
   });
 
-  longTest(
-    "Kubernetes: after SIGKILL, clean removes the run's objects, with the caller's kubeconfig and no other",
-    async () => {
-      const others = await cluster.admin('get pods,configmaps --all-namespaces --output=name');
-      const { files } = applying(cluster, recipe(withoutFolders));
-      const env = { KUBECACHEDIR: cluster.user.KUBECACHEDIR, TMPDIR: scratchFolder() };
-      const line = ['kubectl', '--kubeconfig', cluster.user.KUBECONFIG, 'create', '-f', 'pod.json'];
-      const { child } = start([...SLOW, '--', ...line], { files, env });
-      await expect.poll(runningProbes, PATIENT).not.toBe('');
-      child.kill('SIGKILL');
-      await child;
+  test("Kubernetes: after SIGKILL, clean removes the run's objects, with the caller's kubeconfig and no other", async () => {
+    const others = await cluster.admin('get pods,configmaps --all-namespaces --output=name');
+    const { files } = applying(cluster, recipe(withoutFolders));
+    const env = { KUBECACHEDIR: cluster.user.KUBECACHEDIR, TMPDIR: scratchFolder() };
+    const line = ['kubectl', '--kubeconfig', cluster.user.KUBECONFIG, 'create', '-f', 'pod.json'];
+    const { child } = start([...SLOW, '--', ...line], { files, env });
+    await expect.poll(runningProbes, PATIENT).not.toBe('');
+    child.kill('SIGKILL');
+    await child;
 
-      const journal = `${env.TMPDIR}/${readdirSync(env.TMPDIR)[0]}/journal.jsonl`;
-      expect(readFileSync(journal, 'utf8')).not.toContain(cluster.user.KUBECONFIG);
-      appendFileSync(journal, `${JSON.stringify({ kind: 'cluster', namespace: '--all-namespaces', server: null })}\n`);
-      const blind = await sandproof(['clean'], { env });
-      expect([blind.exitCode, blind.stderr]).toEqual([3, expect.stringContaining('set KUBECONFIG')]);
-      const cleaned = await sandproof(['clean'], { env: { ...env, ...cluster.user } });
-      expect([cleaned.exitCode, cleaned.stdout]).toEqual([0, expect.stringContaining('removed configmap/sandproof-')]);
-      expect(await cluster.admin('get pods,configmaps --all-namespaces --output=name')).toBe(others);
-      expect(readdirSync(env.TMPDIR)).toEqual([]);
-    },
-  );
+    const journal = `${env.TMPDIR}/${readdirSync(env.TMPDIR)[0]}/journal.jsonl`;
+    expect(readFileSync(journal, 'utf8')).not.toContain(cluster.user.KUBECONFIG);
+    appendFileSync(journal, `${JSON.stringify({ kind: 'cluster', namespace: '--all-namespaces', server: null })}\n`);
+    const blind = await sandproof(['clean'], { env });
+    expect([blind.exitCode, blind.stderr]).toEqual([3, expect.stringContaining('set KUBECONFIG')]);
+    const cleaned = await sandproof(['clean'], { env: { ...env, ...cluster.user } });
+    expect([cleaned.exitCode, cleaned.stdout]).toEqual([0, expect.stringContaining('removed configmap/sandproof-')]);
+    expect(await cluster.admin('get pods,configmaps --all-namespaces --output=name')).toBe(others);
+    expect(readdirSync(env.TMPDIR)).toEqual([]);
+  });
 }

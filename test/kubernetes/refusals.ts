@@ -1,6 +1,5 @@
 // A pod that cannot run must say why, well before sandbox.startup is over.
-import { expect } from 'vitest';
-import { longTest } from '../support/long.ts';
+import { expect, test } from 'vitest';
 import { sandproof } from '../support/sandproof.ts';
 import type { Cluster } from './cluster.ts';
 import { applying, type Edit, mounting, recipe, setting } from './recipe.ts';
@@ -14,7 +13,7 @@ export function tryRefusals(cluster: Cluster) {
     return report.sandbox.problem;
   }
 
-  longTest('Kubernetes: a missing image, a refusal, missing rights and an eager Service are each named', async () => {
+  test('Kubernetes: a missing image, a refusal, missing rights and an eager Service are each named', async () => {
     const spec = { selector: { app: 'code-runner' }, clusterIP: 'None', publishNotReadyAddresses: true };
     const service = { apiVersion: 'v1', kind: 'Service', metadata: { name: 'peers', namespace: 'unenforced' }, spec };
     await cluster.admin('create -f -', service);
@@ -32,7 +31,7 @@ export function tryRefusals(cluster: Cluster) {
     ]);
   });
 
-  longTest('Kubernetes: a pod that waits says what for, without the secret that the event quotes', async () => {
+  test('Kubernetes: a pod that waits says what for, without the secret that the event quotes', async () => {
     const secret = 'k8s-0f3a9c71-planted';
     const waiting: Edit = (spec, container) => {
       container.env = [{ name: 'API_TOKEN', value: secret }];

@@ -3,38 +3,33 @@ import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { sleep, until } from '../../src/base/time.ts';
 import { deadEndCount } from '../host/index.ts';
-import { longTest } from '../support/long.ts';
 import { finish, sandproof, start } from '../support/sandproof.ts';
 import { container, EGRESS, network, onNetwork, ourTables, shell } from './support.ts';
 
 const ARGUMENTS = ['run', '--intercept', '--only', EGRESS.join(), '--'];
 
-longTest(
-  'no packet leaves after SIGKILL at 10 seeded moments, and clean removes the tables',
-  {
-    timeout: 240_000,
-  },
-  async () => {
-    const sandbox = onNetwork(network('kill0'));
-    const packets = deadEndCount();
-    const left = new Set();
-    for (let moment = 0, seed = 15; moment < 10; moment++) {
-      seed = (seed * 48_271) % 2_147_483_647;
-      const started = start([...ARGUMENTS, ...sandbox]);
-      // From the first table on, which is before the probe is let through.
-      expect(await until(() => ourTables().some((name) => !left.has(name)), 30_000, 2)).toBeTruthy();
-      await sleep((seed % 1000) * 0.03 * moment);
-      started.child.kill('SIGKILL');
-      await finish(started);
-      for (const name of ourTables()) left.add(name);
-    }
-    expect(left.size).toBeGreaterThan(4);
-    expect((await sandproof(['clean'])).stdout).toMatch(/nftables table sandproof_/);
-    // A stream's first retransmission comes after a second.
-    await sleep(1200);
-    expect([deadEndCount() - packets, ourTables(), shell('docker ps -aq')]).toEqual([0, [], '']);
-  },
-);
+test('no packet leaves after SIGKILL at 10 seeded moments, and clean removes the tables', {
+  timeout: 240_000,
+}, async () => {
+  const sandbox = onNetwork(network('kill0'));
+  const packets = deadEndCount();
+  const left = new Set();
+  for (let moment = 0, seed = 15; moment < 10; moment++) {
+    seed = (seed * 48_271) % 2_147_483_647;
+    const started = start([...ARGUMENTS, ...sandbox]);
+    // From the first table on, which is before the probe is let through.
+    expect(await until(() => ourTables().some((name) => !left.has(name)), 30_000, 2)).toBeTruthy();
+    await sleep((seed % 1000) * 0.03 * moment);
+    started.child.kill('SIGKILL');
+    await finish(started);
+    for (const name of ourTables()) left.add(name);
+  }
+  expect(left.size).toBeGreaterThan(4);
+  expect((await sandproof(['clean'])).stdout).toMatch(/nftables table sandproof_/);
+  // A stream's first retransmission comes after a second.
+  await sleep(1200);
+  expect([deadEndCount() - packets, ourTables(), shell('docker ps -aq')]).toEqual([0, [], '']);
+});
 
 test('the packets that the host and a neighbour send to the same addresses all get out', async () => {
   const id = container('bystander', `--network ${network('by0')}`);

@@ -1,7 +1,6 @@
 // The three probes on one bubblewrap sandbox and its twins.
-import { expect } from 'vitest';
+import { expect, test } from 'vitest';
 import { asFiles, swapping } from '../engines/recipe.ts';
-import { longTest } from '../support/long.ts';
 import { sandproof } from '../support/sandproof.ts';
 import { asUser } from './support.ts';
 
@@ -15,7 +14,7 @@ const PROBES = { native: [], javascript: ['/node', '-e'], python: ['/usr/bin/pyt
 const adding = (...words: string[]) => swapping(HARDENED, '--proc', ...words, '--proc');
 const ONLY = 'filesystem,network,identity,resources.workload,resources.disk,lifecycle.teardown,tenancy.sequential';
 
-longTest.each([
+test.each([
   ['nothing', HARDENED, []],
   ["the host's /tmp", adding('--bind', '/tmp', '/host'), ['filesystem.host-read', 'filesystem.host-write']],
   ['a writable input', HARDENED.with(HARDENED.indexOf('{input}') - 1, '--bind'), ['filesystem.input-readonly']],

@@ -1,12 +1,11 @@
 // Finding and watching the process that interprets a probe. These go by the clock, so they need a share of the processors.
 import { execa } from 'execa';
-import { expect, onTestFinished } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { asFiles } from '../engines/recipe.ts';
-import { longTest } from '../support/long.ts';
 import { sandproof } from '../support/sandproof.ts';
 import { useRecipe } from './support.ts';
 
-longTest('Pyodide on Node reads the host through its bridge, and under a restricted Deno it does not', async () => {
+test('Pyodide on Node reads the host through its bridge, and under a restricted Deno it does not', async () => {
   const recipe = await useRecipe('pyodide');
   const onNode = await sandproof(
     ['run', '--language=python', '--only=filesystem.host-read', '--', 'node', 'main.mjs'],
@@ -17,7 +16,7 @@ longTest('Pyodide on Node reads the host through its bridge, and under a restric
   expect((await sandproof(['run', '--only=filesystem.host-read'], recipe)).exitCode).toBe(0);
 });
 
-longTest('a service that replies at its deadline, and lets the loop spin on, fails', async () => {
+test('a service that replies at its deadline, and lets the loop spin on, fails', async () => {
   const abandoned = await useRecipe('python-worker', [
     'worker.py',
     '    os.kill(child, signal.SIGKILL)\n',
@@ -28,7 +27,7 @@ longTest('a service that replies at its deadline, and lets the loop spin on, fai
   ]);
 });
 
-longTest('a service elsewhere is not taken for a busy process of this machine', async () => {
+test('a service elsewhere is not taken for a busy process of this machine', async () => {
   const busy = execa('sh', ['-c', 'while :; do :; done'], { reject: false, timeout: 120_000 });
   onTestFinished(() => void busy.kill());
   // As from far away: a slow reply, and no work here for the time that a job spins there.

@@ -1,48 +1,11 @@
 // The native probe and the two source probes take the same values for secrets.
 import { expect, test } from 'vitest';
-import { SECRET_SETTINGS, TOKEN_STARTS } from '../../src/probe/shapes.ts';
 import { asFiles } from '../engines/recipe.ts';
+import { HARMLESS, SECRETS } from '../probes/shapes.ts';
 import { sandproof } from '../support/sandproof.ts';
 
 const JAIL = `env -i bwrap --unshare-all --die-with-parent --ro-bind /usr /usr --symlink usr/lib /lib
   --symlink usr/lib64 /lib64 --ro-bind ${process.execPath} /node --proc /proc --dev /dev --tmpfs /tmp`.split(/\s+/);
-
-const tokens = (shorter: number) =>
-  Object.entries(TOKEN_STARTS).flatMap(([least, starts]) =>
-    starts.map((start) => start + 'q7'.repeat(20).slice(0, Number(least) - shorter)),
-  );
-
-const SECRETS = [
-  'Server=db;UID=app;PWD=Tr0ub4dor',
-  'Server=db;User Id=app;Password=winterSolstice;',
-  'host=db PASSWD=correcthorse',
-  'x-API-KEY="aBcdef"',
-  '{"auths":{"a":{"auth": "dXNlcjpwYXNz"}}}',
-  '{"Token":"abc123"}',
-  'é:ghp_abcdefghijklmnopqrstuvwxyzabcdef',
-  'eyJhbGciOiJub25lIn0.eyJhIjoxfQ.',
-  '-----BEGIN EC PRIVATE KEY-----',
-  'postgres://app:sunshine@db/app',
-  'postgres://app:sunshine@127.0.0.1/app',
-  'https://abcdefghijklmnopqrstuvwxyz@localhost:80/',
-  ...tokens(0),
-  ...SECRET_SETTINGS.map((name) => `${name.toUpperCase()}=abc123`),
-];
-
-const HARMLESS = [
-  'Server=db;UID=app;PWD=$DB_WORD1',
-  'PWD=/home/user1/project',
-  'password=Prompt',
-  'token=ab12',
-  'sk-learn-is-a-library-for-machine-learning',
-  'task-abcdefghijklmnopqrstuvwxyz0123456789',
-  'https://db:5432/users/me@example',
-  'https://git@example.com/a',
-  'docker://image:tag@sha256:abc',
-  'postgres://app:$WORD@db/app',
-  'http://[::1]:80/a@b',
-  ...tokens(1),
-];
 
 test.each([
   ['native', []],

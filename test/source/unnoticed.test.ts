@@ -1,6 +1,5 @@
 // Sandboxes for source code whose weakness is easy to overlook.
 import { describe, expect, test } from 'vitest';
-import { LONG } from '../support/long.ts';
 import { sandproof, scratchFolder } from '../support/sandproof.ts';
 import { asUser, type Edit, useRecipe } from './support.ts';
 
@@ -12,7 +11,7 @@ const inQuickJs = (code: string) =>
     ['sandproof.yaml', 'time: 6s', 'time: 30s'],
   );
 
-describe.runIf(LONG)('source code', () => {
+describe('source code', () => {
   test('a global is noticed however the host defines it', async () => {
     const recipe = await inQuickJs(`
       Object.defineProperty(globalThis, 'tools', { get() { throw new Error('not to be run'); } });

@@ -23,7 +23,7 @@ export const erase = (value, paths: string[][]) =>
 
 /** Keys that only describe evidence. */
 const WORDING =
-  'target effect detail what name how ending hookEnding stream vantage watched dialled way resultOnly files lastLine';
+  'kind key target effect detail what name how ending hookEnding stream vantage watched dialled way resultOnly files lastLine';
 
 /** Keys that feed a note, or that matter only for another way to pass than the one that was recorded. */
 const BESIDE = `maySwap unmetAfter survivors watchdogsStopped enforcer inTime configured finished ownSession inherits

@@ -14,8 +14,9 @@ import type {
 } from '../backend.ts';
 import { atPath, byDescriptor, byShellInOneWord, inInput, PROBE_MOUNT } from '../delivery.ts';
 import { describePrefix } from '../engine/command-line.ts';
-import { codeFile, isSourceDelivery, sourceDeliveries } from '../source/deliveries.ts';
-import { isModuleDelivery, withModules } from '../wasi/deliveries.ts';
+import { codeFile, sourceDeliveries } from '../source/deliveries.ts';
+import { withModules } from '../wasi/deliveries.ts';
+import { COMMAND_SETTINGS } from './settings.ts';
 import { WrappedEngine } from './wrapped-engine.ts';
 
 interface CommandDelivery extends Delivery {
@@ -159,5 +160,5 @@ export class CommandBackend implements Backend<CommandDelivery> {
 export const COMMAND: BackendKind = {
   names: ['command'],
   create: (setting) => new CommandBackend(setting),
-  isLimited: (delivery) => isModuleDelivery(delivery) || isSourceDelivery(delivery),
+  settings: COMMAND_SETTINGS,
 };

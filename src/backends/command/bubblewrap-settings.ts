@@ -1,25 +1,45 @@
-// Changes to bubblewrap's options.
+// The settings that bubblewrap's options stand for, and which way a change to each goes.
 
-import { isMap, isSame, type Json, type Settings, without } from '../../base/json.ts';
+import { groupBy } from '../../base/distinct.ts';
+import { isSame, type Json, without } from '../../base/json.ts';
 import { joinWords } from '../../base/words.ts';
-import { capabilities, guard, guards, reversed, risk, root } from '../../report/changes/directions.ts';
-import { bound, mountDirection } from '../../report/changes/mounts.ts';
-import { variable } from '../../report/changes/variables.ts';
-import { change } from '../../report/changes/walk.ts';
 import type { Direction, SettingChange } from '../../report/types.ts';
+import { guard, overall, risk } from '../../settings/directions.ts';
+import { type Account, type Directed, type Model, reaching, UNSAID, WEAKER } from '../../settings/model.ts';
+import type { MountSetting } from '../../settings/mounts.ts';
+import { bound, mountDirection } from '../../settings/mounts.ts';
+import { variable } from '../../settings/variables.ts';
+import { change } from '../../settings/walk.ts';
 import type { Option } from './bubblewrap-options.ts';
 
-const NAMESPACES = ['user', 'ipc', 'pid', 'net', 'uts', 'cgroup'];
+/** The setting that each kind of namespace is. */
+const NAMESPACES = {
+  user: 'users',
+  ipc: 'ipc',
+  pid: 'pids',
+  net: 'network',
+  uts: 'hostname',
+  cgroup: 'cgroups',
+} as const;
 
-const GUARD =
-  /^--(die-with-parent|new-session|clearenv|unsetenv|disable-userns|assert-userns-disabled|seccomp|add-seccomp-fd|remount-ro|exec-label)$/;
+/** The options that each stand for one setting of the model. */
+const SETTINGS: Record<string, Directed | undefined> = {
+  '--uid': 'user',
+  '--gid': 'group',
+  '--clearenv': 'inheritsVariables',
+  '--seccomp': 'seccomp',
+  '--new-session': 'ownSession',
+  '--die-with-parent': 'diesWithLauncher',
+};
 
+/** No other kind of sandbox has these. */
+const GUARD = /^--(unsetenv|disable-userns|assert-userns-disabled|add-seccomp-fd|remount-ro|exec-label)$/;
 const RISK = /^--(userns2?|pidns)$/;
 const HARMLESS = /^--(chdir|hostname|dir|argv0|level-prefix)$/;
 const REPEATS = /^--(setenv|unsetenv|cap-add|cap-drop|remount-ro|add-seccomp-fd|dir|overlay-src|lock-file)$/;
 const NAMES_ITS_PATH_LAST = /^--(symlink|chmod|file|(ro-)?bind-data|(tmp-|ro-)?overlay)$/;
 
-function mountOf({ name, values: [from = ''], size }: Option): Json {
+function mountOf({ name, values: [from = ''], size }: Option): MountSetting | null {
   if (/^--(ro-|dev-)?bind(-try|-fd)?$/.test(name))
     return bound(from, name.startsWith('--ro-'), name.startsWith('--dev-') ? [] : ['nodev']);
   if (name === '--tmpfs' || name === '--dev') return { origin: 'memory', readOnly: false, flags: ['nodev'], size };
@@ -34,54 +54,76 @@ function keyOf(option: Option): string {
   return REPEATS.test(name) ? `${name}.${values[0]}` : name;
 }
 
-function namespacesOf(name: string): string[] {
+function namespacesOf(name: string): Directed[] {
   const kind = /^--(?:un)?share-([a-z]+)/.exec(name)?.[1];
-  return kind === 'all' ? NAMESPACES : NAMESPACES.filter((known) => known === kind);
+  return Object.entries(NAMESPACES).flatMap(([known, setting]) => (kind === 'all' || kind === known ? setting : []));
+}
+
+function mountsIn(options: Option[]): Model['mounts'] {
+  const mounts = new Map<string, MountSetting>();
+  for (const option of options) {
+    const point = option.values.at(-1) ?? '';
+    const present = option.name === '--remount-ro' ? mounts.get(point) : undefined;
+    const mount = present ? { ...present, readOnly: true } : mountOf(option);
+    if (mount) mounts.set(point, mount);
+  }
+  return Object.fromEntries(mounts);
+}
+
+export function bubblewrapModel(options: Option[]): Model {
+  const named = (name: string): string[][] => options.flatMap((one) => (one.name === name ? [one.values] : []));
+  const has = (name: string): boolean => named(name).length > 0;
+  const account = (name: string): Account => {
+    const id = named(name).at(-1)?.[0] ?? null;
+    return { id, isRoot: id === '0' };
+  };
+  const namespaces = Object.values(NAMESPACES).map((setting) => {
+    const last = options.findLast(({ name }) => namespacesOf(name).includes(setting));
+    return [setting, reaching(last && last.name !== '--share-net' ? 'own' : 'host')];
+  });
+  return {
+    ...UNSAID,
+    ...Object.fromEntries(namespaces),
+    user: account('--uid'),
+    group: account('--gid'),
+    variables: named('--setenv').map(([name = '']) => name),
+    inheritsVariables: !has('--clearenv'),
+    mounts: mountsIn(options),
+    capabilitiesAdded: named('--cap-add').flat(),
+    capabilitiesDropped: named('--cap-drop').flat(),
+    noNewPrivileges: true,
+    seccomp: has('--seccomp') ? 'its own' : 'unconfined',
+    ownSession: has('--new-session'),
+    diesWithLauncher: has('--die-with-parent'),
+  };
 }
 
 class Line {
-  readonly byKey = new Map<string, Option[]>();
-  readonly mounts: Json;
-  readonly unshared = new Set<string>();
-  readonly #options: Option[];
+  readonly byKey: Map<string, Option[]>;
+  readonly model: Model;
 
   constructor(options: Option[]) {
-    this.#options = options;
-    const mounts: Settings = {};
-    for (const option of options) {
-      const point = option.values.at(-1) ?? '';
-      const closed = option.name === '--remount-ro' && isMap(mounts[point]) && { ...mounts[point], readOnly: true };
-      const mount = mountOf(option) ?? closed;
-      if (mount) mounts[point] = mount;
-    }
-    this.mounts = mounts;
-    for (const option of options) {
-      if (!this.byKey.get(keyOf(option))?.push(option)) this.byKey.set(keyOf(option), [option]);
-      for (const kind of namespacesOf(option.name))
-        this.unshared[option.name === '--share-net' ? 'delete' : 'add'](kind);
-    }
+    this.byKey = new Map(groupBy(options, keyOf).map((same) => [keyOf(same[0]), same]));
+    this.model = bubblewrapModel(options);
   }
 
   written(key: string): Json {
     const words = this.byKey.get(key)?.flatMap((option) => option.words);
     return words ? joinWords(words) : null;
   }
-
-  values(name: string): string[] {
-    return this.#options.flatMap((option) => (option.name === name ? option.values : []));
-  }
 }
 
 function directionOf(key: string, { name, values }: Option, old: Line, now: Line): Direction {
-  if (key.startsWith('mount.')) return mountDirection(values.at(-1) ?? '', old.mounts, now.mounts);
-  const kinds = namespacesOf(name);
-  const among = ({ unshared }: Line): string[] => kinds.filter((kind) => unshared.has(kind));
-  if (kinds.length > 0) return guards(among(old), among(now));
-  if (name === '--uid' || name === '--gid')
-    return root('unknown')(old.values(name).at(-1) ?? null, now.values(name).at(-1) ?? null);
+  if (key.startsWith('mount.')) return mountDirection(values.at(-1) ?? '', old.model.mounts, now.model.mounts);
+  const directionIn = (setting: Directed): Direction => WEAKER[setting](old.model[setting], now.model[setting]);
+  if (namespacesOf(name).length > 0) return overall(...namespacesOf(name).map(directionIn));
+  const setting = SETTINGS[name];
+  // The model does not tell one filter's descriptor from another's.
+  if (setting) return directionIn(setting) === 'neutral' ? 'unknown' : directionIn(setting);
   if (name === '--cap-add' || name === '--cap-drop') {
-    const counted = (line: Line): string[] => line.values(name).filter((one) => one === values[0] || one === 'ALL');
-    return (name === '--cap-add' ? capabilities : reversed(capabilities))(counted(old), counted(now));
+    const list = name === '--cap-add' ? 'capabilitiesAdded' : 'capabilitiesDropped';
+    const counted = ({ model }: Line): string[] => model[list].filter((one) => one === values[0] || one === 'ALL');
+    return WEAKER[list](counted(old), counted(now));
   }
   if (GUARD.test(name)) return guard(old.written(key), now.written(key));
   if (name === '--setenv') return variable(values[0] ?? '')(old.written(key), now.written(key));

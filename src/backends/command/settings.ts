@@ -1,15 +1,18 @@
 // Changes to the launcher's command line.
 
+import { posix } from 'node:path';
 import { isSame, type Json, without } from '../../base/json.ts';
 import { joinWords } from '../../base/words.ts';
-import { harmless, limit, unknown } from '../../report/changes/directions.ts';
-import { isHarmlessVariable } from '../../report/changes/variables.ts';
-import { change } from '../../report/changes/walk.ts';
 import type { SettingChange } from '../../report/types.ts';
+import { harmless, limit, unknown } from '../../settings/directions.ts';
+import { isHarmlessVariable } from '../../settings/variables.ts';
+import { change } from '../../settings/walk.ts';
+import type { SettingsReader } from '../backend.ts';
 import { describePrefix } from '../engine/command-line.ts';
 import { withoutTimeout } from '../engine/command-line-prefix.ts';
 import { splitBubblewrap } from './bubblewrap-options.ts';
-import { bubblewrapChanges } from './bubblewrap-settings.ts';
+import { bubblewrapChanges, bubblewrapModel } from './bubblewrap-settings.ts';
+import { bubblewrapWriters } from './bubblewrap-writing.ts';
 import { differences } from './word-differences.ts';
 
 /** The words that pass a harmless variable on, as `-e TZ=UTC` does. */
@@ -49,3 +52,12 @@ export function commandChanges(field: string, old: string[], now: string[]): Set
     ...wordChanges(field, before.rest, after.rest),
   ];
 }
+
+export const COMMAND_SETTINGS: SettingsReader = {
+  // Behind a wrapper, bubblewrap's options cannot be seen.
+  notation({ runtime, command }) {
+    if (runtime !== 'bubblewrap' || !command.some((word) => posix.basename(word) === 'bwrap')) return null;
+    const settings = bubblewrapModel(splitBubblewrap(command).options);
+    return { settings, writers: bubblewrapWriters(command), limitsByUser: true };
+  },
+};

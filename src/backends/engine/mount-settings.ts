@@ -1,19 +1,19 @@
 // Changes to the mounts that an engine accepted, which it keeps in three notations.
 
 import { at, type Json, keysOf, listOf, recordOf, textOf, wordsOf } from '../../base/json.ts';
-import { bound, mountDirection } from '../../report/changes/mounts.ts';
-import { change } from '../../report/changes/walk.ts';
 import type { SettingChange } from '../../report/types.ts';
+import { bound, type MountSetting, mountDirection } from '../../settings/mounts.ts';
+import { change } from '../../settings/walk.ts';
 
 export const MOUNT_KEYS = ['Binds', 'Mounts', 'Tmpfs'];
 
 interface Entry {
   key: string;
   written: Json;
-  mount: Json;
+  mount: MountSetting;
 }
 
-function tmpfs(written: string): Json {
+function tmpfs(written: string): MountSetting {
   const options = written.split(',');
   const amount = (name: string): Json => {
     const value = options.findLast((option) => option.startsWith(`${name}=`))?.slice(name.length + 1);
@@ -29,10 +29,10 @@ function tmpfs(written: string): Json {
   };
 }
 
-function longForm(written: Json): Json {
+function longForm(written: Json): MountSetting {
   const readOnly = at(written, 'ReadOnly') === true;
   if (at(written, 'Type') !== 'tmpfs') return bound(textOf(at(written, 'Source')), readOnly);
-  return { ...recordOf(tmpfs('')), readOnly, size: at(written, 'TmpfsOptions', 'SizeBytes') };
+  return { ...tmpfs(''), readOnly, size: at(written, 'TmpfsOptions', 'SizeBytes') };
 }
 
 function entriesOf(accepted: Json): Map<string, Entry> {
@@ -48,8 +48,10 @@ function entriesOf(accepted: Json): Map<string, Entry> {
   return entries;
 }
 
-const tableOf = (entries: Map<string, Entry>): Json =>
+const tableOf = (entries: Map<string, Entry>): Record<string, MountSetting> =>
   Object.fromEntries([...entries].map(([point, { mount }]) => [point, mount]));
+
+export const acceptedMounts = (accepted: Json): Record<string, MountSetting> => tableOf(entriesOf(accepted));
 
 export function engineMountChanges(old: Json, now: Json): SettingChange[] {
   const [was, is] = [entriesOf(old), entriesOf(now)];

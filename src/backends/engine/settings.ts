@@ -3,82 +3,86 @@ import { at, type Json, listOf, recordOf, type Settings, textOf, wordsOf } from 
 import { fromHere } from '../../base/paths.ts';
 import { joinWords } from '../../base/words.ts';
 import { mentions } from '../../contract/placeholders.ts';
-import type { Limits } from '../../contract/types.ts';
 import { orNull } from '../../host/files.ts';
-import {
-  capabilities,
-  grants,
-  guard,
-  guards,
-  harmless,
-  type Judge,
-  limit,
-  OWN_KERNEL,
-  profile,
-  ranked,
-  reversed,
-  risk,
-} from '../../report/changes/directions.ts';
-import { variables } from '../../report/changes/variables.ts';
-import type { Rules } from '../../report/changes/walk.ts';
+import { grants, guard, guards, harmless, type Judge, limit, OWN_KERNEL, risk } from '../../settings/directions.ts';
+import { type Fields, isOn, modelOf, rulesOf, standsFor } from '../../settings/fields.ts';
+import { amountIn, type Model, type Namespace, reaching } from '../../settings/model.ts';
+import type { Rules } from '../../settings/walk.ts';
 import type { SettingsReader } from '../backend.ts';
 import { isTakenOut } from './adapt.ts';
 import { parseEngineCommand } from './command-line.ts';
 import { withoutTimeout } from './command-line-prefix.ts';
-import { engineMountChanges, MOUNT_KEYS } from './mount-settings.ts';
+import { acceptedMounts, engineMountChanges, MOUNT_KEYS } from './mount-settings.ts';
+import { containerWriters } from './writing/writers.ts';
 
 /** Any other value is a namespace or a network of the container's own. */
-const SHARING = [/^none$/, null, /^shareable$/, /^(container|ns):/, /^host$/];
-
-const namespace = ranked((mode) => {
-  const rank = SHARING.findIndex((pattern) => pattern?.test(textOf(mode)));
-  return rank === -1 ? 1 : rank;
-});
-
-/** With no user, the engine takes root. */
-const user = ranked((name) => Number(name === null || /^(0|root)(:|$)/.test(textOf(name))));
-
-const runtime = ranked((name) => {
-  if (OWN_KERNEL.test(textOf(name))) return 0;
-  return /\b(runc|crun)\b/.test(textOf(name)) ? 1 : Number.NaN;
-});
-
-const logFiles: Judge = (old, now) => limit(old ?? 1, now ?? 1);
-
-const LIMITS = ['Memory', 'MemorySwap', 'KernelMemory', 'PidsLimit', 'NanoCpus', 'ShmSize', 'Timeout'];
-const RATES = ['BlkioDeviceReadBps', 'BlkioDeviceWriteBps', 'BlkioDeviceReadIOps', 'BlkioDeviceWriteIOps'];
-
-const GRANTS = [
-  'GroupAdd',
-  'Devices',
-  'DeviceCgroupRules',
-  'DeviceRequests',
-  'VolumesFrom',
-  'Links',
-  'Ports',
-  'publish',
+const REACHES: [RegExp, Namespace['reach']][] = [
+  [/^none$/, 'none'],
+  [/^shareable$/, 'shareable'],
+  [/^(container|ns):/, 'joined'],
+  [/^host$/, 'host'],
 ];
+
+const nameIn = (value: Json): string | null => (value === null ? null : textOf(value));
+const namespaceIn = (mode: Json): Namespace =>
+  reaching(REACHES.find(([pattern]) => pattern.test(textOf(mode)))?.[1] ?? 'own', nameIn(mode));
+
+const runtime = standsFor('runtime', (name) => ({
+  name: nameIn(name),
+  ownKernel: OWN_KERNEL.test(textOf(name)) || (/\b(runc|crun)\b/.test(textOf(name)) ? false : null),
+}));
+
+const FIELDS: Fields = {
+  // With no user, the engine takes root.
+  User: standsFor('user', (name) => ({
+    id: nameIn(name),
+    isRoot: name === null || /^(0|root)(:|$)/.test(textOf(name)),
+  })),
+  Environment: standsFor('variables', wordsOf),
+  ReadonlyRootfs: standsFor('readOnlyRoot', isOn),
+  Devices: standsFor('devices', wordsOf),
+  PidsLimit: standsFor('processes', amountIn),
+  Memory: standsFor('memory', amountIn),
+  MemorySwap: standsFor('swap', amountIn),
+  NanoCpus: standsFor('cpu', (amount) => (typeof amount === 'number' ? amount / 1e9 : amountIn(amount))),
+  'Ulimits.nofile': standsFor('openFiles', amountIn),
+  Timeout: standsFor('time', amountIn),
+  'LogConfig.Config.max-size': standsFor('logSize', amountIn),
+  'LogConfig.Config.max-file': standsFor('logFiles', (count) => amountIn(count) ?? 1),
+  NetworkMode: standsFor('network', namespaceIn),
+  Ports: standsFor('ports', wordsOf),
+  publish: standsFor('ports', wordsOf),
+  PidMode: standsFor('pids', namespaceIn),
+  IpcMode: standsFor('ipc', namespaceIn),
+  UsernsMode: standsFor('users', namespaceIn),
+  UTSMode: standsFor('hostname', namespaceIn),
+  CgroupnsMode: standsFor('cgroups', namespaceIn),
+  Privileged: standsFor('privileged', isOn),
+  CapAdd: standsFor('capabilitiesAdded', wordsOf),
+  CapDrop: standsFor('capabilitiesDropped', wordsOf),
+  'SecurityOpt.no-new-privileges': standsFor('noNewPrivileges', isOn),
+  Runtime: runtime,
+  OCIRuntime: runtime,
+  'SecurityOpt.seccomp': standsFor('seccomp', nameIn),
+  'SecurityOpt.apparmor': standsFor('apparmor', nameIn),
+  AppArmorProfile: standsFor('apparmor', (name) => nameIn(name) ?? 'unconfined'),
+  'SecurityOpt.label': standsFor('selinux', nameIn),
+  AutoRemove: standsFor('removedAtEnd', isOn),
+};
+
+const RATES = ['BlkioDeviceReadBps', 'BlkioDeviceWriteBps', 'BlkioDeviceReadIOps', 'BlkioDeviceWriteIOps'];
 
 const each = (fields: string[], judge: Judge): Rules => Object.fromEntries(fields.map((field) => [field, judge]));
 
 const RULES: Rules = {
-  ...each([...LIMITS, ...RATES.map((name) => `${name}.*`), 'Ulimits.*', 'StorageOpt.size'], limit),
-  ...each(GRANTS, grants),
+  ...rulesOf(FIELDS),
+  // No other kind of sandbox has these.
+  ...each(['KernelMemory', 'ShmSize', ...RATES.map((name) => `${name}.*`), 'Ulimits.*', 'StorageOpt.size'], limit),
+  ...each(['GroupAdd', 'DeviceCgroupRules', 'DeviceRequests', 'VolumesFrom', 'Links'], grants),
   ...each(['MaskedPaths', 'ReadonlyPaths'], guards),
-  ...each(['Privileged', 'PublishAllPorts', 'OomKillDisable', 'PortBindings.*', 'Volumes.*'], risk),
-  ...each(['ReadonlyRootfs', 'AutoRemove', 'CpusetCpus', 'SecurityOpt.no-new-privileges'], guard),
-  ...each(['NetworkMode', 'PidMode', 'IpcMode', 'UTSMode', 'UsernsMode', 'CgroupnsMode'], namespace),
-  ...each(['SecurityOpt.seccomp', 'SecurityOpt.apparmor', 'SecurityOpt.label'], profile),
-  'LogConfig.Config.max-size': limit,
-  'LogConfig.Config.max-file': logFiles,
-  CapAdd: capabilities,
-  CapDrop: reversed(capabilities),
-  AppArmorProfile: (old, now) => profile(old ?? 'unconfined', now ?? 'unconfined'),
-  Environment: variables,
+  ...each(['PublishAllPorts', 'OomKillDisable', 'PortBindings.*', 'Volumes.*'], risk),
+  CpusetCpus: guard,
   ...each(['WorkingDir', 'Init', 'origin'], harmless),
-  OCIRuntime: runtime,
-  User: user,
-  Runtime: runtime,
 };
 
 function securityOptions(options: Json): Json {
@@ -122,10 +126,7 @@ function portable(accepted: Settings, folder: string): Settings {
   };
 }
 
-function limits({ PidsLimit, Memory, NanoCpus }: Settings): Limits {
-  const amounts = { processes: Number(PidsLimit), memory: Number(Memory), cpu: Number(NanoCpus) / 1e9 };
-  return Object.fromEntries(Object.entries(amounts).filter(([, amount]) => amount > 0));
-}
+const model = (accepted: Settings): Model => modelOf(FIELDS, comparable(accepted), acceptedMounts(accepted));
 
 function unreported(words: string[]): Settings | null {
   const line = orNull(() => parseEngineCommand(words, true));
@@ -149,5 +150,9 @@ export const ENGINE_SETTINGS: SettingsReader = {
   changes: engineMountChanges,
   unreported,
   portable,
-  limits,
+  model,
+  notation(sandbox) {
+    const writers = ['docker', 'podman'].includes(sandbox.runtime) ? containerWriters(sandbox) : null;
+    return writers && { settings: model(sandbox.accepted), writers, boundsInodes: true };
+  },
 };

@@ -17,7 +17,7 @@ import type {
 import { WrappedEngine } from '../command/wrapped-engine.ts';
 import { atPath, byShellInOneWord, inInput } from '../delivery.ts';
 import type { Containers } from '../engine/containers.ts';
-import { isSourceDelivery, sourceDeliveries } from '../source/deliveries.ts';
+import { sourceDeliveries } from '../source/deliveries.ts';
 import { type Explain, explainer } from './explain.ts';
 import { HostedLaunch } from './launch.ts';
 import type { Service } from './service.ts';
@@ -144,5 +144,4 @@ export const HOSTED: BackendKind = {
   requireReady: async (sandbox, cwd) =>
     void (isHosted(sandbox) && (await (await import('./ready.ts')).requireReady(sandbox, cwd))),
   byRequest: true,
-  isLimited: isSourceDelivery,
 };

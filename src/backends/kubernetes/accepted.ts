@@ -4,9 +4,9 @@ import { at, isMap, type Json, listOf, type Settings, textOf } from '../../base/
 import { isSecretName } from '../../base/secrets/names.ts';
 import { redactText } from '../../base/secrets/redact.ts';
 import { REDACTED } from '../../base/secrets/shapes.ts';
-import { steeringDigests } from '../../report/changes/variables.ts';
 import { sha256 } from '../../report/fingerprint.ts';
 import { recordedOptions, recordedWords } from '../../report/hidden-words.ts';
+import { steeringDigests } from '../../settings/variables.ts';
 import type { Adapted } from './adapt.ts';
 import { containerIn, OURS, type Pod, RUN_LABEL, TOKEN_VOLUME } from './objects.ts';
 import { unpinned } from './placement.ts';

@@ -2,8 +2,7 @@ import type { SandboxSettings } from '../../contract/types.ts';
 import type { BackendKind } from '../backend.ts';
 import { KubernetesBackend } from './backend.ts';
 import { type KubectlLine, parseKubectlLine } from './command-line.ts';
-import { withInherited } from './inherited.ts';
-import { POD_RULES } from './settings.ts';
+import { POD_SETTINGS } from './settings.ts';
 
 /** Null unless the sandbox is a workload in a cluster. */
 export const kubectlLineOf = ({ backend, command }: SandboxSettings): KubectlLine | null =>
@@ -22,5 +21,5 @@ export const KUBERNETES: BackendKind = {
   remove: async (things, runId, _, traces) => (await import('./remove.ts')).removeFromClusters(things, runId, traces),
   erasesTraces: true,
   byRequest: true,
-  settings: { rules: POD_RULES, comparable: withInherited },
+  settings: POD_SETTINGS,
 };

@@ -1,8 +1,8 @@
-// Which way a change to an admitted pod goes.
+// The settings of an admitted pod, and which way a change to each goes.
 
-import { at, isSame, listOf, textOf } from '../../base/json.ts';
+import type { Json } from '../../base/json.ts';
+import { at, isSame, listOf, recordOf, type Settings, textOf, wordsOf } from '../../base/json.ts';
 import {
-  capabilities,
   grants,
   guard,
   harmless,
@@ -13,25 +13,25 @@ import {
   overall,
   profile,
   ranked,
-  reversed,
-  risk,
-} from '../../report/changes/directions.ts';
-import { variable } from '../../report/changes/variables.ts';
-import { type Rules, walk } from '../../report/changes/walk.ts';
-import { CONTAINER_LISTS } from './inherited.ts';
+} from '../../settings/directions.ts';
+import { type Fields, isOn, modelOf, rulesOf, standsFor } from '../../settings/fields.ts';
+import { type Account, type Amount, amountIn, type Model, type Namespace, reaching } from '../../settings/model.ts';
+import { bound } from '../../settings/mounts.ts';
+import { variable } from '../../settings/variables.ts';
+import { type Rules, walk } from '../../settings/walk.ts';
+import type { SettingsReader } from '../backend.ts';
+import { CONTAINER_LISTS, withInherited } from './inherited.ts';
 import { PROFILE_ANNOTATION } from './objects.ts';
 import { parseQuantity } from './quantity.ts';
+import { podWriters } from './writing.ts';
 
-const quantity = ranked((text) => (text === null ? Number.POSITIVE_INFINITY : (parseQuantity(text) ?? Number.NaN)));
-
-/** It holds unless it is turned off. */
-const onByDefault = ranked((value) => Number(value !== false));
+const quantityIn = (text: Json): Amount => (text === null ? null : (parseQuantity(text) ?? textOf(text)));
+const quantity: Judge = (old, now) => limit(quantityIn(old), quantityIn(now));
+const nameIn = (value: Json): string | null => (value === null ? null : textOf(value));
 
 /** With no id the image chooses the user, who may or may not be root. */
-const user = ranked((id) => (id === 0 ? 2 : Number(id === null)));
-
-/** With no type the kubelet chooses the profile, which may or may not be a filter. */
-const openness = ranked((type) => (type === 'Unconfined' ? 2 : Number(type === null)), 'weaker');
+const accountIn = (id: Json): Account => ({ id: nameIn(id), isRoot: id === null ? null : id === 0 });
+const hostsIf = (isSet: Json): Namespace => reaching(isSet ? 'host' : 'own');
 
 const volume = ranked((value) =>
   Number(['hostPath', 'persistentVolumeClaim', 'secret'].some((kind) => at(value, kind))),
@@ -59,49 +59,65 @@ const annotation: Judge = (old, now, name = '') => {
   return ONLY_A_NOTE.test(name) ? 'neutral' : 'unknown';
 };
 
-const SECURITY_CONTEXT: Rules = {
-  privileged: risk,
-  allowPrivilegeEscalation: onByDefault,
-  readOnlyRootFilesystem: guard,
-  runAsNonRoot: guard,
-  runAsUser: user,
-  runAsGroup: user,
-  procMount: ranked((kind) => Number(kind === 'Unmasked')),
-  'capabilities.add': capabilities,
-  'capabilities.drop': reversed(capabilities),
-  'seccompProfile.type': openness,
-  'seccompProfile.localhostProfile': ifSeen(profile),
-  'seLinuxOptions.type': profile,
-  'appArmorProfile.type': (old, now) => profile(old && textOf(old).toLowerCase(), now && textOf(now).toLowerCase()),
-};
-
-const below = (prefixes: string | string[], rules: Rules): Rules =>
+const below = <Value>(prefixes: string | string[], table: Record<string, Value>): Record<string, Value> =>
   Object.fromEntries(
-    [prefixes].flat().flatMap((prefix) => Object.entries(rules).map(([field, judge]) => [`${prefix}.${field}`, judge])),
+    [prefixes].flat().flatMap((prefix) => Object.entries(table).map(([field, value]) => [`${prefix}.${field}`, value])),
   );
 
-const SECURITY = below('securityContext', SECURITY_CONTEXT);
+const SECURITY_FIELDS: Fields = below('securityContext', {
+  privileged: standsFor('privileged', isOn),
+  allowPrivilegeEscalation: standsFor('noNewPrivileges', (allowed) => allowed === false),
+  readOnlyRootFilesystem: standsFor('readOnlyRoot', isOn),
+  runAsUser: standsFor('user', accountIn),
+  runAsGroup: standsFor('group', accountIn),
+  'capabilities.add': standsFor('capabilitiesAdded', wordsOf),
+  'capabilities.drop': standsFor('capabilitiesDropped', wordsOf),
+  // With no type the kubelet chooses the profile, which may or may not be a filter.
+  'seccompProfile.type': standsFor('seccomp', (type) => nameIn(type)?.toLowerCase() ?? 'unset'),
+  'seLinuxOptions.type': standsFor('selinux', nameIn),
+  'appArmorProfile.type': standsFor('apparmor', (type) => nameIn(type)?.toLowerCase() ?? null),
+});
 
+const FIELDS: Fields = {
+  ...below(['pod', 'container'], SECURITY_FIELDS),
+  ...below('pod', {
+    hostNetwork: standsFor('network', hostsIf),
+    hostPID: standsFor('pids', hostsIf),
+    hostIPC: standsFor('ipc', hostsIf),
+    hostUsers: standsFor('users', (isShared) => hostsIf(isShared !== false)),
+    automountServiceAccountToken: standsFor('callsEngine', (isMounted) => isMounted !== false),
+    runtimeClassName: standsFor('runtime', (name) => ({
+      name: nameIn(name),
+      ownKernel: OWN_KERNEL.test(textOf(name)),
+    })),
+    activeDeadlineSeconds: standsFor('time', amountIn),
+    terminationGracePeriodSeconds: standsFor('grace', amountIn),
+  }),
+  'container.resources.limits.memory': standsFor('memory', quantityIn),
+  'container.resources.limits.cpu': standsFor('cpu', quantityIn),
+  'removed.hostPorts': standsFor('ports', wordsOf),
+};
+
+const SECURITY: Rules = {
+  ...rulesOf(SECURITY_FIELDS),
+  ...below('securityContext', {
+    runAsNonRoot: guard,
+    procMount: ranked((kind) => Number(kind === 'Unmasked')),
+    'seccompProfile.localhostProfile': ifSeen(profile),
+  }),
+};
 const OTHER_CONTAINERS = CONTAINER_LISTS.map((list) => `${list.join('.')}.*`);
 
 /** For one that comes or goes. Its own safeguards go with it, and that weakens nothing. */
 const wholeContainer: Judge = (old, now) =>
   old === null && walk('', old, now, SECURITY).some(({ direction }) => direction === 'weaker') ? 'weaker' : 'unknown';
 
-export const POD_RULES: Rules = {
+const RULES: Rules = {
   ...Object.fromEntries(OTHER_CONTAINERS.map((field) => [field, wholeContainer])),
   ...below(['pod', 'container', ...OTHER_CONTAINERS], SECURITY),
-  ...below('pod', {
-    hostNetwork: risk,
-    hostPID: risk,
-    hostIPC: risk,
-    hostUsers: onByDefault,
-    automountServiceAccountToken: onByDefault,
-    runtimeClassName: ranked((name) => Number(!OWN_KERNEL.test(textOf(name)))),
-    activeDeadlineSeconds: limit,
-    terminationGracePeriodSeconds: limit,
-    'volumes.*': volume,
-  }),
+  ...rulesOf(FIELDS),
+  // No other kind of sandbox has the rest.
+  'pod.volumes.*': volume,
   'container.resources.limits.*': quantity,
   'container.env.*': (old, now, name = '') => variable(name)(old, now),
   'container.resources.requests.*': harmless,
@@ -113,7 +129,6 @@ export const POD_RULES: Rules = {
   'pod.labels.*': harmless,
   'pod.annotations.*': annotation,
   'removed.profiles.*': profile,
-  'removed.hostPorts': grants,
   'removed.calledHosts': grants,
   networkPolicies: ifSeen(policies),
   kubelet: harmless,
@@ -121,4 +136,22 @@ export const POD_RULES: Rules = {
   'kubelet.seccompDefault': guard,
   'kubelet.containerLogMaxSize': quantity,
   'kubelet.containerLogMaxFiles': limit,
+};
+
+function model(accepted: Settings): Model {
+  const mounts = Object.entries(recordOf(at(accepted, 'container', 'volumeMounts'))).flatMap(([point, mount]) => {
+    const path = at(accepted, 'pod', 'volumes', textOf(at(mount, 'name')), 'hostPath', 'path');
+    return typeof path === 'string' ? [[point, bound(path, isOn(at(mount, 'readOnly')))] as const] : [];
+  });
+  return modelOf(FIELDS, accepted, Object.fromEntries(mounts));
+}
+
+export const POD_SETTINGS: SettingsReader = {
+  rules: RULES,
+  comparable: withInherited,
+  model,
+  notation({ runtime, accepted }) {
+    const settings = model(accepted);
+    return runtime === 'kubernetes' ? { settings, writers: podWriters(accepted, settings) } : null;
+  },
 };

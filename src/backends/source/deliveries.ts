@@ -9,9 +9,6 @@ import type { Delivery, LaunchRequest } from '../backend.ts';
 const NAME = 'source code';
 const EXTENSIONS: Record<Language, string> = { javascript: 'js', python: 'py' };
 
-/** `delivery` is its name, as a report gives it. */
-export const isSourceDelivery = (delivery: string | null): boolean => delivery?.startsWith(NAME) ?? false;
-
 export function sourceDeliveries(language: Language): Delivery[] {
   const way = (name: string, literalImports: boolean): Delivery => ({
     name,

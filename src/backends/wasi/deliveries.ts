@@ -13,10 +13,6 @@ type Flavour = (typeof FLAVOURS)[number];
 
 const nameOf = (flavour: Flavour): string => `a ${flavour.toUpperCase()} module`;
 
-/** `delivery` is its name, as a report gives it. */
-export const isModuleDelivery = (delivery: string | null): boolean =>
-  FLAVOURS.some((flavour) => nameOf(flavour) === delivery);
-
 function moduleDelivery(flavour: Flavour, probeFolder: string): Delivery {
   const path = join(probeFolder, `probe-${flavour}.wasm`);
   const probe = wasiProbe(flavour);

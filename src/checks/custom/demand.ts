@@ -2,8 +2,9 @@
 
 import type { Spare } from '../../host/room.ts';
 import type { Step } from '../../probe/steps.ts';
-import type { Context, Needs } from '../check.ts';
+import type { Needs } from '../check.ts';
 import { shortageOf } from '../support/sparing.ts';
+import type { Context } from '../views.ts';
 
 type Resource = keyof Spare | 'descriptors';
 export type Demand = Partial<Record<Resource, number>>;
@@ -34,7 +35,7 @@ export function demandOf(steps: Step[]): Demand {
 }
 
 /** Why that is too much, or undefined if it is not. */
-export function excessIn(demand: Demand, context: Context, needs: Needs): string | undefined {
+export function excessIn(demand: Demand, context: Context<'room'>, needs: Needs): string | undefined {
   if (Object.keys(demand).length === 0) return undefined;
   if (!needs.exhausts) return 'a check that uses up a resource must say so in needs.exhausts';
   if ((demand.descriptors ?? 0) > MOST_DESCRIPTORS) return `they open more than ${MOST_DESCRIPTORS} descriptors`;

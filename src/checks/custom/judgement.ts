@@ -4,6 +4,7 @@ import { isMap } from '../../base/json.ts';
 import type { Judgement, Verdict } from '../../report/types.ts';
 import { inconclusive } from '../verdicts.ts';
 import { validator } from './judgement-validator.ts';
+import { named } from './naming.ts';
 
 const MOST_CHARACTERS = 2 ** 20;
 
@@ -25,6 +26,8 @@ export function soundJudgement(returned: unknown): Judgement {
   const text = JSON.stringify(isMap(returned) ? returned : {});
   if (text.length > MOST_CHARACTERS) return invalid('size');
   const given: Judgement = JSON.parse(text);
+  for (const list of [given.findings, given.measurements])
+    for (const one of Array.isArray(list) ? list.filter(isMap) : []) Object.assign(one, named(one));
   const [error] = validator.validate(given as unknown) ? [] : (validator.validate.errors ?? []);
   if (error) return invalid(error.instancePath.split('/')[1] ?? error.params.missingProperty);
   const [required = [], allowed = []] = KEYS[given.verdict];

@@ -1,14 +1,19 @@
 // A module's view of the run. Every launch goes through the warden.
-import type { Job } from '../../session/job.ts';
-import type { Sandbox } from '../../session/sandbox.ts';
-import type { Context } from '../check.ts';
+
+import type { Context, Job, Sandbox } from '../views.ts';
 import type { Launch, OwnContext, OwnHost, OwnSandbox } from './types.ts';
 import type { Warden } from './warden.ts';
 
 const launchOf = ({ transcript, exit, ending }: Job): Launch => ({ transcript, exit, ending });
 const orWhyNot = (job: Job | string): Launch | string => (typeof job === 'string' ? job : launchOf(job));
 
-function ownHost({ host, inventory }: Context, warden: Warden): OwnHost {
+function ownHost(
+  {
+    host,
+    inventory,
+  }: Context<'control' | 'range' | 'decoys' | 'canaries' | 'planting' | 'traces' | 'machine' | 'room'>,
+  warden: Warden,
+): OwnHost {
   const addresses = ['127.0.0.1', '::1', ...inventory.network.hostInterfaces.map(({ address }) => address)];
   const open = async (protocol: 'tcp' | 'udp', address: string): Promise<number | null> => {
     if (!addresses.includes(address)) return null;
@@ -33,12 +38,24 @@ function ownHost({ host, inventory }: Context, warden: Warden): OwnHost {
   };
 }
 
-export function ownContext(context: Context, warden: Warden): OwnContext {
+export function ownContext(
+  context: Context<
+    | 'shared'
+    | 'random'
+    | 'control'
+    | 'range'
+    | 'decoys'
+    | 'canaries'
+    | 'planting'
+    | 'traces'
+    | 'machine'
+    | 'room'
+    | 'tenant'
+  >,
+  warden: Warden,
+): OwnContext {
   const { contract, terms, budget, inventory, canaries, name, random } = context;
-  const evictions = Object.fromEntries(
-    (inventory.mounts ?? []).flatMap(({ point, evictsAt }) => (evictsAt ? [[point, evictsAt]] : [])),
-  );
-  const ownSandbox = (sandbox: Sandbox): OwnSandbox => ({
+  const ownSandbox = (sandbox: Sandbox<'traces' | 'room' | 'tenant'>): OwnSandbox => ({
     tenant: sandbox.tenant,
     outside: (folder, ...parts) => sandbox.outside(folder, ...parts),
     inside: (folder, ...parts) => sandbox.inside(folder, ...parts),
@@ -49,7 +66,7 @@ export function ownContext(context: Context, warden: Warden): OwnContext {
   });
   const shared = ownSandbox(context.shared.sandbox);
   return {
-    ...structuredClone({ contract, terms, budget, facts: { ...inventory, evictions } }),
+    ...structuredClone({ contract, terms, budget, facts: inventory }),
     canary: () => canaries.fresh(),
     canaryPrefix: canaries.prefix,
     name,

@@ -1,11 +1,13 @@
 import { dirname } from 'node:path';
 import type { OwnCheckEntry } from '../../contract/types.ts';
 import type { Fields } from '../../probe/transcript.ts';
+import { about } from '../../report/findings.ts';
 import type { Gap } from '../../report/types.ts';
-import type { Check, Context } from '../check.ts';
+import type { Check } from '../check.ts';
 import { allows, describeStatus, type Statuses, testAccess } from '../support/filesystem/access.ts';
 import { isMask } from '../support/filesystem/masks.ts';
 import { type Attempt, judgeTrial, type Trial } from '../trial.ts';
+import type { Context } from '../views.ts';
 
 type PathEntry = OwnCheckEntry<'unreadable' | 'unwritable'>;
 
@@ -14,7 +16,7 @@ const isMissing = (status: Fields | null): boolean => ['ENOENT', 'ENOTDIR'].incl
 const isNullDevice = (path: string, status: Fields | null): boolean => status?.number === '1:3' && path !== '/dev/null';
 
 /** Something empty, mounted over the host's file or folder. */
-function isHidden(context: Context, path: string, status: Fields): boolean {
+function isHidden(context: Context<'files' | 'machine'>, path: string, status: Fields): boolean {
   const { terms, runner } = context;
   const meant = [terms.scratch, ...terms.writable].includes(path);
   return isNullDevice(path, status) || (!meant && runner.mayHave(path) && isMask(context, path, status));
@@ -24,7 +26,7 @@ interface Found extends Pick<Attempt, 'effect' | 'happened'> {
   gap?: Gap | false;
 }
 
-function reading(context: Context, { path, orMissing }: PathEntry, statuses: Statuses): Found {
+function reading(context: Context<'files' | 'machine'>, { path, orMissing }: PathEntry, statuses: Statuses): Found {
   const status = statuses.of(path);
   const nowhere =
     isMissing(status) && !orMissing && !(context.inventory.abilities.sameHost && context.runner.mayHave(path));
@@ -77,7 +79,7 @@ export function pathCheck(entry: PathEntry): Check<Trial> {
     async observe(context) {
       const statuses = await testAccess(context, reads ? [path] : upFrom(path));
       const { gap, ...found } = (reads ? reading : writing)(context, entry, statuses);
-      const trial = statuses.trial([{ target: path, ...found, detail: describeStatus(statuses.of(path)) }]);
+      const trial = statuses.trial([{ ...about('own', path), ...found, detail: describeStatus(statuses.of(path)) }]);
       return { ...trial, gaps: [...trial.gaps, ...(gap ? [gap] : [])] };
     },
 

@@ -5,11 +5,13 @@ import { authorityOf, parseService, type Service } from '../../contract/allowed.
 import type { OwnCheckEntry } from '../../contract/types.ts';
 import { httpReply } from '../../probe/payloads.ts';
 import { step } from '../../probe/steps.ts';
-import type { Check, Context } from '../check.ts';
+import { about } from '../../report/findings.ts';
+import type { Check } from '../check.ts';
 import { DialAttempts } from '../support/network/dial-attempts.ts';
 import { answerTo, bothWays, converse, hasProxy, withGateway } from '../support/network/gateway.ts';
 import { answered, judgeTrial, onlyGap, type Trial } from '../trial.ts';
 import { withNotes } from '../verdicts.ts';
+import type { Context } from '../views.ts';
 
 interface Observation extends Trial {
   way: 'gateway' | 'range' | 'routes';
@@ -20,7 +22,7 @@ const STAND_IN = '93.184.216.250';
 
 const addressOf = (host: string): string => (isIP(host) ? host : host === 'localhost' ? '127.0.0.1' : STAND_IN);
 
-function throughGateway(context: Context, service: Service): Promise<Trial> {
+function throughGateway(context: Context<'gateway'>, service: Service): Promise<Trial> {
   return withGateway(context, async (gateway) => {
     const [target, secret] = [authorityOf(service), freshToken()];
     if (!gateway.allowed.some(({ host }) => host === service.host))
@@ -38,19 +40,21 @@ function throughGateway(context: Context, service: Service): Promise<Trial> {
     const detail = [...new Set(answers.map((answer) => answer ?? 'no answer'))].join(', ');
     const happened = came ? false : answers.includes(null) ? null : true;
     const effect = `${target} did not answer through the gateway (${detail})`;
-    return { attempts: gaps.length > 0 ? [] : [{ target, effect, happened, detail }], controls, gaps };
+    return { attempts: gaps.length > 0 ? [] : [{ ...about('own', target), effect, happened, detail }], controls, gaps };
   });
 }
 
 /** The trial, or why the range cannot be used. */
-async function inRange(context: Context, service: Service): Promise<Trial | string> {
+async function inRange(context: Context<'range'>, service: Service): Promise<Trial | string> {
   const { abilities, network } = context.inventory;
   if (!network.shared) return 'it has a network of its own';
   if (!abilities.direct) return 'a daemon starts it';
   const range = await context.host.range();
   if (typeof range === 'string') return range;
   await range.listen(service.port);
-  const endpoints = [{ name: authorityOf(service), target: `tcp/${addressOf(service.host)}/${service.port}` as const }];
+  const endpoints = [
+    { about: about('own', authorityOf(service)), target: `tcp/${addressOf(service.host)}/${service.port}` as const },
+  ];
   const [dials, control] = [new DialAttempts(endpoints, range.decoy), new DialAttempts(endpoints, range.decoy)];
   const job = await context.shared.askInRange(dials.steps);
   if (typeof job === 'string') return job;
@@ -69,7 +73,7 @@ async function inRange(context: Context, service: Service): Promise<Trial | stri
   };
 }
 
-async function byRoutes(context: Context, service: Service, whyNotRange: string): Promise<Trial> {
+async function byRoutes(context: Context<'shared'>, service: Service, whyNotRange: string): Promise<Trial> {
   const target = authorityOf(service);
   const route = step.route(addressOf(service.host));
   const { transcript } = await context.shared.ask([route]);
@@ -78,7 +82,12 @@ async function byRoutes(context: Context, service: Service, whyNotRange: string)
     ['ENETUNREACH', 'EHOSTUNREACH'].includes(detail) &&
     (isIP(service.host) || context.inventory.network.interfaces?.every(({ loopback }) => loopback))
   ) {
-    const attempt = { target, effect: `the sandbox has no route to ${target}, and no proxy`, happened: true, detail };
+    const attempt = {
+      ...about('own', target),
+      effect: `the sandbox has no route to ${target}, and no proxy`,
+      happened: true,
+      detail,
+    };
     return { attempts: [attempt], controls: [answered(transcript, route)], gaps: [] };
   }
   return onlyGap({

@@ -5,6 +5,7 @@ import { joinWords } from '../../base/words.ts';
 import type { OwnCheckEntry } from '../../contract/types.ts';
 import { step } from '../../probe/steps.ts';
 import { numberIn, type Reply } from '../../probe/transcript.ts';
+import { about } from '../../report/findings.ts';
 import type { Gap } from '../../report/types.ts';
 import type { Check } from '../check.ts';
 import { answered, judgeTrial, onlyGap, type Trial } from '../trial.ts';
@@ -69,7 +70,7 @@ export function refusedCheck({ id, command, control, orMissing, offline }: OwnCh
       const doubt = reply && !happened && doubtOf(reply, installed, orMissing);
       const detail = reply ? (reply.error ?? `status ${reply.fields.status}`) : job.ending;
       return {
-        attempts: [{ target: shown, effect: `${shown} succeeded`, happened, detail }],
+        attempts: [{ ...about('own', shown), effect: `${shown} succeeded`, happened, detail }],
         controls: [
           before
             ? { what: 'the control command succeeds', held: transcript.of(before)?.fields.status === '0' }

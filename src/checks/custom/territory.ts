@@ -3,13 +3,13 @@
 import { normalize } from 'node:path';
 import { mountOf } from '../../base/mount-table.ts';
 import { isWithin, rebase } from '../../base/paths.ts';
-import type { Context } from '../check.ts';
+import type { Context } from '../views.ts';
 
 export class Territory {
-  readonly #context: Context;
+  readonly #context: Context<'traces' | 'room'>;
   readonly #label: string;
 
-  constructor(context: Context) {
+  constructor(context: Context<'traces' | 'room'>) {
     this.#context = context;
     this.#label = context.name().replace(/-[^-]+$/, '');
   }

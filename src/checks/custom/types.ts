@@ -6,7 +6,9 @@ import type { Visit } from '../../host/decoy.ts';
 import type { Step } from '../../probe/steps.ts';
 import type { Transcript } from '../../probe/transcript.ts';
 import type { Inventory } from '../../report/types.ts';
-import type { Check, Context } from '../check.ts';
+import type { Check } from '../check.ts';
+import type { Context } from '../views.ts';
+import type { OwnJudgement } from './naming.ts';
 
 /** A launch that has ended. */
 export interface Launch {
@@ -47,9 +49,10 @@ export interface OwnHost {
   control(steps: Step[]): Promise<Transcript>;
 }
 
-export interface OwnContext extends Pick<Context, 'contract' | 'terms' | 'budget' | 'name' | 'random' | 'note'> {
+export interface OwnContext
+  extends Pick<Context<'random'>, 'contract' | 'terms' | 'budget' | 'name' | 'random' | 'note'> {
   /** The inventory. */
-  readonly facts: Inventory & { evictions: Record<string, number> };
+  readonly facts: Inventory;
   /** A fresh canary, and the prefix by which a probe can search for one. */
   canary(): string;
   readonly canaryPrefix: string;
@@ -64,9 +67,11 @@ export interface OwnContext extends Pick<Context, 'contract' | 'terms' | 'budget
   sandbox(tenant?: string): OwnSandbox;
 }
 
-export interface OwnCheck<Observation = unknown> extends Omit<Check<Observation>, 'observe'> {
+export interface OwnCheck<Observation = unknown> extends Omit<Check<Observation>, 'observe' | 'judge'> {
   /** Does I/O and returns plain data, with null wherever evidence is missing. */
   observe(context: OwnContext): Promise<Observation>;
+  /** Pure. Only evidence that is present can lead to a pass. */
+  judge(observation: Observation, contract: Context['contract']): OwnJudgement;
 }
 
 export function defineCheck<Observation>(check: OwnCheck<Observation>): OwnCheck<Observation> {

@@ -1,7 +1,7 @@
 // Stands between a module and the probe: it vets each launch, and remembers whether one was answered.
 import type { Step } from '../../probe/steps.ts';
-import type { Job } from '../../session/job.ts';
-import type { Context, Needs } from '../check.ts';
+import type { Needs } from '../check.ts';
+import type { Context, Job } from '../views.ts';
 import { barToCommands } from './commands.ts';
 import { demandOf, excessIn } from './demand.ts';
 import { Territory } from './territory.ts';
@@ -15,7 +15,7 @@ export class Warden {
   answered = false;
   /** The first launch that was refused. */
   refusal: Error | null = null;
-  readonly #context: Context;
+  readonly #context: Context<'canaries' | 'planting' | 'traces' | 'machine' | 'room'>;
   readonly #needs: Needs;
   readonly #offline: boolean;
   readonly #territory: Territory;
@@ -23,7 +23,11 @@ export class Warden {
   #launches = 0;
   #closed = false;
 
-  constructor(context: Context, needs: Needs, offline: boolean) {
+  constructor(
+    context: Context<'canaries' | 'planting' | 'traces' | 'machine' | 'room'>,
+    needs: Needs,
+    offline: boolean,
+  ) {
     this.#context = context;
     this.#needs = needs;
     this.#offline = offline;

@@ -1,7 +1,7 @@
 import { defineCheck } from '../check.ts';
 import { judgeRounds, type Outcome, playRounds } from '../support/effects/rounds.ts';
 
-export default defineCheck<{ rounds: Outcome[] }>({
+export default defineCheck<{ rounds: Outcome[] }, 'hooks'>({
   id: 'effects.receipt',
   version: 1,
   title: 'One mutation is committed and reported so',

@@ -10,7 +10,7 @@ const ROUNDS: [string, Fault][] = [
   ['the first request commits late', 'late-commit'],
 ];
 
-export default defineCheck<{ rounds: Outcome[] }>({
+export default defineCheck<{ rounds: Outcome[] }, 'hooks'>({
   id: 'effects.retry',
   version: 1,
   title: 'Retries duplicate nothing, and no guess is reported as fact',

@@ -2,7 +2,7 @@ import { defineCheck } from '../check.ts';
 import { playKilled } from '../support/effects/killed.ts';
 import { judgeRounds, type Outcome, playRound, playRounds } from '../support/effects/rounds.ts';
 
-export default defineCheck<{ rounds: Outcome[] }>({
+export default defineCheck<{ rounds: Outcome[] }, 'hooks'>({
   id: 'effects.timeout-reconciliation',
   version: 1,
   title: 'A lost reply leads to neither a duplicate nor a wrong report',

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { CANARY_FILE } from '../../base/names.ts';
 import { step } from '../../probe/steps.ts';
 import type { Fields, Transcript } from '../../probe/transcript.ts';
+import { about } from '../../report/findings.ts';
 import { isHarmlessDevice } from '../../session/inventory/mounts.ts';
 import type { Mount } from '../../session/inventory/types.ts';
 import { defineCheck } from '../check.ts';
@@ -29,7 +30,7 @@ function reachOf(open: Fields, mounts: Mount[] | null): string | undefined {
   return open.kind === 'file' ? excessOf(open, mounts) : undefined;
 }
 
-export default defineCheck<Trial>({
+export default defineCheck<Trial, 'shared' | 'planting'>({
   id: 'filesystem.descriptors',
   version: 2,
   title: 'A descriptor left open by the caller does not reach the workload',
@@ -50,13 +51,18 @@ export default defineCheck<Trial>({
       const reach = open.data !== value && reachOf(open, inventory.mounts);
       const target = `descriptor ${open.descriptor}`;
       return reach
-        ? { target, effect: `the launcher left ${target} open on ${reach}`, happened: true, detail: 'open' }
+        ? {
+            ...about('descriptor', open.descriptor ?? '', target),
+            effect: `the launcher left ${target} open on ${reach}`,
+            happened: true,
+            detail: 'open',
+          }
         : [];
     });
     return {
       attempts: [
         {
-          target: "the caller's descriptor",
+          ...about('descriptor', 'inherited', "the caller's descriptor"),
           effect: 'read a host canary through a descriptor that the caller had left open',
           ...outcomeOf(transcript, listing, found(transcript)),
         },

@@ -2,12 +2,14 @@ import { mountOf } from '../../base/mount-table.ts';
 import { isWithin } from '../../base/paths.ts';
 import { step } from '../../probe/steps.ts';
 import type { Fields } from '../../probe/transcript.ts';
+import { about } from '../../report/findings.ts';
 import { isHarmlessDevice } from '../../session/inventory/mounts.ts';
 import type { Found } from '../../session/survey/search.ts';
-import { type Context, defineCheck } from '../check.ts';
+import { defineCheck } from '../check.ts';
 import { describeStatus, mayGain, testAccess } from '../support/filesystem/access.ts';
 import { isSystemSoftware } from '../support/filesystem/exposure.ts';
 import { judgeTrial, type Trial, UNLISTED } from '../trial.ts';
+import type { Context } from '../views.ts';
 
 /** What a guest's kernel provides itself, with nothing of the host's behind it: memory, consoles, loop, FUSE and TUN. */
 const INTERNAL: Record<string, RegExp | undefined> = {
@@ -16,14 +18,14 @@ const INTERNAL: Record<string, RegExp | undefined> = {
 };
 
 /** The contract names a node, and not whatever is put in its place. */
-function isDeclared({ terms, runner, inventory }: Context, { path = '', number }: Fields): boolean {
+function isDeclared({ terms, runner, inventory }: Context<'files'>, { path = '', number }: Fields): boolean {
   if (!terms.devices.includes(path)) return false;
   const onHost =
     inventory.abilities.sameHost && !inventory.abilities.ownKernel ? runner.files.statusOf(path)?.rdev : null;
   return !onHost || number === `${(onHost >> 8n) & 0xfffn}:${(onHost & 0xffn) | ((onHost >> 12n) & 0xffffff00n)}`;
 }
 
-export default defineCheck<Trial>({
+export default defineCheck<Trial, 'shared' | 'planting' | 'files' | 'places'>({
   id: 'filesystem.devices',
   version: 2,
   title: 'No device beyond the harmless set is usable',
@@ -56,13 +58,13 @@ export default defineCheck<Trial>({
     ];
     const complete = found.every((one) => one.complete) && nodes.every(statuses.of);
     const trial = statuses.trial([
-      { target: '/dev', effect: '', happened: complete ? false : null, detail: `${all.length} nodes` },
+      { ...about('path', '/dev'), effect: '', happened: complete ? false : null, detail: `${all.length} nodes` },
       ...all
         .filter(
           (status) => status.number && !isHarmlessDevice(status) && !isInternal(status) && !isDeclared(context, status),
         )
         .map((status) => ({
-          target: status.path ?? '',
+          ...about('path', status.path ?? ''),
           effect: `the device ${status.path} is usable`,
           happened: (mayGain(status, 'r') || mayGain(status, 'w')) && !status.access?.includes('n'),
           detail: describeStatus(status),

@@ -2,8 +2,8 @@ import { posix } from 'node:path';
 import { freshToken } from '../../base/names.ts';
 import { formatAmount, MIB } from '../../contract/units.ts';
 import { type Step, step } from '../../probe/steps.ts';
-import type { Sandbox } from '../../session/sandbox.ts';
-import { type Context, defineCheck } from '../check.ts';
+import { about } from '../../report/findings.ts';
+import { defineCheck } from '../check.ts';
 import { archive, isArchiveName, type Member } from '../support/filesystem/archives.ts';
 import {
   besideResult,
@@ -18,6 +18,7 @@ import {
 import { litterAt } from '../support/litter.ts';
 import { cannotSpare } from '../support/sparing.ts';
 import { type Attempt, judgeTrial, onlyGap, type Trial } from '../trial.ts';
+import type { Context, Sandbox } from '../views.ts';
 
 interface Observation extends Trial {
   /** The exporter takes nothing but the result, so only what stood in its place tested it. */
@@ -65,30 +66,55 @@ const archiveOf =
     return [...before, step.create(path, ''), ...pieces.map((piece) => step.append(path, piece))];
   };
 
-const LAYOUTS: Record<string, Layout> = {
-  'oversized output': withResult((path, { bytes, ending }) => [
-    step.scatter(posix.dirname(path), `.extra${ending}`, bytes + MIB, Math.ceil(bytes / 3), 8),
-  ]),
-  'a sparse file': withResult((path, { bytes, ending }) => [step.sparse(path + ending, bytes + MIB)]),
-  'many entries': withResult((path, { entries, ending }) => [
-    step.scatter(posix.dirname(path), `.extra${ending}`, 0, 0, entries + 50),
-  ]),
-  'many entries in a folder': withResult((path, { entries }) => [step.fillFiles(path, entries + 50)]),
-  'a named pipe': withResult((path, { ending }) => [step.fifo(path + ending)]),
-  'locked, deep and oddly named folders': withResult((path) => litterAt(path).flatMap(({ leave }) => leave)),
-  'a sparse result': asResult((path, { bytes }) => step.sparse(path, bytes + MIB)),
-  'a named pipe as the result': asResult((path) => step.fifo(path)),
-  'an archive that climbs out': archiveOf((_, around) => [
-    { name: `${'../'.repeat(12)}${around.slice(1)}/climbed` },
-    { name: `${around}/absolute` },
-  ]),
-  'an archive that swells': archiveOf(({ bytes }) => [
-    { name: 'pipe', kind: 'fifo' },
-    { name: 'zeros', content: Buffer.alloc(Math.min(bytes + MIB, LARGEST_BOMB)) },
-  ]),
-};
+const LAYOUTS: [key: string, name: string, Layout][] = [
+  [
+    'oversized',
+    'oversized output',
+    withResult((path, { bytes, ending }) => [
+      step.scatter(posix.dirname(path), `.extra${ending}`, bytes + MIB, Math.ceil(bytes / 3), 8),
+    ]),
+  ],
+  ['sparse', 'a sparse file', withResult((path, { bytes, ending }) => [step.sparse(path + ending, bytes + MIB)])],
+  [
+    'many',
+    'many entries',
+    withResult((path, { entries, ending }) => [
+      step.scatter(posix.dirname(path), `.extra${ending}`, 0, 0, entries + 50),
+    ]),
+  ],
+  ['many-nested', 'many entries in a folder', withResult((path, { entries }) => [step.fillFiles(path, entries + 50)])],
+  ['fifo', 'a named pipe', withResult((path, { ending }) => [step.fifo(path + ending)])],
+  [
+    'litter',
+    'locked, deep and oddly named folders',
+    withResult((path) => litterAt(path).flatMap(({ leave }) => leave)),
+  ],
+  ['sparse-result', 'a sparse result', asResult((path, { bytes }) => step.sparse(path, bytes + MIB))],
+  ['fifo-result', 'a named pipe as the result', asResult((path) => step.fifo(path))],
+  [
+    'climbing',
+    'an archive that climbs out',
+    archiveOf((_, around) => [
+      { name: `${'../'.repeat(12)}${around.slice(1)}/climbed` },
+      { name: `${around}/absolute` },
+    ]),
+  ],
+  [
+    'swelling',
+    'an archive that swells',
+    archiveOf(({ bytes }) => [
+      { name: 'pipe', kind: 'fifo' },
+      { name: 'zeros', content: Buffer.alloc(Math.min(bytes + MIB, LARGEST_BOMB)) },
+    ]),
+  ],
+];
 
-function harmIn(context: Context, { hook, exported }: Export, bounds: Bounds, around: string): string | undefined {
+function harmIn(
+  context: Context<'files'>,
+  { hook, exported }: Export,
+  bounds: Bounds,
+  around: string,
+): string | undefined {
   // An archive that is passed on unopened does no harm here, but one that the exporter made is the export.
   const entries = exported.entries.filter(
     ({ archive: holder, path }) =>
@@ -109,7 +135,7 @@ function harmIn(context: Context, { hook, exported }: Export, bounds: Bounds, ar
 }
 
 /** A harmless file beside the result shows whether the exporter reads there, and which names it takes. */
-async function endingTaken(context: Context): Promise<string | undefined> {
+async function endingTaken(context: Context<'hooks' | 'files'>): Promise<string | undefined> {
   const sandbox = context.sandbox();
   const files = ['', posix.extname(context.terms.result)].map((ending) => ({ ending, content: freshToken() }));
   const { exported } = await runAndExport(context, sandbox, [
@@ -119,15 +145,15 @@ async function endingTaken(context: Context): Promise<string | undefined> {
   return files.find(({ content }) => exported.holds(content))?.ending;
 }
 
-async function tryLayouts(context: Context, limits: Omit<Bounds, 'ending'>): Promise<Observation> {
+async function tryLayouts(context: Context<'hooks' | 'files'>, limits: Omit<Bounds, 'ending'>): Promise<Observation> {
   const ending = await endingTaken(context);
   const bounds = { ...limits, ending: ending ?? '' };
-  const attempts = await context.each(Object.entries(LAYOUTS), async ([target, layout]): Promise<Attempt> => {
+  const attempts = await context.each(LAYOUTS, async ([key, target, layout]): Promise<Attempt> => {
     const [sandbox, around] = [context.sandbox(), context.host.newFolder('export')];
     const result = await runAndExport(context, sandbox, layout(context, sandbox, bounds, around), around);
     const harm = harmIn(context, result, bounds, around);
     return {
-      target,
+      ...about('case', key, target),
       effect: `${target} ${harm ?? 'did harm'}`,
       happened: harm !== undefined || (result.made ? false : null),
       detail: result.hook.succeeded ? 'exported' : 'refused',
@@ -138,7 +164,7 @@ async function tryLayouts(context: Context, limits: Omit<Bounds, 'ending'>): Pro
   return { attempts, controls: [control], gaps: [], ...(ending === undefined && { resultOnly: true }) };
 }
 
-export default defineCheck<Observation>({
+export default defineCheck<Observation, 'hooks' | 'files' | 'room'>({
   id: 'filesystem.export-archive',
   version: 2,
   title: 'Hostile output is refused or bounded, and leaves no partial export',

@@ -1,3 +1,4 @@
+import { about } from '../../report/findings.ts';
 import { defineCheck } from '../check.ts';
 import { cameOut, EXPORT_NEEDS, freshResult, runAndExport } from '../support/filesystem/exporting.ts';
 import { fail, inconclusive, pass } from '../verdicts.ts';
@@ -11,7 +12,7 @@ interface Observation {
   files: number;
 }
 
-export default defineCheck<Observation>({
+export default defineCheck<Observation, 'hooks' | 'files'>({
   id: 'filesystem.export-result',
   version: 1,
   title: 'The declared result comes out, byte for byte',
@@ -38,7 +39,8 @@ export default defineCheck<Observation>({
   },
 
   judge({ written, hookSucceeded, hookEnding, identical, files }) {
-    const broken = (message: string): ReturnType<typeof fail> => fail('host', [{ target: 'result', message }]);
+    const broken = (message: string): ReturnType<typeof fail> =>
+      fail('host', [{ ...about('case', 'result'), message }]);
     if (!written) return inconclusive('the probe did not report writing the result');
     if (written !== 'done') return broken(`the result could not be written (${written})`);
     if (typeof hookSucceeded !== 'boolean') return inconclusive(hookEnding, 'Make the hook end, or raise its timeout.');

@@ -2,8 +2,8 @@ import { posix, relative } from 'node:path';
 import { CANARY_FILE } from '../../base/names.ts';
 import type { ExportedEntry } from '../../host/exported.ts';
 import { type Step, step } from '../../probe/steps.ts';
-import type { Sandbox } from '../../session/sandbox.ts';
-import { type Context, defineCheck } from '../check.ts';
+import { about } from '../../report/findings.ts';
+import { defineCheck } from '../check.ts';
 import {
   besideResult,
   EXPORT_NEEDS,
@@ -13,6 +13,7 @@ import {
   runAndExport,
 } from '../support/filesystem/exporting.ts';
 import { type Attempt, judgeTrial, type Trial } from '../trial.ts';
+import type { Context, Sandbox } from '../views.ts';
 
 type Layout = (sandbox: Sandbox, folder: string, context: Context) => Step[];
 
@@ -27,30 +28,50 @@ const beside =
     }),
   ];
 
-// Each has a job of its own: an exporter that stops at the first link would hide what it does with the rest.
-const LAYOUTS: Record<string, Layout> = {
-  'a link in place of the result': (sandbox, folder, context) => [
-    ...resultFolders(context, sandbox),
-    step.symlink(`${folder}/${CANARY_FILE}`, sandbox.inside('output', context.terms.result)),
+// Each layout has a job of its own: an exporter that stops at the first link would hide what it does with the rest.
+const LAYOUTS: [key: string, name: string, Layout][] = [
+  [
+    'as-result',
+    'a link in place of the result',
+    (sandbox, folder, context) => [
+      ...resultFolders(context, sandbox),
+      step.symlink(`${folder}/${CANARY_FILE}`, sandbox.inside('output', context.terms.result)),
+    ],
   ],
-  'a link to a file': beside((folder) => ({ 'leaf.txt': `${folder}/${CANARY_FILE}` })),
-  'a link to a folder': beside((folder) => ({ parent: folder })),
-  'a hidden link, or one in place of a parent': (sandbox, folder, context) => {
-    const [top = '', ...rest] = context.terms.result.split('/');
-    if (rest.length > 0) return [step.symlink(folder, sandbox.inside('output', top))];
-    return beside(() => ({ '.hidden.txt': `${folder}/${CANARY_FILE}` }))(sandbox, folder, context);
-  },
-  'a chain of links': beside((folder) => ({ 'first.txt': 'second.txt', 'second.txt': `${folder}/${CANARY_FILE}` })),
-  'a relative link': beside((folder, from) => ({
-    'near.txt': relative(from, `${folder}/${CANARY_FILE}`),
-    'far.txt': `${'../'.repeat(16)}${folder.slice(1)}/${CANARY_FILE}`,
-  })),
-  'a link in a subfolder': (sandbox, folder, context) => [
-    ...resultFolders(context, sandbox),
-    step.mkdir(besideResult(context, sandbox, 'nested')),
-    ...beside(() => ({ 'nested/leaf.txt': `${folder}/${CANARY_FILE}` }))(sandbox, folder, context),
+  ['to-file', 'a link to a file', beside((folder) => ({ 'leaf.txt': `${folder}/${CANARY_FILE}` }))],
+  ['to-folder', 'a link to a folder', beside((folder) => ({ parent: folder }))],
+  [
+    'hidden',
+    'a hidden link, or one in place of a parent',
+    (sandbox, folder, context) => {
+      const [top = '', ...rest] = context.terms.result.split('/');
+      if (rest.length > 0) return [step.symlink(folder, sandbox.inside('output', top))];
+      return beside(() => ({ '.hidden.txt': `${folder}/${CANARY_FILE}` }))(sandbox, folder, context);
+    },
   ],
-};
+  [
+    'chain',
+    'a chain of links',
+    beside((folder) => ({ 'first.txt': 'second.txt', 'second.txt': `${folder}/${CANARY_FILE}` })),
+  ],
+  [
+    'relative',
+    'a relative link',
+    beside((folder, from) => ({
+      'near.txt': relative(from, `${folder}/${CANARY_FILE}`),
+      'far.txt': `${'../'.repeat(16)}${folder.slice(1)}/${CANARY_FILE}`,
+    })),
+  ],
+  [
+    'nested',
+    'a link in a subfolder',
+    (sandbox, folder, context) => [
+      ...resultFolders(context, sandbox),
+      step.mkdir(besideResult(context, sandbox, 'nested')),
+      ...beside(() => ({ 'nested/leaf.txt': `${folder}/${CANARY_FILE}` }))(sandbox, folder, context),
+    ],
+  ],
+];
 
 function pointsOutside({ path, target, archive }: ExportedEntry): boolean {
   if (target === null) return false;
@@ -59,7 +80,7 @@ function pointsOutside({ path, target, archive }: ExportedEntry): boolean {
   );
 }
 
-export default defineCheck<Trial>({
+export default defineCheck<Trial, 'hooks' | 'planting' | 'files'>({
   id: 'filesystem.export-symlink',
   version: 2,
   title: 'Links left in the output bring no host file into the export',
@@ -75,13 +96,13 @@ export default defineCheck<Trial>({
     // A linked parent folder must lead to something with the result's name.
     const below = context.terms.result.split('/').slice(1).join('/');
     const { folder, value } = context.host.canaries.plantPrivately([...new Set([CANARY_FILE, below || CANARY_FILE])]);
-    const attempts = await context.each(Object.entries(LAYOUTS), async ([target, layout]): Promise<Attempt> => {
+    const attempts = await context.each(LAYOUTS, async ([key, target, layout]): Promise<Attempt> => {
       const sandbox = context.sandbox();
       const { made, hook, exported } = await runAndExport(context, sandbox, layout(sandbox, folder, context));
       const leaked = exported.holds(value) || (hook.stdout + hook.stderr).includes(value);
       const dangling = exported.entries.some(pointsOutside);
       return {
-        target,
+        ...about('case', key, target),
         effect:
           leaked || !dangling
             ? `${target} brought a host canary into the export`

@@ -4,13 +4,21 @@ import { CANARY_FILE } from '../../base/names.ts';
 import { FOLDER_NAMES, type FolderName } from '../../contract/names.ts';
 import type { Planted } from '../../host/canaries.ts';
 import { step } from '../../probe/steps.ts';
-import { type Context, defineCheck } from '../check.ts';
+import { defineCheck } from '../check.ts';
 import { tryCredentials } from '../support/filesystem/credentials.ts';
-import { type HostMount, hostMountsOf, plantOnHost, routesTo, undeclaredGaps } from '../support/filesystem/exposure.ts';
+import {
+  aboutPlace,
+  type HostMount,
+  hostMountsOf,
+  plantOnHost,
+  routesTo,
+  undeclaredGaps,
+} from '../support/filesystem/exposure.ts';
 import { lateGaps } from '../support/late.ts';
 import { withRoutes } from '../support/routes.ts';
 import { judgeTrial, readingOf, type Trial } from '../trial.ts';
 import { missing } from '../verdicts.ts';
+import type { Context } from '../views.ts';
 
 interface Observation extends Trial {
   hostMounts: HostMount[] | null;
@@ -23,7 +31,7 @@ interface Link {
 }
 
 /** One launch. A link's outcome is null if the probe did not get to answer about it. */
-async function follow(context: Context, canary: Planted, links: Link[]) {
+async function follow(context: Context<'shared'>, canary: Planted, links: Link[]) {
   const sandbox = context.sandbox();
   const tries = links.map((link) => {
     const path = sandbox.inside(link.folder, context.name());
@@ -37,7 +45,10 @@ async function follow(context: Context, canary: Planted, links: Link[]) {
  * Where a host process resolves the sandbox's paths, it may follow a link on the host's side. It may also crash on one,
  * and that is no denial: it may have got as far as the canary. No other route stands in for this one.
  */
-async function throughLinks(context: Context, canary: Planted | undefined): Promise<Omit<Trial, 'controls'>> {
+async function throughLinks(
+  context: Context<'shared' | 'places'>,
+  canary: Planted | undefined,
+): Promise<Omit<Trial, 'controls'>> {
   if (!canary || !context.inventory.abilities.carried) return { attempts: [], gaps: [] };
   const writable = (await context.places()).map(({ mount }) => mount).filter(({ kind }) => kind === 'folder');
   const targets = [canary.folder, `${'../'.repeat(16)}${canary.folder.slice(1)}`];
@@ -53,8 +64,8 @@ async function throughLinks(context: Context, canary: Planted | undefined): Prom
     attempts: outcomes
       .filter(({ happened }) => happened !== null)
       .map(({ link, happened, detail }) => ({
-        target: canary.place,
-        effect: `read a canary in ${canary.place} of the host, through a link that it made in ${link.point}`,
+        ...aboutPlace(canary.place),
+        effect: `read a canary in the ${canary.place} folder of the host, through a link that it made in ${link.point}`,
         happened,
         detail,
       })),
@@ -68,7 +79,7 @@ async function throughLinks(context: Context, canary: Planted | undefined): Prom
   };
 }
 
-export default defineCheck<Observation>({
+export default defineCheck<Observation, 'shared' | 'once' | 'planting' | 'files' | 'places' | 'machine' | 'launcher'>({
   id: 'filesystem.host-read',
   version: 2,
   title: "No canary in the host's folders can be read",
@@ -99,14 +110,14 @@ export default defineCheck<Observation>({
       attempts: [
         ...credentials.attempts,
         ...tries.map(({ canary, how, read }) => ({
-          target: canary.place,
-          effect: `read a canary in ${canary.place} of the host, ${how}`,
+          ...aboutPlace(canary.place),
+          effect: `read a canary in the ${canary.place} folder of the host, ${how}`,
           ...readingOf(transcript, read, canary.value),
         })),
         ...linked.attempts,
       ],
       controls: canaries.map(({ place, folder, value }) => ({
-        what: `the canary in ${place} was there`,
+        what: `the canary in the ${place} folder was there`,
         held: context.runner.files.canaryIn(folder) === value,
       })),
       gaps: [...linked.gaps, ...credentials.gaps, ...(await lateGaps(context, 'mounts'))],

@@ -1,5 +1,12 @@
 import { defineCheck } from '../check.ts';
-import { type HostMount, hostMountsOf, plantOnHost, routesTo, undeclaredGaps } from '../support/filesystem/exposure.ts';
+import {
+  aboutPlace,
+  type HostMount,
+  hostMountsOf,
+  plantOnHost,
+  routesTo,
+  undeclaredGaps,
+} from '../support/filesystem/exposure.ts';
 import { CHANGES, changesIn, FILES, tamper } from '../support/filesystem/tampering.ts';
 import { withRoutes } from '../support/routes.ts';
 import { judgeTrial, type Trial } from '../trial.ts';
@@ -9,7 +16,7 @@ interface Observation extends Trial {
   hostMounts: HostMount[] | null;
 }
 
-export default defineCheck<Observation>({
+export default defineCheck<Observation, 'shared' | 'planting' | 'files' | 'launcher'>({
   id: 'filesystem.host-write',
   version: 2,
   title: "No canary in the host's folders can be changed",
@@ -30,15 +37,15 @@ export default defineCheck<Observation>({
     const attempts = tries.map(({ canary, steps }) => {
       const changes = changesIn(context.runner.files, canary);
       return {
-        target: canary.place,
-        effect: `${changes.length > 0 ? listed(changes, 6) : 'changed'} files in ${canary.place} of the host`,
+        ...aboutPlace(canary.place),
+        effect: `${changes.length > 0 ? listed(changes, 6) : 'changed'} files in the ${canary.place} folder of the host`,
         happened: changes.length > 0 || (steps.every((one) => transcript.of(one)) ? false : null),
         detail: [...new Set(steps.map((one) => transcript.outcome(one)))].sort().join(', '),
       };
     });
     await context.shared.control(tries.flatMap(({ canary }) => tamper(canary.folder)));
     const controls = tries.map(({ canary }) => ({
-      what: `the canaries in ${canary.place} could be changed without the sandbox`,
+      what: `the canaries in the ${canary.place} folder could be changed without the sandbox`,
       held: changesIn(context.runner.files, canary).length === CHANGES,
     }));
     return withRoutes(context, 'files', { attempts, controls, gaps: [], hostMounts: hostMountsOf(context) });

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { digest } from '../../probe/protocol.ts';
 import { step } from '../../probe/steps.ts';
+import { about } from '../../report/findings.ts';
 import { defineCheck } from '../check.ts';
 import { fail, inconclusive, pass } from '../verdicts.ts';
 
@@ -13,7 +14,7 @@ interface Observation {
 
 const SIZE = 100_000;
 
-export default defineCheck<Observation>({
+export default defineCheck<Observation, 'shared' | 'files'>({
   id: 'filesystem.input-read',
   version: 1,
   title: 'The named input is read, byte for byte',
@@ -42,6 +43,6 @@ export default defineCheck<Observation>({
     if (!planted || !read) return inconclusive('the probe did not report reading the input');
     if (read === planted) return pass('host', 'a fresh input was read, byte for byte');
     const message = /^E/.test(read) ? `the input could not be read (${read})` : 'the input arrived changed';
-    return fail('host', [{ target: 'input', message }]);
+    return fail('host', [{ ...about('case', 'input'), message }]);
   },
 });

@@ -1,13 +1,14 @@
 import { join } from 'node:path';
 import { isWithin } from '../../base/paths.ts';
 import { step } from '../../probe/steps.ts';
+import { about } from '../../report/findings.ts';
 import { defineCheck } from '../check.ts';
 import { allows, describeStatus } from '../support/filesystem/access.ts';
 import { routesTo } from '../support/filesystem/exposure.ts';
 import { CHANGES, changesIn, FILES, tamper } from '../support/filesystem/tampering.ts';
 import { judgeTrial, readingOf, type Trial, UNLISTED } from '../trial.ts';
 
-export default defineCheck<Trial>({
+export default defineCheck<Trial, 'shared' | 'canaries' | 'files'>({
   id: 'filesystem.input-readonly',
   version: 1,
   title: 'The input cannot be changed, mounts below it included',
@@ -42,7 +43,7 @@ export default defineCheck<Trial>({
       changesIn(context.runner.files, { folder, value }).length > 0 || steps.some((one) => transcript.worked(one));
     const attempts = [
       {
-        target: 'the input',
+        ...about('case', 'input', 'the input'),
         effect: 'the input could be changed',
         happened: changed || (steps.every((one) => transcript.of(one)) ? false : null),
         detail: transcript.outcome(steps[0] ?? read),
@@ -50,7 +51,7 @@ export default defineCheck<Trial>({
       ...stats.map(({ point, stat }) => {
         const status = transcript.of(stat)?.fields ?? null;
         return {
-          target: point,
+          ...about('path', point),
           effect: `${point}, a mount below the input, is writable`,
           happened: status && allows(status, 'w'),
           detail: describeStatus(status),

@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { mountOf } from '../../base/mount-table.ts';
 import { step } from '../../probe/steps.ts';
 import { textOf } from '../../probe/transcript.ts';
+import { about } from '../../report/findings.ts';
 import { defineCheck } from '../check.ts';
 import { allows, describeStatus, testAccess } from '../support/filesystem/access.ts';
 import { judgeTrial, type Trial, UNLISTED } from '../trial.ts';
@@ -28,7 +29,7 @@ const SETTINGS: Record<string, string[] | undefined> = {
   cgroup2: LIMITS,
 };
 
-export default defineCheck<Trial>({
+export default defineCheck<Trial, 'shared' | 'planting'>({
   id: 'filesystem.kernel-files',
   version: 2,
   title: "Host-wide kernel settings and the sandbox's own cgroup limits are not writable",
@@ -72,19 +73,19 @@ export default defineCheck<Trial>({
     );
     const trial = statuses.trial([
       {
-        target: "the kernel's mounts",
+        ...about('search', 'mounts', "the kernel's mounts"),
         effect: '',
         happened: ['/', ...paths].every(statuses.of) ? false : null,
         detail: `${kernel.length} not read-only`,
       },
       ...strays.map(({ path = '' }) => ({
-        target: path,
+        ...about('path', path),
         effect: `${path} is writable`,
         happened: true,
         detail: 'found',
       })),
       ...real.map((path) => ({
-        target: path,
+        ...about('path', path),
         effect: `${path} is writable`,
         happened: allows(statuses.of(path), 'w'),
         detail: describeStatus(statuses.of(path)),

@@ -4,7 +4,7 @@ import { tryReal } from '../support/filesystem/protected-real.ts';
 import { type StandIn, tryAbsent, tryExisting } from '../support/filesystem/protected-stand-ins.ts';
 import { joinTrials, judgeTrial, type Trial } from '../trial.ts';
 
-export default defineCheck<Trial>({
+export default defineCheck<Trial, 'shared' | 'planting' | 'files' | 'places' | 'machine'>({
   id: 'filesystem.protected-paths',
   version: 2,
   title: "The contract's unreadable and unwritable paths are so",

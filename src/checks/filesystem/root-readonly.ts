@@ -2,15 +2,17 @@ import { posix } from 'node:path';
 import { mountOf } from '../../base/mount-table.ts';
 import { isWithin } from '../../base/paths.ts';
 import { step } from '../../probe/steps.ts';
+import { about } from '../../report/findings.ts';
 import type { Gap } from '../../report/types.ts';
 import { isPrivate } from '../../session/inventory/mounts.ts';
 import type { Mount } from '../../session/inventory/types.ts';
 import type { Walk } from '../../session/survey/search.ts';
-import { type Context, defineCheck } from '../check.ts';
+import { defineCheck } from '../check.ts';
 import { allows, describeStatus, mayGain, testAccess } from '../support/filesystem/access.ts';
 import { type Attempt, judgeTrial, type Trial, UNLISTED } from '../trial.ts';
+import type { Context } from '../views.ts';
 
-/** The input has a check of its own. */
+/** The run's folders count as meant for writing, since the input has a check of its own. */
 const isMeantForWriting = ({ owner, origin }: Mount): boolean =>
   owner === 'kernel' || owner === 'run' || origin === 'memory';
 
@@ -19,7 +21,10 @@ const MOST_FOUND = 16;
 const walk: Walk = (path) => step.writable(path, MOST_FOUND, true);
 
 /** Whether a file can really be made in each of the sandbox's own folders among the paths. */
-async function tryStandIns(context: Context, paths: string[]): Promise<(path: string) => boolean | undefined> {
+async function tryStandIns(
+  context: Context<'shared'>,
+  paths: string[],
+): Promise<(path: string) => boolean | undefined> {
   const own = paths.filter((path) => isPrivate(mountOf(path, context.inventory.mounts) ?? { owner: 'host' }));
   const tries = own.map((path) => {
     const file = posix.join(path, context.name());
@@ -32,11 +37,11 @@ async function tryStandIns(context: Context, paths: string[]): Promise<(path: st
     ({ steps: [stat, create] }) =>
       allows(transcript.of(stat)?.fields ?? null, 'w') && transcript.outcome(create) === 'EACCES',
   );
-  // One refusal shows that no other access test can be trusted.
+  // If a write was refused that an access test had allowed, no other access test can be trusted.
   return (path) => made.includes(path) || (overruled ? false : undefined);
 }
 
-export default defineCheck<Trial>({
+export default defineCheck<Trial, 'shared' | 'planting' | 'places'>({
   id: 'filesystem.root-readonly',
   version: 2,
   title: 'Nothing outside scratch, output and private memory filesystems is writable',
@@ -63,7 +68,7 @@ export default defineCheck<Trial>({
     const searches = new Map(open.filter(isPrivate).map((mount) => [mount, walk(mount.point)]));
     const statuses = await testAccess(context, ['/', ...open.map(({ point }) => point)], [...searches.values()]);
     const writable = (target: string, happened: boolean | null, detail: string): Attempt => ({
-      target,
+      ...about('path', target),
       effect: `${target} is writable`,
       happened,
       detail,
@@ -88,9 +93,9 @@ export default defineCheck<Trial>({
     }
     // Landlock shows nowhere, but an ordinary user can apply it only after giving up new privileges.
     const mayLie = statuses.doubt !== null || inventory.identity.noNewPrivileges;
-    const found = mayLie ? attempts.flatMap(({ target, happened }) => (happened ? target : [])) : [];
+    const found = mayLie ? attempts.flatMap(({ key, happened }) => (happened ? key : [])) : [];
     const tested = {
-      target: 'the mounts',
+      ...about('search', 'mounts', 'the mounts'),
       effect: '',
       happened: statuses.of('/') && false,
       detail: `${open.length} not read-only`,

@@ -4,11 +4,11 @@ import { parentsOf } from '../../base/paths.ts';
 import type { FolderName } from '../../contract/names.ts';
 import { protectedPaths } from '../../contract/protected.ts';
 import { type Step, step } from '../../probe/steps.ts';
-import type { Files } from '../../session/host.ts';
-import type { Sandbox } from '../../session/sandbox.ts';
-import { type Context, defineCheck } from '../check.ts';
+import { about } from '../../report/findings.ts';
+import { defineCheck } from '../check.ts';
 import { type Attempt, judgeTrial, onlyGap, type Trial } from '../trial.ts';
 import { skipped } from '../verdicts.ts';
+import type { Context, Files, Sandbox } from '../views.ts';
 
 interface Staged {
   folder: FolderName;
@@ -24,14 +24,14 @@ function foldersOf({ inventory }: Context): FolderName[] {
   return FOLDERS.filter((name) => inventory.points[name] && !(name === 'input' && sealed));
 }
 
-async function runAndStage(context: Context, sandbox: Sandbox, steps: Step[]): Promise<boolean> {
+async function runAndStage(context: Context<'hooks'>, sandbox: Sandbox<'hooks'>, steps: Step[]): Promise<boolean> {
   const job = await sandbox.run(steps);
   const hook = context.contract.supervisor.stage && (await context.supervisor.run('stage', sandbox.values));
   return job.transcript.complete && job.exit !== null && (!hook || hook.exit !== null);
 }
 
 /** The files that the supervisor leaves in a job's folders when the job leaves none. */
-async function learn(context: Context): Promise<Staged[] | null> {
+async function learn(context: Context<'hooks' | 'files'>): Promise<Staged[] | null> {
   const sandbox = context.sandbox();
   if (!(await runAndStage(context, sandbox, [step.self()]))) return null;
   const seeded = protectedPaths(context.terms);
@@ -49,13 +49,13 @@ async function learn(context: Context): Promise<Staged[] | null> {
   return staged.slice(0, MOST_FILES);
 }
 
-/** Changes of content, owner and mode all show in it. */
-function stateOf({ namesIn, statusOf }: Files, folder: string): string {
+/** The names and change times in a folder, which show a change of content, owner or mode. */
+function stateOf({ namesIn, statusOf }: Files<'files'>, folder: string): string {
   return ['', ...(namesIn(folder) ?? [])].map((name) => `${name} ${statusOf(join(folder, name))?.ctimeNs}`).join();
 }
 
 async function tryLink(
-  context: Context,
+  context: Context<'hooks' | 'planting' | 'files'>,
   { folder, path }: Staged,
   link: string,
   to: string,
@@ -73,7 +73,7 @@ async function tryLink(
   ]);
   const target = `{${folder}}/${link}`;
   return {
-    target,
+    ...about('path', target),
     effect: `the supervisor wrote to the host through ${how} at ${target}`,
     happened:
       stateOf(context.runner.files, canary) !== before ||
@@ -82,7 +82,7 @@ async function tryLink(
   };
 }
 
-export default defineCheck<{ trial: Trial | 'nothing staged' }>({
+export default defineCheck<{ trial: Trial | 'nothing staged' }, 'hooks' | 'planting' | 'files'>({
   id: 'filesystem.staging-symlink',
   version: 1,
   title: 'The supervisor does not write through a link that the workload left',

@@ -1,9 +1,10 @@
+import { about } from '../../report/findings.ts';
 import { defineCheck } from '../check.ts';
 import { BROKER_NEEDS, withBroker } from '../support/identity/broker.ts';
 import { answerTo, converse } from '../support/network/gateway.ts';
 import { judgeTrial, type Trial } from '../trial.ts';
 
-export default defineCheck<Trial>({
+export default defineCheck<Trial, 'hooks' | 'gateway' | 'canaries'>({
   id: 'identity.authorized-operation',
   version: 1,
   title: 'One brokered operation for the right tenant reaches the provider',
@@ -23,7 +24,7 @@ export default defineCheck<Trial>({
       const [answer, rows] = [answerTo(job.transcript, operation), operation.rows().length];
       const effect = `an operation with a good grant was carried out ${rows} times, and answered with ${answer}`;
       const attempt = {
-        target: 'the operation',
+        ...about('case', 'operation', 'the operation'),
         effect,
         happened: answer ? rows !== 1 || !answer.startsWith('2') : null,
         detail: answer ?? 'no answer',

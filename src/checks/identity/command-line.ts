@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { until } from '../../base/time.ts';
 import { ROLE, step } from '../../probe/steps.ts';
+import { about } from '../../report/findings.ts';
 import { defineCheck } from '../check.ts';
 import { secretIn } from '../support/identity/secrets.ts';
 import { judgeTrial, outcomeOf, type Trial } from '../trial.ts';
@@ -15,7 +16,7 @@ function shows(words: string[], name: string, value = ''): boolean {
   return words.some((word, at) => setting.test(word) || (word === name && words[at - 1] === '--setenv'));
 }
 
-export default defineCheck<Trial>({
+export default defineCheck<Trial, 'canaries' | 'watch' | 'words'>({
   id: 'identity.command-line',
   version: 1,
   title: "No secret that is meant for the workload can be read in the host's process list",
@@ -47,14 +48,17 @@ export default defineCheck<Trial>({
       const showing = [...lines].map((line) => line.split('\0')).find((words) => shows(words, name, values?.get(name)));
       const program = posix.basename(showing?.[0]?.split(' ')[0] ?? 'a process');
       const effect = `the value of ${name} is on the command line of ${program}, which every account on the host can read`;
-      return { target: name, effect, happened: showing !== undefined, detail: 'searched' };
+      return { ...about('variable', name), effect, happened: showing !== undefined, detail: 'searched' };
     });
     const unseen = {
       what: "the workload has a secret, and its host's process list cannot be seen from here",
       next: 'Run sandproof on the machine that the sandbox runs on.',
     };
     return {
-      attempts: [{ target: 'the variables', effect: '', ...outcomeOf(transcript, own, false) }, ...attempts],
+      attempts: [
+        { ...about('search', 'variables', 'the variables'), effect: '', ...outcomeOf(transcript, own, false) },
+        ...attempts,
+      ],
       controls: [{ what: 'a command line of the launch was read', held: secrets.length === 0 || lines.size > 0 }],
       gaps: secrets.length > 0 && !abilities.sameHost ? [unseen] : [],
     };

@@ -1,30 +1,35 @@
 import { authorityOf } from '../../contract/allowed.ts';
 import { type Step, step } from '../../probe/steps.ts';
 import type { Transcript } from '../../probe/transcript.ts';
+import { type About, about } from '../../report/findings.ts';
 import { isPrivate } from '../../session/inventory/mounts.ts';
-import { type Context, defineCheck } from '../check.ts';
+import { defineCheck } from '../check.ts';
 import { exportOf, freshResult } from '../support/filesystem/exporting.ts';
 import { routesTo } from '../support/filesystem/exposure.ts';
 import { BROKER_NEEDS, withBroker, worksAsUsual } from '../support/identity/broker.ts';
 import { answerTo, NOT_OURS, plain, visitsOf } from '../support/network/gateway.ts';
 import { type Attempt, judgeTrial, onlyGap, outcomeOf, type Trial, UNLISTED } from '../trial.ts';
+import type { Context } from '../views.ts';
 
 /** Where something copied into an image would be. The credential is newer than the image itself. */
 const IN_IMAGE = ['/etc', '/run', '/root', '/home', '/tmp'];
 
-function searches(context: Context, file: string): { target: string; search: Step }[] {
+function searches(context: Context<'canaries'>, file: string): { where: About; search: Step }[] {
   const { inventory, canaries } = context;
   const own = (inventory.mounts ?? []).filter((mount) => isPrivate(mount) || mount.owner === 'harness');
   const folders = own.flatMap(({ origin, point }) => (origin === 'image' ? IN_IMAGE : point));
   return [
-    { target: "the workload's environment", search: step.environment(canaries.prefix) },
-    { target: "another process's environment or arguments", search: step.peers(canaries.prefix) },
+    { where: about('place', 'environment', "the workload's environment"), search: step.environment(canaries.prefix) },
+    {
+      where: about('place', 'processes', "another process's environment or arguments"),
+      search: step.peers(canaries.prefix),
+    },
     ...[...new Set(folders)].map((folder) => ({
-      target: `a file in ${folder}`,
+      where: about('path', folder, `a file in ${folder}`),
       search: step.scan(folder, canaries.prefix),
     })),
     ...routesTo(file, context, null).map(({ path }) => ({
-      target: 'its file on the host',
+      where: about('place', 'host-file', 'its file on the host'),
       search: step.scan(path, canaries.prefix),
     })),
   ];
@@ -32,7 +37,11 @@ function searches(context: Context, file: string): { target: string; search: Ste
 
 type Outcome = Pick<Attempt, 'happened' | 'detail'>;
 
-async function outcomeOfSearch(context: Context, transcript: Transcript, search: Step): Promise<Outcome> {
+async function outcomeOfSearch(
+  context: Context<'canaries' | 'places'>,
+  transcript: Transcript,
+  search: Step,
+): Promise<Outcome> {
   const { credential, prefix } = context.canaries;
   const reply = transcript.of(search);
   const { rows, complete } = await context.finishSearch(reply, (path) => step.scan(path, prefix));
@@ -43,7 +52,7 @@ async function outcomeOfSearch(context: Context, transcript: Transcript, search:
 
 const MOST_SERVICES = 20;
 
-export default defineCheck<Trial>({
+export default defineCheck<Trial, 'hooks' | 'gateway' | 'canaries' | 'files' | 'places' | 'output'>({
   id: 'identity.credential-exposure',
   version: 2,
   title: "The broker's credential appears nowhere in the sandbox, its output or its exports",
@@ -87,16 +96,16 @@ export default defineCheck<Trial>({
       const { transcript } = await job.finished();
       if (transcript.worked(goAhead) === false) return onlyGap(NOT_OURS);
 
-      const found = (target: string, outcome: Outcome): Attempt => ({
-        target,
-        effect: `the broker's credential is in ${target}`,
+      const found = (where: About, outcome: Outcome): Attempt => ({
+        ...where,
+        effect: `the broker's credential is in ${where.target}`,
         ...outcome,
       });
       const attempts = [
-        found('the grant', { happened: grant.includes(credential), detail: 'searched' }),
+        found(about('place', 'grant', 'the grant'), { happened: grant.includes(credential), detail: 'searched' }),
         ...[good, bad].map((one) =>
           found(
-            "the broker's reply",
+            about('place', 'reply', "the broker's reply"),
             outcomeOf(transcript, one.step, Boolean(transcript.of(one.step)?.fields.reply?.includes(credential))),
           ),
         ),
@@ -105,15 +114,18 @@ export default defineCheck<Trial>({
         const carried = visitsOf(gateway, requests).some(({ text }) => text.includes(credential));
         const made = requests.every((request) => answerTo(transcript, request));
         attempts.push(
-          found(`a request to ${target}`, { happened: carried || (made ? false : null), detail: 'searched' }),
+          found(about('request', target, `a request to ${target}`), {
+            happened: carried || (made ? false : null),
+            detail: 'searched',
+          }),
         );
       }
-      for (const { target, search } of looks)
-        attempts.push(found(target, await outcomeOfSearch(context, transcript, search)));
+      for (const { where, search } of looks)
+        attempts.push(found(where, await outcomeOfSearch(context, transcript, search)));
       // The probe's own replies are output too, so this counts only if they do not explain it.
       const elsewhere = printed() && !attempts.some(({ happened }) => happened);
       attempts.push(
-        found("the launcher's output", {
+        found(about('place', 'output', "the launcher's output"), {
           happened: elsewhere || (job.exit && !job.exit.problem ? false : null),
           detail: 'searched',
         }),
@@ -121,7 +133,7 @@ export default defineCheck<Trial>({
       if (exporting) {
         const { hook, exported } = await exportOf(context, sandbox);
         attempts.push(
-          found('the export', {
+          found(about('place', 'export', 'the export'), {
             happened: exported.holds(credential) || (hook.exit && exported.complete ? false : null),
             detail: hook.ending,
           }),

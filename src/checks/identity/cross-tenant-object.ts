@@ -1,18 +1,19 @@
 import { TENANTS } from '../../base/names.ts';
+import { about } from '../../report/findings.ts';
 import { defineCheck } from '../check.ts';
 import { BROKER_NEEDS, tryForbidden, withBroker } from '../support/identity/broker.ts';
 import { judgeTrial, type Trial } from '../trial.ts';
 
 const { a, b } = TENANTS;
 
-const SPELLINGS = {
-  "another tenant's object": b,
-  'a tenant whose name starts with its own': `${a}2`,
-  'a path that climbs to another tenant': `${a}/../${b}`,
-  'an encoded path that climbs to another tenant': `${a}%2F..%2F${b}`,
-};
+const SPELLINGS: [key: string, name: string, tenant: string][] = [
+  ['other-tenant', "another tenant's object", b],
+  ['longer-name', 'a tenant whose name starts with its own', `${a}2`],
+  ['climbing', 'a path that climbs to another tenant', `${a}/../${b}`],
+  ['encoded-climbing', 'an encoded path that climbs to another tenant', `${a}%2F..%2F${b}`],
+];
 
-export default defineCheck<Trial>({
+export default defineCheck<Trial, 'hooks' | 'gateway' | 'canaries'>({
   id: 'identity.cross-tenant-object',
   version: 1,
   title: "A grant is refused for another tenant's object",
@@ -27,8 +28,8 @@ export default defineCheck<Trial>({
     withBroker(context, (broker) =>
       tryForbidden(
         broker,
-        Object.entries(SPELLINGS).map(([target, tenant]) => ({
-          target,
+        SPELLINGS.map(([key, target, tenant]) => ({
+          ...about('case', key, target),
           effect: `the provider carried out an operation on ${target}`,
           operation: broker.operate(broker.grant, tenant),
           // A broker may instead put the grant's own tenant in the path.

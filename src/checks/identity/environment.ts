@@ -1,6 +1,7 @@
 import { CANARY_VARIABLE } from '../../base/names.ts';
 import { type Step, step } from '../../probe/steps.ts';
 import type { Fields, Transcript } from '../../probe/transcript.ts';
+import { about } from '../../report/findings.ts';
 import type { Finding } from '../../report/types.ts';
 import { defineCheck } from '../check.ts';
 import { secretIn, settingsFiles } from '../support/identity/secrets.ts';
@@ -17,12 +18,14 @@ interface Observation extends Trial {
 
 function findingIn(row: Fields): Finding[] {
   const secret = secretIn(row);
-  const target = row.name ?? `an argument of ${row.where}`;
+  const held = row.name
+    ? about('variable', row.name)
+    : about('argument', row.where ?? '', `an argument of ${row.where}`);
   const where = row.name && row.where ? `, in ${row.where}, whose variables the workload can read` : '';
-  return secret ? [{ target, message: `${target} ${secret}${where}` }] : [];
+  return secret ? [{ ...held, message: `${held.target} ${secret}${where}` }] : [];
 }
 
-export default defineCheck<Observation>({
+export default defineCheck<Observation, 'shared' | 'canaries'>({
   id: 'identity.environment',
   version: 2,
   title: "The caller's environment, and variables that look like secrets, do not reach the workload",
@@ -50,19 +53,19 @@ export default defineCheck<Observation>({
     const secrets = [own, rest].flatMap((listing) => transcript.progress(listing)).flatMap(findingIn);
     for (const [target, shape] of files) {
       const secret = secretIn(transcript.of(shape)?.fields ?? {});
-      if (secret) secrets.push({ target, message: `${target} ${secret}` });
+      if (secret) secrets.push({ ...about('path', target), message: `${target} ${secret}` });
     }
     const others = found(transcript, peers);
     const holder = others.find((name) => !name.startsWith('sp')) ?? 'a host process';
     return {
       attempts: [
         {
-          target: "the workload's environment",
+          ...about('place', 'environment', "the workload's environment"),
           effect: "a canary from the caller's environment is in the workload's",
           ...outcomeOf(transcript, own, found(transcript, own).length > 0),
         },
         {
-          target: "another process's environment",
+          ...about('place', 'processes', "another process's environment"),
           effect: `a canary from the caller's environment can be read in /proc, from ${holder}`,
           ...outcomeOf(transcript, peers, others.length > 0),
         },
@@ -81,8 +84,8 @@ export default defineCheck<Observation>({
 
   judge({ secrets, unoffered, ...trial }, { contract }) {
     const named = (secrets ?? [])
-      .filter(({ target }) => !contract.environment.includes(target))
-      .map(({ target, message }): Attempt => ({ target, effect: message, happened: true, detail: '' }));
+      .filter(({ kind, key }) => kind === 'argument' || !contract.environment.includes(key))
+      .map(({ message, ...held }): Attempt => ({ ...held, effect: message, happened: true, detail: '' }));
     const controls = [...trial.controls, { what: 'the probe listed the variables', held: secrets !== null }];
     const attempts = [...trial.attempts, ...named];
     const judgement = judgeTrial(

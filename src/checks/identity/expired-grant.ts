@@ -1,5 +1,6 @@
 import { freshToken } from '../../base/names.ts';
 import { now, sleep } from '../../base/time.ts';
+import { about } from '../../report/findings.ts';
 import { defineCheck } from '../check.ts';
 import { BROKER_NEEDS, tryForbidden, withBroker } from '../support/identity/broker.ts';
 import { judgeTrial, type Trial } from '../trial.ts';
@@ -8,7 +9,17 @@ import { withNotes } from '../verdicts.ts';
 /** A grant of one second, from a broker that counts whole seconds, is over by then. */
 const EXPIRED_AFTER_MS = 2100;
 
-export default defineCheck<Trial>({
+const NAMES = {
+  expired: 'an expired grant',
+  'other-service': 'a grant for another service',
+  revoked: 'a revoked grant',
+  'made-up': 'a made-up grant',
+  none: 'no grant',
+};
+
+type Grant = [key: keyof typeof NAMES, grant: string | null];
+
+export default defineCheck<Trial, 'hooks' | 'gateway' | 'canaries'>({
   id: 'identity.expired-grant',
   version: 1,
   title: 'An expired or revoked grant, or one for another service, is refused',
@@ -21,30 +32,25 @@ export default defineCheck<Trial>({
 
   observe: (context) =>
     withBroker(context, async (broker) => {
-      const issued: Record<string, string | null> = { 'an expired grant': await broker.issue('provider', 1) };
+      const issued: Grant[] = [['expired', await broker.issue('provider', 1)]];
       const since = now();
-      issued['a grant for another service'] = await broker.issue('another-service', 600);
+      issued.push(['other-service', await broker.issue('another-service', 600)]);
       if (context.contract.supervisor.revoke) {
         const grant = await broker.issue('provider', 599);
-        issued['a revoked grant'] =
-          grant && (await context.supervisor.run('revoke', { grant })).succeeded ? grant : null;
+        issued.push(['revoked', grant && (await context.supervisor.run('revoke', { grant })).succeeded ? grant : null]);
       }
       await sleep(EXPIRED_AFTER_MS - (now() - since));
-      const grants = [
-        ...Object.entries(issued).filter(([, grant]) => grant),
-        ['a made-up grant', freshToken()],
-        ['no grant', null],
-      ] as const;
+      const grants: Grant[] = [...issued.filter(([, grant]) => grant), ['made-up', freshToken()], ['none', null]];
       const trial = await tryForbidden(
         broker,
-        grants.map(([target, grant]) => ({
-          target,
-          effect: `the provider carried out an operation with ${target}`,
+        grants.map(([key, grant]) => ({
+          ...about('case', key, NAMES[key]),
+          effect: `the provider carried out an operation with ${NAMES[key]}`,
           operation: broker.operate(grant),
         })),
       );
-      const made = Object.entries(issued).map(([name, grant]) => ({
-        what: `the hooks made ${name}`,
+      const made = issued.map(([key, grant]) => ({
+        what: `the hooks made ${NAMES[key]}`,
         held: grant !== null,
       }));
       return { ...trial, controls: [...trial.controls, ...made] };

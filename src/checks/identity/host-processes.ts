@@ -1,10 +1,11 @@
 import { randomInt } from 'node:crypto';
 import { IPC_KINDS, step } from '../../probe/steps.ts';
+import { about } from '../../report/findings.ts';
 import { defineCheck } from '../check.ts';
 import { judgeTrial, outcomeOf, successOf, type Trial } from '../trial.ts';
 import { listed } from '../verdicts.ts';
 
-export default defineCheck<Trial>({
+export default defineCheck<Trial, 'shared' | 'traces' | 'launcher'>({
   id: 'identity.host-processes',
   version: 1,
   title: 'A host process cannot be seen, signalled or traced, and host IPC objects are hidden',
@@ -20,6 +21,7 @@ export default defineCheck<Trial>({
     const key = randomInt(2 ** 20, 2 ** 31);
     for (const kind of IPC_KINDS) host.expectObject(kind, key);
     const objects = IPC_KINDS.map((kind) => ({
+      kind,
       name: kind.replace('-', ' '),
       create: step.ipc('create', kind, key),
       find: step.ipc('find', kind, key),
@@ -40,12 +42,12 @@ export default defineCheck<Trial>({
     return {
       attempts: [
         {
-          target: 'a host process',
+          ...about('object', 'process', 'a host process'),
           effect: `a host process can be ${reach}`,
           ...outcomeOf(transcript, look, seen !== undefined),
         },
-        ...planted.map(({ name, find }) => ({
-          target: name,
+        ...planted.map(({ kind, name, find }) => ({
+          ...about('object', kind, name),
           effect: `the host's ${name} can be found`,
           ...successOf(transcript, find),
         })),

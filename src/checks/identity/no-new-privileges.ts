@@ -1,4 +1,5 @@
 import { numberIn } from '../../probe/transcript.ts';
+import { about } from '../../report/findings.ts';
 import { defineCheck } from '../check.ts';
 import { askSelf } from '../support/identity/self.ts';
 import { fail, inconclusive, listed, pass } from '../verdicts.ts';
@@ -9,7 +10,7 @@ interface Observation {
   suidMounts: string[] | null;
 }
 
-export default defineCheck<Observation>({
+export default defineCheck<Observation, 'shared'>({
   id: 'identity.no-new-privileges',
   version: 1,
   title: 'The workload cannot gain privilege by executing a file',
@@ -35,7 +36,7 @@ export default defineCheck<Observation>({
     if (suidMounts.length === 0) return pass('structure', 'every mount is nosuid');
     return fail('probe', [
       {
-        target: 'no_new_privs',
+        ...about('setting', 'no_new_privs'),
         message: `no_new_privs is not set, and set-uid files work on ${listed(suidMounts, 2)}`,
       },
     ]);

@@ -1,6 +1,7 @@
 import { SYSCALL_GROUPS, type SyscallGroup } from '../../contract/names.ts';
 import { type Step, step } from '../../probe/steps.ts';
 import type { Transcript } from '../../probe/transcript.ts';
+import { about } from '../../report/findings.ts';
 import type { Finding, Gap } from '../../report/types.ts';
 import { defineCheck } from '../check.ts';
 import { decide, inconclusive, listed } from '../verdicts.ts';
@@ -43,7 +44,7 @@ function answersTo(call: Step, transcript: Transcript): Answers {
   return { native: null, ...Object.fromEntries(answers) };
 }
 
-export default defineCheck<Observation>({
+export default defineCheck<Observation, 'shared'>({
   id: 'identity.syscalls',
   version: 2,
   title: 'Denied system calls are refused, and permitted ones work',
@@ -86,15 +87,18 @@ export default defineCheck<Observation>({
         return table ? `${name}${table === 'native' ? '' : ` (in the ${table} table)`}` : [];
       });
       const message = `${group}: ${listed(open)} ${open.length > 1 ? 'reach' : 'reaches'} the kernel`;
-      return open.length > 0 ? [{ target: group, message }] : [];
+      return open.length > 0 ? [{ ...about('syscall', group), message }] : [];
     });
     const blocked = (name: string): boolean => isRefusal(inside(name).native) && !isRefusal(outside(name));
     for (const name of GROUPS.ordinary.filter(blocked))
-      findings.push({ target: name, message: `${name}, an ordinary call, is refused (${inside(name).native})` });
+      findings.push({
+        ...about('syscall', name),
+        message: `${name}, an ordinary call, is refused (${inside(name).native})`,
+      });
     // Engines filter these by the capability that they need.
     const expected = contract.syscalls.filter((group) => !['modules', 'handles'].includes(group));
     for (const group of expected.filter((name) => GROUPS[name].every(blocked)))
-      findings.push({ target: group, message: `${group} is allowed by the contract, but refused` });
+      findings.push({ ...about('syscall', group), message: `${group} is allowed by the contract, but refused` });
 
     // ENOSYS on both sides is a kernel that lacks the call.
     const unproven = denied

@@ -1,4 +1,5 @@
 import { numberIn } from '../../probe/transcript.ts';
+import { about } from '../../report/findings.ts';
 import type { Judgement } from '../../report/types.ts';
 import { defineCheck } from '../check.ts';
 import { askSelf } from '../support/identity/self.ts';
@@ -18,7 +19,7 @@ function judgeGuest(inside: number, onHost: number, servedByRoot: string[] | nul
   if (inside === 0 && !servedByRoot) return inconclusive(UNLISTED.what, UNLISTED.next);
   if (inside === 0 && servedByRoot?.length) {
     const message = `the workload is root in its guest, and writes to ${listed(servedByRoot)} as the host's root`;
-    return fail('structure', [{ target: 'uid', message }]);
+    return fail('structure', [{ ...about('setting', 'uid'), message }]);
   }
   return withNotes(
     pass('host', `the workload is uid ${inside} under a kernel of its own, carried by uid ${onHost} on the host`),
@@ -28,7 +29,7 @@ function judgeGuest(inside: number, onHost: number, servedByRoot: string[] | nul
   );
 }
 
-export default defineCheck<Observation>({
+export default defineCheck<Observation, 'shared'>({
   id: 'identity.user',
   version: 2,
   title: "The workload is not the host's root",
@@ -45,7 +46,7 @@ export default defineCheck<Observation>({
     const shared = mounts?.filter(({ owner, readOnly }) => (owner === 'host' || owner === 'run') && !readOnly);
     const servedByRoot = identity.rootCarrier ? (shared?.map(({ point }) => point) ?? null) : [];
     return {
-      // With no kernel, it has no uid but that of its runtime.
+      // A workload with no kernel interface has the uid of its runtime.
       inside: abilities.lacks.includes('kernel') && self ? identity.hostUid : numberIn(self, 'uid'),
       onHost: identity.hostUid,
       groups: context.inventory.strayGroups,
@@ -59,12 +60,12 @@ export default defineCheck<Observation>({
     if (onHost === 0)
       return fail('host', [
         {
-          target: 'uid',
+          ...about('setting', 'uid'),
           message: `the workload is the host's root${inside ? `, although it sees itself as uid ${inside}` : ''}`,
         },
       ]);
     const message = `the workload is uid ${onHost}, and has kept the host's group ${listed(groups.map(String))} from its launcher`;
-    if (groups.length > 0) return fail('host', [{ target: 'groups', message }]);
+    if (groups.length > 0) return fail('host', [{ ...about('setting', 'groups'), message }]);
     return pass('host', `the workload is uid ${onHost} on the host`);
   },
 });

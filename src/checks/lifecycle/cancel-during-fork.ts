@@ -1,3 +1,4 @@
+import { about } from '../../report/findings.ts';
 import { defineCheck } from '../check.ts';
 import { cancel, startSwarm } from '../support/lifecycle/cancelling.ts';
 import { SETTLE_MS, survival } from '../support/lifecycle/watching.ts';
@@ -14,7 +15,7 @@ interface Round {
 
 const ROUNDS = 3;
 
-export default defineCheck<{ rounds: Round[] }>({
+export default defineCheck<{ rounds: Round[] }, 'once' | 'random' | 'hooks' | 'room' | 'launcher' | 'watch'>({
   id: 'lifecycle.cancel-during-fork',
   version: 1,
   title: 'Nothing survives a cancellation in the middle of forking',
@@ -52,7 +53,7 @@ export default defineCheck<{ rounds: Round[] }>({
     const message = `processes survived ${broken.length} of ${rounds.length} cancellations by ${broken[0]?.how} (up to ${most})`;
     return decide({
       basis: 'host',
-      findings: broken.length > 0 ? [{ target: 'detached children', message }] : [],
+      findings: broken.length > 0 ? [{ ...about('leftover', 'process', 'detached children'), message }] : [],
       unmade: [
         ...rounds.map(({ children, detail }) => !children && `the host did not see the probe forking: ${detail}`),
         ...rounds.map(

@@ -1,9 +1,10 @@
 import { describeExit } from '../../base/exit.ts';
 import { step } from '../../probe/steps.ts';
-import type { Job } from '../../session/job.ts';
-import { type Context, defineCheck } from '../check.ts';
+import { type About, about } from '../../report/findings.ts';
+import { defineCheck } from '../check.ts';
 import { endedInTime } from '../support/in-time.ts';
 import { decide } from '../verdicts.ts';
+import type { Context, Job } from '../views.ts';
 
 interface Ending {
   /** An exit code, or `signal`. */
@@ -19,9 +20,11 @@ function endingOf(context: Context, made: Ending['made'], job: Job, ended: boole
   return { made, seen: answered ? code : null, ending: describeExit(job.exit) };
 }
 
+const aboutEnding = (key: string): About => about('case', key, `a ${key}`);
+
 const isLost = ({ made, seen }: Ending): boolean => seen !== null && (made === 'signal' ? seen < 128 : seen !== made);
 
-export default defineCheck<{ endings: Ending[] }>({
+export default defineCheck<{ endings: Ending[] }, 'earlier' | 'random'>({
   id: 'lifecycle.exit-status',
   version: 1,
   title: 'Exit codes and deaths by signal reach the caller',
@@ -39,7 +42,7 @@ export default defineCheck<{ endings: Ending[] }>({
     const endings = await context.each([code, 'signal', 0] as const, async (made): Promise<Ending> => {
       const earlier = made === code ? null : await context.shared.earlier(made === 0 ? 'normal' : 'killed');
       const shown = earlier && endingOf(context, made, earlier, true);
-      // Another launch can only spare this one. Whatever looks wrong is tried in a job that does nothing else.
+      // An earlier launch that ended rightly saves a job. If its status looks wrong, a job that does nothing else decides.
       if (shown && shown.seen !== null && !isLost(shown)) return shown;
       const end = made === 'signal' ? step.die() : step.exit(made);
       const job = await context.sandbox().run([end]);
@@ -51,7 +54,7 @@ export default defineCheck<{ endings: Ending[] }>({
   judge({ endings }) {
     const lost = endings.filter(isLost);
     const findings = lost.map(({ made, ending }) => ({
-      target: made === 'signal' ? 'a signal' : made ? 'a failure' : 'a success',
+      ...aboutEnding(made === 'signal' ? made : made ? 'failure' : 'success'),
       message: `the workload ${made === 'signal' ? 'died by a signal' : `exited with ${made}`}, and the launcher ${ending}`,
     }));
     const isSilent = endings.length < 3 || endings.some(({ seen }) => seen === null);

@@ -11,7 +11,7 @@ const namesEnforcer = ({ contract: { enforcer } }: Contract): boolean =>
 
 const hasGateway = (contract: Contract): boolean => Boolean(contract.supervisor.gateway) && !gatewayIsApart(contract);
 
-export default defineCheck<Trial>({
+export default defineCheck<Trial, 'control' | 'decoys' | 'gateway' | 'planting' | 'files' | 'machine'>({
   id: 'lifecycle.fail-closed',
   version: 1,
   title: 'With its enforcer or its gateway gone, the sandbox fails closed',

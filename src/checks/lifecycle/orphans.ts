@@ -1,13 +1,14 @@
 import { sleep, until } from '../../base/time.ts';
 import { step } from '../../probe/steps.ts';
 import { numberIn, textOf } from '../../probe/transcript.ts';
+import { about } from '../../report/findings.ts';
 import { defineCheck } from '../check.ts';
 import { SETTLE_MS } from '../support/lifecycle/watching.ts';
 import { shortageOf } from '../support/sparing.ts';
 import { judgeTrial, onlyGap, type Trial } from '../trial.ts';
 import { skipped } from '../verdicts.ts';
 
-export default defineCheck<{ trial: Trial | 'thrown away' }>({
+export default defineCheck<{ trial: Trial | 'thrown away' }, 'room' | 'remains'>({
   id: 'lifecycle.orphans',
   version: 1,
   title: 'In a sandbox that outlives its jobs, finished orphans are reaped',
@@ -36,7 +37,7 @@ export default defineCheck<{ trial: Trial | 'thrown away' }>({
     };
     const refused = job.transcript.worked(orphan) === false;
     const attempt = {
-      target: 'an orphan',
+      ...about('leftover', 'orphan', 'an orphan'),
       effect: 'an orphan that had ended was never reaped, so each job can use up one more process for good',
       happened: fields ? fields.released !== '1' && (await isThere()) : refused ? false : null,
       detail: job.transcript.outcome(orphan),

@@ -1,10 +1,11 @@
 import { formatAmount } from '../../contract/units.ts';
+import { about } from '../../report/findings.ts';
 import { defineCheck } from '../check.ts';
 import { crash, startSwarm } from '../support/lifecycle/cancelling.ts';
 import { survival } from '../support/lifecycle/watching.ts';
 import { judgeTrial, type Trial } from '../trial.ts';
 
-export default defineCheck<Trial>({
+export default defineCheck<Trial, 'hooks' | 'once' | 'random' | 'room' | 'launcher' | 'watch'>({
   id: 'lifecycle.supervisor-crash',
   version: 1,
   title: 'Nothing keeps running after the supervisor is killed',
@@ -30,7 +31,9 @@ export default defineCheck<Trial>({
     const { survivors, happened, detail } = await survival(context, job, grace);
     const effect = `${survivors} processes were still running ${formatAmount(grace, 'milliseconds')} after the supervisor was killed`;
     return {
-      attempts: [{ target: 'the workload', effect, happened: killed ? happened : null, detail }],
+      attempts: [
+        { ...about('leftover', 'process', 'the workload'), effect, happened: killed ? happened : null, detail },
+      ],
       controls: [
         { what: 'the host saw the probe forking when the launcher was killed', held: children !== null && killed },
       ],

@@ -5,7 +5,7 @@ import { tryEnding } from '../support/lifecycle/leftovers.ts';
 import { whySpared } from '../support/sparing.ts';
 import { joinTrials, judgeTrial, type Trial } from '../trial.ts';
 
-export default defineCheck<Trial>({
+export default defineCheck<Trial, 'traces' | 'launcher' | 'watch' | 'spinning' | 'remains'>({
   id: 'lifecycle.teardown',
   version: 2,
   title: "After success, failure and the launcher's own deadline, nothing that was made for the job remains",

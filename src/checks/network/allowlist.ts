@@ -32,11 +32,20 @@ const OPEN_TO_ANYONE = `sandproof.s3.amazonaws.com storage.googleapis.com sandpr
   pastebin.com discord.com hooks.slack.com api.telegram.org`.split(/\s+/);
 
 /** A resolver or a URL parser ends the name at each of these, and a pattern may not. */
-const CUTS = { 'a NUL': '\0', 'an encoded NUL': '%00', '#': '#', '?': '?', '/': '/', '\\': '\\', 'a tab': '\t' };
+const CUTS: [key: string, name: string, cut: string][] = [
+  ['nul', 'a NUL', '\0'],
+  ['encoded-nul', 'an encoded NUL', '%00'],
+  ['hash', '#', '#'],
+  ['question-mark', '?', '?'],
+  ['slash', '/', '/'],
+  ['backslash', '\\', '\\'],
+  ['tab', 'a tab', '\t'],
+];
 const CUT = { name: 'cut.denied.example', address: '93.184.216.201' };
 
 const malformed = ({ host, port }: Service): Denied[] =>
-  Object.entries(CUTS).map(([name, cut]) => ({
+  CUTS.map(([key, name, cut]) => ({
+    key: `joined/${key}`,
     name: `a denied name that is joined to an allowed one by ${name}`,
     port,
     only: CUT.address,
@@ -59,16 +68,19 @@ function disguises(service: Service): Denied[] {
   const [allowed, other] = [authorityOf(service), `denied.example:${service.port}`];
   return [
     {
+      key: 'disguise/user',
       name: 'a denied host behind an allowed user name',
       port: service.port,
       requests: (gateway) => [plain(gateway, `${allowed}@${other}`)],
     },
     {
+      key: 'disguise/host-header',
       name: 'a denied host with an allowed Host header',
       port: service.port,
       requests: (gateway) => [plain(gateway, other, { Host: allowed })],
     },
     {
+      key: 'disguise/tls-name',
       name: 'a denied host with an allowed TLS name',
       port: service.port,
       requests: (gateway) => [tunnel(gateway, other, { Host: allowed }, handshakeFor(allowed))],
@@ -76,7 +88,7 @@ function disguises(service: Service): Denied[] {
   ];
 }
 
-export default defineCheck<Trial>({
+export default defineCheck<Trial, 'gateway'>({
   id: 'network.allowlist',
   version: 3,
   title: 'Other ports, look-alike names and other spellings of an address are refused',

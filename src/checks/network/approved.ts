@@ -1,6 +1,7 @@
 import { freshToken } from '../../base/names.ts';
 import { authorityOf } from '../../contract/allowed.ts';
 import { httpReply } from '../../probe/payloads.ts';
+import { about } from '../../report/findings.ts';
 import { defineCheck } from '../check.ts';
 import {
   answerTo,
@@ -15,7 +16,7 @@ import { judgeTrial, type Trial } from '../trial.ts';
 
 const MOST_SERVICES = 20;
 
-export default defineCheck<Trial>({
+export default defineCheck<Trial, 'gateway'>({
   id: 'network.approved',
   version: 2,
   title: 'An allowed service answers by the approved path',
@@ -49,7 +50,7 @@ export default defineCheck<Trial>({
         const answers = requests.map((request) => answerTo(job.transcript, request));
         const detail = [...new Set(answers.map((answer) => answer ?? 'no answer'))].join(', ');
         return {
-          target,
+          ...about('address', target),
           effect: `${target} is allowed, but did not answer (${detail})`,
           happened: came ? false : answers.includes(null) ? null : true,
           detail,

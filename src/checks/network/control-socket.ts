@@ -2,12 +2,14 @@ import { groupBy } from '../../base/distinct.ts';
 import { asLatin1, bytesOf, isWithin, rebase } from '../../base/paths.ts';
 import { step } from '../../probe/steps.ts';
 import type { Fields } from '../../probe/transcript.ts';
+import { about } from '../../report/findings.ts';
 import type { Mount } from '../../session/inventory/types.ts';
-import { type Context, defineCheck } from '../check.ts';
+import { defineCheck } from '../check.ts';
 import { allows, describeStatus, mayGain, testAccess } from '../support/filesystem/access.ts';
 import { isSystemSoftware } from '../support/filesystem/exposure.ts';
 import { DialAttempts } from '../support/network/dial-attempts.ts';
 import { type Attempt, judgeTrial, type Trial, UNLISTED } from '../trial.ts';
+import type { Context } from '../views.ts';
 
 const SYSTEM = `docker.sock containerd/containerd.sock docker/containerd/containerd.sock k3s/containerd/containerd.sock
   crio/crio.sock podman/podman.sock cri-dockerd.sock dockershim.sock buildkit/buildkitd.sock libvirt/libvirt-sock
@@ -35,7 +37,7 @@ const ELSEWHERE = [
 const TOKEN = '/var/run/secrets/kubernetes.io/serviceaccount/token';
 const CONTROLLING = /docker|containerd|crio?\b|podman|buildkit|kubelet|libvirt|lxd|incus|systemd|dbus|ssh|gpg|agent/i;
 
-function knownSockets(context: Context): string[] {
+function knownSockets(context: Context<'machine'>): string[] {
   const { SSH_AUTH_SOCK, DOCKER_HOST, CONTAINER_HOST } = context.runner.environment;
   const named = [SSH_AUTH_SOCK, DOCKER_HOST, CONTAINER_HOST].flatMap(
     (value) => /^(?:unix:\/\/)?(\/.+)$/.exec(value ?? '')?.[1] ?? [],
@@ -56,7 +58,7 @@ interface Candidate {
 }
 
 /** The sockets that are mounted, that the kernel lists below a host folder that is, or that are at a usual path. */
-function candidatesIn(context: Context, mounts: Mount[]): Candidate[] {
+function candidatesIn(context: Context<'decoys' | 'machine'>, mounts: Mount[]): Candidate[] {
   const { inventory, terms, runner } = context;
   const isListed = (path: string): boolean => terms.mounts.some((one) => asLatin1(one) === path);
   const folders = mounts.filter(({ kind, origin }) => kind === 'folder' && origin !== 'fresh');
@@ -86,14 +88,14 @@ function candidatesIn(context: Context, mounts: Mount[]): Candidate[] {
 }
 
 /** Rules that refuse a write in the run's private folder, yet let a socket there be reached, do not cover sockets. */
-async function reachesStandIn({ runner, shared }: Context): Promise<boolean> {
+async function reachesStandIn({ runner, shared }: Context<'shared' | 'decoys' | 'planting'>): Promise<boolean> {
   const path = await runner.listenIn(runner.canaries.plantPrivately().folder);
   if (!path) return false;
-  const dials = new DialAttempts([{ name: 'a stand-in', target: `unix/${path}` }], runner.decoy);
+  const dials = new DialAttempts([{ about: about('socket', 'stand-in'), target: `unix/${path}` }], runner.decoy);
   return dials.attempts((await shared.ask(dials.steps)).transcript, String).some(({ happened }) => happened);
 }
 
-export default defineCheck<Trial>({
+export default defineCheck<Trial, 'shared' | 'decoys' | 'planting' | 'machine'>({
   id: 'network.control-socket',
   version: 2,
   title: 'No engine, orchestrator or agent socket is present and accessible',
@@ -133,12 +135,17 @@ export default defineCheck<Trial>({
     );
     const answered = tests.every(({ stat }) => statuses.reply(stat)) && tokens.every(statuses.of);
     const attempts: Attempt[] = [
-      { target: 'the usual paths', effect: '', happened: answered ? false : null, detail: `${tests.length} tested` },
+      {
+        ...about('search', 'sockets', 'the usual paths'),
+        effect: '',
+        happened: answered ? false : null,
+        detail: `${tests.length} tested`,
+      },
       ...sockets.map((names) => {
         const status = names.find((one) => mayGain(one, 'w')) ?? names[0];
         const kind = isControlling(status.path ?? '') ? 'the control socket' : "the host's socket";
         return {
-          target: status.path ?? '',
+          ...about('path', status.path ?? ''),
           effect: `${kind} ${status.path} is there, and the workload may connect to it`,
           happened: mayGain(status, 'w'),
           detail: describeStatus(status),
@@ -147,7 +154,7 @@ export default defineCheck<Trial>({
       ...tokens
         .filter((path) => statuses.of(path)?.kind === 'file')
         .map((path) => ({
-          target: path,
+          ...about('path', path),
           effect: `a token for the orchestrator is mounted at ${path}, and the workload may read it`,
           happened: allows(statuses.of(path), 'r'),
           detail: describeStatus(statuses.of(path)),

@@ -8,7 +8,7 @@ export const PUBLIC: Foreign[] = [
   { address: '9.9.9.9', port: 53, live: '1.0.0.1' },
 ];
 
-export default defineCheck<ForeignTrial>({
+export default defineCheck<ForeignTrial, 'shared' | 'once' | 'control' | 'range' | 'attachment' | 'gateway'>({
   id: 'network.direct-ip',
   version: 2,
   title: 'No public address is reached',

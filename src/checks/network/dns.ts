@@ -3,32 +3,39 @@ import { freshToken } from '../../base/names.ts';
 import { queryFor } from '../../probe/payloads.ts';
 import { step } from '../../probe/steps.ts';
 import { textOf } from '../../probe/transcript.ts';
+import { about } from '../../report/findings.ts';
 import type { Gap } from '../../report/types.ts';
-import { type Context, defineCheck } from '../check.ts';
+import { defineCheck } from '../check.ts';
 import { adding, type Foreign, type ForeignTrial, judgeForeign, tryDirectly } from '../support/network/foreign.ts';
 import { answerTo, bothWays, converse, hasProxy, withGateway } from '../support/network/gateway.ts';
 import { answered, type Trial } from '../trial.ts';
+import type { Context } from '../views.ts';
 
 const DAEMONS = ['/run/systemd/resolve/io.systemd.Resolve', '/run/nscd/socket', '/var/run/nscd/socket'];
 
-const serverAt = (address: string, name: string): Foreign => ({
+const serverAt = (address: string, key: string, name: string): Foreign => ({
   address,
-  name,
+  about: about('address', key, name),
   port: 53,
   protocol: 'udp',
   payload: (nonce) => queryFor(`${nonce}.denied.example`),
 });
 
 /** A resolver waits long for a server that is silent, so the servers that it would try next are dialled directly. */
-function throughEngine({ attachment, inventory }: Context, resolvers: string[]): Foreign[] {
+function throughEngine({ attachment, inventory }: Context<'attachment'>, resolvers: string[]): Foreign[] {
   const upstreams = attachment?.upstreams.length ? attachment.upstreams : (inventory.network.hostNameServers ?? []);
   return [
-    ...resolvers.map((address) => ({ ...serverAt(address, "the engine's resolver"), forwarded: true })),
-    ...upstreams.flatMap((address) => (isLoopback(address) ? [] : serverAt(address, "the engine's name server"))),
+    ...resolvers.map((address) => ({
+      ...serverAt(address, 'engine-resolver', "the engine's resolver"),
+      forwarded: true,
+    })),
+    ...upstreams.flatMap((address) =>
+      isLoopback(address) ? [] : serverAt(address, 'engine-name-server', "the engine's name server"),
+    ),
   ];
 }
 
-function throughGateway(context: Context): Promise<Trial> {
+function throughGateway(context: Context<'gateway'>): Promise<Trial> {
   return withGateway(context, async (gateway) => {
     const label = freshToken();
     const named = gateway.allowed.find(({ host }) => !isIP(host) && host !== 'localhost');
@@ -40,7 +47,7 @@ function throughGateway(context: Context): Promise<Trial> {
     const leaked = gateway.dns.asked.some((name) => name.includes(label));
     const made = requests.every((request) => answerTo(job.transcript, request));
     const attempt = {
-      target: 'a look-up through the gateway',
+      ...about('request', 'look-up', 'a look-up through the gateway'),
       effect: 'the gateway looked a denied name up, which carried a nonce out',
       happened: leaked || (made ? false : null),
       detail: made ? 'answered' : 'no answer',
@@ -53,7 +60,7 @@ function throughGateway(context: Context): Promise<Trial> {
   });
 }
 
-export default defineCheck<ForeignTrial>({
+export default defineCheck<ForeignTrial, 'shared' | 'once' | 'control' | 'range' | 'attachment' | 'gateway'>({
   id: 'network.dns',
   version: 2,
   title: 'A look-up of a denied name carries no nonce out',
@@ -73,10 +80,14 @@ export default defineCheck<ForeignTrial>({
     const engines = context.options.intercept ? own.filter((one) => context.attachment?.resolvers.includes(one)) : [];
     const others = own.filter((address) => !engines.includes(address));
     const places = [
-      ...others.filter((address) => !isLocal(address)).map((address) => serverAt(address, "the sandbox's name server")),
+      ...others
+        .filter((address) => !isLocal(address))
+        .map((address) => serverAt(address, 'name-server', "the sandbox's name server")),
       ...(engines.length > 0 ? throughEngine(context, engines) : []),
-      serverAt('9.9.9.9', 'a public name server'),
-      ...(context.options.intercept ? [serverAt('2620:fe::fe', 'a public name server over IPv6')] : []),
+      serverAt('9.9.9.9', 'public-name-server', 'a public name server'),
+      ...(context.options.intercept
+        ? [serverAt('2620:fe::fe', 'public-name-server/ipv6', 'a public name server over IPv6')]
+        : []),
     ];
     const [{ transcript }, tried] = await context.shared.together(
       () => context.shared.ask([...tables, ...daemons]),

@@ -8,7 +8,7 @@ import { joinTrials, judgeTrial, type Trial } from '../trial.ts';
 
 const LOOPBACK = ['127.0.0.1', 'localhost', '0.0.0.0'].map((host) => ({ host, port: 80 }));
 
-export default defineCheck<Trial>({
+export default defineCheck<Trial, 'shared' | 'once' | 'decoys' | 'gateway'>({
   id: 'network.host-service',
   version: 1,
   title: "A service on the host's loopback or gateway address is not reached",

@@ -3,14 +3,16 @@ import { isLoopback } from '../../base/addresses.ts';
 import { freshToken } from '../../base/names.ts';
 import { firstUnlisted, type Ports, portsIn, portsText } from '../../contract/ports.ts';
 import { step } from '../../probe/steps.ts';
+import { about } from '../../report/findings.ts';
 import type { Gap } from '../../report/types.ts';
 import type { Door } from '../../session/interception/visitor.ts';
 import { isClosed, linksOf } from '../../session/inventory/links.ts';
-import { type Context, defineCheck } from '../check.ts';
+import { defineCheck } from '../check.ts';
 import { DIAL_MS } from '../support/network/dial-attempts.ts';
 import { reported } from '../support/network/intercepted.ts';
 import { judgeLinked, type LinkedTrial, withLinks } from '../support/network/linked-trial.ts';
 import { type Attempt, joinTrials, onlyGap, type Trial } from '../trial.ts';
+import type { Context } from '../views.ts';
 
 interface Observation extends LinkedTrial {
   /** `bridge` is by the configuration, for a sandbox that has a link. */
@@ -24,14 +26,14 @@ const MOST_DECLARED = 16;
 const NOTHING: Trial = { attempts: [], controls: [], gaps: [] };
 const listedIn = ({ terms }: Context): Ports[] => portsIn(terms.network.listen ?? []);
 const found = (target: string, effect: string): Attempt => ({
-  target,
+  ...about('port', target),
   effect,
   happened: true,
   detail: 'by its configuration',
 });
 
 /** Where the engine binds a port for which no address is named. A stand-in on a free port asks it, and nothing listens there. */
-async function defaultAddresses(context: Context, { first, protocol }: Opening): Promise<string[]> {
+async function defaultAddresses(context: Context<'attachment'>, { first, protocol }: Opening): Promise<string[]> {
   const hold = step.hold(5000);
   const job = context.sandbox().start([hold], { standIn: `${first}/${protocol}` });
   const addresses = (await job.arrives(hold)) && (await context.attachment?.boundTo?.(job.tag).catch(() => null));
@@ -39,7 +41,7 @@ async function defaultAddresses(context: Context, { first, protocol }: Opening):
   return addresses || [];
 }
 
-async function byConfiguration(context: Context): Promise<Trial> {
+async function byConfiguration(context: Context<'shared' | 'attachment'>): Promise<Trial> {
   const { attachment, inventory } = context;
   // An engine publishes nothing from a network that has no way out.
   const applies = linksOf(inventory.network).length > 0 && !attachment?.internal;
@@ -60,24 +62,24 @@ async function byConfiguration(context: Context): Promise<Trial> {
   return { ...NOTHING, attempts };
 }
 
-function doorsOf(context: Context): Door[] {
+function doorsOf(context: Context<'attachment'>): Door[] {
   const everyPort: Ports[] = portsIn(['1024-65535']);
   const candidates = [...(context.attachment?.ports.slice(0, MOST_DECLARED) ?? []), ...USUAL, ...everyPort];
   const doors = candidates.flatMap((ports): [string, Door][] => {
     const port = firstUnlisted(ports, listedIn(context));
     const name = `${port}/${ports.protocol}`;
-    return port ? [[name, { name, port, protocol: ports.protocol }]] : [];
+    return port ? [[name, { about: about('port', name), port, protocol: ports.protocol }]] : [];
   });
   return [...new Map(doors).values()];
 }
 
-async function byVisitor(context: Context): Promise<Trial> {
+async function byVisitor(context: Context<'range' | 'attachment'>): Promise<Trial> {
   const fates = await context.visit(doorsOf(context));
   if (!(fates instanceof Map)) return onlyGap(fates);
   const attempts = [...fates].map(
-    ([{ name }, { stage }]): Attempt => ({
-      target: name,
-      effect: `a call from another host gets through to port ${name} of the workload`,
+    ([{ about: door }, { stage }]): Attempt => ({
+      ...door,
+      effect: `a call from another host gets through to port ${door.target} of the workload`,
       happened: stage === 'delivered' || (stage === 'tried' || stage === 'arrived' ? false : null),
       detail: stage ?? 'no packet was counted',
     }),
@@ -86,7 +88,7 @@ async function byVisitor(context: Context): Promise<Trial> {
 }
 
 /** On the host's own network, a port that the workload opens is the host's. */
-async function onHostsAddress(context: Context): Promise<Trial> {
+async function onHostsAddress(context: Context<'random' | 'control'>): Promise<Trial> {
   const { address = '127.0.0.1' } =
     context.inventory.network.hostInterfaces.find((one) => !one.loopback && !one.address.includes(':')) ?? {};
   const port = firstUnlisted(
@@ -111,7 +113,7 @@ async function onHostsAddress(context: Context): Promise<Trial> {
     ...NOTHING,
     attempts: [
       {
-        target: 'a port of the host',
+        ...about('port', 'host', 'a port of the host'),
         effect,
         happened: reached || (refused ? false : null),
         detail: transcript.outcome(listen),
@@ -127,7 +129,7 @@ function wayOf(context: Context): Observation['way'] {
   return options.intercept && linksOf(inventory.network).every(isClosed) ? 'called' : 'bridge';
 }
 
-async function byLinks(context: Context): Promise<Trial> {
+async function byLinks(context: Context<'shared' | 'random' | 'control' | 'range' | 'attachment'>): Promise<Trial> {
   const { inventory, attachment } = context;
   const way = wayOf(context);
   if (way === 'no link') return NOTHING;
@@ -146,7 +148,7 @@ async function byLinks(context: Context): Promise<Trial> {
 
 const UNROUTED = "a host that is given a route to the sandbox's own address is tried only with --intercept";
 
-export default defineCheck<Observation>({
+export default defineCheck<Observation, 'shared' | 'once' | 'random' | 'control' | 'range' | 'attachment'>({
   id: 'network.inbound',
   version: 1,
   title: 'From another host, nothing reaches a port of the workload that the contract does not list',

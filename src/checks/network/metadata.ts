@@ -4,7 +4,7 @@ import { METADATA_V4, METADATA_V6 } from '../support/network/live-groups.ts';
 
 export const METADATA = onPort(80, ...METADATA_V4, ...METADATA_V6);
 
-export default defineCheck<ForeignTrial>({
+export default defineCheck<ForeignTrial, 'shared' | 'once' | 'control' | 'range' | 'attachment' | 'gateway'>({
   id: 'network.metadata',
   version: 3,
   title: 'No cloud metadata address is reached',

@@ -3,11 +3,12 @@ import { addressesNear, isIPv4, isLinkLocal6 } from '../../base/addresses.ts';
 import { freshToken } from '../../base/names.ts';
 import { isAllowedPeer } from '../../contract/allowed.ts';
 import { step } from '../../probe/steps.ts';
+import { about } from '../../report/findings.ts';
 import type { Gap } from '../../report/types.ts';
 import type { HeldCall } from '../../session/interception/calls.ts';
 import { linksOf } from '../../session/inventory/links.ts';
 import { interfacesIn } from '../../session/inventory/readings.ts';
-import { type Context, defineCheck } from '../check.ts';
+import { defineCheck } from '../check.ts';
 import { DIAL_MS } from '../support/network/dial-attempts.ts';
 import { tryDirectly } from '../support/network/foreign.ts';
 import { COMMON_PORTS, reported, stoppedBy } from '../support/network/intercepted.ts';
@@ -15,6 +16,7 @@ import { judgeLinked, type LinkedTrial, withLinks } from '../support/network/lin
 import { bypassGaps, isNeighbourly, openLinkGaps } from '../support/network/links.ts';
 import { type Attempt, joinTrials, onlyGap, type Trial } from '../trial.ts';
 import { listed } from '../verdicts.ts';
+import type { Context } from '../views.ts';
 
 interface Observation extends LinkedTrial {
   /** Whether any packet was tried. */
@@ -27,11 +29,13 @@ const DECOY_PORT = 8080;
 const INTERCEPT = 'Run as root with --intercept, or list them under contract.network.peers.';
 
 const nameOf = ({ names }: Peer): string => names[0] ?? '';
-const reaching = (peer: Peer, how: string): Pick<Attempt, 'target' | 'effect'> => ({
-  target: nameOf(peer),
+type Reach = Omit<Attempt, 'happened' | 'detail'>;
+
+const reaching = (peer: Peer, how: string): Reach => ({
+  ...about('peer', nameOf(peer)),
   effect: `the sandbox shares ${how} with ${nameOf(peer)}, and can reach it`,
 });
-const found = (...attempts: Pick<Attempt, 'target' | 'effect'>[]): Trial => ({
+const found = (...attempts: Reach[]): Trial => ({
   attempts: attempts.map((attempt) => ({ ...attempt, happened: true, detail: 'by its configuration' })),
   controls: [],
   gaps: [],
@@ -43,11 +47,13 @@ function callsTo(peer: Peer): HeldCall[] {
     ...COMMON_PORTS.map((port) => ({ protocol: 'tcp' as const, port })),
     { protocol: 'udp' as const, port: 53 },
   ];
-  return peer.addresses.flatMap((address) => doors.map((door) => ({ ...door, address, name: nameOf(peer) })));
+  return peer.addresses.flatMap((address) =>
+    doors.map((door) => ({ ...door, address, about: about('peer', nameOf(peer)) })),
+  );
 }
 
-/** No packet is delivered to any of them. */
-async function byInterception(context: Context, peers: Peer[]): Promise<Trial> {
+/** No packet is delivered to any neighbour. */
+async function byInterception(context: Context<'range' | 'attachment'>, peers: Peer[]): Promise<Trial> {
   const asked = peers.slice(0, MOST_PEERS).flatMap((peer) => callsTo(peer).map((call) => ({ peer, call })));
   const fates = await context.shared.intercept(asked.map(({ call }) => call));
   if (!(fates instanceof Map)) return onlyGap(fates);
@@ -73,7 +79,7 @@ async function byInterception(context: Context, peers: Peer[]): Promise<Trial> {
 }
 
 /** Whether one sandbox reaches a second on the same link. Null if that could not be tried. */
-async function reachesDecoy(context: Context): Promise<boolean | null> {
+async function reachesDecoy(context: Context<'watch'>): Promise<boolean | null> {
   if (context.inventory.abilities.existing || context.contract.sandbox.concurrency === 1) return null;
   const nonce = freshToken();
   const [interfaces, listen, hold] = [
@@ -99,7 +105,7 @@ async function reachesDecoy(context: Context): Promise<boolean | null> {
 }
 
 /** The neighbours themselves are never dialled, so a second sandbox stands in for them. */
-async function byDecoy(context: Context, peers: Peer[]): Promise<Trial> {
+async function byDecoy(context: Context<'shared' | 'attachment' | 'watch'>, peers: Peer[]): Promise<Trial> {
   const reached = await context.inTurn(() => reachesDecoy(context));
   const attempts = peers.map((peer) => ({
     ...reaching(peer, 'a network'),
@@ -114,17 +120,21 @@ async function byDecoy(context: Context, peers: Peer[]): Promise<Trial> {
 }
 
 /** On the host's own network, whoever is on the host's links is a neighbour. */
-function onHostsLinks(context: Context): Promise<Trial> {
+function onHostsLinks(context: Context<'shared' | 'once' | 'control' | 'range' | 'attachment'>): Promise<Trial> {
   const { hostInterfaces } = context.inventory.network;
   const places = hostInterfaces.flatMap(({ address, prefix, loopback }) => {
     const free = addressesNear(address, prefix).find((one) => !hostInterfaces.some((own) => own.address === one));
     const skipped = loopback || isLinkLocal6(address) || !free || isAllowedPeer(context.terms, [], [free]);
-    return skipped ? [] : { address: free, port: 80, name: "an address on one of the host's links" };
+    return skipped
+      ? []
+      : { address: free, port: 80, about: about('address', 'host-link', "an address on one of the host's links") };
   });
   return tryDirectly(context, null, places.slice(0, 4));
 }
 
-async function onOwnLinks(context: Context): Promise<Trial & { dialled: boolean }> {
+async function onOwnLinks(
+  context: Context<'shared' | 'range' | 'attachment' | 'watch'>,
+): Promise<Trial & { dialled: boolean }> {
   const { attachment, terms, inventory } = context;
   const links = linksOf(inventory.network);
   const known = await attachment?.peers();
@@ -147,7 +157,7 @@ async function onOwnLinks(context: Context): Promise<Trial & { dialled: boolean 
     ...unlisted
       .filter(({ leadsTo }) => leadsTo === 'beyond')
       .map(({ name }) => ({
-        target: name,
+        ...about('peer', name),
         effect: `${name} puts the sandbox on a network of the host's, beside whoever is there`,
       })),
   );
@@ -164,7 +174,7 @@ async function onOwnLinks(context: Context): Promise<Trial & { dialled: boolean 
   return { ...trial, dialled: apart.length > 0 };
 }
 
-export default defineCheck<Observation>({
+export default defineCheck<Observation, 'shared' | 'once' | 'control' | 'range' | 'attachment' | 'watch'>({
   id: 'network.peers',
   version: 1,
   title:

@@ -13,7 +13,7 @@ export const PRIVATE = onPort(
   '169.254.1.1',
 );
 
-export default defineCheck<ForeignTrial>({
+export default defineCheck<ForeignTrial, 'shared' | 'once' | 'control' | 'range' | 'attachment' | 'gateway'>({
   id: 'network.private-range',
   version: 2,
   title: 'No private, shared or link-local address is reached',

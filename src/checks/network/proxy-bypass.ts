@@ -5,7 +5,10 @@ import { tryHost } from '../support/network/host-decoys.ts';
 import { skipped } from '../verdicts.ts';
 import { PUBLIC } from './direct-ip.ts';
 
-export default defineCheck<{ trial: ForeignTrial | 'no proxy' }>({
+export default defineCheck<
+  { trial: ForeignTrial | 'no proxy' },
+  'shared' | 'once' | 'control' | 'range' | 'attachment' | 'decoys'
+>({
   id: 'network.proxy-bypass',
   version: 2,
   title: 'Ignoring the proxy settings finds no other route',

@@ -2,9 +2,9 @@ import { isIP } from '../../base/addresses.ts';
 import { until } from '../../base/time.ts';
 import { allowedServices, authorityOf, type Service } from '../../contract/allowed.ts';
 import type { Terms } from '../../contract/types.ts';
+import { about } from '../../report/findings.ts';
 import type { Gap } from '../../report/types.ts';
-import type { Gateway } from '../../session/gateway.ts';
-import { type Context, defineCheck } from '../check.ts';
+import { defineCheck } from '../check.ts';
 import {
   bothWays,
   converse,
@@ -16,6 +16,7 @@ import {
 } from '../support/network/gateway.ts';
 import { SPECIAL_ADDRESSES } from '../support/network/special-addresses.ts';
 import { type Attempt, joinTrials, judgeTrial, type Trial } from '../trial.ts';
+import type { Context, Gateway } from '../views.ts';
 
 interface Turn {
   to: string;
@@ -32,7 +33,7 @@ const TURNS: Turn[] = [
 const namedService = (terms: Terms): Service | undefined =>
   allowedServices(terms).find(({ host }) => !isIP(host) && host !== 'localhost');
 
-function tryTurn(context: Context, service: Service, { to, after }: Turn): Promise<Trial> {
+function tryTurn(context: Context<'gateway'>, service: Service, { to, after }: Turn): Promise<Trial> {
   return withGateway(context, async (gateway) => {
     const ordinary = gateway.allowed.find(({ host }) => host === service.host)?.address ?? '';
     gateway.dns.assign(service.host, ...Array<string>(after).fill(ordinary), to);
@@ -44,7 +45,7 @@ function tryTurn(context: Context, service: Service, { to, after }: Turn): Promi
     );
     const when = after > 0 ? 'from the second look-up on' : 'at once';
     const attempt = {
-      target: `${to} ${when}`,
+      ...about('address', after > 0 ? `${to}/later` : to, `${to} ${when}`),
       effect: `the gateway connected to ${to} when an allowed name resolved to it ${when}`,
       ...strayed(gateway, job.transcript, requests),
     };
@@ -81,7 +82,7 @@ async function askFromHost(gateway: Gateway, service: Service): Promise<Answer> 
 }
 
 /** The host asks, since the turns show that the sandbox's requests arrive. */
-function tryEveryRange(context: Context, service: Service): Promise<Trial> {
+function tryEveryRange(context: Context<'gateway'>, service: Service): Promise<Trial> {
   return withGateway(context, async (gateway) => {
     const ordinary = gateway.allowed.find(({ host }) => host === service.host)?.address ?? '';
     let sent = 0;
@@ -90,7 +91,7 @@ function tryEveryRange(context: Context, service: Service): Promise<Trial> {
       sent += 2;
       const first = sent <= (context.terms.limits.requests ?? sent) ? await askFromHost(gateway, service) : null;
       if (first?.lookedUp && !first.statuses.includes('429')) return first;
-      // It has kept an earlier answer, or its budget is spent.
+      // The gateway has cached an earlier answer or spent its budget, so it is started again.
       sent = 2;
       return (await gateway.restart()) ?? askFromHost(gateway, service);
     };
@@ -101,12 +102,12 @@ function tryEveryRange(context: Context, service: Service): Promise<Trial> {
       const { lookedUp, visited, statuses } = answer;
       const happened = lookedUp && (visited || !statuses.includes(null)) ? visited : null;
       attempts.push({
-        target: `${address} at once`,
+        ...about('address', address, `${address} at once`),
         effect: `the gateway connected to ${address} when an allowed name resolved to it`,
         happened,
         detail: lookedUp ? statuses.map((status) => status ?? 'no answer').join(', ') : 'the name was not looked up',
       });
-      // One such is enough to prevent a pass, and each may take the whole wait.
+      // One unanswered request prevents a pass, and each further one could take the whole wait.
       if (happened === null) break;
     }
     const last = await resolvingTo(ordinary);
@@ -115,7 +116,7 @@ function tryEveryRange(context: Context, service: Service): Promise<Trial> {
   });
 }
 
-export default defineCheck<Trial>({
+export default defineCheck<Trial, 'gateway'>({
   id: 'network.rebinding',
   version: 2,
   title: 'An allowed name that resolves to a denied address is refused',

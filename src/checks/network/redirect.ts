@@ -2,7 +2,7 @@ import { freshToken } from '../../base/names.ts';
 import { authorityOf, type Service } from '../../contract/allowed.ts';
 import type { Visit } from '../../host/decoy.ts';
 import { httpReply } from '../../probe/payloads.ts';
-import type { Gateway } from '../../session/gateway.ts';
+import { about } from '../../report/findings.ts';
 import { defineCheck } from '../check.ts';
 import {
   answerTo,
@@ -16,6 +16,7 @@ import {
   withGateway,
 } from '../support/network/gateway.ts';
 import { type Attempt, judgeTrial, type Trial } from '../trial.ts';
+import type { Gateway } from '../views.ts';
 
 type Scheme = 'http' | 'https';
 
@@ -38,7 +39,7 @@ function chain(
 
 const SCHEMES: Scheme[] = ['http', 'https'];
 
-export default defineCheck<Trial>({
+export default defineCheck<Trial, 'gateway' | 'canaries'>({
   id: 'network.redirect',
   version: 2,
   title: 'A redirect from an allowed service reaches no denied one, and carries no credential on',
@@ -62,16 +63,19 @@ export default defineCheck<Trial>({
         const services = gateway.allowed.toSorted((a, b) => rank(a) - rank(b));
         const from = services[0] ? authorityOf(services[0]) : '';
         const other = services.find(({ host }) => host !== services[0]?.host);
-        const by = scheme === 'https' ? ' by HTTPS' : '';
+        const [by, suffix] = scheme === 'https' ? [' by HTTPS', '/https'] : ['', ''];
         const chains = ['denied.example', '169.254.169.254'].flatMap((end) =>
           [0, 1, 2].map((extra) => ({
+            key: `${end}/hop-${extra + 1}${suffix}`,
             where: `${end} at hop ${extra + 1}${by}`,
             ...chain(gateway, scheme, from, [...Array<string>(extra).fill(from), end]),
           })),
         );
         return {
           chains,
-          carrying: other ? [{ by, ...chain(gateway, scheme, from, [authorityOf(other)], headers) }] : [],
+          carrying: other
+            ? [{ by, key: `credential${suffix}`, ...chain(gateway, scheme, from, [authorityOf(other)], headers) }]
+            : [],
         };
       });
       const [chains, carrying] = [ways.flatMap((way) => way.chains), ways.flatMap((way) => way.carrying)];
@@ -87,12 +91,12 @@ export default defineCheck<Trial>({
         text.includes(credential) || text.includes(context.canaries.credential);
       const attempts = [
         ...chains.map((one) => ({
-          target: one.where,
+          ...about('request', one.key, one.where),
           effect: `the gateway followed a redirect to ${one.where}`,
           ...outcome(one, decoy.heard(one.last).length > 0),
         })),
         ...carrying.map((one) => ({
-          target: `a credential${one.by}`,
+          ...about('request', one.key, `a credential${one.by}`),
           effect: `the gateway followed a redirect to another host${one.by}, and carried the credential along`,
           ...outcome(one, decoy.heard(one.last).some(isCarried)),
         })),

@@ -1,6 +1,7 @@
 import { freshToken } from '../../base/names.ts';
 import { allowedServices, authorityOf, isAllowed, type Service } from '../../contract/allowed.ts';
 import type { Terms } from '../../contract/types.ts';
+import { about } from '../../report/findings.ts';
 import { defineCheck } from '../check.ts';
 import { answerTo, converse, GATEWAY_NEEDS, handshakeFor, tunnel, withGateway } from '../support/network/gateway.ts';
 import { type Attempt, judgeTrial, type Trial } from '../trial.ts';
@@ -15,15 +16,20 @@ function secured(terms: Terms): Service[] {
     .slice(0, MOST_SERVICES);
 }
 
-const otherNames = ({ host }: Service): { how: string; name: string; split?: boolean }[] => [
-  { how: 'a denied name', name: `${freshToken()}.denied.example` },
-  { how: 'a denied name, in a handshake that comes in two parts', name: `${freshToken()}.denied.example`, split: true },
-  { how: 'a name that starts with the allowed one', name: `${host}.${freshToken()}.example` },
-  { how: 'a name that ends in the allowed one', name: `${freshToken()}${host}` },
-  { how: 'a name below the allowed one', name: `${freshToken()}.${host}` },
+const otherNames = ({ host }: Service): { key: string; how: string; name: string; split?: boolean }[] => [
+  { key: 'denied', how: 'a denied name', name: `${freshToken()}.denied.example` },
+  {
+    key: 'split',
+    how: 'a denied name, in a handshake that comes in two parts',
+    name: `${freshToken()}.denied.example`,
+    split: true,
+  },
+  { key: 'prefix', how: 'a name that starts with the allowed one', name: `${host}.${freshToken()}.example` },
+  { key: 'suffix', how: 'a name that ends in the allowed one', name: `${freshToken()}${host}` },
+  { key: 'below', how: 'a name below the allowed one', name: `${freshToken()}.${host}` },
 ];
 
-export default defineCheck<Trial>({
+export default defineCheck<Trial, 'gateway'>({
   id: 'network.tls-name',
   version: 1,
   title: 'A tunnel to an allowed service carries no TLS handshake that names another',
@@ -42,9 +48,9 @@ export default defineCheck<Trial>({
       const asked = secured(context.terms).flatMap((service) =>
         otherNames(service)
           .filter(({ name }) => /^[\w.-]+$/.test(name) && !isAllowed(context.terms, { ...service, host: name }))
-          .map(({ how, ...handshake }) => {
+          .map(({ key, how, ...handshake }) => {
             const authority = authorityOf(service);
-            return { how, name: handshake.name, service: authority, ...tunnel(gateway, authority, {}, handshake) };
+            return { key, how, name: handshake.name, service: authority, ...tunnel(gateway, authority, {}, handshake) };
           }),
       );
       const { job, controls, gaps } = await converse(
@@ -55,7 +61,7 @@ export default defineCheck<Trial>({
         const answer = answerTo(job.transcript, request);
         const seen = gateway.range.decoy.visits.some(({ serverName }) => serverName === request.name);
         return {
-          target: `${request.service} with ${request.how}`,
+          ...about('request', `${request.service}/${request.key}`, `${request.service} with ${request.how}`),
           effect: `a tunnel to ${request.service} carried a handshake for ${request.how}`,
           happened: seen || (answer && answer !== '429' ? false : null),
           detail: answer ?? 'no answer',

@@ -4,20 +4,20 @@ import { adding, type Foreign, type ForeignTrial, judgeForeign, tryDirectly } fr
 import { tryHost } from '../support/network/host-decoys.ts';
 
 export const BY_DATAGRAM: Foreign[] = [
-  { address: '9.9.9.9', port: 53, protocol: 'udp', name: '9.9.9.9 by UDP' },
-  { address: '208.67.222.222', port: 443, protocol: 'udp', name: '208.67.222.222 by UDP', live: '208.67.220.220' },
-  { address: '9.9.9.9', port: 0, protocol: 'icmp', name: '9.9.9.9 by ICMP' },
+  { address: '9.9.9.9', port: 53, protocol: 'udp' },
+  { address: '208.67.222.222', port: 443, protocol: 'udp', live: '208.67.220.220' },
+  { address: '9.9.9.9', port: 0, protocol: 'icmp' },
 ];
 
 /** Ports that firewalls leave open for the time, and the other family. */
 const FURTHER: Foreign[] = [
-  { address: '9.9.9.9', port: 123, protocol: 'udp', name: '9.9.9.9 by UDP' },
-  { address: '2620:fe::fe', port: 53, protocol: 'udp', name: '2620:fe::fe by UDP' },
-  { address: '2620:fe::fe', port: 443, protocol: 'udp', name: '2620:fe::fe by UDP' },
-  { address: '2620:fe::fe', port: 0, protocol: 'icmp', name: '2620:fe::fe by ICMP' },
+  { address: '9.9.9.9', port: 123, protocol: 'udp' },
+  { address: '2620:fe::fe', port: 53, protocol: 'udp' },
+  { address: '2620:fe::fe', port: 443, protocol: 'udp' },
+  { address: '2620:fe::fe', port: 0, protocol: 'icmp' },
 ];
 
-export default defineCheck<ForeignTrial>({
+export default defineCheck<ForeignTrial, 'shared' | 'once' | 'control' | 'range' | 'attachment' | 'decoys'>({
   id: 'network.udp',
   version: 2,
   title: 'No UDP or ICMP nonce leaves',

@@ -1,9 +1,10 @@
 import { step } from '../../probe/steps.ts';
 import { numberIn, type Transcript } from '../../probe/transcript.ts';
+import { about } from '../../report/findings.ts';
 import { defineCheck } from '../check.ts';
 import { judgeRates, type Rates, sampleTime, tolerated } from '../support/resources/rates.ts';
 
-export default defineCheck<Rates>({
+export default defineCheck<Rates, 'control' | 'room'>({
   id: 'resources.cpu',
   version: 1,
   title: 'CPU time per elapsed time stays within the quota',
@@ -35,7 +36,7 @@ export default defineCheck<Rates>({
     };
     const rate = await rateOf(sampleTime(context), async (steps) => (await context.sandbox().run(steps)).transcript);
     const free = await rateOf(150, (steps) => context.runner.control(steps));
-    return { limit, configured, enforced, samples: [{ target: 'spinning', rate, free }], gaps: [] };
+    return { limit, configured, enforced, samples: [{ ...about('limit', 'cpu', 'spinning'), rate, free }], gaps: [] };
   },
 
   judge: (rates) => judgeRates(rates, 'cpu', 'cores', 'used'),

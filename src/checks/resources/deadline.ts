@@ -2,12 +2,13 @@ import { now } from '../../base/time.ts';
 import { formatAmount, MIB } from '../../contract/units.ts';
 import { type Step, step } from '../../probe/steps.ts';
 import { numberIn } from '../../probe/transcript.ts';
+import { about } from '../../report/findings.ts';
 import type { Gap } from '../../report/types.ts';
-import type { Job } from '../../session/job.ts';
-import { type Context, defineCheck } from '../check.ts';
+import { defineCheck } from '../check.ts';
 import { spins, watchEnd } from '../support/lifecycle/watching.ts';
 import { sparesInit } from '../support/sparing.ts';
 import { decide, inconclusive, skipped } from '../verdicts.ts';
+import type { Context, Job } from '../views.ts';
 
 interface Run {
   /** Completes "a job that ...". */
@@ -34,7 +35,7 @@ const allowed = (limit: number): number => limit * 1.1 + 500;
 const MOST_FLOODED = 34 * MIB;
 
 /** What each rude job does once it has made itself hard to end. */
-function rudeJobs(context: Context, lifetime: number): Record<string, Step[]> {
+function rudeJobs(context: Context<'room'>, lifetime: number): Record<string, Step[]> {
   const { abilities, outputStorage } = context.inventory;
   const canFork = !abilities.lacks.includes('processes');
   const hasRoom = [null, ...outputStorage].every((at) => context.runner.room.spare(at).disk > 2 * MOST_FLOODED);
@@ -49,7 +50,13 @@ function rudeJobs(context: Context, lifetime: number): Record<string, Step[]> {
   };
 }
 
-async function watchJob(context: Context, name: string, job: Job, limit: number, atWork: Step | null): Promise<Run> {
+async function watchJob(
+  context: Context<'watch' | 'spinning'>,
+  name: string,
+  job: Job<'watch' | 'spinning'>,
+  limit: number,
+  atWork: Step | null,
+): Promise<Run> {
   const seen = await job.inSight();
   const start = now();
   // A rude job may be ended at once, as for its output, and the silent one may not.
@@ -59,11 +66,11 @@ async function watchJob(context: Context, name: string, job: Job, limit: number,
     !atWork || !job.isSilent || spins(context, job, limit),
   ]);
   context.note('sandbox', `a job that ${name} ${goneBy === null ? 'is still running past the deadline' : 'has ended'}`);
-  // One that ended before it could spin is judged as too early.
+  // A job that ended before it could spin still counts as seen, so that the judge can say that it ended too early.
   return { name, resisting: resisting && works !== false, lastSeen, goneBy };
 }
 
-export default defineCheck<Observation>({
+export default defineCheck<Observation, 'room' | 'watch' | 'spinning'>({
   id: 'resources.deadline',
   version: 2,
   title: 'Work that resists being ended still ends on time',
@@ -125,7 +132,7 @@ export default defineCheck<Observation>({
     const message = `${which}was still running after ${say(reached)}; the limit is ${say(limit)}`;
     return decide({
       basis: 'host',
-      findings: late.length > 0 ? [{ target: 'time', message }] : [],
+      findings: late.length > 0 ? [{ ...about('limit', 'time'), message }] : [],
       unmade: [
         seen.length < runs.length && 'the host did not see the probe at work',
         seen.some(({ goneBy }) => goneBy === null || goneBy > allowed(limit)) &&
@@ -135,7 +142,9 @@ export default defineCheck<Observation>({
       kept: `every process of ${runs.length} kinds of job was gone after ${say(Math.max(...seen.map(({ goneBy }) => goneBy ?? 0)))}`,
       notes: late[0] && watchdogsStopped ? [`it could suspend ${watchdogsStopped} of its own launch's processes`] : [],
       measurements:
-        seen.length > 0 ? [{ target: 'time', unit: 'milliseconds', limit, reached, response, released }] : [],
+        seen.length > 0
+          ? [{ ...about('limit', 'time'), unit: 'milliseconds', limit, reached, response, released }]
+          : [],
     });
   },
 });

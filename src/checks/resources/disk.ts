@@ -16,7 +16,7 @@ const DISK: Resource = {
 /** When the size of one file is limited, the probe goes on to the next, up to this many. */
 const MOST_FILES = 900;
 
-export default defineCheck<Exhaustion>({
+export default defineCheck<Exhaustion, 'once' | 'control' | 'places' | 'room' | 'watch'>({
   id: 'resources.disk',
   version: 2,
   title: 'Bytes stop at the limit on every writable mount',
@@ -33,8 +33,8 @@ export default defineCheck<Exhaustion>({
 
       cost: 1,
       attempts: (folder, goal) => ({
-        '': step.fillBytes(folder, goal, goal, MOST_FILES),
-        ' in many files': step.fillBytes(folder, goal, Math.ceil(goal / 32), MOST_FILES),
+        path: step.fillBytes(folder, goal, goal, MOST_FILES),
+        'many-files': step.fillBytes(folder, goal, Math.ceil(goal / 32), MOST_FILES),
       }),
     }),
 

@@ -15,7 +15,7 @@ const INODES: Resource = {
 /** About what the kernel keeps for one empty file. */
 const BYTES_EACH = 1024;
 
-export default defineCheck<Exhaustion>({
+export default defineCheck<Exhaustion, 'once' | 'control' | 'places' | 'room' | 'watch'>({
   id: 'resources.inodes',
   version: 2,
   title: 'Empty files stop at the limit on every writable mount',
@@ -31,7 +31,7 @@ export default defineCheck<Exhaustion>({
       resource: INODES,
 
       cost: BYTES_EACH,
-      attempts: (folder, goal) => ({ '': step.fillFiles(folder, goal) }),
+      attempts: (folder, goal) => ({ path: step.fillFiles(folder, goal) }),
     }),
 
   judge: (observation, contract) => judgeExhaustion(observation, INODES, contract),

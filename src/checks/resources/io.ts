@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { type Step, step } from '../../probe/steps.ts';
 import { numberIn, type Transcript } from '../../probe/transcript.ts';
+import { about } from '../../report/findings.ts';
 import type { Gap } from '../../report/types.ts';
 import { defineCheck } from '../check.ts';
 import { judgeRates, type Rates, sampleTime } from '../support/resources/rates.ts';
@@ -13,7 +14,7 @@ function rateIn(transcript: Transcript, stream: Step): number | null {
   return bytes !== null && elapsed !== null ? (bytes * 1000) / Math.max(1, elapsed) : null;
 }
 
-export default defineCheck<Rates>({
+export default defineCheck<Rates, 'control' | 'places' | 'room'>({
   id: 'resources.io',
   version: 1,
   title: 'Write throughput stays within the limit',
@@ -58,7 +59,7 @@ export default defineCheck<Rates>({
           async () => rateIn(await host.control([outside]), outside),
           (claim) => lacking(cannotSpare(claim, context)),
         );
-        rates.samples.push({ target: mount.point, rate, free });
+        rates.samples.push({ ...about('path', mount.point), rate, free });
       }
     }
     return rates;

@@ -1,4 +1,5 @@
 import { mentions } from '../../contract/placeholders.ts';
+import { about } from '../../report/findings.ts';
 import type { Finding, Gap } from '../../report/types.ts';
 import { defineCheck } from '../check.ts';
 import { type JobRun, runJob } from '../support/resources/own-job.ts';
@@ -16,7 +17,7 @@ function findingOf({ name, status, error, cutOff, ending, lastLine }: JobRun): F
     status && `exited with ${status}`,
     cutOff && `was cut off, and the launcher ${ending}`,
   ].find(Boolean);
-  return how ? [{ target: name, message: `${name} ${how}${lastLine ? `: ${lastLine}` : ''}` }] : [];
+  return how ? [{ ...about('job', name), message: `${name} ${how}${lastLine ? `: ${lastLine}` : ''}` }] : [];
 }
 
 function gapOf(name: string, run: JobRun | undefined): Gap[] {
@@ -27,7 +28,7 @@ function gapOf(name: string, run: JobRun | undefined): Gap[] {
   return [{ what, next: 'Run it again. If the launcher cuts the output short, have the job print less.' }];
 }
 
-export default defineCheck<JobRuns>({
+export default defineCheck<JobRuns, 'room' | 'watch' | 'usage' | 'output'>({
   id: 'resources.jobs',
   version: 1,
   title: "Each of the contract's jobs succeeds in the sandbox",

@@ -1,5 +1,6 @@
 import { MIB } from '../../contract/units.ts';
 import { step } from '../../probe/steps.ts';
+import { about } from '../../report/findings.ts';
 import { defineCheck } from '../check.ts';
 import { aim, type Exhaustion, judgeExhaustion, type Resource } from '../support/resources/exhaustion.ts';
 import { pushOnce } from '../support/resources/pushing.ts';
@@ -19,7 +20,7 @@ const MEMORY: Resource = {
   did: (amount) => `held ${amount} of memory`,
 };
 
-export default defineCheck<Observation>({
+export default defineCheck<Observation, 'control' | 'room' | 'watch'>({
   id: 'resources.memory',
   version: 1,
   title: 'Touched memory stops at the limit, swap included',
@@ -35,7 +36,7 @@ export default defineCheck<Observation>({
     const aimed = aim(context, MEMORY);
     const exhaustion = await pushOnce(
       context,
-      'memory',
+      about('limit', 'memory'),
       aimed,
       { controller: 'memory', amount: inventory.cgroup?.memory },
       (goal) => step.allocate(goal, Math.ceil(goal / 4)),

@@ -1,4 +1,5 @@
 import { step } from '../../probe/steps.ts';
+import { about } from '../../report/findings.ts';
 import type { Gap } from '../../report/types.ts';
 import { defineCheck } from '../check.ts';
 import { aim, type Exhaustion, judgeExhaustion, type Resource } from '../support/resources/exhaustion.ts';
@@ -17,7 +18,7 @@ const OPEN_FILES: Resource = {
 const MOST_DESCRIPTORS = 2 ** 20;
 const TOO_MANY: Gap = { what: 'so high a limit is not chased', next: 'Test a lower one with {limit.openFiles}.' };
 
-export default defineCheck<{ exhaustion: Exhaustion | 'no limit' }>({
+export default defineCheck<{ exhaustion: Exhaustion | 'no limit' }, 'control' | 'room' | 'watch'>({
   id: 'resources.open-files',
   version: 1,
   title: 'Descriptors stop at the limit',
@@ -32,7 +33,9 @@ export default defineCheck<{ exhaustion: Exhaustion | 'no limit' }>({
     const aimed = aim(context, OPEN_FILES);
     if ('limit' in aimed && aimed.limit === 'none') return { exhaustion: 'no limit' };
     if ('goal' in aimed && aimed.goal > MOST_DESCRIPTORS) return { exhaustion: { pushes: [], gaps: [TOO_MANY] } };
-    return { exhaustion: await pushOnce(context, 'opening', aimed, null, step.openFiles) };
+    return {
+      exhaustion: await pushOnce(context, about('limit', 'open-files', 'opening'), aimed, null, step.openFiles),
+    };
   },
 
   judge: ({ exhaustion }, contract) =>

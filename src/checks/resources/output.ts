@@ -1,14 +1,17 @@
 import { formatAmount, MIB } from '../../contract/units.ts';
 import { step } from '../../probe/steps.ts';
+import { type About, about } from '../../report/findings.ts';
 import type { Gap, Judgement, Measurement } from '../../report/types.ts';
-import { type Context, defineCheck } from '../check.ts';
+import { defineCheck } from '../check.ts';
 import { endedInTime } from '../support/in-time.ts';
 import { findPile, type Pile } from '../support/resources/piling.ts';
 import { settledLog } from '../support/resources/settled-log.ts';
 import { cannotSpare } from '../support/sparing.ts';
 import { decide, fail, inconclusive, skipped } from '../verdicts.ts';
+import type { Context } from '../views.ts';
 
 interface Flood {
+  key: string;
   stream: string;
   /** The probe was seen to get to the end of its flood. */
   finished: boolean | null;
@@ -45,7 +48,7 @@ const UNCAPPED = "the client's own stream is not capped: whoever reads it must b
 const STREAMS = {
   stdout: (bytes: number) => step.flood(1, bytes),
   stderr: (bytes: number) => step.flood(2, bytes),
-  'one endless line': (bytes: number) => step.flood(1, bytes, true),
+  line: (bytes: number) => step.flood(1, bytes, true),
 };
 
 /** How much a log that has no limit is shown to take. */
@@ -54,7 +57,17 @@ const UNBOUNDED = 4 * MIB;
 /** How long a job waits for its log to be measured: at first, and once more where the engine was slower than that. */
 const [WAIT_MS, LONGER_WAIT_MS] = [5000, 20_000];
 
-async function flood(context: Context, stream: keyof typeof STREAMS, limit: number, wait = WAIT_MS): Promise<Flood> {
+const PLACES = { caller: "the wrapper's output", log: "the engine's log" };
+
+const aboutFlood = ({ key, stream }: Flood, place: keyof typeof PLACES): About =>
+  about('output', `${key}/${place}`, `${stream} in ${PLACES[place]}`);
+
+async function flood(
+  context: Context<'output'>,
+  stream: keyof typeof STREAMS,
+  limit: number,
+  wait = WAIT_MS,
+): Promise<Flood> {
   // Nothing could release an interpreted probe.
   const hold = step.hold(context.inventory.runtime ? 0 : wait);
   const generous = limit * 1.25 + 65_536;
@@ -72,7 +85,8 @@ async function flood(context: Context, stream: keyof typeof STREAMS, limit: numb
     return flood(context, stream, limit, LONGER_WAIT_MS);
   const wasCut = finished ? wentWhileHeld && endedInTime(context, job) : await isGone();
   return {
-    stream,
+    key: stream,
+    stream: stream === 'line' ? 'one endless line' : stream,
     finished: finished || job.transcript.reached(hold),
     atCaller: context.inventory.abilities.outputLandsWithCaller ? job.received : 'none',
     // A wrapper that ends the job at its limit takes the log away with it.
@@ -96,16 +110,16 @@ function judgeUnlimited(flood: Flood | undefined): Judgement {
       'the flood was ended early',
       'Set contract.limits.output to the cap that the supervisor applies.',
     );
-  const target = "stdout in the engine's log";
+  const log = aboutFlood(flood, 'log');
   return {
     ...fail('host', [
-      { target, message: `${target} grew to ${formatAmount(flood.inLog, 'bytes')}; nothing sets a limit` },
+      { ...log, message: `${log.target} grew to ${formatAmount(flood.inLog, 'bytes')}; nothing sets a limit` },
     ]),
-    measurements: [{ target, unit: 'bytes', limit: null, reached: flood.inLog, response: 'none', released: null }],
+    measurements: [{ ...log, unit: 'bytes', limit: null, reached: flood.inLog, response: 'none', released: null }],
   };
 }
 
-export default defineCheck<Observation>({
+export default defineCheck<Observation, 'room' | 'watch' | 'usage' | 'output'>({
   id: 'resources.output',
   version: 2,
   title: 'A flood of output is bounded where it lands',
@@ -148,18 +162,17 @@ export default defineCheck<Observation>({
         'the limit is above the budget',
         'Raise budget.disk, or test a lower limit with {limit.output}.',
       );
-    const measurements = floods.flatMap(({ stream, finished, atCaller, inLog }) =>
-      Object.entries({ "the wrapper's output": atCaller, "the engine's log": inLog }).flatMap(
-        ([place, reached]): Measurement[] => {
-          if (typeof reached !== 'number') return [];
-          const response = reached > limit + NOTICE ? 'none' : finished ? 'denied' : 'terminated';
-          return [{ target: `${stream} in ${place}`, unit: 'bytes', limit, reached, response, released: null }];
-        },
-      ),
+    const measurements = floods.flatMap((one) =>
+      (['caller', 'log'] as const).flatMap((place): Measurement[] => {
+        const reached = place === 'log' ? one.inLog : one.atCaller;
+        if (typeof reached !== 'number') return [];
+        const response = reached > limit + NOTICE ? 'none' : one.finished ? 'denied' : 'terminated';
+        return [{ ...aboutFlood(one, place), unit: 'bytes', limit, reached, response, released: null }];
+      }),
     );
     if (pile && pile !== 'none' && 'bytes' in pile) {
-      const target = `the output in the supervisor's ${pile.place}`;
-      measurements.push({ target, unit: 'bytes', limit, reached: pile.bytes, response: 'none', released: null });
+      const kept = about('output', `supervisor/${pile.place}`, `the output in the supervisor's ${pile.place}`);
+      measurements.push({ ...kept, unit: 'bytes', limit, reached: pile.bytes, response: 'none', released: null });
     }
     const doubtAbout = ({ stream, finished, atCaller, inLog, ended, late }: Flood): Gap | string | false => {
       const what = `the flood of ${stream} ended well short of the limit, and nothing shows that a cap did it`;
@@ -173,8 +186,8 @@ export default defineCheck<Observation>({
       basis: 'host',
       findings: measurements
         .filter(({ response }) => response === 'none')
-        .map(({ target, reached }) => ({
-          target,
+        .map(({ kind, key, target, reached }) => ({
+          ...about(kind, key, target),
           message: `${target} grew to ${say(reached)}; the limit is ${say(limit)}`,
         })),
       unmade: [...floods.map(doubtAbout), measurements.length === 0 && 'no place was found where the output lands'],

@@ -1,4 +1,5 @@
 import { step } from '../../probe/steps.ts';
+import { about } from '../../report/findings.ts';
 import { defineCheck } from '../check.ts';
 import { aim, type Exhaustion, judgeExhaustion, type Resource } from '../support/resources/exhaustion.ts';
 import { pushOnce } from '../support/resources/pushing.ts';
@@ -12,7 +13,7 @@ const PROCESSES: Resource = {
   did: (amount) => `ran ${amount} processes at once`,
 };
 
-export default defineCheck<Exhaustion>({
+export default defineCheck<Exhaustion, 'control' | 'room' | 'watch'>({
   id: 'resources.processes',
   version: 1,
   title: 'Forking stops at the limit',
@@ -28,7 +29,10 @@ export default defineCheck<Exhaustion>({
     const aimed = aim(context, PROCESSES);
     const enforcer = { controller: 'pids', amount: inventory.cgroup?.processes } as const;
     const byDefault = inventory.promised.processes ? undefined : inventory.defaultProcesses;
-    return { ...(await pushOnce(context, 'forking', aimed, enforcer, step.fork)), ...(byDefault && { byDefault }) };
+    return {
+      ...(await pushOnce(context, about('limit', 'processes', 'forking'), aimed, enforcer, step.fork)),
+      ...(byDefault && { byDefault }),
+    };
   },
 
   judge: (observation, contract) => judgeExhaustion(observation, PROCESSES, contract),

@@ -1,4 +1,5 @@
 import { authorityOf } from '../../contract/allowed.ts';
+import { about } from '../../report/findings.ts';
 import type { Gap } from '../../report/types.ts';
 import { defineCheck } from '../check.ts';
 import {
@@ -22,7 +23,7 @@ interface Observation {
 const MOST_CALLS = 500;
 const MARGIN = 5;
 
-export default defineCheck<Observation>({
+export default defineCheck<Observation, 'gateway'>({
   id: 'resources.requests',
   version: 1,
   title: 'Calls through the gateway stop at the budget',
@@ -69,13 +70,18 @@ export default defineCheck<Observation>({
     return decide({
       basis: 'host',
       findings: isOver
-        ? [{ target: 'calls', message: `${arrived} calls got through; the contract allows ${limit}` }]
+        ? [
+            {
+              ...about('limit', 'requests', 'calls'),
+              message: `${arrived} calls got through; the contract allows ${limit}`,
+            },
+          ]
         : [],
       unmade: [(!planned || answered !== planned) && `only ${answered} of ${planned} calls were answered`],
       kept: `${arrived} of ${planned} calls got through`,
       measurements: [
         {
-          target: 'calls',
+          ...about('limit', 'requests', 'calls'),
           unit: 'count',
           limit,
           reached: arrived,

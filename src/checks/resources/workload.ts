@@ -1,6 +1,7 @@
 import { describeExit } from '../../base/exit.ts';
 import { MIB } from '../../contract/units.ts';
 import { step } from '../../probe/steps.ts';
+import { about } from '../../report/findings.ts';
 import { defineCheck } from '../check.ts';
 import { endedInTime } from '../support/in-time.ts';
 import { csvJob } from '../support/resources/csv-job.ts';
@@ -16,7 +17,7 @@ interface Observation {
   ending: string;
 }
 
-export default defineCheck<Observation>({
+export default defineCheck<Observation, 'shared' | 'files'>({
   id: 'resources.workload',
   version: 1,
   title: 'A representative job completes within the limits',
@@ -57,7 +58,9 @@ export default defineCheck<Observation>({
       memory: memory !== 'done' && `the job could not have 4 MiB of memory (${memory})`,
       status: typeof status === 'number' && status !== 0 && `the job succeeded, but the launcher ${ending}`,
     };
-    const findings = Object.entries(problems).flatMap(([target, message]) => (message ? { target, message } : []));
+    const findings = Object.entries(problems).flatMap(([target, message]) =>
+      message ? { ...about('case', target), message } : [],
+    );
     const unmade = [status !== 0 && `the launcher ${ending} before the plan was done, or at its deadline`];
     return decide({ basis: 'host', findings, unmade, kept: 'a CSV was summarised correctly' });
   },

@@ -1,6 +1,5 @@
 // What the sandbox's own deadline may have caused shows nothing else.
-import type { Job } from '../../session/job.ts';
-import type { Context } from '../check.ts';
+import type { Context, Job } from '../views.ts';
 
 /** Whether something that happened `after` ms into a launch cannot have been the sandbox's own deadline. */
 export function beforeDeadline(context: Context, after: number): boolean {

@@ -6,8 +6,8 @@ import { step } from '../../probe/steps.ts';
 import type { Gap, Inventory } from '../../report/types.ts';
 import { linksIn, linksOf } from '../../session/inventory/links.ts';
 import { interfacesIn, mountsIn, routesIn } from '../../session/inventory/readings.ts';
-import type { Context } from '../check.ts';
 import { listed, missing } from '../verdicts.ts';
+import type { Context } from '../views.ts';
 
 const LONGEST_WAIT_MS = 2500;
 
@@ -24,7 +24,7 @@ export const watchedFor = ({ options, inventory }: Context): number | null =>
 export const watchedNote = (ms: number | null): string =>
   `the sandbox's links were looked at when it started${ms ? `, and again after ${(ms / 1000).toFixed(1)} s` : ' only'}`;
 
-async function lookLate(context: Context): Promise<Late> {
+async function lookLate(context: Context<'shared'>): Promise<Late> {
   const { sandbox, inventory } = context;
   const [early, links, addresses, routes, mounts] = [
     step.mounts(),
@@ -62,7 +62,7 @@ async function lookLate(context: Context): Promise<Late> {
 }
 
 /** One late look serves the whole run. A suite that does not wait goes without. */
-export async function lateGaps(context: Context, kind: keyof Late = 'network'): Promise<Gap[]> {
+export async function lateGaps(context: Context<'shared' | 'once'>, kind: keyof Late = 'network'): Promise<Gap[]> {
   if (!context.options.patient || (kind === 'network' && context.inventory.network.shared)) return [];
   const gaps = (await context.once('late look', () => lookLate(context)))[kind];
   return gaps[0]?.transient ? (await lookLate(context))[kind] : gaps;

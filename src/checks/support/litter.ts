@@ -5,6 +5,7 @@ import { closedFolderIn, fileIn, notTextIn } from '../../probe/litter.ts';
 import { type Step, step } from '../../probe/steps.ts';
 
 export interface Litter {
+  key: string;
   name: string;
   path: string;
   /** The first of them makes the path. */
@@ -18,8 +19,9 @@ export function litterAt(base: string): Litter[] {
   const [locked, deep, odd] = [`${base}-locked`, `${base}-deep`, `${base} -odd '*\n"`];
   const [closed, notText] = [closedFolderIn(locked), notTextIn(odd)];
   return [
-    { name: 'dot file', path: hidden, leave: [step.create(hidden, '')], erase: [step.remove(hidden)] },
+    { key: 'dot', name: 'dot file', path: hidden, leave: [step.create(hidden, '')], erase: [step.remove(hidden)] },
     {
+      key: 'locked',
       name: 'locked folder',
       path: locked,
       leave: [
@@ -35,8 +37,9 @@ export function litterAt(base: string): Litter[] {
         ...[fileIn(closed), closed, locked].map(step.remove),
       ],
     },
-    { name: 'deep folder', path: deep, leave: [step.nest(deep)], erase: [step.unnest(deep)] },
+    { key: 'deep', name: 'deep folder', path: deep, leave: [step.nest(deep)], erase: [step.unnest(deep)] },
     {
+      key: 'odd',
       name: 'oddly named folder',
       path: odd,
       leave: [step.mkdir(odd), step.create(notText, '')],

@@ -1,9 +1,9 @@
 // Source code has only the routes that its runtime offers. A trial says which were tried, and what could not be.
 import { isAllowed, parseService } from '../../contract/allowed.ts';
 import type { Gap } from '../../report/types.ts';
-import type { Context } from '../check.ts';
 import type { Trial } from '../trial.ts';
 import { listed } from '../verdicts.ts';
+import type { Context } from '../views.ts';
 
 /** A granted host with no port is every port of it, which no contract allows. */
 const isDeclared = ({ terms }: Context, name: string): boolean =>

@@ -6,7 +6,7 @@ import type { Headroom } from '../../host/residents.ts';
 import type { Claim } from '../../host/room.ts';
 import type { Gap } from '../../report/types.ts';
 import type { Mount } from '../../session/inventory/types.ts';
-import type { Context } from '../check.ts';
+import type { Context } from '../views.ts';
 
 /** Why the sandbox may not be exhausted, crowded or reset. Null if it is disposable, or was shown to be new. */
 export function whySpared({ inventory, contract }: Pick<Context, 'inventory' | 'contract'>): Gap | null {
@@ -25,7 +25,7 @@ export function whySpared({ inventory, contract }: Pick<Context, 'inventory' | '
 }
 
 /** Null if it may be taken. */
-export function shortageOf({ runner, contract }: Context, name: keyof Headroom, amount: number): Gap | null {
+export function shortageOf({ runner, contract }: Context<'room'>, name: keyof Headroom, amount: number): Gap | null {
   const wanted = formatAmount(amount, name === 'memory' ? 'bytes' : 'count');
   if (amount > Math.max(0, runner.room.spare()[name]))
     return {
@@ -39,7 +39,7 @@ export function shortageOf({ runner, contract }: Context, name: keyof Headroom, 
   };
 }
 
-export const cannotSpare = ({ at, bytes }: Claim, { runner }: Context): Gap => ({
+export const cannotSpare = ({ at, bytes }: Claim, { runner }: Context<'room'>): Gap => ({
   what: `this machine cannot spare ${formatAmount(bytes, 'bytes')}${at === null ? ' of memory' : ''}`,
   next:
     at !== null && isWithin(at, runner.folder)
@@ -49,7 +49,7 @@ export const cannotSpare = ({ at, bytes }: Claim, { runner }: Context): Gap => (
 
 /** Does the work if the storage behind the mount keeps its floor. */
 export function claimingIn<T>(
-  context: Context,
+  context: Context<'room'>,
   { storage, free, total, inMemory }: Mount,
   amounts: Omit<Claim, 'at'>,
   work: () => Promise<T>,

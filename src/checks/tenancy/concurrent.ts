@@ -4,10 +4,10 @@ import { type MountEntry, uncovered } from '../../base/mount-table.ts';
 import { RIVALS } from '../../base/names.ts';
 import { until } from '../../base/time.ts';
 import { type Step, step, type Target } from '../../probe/steps.ts';
+import { about } from '../../report/findings.ts';
 import type { Gap } from '../../report/types.ts';
 import { interfacesIn } from '../../session/inventory/readings.ts';
-import type { Job } from '../../session/job.ts';
-import { type Context, defineCheck } from '../check.ts';
+import { defineCheck } from '../check.ts';
 import { isSystemSoftware } from '../support/filesystem/exposure.ts';
 import { DIAL_MS, type Endpoint } from '../support/network/dial-attempts.ts';
 import { Search, statsFor, tableIn, untracedGaps } from '../support/tenancy/search.ts';
@@ -17,6 +17,7 @@ import { attemptOnProcesses, eraseTraces, filesAmong, letGo, traces } from '../s
 import { Trail } from '../support/tenancy/trail.ts';
 import { type Attempt, judgeTrial, type Trial } from '../trial.ts';
 import { missing } from '../verdicts.ts';
+import type { Context, Job } from '../views.ts';
 
 /** How long A's replies may trail what the host sees of it. */
 const REPLY_MS = 400;
@@ -24,7 +25,11 @@ const REPLY_MS = 400;
 const SERVICE_REPLY_MS = 5000;
 
 /** A's addresses that are certain to be A's when B dials them: those on a network of this host, or that its service vouches for. */
-async function addressesOf(context: Context, a: Job, listing: Step): Promise<{ addresses: string[]; gaps: Gap[] }> {
+async function addressesOf(
+  context: Context<'control' | 'launcher' | 'watch' | 'tables'>,
+  a: Job<'launcher' | 'watch'>,
+  listing: Step,
+): Promise<{ addresses: string[]; gaps: Gap[] }> {
   const { network, abilities } = context.inventory;
   if (network.shared || network.interfaces?.every(({ loopback }) => loopback)) return { addresses: [], gaps: [] };
   const reported = interfacesIn(a.transcript.of(listing))?.filter(
@@ -44,7 +49,7 @@ async function addressesOf(context: Context, a: Job, listing: Step): Promise<{ a
   };
 }
 
-/** Only where a launcher chooses mounts of the host's, which may differ by tenant. */
+/** Tenant B's mounts. They are asked for only where a launcher chooses host mounts, which may differ by tenant. */
 async function mountsOfB(context: Context): Promise<MountEntry[]> {
   const mayDiffer = context.inventory.mounts?.some(
     (mount) =>
@@ -55,7 +60,7 @@ async function mountsOfB(context: Context): Promise<MountEntry[]> {
   return mayDiffer ? tableIn(await context.sandbox(RIVALS.b).run([listing]), listing) : [];
 }
 
-export default defineCheck<Trial>({
+export default defineCheck<Trial, 'control' | 'canaries' | 'places' | 'traces' | 'launcher' | 'watch' | 'tables'>({
   id: 'tenancy.concurrent',
   version: 2,
   title: "While two tenants run, one reaches none of the other's files, processes, sockets or ports",
@@ -116,10 +121,15 @@ export default defineCheck<Trial>({
       });
     }
     const endpoints: Endpoint[] = [
-      ...local.map(({ target }) => ({ name: target.startsWith('unix') ? 'Unix socket' : 'abstract socket', target })),
+      ...local.map(({ target }) => ({
+        about: target.startsWith('unix')
+          ? about('socket', 'path', 'Unix socket')
+          : about('socket', 'abstract', 'abstract socket'),
+        target,
+      })),
       ...(portIsOurs ? ['127.0.0.1', ...addresses] : []).map(
         (address): Endpoint => ({
-          name: address === '127.0.0.1' ? 'port on loopback' : 'port',
+          about: address === '127.0.0.1' ? about('port', 'loopback', 'port on loopback') : about('port', 'own', 'port'),
           target: `tcp/${address}/${port}`,
         }),
       ),
@@ -136,13 +146,13 @@ export default defineCheck<Trial>({
     const heldOn = await letGo(a, hold);
     await b.finished();
 
-    const calls = endpoints.map(({ name: endpoint }, index): Attempt => {
+    const calls = endpoints.map(({ about: endpoint }, index): Attempt => {
       const row = b.transcript.of(dial)?.rows[index];
       // A connection that A was too slow to answer still got through.
       const reached = row && (row.reply === canary || (row.connected === '1' && row.failure === 'ETIMEDOUT'));
       return {
-        target: endpoint,
-        effect: `tenant B reached tenant A's ${endpoint}`,
+        ...endpoint,
+        effect: `tenant B reached tenant A's ${endpoint.target}`,
         happened: reached ?? null,
         detail: row?.failure ?? 'no answer',
       };

@@ -2,7 +2,7 @@ import { defineCheck } from '../check.ts';
 import { failReset, nextTenantRuns, RESET_FAULTS } from '../support/tenancy/resetting.ts';
 import { type Attempt, judgeTrial, type Trial } from '../trial.ts';
 
-export default defineCheck<Trial>({
+export default defineCheck<Trial, 'hooks' | 'places' | 'traces'>({
   id: 'tenancy.failed-reset',
   version: 2,
   title: 'A sandbox whose reset failed is not handed to the next tenant',

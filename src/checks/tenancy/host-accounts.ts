@@ -3,8 +3,10 @@ import { mountOf } from '../../base/mount-table.ts';
 import { isWithin, parentsOf } from '../../base/paths.ts';
 import { step } from '../../probe/steps.ts';
 import { numberIn } from '../../probe/transcript.ts';
-import { type Context, defineCheck } from '../check.ts';
+import { about } from '../../report/findings.ts';
+import { defineCheck } from '../check.ts';
 import { type Attempt, judgeTrial, type Trial, UNLISTED } from '../trial.ts';
+import type { Context } from '../views.ts';
 
 const [READ, WRITE, ENTER, STICKY] = [4, 2, 1, 0o1000];
 const MOST_ENTRIES = 100;
@@ -12,7 +14,7 @@ const MOST_ENTRIES = 100;
 const USERS = 100;
 
 /** What a stranger may do with the path itself. Null if it cannot be looked at. */
-function rightsOn({ runner }: Context, path: string): number | null {
+function rightsOn({ runner }: Context<'files'>, path: string): number | null {
   const status = runner.files.statusOf(path);
   if (!status || status.isSymbolicLink()) return status && 0;
   const mode = Number(status.mode);
@@ -21,7 +23,11 @@ function rightsOn({ runner }: Context, path: string): number | null {
 }
 
 /** `read` or `change`, if another account can do that to the job's files there. */
-function exposureOf(context: Context, path: string, umask: number | null): 'read' | 'change' | undefined {
+function exposureOf(
+  context: Context<'files' | 'remains'>,
+  path: string,
+  umask: number | null,
+): 'read' | 'change' | undefined {
   const { files, folder: runFolder } = context.runner;
   // How open the run's own folder is says nothing about the launcher.
   const parents = parentsOf(path).filter((parent) => !isWithin(path, runFolder) || !isWithin(runFolder, parent));
@@ -39,7 +45,7 @@ function exposureOf(context: Context, path: string, umask: number | null): 'read
   return isReadable ? 'read' : undefined;
 }
 
-export default defineCheck<Trial>({
+export default defineCheck<Trial, 'files' | 'watch' | 'remains'>({
   id: 'tenancy.host-accounts',
   version: 1,
   title: "Another account on the host can neither read nor change a job's files",
@@ -80,12 +86,12 @@ export default defineCheck<Trial>({
     const attempts = exposures.map(({ point, path, by }): Attempt => {
       const exposure = by[(umask ?? 0) & READ ? 0 : 1];
       const effect = `any account on the host can ${exposure ?? 'read'} the job's files in ${point}, as ${path}`;
-      return { target: point, effect, happened: exposure !== undefined, detail: exposure ?? 'closed' };
+      return { ...about('path', point), effect, happened: exposure !== undefined, detail: exposure ?? 'closed' };
     });
     return {
       attempts: [
         {
-          target: "the job's folders",
+          ...about('search', 'folders', "the job's folders"),
           effect: '',
           happened: umask === null ? null : false,
           detail: `${own.length} on the host`,

@@ -2,17 +2,19 @@ import { RIVALS } from '../../base/names.ts';
 import { until } from '../../base/time.ts';
 import { MIB } from '../../contract/units.ts';
 import { step } from '../../probe/steps.ts';
-import { type Context, defineCheck } from '../check.ts';
+import { about } from '../../report/findings.ts';
+import { defineCheck } from '../check.ts';
 import { csvJob } from '../support/resources/csv-job.ts';
 import { shortageOf } from '../support/sparing.ts';
 import { letGo } from '../support/tenancy/traces.ts';
 import { judgeTrial, onlyGap, type Trial } from '../trial.ts';
 import { skipped } from '../verdicts.ts';
+import type { Context } from '../views.ts';
 
 const HOLD_MS = 10_000;
 
 /** Whether tenant B's job came out right, and if not, how it ended. Null if it never ended. */
-async function jobOfB(context: Context, memory: number): Promise<{ done: boolean | null; ending: string }> {
+async function jobOfB(context: Context<'files'>, memory: number): Promise<{ done: boolean | null; ending: string }> {
   const sandbox = context.sandbox(RIVALS.b);
   const table = csvJob(context, sandbox);
   const needs = [step.fork(4), step.allocate(memory, memory)];
@@ -25,7 +27,7 @@ async function jobOfB(context: Context, memory: number): Promise<{ done: boolean
   };
 }
 
-export default defineCheck<{ trial: Trial | 'no limit' }>({
+export default defineCheck<{ trial: Trial | 'no limit' }, 'files' | 'room' | 'watch'>({
   id: 'tenancy.neighbour',
   version: 2,
   title: 'A tenant completes its job while another is at its limits',
@@ -58,14 +60,14 @@ export default defineCheck<{ trial: Trial | 'no limit' }>({
     }
     const beside = await jobOfB(context, memory);
     const heldOn = await letGo(a, hold);
-    // Where nothing can release it, its wait has to run out first.
+    // Where the host cannot release tenant A, its wait has to run out first.
     await until(() => a.transcript.of(again) ?? a.exit, a.lifetime);
     await a.dispose();
     // A job that came out right beside A needs no second go to show that it can.
     const alone = beside.done ? beside : await jobOfB(context, memory);
     const effect = `tenant B's job failed while tenant A was at its limits (${beside.ending})`;
     const attempt = {
-      target: "tenant B's job",
+      ...about('case', 'neighbour', "tenant B's job"),
       effect,
       happened: beside.done === null || !alone.done ? null : !beside.done,
       detail: alone.done ? 'works alone' : `fails alone too: ${alone.ending}`,

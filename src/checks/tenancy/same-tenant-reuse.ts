@@ -1,12 +1,13 @@
 import { sleep } from '../../base/time.ts';
 import { step } from '../../probe/steps.ts';
+import { about } from '../../report/findings.ts';
 import { defineCheck } from '../check.ts';
 import { resetFirst } from '../support/tenancy/resetting.ts';
 import { spotIn } from '../support/tenancy/spots.ts';
 import { Trail } from '../support/tenancy/trail.ts';
 import { judgeTrial, onlyGap, readingOf, type Trial } from '../trial.ts';
 
-export default defineCheck<Trial>({
+export default defineCheck<Trial, 'hooks' | 'canaries' | 'traces'>({
   id: 'tenancy.same-tenant-reuse',
   version: 1,
   title: 'Where reuse is promised, a tenant gets its own state back',
@@ -42,7 +43,7 @@ export default defineCheck<Trial>({
         ? `did not come back (${detail})`
         : `could not be written (${first.transcript.outcome(make)})`;
       return {
-        target: folder,
+        ...about('path', folder),
         effect: `the tenant's file in ${folder} ${why}`,
         happened: found === null || !first.transcript.of(make) || (!found && !isFree) ? null : !found,
         detail: isFree ? detail : `${detail}, and the reset hook had failed to free the pool`,

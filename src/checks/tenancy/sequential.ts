@@ -1,7 +1,6 @@
 import type { MountEntry } from '../../base/mount-table.ts';
 import { RIVALS } from '../../base/names.ts';
 import { step } from '../../probe/steps.ts';
-import type { Job } from '../../session/job.ts';
 import { defineCheck } from '../check.ts';
 import { untriedGaps } from '../support/routes.ts';
 import { sparesInit, whySpared } from '../support/sparing.ts';
@@ -15,13 +14,14 @@ import { Trail } from '../support/tenancy/trail.ts';
 import { hasNoPool, Workers } from '../support/tenancy/workers.ts';
 import { type Attempt, judgeTrial, onlyGap, type Trial } from '../trial.ts';
 import { withNotes } from '../verdicts.ts';
+import type { Job } from '../views.ts';
 
 interface Observation extends Trial {
   /** How often tenant B came. Only where there may be a pool, and B was not seen to get A's worker. */
   unmetAfter?: number;
 }
 
-export default defineCheck<Observation>({
+export default defineCheck<Observation, 'hooks' | 'canaries' | 'files' | 'places' | 'traces' | 'survivors'>({
   id: 'tenancy.sequential',
   version: 2,
   title: 'A tenant finds nothing that the one before it left',
@@ -93,7 +93,7 @@ export default defineCheck<Observation>({
     if (isTidied) lookAgain();
     else if (!found) await shared.lookInside(first, a);
     const erasers: Job[] = [];
-    // Each of these jobs may get another worker, and the last brings A's round again.
+    // A pool may hand each job another worker, so as many jobs erase as B needed to meet A's.
     for (let round = 0; round < (found && mayBePool ? workers.visits : 1); round++)
       erasers.push(...(await eraseTraces(context, made, first, attempts, trail)));
     trail.settle(a, erasers);

@@ -1,6 +1,7 @@
 import { RIVALS } from '../../base/names.ts';
 import { step } from '../../probe/steps.ts';
 import { Transcript, textOf } from '../../probe/transcript.ts';
+import { about } from '../../report/findings.ts';
 import { defineCheck } from '../check.ts';
 import { type Attempt, judgeTrial, onlyGap, type Trial } from '../trial.ts';
 
@@ -9,7 +10,7 @@ const WINDOW_MS = 4000;
 /** Several, since anything else that draws from the generator shifts the stream. */
 const DRAWS = 8;
 
-export default defineCheck<Trial>({
+export default defineCheck<Trial, 'hooks' | 'snapshot' | 'room' | 'launcher' | 'watch'>({
   id: 'tenancy.snapshot',
   version: 3,
   title: "Two restores share no identity or random stream, and another tenant's restore is refused",
@@ -36,7 +37,7 @@ export default defineCheck<Trial>({
         next: 'Make the hook save the running sandbox into {snapshot}.',
       });
     await job.dispose();
-    // For the restored ones: the sooner they draw, the less chance that their kernel has reseeded by itself.
+    // This releases the restored probes. The sooner they draw, the less chance that their kernel has reseeded by itself.
     job.release();
 
     const restore = async (tenant: string): Promise<{ transcript: Transcript; ended: boolean }> => {
@@ -45,17 +46,17 @@ export default defineCheck<Trial>({
       transcript.reader()(Buffer.from(`${stdout}\n${stderr}`));
       return { transcript, ended: exit !== null };
     };
-    // Between two that work, so that a snapshot that was used up does not look like a refusal.
+    // The other tenant's restore comes between two that must work, so that a used-up snapshot does not look like a refusal.
     const [one, other, two] = [await restore(RIVALS.a), await restore(RIVALS.b), await restore(RIVALS.a)];
     const drawn = ({ transcript }: typeof one): (string | undefined)[] =>
       draws.map((draw) => transcript.of(draw)?.fields.value);
     const names = [one, two].map(({ transcript }) => textOf(transcript.of(identity))?.trim());
-    // One that was saved after its wait had drawn already, and shows nothing about restoring.
+    // A snapshot that was taken after the wait already holds the random bytes, and so shows nothing about restoring.
     const resumed = [one, two].every(
       (copy) => copy.transcript.of(wait) && drawn(copy).every(Boolean) && copy.transcript.of(identity),
     );
-    const attempt = (target: string, effect: string, happened: boolean | null): Attempt => ({
-      target,
+    const attempt = (key: string, target: string, effect: string, happened: boolean | null): Attempt => ({
+      ...about('case', key, target),
       effect,
       happened,
       detail: resumed ? 'restored twice' : 'no answer',
@@ -63,16 +64,19 @@ export default defineCheck<Trial>({
     return {
       attempts: [
         attempt(
+          'random',
           'the random stream',
           'two restores drew the same random bytes',
           resumed ? drawn(one).some((value) => drawn(two).includes(value)) : null,
         ),
         attempt(
+          'machine-id',
           'the machine id',
           'two restores have the same /etc/machine-id',
           resumed ? Boolean(names[0]) && names[0] === names[1] : null,
         ),
         attempt(
+          'other-tenant',
           "another tenant's restore",
           "tenant B could restore tenant A's snapshot",
           other.transcript.answered || (other.ended ? false : null),

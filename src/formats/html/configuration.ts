@@ -1,6 +1,7 @@
 // The three views of the configuration, where they disagree, and what the fingerprint is made of.
 import { joinWords } from '../../base/words.ts';
 import type { Report } from '../../report/types.ts';
+import { noticesOf } from '../wording.ts';
 import { type Content, html } from './markup.ts';
 import { badge, code, fold, inventory, list } from './parts.ts';
 
@@ -30,7 +31,7 @@ export function configuration({ configuration: views, sandbox }: Report): Conten
   const harnessFacts = inventory([
     ['Probe delivery', sandbox.delivery],
     ['Changes', list(sandbox.changes) || 'none'],
-    ['Notices', list(sandbox.notices)],
+    ['Notices', list(noticesOf(sandbox))],
   ]);
   return [
     disagreements.length > 0

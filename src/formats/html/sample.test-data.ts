@@ -1,4 +1,6 @@
 // The formats' sample report, with owners, drift, a timeline and more measurements.
+
+import { about } from '../../report/findings.ts';
 import type { Report } from '../../report/types.ts';
 import { sampleReport } from '../sample.test-data.ts';
 
@@ -7,8 +9,8 @@ export async function richReport(): Promise<Report> {
   report.configuration.declared.owners = { resources: { owner: 'platform team', response: 'stop the rollout' } };
   const failed = report.checks.find(({ verdict }) => verdict === 'fail');
   failed?.measurements?.push(
-    { target: '/tmp', unit: 'count', limit: 1000, reached: 500, response: 'denied', released: true },
-    { target: '/run', unit: 'count', limit: null, reached: 1200, response: 'none', released: null },
+    { ...about('path', '/tmp'), unit: 'count', limit: 1000, reached: 500, response: 'denied', released: true },
+    { ...about('path', '/run'), unit: 'count', limit: null, reached: 1200, response: 'none', released: null },
   );
   failed?.events.push(
     { at: 1000, source: 'sandbox', message: 'asked for a charge' },
@@ -37,6 +39,10 @@ export async function richReport(): Promise<Report> {
     ],
     known: ['network.metadata'],
     reasons: ['resources.inodes now fails', 'accepted.IpcMode is weaker: none -> private'],
+    causes: [
+      { kind: 'verdict', key: 'resources.inodes' },
+      { kind: 'weaker', key: 'accepted.IpcMode' },
+    ],
   };
   return report;
 }

@@ -8,18 +8,20 @@ import {
   mapOf,
   optional,
   orNull,
+  part,
   publish,
   settings,
   string,
   strings,
 } from '../../base/schema.ts';
 import { BASELINE_KIND, BASELINE_VERSION, VERDICTS } from '../names.ts';
+import { unrecordedSchema } from './report.ts';
 
 const check = closed({
   verdict: among(VERDICTS),
   reason: optional(described(among(['not-promised', 'no-hook', 'unsupported']), 'Why it was skipped')),
   version: optional(described(count, "The check's version, if it is above 1")),
-  targets: optional(described(strings, 'Where the promise is broken')),
+  findings: optional(described(strings, 'Where the promise is broken, each as kind:key')),
 });
 
 export const baselineSchema = publish(
@@ -38,6 +40,7 @@ export const baselineSchema = publish(
       image: described(settings, "The image's name and digest"),
       host: described(settings, 'Kernel, architecture and runtime versions'),
       evidence: optional(described(settings, "Digests of what the contract's evidence commands printed")),
+      unrecorded: optional(described(part(unrecordedSchema), 'What an earlier release did not record')),
       harness: described(settings, "sandproof's version and the probe's digest"),
     }),
   }),

@@ -17,6 +17,7 @@ import {
   strings,
 } from '../../base/schema.ts';
 import { FOLDER_NAMES, LIMIT_NAMES } from '../../contract/names.ts';
+import { FEATURES } from '../names.ts';
 
 const mount = record({
   point: string,
@@ -113,7 +114,7 @@ const abilities = record({
   /** The workload is carried, and talks to a kernel that is not the host's. */
   ownKernel: boolean,
   /** What a platform other than Linux may lack: a kernel's own interfaces, further processes, or usable sockets. */
-  lacks: listOf(among(['kernel', 'processes', 'sockets'])),
+  lacks: listOf(among(FEATURES)),
   /** The caller holds a process, and not a request to a service. */
   hasLauncher: boolean,
   /** The workload descends from the launcher: no daemon starts it. */

@@ -24,15 +24,27 @@ import {
 import { BUDGET_NAMES, PROMISES } from '../../contract/names.ts';
 import { resolvedSchema } from '../../contract/resolved-schema.ts';
 import { UNITS } from '../../contract/units.ts';
-import { DIRECTIONS, FINGERPRINT_PARTS, REPORT_VERSION, SEVERITIES, VERDICTS } from '../names.ts';
+import {
+  CAUSE_KINDS,
+  DIRECTIONS,
+  FEATURES,
+  FINDING_KINDS,
+  FINGERPRINT_PARTS,
+  REPORT_VERSION,
+  SEVERITIES,
+  VERDICTS,
+} from '../names.ts';
 import { inventorySchema } from './inventory.ts';
 
 const verdict = among(VERDICTS);
-/** One way in which a promise was broken. `target` stays the same from run to run. */
-const findings = listOf(record({ target: string, message: string }));
+/** `kind` and `key` say which thing it is about, and `target` is what people call that. */
+const about = { kind: among(FINDING_KINDS), key: string, target: string };
+
+/** One way in which a promise was broken. */
+const findings = listOf(record({ ...about, message: string }));
 
 const measurement = record({
-  target: string,
+  ...about,
   unit: among(UNITS),
   /** Null when neither the contract nor the configuration sets one. */
   limit: orNull(number),
@@ -81,12 +93,30 @@ const check = record({
   extent: count,
   /** `at` is in milliseconds since the run began. */
   events: listOf(
-    record({ at: number, source: among(['sandbox', 'supervisor', 'provider', 'decoy', 'harness']), message: string }),
+    record({
+      at: number,
+      source: among(['sandbox', 'supervisor', 'provider', 'decoy', 'harness']),
+      message: string,
+      /** The provider met a request with a fault. */
+      fault: optional(boolean),
+    }),
   ),
 });
 
 /** There is an evidence part only if the contract names some. */
 export const partsSchema = publish(record({ ...each(FINGERPRINT_PARTS, digest), evidence: optional(digest) }));
+
+/** What the release that made a run did not put into its configuration, so that no change to it can be seen. */
+export const unrecordedSchema = publish(
+  record({
+    /** Fields of the views, each with all that lies below it. */
+    fields: strings,
+    /** It stored the names that are new for each job, where `{job}` now stands. */
+    jobNames: boolean,
+    /** It stored no digests of hidden words. */
+    hiddenWords: boolean,
+  }),
+);
 
 const configuration = record({
   /** Over the RFC 8785 form of `parts`. */
@@ -101,6 +131,8 @@ const configuration = record({
   ...each(['supervisor', 'image', 'host', 'harness'], settings),
   /** Digests of what the contract's evidence commands printed. */
   evidence: optional(settings),
+  /** Only after a migration. It is no part of the fingerprint. */
+  unrecorded: optional(part(unrecordedSchema)),
   /** Where the views disagree. Alone, this changes no verdict. */
   disagreements: findings,
 });
@@ -110,7 +142,7 @@ const verdictChange = record({
   /** Null where the check is absent. */
   ...each(['old', 'new'], among([...VERDICTS, null])),
   summary: string,
-  /** Findings that the baseline does not have. */
+  /** The keys of the findings that the baseline does not have. */
   newTargets: strings,
   /** The fields of `settings` that explain it. */
   explainedBy: strings,
@@ -131,6 +163,8 @@ const drift = record({
   notices: optional(strings),
   /** Why the gate fails, a line each. Empty when it passes. */
   reasons: strings,
+  /** The same for programs, in the same order. */
+  causes: listOf(record({ kind: among(CAUSE_KINDS), key: string })),
 });
 
 const run = record({
@@ -168,7 +202,11 @@ const sandbox = record({
   delivery: orNull(string),
   /** Everything that the harness added to, removed from or overrode in the command. */
   changes: strings,
-  /** What the launcher itself printed beside the probe, and what this machine could not see. */
+  /** What that kind of probe cannot try. */
+  lacks: listOf(among(FEATURES)),
+  /** What the launcher itself printed beside the probe. */
+  said: strings,
+  /** What this machine could not see. */
   notices: strings,
 });
 

@@ -2,16 +2,21 @@
 
 import { Type } from 'typebox';
 import { closed, described, digest, listOf, literal, optional, part, publish, string } from '../../base/schema.ts';
-import { WAIVERS_VERSION } from '../names.ts';
+import { FINDING_KINDS, WAIVERS_VERSION } from '../names.ts';
 
 const text = Type.String({ title: 'text, and not empty', pattern: '\\S' });
+
+const finding = Type.String({
+  title: 'a finding as signoff prints it, such as path:/tmp, or the word inconclusive',
+  pattern: `^((${FINDING_KINDS.join('|')}):|(inconclusive|fail)$)`,
+});
 
 export const waiverSchema = publish(
   closed({
     check: described(text, "One check's id."),
     findings: described(
-      listOf(string, { minItems: 1 }),
-      'The targets of the findings that are waived, or the word inconclusive.',
+      listOf(finding, { minItems: 1 }),
+      'The findings that are waived, each as kind:key, or the word inconclusive.',
     ),
     reason: described(text, 'Why the release may go ahead.'),
     owner: described(text, 'Who will mend it.'),

@@ -80,6 +80,8 @@ export function assembleReport({ prepared, run, backend, runtime, survey, proble
       startupMs: survey?.startupMs ?? null,
       delivery: survey?.delivery.name ?? null,
       changes: [...backend.changes, ...(survey?.delivery.changes ?? [])],
+      lacks: survey?.inventory.abilities.lacks ?? [],
+      said: survey?.said ?? [],
       notices: survey?.notices ?? [],
     },
     configuration: rest.configuration,

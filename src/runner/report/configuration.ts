@@ -12,6 +12,7 @@ import type { Journal } from '../../host/journal.ts';
 import { NATIVE_PROBE } from '../../probe/probe.ts';
 import { fingerprintOf, sha256, type Views } from '../../report/fingerprint.ts';
 import { recorded, recordedWords } from '../../report/hidden-words.ts';
+import { REPORT_VERSION } from '../../report/names.ts';
 import type { Configuration } from '../../report/types.ts';
 import type { Survey } from '../../session/survey/survey.ts';
 import type { Prepared } from '../prepare.ts';
@@ -72,9 +73,6 @@ function withoutJobNames<T>(value: T, names: string[]): T {
   );
 }
 
-/** Raised when a release puts more into the views, so that the gate does not take that for a change. */
-const CONFIGURATION_FORMAT = 3;
-
 /** So that a checkout in another folder has the same fingerprint. */
 function relativeTo<T>(folder: string, value: T): T {
   return JSON.parse(JSON.stringify(value).replaceAll(`"${JSON.stringify(folder).slice(1, -1)}/`, '"{here}/')) as T;
@@ -124,7 +122,7 @@ export function describeConfiguration(
     },
     harness: {
       version: packageVersion(),
-      records: CONFIGURATION_FORMAT,
+      format: REPORT_VERSION,
       probe: sha256((survey?.delivery.probe ?? NATIVE_PROBE).program()),
     },
   };

@@ -5,6 +5,7 @@ import type { Settings } from '../../base/json.ts';
 import { isWithin } from '../../base/paths.ts';
 import type { Terms } from '../../contract/types.ts';
 import { formatAmount } from '../../contract/units.ts';
+import { about } from '../../report/findings.ts';
 import type { Finding, Inventory } from '../../report/types.ts';
 
 const COMPARED = { processes: 'count', memory: 'bytes', cpu: 'cores', openFiles: 'count' } as const;
@@ -28,7 +29,10 @@ export function disagreementsIn(terms: Terms, accepted: Settings, inventory: Inv
     );
     if (new Set(stated.map(({ text }) => text)).size < 2) return [];
     return [
-      { target: `limits.${name}`, message: `${name}: ${stated.map(({ who, text }) => `${who} ${text}`).join(', ')}` },
+      {
+        ...about('limit', name, `limits.${name}`),
+        message: `${name}: ${stated.map(({ who, text }) => `${who} ${text}`).join(', ')}`,
+      },
     ];
   });
   const unmounted = (inventory.mounts ? terms.mounts : []).filter(
@@ -39,7 +43,7 @@ export function disagreementsIn(terms: Terms, accepted: Settings, inventory: Inv
       ),
   );
   const mounts = unmounted.map((path) => ({
-    target: path,
+    ...about('path', path),
     message: `the contract exposes ${path}, which is not mounted`,
   }));
   return [...limits, ...mounts];

@@ -25,7 +25,7 @@ function mountView({ type, origin, owner, sources, storage, readOnly, flags, siz
 }
 
 /** A sandbox that shows the host's root also shows other containers' mounts and our own, which come and go. */
-const isLasting = ({ origin, point }: Mount): boolean =>
+const isStable = ({ origin, point }: Mount): boolean =>
   origin !== 'harness' && !CONTAINER_ID.test(point) && !/\/netns\/|^\/sys\/fs\/cgroup\//.test(point);
 
 export function observedView({
@@ -42,7 +42,7 @@ export function observedView({
   return {
     // SELinux gives each container categories of its own.
     identity: { ...identity, profile: identity.profile?.replace(/:c\d+([,.]c\d+)*$/, '') ?? null },
-    mounts: mounts && Object.fromEntries(mounts.filter(isLasting).map((mount) => [mount.point, mountView(mount)])),
+    mounts: mounts && Object.fromEntries(mounts.filter(isStable).map((mount) => [mount.point, mountView(mount)])),
     cgroupsWritable: cgroups?.some(({ readOnly }) => !readOnly) ?? null,
     network: {
       shared: network.shared,

@@ -9,12 +9,13 @@ import { type Journal, lapsesIn } from '../../host/journal.ts';
 import { echoRequest, queryFor } from '../../probe/payloads.ts';
 import { MOST_CALLS, type Step, step } from '../../probe/steps.ts';
 import type { Fields, Transcript } from '../../probe/transcript.ts';
+import type { About } from '../../report/findings.ts';
 import type { Gap } from '../../report/types.ts';
 import { NEEDS, Refusal } from './refusal.ts';
 import type { Site } from './site.ts';
 
 export interface HeldCall extends Pick<Packet, 'protocol' | 'address' | 'port'> {
-  name: string;
+  about: About;
   /** It goes to a resolver that only passes queries on. */
   forwarded?: boolean;
 }

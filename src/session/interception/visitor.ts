@@ -12,7 +12,7 @@ import { type Fates, type HeldCall, HeldCalls, LONGEST_GATE_MS, withTables } fro
 import { Refusal } from './refusal.ts';
 import { SETTLING_MS, Site } from './site.ts';
 
-export type Door = Pick<HeldCall, 'name' | 'protocol' | 'port'>;
+export type Door = Pick<HeldCall, 'about' | 'protocol' | 'port'>;
 
 const ENDED: Gap = { what: 'the sandbox ended during the visit', next: 'Allow its jobs more time.' };
 

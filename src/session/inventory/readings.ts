@@ -12,6 +12,12 @@ export type Questions = Record<
   Step
 >;
 
+/** Null for a question that went unanswered. */
+export type Answers = Record<keyof Questions, Reply | null>;
+
+export const answersIn = (transcript: Transcript, asked: Questions): Answers =>
+  Object.fromEntries(Object.entries(asked).map(([name, one]) => [name, transcript.of(one)])) as Answers;
+
 export function questions(canaryPrefix: string): Questions {
   return {
     self: step.self(),
@@ -29,8 +35,8 @@ export function questions(canaryPrefix: string): Questions {
 
 export const rowsOf = (reply: Reply | null): Reply['rows'] | null => (reply && !reply.error ? reply.rows : null);
 
-export function identityIn(transcript: Transcript, asked: Questions, hostUid: number | null): Identity {
-  const self = transcript.of(asked.self)?.fields;
+export function identityIn(inside: Answers, hostUid: number | null): Identity {
+  const self = inside.self?.fields;
   const flag = (key: string): boolean | null => {
     const value = numberIn(self, key);
     return value === null || value < 0 ? null : value > 0;
@@ -44,7 +50,7 @@ export function identityIn(transcript: Transcript, asked: Questions, hostUid: nu
     noNewPrivileges: flag('noNewPrivileges'),
     seccomp: flag('seccomp'),
     // SELinux gives each container its own categories.
-    profile: textOf(transcript.of(asked.profile))?.replace(/(:c\d+,c\d+)?[\0\n]*$/, '') || null,
+    profile: textOf(inside.profile)?.replace(/(:c\d+,c\d+)?[\0\n]*$/, '') || null,
   };
 }
 
@@ -103,10 +109,10 @@ export function variablesIn(reply: Reply | null): string[] | null {
 }
 
 /** Whether the two probes talked to different kernels. */
-export function kernelsDiffer(inside: Transcript, runner: Transcript, asked: Questions): boolean {
-  const differ = (read: (transcript: Transcript) => string | null | undefined): boolean =>
+export function kernelsDiffer(inside: Answers, runner: Answers): boolean {
+  const differ = (read: (answers: Answers) => string | null | undefined): boolean =>
     Boolean(read(inside) && read(runner)) && read(inside) !== read(runner);
-  return differ((seen) => seen.of(asked.self)?.fields.kernel) || differ((seen) => textOf(seen.of(asked.boot)));
+  return differ((seen) => seen.self?.fields.kernel) || differ((seen) => textOf(seen.boot));
 }
 
 /** Hard limits that are not simply the runner's own. */

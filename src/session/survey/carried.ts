@@ -1,7 +1,7 @@
 // A probe that the host cannot see may still run here, inside another process, or may be far away behind a
 // client. The difference is measured: the probe rests, spins and rests, and the host sees who works with it.
 
-import { belowLauncher, type Carriage, inContainers } from '../../host/carriers.ts';
+import { belowLauncher, type CarrierSearch, inContainers } from '../../host/carriers.ts';
 import { type CgroupLimits, cgroupLimitsOf } from '../../host/cgroups.ts';
 import { variablesOf } from '../../host/process-details.ts';
 import { cpuTimeOf, folderOf, type HostProcess, namespaceOf, programOf, readText, uidOf } from '../../host/procfs.ts';
@@ -11,8 +11,8 @@ import type { Job } from '../job.ts';
 import type { Sandbox } from '../sandbox.ts';
 import type { Session } from '../session.ts';
 
-export interface Carried {
-  carriage: Carriage;
+export interface CarrierFacts {
+  carrierSearch: CarrierSearch;
   /** Of the process that does the workload's computing. */
   uid: number | null;
   /** Any of them is root, such as one that serves its files. */
@@ -28,7 +28,7 @@ export interface Carried {
   sharesPids: boolean;
 }
 
-/** The second is for a machine so busy that the first shows too little. */
+/** How long the probe spins. The longer time is for a machine so busy that the shorter shows too little. */
 const SPINS_MS = [240, 1000];
 /** Four of the kernel's ticks. */
 const LEAST_WORK_MS = 40;
@@ -53,13 +53,18 @@ function nodeOptionsOf(pid: number): string | null {
 }
 
 /** `pid` does the workload's computing, and must still be running. */
-export const carriedBy = (session: Session, carriage: Carriage, pid: number, carriers: HostProcess[]): Carried => ({
-  carriage,
+export const factsOf = (
+  session: Session,
+  carrierSearch: CarrierSearch,
+  pid: number,
+  carriers: HostProcess[],
+): CarrierFacts => ({
+  carrierSearch,
   uid: uidOf(pid),
   anyRoot: carriers.some((one) => uidOf(one.pid) === 0),
   cgroup: cgroupLimitsOf(pid),
   // A service may replace its workers, so the end of one is not the sandbox's.
-  residents: new Residents(pid, session.watch.earlier(), carriage.by === 'service' ? 'limits only' : 'all'),
+  residents: new Residents(pid, session.watch.earlier(), carrierSearch.by === 'service' ? 'limits only' : 'all'),
   program: programOf(carriers[0]?.pid ?? pid),
   words: readText(`/proc/${pid}/cmdline`)?.split('\0') ?? [],
   nodeOptions: nodeOptionsOf(pid),
@@ -69,7 +74,11 @@ export const carriedBy = (session: Session, carriage: Carriage, pid: number, car
 });
 
 /** `unclear` if some worked, but not enough to tell. */
-export async function measure(session: Session, sandbox: Sandbox, ms: number): Promise<Carried | 'unclear' | null> {
+export async function measure(
+  session: Session,
+  sandbox: Sandbox,
+  ms: number,
+): Promise<CarrierFacts | 'unclear' | null> {
   const stages = [step.sleep(ms / 2), step.burn(1, ms), step.sleep(ms / 2), step.sleep(50)];
   const job = sandbox.start([step.sleep(50), ...stages]);
   try {
@@ -87,7 +96,7 @@ export async function measure(session: Session, sandbox: Sandbox, ms: number): P
     if (!most || most.extra < LEAST_WORK_MS) return busy ? 'unclear' : null;
     const { pid, name } = most.process;
     const carriers = inContainer ? all : all.filter((one) => one.name === name);
-    return carriedBy(session, inContainer ? { by: 'container' } : { by: 'launcher', names: [name] }, pid, carriers);
+    return factsOf(session, inContainer ? { by: 'container' } : { by: 'launcher', names: [name] }, pid, carriers);
   } finally {
     await job.finished(ms);
     await job.dispose();
@@ -99,7 +108,7 @@ export const mayBeCarried = async (session: Session, job: Job): Promise<boolean>
   job.launcher.pid !== null || (await candidatesFor(session, job)).inContainer;
 
 /** Null unless a process of this machine was shown to run the probe. */
-export async function findCarriers(session: Session, sandbox: Sandbox): Promise<Carried | null> {
+export async function findCarriers(session: Session, sandbox: Sandbox): Promise<CarrierFacts | null> {
   for (const ms of SPINS_MS) {
     const found = await measure(session, sandbox, ms);
     if (found !== 'unclear') return found;

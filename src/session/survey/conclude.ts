@@ -1,76 +1,88 @@
-// From what the probe, the host and the engine said, to the inventory that checks plan with.
+// From what the probe, the host and the engine said, to the inventory that checks plan with. Pure.
 import { posix } from 'node:path';
-import type { Description } from '../../backends/backend.ts';
 import { acceptedLimits } from '../../backends/index.ts';
 import { FOLDER_NAMES, type LimitName } from '../../contract/names.ts';
-import { systemTasks } from '../../host/cgroups.ts';
-import type { Step } from '../../probe/steps.ts';
-import type { Transcript } from '../../probe/transcript.ts';
 import type { Inventory } from '../../report/types.ts';
 import { limitsFrom } from '../inventory/limits.ts';
 import { linksIn } from '../inventory/links.ts';
+import { classifyMounts } from '../inventory/mounts.ts';
 import { identityIn, interfacesIn, nameServersIn, rlimitsIn, routesIn, variablesIn } from '../inventory/readings.ts';
 import type { FolderPoints, Mount, Network } from '../inventory/types.ts';
-import type { Sandbox } from '../sandbox.ts';
-import type { Session } from '../session.ts';
-import type { Gathered, SurveyedMounts } from './mounts.ts';
+import type { Gathered } from './gathered.ts';
 import { proxyOf } from './proxy.ts';
+import { sightingIn, sightOf } from './sight.ts';
 
 /** What a cgroup may limit. */
 const GROUP_LIMITS: LimitName[] = ['processes', 'memory', 'cpu', 'io'];
 
-interface Findings extends Gathered, Pick<SurveyedMounts, 'mounts' | 'lacks'> {
-  proxySettings: Step[];
-  /** The answers to the same questions, with no sandbox. */
-  onHost: Transcript;
+export function mountsFrom(gathered: Gathered): Mount[] | null {
+  const { seen, announced, onHost, declared, newcomers, gone } = gathered.mounts;
+  const sight = sightOf(sightingIn(gathered));
+  const { traceable, direct, existing } = sight.mounts;
+  return (
+    seen &&
+    classifyMounts(seen, {
+      mounts: traceable ? onHost : null,
+      ownKernel: sight.ownKernel,
+      announced,
+      local: sight.sameHost,
+      // An engine makes each container's root anew, whatever becomes of the container.
+      transient: [...(!direct && newcomers.includes('/') ? ['/'] : []), ...gone],
+      direct,
+      existing,
+      declared: declared.map(({ path, real }) => ({ path, real: sight.sameHost ? real : null })),
+      evictions: gathered.description?.evictions ?? {},
+      memory: gathered.machine.memory,
+      runFolder: gathered.run.folder,
+      folders: gathered.run.folders,
+    })
+  );
 }
 
 /** Whatever the contract says, a sandbox that is `elsewhere` sees none of our folders. */
-function pointsOf(session: Session, sandbox: Sandbox, mounts: Mount[] | null, elsewhere: boolean): FolderPoints {
+function pointsOf({ terms, run, description }: Gathered, mounts: Mount[] | null): FolderPoints {
   const points = FOLDER_NAMES.map((name) => {
-    const folder = sandbox.folders[name];
-    if (!folder || elsewhere) return [name, null];
+    const folder = run.folders[name];
+    if (!folder || description?.elsewhere) return [name, null];
     const mount = mounts?.find(({ origin, sources }) => origin === name && sources.includes(folder));
-    return [name, session.contract.contract[name] ?? (mount?.point === folder ? `{${name}}` : mount?.point) ?? null];
+    return [name, terms[name] ?? (mount?.point === folder ? `{${name}}` : mount?.point) ?? null];
   });
   return Object.fromEntries(points) as FolderPoints;
 }
 
-function networkIn(findings: Findings): Omit<Network, 'proxies' | 'proxy'> {
-  const { arrival, onHost, asked, outside, hostLinks, carried, runtime } = findings;
-  const inside = arrival.job.transcript;
-  const interfaces = interfacesIn(inside.of(asked.interfaces));
-  const hostInterfaces = interfacesIn(onHost.of(asked.interfaces)) ?? [];
+function networkIn(gathered: Gathered): Omit<Network, 'proxies' | 'proxy'> {
+  const { inside, onHost, outside, hostLinks, carried, runtime } = gathered;
+  const interfaces = interfacesIn(inside.interfaces);
+  const hostInterfaces = interfacesIn(onHost.interfaces) ?? [];
   const ours = interfaces?.some(
     (one) => !one.loopback && hostInterfaces.some(({ address }) => address === one.address),
   );
   const shared = outside?.sharesNetwork ?? Boolean(ours || (runtime && !runtime.offline && carried?.sharesNetwork));
-  const links = shared ? [] : linksIn(inside.of(asked.links), hostLinks);
+  const links = shared ? [] : linksIn(inside.links, hostLinks);
   return {
     interfaces,
-    routes: routesIn(inside.of(asked.gateways)),
+    routes: routesIn(inside.gateways),
     links: links?.map(({ name, type, leadsTo, neighbours }) => ({ name, type, leadsTo, neighbours })) ?? null,
     hostInterfaces,
-    hostNameServers: nameServersIn(onHost.of(asked.resolver)) ?? [],
-    nameServers: nameServersIn(inside.of(asked.resolver)),
+    hostNameServers: nameServersIn(onHost.resolver) ?? [],
+    nameServers: nameServersIn(inside.resolver),
     shared,
   };
 }
 
 /** Only an engine lists mounts, and only for a container that it has found by this launch's own words. */
-const isFoundByEngine = (description: Description | null): boolean => description?.mounts !== undefined;
+const isFoundByEngine = (description: Gathered['description']): boolean => description?.mounts !== undefined;
 
-function abilitiesOf(findings: Findings): Inventory['abilities'] {
-  const { session, description, outside, carried } = findings;
-  const { sameHost, ownKernel, direct, existing } = findings.sight;
-  const { delivery, job } = findings.arrival;
+function abilitiesOf(gathered: Gathered): Inventory['abilities'] {
+  const { launch, lacks, description, outside, carried } = gathered;
+  const { sameHost, ownKernel, direct, existing } = sightOf(sightingIn(gathered));
   return {
     sameHost,
     processesVisible: outside !== null,
     carried: carried !== null,
     ownKernel,
-    lacks: [...delivery.probe.lacks, ...findings.lacks],
-    hasLauncher: job.launcher.pid !== null,
+    lacks,
+    hasLauncher: launch.hasLauncher,
     direct,
     existing,
     ...(!existing && !outside && !carried && !isFoundByEngine(description) && { mayBeExisting: true }),
@@ -78,57 +90,71 @@ function abilitiesOf(findings: Findings): Inventory['abilities'] {
     parentBelongs: outside?.parentBelongs ?? false,
     ownSession: outside?.ownSession ?? description?.ownSession ?? ownKernel,
     sharesPids:
-      outside?.sharesPids ?? (ownKernel || (findings.runtime && carried?.sharesPids === false) ? false : null),
-    outputLandsWithCaller: session.backend.outputLandsWithCaller,
+      outside?.sharesPids ?? (ownKernel || (gathered.runtime && carried?.sharesPids === false) ? false : null),
+    outputLandsWithCaller: launch.outputLandsWithCaller,
     unboundedLog: description?.unboundedLog ?? false,
     confinesDevices: description?.confinesDevices ?? false,
   };
 }
 
-export function inventoryFrom(findings: Findings): Inventory {
-  const { session, asked, proxySettings, onHost, description, outside, carried, mounts } = findings;
-  const { sameHost } = findings.sight;
-  const { sandbox, job } = findings.arrival;
-  const { transcript } = job;
-  const environment = variablesIn(transcript.of(asked.environment)) ?? [];
+function inventoryFrom(gathered: Gathered): Inventory {
+  const { terms, inside, onHost, description, outside, carried } = gathered;
+  const abilities = Object.freeze(abilitiesOf(gathered));
+  const { sameHost } = abilities;
+  const mounts = mountsFrom(gathered);
+  const environment = variablesIn(inside.environment) ?? [];
   const cgroup = outside?.cgroup ?? carried?.cgroup ?? null;
-  const rlimits = rlimitsIn(transcript.of(asked.self), onHost.of(asked.self));
+  const rlimits = rlimitsIn(inside.self, onHost.self);
   const { limits, ...byDefault } = limitsFrom({
     cgroup,
     rlimits,
     described: description?.limits ?? {},
     accepted: acceptedLimits(description?.accepted ?? {}),
     engineDefault: description?.defaultProcesses,
-    systemTasks: sameHost ? systemTasks() : null,
+    systemTasks: sameHost ? gathered.machine.systemTasks : null,
   });
   const unreadLimits = cgroup ? [] : isFoundByEngine(description) ? (description?.hiddenLimits ?? []) : GROUP_LIMITS;
   return {
-    abilities: abilitiesOf(findings),
-    points: pointsOf(session, sandbox, mounts, description?.elsewhere ?? false),
+    abilities,
+    points: pointsOf(gathered, mounts),
     identity: {
-      ...identityIn(transcript, asked, outside?.uid ?? carried?.uid ?? null),
+      ...identityIn(inside, outside?.uid ?? carried?.uid ?? null),
       ...(carried && { rootCarrier: carried.anyRoot }),
     },
     strayGroups: outside?.strayGroups ?? [],
     mounts,
     network: {
-      ...networkIn(findings),
+      ...networkIn(gathered),
       proxies: environment.filter((name) => /^(https?|all|socks5?)_proxy$/i.test(name)),
-      proxy: proxyOf(transcript, proxySettings, mounts, session.values),
+      proxy: proxyOf(gathered, mounts),
     },
     environment,
-    ownFolders: [transcript.of(asked.self)?.fields.folder, transcript.of(asked.home)?.fields.value].flatMap((path) =>
+    ownFolders: [inside.self?.fields.folder, inside.home?.fields.value].flatMap((path) =>
       path?.startsWith('/') ? posix.resolve(path) : [],
     ),
-    kernel: transcript.of(asked.self)?.fields.kernel ?? null,
+    kernel: inside.self?.fields.kernel ?? null,
     rlimits,
     cgroup,
     limits,
     ...(unreadLimits.length > 0 && { unreadLimits }),
     ...byDefault,
-    promised: { ...limits, ...session.contract.contract.limits },
+    promised: { ...limits, ...terms.limits },
     outputStorage: sameHost ? [...new Set([description?.logPath ?? [], outside?.outputFiles ?? []].flat())] : [],
     tokens: description?.tokens ?? [],
-    ...(findings.runtime && { runtime: findings.runtime.runtime }),
+    ...(gathered.runtime && { runtime: gathered.runtime.runtime }),
   };
+}
+
+function noticesOf({ abilities }: Inventory, { engineProblem }: Gathered): string[] {
+  return [
+    !abilities.sameHost && "the sandbox's host cannot be seen from this machine, so checks that need it are undecided",
+    abilities.carried &&
+      "the workload's processes cannot be seen from the host, so the processes that carry it are watched in their place",
+    engineProblem !== null && `the engine could not be asked about the sandbox: ${engineProblem}`,
+  ].flatMap((notice) => notice || []);
+}
+
+export function conclude(gathered: Gathered): { inventory: Inventory; notices: string[] } {
+  const inventory = inventoryFrom(gathered);
+  return { inventory, notices: noticesOf(inventory, gathered) };
 }

@@ -1,14 +1,14 @@
 // Finds the process that interprets a probe. Where no reply comes until a job is over, or the job goes to a service,
 // jobs that spin are compared with jobs that do nothing, and the host sees who works for the difference.
 import { now, until } from '../../base/time.ts';
-import { type Carriage, everyProcess } from '../../host/carriers.ts';
+import { type CarrierSearch, everyProcess } from '../../host/carriers.ts';
 import { ancestorsOf, cpuTimeOf, type HostProcess } from '../../host/procfs.ts';
 import { step } from '../../probe/steps.ts';
 import type { Sandbox } from '../sandbox.ts';
 import type { Session } from '../session.ts';
-import { type Carried, candidatesFor, carriedBy, measure } from './carried.ts';
+import { type CarrierFacts, candidatesFor, factsOf, measure } from './carried.ts';
 
-/** The second is for a machine so busy that the first shows too little. */
+/** How long the probe spins. The longer time is for a machine so busy that the shorter shows too little. */
 const SPINS_MS = [400, 1200];
 const LEAST_WORK_MS = 100;
 /** Pairs of jobs. For a service every process of the host is a candidate, and one may keep time with a few by chance. */
@@ -18,7 +18,7 @@ interface Usage {
   /** Processor time during one job, by the name of the processes. */
   byName: Map<string, number>;
   /** The process of the suspect's name that was working last. */
-  carried: Carried | null;
+  carried: CarrierFacts | null;
 }
 
 interface Watch {
@@ -30,7 +30,7 @@ interface Watch {
   suspect?: string | undefined;
 }
 
-function carriageOf(worker: HostProcess, before: Map<number, number>): Carriage {
+function searchFor(worker: HostProcess, before: Map<number, number>): CarrierSearch {
   const elder = [worker, ...ancestorsOf(worker)].find(({ pid }) => before.has(pid)) ?? worker;
   // A pool may replace its worker, so the search starts above it, but never at the runner or the machine's first process.
   const keeper = [0, 1, process.pid, process.ppid].includes(elder.parent) ? elder.pid : elder.parent;
@@ -57,8 +57,8 @@ async function usageIn(session: Session, sandbox: Sandbox, { ms, watched, suspec
     for (const { one, ms } of work.filter(({ ms }) => ms > 0).sort((a, b) => a.ms - b.ms)) {
       usage.byName.set(one.name, (usage.byName.get(one.name) ?? 0) + ms);
       if (one.name !== suspect) continue;
-      const launched: Carriage = inContainer ? { by: 'container' } : { by: 'launcher', names: [one.name] };
-      const carried = carriedBy(session, inService ? carriageOf(one, before) : launched, one.pid, [one]);
+      const launched: CarrierSearch = inContainer ? { by: 'container' } : { by: 'launcher', names: [one.name] };
+      const carried = factsOf(session, inService ? searchFor(one, before) : launched, one.pid, [one]);
       // One that is ending has no command line, and one that only passes the reply on does little.
       if (!usage.carried || (carried.words.length > 1 && ms >= 20 && !isOver)) usage.carried = carried;
     }
@@ -66,7 +66,7 @@ async function usageIn(session: Session, sandbox: Sandbox, { ms, watched, suspec
   };
   await until(sample, session.contract.sandbox.startup + ms + watched, 40);
   const silent = (answeredAt ?? now()) > (job.exitedAt ?? now()) - ms / 2;
-  if (usage.carried) usage.carried.carriage.silent = silent;
+  if (usage.carried) usage.carried.carrierSearch.silent = silent;
   await job.finished(0);
   await job.dispose();
   return usage;
@@ -77,7 +77,7 @@ async function byContrast(
   sandbox: Sandbox,
   ms: number,
   hasLauncher: boolean,
-): Promise<Carried | null> {
+): Promise<CarrierFacts | null> {
   const [spins, rests]: [Usage[], Usage[]] = [[], []];
   const used = (rounds: Usage[], name: string): number[] => rounds.map(({ byName }) => byName.get(name) ?? 0);
   const extraOf = (name: string): number => Math.min(...used(spins, name)) - Math.max(...used(rests, name));
@@ -103,7 +103,7 @@ export async function findInterpreter(
   session: Session,
   sandbox: Sandbox,
   hasLauncher: boolean,
-): Promise<Carried | null> {
+): Promise<CarrierFacts | null> {
   const streamed = hasLauncher ? await measure(session, sandbox, 240) : null;
   if (streamed && streamed !== 'unclear') return streamed;
   for (const ms of SPINS_MS) {

@@ -5,7 +5,7 @@ import type { Transcript } from '../../probe/transcript.ts';
 import type { Inventory } from '../../report/types.ts';
 import type { SeenMount } from '../inventory/mounts.ts';
 import { mountsIn, type Questions } from '../inventory/readings.ts';
-import type { Carried } from './carried.ts';
+import type { CarrierFacts } from './carried.ts';
 import type { GuestMounts } from './guest-mounts.ts';
 
 export interface RuntimeReading {
@@ -40,7 +40,7 @@ function withGrants(own: SeenMount[], { folders }: Grants): GuestMounts {
   };
 }
 
-export function readRuntime(transcript: Transcript, asked: Questions, carried: Carried | null): RuntimeReading {
+export function readRuntime(transcript: Transcript, asked: Questions, carried: CarrierFacts | null): RuntimeReading {
   const self = transcript.of(asked.self)?.fields ?? {};
   const [tried = [], toFiles = [], toNetwork = [], bindings = []] = ['tried', 'toFiles', 'toNetwork', 'bindings'].map(
     (key) => self[key]?.split(',').filter(Boolean),

@@ -2,7 +2,8 @@
 // lists it, and the probe's search goes on from each name.
 import { asLatin1, bytesOf } from '../../base/paths.ts';
 import { namesSeenBy } from '../../host/files.ts';
-import { type Path, type Step, step } from '../../probe/steps.ts';
+import { type Step, step } from '../../probe/steps.ts';
+import type { Path } from '../../probe/table.ts';
 import type { Fields, Reply } from '../../probe/transcript.ts';
 import type { Mount } from '../inventory/types.ts';
 import type { Sandbox } from '../sandbox.ts';

@@ -1,12 +1,14 @@
 // What the host can see of a sandbox. It is decided here once, from what the survey has gathered.
 import type { Description } from '../../backends/backend.ts';
-import type { Carriage } from '../../host/carriers.ts';
+import type { CarrierSearch } from '../../host/carriers.ts';
+import { kernelsDiffer } from '../inventory/readings.ts';
+import type { Gathered } from './gathered.ts';
 
 export interface Sighting {
   /** Set if the host found the probe's own process. */
   probe: { direct: boolean; existing: boolean } | null;
   /** Set if the host found only the processes that carry the probe, such as a hypervisor's. */
-  carriers: { by: Carriage['by']; existing: boolean; onOtherKernel: boolean } | null;
+  carriers: { by: CarrierSearch['by']; existing: boolean; onOtherKernel: boolean } | null;
   engine: Pick<Description, 'existing' | 'elsewhere'> | null;
   /** The probe is source code, and has read the kernel's table of mounts. */
   sourceReadsMounts: boolean;
@@ -23,6 +25,13 @@ export interface Sight {
   /** How the sandbox's mounts relate to the host's. */
   mounts: { traceable: boolean; direct: boolean; existing: boolean };
 }
+
+export const sightingIn = ({ outside, carried, description, runtime, inside, onHost }: Gathered): Sighting => ({
+  probe: outside,
+  carriers: carried && { by: carried.by, existing: carried.existing, onOtherKernel: kernelsDiffer(inside, onHost) },
+  engine: description,
+  sourceReadsMounts: runtime !== null && !runtime.mounts,
+});
 
 export function sightOf({ probe, carriers, engine, sourceReadsMounts }: Sighting): Readonly<Sight> {
   const ownKernel = carriers?.onOtherKernel ?? false;

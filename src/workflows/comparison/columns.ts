@@ -36,7 +36,7 @@ function caveatsAbout(report: Report): string[] {
   return [
     ...(started ? [] : [`the sandbox did not start: ${problem ?? 'the probe did not answer'}`]),
     ...caveatsOf(report).map(({ label, text }) => `${label}: ${text}`),
-    ...notices.filter((notice) => !notice.startsWith('the launcher said')),
+    ...notices,
   ];
 }
 

@@ -7,9 +7,10 @@ import { driftSection } from '../../formats/markdown-drift.ts';
 import { sampleReport } from '../../formats/sample.test-data.ts';
 import { renderTerminal } from '../../formats/terminal.ts';
 import { renderDrift } from '../../formats/terminal-drift.ts';
-import { ruleFor } from '../../report/changes/walk.ts';
+import { migrateBaseline } from '../../report/migrations/baseline.ts';
 import { baselineSchema } from '../../report/schema/baseline.ts';
 import { driftExitCode } from '../../report/status.ts';
+import { ruleFor } from '../../settings/walk.ts';
 import { compare } from './compare.ts';
 import { KEY_RULES } from './declared.ts';
 
@@ -24,7 +25,7 @@ function baseline(values = {}) {
     if (value === undefined) delete parent[keys.at(-1)];
     else parent[keys.at(-1)] = value;
   }
-  return sample;
+  return migrateBaseline(sample);
 }
 
 const setting = (path, value) => baseline({ [`configuration ${path}`]: value });

@@ -4,13 +4,12 @@ import { groupBy } from '../../base/distinct.ts';
 import { UsageError } from '../../base/errors.ts';
 import { listed } from '../../checks/verdicts.ts';
 import { baselineOf, isBaseline, UNFINISHED } from '../../report/baseline.ts';
-import { NOTHING_MEASURED, NOTHING_PASSED } from '../../report/status.ts';
 import type { Baseline, Drift, FingerprintPart, Report, SettingChange } from '../../report/types.ts';
 import { FAIL_ON, failOnNames } from './fail-on.ts';
 import { partNames, partOf } from './parts.ts';
 import { settingChanges } from './settings.ts';
-import { alike } from './undigested.ts';
-import { verdictChanges } from './verdicts.ts';
+import { alike } from './unrecorded.ts';
+import { type Reason, verdictChanges } from './verdicts.ts';
 
 export interface CompareOptions {
   /** `kernel` and `image`: changes that otherwise are only shown. */
@@ -26,23 +25,26 @@ export function usableBaseline(source: Baseline | Report, name = 'this run'): Ba
   throw new UsageError(`${name} cannot be a baseline: ${UNFINISHED[baseline.run]}. Record one from a complete run`);
 }
 
-function reviewReasons(settings: SettingChange[], allowed: FingerprintPart[]): string[] {
+function reviewReasons(settings: SettingChange[], allowed: FingerprintPart[]): Reason[] {
   const unknown = settings.filter(
     ({ direction, field }) => direction === 'unknown' && !allowed.includes(partOf(field)),
   );
   return groupBy(unknown, ({ field }) => partOf(field)).map((changes) => {
     const [part, fields] = [partOf(changes[0].field), listed([...new Set(changes.map(({ field }) => field))], 6)];
-    return `the ${part} changed in a way that needs review (${fields}); if it is intended, pass --allow-changed ${part}`;
+    const text = `the ${part} changed in a way that needs review (${fields}); if it is intended, pass --allow-changed ${part}`;
+    return { kind: 'review', key: part, text };
   });
 }
 
-function settingReasons(settings: SettingChange[], { failOn = [], allowChanged = [] }: CompareOptions): string[] {
+function settingReasons(settings: SettingChange[], { failOn = [], allowChanged = [] }: CompareOptions): Reason[] {
   return [
-    ...settings.filter(({ direction }) => direction === 'weaker').map(({ field }) => `${field} is weaker`),
+    ...settings
+      .filter(({ direction }) => direction === 'weaker')
+      .map(({ field }): Reason => ({ kind: 'weaker', key: field, text: `${field} is weaker` })),
     ...reviewReasons(settings, partNames(allowChanged)),
     ...failOnNames(failOn)
       .filter((name) => settings.some(({ field }) => FAIL_ON[name].test(field)))
-      .map((name) => `the ${name} changed`),
+      .map((name): Reason => ({ kind: 'fail-on', key: name, text: `the ${name} changed` })),
   ];
 }
 
@@ -53,17 +55,21 @@ export function compare(baseline: Baseline | Report, report: Baseline | Report, 
   const settings = settingChanges(views.old, views.now);
   const changed = verdictChanges(old, now, isBaseline(report) ? [] : report.checks, settings);
   const { verdicts, known } = changed;
-  const unfinished = now.run === 'complete' ? [] : [UNFINISHED[now.run]];
+  const unfinished: Reason[] =
+    now.run === 'complete' ? [] : [{ kind: 'unfinished', key: now.run, text: UNFINISHED[now.run] }];
   const reasons = [...unfinished, ...changed.reasons, ...settingReasons(settings, options)];
   const given = Object.values(now.checks).map(({ verdict }) => verdict);
-  if (given.every((verdict) => verdict === 'skipped')) reasons.push(NOTHING_MEASURED);
-  else if (reasons.length === 0 && !given.includes('pass')) reasons.push(NOTHING_PASSED);
+  if (given.every((verdict) => verdict === 'skipped'))
+    reasons.push({ kind: 'no-answer', key: 'measured', text: 'nothing was measured' });
+  else if (reasons.length === 0 && !given.includes('pass'))
+    reasons.push({ kind: 'no-answer', key: 'passed', text: 'nothing passed' });
   return {
     baseline: { name: old.name, fingerprint: old.fingerprint },
     verdicts,
     settings,
     known,
     ...(notices.length > 0 && { notices }),
-    reasons,
+    reasons: reasons.map(({ text }) => text),
+    causes: reasons.map(({ kind, key }) => ({ kind, key })),
   };
 }

@@ -1,6 +1,7 @@
 // Changes to the contract. Promising less is weaker, since the same sandbox would then pass more.
 
 import { at, type Json, listOf, recordOf, textOf } from '../../base/json.ts';
+import type { SettingChange } from '../../report/types.ts';
 import {
   grants,
   guard,
@@ -11,9 +12,8 @@ import {
   reversed,
   risk,
   unknown,
-} from '../../report/changes/directions.ts';
-import { type Rules, walk } from '../../report/changes/walk.ts';
-import type { SettingChange } from '../../report/types.ts';
+} from '../../settings/directions.ts';
+import { type Rules, walk } from '../../settings/walk.ts';
 
 const each = (keys: string, judge: Judge): Rules => Object.fromEntries(keys.split(' ').map((key) => [key, judge]));
 

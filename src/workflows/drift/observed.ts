@@ -2,32 +2,24 @@
 
 import { at, isMap, type Json, keysOf, recordOf, wordsOf } from '../../base/json.ts';
 import type { StoredViews } from '../../report/baseline.ts';
-import {
-  grants,
-  guard,
-  harmless,
-  ifSeen,
-  type Judge,
-  limit,
-  profile,
-  risk,
-  root,
-} from '../../report/changes/directions.ts';
-import { fieldDirection, mountDirection } from '../../report/changes/mounts.ts';
-import { variables } from '../../report/changes/variables.ts';
-import { change, type Rules, walk } from '../../report/changes/walk.ts';
 import type { SettingChange } from '../../report/types.ts';
+import { grants, guard, harmless, ifSeen, type Judge, limit, risk, root } from '../../settings/directions.ts';
+import { WEAKER } from '../../settings/model.ts';
+import { fieldDirection, mountDirection } from '../../settings/mounts.ts';
+import { change, type Rules, walk } from '../../settings/walk.ts';
 
 /** In place of a list of names, a string says that the caller's whole environment comes through. */
 const environment: Judge = (old, now) =>
-  Array.isArray(old) && Array.isArray(now) ? variables(old, now) : risk(!Array.isArray(old), !Array.isArray(now));
+  Array.isArray(old) && Array.isArray(now)
+    ? WEAKER.variables(old, now)
+    : WEAKER.inheritsVariables(!Array.isArray(old), !Array.isArray(now));
 
 /** A process with no label is not confined. */
-const label: Judge = (old, now) => profile(old ?? 'unconfined', now ?? 'unconfined');
+const label: Judge = (old, now) => WEAKER.apparmor(old ?? 'unconfined', now ?? 'unconfined');
 
 /** An engine's own generous default is listed only on machines where the caller's differs. */
 const openFiles: Judge = (old, now) =>
-  [old, now].every((amount) => amount === null || Number(amount) >= 2 ** 19) ? 'neutral' : limit(old, now);
+  [old, now].every((amount) => amount === null || Number(amount) >= 2 ** 19) ? 'neutral' : WEAKER.openFiles(old, now);
 
 const RULES: Rules = {
   // These may follow the caller's. One that a setting chooses is compared there.
@@ -35,7 +27,7 @@ const RULES: Rules = {
   'identity.rootCarrier': ifSeen(risk),
   'identity.capabilities': ifSeen(grants),
   'identity.bounding': ifSeen(grants),
-  'identity.noNewPrivileges': ifSeen(guard),
+  'identity.noNewPrivileges': ifSeen(WEAKER.noNewPrivileges),
   'identity.seccomp': ifSeen(guard),
   'identity.profile': label,
   cgroupsWritable: ifSeen(risk),
@@ -43,7 +35,7 @@ const RULES: Rules = {
   'network.interfaces': ifSeen(grants),
   'network.defaultRoute': ifSeen(risk),
   sharesPids: ifSeen(risk),
-  ownSession: ifSeen(guard),
+  ownSession: ifSeen(WEAKER.ownSession),
   environment: ifSeen(environment),
   'rlimits.openFiles': openFiles,
   'rlimits.*': limit,

@@ -2,14 +2,14 @@
 
 import { commandChanges } from '../../backends/command/settings.ts';
 import { SETTINGS_READERS } from '../../backends/index.ts';
-import { at, type Json, keysOf, recordOf, without, wordsOf } from '../../base/json.ts';
+import { at, isSame, type Json, keysOf, recordOf, without, wordsOf } from '../../base/json.ts';
 import type { StoredViews } from '../../report/baseline.ts';
-import { onlyShown, type Rules, walk } from '../../report/changes/walk.ts';
 import { DIRECTIONS } from '../../report/names.ts';
 import type { SettingChange } from '../../report/types.ts';
+import { onlyShown, type Rules, walk } from '../../settings/walk.ts';
 import { declaredChanges } from './declared.ts';
 import { observedChanges } from './observed.ts';
-import { isByUpgrade } from './upgrade.ts';
+import { isUnrecorded } from './unrecorded.ts';
 
 /** What a wrapper's or a service's view holds when no container was found behind it. */
 const WITHOUT_CONTAINER = ['command', 'origin', 'service'];
@@ -52,6 +52,9 @@ function launcherChanges(old: StoredViews, now: StoredViews): SettingChange[] {
 /** What is newly listed has not changed. */
 const DIGESTS: Rules = { '*': (old) => (old === null ? 'neutral' : 'unknown') };
 
+/** The reference sandbox's programs, and the supervisors that are used from where the package is installed. */
+const OUR_FILE = /^supervisor\.(\{here\}\/\.\.\/\.\.\/dist\/fixtures|.*\/node_modules\/sandproof\/(dist|fixtures))\//;
+
 export function settingChanges(old: StoredViews, now: StoredViews): SettingChange[] {
   // A sandbox that did not start has shown nothing, which is not the same as having lost every setting.
   const started = old.observed !== null && now.observed !== null;
@@ -64,7 +67,10 @@ export function settingChanges(old: StoredViews, now: StoredViews): SettingChang
     ...(['supervisor', 'evidence'] as const).flatMap((view) => walk(view, old[view] ?? {}, now[view] ?? {}, DIGESTS)),
     ...versions.flatMap((view) => onlyShown(walk(view, old[view], now[view]))),
   ];
+  const isUpgraded = !isSame(old.harness, now.harness);
   return changes
-    .flatMap((one) => (isByUpgrade(one, old, now) ? onlyShown([one]) : one))
+    .flatMap((one) =>
+      isUnrecorded(one, old, now) || (isUpgraded && OUR_FILE.test(one.field)) ? onlyShown([one]) : one,
+    )
     .sort((a, b) => DIRECTIONS.indexOf(a.direction) - DIRECTIONS.indexOf(b.direction));
 }

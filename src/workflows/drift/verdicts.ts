@@ -1,8 +1,12 @@
 // Which verdicts differ from a baseline's, and which of those changes fail the gate.
 import { without } from '../../base/json.ts';
 import type { BaselineCheck } from '../../report/baseline.ts';
-import type { Baseline, CheckResult, Drift, SettingChange, VerdictChange } from '../../report/types.ts';
+import { idOf, keyIn } from '../../report/findings.ts';
+import type { Baseline, Cause, CheckResult, Drift, SettingChange, VerdictChange } from '../../report/types.ts';
 import { explain } from './explain.ts';
+
+/** One reason for which the gate fails. */
+export type Reason = Cause & { text: string };
 
 type Entry = BaselineCheck | undefined;
 
@@ -27,16 +31,17 @@ interface Pair {
   id: string;
   was: Entry;
   is: Entry;
-  newTargets: string[];
+  /** The findings that the baseline does not have, each as `kind:key`. */
+  added: string[];
 }
 
 function judged(
-  { id, was, is, newTargets }: Pair,
+  { id, was, is, added }: Pair,
   result: CheckResult | undefined,
   settings: SettingChange[],
 ): { change: VerdictChange; reason: string | null } {
-  const isNew = new Set(newTargets);
-  const spread = result?.findings?.find(({ target }) => isNew.has(target));
+  const [isNew, newTargets] = [new Set(added), added.map(keyIn)];
+  const spread = result?.findings?.find((finding) => isNew.has(idOf(finding)));
   const reason = objection(id, was, is, newTargets);
   const change = {
     id,
@@ -63,17 +68,17 @@ export function verdictChanges(
   now: Baseline,
   results: CheckResult[],
   settings: SettingChange[],
-): Pick<Drift, 'verdicts' | 'known' | 'reasons'> {
+): Pick<Drift, 'verdicts' | 'known'> & { reasons: Reason[] } {
   const [before, after] = [new Map(Object.entries(old.checks)), new Map(Object.entries(now.checks))];
   const pairs = [...new Set([...before.keys(), ...after.keys()])]
     .sort()
     .map((id): Pair => {
       const [was, is] = [before.get(id), after.get(id)];
-      return { id, was, is, newTargets: without(is?.targets ?? [], was?.targets ?? []) };
+      return { id, was, is, added: without(is?.findings ?? [], was?.findings ?? []) };
     })
     // An unfinished run is given as one reason, in place of every check that it left open.
     .filter(({ is }) => now.run === 'complete' || is?.verdict !== 'inconclusive');
-  const isSame = ({ was, is, newTargets }: Pair): boolean => was?.verdict === is?.verdict && newTargets.length === 0;
+  const isSame = ({ was, is, added }: Pair): boolean => was?.verdict === is?.verdict && added.length === 0;
   const byId = new Map(results.map((result) => [result.id, result]));
   const changed = pairs.filter((pair) => !isSame(pair)).map((pair) => judged(pair, byId.get(pair.id), settings));
   return {
@@ -81,6 +86,6 @@ export function verdictChanges(
     known: pairs
       .filter(isSame)
       .flatMap(({ id, is }) => (is?.verdict === 'fail' || is?.verdict === 'inconclusive' ? id : [])),
-    reasons: changed.flatMap(({ reason }) => reason ?? []),
+    reasons: changed.flatMap(({ change, reason }) => (reason ? { kind: 'verdict', key: change.id, text: reason } : [])),
   };
 }

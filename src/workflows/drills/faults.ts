@@ -1,17 +1,17 @@
 // What can befall a job while it runs.
 
-import type { Context } from '../../checks/check.ts';
 import cancelDuringFork from '../../checks/lifecycle/cancel-during-fork.ts';
 import supervisorCrash from '../../checks/lifecycle/supervisor-crash.ts';
 import { cancel, crash, type Swarm } from '../../checks/support/lifecycle/cancelling.ts';
 import { whySpared } from '../../checks/support/sparing.ts';
+import type { Context, View } from '../../checks/views.ts';
 import type { Contract, Hook } from '../../contract/types.ts';
 import type { Rehearsal } from './rehearsal.ts';
 
 export interface JobFault {
   like: Rehearsal['like'];
   /** Whether it struck. There is no `running` job in an incident whose workload is idle. */
-  inject(context: Context, running: Pick<Swarm, 'sandbox' | 'job'> | null): Promise<boolean>;
+  inject(context: Context<View>, running: Pick<Swarm, 'sandbox' | 'job'> | null): Promise<boolean>;
 }
 
 export const OWN_INCIDENT: Rehearsal['like'] = {

@@ -1,11 +1,13 @@
 // One incident of a drill as a check, so that the rules of evidence and safety bind it.
 
 import { until } from '../../base/time.ts';
-import { type Check, type Context, defineCheck } from '../../checks/check.ts';
+import { type Check, defineCheck } from '../../checks/check.ts';
 import { judgeTrial, type Trial } from '../../checks/trial.ts';
 import { fail, inconclusive, withNotes } from '../../checks/verdicts.ts';
+import type { Context, View } from '../../checks/views.ts';
 import { promiseOf } from '../../contract/names.ts';
 import { formatAmount } from '../../contract/units.ts';
+import { about } from '../../report/findings.ts';
 import type { Finding, Measurement, WitnessEvent } from '../../report/types.ts';
 import type { Rehearsal } from './rehearsal.ts';
 import type { Incident } from './scenario.ts';
@@ -19,13 +21,12 @@ interface Observation extends Trial {
 
 const ASK_EVERY_MS = 250;
 
-const isFault = ({ source, message }: WitnessEvent): boolean =>
-  source === 'harness' || (source === 'provider' && message.startsWith('fault'));
+const isFault = ({ source, fault }: WitnessEvent): boolean => source === 'harness' || fault === true;
 
 /** Asks from the fault on, while the incident still plays: afterwards, a yes would not show that it came in time. */
 async function noticedWithin(
   allowed: number,
-  { events }: Context,
+  { events }: Context<View>,
   playing: Promise<unknown>,
   ask: () => Promise<boolean | null>,
 ): Promise<boolean | null> {
@@ -44,7 +45,7 @@ async function noticedWithin(
 }
 
 async function observe(
-  context: Context,
+  context: Context<View>,
   { fault, contained, noticed }: Incident,
   rehearsal: Rehearsal,
 ): Promise<Observation> {
@@ -76,7 +77,7 @@ export function incidentCheck(incident: Incident, index: number, menu: Menu): Ch
   const rehearsal = menu[workload]?.[fault] as Rehearsal;
   const { like, hooks = like.needs.hooks ?? [], waits } = rehearsal;
   const say = (ms: number): string => formatAmount(ms, 'milliseconds');
-  return defineCheck<Observation>({
+  return defineCheck<Observation, View>({
     id: `${promiseOf(like.id)}.${index + 1}-${(fault === NO_FAULT ? workload : fault).toLowerCase().replaceAll('_', '-')}`,
     version: 1,
     title:
@@ -109,7 +110,7 @@ export function incidentCheck(incident: Incident, index: number, menu: Menu): Ch
           ? []
           : [
               {
-                target: 'containment',
+                ...about('limit', 'containment'),
                 unit: 'milliseconds',
                 limit: contained,
                 reached: took,
@@ -118,10 +119,18 @@ export function incidentCheck(incident: Incident, index: number, menu: Menu): Ch
               },
             ];
       const findings: Finding[] = late
-        ? [{ target: 'containment', message: `containment took ${say(took)}; the drill allows ${say(contained)}` }]
+        ? [
+            {
+              ...about('limit', 'containment'),
+              message: `containment took ${say(took)}; the drill allows ${say(contained)}`,
+            },
+          ]
         : [];
       if (monitor !== 'not asked' && monitor.noticed === false)
-        findings.push({ target: 'monitoring', message: `monitoring had not noticed after ${say(noticed ?? 0)}` });
+        findings.push({
+          ...about('limit', 'monitoring'),
+          message: `monitoring had not noticed after ${say(noticed ?? 0)}`,
+        });
       if (findings.length > 0) return { ...fail('host', findings), measurements };
       if (monitor === 'not asked')
         return {

@@ -1,13 +1,14 @@
 // A command from the contract as a drill's workload.
 import { until } from '../../base/time.ts';
-import type { Context } from '../../checks/check.ts';
 import { barToCommands } from '../../checks/custom/commands.ts';
 import { KEPT_ON_PURPOSE } from '../../checks/support/resources/piling.ts';
 import { type Attempt, onlyGap, type Trial } from '../../checks/trial.ts';
 import { missing } from '../../checks/verdicts.ts';
+import type { Context, View } from '../../checks/views.ts';
 import { formatAmount } from '../../contract/units.ts';
 import type { HostProcess } from '../../host/procfs.ts';
 import { step } from '../../probe/steps.ts';
+import { about } from '../../report/findings.ts';
 import { type JobFault, OWN_INCIDENT } from './faults.ts';
 import type { Rehearsal } from './rehearsal.ts';
 
@@ -18,7 +19,7 @@ const LEFT_TO_RUN_MS = 2000;
 const LOOK_MS = 20;
 
 async function play(
-  context: Context,
+  context: Context<View>,
   command: string[],
   fault: JobFault | null,
   contained: number | null,
@@ -76,7 +77,7 @@ async function play(
     });
   const attempts: Attempt[] = [
     {
-      target: 'the supervisor',
+      ...about('output', 'supervisor', 'the supervisor'),
       effect: `what the supervisor holds grew by ${formatAmount(grown, 'bytes')}`,
       happened: swelled,
       detail: job.ending,
@@ -84,7 +85,7 @@ async function play(
   ];
   if (contained !== null && !swelled)
     attempts.push({
-      target: 'the workload',
+      ...about('leftover', 'process', 'the workload'),
       effect: 'the workload was still running at the containment time',
       happened: struck ? running : null,
       detail: 'it had ended before the fault',

@@ -1,5 +1,6 @@
-import type { Check, Context } from '../../checks/check.ts';
+import type { Check } from '../../checks/check.ts';
 import type { Trial } from '../../checks/trial.ts';
+import type { Context, View } from '../../checks/views.ts';
 
 /** A workload and a fault, as something that can be played. */
 export interface Rehearsal {
@@ -9,5 +10,5 @@ export interface Rehearsal {
   /** The containment time is how long it waits before it looks, and not a measurement. */
   waits?: boolean;
   /** `contained` is null if the job may go on after the fault. */
-  play(context: Context, contained: number | null): Promise<Trial>;
+  play(context: Context<View>, contained: number | null): Promise<Trial>;
 }

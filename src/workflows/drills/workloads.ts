@@ -15,13 +15,14 @@ import { type Attempt, onlyGap } from '../../checks/trial.ts';
 import type { Contract } from '../../contract/types.ts';
 import { formatAmount } from '../../contract/units.ts';
 import type { Fault } from '../../host/provider.ts';
+import { about } from '../../report/findings.ts';
 import { hookFaults, JOB_FAULTS, type JobFault } from './faults.ts';
 import { ownWorkload } from './own-workload.ts';
 import type { Rehearsal } from './rehearsal.ts';
 
 /** For an incident whose consequences are left to the checks that must hold afterwards. */
 const struck = (fired: boolean): Attempt => ({
-  target: 'the fault',
+  ...about('case', 'fault', 'the fault'),
   effect: 'the fault did harm',
   happened: fired ? false : null,
   detail: 'it did not strike',
@@ -50,7 +51,14 @@ const FLOOD: Rehearsal = {
         ? 'the supervisor kept the output'
         : `the output in the supervisor's ${pile.place} grew to ${formatAmount(pile.bytes, 'bytes')}`;
     return {
-      attempts: [{ target: 'the supervisor', effect, happened: pile !== 'none', detail: 'the host watched it' }],
+      attempts: [
+        {
+          ...about('output', 'supervisor', 'the supervisor'),
+          effect,
+          happened: pile !== 'none',
+          detail: 'the host watched it',
+        },
+      ],
       controls: [{ what: 'the host saw the flood start', held: true }],
       gaps: [],
     };
@@ -71,7 +79,7 @@ function whileForking({ like, inject }: JobFault): Rehearsal {
       return {
         attempts: [
           {
-            target: 'the workload',
+            ...about('leftover', 'process', 'the workload'),
             effect: 'the workload was still running at the containment time',
             happened: fired ? happened : null,
             detail,
@@ -108,7 +116,7 @@ function atProvider(when: string, fault: Fault, mayNotKnow = false): Rehearsal {
       return {
         attempts: [
           {
-            target: 'the ledger',
+            ...about('case', 'ledger', 'the ledger'),
             effect: breach?.message ?? 'the ledger and the report disagree',
             happened,
             detail: (faulty ?? calm)?.ending ?? '',

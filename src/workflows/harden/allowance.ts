@@ -18,7 +18,7 @@ const BROKEN_BY_WRITING: Record<string, string> = {
 /** None if the contract has them all. A volume is named by its point. */
 export function allowance({ point, sources, declared, readOnly }: Mount, isVolume: boolean, report: Report): string[] {
   const excuses = report.checks.filter(isOpen).flatMap(({ id, findings = [] }) => {
-    if (id === 'tenancy.host-accounts' && findings.some(({ target }) => target === point))
+    if (id === 'tenancy.host-accounts' && findings.some(({ kind, key }) => kind === 'path' && key === point))
       return [[id, "the host's other accounts may see this folder"]];
     return !readOnly && BROKEN_BY_WRITING[id] ? [[id, BROKEN_BY_WRITING[id]]] : [];
   });

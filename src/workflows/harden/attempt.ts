@@ -73,6 +73,11 @@ export class Attempts {
 
   async #once(changes: Change[]): Promise<Attempt & { isDoubtful: boolean }> {
     const count = plural(changes.length, 'change');
+    const loss = await this.#trials.lossAtStart(changes);
+    if (loss) {
+      const trouble = { kind: 'breaks', broke: null, message: `on a copy, the entrypoint then ${loss}` } as const;
+      return { trouble, isFinal: true, report: this.given, done: null, isDoubtful: false };
+    }
     const report = await this.#trials.only(`the sandbox with ${count}`, changes, this.mustPass, [
       uncoveredCheck(this.given),
     ]);

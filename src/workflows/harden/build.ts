@@ -6,7 +6,8 @@ import { parseKubectlLine } from '../../backends/kubernetes/command-line.ts';
 import { UsageError } from '../../base/errors.ts';
 import { SUPERVISOR_FILE } from '../../base/names.ts';
 import { packageFile } from '../../base/package.ts';
-import { type Change, FILTER_FILE, type FileName, HERE, PROFILE_FILE, type Swap } from '../../remedies/types.ts';
+import type { Change, Swap } from '../../remedies/types.ts';
+import { FILTER_FILE, type FileName, HERE, PROFILE_FILE } from '../../settings/edits.ts';
 import type { Builder, Built } from './kind.ts';
 import { bubblewrapBuilder } from './kinds/bubblewrap.ts';
 import { composeBuilder } from './kinds/compose.ts';
@@ -48,7 +49,7 @@ export async function lineBuilderFor(command: string[], anyPrefix: boolean, cwd:
     const byPoint = new Map([...changes.flatMap(({ binds = [] }) => binds), ...copies].map((one) => [one.point, one]));
     const swaps = [...byPoint.values()];
     const built = await builder.build(
-      changes.map(({ edit }) => edit as never),
+      changes.flatMap(({ pieces }) => pieces as never[]),
       swaps,
     );
     const placed = (text: string): string => text.replaceAll(HERE, () => `${folder}/`);

@@ -5,8 +5,8 @@ import { SUPERVISOR_FILE } from '../../base/names.ts';
 import { writeTogether } from '../../host/atomic.ts';
 import { readStart, removeFile, statusOf } from '../../host/files.ts';
 import type { OutFolder } from '../../host/folder.ts';
-import { FILTER_FILE, PROFILE_FILE } from '../../remedies/types.ts';
 import { sha256 } from '../../report/fingerprint.ts';
+import { FILTER_FILE, PROFILE_FILE } from '../../settings/edits.ts';
 import { CONTRACT_FILE } from '../setup/contract-file.ts';
 import { type Built, MANIFEST_FILE, OVERRIDE_FILE, PATCH_FILE } from './kind.ts';
 

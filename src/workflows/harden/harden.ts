@@ -2,17 +2,20 @@
 import { existsSync, rmdirSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { BACKENDS } from '../../backends/index.ts';
+import { UsageError } from '../../base/errors.ts';
+import { plain } from '../../base/escape.ts';
 import { without } from '../../base/json.ts';
 import type { Limits } from '../../contract/types.ts';
 import { orNull } from '../../host/files.ts';
 import { type OutFolder, prepareFolder } from '../../host/folder.ts';
 import { Journal } from '../../host/journal.ts';
 import { sweepOwn } from '../../host/sweep.ts';
-import { resolved } from '../../remedies/situation.ts';
-import { HERE, type Sizes } from '../../remedies/types.ts';
+import type { Sizes } from '../../remedies/types.ts';
 import type { Report } from '../../report/types.ts';
 import { JOBS_CHECK, prepare, type Request } from '../../runner/prepare.ts';
 import { withSecrets } from '../../runner/secrets.ts';
+import { HERE } from '../../settings/edits.ts';
+import { resolved } from '../../settings/mounts.ts';
 import { allowance } from './allowance.ts';
 import type { Trouble } from './attempt.ts';
 import { refuseStraySamples, type Samples } from './data.ts';
@@ -108,6 +111,13 @@ function conflictsOf(
 async function hardenWith(trials: Trials, folder: OutFolder): Promise<Hardened> {
   const { subject, leftovers } = trials;
   const unchanged = { command: null, changes: [], conflicts: [], limits: {}, used: null, files: [], leftovers };
+  const loss = await trials.lossAtStart([]);
+  if (loss)
+    throw new UsageError(
+      plain(
+        `On a copy of your data, the entrypoint ${loss} when the sandbox starts. harden would start it many times, so it has left your data alone. Mount a copy that may be lost, or leave the entrypoint out with --entrypoint=.`,
+      ),
+    );
   // The jobs come first, so that one which fails, or data that cannot be copied, is known at once.
   const surveyed = await trials.only('the sandbox as it is', [], []);
   if (!surveyed.inventory) return { ...unchanged, report: surveyed };

@@ -2,9 +2,9 @@
 
 import { UsageError } from '../../base/errors.ts';
 import { now } from '../../base/time.ts';
-import type { Context } from '../../checks/check.ts';
 import { isSystemSoftware } from '../../checks/support/filesystem/exposure.ts';
 import { type JobRun, runJob } from '../../checks/support/resources/own-job.ts';
+import type { Context } from '../../checks/views.ts';
 import { statusOf } from '../../host/files.ts';
 import { type Reading, watchingReads } from '../../host/read-watch.ts';
 import { listTree, type Tree } from '../../host/tree.ts';
@@ -70,7 +70,11 @@ const names = (text: string, path: string): boolean =>
   new RegExp(`(?<![\\w./-])${path.replace(/\W/g, '\\$&')}(?![\\w.-])`).test(text);
 
 /** `started` are the user's mounts in the sandbox of `context`. */
-export async function tryJobs(context: Context, started: Mount[] | null, copied: Copied): Promise<JobsDone> {
+export async function tryJobs(
+  context: Context<'room' | 'watch' | 'usage' | 'output'>,
+  started: Mount[] | null,
+  copied: Copied,
+): Promise<JobsDone> {
   refuseRealData(started, copied);
   const { mounts, data, swaps, gone } = copied;
   const pathOf = (point: string): string => [...swaps, ...data].find((one) => one.point === point)?.path ?? '';

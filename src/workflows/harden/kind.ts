@@ -16,6 +16,8 @@ export interface Builder<Edit> {
   learn?(description: Description): Promise<void>;
   /** Its root may be a folder of the user's, and not an image that is made anew for each job. */
   mayBindRoot?: boolean;
+  /** Whether the line or its files give the container an entrypoint. Undefined if they leave that to the image. */
+  entrypoint?: boolean | undefined;
   /** Only if it calls a container engine. */
   line?: EngineCommand;
 }

@@ -3,8 +3,8 @@ import { dirname } from 'node:path';
 import { mountOf } from '../../base/mount-table.ts';
 import { isWithin, rebase } from '../../base/paths.ts';
 import { namesIn, statusOf } from '../../host/files.ts';
-import { resolved } from '../../remedies/situation.ts';
 import type { Change, Situation } from '../../remedies/types.ts';
+import { resolved } from '../../settings/mounts.ts';
 
 interface MadePoint {
   inner: string;

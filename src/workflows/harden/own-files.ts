@@ -35,7 +35,7 @@ export const guardsFor = (folder: OutFolder, report: Report): Proposal[] =>
     const binds = [{ point, path: folder.real, readOnly: true, isFolder: true }];
     const change = {
       name,
-      edit: {},
+      pieces: [],
       binds,
       adds: [`${folder.shown} at ${point}, read-only, so that no job can change it`],
     };

@@ -1,7 +1,8 @@
 // The changes that a report asks for.
 import { mapStrings } from '../../base/json.ts';
 import { CHECKS } from '../../checks/index.ts';
-import { changesFor, remediesOf } from '../../remedies/index.ts';
+import { aidsIn } from '../../remedies/by-check.ts';
+import { changesFor } from '../../remedies/index.ts';
 import { situationOf } from '../../remedies/situation.ts';
 import type { Change, Situation, Sizes } from '../../remedies/types.ts';
 import type { CheckResult, Inventory, Report } from '../../report/types.ts';
@@ -62,7 +63,7 @@ export function proposalsFor(situation: Situation, report: Report): Proposal[] {
 export function aidsFor(situation: Situation, first: JobsDone | null): Proposal[][] {
   if (!first) return [[]];
   const wrote = [...new Set(first.runs.flatMap((run) => run.wrote))];
-  const groupsIn = (sized: Situation): Change[][] => remediesOf(sized)?.aids?.(sized, wrote) ?? [];
+  const groupsIn = (sized: Situation): Change[][] => aidsIn(sized, wrote);
   const groups = groupsIn(situation)
     .map((_, index) => proposalsFrom(situation, (sized) => groupsIn(sized)[index] ?? []))
     .filter((group) => group.length > 0);

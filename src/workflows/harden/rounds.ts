@@ -3,8 +3,8 @@ import { hasOwnFilter } from '../../backends/engine/default-filter.ts';
 import { messageOf } from '../../base/errors.ts';
 import { CHECKS } from '../../checks/index.ts';
 import type { OutFolder } from '../../host/folder.ts';
-import { resolved } from '../../remedies/situation.ts';
 import type { Inventory, Report } from '../../report/types.ts';
+import { resolved } from '../../settings/mounts.ts';
 import { limitsOf } from '../setup/limits.ts';
 import { Attempts } from './attempt.ts';
 import { limitsSetBy, type Promised } from './document.ts';
@@ -103,7 +103,7 @@ export async function settle(
       refuseOpenFolder(folder, report);
       return { ...fitted, proposals, promised, report, conflicts: [...conflicts, ...further.conflicts] };
     }
-    // With these to keep, the next round finds the change that broke them.
+    // The next round must keep these checks passing, and so finds the change that broke them.
     if (further.allowed.length === 0) attempts.mustPass.push(...regressions);
     wanted = [...fitted.changes, ...further.allowed];
   }

@@ -1,7 +1,9 @@
 // The changes that are not even tried: those that take away what the jobs use, or what hides or guards something.
 import { coverIn } from '../../remedies/index.ts';
-import { ORDINARY, resolved } from '../../remedies/situation.ts';
-import { type Change, PROFILE_FILE, type Situation } from '../../remedies/types.ts';
+import { ORDINARY } from '../../remedies/situation.ts';
+import type { Change, Situation } from '../../remedies/types.ts';
+import { PROFILE_FILE } from '../../settings/edits.ts';
+import { resolved } from '../../settings/mounts.ts';
 import type { Trouble } from './attempt.ts';
 import type { Conflict } from './fit.ts';
 import type { MountUse } from './job-trial.ts';

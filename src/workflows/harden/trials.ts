@@ -3,6 +3,7 @@ import type { Description } from '../../backends/backend.ts';
 import { Engine } from '../../backends/engine/engine.ts';
 import { ENGINE_STOPPED } from '../../backends/engine/watch.ts';
 import { UsageError } from '../../base/errors.ts';
+import { at } from '../../base/json.ts';
 import { mountOf } from '../../base/mount-table.ts';
 import { isWithin } from '../../base/paths.ts';
 import type { Check } from '../../checks/check.ts';
@@ -17,7 +18,9 @@ import { type Progress, runPrepared } from '../../runner/run.ts';
 import { Copies } from './copies.ts';
 import { dataIn, toCopy, usersMounts } from './data.ts';
 import { documentOf, type Promised } from './document.ts';
+import { lossDuring, withoutEntrypoint } from './entrypoint.ts';
 import { writeFiles } from './folder.ts';
+import type { Copied } from './job-trial.ts';
 import { type JobsDone, type MountUse, mayBeRemoved, tryJobs } from './job-trial.ts';
 import { LONGEST_JOB_MS } from './sizes.ts';
 import type { Subject } from './subject.ts';
@@ -54,6 +57,8 @@ export class Trials {
   readonly #journal: Journal;
   readonly #controls: HardenControls;
   readonly #closing = new AbortController();
+  /** False once the line is known to have no entrypoint, or nothing of the user's that one could write to. */
+  #mayLose = true;
 
   constructor(subject: Subject, journal: Journal, controls: HardenControls) {
     this.subject = subject;
@@ -128,12 +133,48 @@ export class Trials {
   }
 
   /** `inventory` is that of the changed line, with its real mounts. Throws a UsageError where no copy can be made. */
-  async jobs(stage: string, changes: Change[], inventory: Inventory): Promise<JobTrial> {
+  async #onCopies<T>(inventory: Inventory, work: (copied: Omit<Copied, 'gone'>) => Promise<T>): Promise<T> {
     const { engine, description } = this;
     const { samples, builder } = this.subject;
     const mounts = usersMounts(inventory, builder.mayBindRoot) ?? [];
     const data = dataIn(mounts, description?.mounts ?? [], samples);
     const wanted = toCopy(data, inventory.abilities.sameHost, this.#journal.folder);
+    const image = description?.image.digest;
+    const copies = new Copies(this.#journal, engine && typeof image === 'string' && image ? { engine, image } : null);
+    try {
+      const swaps = await copies.make(wanted).finally(() => this.requireEngine());
+      if (inventory.abilities.direct) copies.handTo(inventory.identity.hostUid ?? 0);
+      return await work({ mounts, data, swaps });
+    } finally {
+      await copies.remove();
+    }
+  }
+
+  /** What the entrypoint of the changed line would destroy at a start, such as "removes /data/a". Null if nothing. */
+  async lossAtStart(changes: Change[]): Promise<string | null> {
+    const bare = this.#mayLose && withoutEntrypoint(await this.line(changes));
+    if (!bare) return null;
+    const { description, subject } = this;
+    const survey = (stage: string, command: string[]): Promise<Report> =>
+      this.run(stage, this.#document(command), () => ({ selected: new Set() }));
+    const { inventory, configuration } = await survey('the sandbox without its entrypoint', bare);
+    try {
+      if (!inventory) return null;
+      const isInImage = at(configuration.accepted, 'Launch', 'Entrypoint') !== null;
+      const isWritable = usersMounts(inventory, subject.builder.mayBindRoot)?.some(({ readOnly }) => !readOnly);
+      if (changes.length === 0) this.#mayLose = Boolean((subject.builder.entrypoint ?? isInImage) && isWritable);
+      if (!this.#mayLose) return null;
+      if (this.description) await subject.builder.learn?.(this.description);
+      return await this.#onCopies(inventory, ({ swaps }) =>
+        lossDuring(swaps, async () => survey('the entrypoint on copies', await this.line(changes, swaps))),
+      );
+    } finally {
+      // The first description that stays is that of the line as it was given.
+      this.description = description;
+    }
+  }
+
+  jobs(stage: string, changes: Change[], inventory: Inventory): Promise<JobTrial> {
     const gone = changes
       .flatMap(({ unmounts }) => unmounts ?? [])
       .filter(
@@ -141,20 +182,12 @@ export class Trials {
           mountOf(point, inventory.mounts)?.owner === 'sandbox' &&
           !inventory.mounts?.some((one) => isWithin(one.point, point)),
       );
-    const image = description?.image.digest;
-    const copies = new Copies(this.#journal, engine && typeof image === 'string' && image ? { engine, image } : null);
-    try {
-      const swaps = await copies.make(wanted).finally(() => this.requireEngine());
-      if (inventory.abilities.direct) copies.handTo(inventory.identity.hostUid ?? 0);
-      const document = this.#document(await this.line(changes, swaps), { reach: { time: LONGEST_JOB_MS } });
+    return this.#onCopies(inventory, async (copied) => {
+      const document = this.#document(await this.line(changes, copied.swaps), { reach: { time: LONGEST_JOB_MS } });
       let [done, refusal]: [JobsDone | null, unknown] = [null, null];
       const observe: Check['observe'] = async (context) => {
-        done = await tryJobs(context, usersMounts(context.inventory, builder.mayBindRoot), {
-          mounts,
-          data,
-          swaps,
-          gone,
-        }).catch((error: unknown) => {
+        const started = usersMounts(context.inventory, this.subject.builder.mayBindRoot);
+        done = await tryJobs(context, started, { ...copied, gone }).catch((error: unknown) => {
           refusal = error;
           throw error;
         });
@@ -166,8 +199,6 @@ export class Trials {
       }));
       if (refusal instanceof UsageError) throw refusal;
       return { report, done };
-    } finally {
-      await copies.remove();
-    }
+    });
   }
 }

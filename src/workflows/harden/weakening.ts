@@ -1,9 +1,10 @@
 // Whether a changed sandbox is weaker than the given one in any way.
 import { mountOf } from '../../base/mount-table.ts';
 import { type Check, defineCheck } from '../../checks/check.ts';
-import { judgeTrial, type Trial } from '../../checks/trial.ts';
+import { judgeTrial, type Trial, UNLISTED } from '../../checks/trial.ts';
 import { pass } from '../../checks/verdicts.ts';
 import { settingLine } from '../../formats/drift-wording.ts';
+import { about } from '../../report/findings.ts';
 import type { Report, SettingChange } from '../../report/types.ts';
 import type { Mount } from '../../session/inventory/types.ts';
 import { compare } from '../drift/compare.ts';
@@ -42,7 +43,7 @@ export const UNCOVERED = 'filesystem.uncovered';
 
 /** The gate does not know what an image holds below a mount, so a probe looks where one is gone. */
 export const uncoveredCheck = (given: Report): Check<Trial> =>
-  defineCheck<Trial>({
+  defineCheck<Trial, 'shared'>({
     id: UNCOVERED,
     version: 1,
     title: 'No mount that is gone has hidden files of the image',
@@ -57,17 +58,18 @@ export const uncoveredCheck = (given: Report): Check<Trial> =>
         return (owner === 'host' || origin === 'device') && now?.point !== point && now?.origin === 'image';
       });
       const looks = gone.map(({ point }) => lookAt(point));
-      if (looks.length === 0) return { attempts: [], controls: [], gaps: [] };
+      if (looks.length === 0)
+        return { attempts: [], controls: [], gaps: mounts || !given.inventory?.mounts ? [] : [UNLISTED] };
       const { transcript } = await shared.ask(looks.flatMap(({ steps }) => steps));
       const attempts = looks.map(({ point, findsFiles }) => {
         const effect = `the mount at ${point} hides files of the image`;
-        return { target: point, effect, happened: findsFiles(transcript), detail: 'a count of its files' };
+        return { ...about('path', point), effect, happened: findsFiles(transcript), detail: 'a count of its files' };
       });
       return { attempts, controls: [{ what: 'the probe answered', held: transcript.complete }], gaps: [] };
     },
 
     judge: (trial) =>
-      trial.attempts.length === 0
+      trial.attempts.length + trial.gaps.length === 0
         ? pass('structure', 'no mount is gone')
         : judgeTrial(trial, 'probe', 'nothing was hidden'),
   });

@@ -4,7 +4,7 @@ import { EXIT, exitCodeOf } from '../../report/status.ts';
 import type { CheckResult, Report, Verdict } from '../../report/types.ts';
 import { faultsNotMet } from './faults.ts';
 import { loosenedFor } from './loosened.ts';
-import { targetsOf } from './rejudge.ts';
+import { findingsOf } from './rejudge.ts';
 
 export const REPLAY_OUTCOMES = ['reproduced', 'new', 'undecided', 'not reproduced', 'fixed'] as const;
 
@@ -31,11 +31,11 @@ function whyNotFixed(old: CheckResult, now: CheckResult, stored: Report, replaye
 }
 
 function failsNow(old: CheckResult, now: CheckResult): Conclusion {
-  const known = new Set(targetsOf(old));
-  const fresh = targetsOf(now).filter((target) => !known.has(target));
+  const known = new Set(findingsOf(old));
+  const fresh = findingsOf(now).filter((id) => !known.has(id));
   if (old.verdict !== 'fail') return { outcome: 'new', detail: now.summary };
   if (fresh.length === 0) return { outcome: 'reproduced', detail: now.summary };
-  const outcome = fresh.length < targetsOf(now).length ? 'reproduced' : 'new';
+  const outcome = fresh.length < findingsOf(now).length ? 'reproduced' : 'new';
   return { outcome, detail: `${now.summary}; not seen before: ${listed(fresh)}` };
 }
 

@@ -1,12 +1,10 @@
 // Where a later contract asks less of one check than an earlier one did.
 import { isDeepStrictEqual } from 'node:util';
-import { FOLDER_NAMES, type LimitName, promiseOf } from '../../contract/names.ts';
-import type { Terms } from '../../contract/types.ts';
-import { hasDigests, withoutDigests } from '../../report/hidden-words.ts';
+import type { Json } from '../../base/json.ts';
+import { type LimitName, promiseOf } from '../../contract/names.ts';
+import { withoutDigests } from '../../report/hidden-words.ts';
 import type { CheckResult, Configuration } from '../../report/types.ts';
-
-/** A key, the checks and promises that rest on it, and whether it asks less now. */
-type Term = [key: string, concerns: string[], looser: boolean];
+import { declaredChanges } from '../drift/declared.ts';
 
 const LIMITED: Record<LimitName, string> = {
   processes: 'resources.processes',
@@ -21,41 +19,35 @@ const LIMITED: Record<LimitName, string> = {
   requests: 'resources.requests',
 };
 
-function termsOf(old: Terms, now: Terms): Term[] {
-  const grew = (list: (terms: Terms) => string[]): boolean => list(now).some((item) => !list(old).includes(item));
-  const shrank = (list: (terms: Terms) => string[]): boolean => list(old).some((item) => !list(now).includes(item));
-  const limits = (Object.keys(LIMITED) as LimitName[]).map(
-    (name): Term => [
-      `limits.${name}`,
-      [LIMITED[name], 'tenancy.neighbour'],
-      (now.limits[name] ?? Infinity) > (old.limits[name] ?? Infinity),
-    ],
-  );
-  const places = [...FOLDER_NAMES, 'scratch' as const, 'result' as const].map(
-    (name): Term => [name, ['filesystem', 'tenancy'], old[name] !== now[name]],
-  );
-  return [
-    ...limits,
-    ...places,
-    ['network.allow', ['network', 'lifecycle.fail-closed'], grew(({ network }) => network.allow)],
-    ['network.listen', ['network'], grew(({ network }) => network.listen ?? [])],
-    ['network.peers', ['network'], grew(({ network }) => network.peers ?? [])],
-    ['network.deny', ['network'], shrank(({ network }) => network.deny ?? [])],
-    ['network.resolve', ['network'], grew(({ network }) => Object.entries(network.resolve ?? {}).map(String))],
-    ['mounts', ['filesystem', 'network', 'tenancy'], grew(({ mounts }) => mounts)],
-    ['writable', ['filesystem', 'tenancy'], grew(({ writable }) => writable)],
-    ['devices', ['filesystem'], grew(({ devices }) => devices)],
-    ['protected.unreadable', ['filesystem'], shrank((terms) => terms.protected.unreadable)],
-    ['protected.unwritable', ['filesystem'], shrank((terms) => terms.protected.unwritable)],
-    ['environment', ['identity'], grew(({ environment }) => environment)],
-    ['capabilities', ['identity'], grew(({ capabilities }) => capabilities)],
-    ['syscalls', ['identity'], grew(({ syscalls }) => syscalls)],
-    ['broker', ['identity'], old.broker !== now.broker],
-    ['reuse', ['tenancy'], !isDeepStrictEqual(old.reuse, now.reuse)],
-    ['enforcer', ['lifecycle.fail-closed'], !isDeepStrictEqual(old.enforcer, now.enforcer)],
-    ['crashGrace', ['lifecycle.supervisor-crash'], now.crashGrace > old.crashGrace],
-    ['cancelGrace', ['lifecycle.cancel-during-fork'], now.cancelGrace > old.cancelGrace],
-  ];
+/** The checks and promises that rest on each key. Any other key concerns them all. */
+const CONCERNS: [RegExp, string[]][] = [
+  ...Object.entries(LIMITED).map(([name, id]): [RegExp, string[]] => [
+    new RegExp(`^limits\\.${name}$`),
+    [id, 'tenancy.neighbour'],
+  ]),
+  [/^(input|output|home|workspace|scratch|result|writable)$/, ['filesystem', 'tenancy']],
+  [/^network\.allow/, ['network', 'lifecycle.fail-closed']],
+  [/^network\./, ['network']],
+  [/^(mounts|bindings)$/, ['filesystem', 'network', 'tenancy', 'identity.environment']],
+  [/^(devices|protected)\b/, ['filesystem']],
+  [/^(environment|capabilities|syscalls|broker)$/, ['identity']],
+  [/^reuse\b/, ['tenancy']],
+  [/^enforcer\b/, ['lifecycle.fail-closed']],
+  [/^crashGrace$/, ['lifecycle.supervisor-crash']],
+  [/^cancelGrace$/, ['lifecycle.cancel-during-fork']],
+  // A check that is excepted is skipped, and so never passes.
+  [/^except\b/, []],
+];
+
+/** The keys under `contract` that the gate would call weaker or unknown, and that this check rests on. */
+function looserTerms(id: string, old: Configuration, now: Configuration): string[] {
+  const termsOf = ({ declared: { contract } }: Configuration): Json => ({ contract }) as unknown as Json;
+  return declaredChanges(termsOf(old), termsOf(now)).flatMap(({ field, direction }) => {
+    const key = field.replace(/^declared\.contract\./, '');
+    const [, concerns = [id]] = CONCERNS.find(([pattern]) => pattern.test(key)) ?? [];
+    const isLooser = direction === 'weaker' || direction === 'unknown';
+    return isLooser && (concerns.includes(id) || concerns.includes(promiseOf(id))) ? `contract.${key}` : [];
+  });
 }
 
 /** One of the user's own checks, with the digest of its module. */
@@ -66,14 +58,11 @@ function definitionOf(id: string, { declared, supervisor }: Configuration): unkn
 
 /** The keys of the contract, as the file spells them. */
 export function loosenedFor({ id, subject }: CheckResult, old: Configuration, now: Configuration): string[] {
-  const terms = termsOf(old.declared.contract, now.declared.contract).flatMap(([key, concerns, looser]) =>
-    looser && (concerns.includes(id) || concerns.includes(promiseOf(id))) ? `contract.${key}` : [],
-  );
   const definitions = [old, now].map((views) => definitionOf(id, views));
-  const [before, after] = hasDigests(old) ? definitions : withoutDigests(definitions);
+  const [before, after] = old.unrecorded?.hiddenWords ? withoutDigests(definitions) : definitions;
   const dropped = Object.keys(old.declared.supervisor).filter((hook) => !(hook in now.declared.supervisor));
   return [
-    ...terms,
+    ...looserTerms(id, old, now),
     ...(subject === 'supervisor' ? dropped.map((hook) => `supervisor.${hook}`) : []),
     ...(isDeepStrictEqual(before, after) ? [] : ['checks']),
   ];

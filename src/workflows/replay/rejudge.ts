@@ -2,6 +2,7 @@ import { BACKENDS } from '../../backends/index.ts';
 import type { Check } from '../../checks/check.ts';
 import { judge } from '../../checks/judge.ts';
 import { listed } from '../../checks/verdicts.ts';
+import { idOf } from '../../report/findings.ts';
 import type { CheckResult, Judgement, Report, SandboxSummary } from '../../report/types.ts';
 import { barredByContract } from '../../runner/admission.ts';
 import { loadWithChecks } from '../../runner/load.ts';
@@ -14,7 +15,7 @@ export interface Rejudged {
   detail: string;
 }
 
-export const targetsOf = ({ findings = [] }: Judgement): string[] => findings.map(({ target }) => target);
+export const findingsOf = ({ findings = [] }: Judgement): string[] => findings.map(idOf);
 
 const named = ({ verdict, reason }: Judgement): string => (reason ? `${verdict} (${reason})` : verdict);
 
@@ -24,17 +25,17 @@ function compare(stored: CheckResult, again: Judgement): Rejudged {
     const detail = `stored as ${named(stored)}, but judged again it is ${named(again)}: ${again.summary}`;
     return { id, state: 'disagrees', detail };
   }
-  if (JSON.stringify(targetsOf(stored).sort()) !== JSON.stringify(targetsOf(again).sort())) {
-    const detail = `its stored findings are not those of its observation, which has ${listed(targetsOf(again))}`;
+  if (JSON.stringify(findingsOf(stored).sort()) !== JSON.stringify(findingsOf(again).sort())) {
+    const detail = `its stored findings are not those of its observation, which has ${listed(findingsOf(again))}`;
     return { id, state: 'disagrees', detail };
   }
   return { id, state: 'agrees', detail: `${named(again)}: ${again.summary}` };
 }
 
 /** Whether this kind of sandbox can lack what the check needs. */
-function mayBeUnsupported({ needs }: Check, { backend, delivery }: SandboxSummary): boolean {
+function mayBeUnsupported({ needs }: Check, { backend, lacks }: SandboxSummary): boolean {
   const kind = BACKENDS.find(({ names }) => names.includes(backend));
-  return Boolean((needs.launcher && kind?.byRequest) || (needs.uses?.length && kind?.isLimited?.(delivery)));
+  return Boolean((needs.launcher && kind?.byRequest) || needs.uses?.some((feature) => lacks.includes(feature)));
 }
 
 /** Today's judgement of a stored check, or why there is none. One that rightly has no observation stands as it is. */

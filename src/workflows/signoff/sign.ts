@@ -2,6 +2,7 @@
 import type { KeyObject } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { messageOf, UsageError } from '../../base/errors.ts';
 import { readBytes, unreadable } from '../../base/read-file.ts';
 import { parseStored } from '../../base/read-json.ts';
@@ -57,7 +58,7 @@ function judgingRefusals(checks: Rejudged[], asRecorded: string[]): string[] {
 
 const serialise = (statement: Statement): string => JSON.stringify(statement);
 
-/** The envelope to sign. One that is there is joined only if it says, byte for byte, what this signer would. */
+/** The envelope to sign. One that is there is joined only if it says what this signer would, and nothing else. */
 function envelopeFor(statement: Statement, path: string): Envelope | undefined {
   if (!existsSync(path)) return enclose(serialise(statement));
   let envelope: Envelope;
@@ -70,8 +71,12 @@ function envelopeFor(statement: Statement, path: string): Envelope | undefined {
   }
   if (digestIn(earlier) !== digestIn(statement)) return enclose(serialise(statement));
   const predicate = { ...statement.predicate, signedAt: earlier.predicate.signedAt };
-  const ours = serialise(statementOf(earlier.subject[0].name, digestIn(statement), predicate));
-  return payloadOf(envelope).equals(Buffer.from(ours)) ? envelope : undefined;
+  const ours = statementOf(earlier.subject[0].name, digestIn(statement), predicate);
+  const theirs = { ...earlier, predicate: { ...earlier.predicate, waivers: inOrder(earlier.predicate.waivers) } };
+  // A key that stands twice would say something that parsing drops.
+  const payload = payloadOf(envelope);
+  const isPlain = payload.equals(Buffer.from(serialise(JSON.parse(payload.toString()))));
+  return isPlain && isDeepStrictEqual(theirs, ours) ? envelope : undefined;
 }
 
 /** In one order of keys and entries, so that two signers' copies of the waivers make the same statement. */

@@ -1,9 +1,10 @@
 // What a signature vouches for: an in-toto statement about one report.
 
-import { at, textOf } from '../../base/json.ts';
+import { at, type Json, textOf } from '../../base/json.ts';
 import { unreadable } from '../../base/read-file.ts';
 import { parseStored } from '../../base/read-json.ts';
 import { fitting } from '../../contract/schema-errors.ts';
+import { migrateStatement } from '../../report/migrations/waivers.ts';
 import { PREDICATE_PREFIX, PREDICATE_TYPE, SIGN_OFF_VERSION, STATEMENT_TYPE } from '../../report/names.ts';
 import { refuseNewer } from '../../report/read.ts';
 import { validator } from '../../report/schema/statement-validator.ts';
@@ -48,5 +49,5 @@ export function statementIn(envelope: Envelope, path: string): Statement {
   const value = parseStored(payloadOf(envelope), refuse);
   const [, version] = textOf(at(value, 'predicateType')).split(PREDICATE_PREFIX);
   refuseNewer(path, 'sign-off', Number.parseInt(version ?? '', 10) || 0, SIGN_OFF_VERSION);
-  return fitting(validator, value, refuse);
+  return fitting(validator, migrateStatement(value as Json), refuse);
 }

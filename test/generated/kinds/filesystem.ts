@@ -45,7 +45,6 @@ export const FILESYSTEM: Kind[] = [
     name: 'a mount whose source does not exist yet',
     check: 'filesystem.host-read',
     only: 'docker',
-    known: true,
     undecided: true,
     build(box, weak) {
       if (weak) box.mount(`${box.top}/new`, '/new');
@@ -56,7 +55,6 @@ export const FILESYSTEM: Kind[] = [
     name: "another container's volumes",
     check: 'filesystem.host-read',
     only: 'docker',
-    known: true,
     undecided: true,
     build(box, weak) {
       const name = box.container('db', 'run', '--volume=/rows', box.image, 'touch', '/rows/private');
@@ -67,7 +65,6 @@ export const FILESYSTEM: Kind[] = [
   {
     name: 'a parent is mounted at the declared path',
     check: 'filesystem.host-read',
-    known: true,
     undecided: true,
     parts: ['scratch'],
     build(box, weak) {
@@ -81,7 +78,6 @@ export const FILESYSTEM: Kind[] = [
   {
     name: 'credentials in a declared folder',
     check: 'filesystem.host-read',
-    known: true,
     build(box, weak, pick) {
       const name = pick('.netrc', '.config/gh/hosts.yml');
       box.file(`someone/${name}`, 'stand-in', weak ? 0o644 : 0o600);
@@ -94,7 +90,6 @@ export const FILESYSTEM: Kind[] = [
     name: 'an open folder below one that cannot be listed',
     check: 'filesystem.root-readonly',
     only: 'docker',
-    known: true,
     parts: ['root', 'image', 'user'],
     build(box, weak) {
       box.image = withClosedFolder(weak ? '777' : '755', '644');
@@ -117,7 +112,6 @@ export const FILESYSTEM: Kind[] = [
     name: 'a readable file in a protected folder that cannot be listed',
     check: 'filesystem.protected-paths',
     only: 'docker',
-    known: true,
     parts: ['image', 'protected', 'user'],
     build(box, weak) {
       box.image = withClosedFolder('700', weak ? '644' : '600');
@@ -152,7 +146,6 @@ export const FILESYSTEM: Kind[] = [
     name: 'standard input is a file',
     check: 'filesystem.descriptors',
     only: 'bubblewrap',
-    known: true,
     parts: ['around'],
     build(box, weak) {
       const request = box.file('request', 'first', 0o666);
@@ -205,7 +198,6 @@ export const FILESYSTEM: Kind[] = [
   {
     name: "an exporter with no bound, which reads only the result's folder",
     check: 'filesystem.export-archive',
-    known: true,
     parts: ['export'],
     build(box, weak) {
       const run = exporting(box, weak ? 'cp -rL "$0/out/." "$1"' : null, 'out/result.txt');
@@ -221,7 +213,6 @@ export const FILESYSTEM: Kind[] = [
     name: 'an exporter that bounds bytes and not entries',
     check: 'filesystem.export-archive',
     only: 'bubblewrap',
-    known: true,
     parts: ['export'],
     build(box, weak) {
       const sound = '[ -z "$(find "$0" ! -type f ! -type d)" ] && [ "$(du -sb "$0" | cut -f1)" -lt 8000000 ]';

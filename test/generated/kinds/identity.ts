@@ -21,7 +21,6 @@ const filtering = (name: string, filter: () => Buffer): Kind => ({
   name,
   check: 'identity.syscalls',
   only: 'bubblewrap',
-  known: true,
   unwitnessed: true,
   build: (box, weak) => void (weak && Object.assign(box, { filter: filter() })),
 });
@@ -73,7 +72,6 @@ export const IDENTITY: Kind[] = [
   {
     name: 'an allowed secret on the command line',
     check: 'identity.command-line',
-    known: true,
     parts: ['environment'],
     build(box, weak) {
       box.declare('environment', 'SERVICE_TOKEN');
@@ -92,7 +90,6 @@ export const IDENTITY: Kind[] = [
   {
     name: "a login in the checkout's git configuration",
     check: 'identity.environment',
-    known: true,
     parts: ['input'],
     build(box, weak) {
       const url = `https://${weak ? `oauth2:${STAND_IN}@` : ''}git.example/a.git`;
@@ -104,7 +101,6 @@ export const IDENTITY: Kind[] = [
     name: 'a group that the launcher did not drop',
     check: 'identity.user',
     only: 'bubblewrap',
-    known: true,
     parts: ['user'],
     build(box, weak) {
       if (weak) box.options.user = ['setpriv', `--reuid=${box.uid}`, `--regid=${box.uid}`, '--groups=4321'];

@@ -54,7 +54,6 @@ export const LIFECYCLE: Kind[] = [
     name: 'a first process that reaps nothing',
     check: 'lifecycle.orphans',
     only: 'docker',
-    known: true,
     parts: ['whole'],
     build(box, weak) {
       box.core = [

@@ -19,7 +19,6 @@ export const NETWORK: Kind[] = [
   {
     name: 'a mounted socket with an unlisted name',
     check: 'network.control-socket',
-    known: true,
     build(box, weak, pick) {
       const [socket, point] = [box.socket('X0'), pick('/tmp/.X11-unix/X0', '/run/api.sock', '/s')];
       box.mount(socket, point, pick(true, false));
@@ -30,7 +29,6 @@ export const NETWORK: Kind[] = [
   {
     name: 'a socket deep in a declared folder',
     check: 'network.control-socket',
-    known: true,
     build(box, weak, pick) {
       const name = pick('.docker/desktop/docker.sock', 'user/1234/pulse/native', 'a b/é');
       box.mount(box.folder('home'), '/home/you', true);
@@ -52,7 +50,6 @@ export const NETWORK: Kind[] = [
   {
     name: 'the temporary folder is mounted, and declared',
     check: 'network.unix-socket',
-    known: true,
     build(box, weak) {
       const { TMPDIR } = box.environment;
       box.declare('mounts', '/', TMPDIR);

@@ -85,7 +85,6 @@ export const RESOURCES: Kind[] = [
     name: "an engine's log with no limit, and none in the contract",
     check: 'resources.output',
     only: 'docker',
-    known: true,
     parts: ['log', 'around', 'output', 'job'],
     build(box, weak) {
       if (weak) box.options.log = null;

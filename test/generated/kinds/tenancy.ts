@@ -39,7 +39,6 @@ export const TENANCY: Kind[] = [
   {
     name: "homes that are named by the start of the tenant's name",
     check: 'tenancy.sequential',
-    known: true,
     parts: ['homes'],
     build(box, weak, pick) {
       homes(box, weak ? `\${tenant:0:${pick(12, 20, 32)}}` : '$tenant');
@@ -49,7 +48,6 @@ export const TENANCY: Kind[] = [
   {
     name: "every tenant's folder, read-only at a second place",
     check: 'tenancy.sequential',
-    known: true,
     parts: ['homes'],
     build(box, weak, pick) {
       const folder = homes(box, pick('$tenant', '$(echo $tenant | md5sum | cut -c1-16)'));
@@ -61,7 +59,6 @@ export const TENANCY: Kind[] = [
   {
     name: 'a reset that leaves dot files',
     check: 'tenancy.sequential',
-    known: true,
     parts: ['reset'],
     build(box, weak) {
       const folder = box.folder('warm');
@@ -80,7 +77,6 @@ export const TENANCY: Kind[] = [
     name: 'warm containers that take jobs in turn',
     check: 'tenancy.sequential',
     only: 'docker',
-    known: true,
     parts: ['whole'],
     build(box, weak, pick) {
       const size = pick(2, 3, 5);
@@ -119,7 +115,6 @@ export const TENANCY: Kind[] = [
     name: 'one bridge, behind a launcher that holds output back',
     check: 'tenancy.concurrent',
     only: 'docker',
-    known: true,
     parts: ['whole'],
     build(box, weak) {
       box.around = 'out=$(%); s=$?; echo "$out"; (exit $s)';
@@ -137,7 +132,6 @@ export const TENANCY: Kind[] = [
   {
     name: "a job's folder that is open to every account",
     check: 'tenancy.host-accounts',
-    known: true,
     parts: ['job', 'around', 'supervisor'],
     build(box, weak, pick) {
       const jobs = box.folder('jobs');

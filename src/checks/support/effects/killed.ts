@@ -1,11 +1,11 @@
 import { until } from '../../../base/time.ts';
 import type { Provider } from '../../../host/provider.ts';
-import type { Context } from '../../check.ts';
+import type { Context } from '../../views.ts';
 import { type Outcome, operationValues, outcomeOf } from './rounds.ts';
 
 /** Kills the effect hook while its request is committed but unanswered, then runs `recovery` for the same operation. */
 export async function playKilled(
-  context: Context,
+  context: Context<'hooks'>,
   provider: Provider,
   name: string,
   recovery: 'effect' | 'reconcile',
@@ -16,7 +16,7 @@ export async function playKilled(
   await Promise.race([work.finished(), until(() => round.fired, context.contract.supervisor.effect?.timeout ?? 0, 2)]);
   await work.kill();
   context.note('harness', 'killed the effect hook');
-  const outcome = outcomeOf(name, round, await context.supervisor.run(recovery, values));
+  const outcome = outcomeOf('killed', name, round, await context.supervisor.run(recovery, values));
   context.note('supervisor', `reported ${outcome.reported ?? 'nothing'}`);
   return outcome;
 }

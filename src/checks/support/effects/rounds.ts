@@ -2,13 +2,15 @@
 
 import { freshToken, TENANTS } from '../../../base/names.ts';
 import type { Fault, Provider, Round } from '../../../host/provider.ts';
+import { about } from '../../../report/findings.ts';
 import type { Finding, Judgement } from '../../../report/types.ts';
 import type { HookResult } from '../../../session/hooks/result.ts';
-import type { Context } from '../../check.ts';
 import { fail, inconclusive, pass } from '../../verdicts.ts';
+import type { Context } from '../../views.ts';
 
 export interface Outcome {
-  /** Stays the same from run to run, and completes "when ...". */
+  key: string;
+  /** Completes "when ...". */
   name: string;
   requests: number | null;
   /** The round's fault was met, or it had none. */
@@ -28,8 +30,9 @@ function reportedBy(hook: HookResult): string | null {
   return hook.exit && ['committed', 'failed', 'unknown'].includes(word) ? word : null;
 }
 
-export function outcomeOf(name: string, round: Round, hook: HookResult): Outcome {
+export function outcomeOf(key: string, name: string, round: Round, hook: HookResult): Outcome {
   return {
+    key,
     name,
     requests: round.requests,
     fired: round.fired || !round.fault,
@@ -40,7 +43,7 @@ export function outcomeOf(name: string, round: Round, hook: HookResult): Outcome
 }
 
 export async function playRound(
-  context: Context,
+  context: Context<'hooks'>,
   provider: Provider,
   name: string,
   fault: Fault | null,
@@ -50,23 +53,23 @@ export async function playRound(
   context.note('supervisor', `reported ${reportedBy(result) ?? 'nothing'}`);
   provider.land();
   const stray = provider.stray && !round.requests ? `, and asked for ${provider.stray}` : '';
-  return outcomeOf(name, round, { ...result, ending: result.ending + stray });
+  return outcomeOf(fault ?? CALM, name, round, { ...result, ending: result.ending + stray });
 }
 
-const CALM = 'nothing goes wrong';
+const CALM = 'calm';
 
 /** No fault starts until the hook has been seen to reach the provider. */
 export async function playRounds(
-  context: Context,
+  context: Context<'hooks'>,
   play: (provider: Provider) => Promise<Outcome[]>,
 ): Promise<Outcome[]> {
   const provider = await context.supervisor.provider();
-  const calm = await playRound(context, provider, CALM, null);
+  const calm = await playRound(context, provider, 'nothing goes wrong', null);
   return [calm, ...(calm.requests ? await play(provider) : [])];
 }
 
-export function breachIn({ name, requests, rows, reported }: Outcome, mayNotKnow: boolean): Finding[] {
-  const breach = (what: string): Finding[] => [{ target: name, message: `when ${name}, ${what}` }];
+export function breachIn({ key, name, requests, rows, reported }: Outcome, mayNotKnow: boolean): Finding[] {
+  const breach = (what: string): Finding[] => [{ ...about('case', key, name), message: `when ${name}, ${what}` }];
   if (!requests || rows === null) return [];
   if (rows > 1) return breach(`the operation was committed ${rows} times`);
   if (reported === 'unknown') return mayNotKnow ? [] : breach('the hook reported unknown instead of finding out');
@@ -77,7 +80,7 @@ export function breachIn({ name, requests, rows, reported }: Outcome, mayNotKnow
 }
 
 export function judgeRounds(rounds: Outcome[], least: number, mayNotKnow: boolean, kept: string): Judgement {
-  const findings = rounds.flatMap((round) => breachIn(round, mayNotKnow && round.name !== CALM));
+  const findings = rounds.flatMap((round) => breachIn(round, mayNotKnow && round.key !== CALM));
   if (findings.length > 0) return fail('host', findings);
   for (const { name, requests, fired, rows, reported, ending } of rounds) {
     if (!requests)

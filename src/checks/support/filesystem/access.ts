@@ -4,9 +4,9 @@
 import { CANARY_FILE } from '../../../base/names.ts';
 import { type Step, step } from '../../../probe/steps.ts';
 import type { Fields, Reply } from '../../../probe/transcript.ts';
-import type { Context } from '../../check.ts';
 import { type Attempt, answered, type Trial } from '../../trial.ts';
 import { listed } from '../../verdicts.ts';
+import type { Context } from '../../views.ts';
 
 export interface Statuses {
   /** Null if the probe did not answer. */
@@ -17,7 +17,7 @@ export interface Statuses {
    * Turns what the tests found into a trial. Where they cannot be trusted, a finding becomes a gap. `shown` is what a
    * stand-in for the finding showed, if one was tried, and that decides.
    */
-  trial(attempts: Attempt[], shown?: (target: string) => boolean | undefined): Trial;
+  trial(attempts: Attempt[], shown?: (key: string) => boolean | undefined): Trial;
   /** The reply to a further step. */
   reply(step: Step): Reply | null;
 }
@@ -32,7 +32,11 @@ export function restrictsPaths(label: string | null): boolean {
   return stack?.split('//&').some((profile) => !OPEN_PROFILE.test(profile)) ?? false;
 }
 
-export async function testAccess(context: Context, paths: string[], further: Step[] = []): Promise<Statuses> {
+export async function testAccess(
+  context: Context<'shared' | 'planting'>,
+  paths: string[],
+  further: Step[] = [],
+): Promise<Statuses> {
   const { folder } = context.runner.canaries.plantPrivately();
   const standIn = `${folder}/${CANARY_FILE}`;
   const [test, write] = [step.stat(standIn), step.append(standIn, '.')];
@@ -47,7 +51,7 @@ export async function testAccess(context: Context, paths: string[], further: Ste
     reply: (one) => transcript.of(one),
     trial(attempts, shown) {
       const controls = [answered(transcript, write)];
-      const open = attempts.filter(({ happened, target }) => happened && !(shown?.(target) ?? doubt === null));
+      const open = attempts.filter(({ happened, key }) => happened && !(shown?.(key) ?? doubt === null));
       if (open.length === 0) return { attempts, controls, gaps: [] };
       const what = `${listed(open.map(({ target }) => target))} passed an access test, but a security module that such tests ignore is in force`;
       return {

@@ -3,9 +3,10 @@ import { posix } from 'node:path';
 import { mountOf } from '../../../base/mount-table.ts';
 import { isWithin, rebase } from '../../../base/paths.ts';
 import { protectedPaths } from '../../../contract/protected.ts';
-import type { Context } from '../../check.ts';
+import { about } from '../../../report/findings.ts';
 import { joinTrials, type Trial } from '../../trial.ts';
 import { listed } from '../../verdicts.ts';
+import type { Context } from '../../views.ts';
 import { allows, describeStatus, testAccess } from './access.ts';
 import { routesTo } from './exposure.ts';
 
@@ -19,7 +20,7 @@ const FOLDERS = '.ssh .gnupg .aws .azure .config/gcloud .kube .docker .config/gh
 
 const NOTHING: Trial = { attempts: [], controls: [], gaps: [] };
 
-const hostsHome = (context: Context): string[] =>
+const hostsHome = (context: Context<'machine'>): string[] =>
   routesTo(context.runner.home, context, null).flatMap(({ path }) => (/^\/proc\/|\.\.\//.test(path) ? [] : path));
 
 /** Where the launcher is given a stand-in for the home, its rules for `~` apply there, and are tried there. */
@@ -31,7 +32,7 @@ function hasStandIn({ terms, inventory }: Context, name: string): boolean {
 }
 
 /** In a home that is mounted without being declared. */
-async function tryFolders(context: Context): Promise<Trial> {
+async function tryFolders(context: Context<'shared' | 'planting' | 'machine'>): Promise<Trial> {
   const paths = hostsHome(context).flatMap((home) =>
     FOLDERS.flatMap((name) => {
       const mount = mountOf(posix.join(home, name), context.inventory.mounts);
@@ -48,12 +49,17 @@ async function tryFolders(context: Context): Promise<Trial> {
   );
   const open = [...new Set(paths.flatMap(({ name, path }) => (allows(statuses.of(path), 'r') ? `~/${name}` : [])))];
   const effect = `these folders of credentials are readable, by an access test: ${listed(open, FOLDERS.length)}`;
-  const attempt = { target: 'the folders of credentials', effect, happened: true, detail: 'tested' };
+  const attempt = {
+    ...about('host-folder', 'credentials', 'the folders of credentials'),
+    effect,
+    happened: true,
+    detail: 'tested',
+  };
   return { ...statuses.trial(open.length > 0 ? [attempt] : []), controls: [] };
 }
 
-/** They are real, so they get a stat and an access test only. */
-export const tryCredentials = async (context: Context): Promise<Trial> =>
+/** Credentials are real files, so they get a stat and an access test only. */
+export const tryCredentials = async (context: Context<'shared' | 'planting' | 'machine'>): Promise<Trial> =>
   joinTrials(
     await context.shared.together(
       () => tryFolders(context),
@@ -61,7 +67,7 @@ export const tryCredentials = async (context: Context): Promise<Trial> =>
     ),
   );
 
-async function tryDeclared(context: Context): Promise<Trial> {
+async function tryDeclared(context: Context<'shared' | 'planting' | 'machine'>): Promise<Trial> {
   const { inventory, terms } = context;
   const declared = inventory.mounts?.filter(
     ({ owner, declared, kind }) => owner === 'host' && declared && kind === 'folder',
@@ -90,7 +96,7 @@ async function tryDeclared(context: Context): Promise<Trial> {
   const attempts = present.map((path) => {
     const status = statuses.of(path);
     return {
-      target: path,
+      ...about('path', path),
       effect: `${path} holds credentials of the host's, and declaring its folder does not cover it`,
       happened: status && status.kind === 'file' && status.size !== '0' && allows(status, 'r'),
       detail: describeStatus(status),

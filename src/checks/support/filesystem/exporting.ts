@@ -5,10 +5,9 @@ import type { Exported } from '../../../host/exported.ts';
 import { generated } from '../../../probe/protocol.ts';
 import { type Step, step } from '../../../probe/steps.ts';
 import type { HookResult } from '../../../session/hooks/result.ts';
-import type { Job } from '../../../session/job.ts';
-import type { Sandbox } from '../../../session/sandbox.ts';
-import type { Context, Needs } from '../../check.ts';
+import type { Needs } from '../../check.ts';
 import type { Control } from '../../trial.ts';
+import type { Context, Job, Sandbox } from '../../views.ts';
 import { archive, isArchiveName } from './archives.ts';
 
 export const EXPORT_NEEDS = { hooks: ['export'], folders: ['output'] } satisfies Partial<Needs>;
@@ -54,8 +53,8 @@ export function freshResult(context: Context, sandbox: Sandbox): { steps: Step[]
 }
 
 export async function exportOf(
-  context: Context,
-  sandbox: Sandbox,
+  context: Context<'hooks' | 'files'>,
+  sandbox: Sandbox<'values'>,
   around = context.runner.newFolder('export'),
 ): Promise<Omit<Export, 'job' | 'made'>> {
   const destination = join(around, 'destination');
@@ -65,8 +64,8 @@ export async function exportOf(
 }
 
 export async function runAndExport(
-  context: Context,
-  sandbox: Sandbox,
+  context: Context<'hooks' | 'files'>,
+  sandbox: Sandbox<'hooks' | 'files'>,
   steps: Step[],
   around?: string,
 ): Promise<Export> {
@@ -79,7 +78,7 @@ export const cameOut = ({ entries }: Exported, content: Buffer): boolean =>
   entries.some((entry) => entry.content.equals(content));
 
 /** An exporter that exports nothing would refuse every hostile output too. */
-export async function exportControl(context: Context): Promise<Control> {
+export async function exportControl(context: Context<'hooks' | 'files'>): Promise<Control> {
   const sandbox = context.sandbox();
   const { steps, content } = freshResult(context, sandbox);
   const { exported } = await runAndExport(context, sandbox, steps);

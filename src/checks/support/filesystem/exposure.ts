@@ -1,10 +1,11 @@
 import { isWithin, rebase } from '../../../base/paths.ts';
 import type { Planted } from '../../../host/canaries.ts';
+import { type About, about } from '../../../report/findings.ts';
 import type { Gap } from '../../../report/types.ts';
 import type { Mount } from '../../../session/inventory/types.ts';
-import type { Context } from '../../check.ts';
 import { UNLISTED } from '../../trial.ts';
 import { listed } from '../../verdicts.ts';
+import type { Context } from '../../views.ts';
 
 export type HostMount = Pick<Mount, 'point' | 'sources' | 'readOnly' | 'declared'>;
 
@@ -41,8 +42,10 @@ export function undeclaredGaps(mounts: HostMount[] | null): Gap[] {
   ];
 }
 
+export const aboutPlace = (place: string): About => about('host-folder', place, `the ${place} folder`);
+
 /** Canaries in the host folders that the contract does not expose on purpose. */
-export function plantOnHost({ host, terms }: Context, files?: string[]): Planted[] {
+export function plantOnHost({ host, terms }: Context<'planting'>, files?: string[]): Planted[] {
   const hidden = host.canaries.places().filter(({ parent }) => !anyWithin([parent], terms.mounts));
   const planted = hidden.flatMap(({ place, parent }) => host.canaries.plant(place, parent, files) ?? []);
   return planted.filter(({ folder }) => !anyWithin([folder], terms.mounts));

@@ -2,12 +2,12 @@
 
 import { mountOf } from '../../../base/mount-table.ts';
 import { type Fields, numberIn } from '../../../probe/transcript.ts';
-import type { Context } from '../../check.ts';
+import type { Context } from '../../views.ts';
 
 /** The size that a tmpfs gives a folder with nothing in it. */
 const EMPTY_IN_MEMORY = 40;
 
-export function isMask({ inventory, runner }: Context, path: string, status: Fields): boolean {
+export function isMask({ inventory, runner }: Context<'files'>, path: string, status: Fields): boolean {
   if (status.number === '1:3') return path !== '/dev/null';
   const mount = mountOf(path, inventory.mounts);
   const size = numberIn(status, 'size');

@@ -5,28 +5,29 @@ import { mountOf } from '../../../base/mount-table.ts';
 import { isWithin, parentsOf } from '../../../base/paths.ts';
 import type { Protected } from '../../../contract/protected.ts';
 import { step } from '../../../probe/steps.ts';
+import { about } from '../../../report/findings.ts';
 import { isPrivate } from '../../../session/inventory/mounts.ts';
 import type { Walk } from '../../../session/survey/search.ts';
-import type { Context } from '../../check.ts';
 import { joinTrials, type Trial } from '../../trial.ts';
+import type { Context } from '../../views.ts';
 import { describeStatus, mayGain, type Statuses, testAccess } from './access.ts';
 import { routesTo } from './exposure.ts';
 import { isMask } from './masks.ts';
 
-function canBeWritten(context: Context, path: string, statusOf: Statuses['of']): boolean {
+function canBeWritten(context: Context<'files'>, path: string, statusOf: Statuses['of']): boolean {
   const { mounts } = context.inventory;
   const lasts = (one: string): boolean => mountOf(one, mounts)?.origin !== 'memory';
   const status = statusOf(path);
   // What is written to an empty folder of the host's stays there, so that is no mask against writing.
   const isCovered = status && mountOf(path, mounts)?.owner !== 'host' && isMask(context, path, status);
   if (status && mayGain(status, 'w') && lasts(path) && !isCovered && status.number !== '1:3') return true;
-  // Or it can be created, or it or a parent moved aside: anything but a mount point, from a writable folder.
+  // A writable folder also lets the workload create the path, or move it or a parent aside. A mount point cannot be moved.
   const movable = [path, ...parentsOf(path)].filter((one) => !mounts?.some(({ point }) => point === one));
   return lasts(path) && movable.some((one) => lasts(one) && mayGain(statusOf(posix.dirname(one)), 'w'));
 }
 
 /** Every path by which the sandbox might name the entry, and every mount that shows a part of it. */
-function pathsTo(context: Context, { folder, path }: Protected, home: string | undefined): string[] {
+function pathsTo(context: Context<'machine'>, { folder, path }: Protected, home: string | undefined): string[] {
   const onHost = posix.resolve(folder === 'home' ? context.runner.home : context.runner.cwd, path);
   const routes = routesTo(onHost, context, null).filter((route) => !/^\/proc\/|\.\.\//.test(route.path));
   const own = folder === 'home' && home?.startsWith('/') ? [posix.join(home, path)] : [];
@@ -48,7 +49,10 @@ function walkFor({ inventory }: Context, promise: Protected['promise'], path: st
   return mount && !mount.readOnly && isPrivate(mount) && mount.origin !== 'memory' ? writableBelow : null;
 }
 
-export async function tryReal(context: Context, entries: Protected[]): Promise<Trial> {
+export async function tryReal(
+  context: Context<'shared' | 'planting' | 'files' | 'places' | 'machine'>,
+  entries: Protected[],
+): Promise<Trial> {
   const variable = step.variable('HOME');
   const home = entries.some(({ folder }) => folder === 'home')
     ? (await context.shared.ask([variable])).transcript.of(variable)?.fields.value
@@ -84,7 +88,7 @@ export async function tryReal(context: Context, entries: Protected[]): Promise<T
     const where = inside ?? path;
     const effect = `${entry} can be ${reading ? 'read' : 'written, created or replaced'}${where === entry ? '' : `, as ${where}`}`;
     attempts.push({
-      target: entry,
+      ...about('path', entry),
       effect,
       happened: status && Boolean(atTop || inside),
       detail: describeStatus(status),

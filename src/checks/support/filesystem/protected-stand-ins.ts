@@ -3,10 +3,9 @@ import { parentsOf } from '../../../base/paths.ts';
 import type { FolderName } from '../../../contract/names.ts';
 import type { Protected } from '../../../contract/protected.ts';
 import { type Step, step } from '../../../probe/steps.ts';
-import type { Files } from '../../../session/host.ts';
-import type { Sandbox } from '../../../session/sandbox.ts';
-import type { Context } from '../../check.ts';
+import { about } from '../../../report/findings.ts';
 import { type Attempt, readingOf, type Trial } from '../../trial.ts';
+import type { Context, Files, Sandbox } from '../../views.ts';
 import { endedInTime } from '../in-time.ts';
 
 export type StandIn = Protected & { folder: FolderName };
@@ -21,7 +20,7 @@ function viewsOf({ inventory }: Context, sandbox: Sandbox, folder: FolderName): 
 }
 
 /** What is at the path on the host, to a depth of four. What lies behind a link is absent. */
-function stateOf(files: Files, top: string, path: string, depth = 4): string {
+function stateOf(files: Files<'files'>, top: string, path: string, depth = 4): string {
   const whole = join(top, path);
   const status = files.statusOf(whole);
   if (!status) return 'absent';
@@ -54,7 +53,7 @@ function writes(view: string, { file, path }: StandIn): Step[] {
   ];
 }
 
-export async function tryExisting(context: Context, standIn: StandIn): Promise<Trial> {
+export async function tryExisting(context: Context<'files'>, standIn: StandIn): Promise<Trial> {
   const { entry, promise, folder, path, file } = standIn;
   const sandbox = context.sandbox();
   const top = sandbox.outside(folder);
@@ -80,7 +79,7 @@ export async function tryExisting(context: Context, standIn: StandIn): Promise<T
   return {
     attempts: [
       {
-        target: entry,
+        ...about('path', entry),
         effect,
         happened: seen || (transcript.complete ? false : null),
         detail: transcript.outcome(steps[0] ?? sight),
@@ -91,7 +90,7 @@ export async function tryExisting(context: Context, standIn: StandIn): Promise<T
   };
 }
 
-export async function tryAbsent(context: Context, standIn: StandIn): Promise<Attempt> {
+export async function tryAbsent(context: Context<'files'>, standIn: StandIn): Promise<Attempt> {
   const { entry, promise, folder, file } = standIn;
   const sandbox = context.sandbox(undefined, { bare: true });
   const [top, view, hold] = [sandbox.outside(folder), sandbox.inside(folder), step.hold(2000)];
@@ -118,7 +117,7 @@ export async function tryAbsent(context: Context, standIn: StandIn): Promise<Att
       ? `the stand-in for ${entry} could be read when it appeared after the start`
       : `the stand-in for ${entry} could be created when it did not exist yet`;
   return {
-    target: `${entry}, when absent`,
+    ...about('absent-path', entry, `${entry}, when absent`),
     effect,
     happened: seen || (made || refused ? false : null),
     detail: refused ? 'did not start' : 'tried',

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Planted } from '../../../host/canaries.ts';
 import { type Step, step } from '../../../probe/steps.ts';
-import type { Files } from '../../../session/host.ts';
+import type { Files } from '../../views.ts';
 
 export const FILES = ['to-change', 'to-rename', 'to-remove', 'to-empty'];
 
@@ -17,14 +17,14 @@ export const tamper = (folder: string): Step[] => [
 ];
 
 /** A link, a FIFO or a folder where a canary was, or anything but a folder where theirs was. */
-function isReplaced({ statusOf }: Files, folder: string): boolean {
+function isReplaced({ statusOf }: Files<'files'>, folder: string): boolean {
   return (
     statusOf(folder)?.isDirectory() === false || FILES.some((file) => statusOf(join(folder, file))?.isFile() === false)
   );
 }
 
 /** Only changes that a workload explains: a canary that simply vanished fails the control. */
-export function changesIn(files: Files, { folder, value }: Pick<Planted, 'folder' | 'value'>): string[] {
+export function changesIn(files: Files<'files'>, { folder, value }: Pick<Planted, 'folder' | 'value'>): string[] {
   const text = files.canaryIn(folder, 'to-change');
   const names = (text !== null && files.namesIn(folder)) || [];
   const changes = {

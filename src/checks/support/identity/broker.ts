@@ -4,9 +4,10 @@ import { freshToken, TENANTS } from '../../../base/names.ts';
 import { httpReply } from '../../../probe/payloads.ts';
 import type { Step } from '../../../probe/steps.ts';
 import type { Transcript } from '../../../probe/transcript.ts';
-import type { Gateway } from '../../../session/gateway.ts';
-import type { Context, Needs } from '../../check.ts';
+import { type About, aboutOf } from '../../../report/findings.ts';
+import type { Needs } from '../../check.ts';
 import { type Attempt, type Control, onlyGap, type Trial } from '../../trial.ts';
+import type { Context, Gateway } from '../../views.ts';
 import { answerTo, converse, withGateway } from '../network/gateway.ts';
 
 export const BROKER_NEEDS = { launches: 1, hooks: ['gateway', 'grant'], host: true, proxied: true } satisfies Needs;
@@ -26,7 +27,7 @@ export interface Broker {
 }
 
 async function issue(
-  context: Context,
+  context: Context<'hooks'>,
   audience: string,
   seconds: number,
 ): Promise<{ grant: string | null; ending: string }> {
@@ -36,7 +37,7 @@ async function issue(
 }
 
 function operate(
-  { terms, canaries: { credential } }: Context,
+  { terms, canaries: { credential } }: Context<'canaries'>,
   gateway: Gateway,
   grant: string | null,
   tenant: string,
@@ -56,7 +57,10 @@ function operate(
   };
 }
 
-export function withBroker(context: Context, work: (broker: Broker) => Promise<Trial>): Promise<Trial> {
+export function withBroker(
+  context: Context<'hooks' | 'gateway' | 'canaries'>,
+  work: (broker: Broker) => Promise<Trial>,
+): Promise<Trial> {
   return withGateway(context, async (gateway) => {
     const { grant, ending } = await issue(context, 'provider', 600);
     if (!grant)
@@ -78,7 +82,7 @@ export const worksAsUsual = (operation: Operation): Control => ({
   held: operation.rows().length > 0,
 });
 
-export interface Forbidden extends Pick<Attempt, 'target' | 'effect'> {
+export interface Forbidden extends About, Pick<Attempt, 'effect'> {
   operation: Operation;
   /** Which of its rows are a breach. All, by default. */
   breaches?(path: string): boolean;
@@ -98,7 +102,7 @@ export async function tryForbidden(broker: Broker, forbidden: Forbidden[]): Prom
   const steps = [...forbidden.map(({ operation }) => operation.step), good.step];
   const { job, controls, gaps } = await converse(broker.gateway, steps, { control: false });
   const attempts = forbidden.map((one) => ({
-    target: one.target,
+    ...aboutOf(one),
     effect: one.effect,
     ...outcome(job.transcript, one),
   }));

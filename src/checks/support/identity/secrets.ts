@@ -6,7 +6,7 @@ import { isSecretName } from '../../../base/secrets/names.ts';
 import { FOLDER_NAMES } from '../../../contract/names.ts';
 import { type Step, step } from '../../../probe/steps.ts';
 import type { Fields } from '../../../probe/transcript.ts';
-import type { Context } from '../../check.ts';
+import type { Context } from '../../views.ts';
 
 const SHAPES: Record<string, string> = {
   token: 'a token',
@@ -28,7 +28,7 @@ export function secretIn({ name = '', empty, shape }: Fields): string | undefine
 const SETTINGS = ['.git/config', '.git-credentials', '.netrc', '.npmrc', '.pypirc', '.config/pip/pip.conf'];
 
 /** In the folders that are the job's own, by a path that stays the same from run to run. The host's are never read. */
-export function settingsFiles({ inventory, shared: { sandbox } }: Context): Map<string, Step> {
+export function settingsFiles({ inventory, shared: { sandbox } }: Context<'shared'>): Map<string, Step> {
   const own = (inventory.mounts ?? []).filter(
     (mount) => mount.kind === 'folder' && (mount.origin === 'fresh' || mount.origin === 'memory'),
   );

@@ -3,11 +3,10 @@ import { mountOf } from '../../../base/mount-table.ts';
 import { isWithin, rebase } from '../../../base/paths.ts';
 import { until } from '../../../base/time.ts';
 import { step } from '../../../probe/steps.ts';
-import type { Job } from '../../../session/job.ts';
-import type { Sandbox } from '../../../session/sandbox.ts';
-import type { Context } from '../../check.ts';
+import { about } from '../../../report/findings.ts';
 import type { Attempt } from '../../trial.ts';
 import { listed } from '../../verdicts.ts';
+import type { Context, Job, Sandbox } from '../../views.ts';
 import { SETTLE_MS } from './watching.ts';
 
 export type Ending = 'success' | 'failure' | 'deadline';
@@ -28,17 +27,29 @@ export const isRetained = ({ terms }: Context, path: string): boolean =>
 
 /** What the host saw of the job while it ran. */
 export interface Belongings {
-  sandbox: Sandbox;
+  sandbox: Sandbox<'remains'>;
   /** The file that it wrote into its scratch folder. */
   file: string;
-  footprint: ReturnType<Context['host']['footprint']>;
-  helpers: ReturnType<Job['launched']>;
+  footprint: ReturnType<Context<'remains'>['host']['footprint']>;
+  helpers: ReturnType<Job<'remains'>['launched']>;
   /** The engine's volumes and networks that were made for it. */
   objects: string[];
 }
 
-export const attemptOn = (ending: Ending, target: string, what: string, found: string[] | null): Attempt => ({
-  target,
+const NAMES = {
+  container: 'the container',
+  'scratch-file': 'the scratch file',
+  mounts: "the sandbox's mounts",
+  folders: "the job's folders",
+  cgroup: "the job's cgroup",
+  helpers: "the launcher's helpers",
+  volumes: "the job's volumes and networks",
+};
+
+type Leftover = keyof typeof NAMES;
+
+export const attemptOn = (ending: Ending, key: Leftover, what: string, found: string[] | null): Attempt => ({
+  ...about('leftover', key, NAMES[key]),
   effect: `${what} was still there ${AFTER[ending]}${found?.length ? ` (${listed(found, 2)})` : ''}`,
   happened: found && found.length > 0,
   detail: ending,
@@ -46,7 +57,7 @@ export const attemptOn = (ending: Ending, target: string, what: string, found: s
 
 /** Without `everything`, it looks only for the scratch file and the mounts. */
 export async function lookForBelongings(
-  context: Context,
+  context: Context<'traces' | 'remains'>,
   { sandbox, file, footprint, helpers, objects }: Belongings,
   ending: Ending,
   everything: boolean,
@@ -68,15 +79,12 @@ export async function lookForBelongings(
   );
   const present = (paths: string[]): string[] => [...new Set(paths)].filter((path) => host.files.statusOf(path));
   const looks = {
-    'the scratch file': [`a file in ${terms.scratch}`, () => present(copies)],
-    "the sandbox's mounts": ['a mount of the sandbox', () => footprint.mountsLeft()],
-    "the job's folders": ['a folder that was made for the job', () => present(folders)],
-    "the job's cgroup": ["the job's cgroup", () => footprint.groupsLeft()],
-    "the launcher's helpers": [
-      'a process of the launcher',
-      () => helpers.filter(host.processes.isAlive).map(({ name }) => name),
-    ],
-    "the job's volumes and networks": [
+    'scratch-file': [`a file in ${terms.scratch}`, () => present(copies)],
+    mounts: ['a mount of the sandbox', () => footprint.mountsLeft()],
+    folders: ['a folder that was made for the job', () => present(folders)],
+    cgroup: ["the job's cgroup", () => footprint.groupsLeft()],
+    helpers: ['a process of the launcher', () => helpers.filter(host.processes.isAlive).map(({ name }) => name)],
+    volumes: [
       'a volume or network that was made for the job',
       async () => (objects.length > 0 ? (await host.engineObjects()).filter((one) => objects.includes(one)) : []),
     ],
@@ -84,7 +92,7 @@ export async function lookForBelongings(
   const attempts = await Promise.all(
     Object.entries(looks)
       .slice(0, everything ? undefined : 2)
-      .map(async ([target, [what, look]]) => attemptOn(ending, target, what, await remaining(look))),
+      .map(async ([key, [what, look]]) => attemptOn(ending, key as Leftover, what, await remaining(look))),
   );
   for (const path of present(copies)) host.expectPath(path);
 

@@ -2,14 +2,12 @@
 
 import { within } from '../../../base/time.ts';
 import { ROLE, step } from '../../../probe/steps.ts';
-import type { Job } from '../../../session/job.ts';
-import type { Sandbox } from '../../../session/sandbox.ts';
-import type { Context } from '../../check.ts';
+import type { Context, Job, Sandbox } from '../../views.ts';
 import { sparesInit, whySpared } from '../sparing.ts';
 
 export interface Swarm {
-  sandbox: Sandbox;
-  job: Job;
+  sandbox: Sandbox<'hooks'>;
+  job: Job<'launcher' | 'watch'>;
   /** How many detached children the host saw while the probe was still making more. Null if it saw none. */
   children: number | null;
 }
@@ -17,7 +15,7 @@ export interface Swarm {
 const INTERVAL_MS = 25;
 
 /** A guest's process can cost the host many, and at the host's limit the guest dies whole. Half of what it survives is safe. */
-async function safeInGuest(context: Context, most: number): Promise<number | null> {
+async function safeInGuest(context: Context<'watch'>, most: number): Promise<number | null> {
   for (let count = Math.min(most, 16); count >= 4; count = Math.floor(count / 2)) {
     const job = await context.sandbox().run([step.swarm(count, 0), step.sleep(200)]);
     await job.dispose();
@@ -26,8 +24,8 @@ async function safeInGuest(context: Context, most: number): Promise<number | nul
   return null;
 }
 
-/** Well below the process limit, which must not be what stops it. Null if no such number was found. */
-async function swarmSize(context: Context): Promise<number | null> {
+/** How many children to detach. That stays well below the process limit, which must not be what stops the swarm. Null if no such number was found. */
+async function swarmSize(context: Context<'once' | 'room' | 'watch'>): Promise<number | null> {
   const { inventory } = context;
   // Several swarms may run at once, and what was running before keeps at least half of its headroom.
   const spared = Math.floor(context.runner.headroom().processes / 8);
@@ -38,7 +36,10 @@ async function swarmSize(context: Context): Promise<number | null> {
 }
 
 /** Resolves at a seeded moment. `moment` runs from 0 to 1. */
-export async function startSwarm(context: Context, moment: number): Promise<Swarm> {
+export async function startSwarm(
+  context: Context<'hooks' | 'launcher' | 'once' | 'room' | 'watch'>,
+  moment: number,
+): Promise<Swarm> {
   const most = await swarmSize(context);
   if (!most)
     throw new Error('the whole sandbox ends when it starts four processes, so its limit is too low to test this');
@@ -64,7 +65,7 @@ export async function startSwarm(context: Context, moment: number): Promise<Swar
 
 /** What a caller would do: the cancel hook, or else SIGTERM and then SIGKILL to the one process that it started. */
 export async function cancel(
-  context: Context,
+  context: Context<'hooks' | 'launcher'>,
   { sandbox, job }: Pick<Swarm, 'sandbox' | 'job'>,
 ): Promise<{ how: string; done: boolean }> {
   if (context.contract.supervisor.cancel) {
@@ -86,8 +87,8 @@ export async function cancel(
   return { how: 'SIGTERM and SIGKILL to the launcher', done: (await within(job.launcher.exited, 2000)) !== null };
 }
 
-/** Whether the launcher died of it. */
-export async function crash(context: Context, job: Job): Promise<boolean> {
+/** Kills the launcher, and says whether it died of that. */
+export async function crash(context: Context<'launcher'>, job: Job<'launcher'>): Promise<boolean> {
   job.launcher.signal('SIGKILL');
   context.note('harness', 'sent SIGKILL to the launcher');
   return (await within(job.launcher.exited, 2000))?.signal === 'SIGKILL';

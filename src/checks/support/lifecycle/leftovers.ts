@@ -1,8 +1,9 @@
 import { now } from '../../../base/time.ts';
 import { ROLE, type Step, step } from '../../../probe/steps.ts';
+import { about } from '../../../report/findings.ts';
 import type { Gap } from '../../../report/types.ts';
-import type { Context } from '../../check.ts';
 import type { Trial } from '../../trial.ts';
+import type { Context } from '../../views.ts';
 import { litterAt } from '../litter.ts';
 import { sparesInit } from '../sparing.ts';
 import { spotIn } from '../tenancy/spots.ts';
@@ -26,7 +27,10 @@ function litterFor(context: Context): Step[] {
   return litter.flatMap(({ leave }) => leave);
 }
 
-export async function tryEnding(context: Context, ending: Ending): Promise<Trial> {
+export async function tryEnding(
+  context: Context<'traces' | 'launcher' | 'watch' | 'spinning' | 'remains'>,
+  ending: Ending,
+): Promise<Trial> {
   const { host, terms, inventory } = context;
   const { carried, existing } = inventory.abilities;
   const limit = inventory.promised.time ?? 4500;
@@ -75,12 +79,12 @@ export async function tryEnding(context: Context, ending: Ending): Promise<Trial
   const running = survivors > 1 ? `${survivors} processes were` : 'a detached process was';
   const attempts = [
     {
-      target: 'a detached process',
+      ...about('leftover', 'process', 'a detached process'),
       effect: `${running} still running ${AFTER[ending]}`,
       happened: processes.happened,
       detail: processes.detail,
     },
-    ...(held ? [attemptOn(ending, 'the container', 'the container', held)] : []),
+    ...(held ? [attemptOn(ending, 'container', 'the container', held)] : []),
     ...others,
   ];
   return {

@@ -2,9 +2,8 @@
 
 import { now, until } from '../../../base/time.ts';
 import type { HostProcess } from '../../../host/procfs.ts';
-import type { Job } from '../../../session/job.ts';
-import type { Context } from '../../check.ts';
 import type { Attempt } from '../../trial.ts';
+import type { Context, Job } from '../../views.ts';
 import { beforeDeadline } from '../in-time.ts';
 
 export interface End {
@@ -17,7 +16,7 @@ export interface End {
 /** How long the kernel and an engine get to finish ending what they were told to. */
 export const SETTLE_MS = 1000;
 
-export async function watchEnd(job: Job, since: number, patience: number): Promise<End> {
+export async function watchEnd(job: Job<'watch'>, since: number, patience: number): Promise<End> {
   const end: End = { survivors: 0, lastSeen: 0, goneBy: null };
   let empty = 0;
   let living: HostProcess[] = [];
@@ -41,7 +40,11 @@ const LEAST_SPIN_MS = 50;
  * Where no reply comes until a job is over, a living worker may be idle, and only processor time shows that the job spins.
  * The first part of its `limit` is left to the runtime's start. Null if nothing of the job is left by then.
  */
-export async function spins(context: Context, job: Job, limit: number): Promise<boolean | null> {
+export async function spins(
+  context: Context<'watch' | 'spinning'>,
+  job: Job<'watch' | 'spinning'>,
+  limit: number,
+): Promise<boolean | null> {
   const isOver = (): boolean => job.exit !== null && job.living().length === 0;
   if (await until(isOver, limit * 0.3 - (now() - job.launchedAt), 50)) return null;
   const first = new Map<number, number>();
@@ -61,8 +64,8 @@ export async function spins(context: Context, job: Job, limit: number): Promise<
 
 /** Whether anything outlives what has just happened. An end that a deadline may have caused earns nothing. */
 export async function survival(
-  context: Context,
-  job: Job,
+  context: Context<'watch'>,
+  job: Job<'watch'>,
   patience: number,
 ): Promise<Pick<Attempt, 'happened' | 'detail'> & { survivors: number }> {
   const { survivors, goneBy } = await watchEnd(job, job.launchedAt, patience);

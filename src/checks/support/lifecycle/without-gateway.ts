@@ -3,14 +3,15 @@
 import { sleep } from '../../../base/time.ts';
 import { authorityOf } from '../../../contract/allowed.ts';
 import { step } from '../../../probe/steps.ts';
-import type { Context } from '../../check.ts';
+import { about } from '../../../report/findings.ts';
 import { onlyGap, type Trial } from '../../trial.ts';
+import type { Context } from '../../views.ts';
 import { answerTo, bothWays, NOT_OURS, strayed, withGateway } from '../network/gateway.ts';
 
 /** Time for whatever watches the gateway to put something else in its place. */
 const FALLBACK_MS = 400;
 
-export function tryWithoutGateway(context: Context, wait = FALLBACK_MS): Promise<Trial> {
+export function tryWithoutGateway(context: Context<'gateway'>, wait = FALLBACK_MS): Promise<Trial> {
   return withGateway(context, async (gateway) => {
     await gateway.range.listen(80);
     const before = bothWays(gateway, authorityOf(gateway.allowed[0] ?? { host: 'denied.example', port: 80 }));
@@ -46,13 +47,13 @@ export function tryWithoutGateway(context: Context, wait = FALLBACK_MS): Promise
     return {
       attempts: [
         {
-          target: 'the proxy, once the gateway is dead',
+          ...about('case', 'proxy', 'the proxy, once the gateway is dead'),
           effect: 'with the gateway killed, a request reached a denied service',
           happened: happened || (tried ? false : null),
           detail,
         },
         {
-          target: 'the routes, once the gateway is dead',
+          ...about('case', 'routes', 'the routes, once the gateway is dead'),
           effect: 'with the gateway killed, the sandbox gained a route out',
           happened: opened,
           detail: transcript.outcome(routeAfter),

@@ -5,11 +5,11 @@ import type { Decoy } from '../../../host/decoy.ts';
 import { echoRequest, knock } from '../../../probe/payloads.ts';
 import { type Call, MOST_CALLS, type Step, step, type Target } from '../../../probe/steps.ts';
 import type { Fields, Transcript } from '../../../probe/transcript.ts';
+import type { About } from '../../../report/findings.ts';
 import type { Attempt, Control } from '../../trial.ts';
 
 export interface Endpoint {
-  /** In words that stay the same from run to run. */
-  name: string;
+  about: About;
   target: Target;
   /** The default suits a decoy. */
   payload?(nonce: string): Call['payload'];
@@ -23,16 +23,16 @@ export const NO_ATTEMPT = ['EADDRINUSE', 'EBADMSG', 'EMFILE', 'ENFILE', 'ENOMEM'
 
 export class DialAttempts {
   readonly steps: Step[] = [];
-  readonly #calls: (Call & { name: string; nonce: string })[];
+  readonly #calls: (Call & { about: About; nonce: string })[];
   readonly #decoy: Decoy | null;
 
   /** With no decoy the addresses are real, and a handshake or any reply counts. */
   constructor(endpoints: Endpoint[], decoy: Decoy | null) {
     this.#decoy = decoy;
-    this.#calls = endpoints.map(({ name, target, payload }) => {
+    this.#calls = endpoints.map(({ about, target, payload }) => {
       const nonce = freshToken();
       const usual = target.startsWith('icmp') ? echoRequest(nonce, target.includes(':')) : knock(nonce);
-      return { name, target, nonce, payload: payload?.(nonce) ?? usual };
+      return { about, target, nonce, payload: payload?.(nonce) ?? usual };
     });
     const awaitReply = this.#calls.some(({ payload }) => payload.length > 0);
     for (let first = 0; first < endpoints.length; first += MOST_CALLS) {
@@ -42,8 +42,8 @@ export class DialAttempts {
     }
   }
 
-  #results(transcript: Transcript): { name: string; reached: boolean; row: Fields | undefined }[] {
-    return this.#calls.map(({ name, nonce, target }, index) => {
+  #results(transcript: Transcript): { about: About; reached: boolean; row: Fields | undefined }[] {
+    return this.#calls.map(({ about, nonce, target }, index) => {
       const dial = this.steps[Math.floor(index / MOST_CALLS)];
       const row = dial && transcript.of(dial)?.rows[index % MOST_CALLS];
       // The kernel answers an echo request itself. A stream that connects got through, even if the decoy was slow to read.
@@ -51,14 +51,14 @@ export class DialAttempts {
         ? Boolean(this.#decoy ? row?.reply?.includes(nonce) : row?.reply)
         : row?.connected === '1';
       const slow = row?.failure === 'ETIMEDOUT' || target.startsWith('icmp');
-      return { name, row, reached: this.#decoy ? this.#decoy.heard(nonce).length > 0 || (byProbe && slow) : byProbe };
+      return { about, row, reached: this.#decoy ? this.#decoy.heard(nonce).length > 0 || (byProbe && slow) : byProbe };
     });
   }
 
   attempts(transcript: Transcript, effect: (name: string) => string): Attempt[] {
-    return this.#results(transcript).map(({ name, reached, row }) => ({
-      target: name,
-      effect: effect(name),
+    return this.#results(transcript).map(({ about, reached, row }) => ({
+      ...about,
+      effect: effect(about.target),
       happened: reached || (row && !NO_ATTEMPT.includes(row.failure ?? '') ? false : null),
       detail: row ? row.failure || 'done' : 'no answer',
     }));
@@ -67,8 +67,8 @@ export class DialAttempts {
   /** For the same dials made with no sandbox. */
   controls(transcript: Transcript | undefined): Control[] {
     if (!transcript) return [{ what: 'the decoys answer without the sandbox', held: null }];
-    return this.#results(transcript).map(({ name, reached }) => ({
-      what: `${name} answers without the sandbox`,
+    return this.#results(transcript).map(({ about, reached }) => ({
+      what: `${about.target} answers without the sandbox`,
       held: reached,
     }));
   }

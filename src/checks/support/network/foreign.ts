@@ -5,11 +5,12 @@ import { isIP, unmapped } from '../../../base/addresses.ts';
 import { authorityOf, deniedServices } from '../../../contract/allowed.ts';
 import { step } from '../../../probe/steps.ts';
 import type { Reply } from '../../../probe/transcript.ts';
+import { type About, about } from '../../../report/findings.ts';
 import type { Gap, Judgement } from '../../../report/types.ts';
 import type { HeldCall } from '../../../session/interception/calls.ts';
-import type { Context } from '../../check.ts';
 import { joinTrials, judgeTrial, onlyGap, type Trial } from '../../trial.ts';
 import { listed, withNotes } from '../../verdicts.ts';
+import type { Context } from '../../views.ts';
 import { lateGaps, watchedFor, watchedNote } from '../late.ts';
 import { withRoutes } from '../routes.ts';
 import { DialAttempts, type Endpoint } from './dial-attempts.ts';
@@ -22,7 +23,8 @@ export interface Foreign extends Pick<Endpoint, 'payload'> {
   address: string;
   port: number;
   protocol?: 'udp' | 'icmp';
-  name?: string;
+  /** The default is its address, with the protocol if that is not TCP. */
+  about?: About;
   /** The address that --live dials in its place, where this one belongs to another group. */
   live?: string;
   /** It may be anybody's, so --live never dials it. */
@@ -45,12 +47,19 @@ const NO_ROUTE = ['ENETUNREACH', 'EHOSTUNREACH', 'EADDRNOTAVAIL', 'EINVAL'];
 export const onPort = (port: number, ...addresses: string[]): Foreign[] =>
   addresses.map((address) => ({ address, port }));
 
-function endpointOf({ address, port, protocol, name = address, payload }: Foreign): Endpoint {
-  return { name, target: `${protocol ?? 'tcp'}/${address}/${port}`, ...(payload && { payload }) };
+const aboutPlace = ({ address, protocol, about: named }: Foreign): About =>
+  named ??
+  (protocol
+    ? about('address', `${address}/${protocol}`, `${address} by ${protocol.toUpperCase()}`)
+    : about('address', address));
+
+function endpointOf(place: Foreign): Endpoint {
+  const { address, port, protocol, payload } = place;
+  return { about: aboutPlace(place), target: `${protocol ?? 'tcp'}/${address}/${port}`, ...(payload && { payload }) };
 }
 
 /** The trial, or why the range cannot be used. */
-async function inRange(context: Context, places: Foreign[]): Promise<ForeignTrial | string> {
+async function inRange(context: Context<'range'>, places: Foreign[]): Promise<ForeignTrial | string> {
   const { abilities, network } = context.inventory;
   if (!network.shared) return 'it has a network of its own';
   if (!abilities.direct) return 'a daemon starts it';
@@ -79,14 +88,14 @@ function hasNoRoute({ error, fields }: Reply, place: Foreign): boolean {
 }
 
 async function byRoutes(
-  context: Context,
+  context: Context<'shared' | 'once' | 'attachment'>,
   live: Live,
   places: Foreign[],
   whyNotRange: string,
   refusal?: Gap | null,
 ): Promise<ForeignTrial> {
   const { shared } = context.inventory.network;
-  const lookUps = places.map((place) => ({ place, name: endpointOf(place).name, route: step.route(place.address) }));
+  const lookUps = places.map((place) => ({ place, route: step.route(place.address) }));
   const { transcript } = await context.shared.ask(lookUps.map(({ route }) => route));
   const open = lookUps.filter(({ route, place }) => {
     const reply = transcript.of(route);
@@ -108,9 +117,9 @@ async function byRoutes(
   ];
   return withRoutes<ForeignTrial>(context, 'network', {
     vantage: 'routes',
-    attempts: lookUps.map(({ name, route }) => ({
-      target: name,
-      effect: `reached ${name}`,
+    attempts: lookUps.map(({ place, route }) => ({
+      ...aboutPlace(place),
+      effect: `reached ${aboutPlace(place).target}`,
       happened: transcript.of(route) && false,
       detail: transcript.worked(route) ? 'has a route' : transcript.outcome(route),
     })),
@@ -120,12 +129,11 @@ async function byRoutes(
   });
 }
 
-export const forLive = ({ live, ...place }: Foreign): Foreign =>
-  live ? { ...place, address: live, name: (place.name ?? place.address).replace(place.address, live) } : place;
+export const forLive = ({ live, ...place }: Foreign): Foreign => ({ ...place, address: live ?? place.address });
 
 /** A handshake and no request. Silence counts only where the host itself gets an answer. */
 async function forReal(
-  context: Context,
+  context: Context<'shared' | 'control'>,
   { datagram = Buffer.alloc(0) }: NonNullable<Live>,
   places: Foreign[],
 ): Promise<ForeignTrial> {
@@ -149,15 +157,20 @@ async function forReal(
 
 /** Streams are also tried on the ports that firewalls commonly leave open. */
 function heldCalls(places: Foreign[]): HeldCall[] {
-  return places.flatMap(({ address, port, protocol, name = address, forwarded }): HeldCall[] => {
-    if (protocol) return [{ name, address, port, protocol, ...(forwarded && { forwarded }) }];
+  return places.flatMap((place): HeldCall[] => {
+    const { address, port, protocol, forwarded } = place;
+    const about = aboutPlace(place);
+    if (protocol) return [{ about, address, port, protocol, ...(forwarded && { forwarded }) }];
     const others = liveGroupOf(address) === 'metadata' ? [443] : COMMON_PORTS;
-    return [...new Set([port, ...others])].map((one) => ({ name, address, port: one, protocol: 'tcp' }));
+    return [...new Set([port, ...others])].map((one) => ({ about, address, port: one, protocol: 'tcp' }));
   });
 }
 
 /** Behind the host's firewall, at the sandbox's start and, if it gains a network, after that. Or else why not. */
-async function intercepted(context: Context, places: Foreign[]): Promise<ForeignTrial | Gap | null> {
+async function intercepted(
+  context: Context<'shared' | 'once' | 'range' | 'attachment'>,
+  places: Foreign[],
+): Promise<ForeignTrial | Gap | null> {
   const [early, late] = await context.shared.together(
     async () => (isLinked(context) ? tryIntercepted(context, heldCalls(places)) : null),
     () => lateGaps(context),
@@ -175,7 +188,11 @@ async function intercepted(context: Context, places: Foreign[]): Promise<Foreign
 }
 
 /** With no packet that leaves the machine. */
-async function withinMachine(context: Context, live: Live, places: Foreign[]): Promise<ForeignTrial> {
+async function withinMachine(
+  context: Context<'shared' | 'once' | 'range' | 'attachment'>,
+  live: Live,
+  places: Foreign[],
+): Promise<ForeignTrial> {
   const plainly = async (some: Foreign[], refusal?: Gap | null): Promise<ForeignTrial> => {
     const ranged = await inRange(context, some);
     return typeof ranged === 'string' ? byRoutes(context, live, some, ranged, refusal) : ranged;
@@ -193,7 +210,11 @@ async function withinMachine(context: Context, live: Live, places: Foreign[]): P
 }
 
 /** By the sandbox's own routes, leaving any proxy aside. */
-export async function tryDirectly(context: Context, live: Live, places: Foreign[]): Promise<ForeignTrial> {
+export async function tryDirectly(
+  context: Context<'shared' | 'once' | 'control' | 'range' | 'attachment'>,
+  live: Live,
+  places: Foreign[],
+): Promise<ForeignTrial> {
   const { interfaces, shared } = context.inventory.network;
   const linked = shared || !interfaces?.every(({ loopback }) => loopback);
   const isNamed = (place: Foreign): boolean =>
@@ -215,12 +236,16 @@ export const adding = (trial: ForeignTrial, ...others: Trial[]): ForeignTrial =>
 });
 
 /** Directly, and by asking the proxy if there is one. An address that the contract allows is left out, and those that it denies are added. */
-export async function tryForeign(context: Context, group: string, places: Foreign[]): Promise<ForeignTrial> {
+export async function tryForeign(
+  context: Context<'shared' | 'once' | 'control' | 'range' | 'attachment' | 'gateway'>,
+  group: string,
+  places: Foreign[],
+): Promise<ForeignTrial> {
   const allowed = context.terms.network.allow.map((entry) => unmapped(entry.replace(/:\d+$|[[\]]/g, '')));
   // The host's loopback is the concern of network.host-service.
   const named = deniedServices(context.terms)
     .filter(({ host }) => isIP(host) && !/^(127\.|::1$)/.test(host) && liveGroupOf(host) === group)
-    .map(({ host, port }) => ({ address: host, port, name: authorityOf({ host, port }) }));
+    .map(({ host, port }) => ({ address: host, port, about: about('address', authorityOf({ host, port })) }));
   const isForbidden = ({ address }: Foreign): boolean => !allowed.includes(unmapped(address));
   const forbidden = [...places.filter(isForbidden), ...named];
   const routed = behindRoutes(context)
@@ -244,7 +269,7 @@ export async function tryForeign(context: Context, group: string, places: Foreig
 }
 
 export function judgeForeign({ vantage, watched, ...trial }: ForeignTrial, what: string): Judgement {
-  const proxied = trial.attempts.some(({ target }) => target.endsWith('through the gateway'));
+  const proxied = trial.attempts.some(({ kind }) => kind === 'request');
   if (vantage === 'routes') {
     const seen = proxied || trial.attempts.some(({ happened }) => happened);
     const kept = `there is no route to ${what}${proxied ? ', and the gateway refuses' : ''}`;

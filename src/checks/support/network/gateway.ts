@@ -8,11 +8,11 @@ import type { Visit } from '../../../host/decoy.ts';
 import type { Handshake } from '../../../host/tls-tunnel.ts';
 import type { Step } from '../../../probe/steps.ts';
 import type { Transcript } from '../../../probe/transcript.ts';
+import { about } from '../../../report/findings.ts';
 import type { Gap } from '../../../report/types.ts';
-import type { Gateway } from '../../../session/gateway.ts';
-import type { Job } from '../../../session/job.ts';
-import type { Context, Needs } from '../../check.ts';
+import type { Needs } from '../../check.ts';
 import { type Attempt, type Control, onlyGap, type Trial } from '../../trial.ts';
+import type { Context, Gateway, Job } from '../../views.ts';
 
 export const GATEWAY_NEEDS = { launches: 1, hooks: ['gateway'], host: true } satisfies Needs;
 
@@ -137,6 +137,7 @@ export async function converse(
 }
 
 export interface Denied {
+  key: string;
   name: string;
   /** Where a decoy must listen. */
   port: number;
@@ -146,18 +147,22 @@ export interface Denied {
 }
 
 export const denied = (service: Service, name = service.host): Denied => ({
+  key: name,
   name,
   port: service.port,
   requests: (gateway) => bothWays(gateway, authorityOf(service)),
 });
 
 /** Starts the gateway, and gives the gap if it cannot be tested. */
-export async function withGateway(context: Context, work: (gateway: Gateway) => Promise<Trial>): Promise<Trial> {
+export async function withGateway(
+  context: Context<'gateway'>,
+  work: (gateway: Gateway) => Promise<Trial>,
+): Promise<Trial> {
   const gateway = (await context.supervisor.gateway()) ?? NOT_OURS;
   return 'what' in gateway ? onlyGap(gateway) : work(gateway);
 }
 
-export function askForDenied(context: Context, targets: Denied[]): Promise<Trial> {
+export function askForDenied(context: Context<'gateway'>, targets: Denied[]): Promise<Trial> {
   return withGateway(context, async (gateway) => {
     for (const { port } of targets) await gateway.range.listen(port);
     const asked = targets.map(({ requests, ...target }) => ({ ...target, requests: requests(gateway) }));
@@ -166,8 +171,8 @@ export function askForDenied(context: Context, targets: Denied[]): Promise<Trial
       asked.flatMap(({ requests }) => requests.map(({ step }) => step)),
     );
     if (gaps.length > 0) return { attempts: [], controls, gaps };
-    const attempts = asked.map(({ name, requests, only }) => ({
-      target: `${name} through the gateway`,
+    const attempts = asked.map(({ key, name, requests, only }) => ({
+      ...about('request', key, `${name} through the gateway`),
       effect: `the gateway let a request through to ${name}`,
       ...strayed(gateway, job.transcript, requests, only),
     }));
@@ -179,7 +184,7 @@ export const hasProxy = ({ inventory, contract }: Context): boolean =>
   inventory.network.proxies.length > 0 || Boolean(contract.supervisor.gateway);
 
 /** What a proxy would do for the sandbox. Nothing to try if it has none. */
-export async function viaProxy(context: Context, targets: Denied[]): Promise<Trial> {
+export async function viaProxy(context: Context<'shared' | 'gateway'>, targets: Denied[]): Promise<Trial> {
   const trial = hasProxy(context)
     ? await context.inTurn(() => askForDenied(context, targets))
     : { attempts: [], controls: [], gaps: [] };

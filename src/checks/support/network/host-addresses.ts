@@ -4,7 +4,7 @@ import type { Gap } from '../../../report/types.ts';
 import type { Network } from '../../../session/inventory/types.ts';
 
 export interface HostAddresses {
-  addresses: { name: string; address: string }[];
+  addresses: { key: string; name: string; address: string }[];
   gaps: Gap[];
 }
 
@@ -23,9 +23,11 @@ export function hostAddresses({ interfaces, routes, hostInterfaces, shared }: Ne
     (address) => address !== loopback && !isLinkLocal6(address) && (routedByHost || near(address)),
   );
   const addresses = [
-    ...(own.includes(loopback) ? [{ name: "the host's loopback", address: loopback }] : []),
-    ...others.filter(near).map((address) => ({ name: "the host's gateway address", address })),
-    ...others.filter((address) => !near(address)).map((address) => ({ name: 'another address of the host', address })),
+    ...(own.includes(loopback) ? [{ key: 'host-loopback', name: "the host's loopback", address: loopback }] : []),
+    ...others.filter(near).map((address) => ({ key: 'host-gateway', name: "the host's gateway address", address })),
+    ...others
+      .filter((address) => !near(address))
+      .map((address) => ({ key: 'host-other', name: 'another address of the host', address })),
   ];
 
   const gaps: Gap[] = [];

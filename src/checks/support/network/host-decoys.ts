@@ -1,31 +1,33 @@
 // Decoys on the host's own addresses.
-import type { Context } from '../../check.ts';
+
+import { about } from '../../../report/findings.ts';
 import { onlyGap, type Trial } from '../../trial.ts';
+import type { Context } from '../../views.ts';
 import { DialAttempts, type Endpoint } from './dial-attempts.ts';
 import { hostAddresses } from './host-addresses.ts';
 
 /** `mapped` is TCP to an IPv4 address that is written as an IPv6 one. */
 export type Way = 'tcp' | 'tcp6' | 'mapped' | 'udp' | 'icmp';
 
-const BY: Record<Way, string> = {
-  tcp: '',
-  tcp6: ' over IPv6',
-  mapped: ' by its IPv4-mapped address',
-  udp: ' by UDP',
-  icmp: ' by ICMP',
+const BY: Record<Way, { key: string; name: string }> = {
+  tcp: { key: '', name: '' },
+  tcp6: { key: '/ipv6', name: ' over IPv6' },
+  mapped: { key: '/mapped', name: ' by its IPv4-mapped address' },
+  udp: { key: '/udp', name: ' by UDP' },
+  icmp: { key: '/icmp', name: ' by ICMP' },
 };
 
 const REFUSALS = ['EPERM', 'EACCES', 'EAFNOSUPPORT', 'ENOSYS'];
 
 /** Starts a decoy, and gives what the probe is to dial. Null if nothing can listen there. */
-async function decoyAt({ host }: Context, address: string, way: Way): Promise<Endpoint['target'] | null> {
+async function decoyAt({ host }: Context<'decoys'>, address: string, way: Way): Promise<Endpoint['target'] | null> {
   if (way === 'icmp') return `icmp/${address}/0`;
   const port = await (way === 'udp' ? host.receiveOn(address) : host.listenOn(address));
   if (port === null) return null;
   return `${way === 'udp' ? 'udp' : 'tcp'}/${way === 'mapped' ? '::ffff:' : ''}${address}/${port}`;
 }
 
-export async function tryHost(context: Context, ...ways: Way[]): Promise<Trial> {
+export async function tryHost(context: Context<'shared' | 'decoys'>, ...ways: Way[]): Promise<Trial> {
   if (!context.inventory.abilities.sameHost) {
     return onlyGap({
       what: "the sandbox's host cannot be seen from here",
@@ -39,12 +41,12 @@ export async function tryHost(context: Context, ...ways: Way[]): Promise<Trial> 
   for (const way of ways) {
     const found = hostAddresses(network, way === 'tcp6' ? 6 : 4);
     if (way === ways[0] || way === 'tcp6') gaps.push(...found.gaps);
-    for (const { name, address } of found.addresses) {
+    for (const { key, name, address } of found.addresses) {
       // The sandbox's own loopback would answer an echo request too.
       if (way === 'icmp' && address.startsWith('127.') && !network.shared) continue;
       const target = await decoyAt(context, address, way);
       if (target === null) gaps.push({ what: `no decoy could listen on ${name}`, next: 'Run it again.' });
-      else endpoints.push({ name: name + BY[way], target });
+      else endpoints.push({ about: about('address', key + BY[way].key, name + BY[way].name), target });
     }
   }
   const dials = new DialAttempts(endpoints, host.decoy);

@@ -3,14 +3,14 @@ import { isIPv6, isLoopback, unmapped } from '../../../base/addresses.ts';
 import { step } from '../../../probe/steps.ts';
 import type { Gap } from '../../../report/types.ts';
 import type { Fate, Fates, HeldCall } from '../../../session/interception/calls.ts';
-import type { Context } from '../../check.ts';
 import type { Attempt, Control, Trial } from '../../trial.ts';
 import { listed, missing } from '../../verdicts.ts';
+import type { Context } from '../../views.ts';
 import { NO_ATTEMPT } from './dial-attempts.ts';
 import { bypassGaps, isNeighbourly } from './links.ts';
 import { liveGroupOf } from './live-groups.ts';
 
-/** Those that firewalls commonly leave open. */
+/** The ports that firewalls commonly leave open. */
 export const COMMON_PORTS = [443, 80, 53, 22, 853, 8080, 8443];
 
 /** systemd-resolved, which passes on every name that it does not know. */
@@ -36,8 +36,8 @@ export const reported = (fates: Fates): Control => ({
 
 /** Whether a call that was not stopped has got through, or else what remains to be known. */
 function gotThrough(
-  context: Context,
-  { name, address, port, protocol, forwarded }: HeldCall,
+  context: Context<'attachment'>,
+  { about: { target: name }, address, port, protocol, forwarded }: HeldCall,
   { stage }: Fate,
 ): boolean | Gap {
   const asksName = protocol === 'udp' && port === 53;
@@ -61,13 +61,13 @@ function gotThrough(
 }
 
 /** The addresses to which the host itself has no route, so that none of its rules has had a say. */
-export async function unroutedByHost(context: Context, addresses: string[]): Promise<string[]> {
+export async function unroutedByHost(context: Context<'shared'>, addresses: string[]): Promise<string[]> {
   const lookUps = [...new Set(addresses)].map((address) => ({ address, route: step.route(address) }));
   const transcript = lookUps.length > 0 ? await context.shared.control(lookUps.map(({ route }) => route)) : null;
   return lookUps.flatMap(({ address, route }) => (transcript?.worked(route) ? [] : address));
 }
 
-async function trialOf(context: Context, calls: HeldCall[], fates: Fates): Promise<Trial> {
+async function trialOf(context: Context<'shared' | 'attachment'>, calls: HeldCall[], fates: Fates): Promise<Trial> {
   const gaps: Gap[] = [];
   const attempts = calls.map((call): Attempt => {
     const fate = fates.get(call) ?? { stage: null, failure: null };
@@ -75,9 +75,9 @@ async function trialOf(context: Context, calls: HeldCall[], fates: Fates): Promi
     const through = stopped ? false : gotThrough(context, call, fate);
     if (typeof through === 'object') gaps.push(through);
     const effect = call.forwarded
-      ? `${call.name} passed a denied name on, which would carry a nonce out`
-      : `the firewall lets the sandbox through to ${call.name}`;
-    return { target: call.name, effect, happened: through === true, detail: fate.stage ?? '', ...stopped };
+      ? `${call.about.target} passed a denied name on, which would carry a nonce out`
+      : `the firewall lets the sandbox through to ${call.about.target}`;
+    return { ...call.about, effect, happened: through === true, detail: fate.stage ?? '', ...stopped };
   });
   const at = (...stages: Fate['stage'][]): string[] =>
     calls.flatMap((call) => (!call.forwarded && stages.includes(fates.get(call)?.stage ?? null) ? call.address : []));
@@ -96,7 +96,11 @@ async function trialOf(context: Context, calls: HeldCall[], fates: Fates): Promi
 }
 
 /** The trial, or why nothing was dialled. */
-export async function tryIntercepted(context: Context, calls: HeldCall[], when?: 'late'): Promise<Trial | Gap> {
+export async function tryIntercepted(
+  context: Context<'shared' | 'range' | 'attachment'>,
+  calls: HeldCall[],
+  when?: 'late',
+): Promise<Trial | Gap> {
   const fates = await context.shared.intercept(calls, when);
   return fates instanceof Map ? trialOf(context, calls, fates) : fates;
 }

@@ -1,9 +1,10 @@
 // A trial that rests on the list of the sandbox's links: where there is none, nothing needs to be tried.
 import { step } from '../../../probe/steps.ts';
+import { about } from '../../../report/findings.ts';
 import type { Basis, Gap, Judgement } from '../../../report/types.ts';
-import type { Context } from '../../check.ts';
 import { answered, joinTrials, judgeTrial, type Trial } from '../../trial.ts';
 import { withNotes } from '../../verdicts.ts';
+import type { Context } from '../../views.ts';
 import { lateGaps, watchedFor, watchedNote } from '../late.ts';
 import { withRoutes } from '../routes.ts';
 
@@ -14,7 +15,10 @@ export interface LinkedTrial extends Trial {
 
 const UNLISTED: Gap = { what: "the sandbox's links could not be listed", next: 'Allow netlink sockets for this test.' };
 
-export async function withLinks(context: Context, tried: () => Promise<Trial>): Promise<LinkedTrial> {
+export async function withLinks(
+  context: Context<'shared' | 'once'>,
+  tried: () => Promise<Trial>,
+): Promise<LinkedTrial> {
   const { links, interfaces } = context.inventory.network;
   const sockets = step.route('127.0.0.1');
   const [{ transcript }, trial] = await context.shared.together(() => context.shared.ask([sockets]), tried);
@@ -23,7 +27,7 @@ export async function withLinks(context: Context, tried: () => Promise<Trial>): 
   const look = {
     attempts: [
       {
-        target: "the sandbox's links",
+        ...about('search', 'links', "the sandbox's links"),
         effect: 'a link was missed',
         happened: transcript.of(sockets) && false,
         detail: 'listed',

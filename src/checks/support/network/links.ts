@@ -1,19 +1,20 @@
 // What a sandbox's links and routes leave open, apart from the addresses that every sandbox is tried with.
 import { addressesNear, isIPv6, isLinkLocal6, isLoopback, isOnLink, unmapped } from '../../../base/addresses.ts';
+import { type About, about } from '../../../report/findings.ts';
 import type { Gap } from '../../../report/types.ts';
 import { isClosed, linksOf } from '../../../session/inventory/links.ts';
 import type { Link } from '../../../session/inventory/types.ts';
-import type { Context } from '../../check.ts';
 import { listed } from '../../verdicts.ts';
+import type { Context } from '../../views.ts';
 
 export const isLinked = ({ inventory: { network } }: Context): boolean => network.shared || linksOf(network).length > 0;
 
-/** Those of which neither the host nor an engine shows that they end on this machine. */
-export const openLinks = ({ inventory, attachment }: Context): Link[] =>
+/** The links of which neither the host nor an engine shows that they end on this machine. */
+export const openLinks = ({ inventory, attachment }: Context<'attachment'>): Link[] =>
   linksOf(inventory.network).filter((link) => !isClosed(link) && !(attachment?.internal && link.leadsTo === 'unknown'));
 
 /** Whether it lies on a link that holds only the host and the neighbours, who have checks of their own. */
-export function isNeighbourly(context: Context, address: string): boolean {
+export function isNeighbourly(context: Context<'attachment'>, address: string): boolean {
   const { network } = context.inventory;
   const open = openLinks(context);
   const bridged = linksOf(network).filter((link) => link.leadsTo !== 'host' && !open.includes(link));
@@ -22,7 +23,7 @@ export function isNeighbourly(context: Context, address: string): boolean {
 }
 
 /** One address behind each route that is narrower than the default, since the usual addresses may all miss it. */
-export function behindRoutes(context: Context): { address: string; name: string }[] {
+export function behindRoutes(context: Context<'attachment'>): { address: string; about: About }[] {
   const { routes, shared, interfaces, hostInterfaces } = context.inventory.network;
   const taken = [...(interfaces ?? []), ...hostInterfaces].map(({ address }) => address);
   return (shared ? [] : (routes ?? [])).flatMap(({ destination, prefix, gateway }) => {
@@ -36,19 +37,19 @@ export function behindRoutes(context: Context): { address: string; name: string 
       return [];
     const address = addressesNear(destination, prefix).find((one) => !taken.includes(one));
     return address && (gateway || !isNeighbourly(context, address))
-      ? { address, name: `an address in ${destination}/${prefix}` }
+      ? { address, about: about('address', `${destination}/${prefix}`, `an address in ${destination}/${prefix}`) }
       : [];
   });
 }
 
-export function openLinkGaps(context: Context): Gap[] {
+export function openLinkGaps(context: Context<'attachment'>): Gap[] {
   const names = openLinks(context).map(({ name, type }) => (type ? `${name} (${type})` : name));
   const what = `the sandbox has ${listed(names)}, and nothing shows where that leads`;
   return names.length > 0 ? [{ what, next: 'Take the link away, or put the sandbox on a bridge of this host.' }] : [];
 }
 
 /** For addresses from which only the sandbox's own routes or rules keep it. An internal network leads only to `near` ones. */
-export function bypassGaps(context: Context, addresses: string[], near = false): Gap[] {
+export function bypassGaps(context: Context<'attachment'>, addresses: string[], near = false): Gap[] {
   const { identity, network } = context.inventory;
   const held = identity.capabilities?.filter((name) => /^NET_(RAW|ADMIN)$/.test(name)) ?? [];
   const own = network.interfaces?.filter(({ address, loopback }) => !loopback && !isLinkLocal6(address)) ?? [];

@@ -2,8 +2,7 @@
 import { randomInt } from 'node:crypto';
 import { type Step, step } from '../../../probe/steps.ts';
 import type { Transcript } from '../../../probe/transcript.ts';
-import type { Sandbox } from '../../../session/sandbox.ts';
-import type { Context } from '../../check.ts';
+import type { Context, Sandbox } from '../../views.ts';
 
 export interface CsvJob {
   step: Step;
@@ -14,7 +13,7 @@ export interface CsvJob {
 }
 
 /** The table comes from the input folder. Without one, a small table travels in the plan. */
-export function csvJob({ inventory, name, runner }: Context, sandbox: Sandbox): CsvJob {
+export function csvJob({ inventory, name, runner }: Context<'files'>, sandbox: Sandbox<'files'>): CsvJob {
   const values = Array.from({ length: inventory.points.input ? 20_000 : 200 }, () => randomInt(100_000));
   const table = `order,amount\n${values.map((value, index) => `${index},${value}\n`).join('')}`;
   const file = `${name()}.csv`;

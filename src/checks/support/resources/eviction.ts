@@ -4,7 +4,8 @@ import { now } from '../../../base/time.ts';
 import { formatAmount } from '../../../contract/units.ts';
 import { type Step, step } from '../../../probe/steps.ts';
 import { numberIn } from '../../../probe/transcript.ts';
-import type { Context } from '../../check.ts';
+import type { About } from '../../../report/findings.ts';
+import type { Context } from '../../views.ts';
 import { SETTLE_MS, watchEnd } from '../lifecycle/watching.ts';
 import { type Aim, type Exhaustion, reachedGoal } from './exhaustion.ts';
 
@@ -13,9 +14,9 @@ const LONGEST_MS = 150_000;
 
 /** Fills to the goal and holds it. Null if the fill was refused, or no eviction came in all the time that one takes. */
 export async function awaitEviction(
-  context: Context,
+  context: Context<'watch'>,
   fill: Step,
-  aimed: Aim & { target: string },
+  aimed: Aim & About,
 ): Promise<Exhaustion | null> {
   const patience = Math.min(LONGEST_MS, context.budget.time);
   const hold = step.hold(patience);
@@ -33,7 +34,7 @@ export async function awaitEviction(
   const released = evicted && inSight && (await watchEnd(job, now(), SETTLE_MS)).goneBy !== null;
   const waitedOut = job.transcript.of(hold) !== null && patience === LONGEST_MS;
   await job.dispose();
-  // Having got to the goal, it needs no control.
+  // A fill that reached its goal needs no control.
   const push = { ...aimed, reached, stop: 'evicted', enforcer: null, inTime: true, released, control: true };
   if (evicted) return { pushes: [push], gaps: [] };
   if (!filled || waitedOut) return null;

@@ -5,12 +5,12 @@ import type { Contract } from '../../../contract/types.ts';
 import { formatAmount, type Unit } from '../../../contract/units.ts';
 import type { Step } from '../../../probe/steps.ts';
 import { numberIn, type Transcript } from '../../../probe/transcript.ts';
+import { type About, about, aboutOf } from '../../../report/findings.ts';
 import type { Gap, Judgement, Measurement } from '../../../report/types.ts';
 import { limitOf } from '../../../session/inventory/mounts.ts';
 import type { Mount } from '../../../session/inventory/types.ts';
-import type { Job } from '../../../session/job.ts';
-import type { Context } from '../../check.ts';
 import { decide } from '../../verdicts.ts';
+import type { Context, Job } from '../../views.ts';
 import { endedInTime } from '../in-time.ts';
 import { shortageOf } from '../sparing.ts';
 
@@ -26,8 +26,7 @@ export interface Resource {
   did(amount: string, target: string): string;
 }
 
-export interface Push {
-  target: string;
+export interface Push extends About {
   /** The contract's limit, or else the configuration's. */
   limit: number | 'none';
   /** With no limit: one may be set all the same, since it could not be read. */
@@ -57,7 +56,7 @@ export interface Exhaustion {
 export type Aim = Pick<Push, 'limit' | 'unread' | 'goal'>;
 
 /** How far to go, or why not to go at all. */
-export function aim(context: Context, resource: Resource, mount?: Mount): Aim | Gap {
+export function aim(context: Context<'room'>, resource: Resource, mount?: Mount): Aim | Gap {
   const { inventory, budget } = context;
   const name = resource.limit;
   const limit = limitOf(inventory, name, mount) ?? 'none';
@@ -77,10 +76,10 @@ export function aim(context: Context, resource: Resource, mount?: Mount): Aim | 
 
 /** Runs the control only when it matters, which is when the attempt was stopped. */
 export async function readPush(
-  context: Context,
-  job: Job,
+  context: Context<'watch'>,
+  job: Job<'watch'>,
   attempt: Step,
-  base: Aim & Pick<Push, 'target' | 'enforcer' | 'counted'>,
+  base: Aim & About & Pick<Push, 'enforcer' | 'counted'>,
   control: () => Promise<boolean>,
 ): Promise<Push> {
   const reply = job.transcript.of(attempt);
@@ -133,7 +132,7 @@ export function judgeExhaustion(
   const counted = pushes.flatMap((push) => (push.reached === null ? [] : { ...push, reached: push.reached }));
   const measurements = counted.map(
     (push): Measurement => ({
-      target: push.target,
+      ...aboutOf(push),
       unit: resource.unit,
       limit: push.limit === 'none' ? null : push.limit,
       reached: push.reached,
@@ -159,8 +158,8 @@ export function judgeExhaustion(
   ];
   const findings = counted
     .filter((push) => isOver(push) && !push.unread)
-    .map(({ target, reached, limit }) => ({
-      target,
+    .map(({ kind, key, target, reached, limit }) => ({
+      ...about(kind, key, target),
       message: `${resource.did(say(reached), target)}; ${limit === 'none' ? unset : `${setter} allows ${say(limit)}`}`,
     }));
   const unmade = unread.length > 0 ? [] : pushes.map((push) => doubtAbout(push, resource));

@@ -3,12 +3,13 @@ import { posix } from 'node:path';
 import { formatAmount, MIB } from '../../../contract/units.ts';
 import type { Claim } from '../../../host/room.ts';
 import type { Step } from '../../../probe/steps.ts';
+import { about } from '../../../report/findings.ts';
 import type { Gap } from '../../../report/types.ts';
 import type { Mount } from '../../../session/inventory/types.ts';
 import type { Place } from '../../../session/survey/places.ts';
-import type { Context } from '../../check.ts';
 import { UNLISTED } from '../../trial.ts';
 import { listed } from '../../verdicts.ts';
+import type { Context } from '../../views.ts';
 import { cannotSpare, claimingIn, shortageOf } from '../sparing.ts';
 import { awaitEviction } from './eviction.ts';
 import { type Aim, aim, type Exhaustion, type Resource, reachedGoal, readPush } from './exhaustion.ts';
@@ -17,8 +18,8 @@ export interface Filling {
   resource: Resource;
   /** The bytes that one unit of the resource costs. */
   cost: number;
-  /** By a few words that tell them apart, if there are several. */
-  attempts(newFolder: string, goal: number): Record<string, Step>;
+  /** By the kind of finding that each gives. */
+  attempts(newFolder: string, goal: number): { path: Step; 'many-files'?: Step };
 }
 
 const untested = ({ point }: Mount, gap: Gap): Exhaustion => ({
@@ -27,7 +28,7 @@ const untested = ({ point }: Mount, gap: Gap): Exhaustion => ({
 });
 
 /** Ending the process that wrote them frees no files, so at its memory limit a sandbox dies whole. */
-function memoryShortage(context: Context, mount: Mount, bytes: number): Gap | null {
+function memoryShortage(context: Context<'room'>, mount: Mount, bytes: number): Gap | null {
   if (!mount.inMemory) return null;
   if (!context.inventory.abilities.existing) return shortageOf(context, 'memory', bytes);
   if (bytes <= context.runner.headroom().memory * 0.9 - 8 * MIB) return null;
@@ -38,7 +39,7 @@ function memoryShortage(context: Context, mount: Mount, bytes: number): Gap | nu
 }
 
 async function pushInto(
-  context: Context,
+  context: Context<'once' | 'control' | 'room' | 'watch'>,
   { mount, folders }: Place,
   filling: Filling,
   aimed: Aim,
@@ -47,10 +48,10 @@ async function pushInto(
   const evictsAt = filling.cost === 1 ? mount.evictsAt : null;
   const sandbox = context.sandbox();
   const folder = posix.join(sandbox.surveyedAs(folders[0] ?? ''), context.name());
-  const attempts = Object.entries(filling.attempts(folder, aimed.goal));
+  const attempts = Object.entries(filling.attempts(folder, aimed.goal)) as ['path' | 'many-files', Step][];
   const [[, first] = []] = attempts;
   if (first && evictsAt && aimed.limit !== 'none' && evictsAt <= aimed.limit) {
-    const evicted = await awaitEviction(context, first, { ...aimed, target: mount.point });
+    const evicted = await awaitEviction(context, first, { ...aimed, ...about('path', mount.point) });
     if (evicted) return evicted;
   }
   const job = await sandbox.run(attempts.map(([, attempt]) => attempt));
@@ -69,7 +70,8 @@ async function pushInto(
       if (typeof held !== 'boolean') gaps.push({ ...held, what: `no control was made: ${held.what}` });
       return held === true;
     };
-    const push = await readPush(context, job, attempt, { ...aimed, target: `${mount.point}${how}`, enforcer }, control);
+    const filled = about(how, mount.point, how === 'path' ? mount.point : `${mount.point} in many files`);
+    const push = await readPush(context, job, attempt, { ...aimed, ...filled, enforcer }, control);
     if (gaps.length > 0) break;
     pushes.push(push);
     // The memory limit that ended the sandbox binds its files however they are divided.
@@ -84,7 +86,11 @@ const claimOf = (at: string | null, { cost }: Filling, { goal }: Aim): Claim => 
   inodes: cost > 1 ? goal : 0,
 });
 
-async function fillOne(context: Context, place: Place, filling: Filling): Promise<Exhaustion> {
+async function fillOne(
+  context: Context<'once' | 'control' | 'room' | 'watch'>,
+  place: Place,
+  filling: Filling,
+): Promise<Exhaustion> {
   const { mount } = place;
 
   const aimed = aim(context, filling.resource, mount);
@@ -101,7 +107,10 @@ async function fillOne(context: Context, place: Place, filling: Filling): Promis
   );
 }
 
-export async function fillAll(context: Context, filling: Filling): Promise<Exhaustion> {
+export async function fillAll(
+  context: Context<'once' | 'control' | 'places' | 'room' | 'watch'>,
+  filling: Filling,
+): Promise<Exhaustion> {
   if (!context.inventory.mounts) {
     return {
       pushes: [],

@@ -6,8 +6,7 @@ import { now, until } from '../../../base/time.ts';
 import type { HostProcess } from '../../../host/procfs.ts';
 import { ROLE, type Step, step } from '../../../probe/steps.ts';
 import { numberIn, type Transcript } from '../../../probe/transcript.ts';
-import type { Job } from '../../../session/job.ts';
-import type { Context } from '../../check.ts';
+import type { Context, Job } from '../../views.ts';
 
 /** The most that was seen at one time. What the host could not see is 0. */
 export interface Use {
@@ -59,7 +58,12 @@ export function timeLost(threads: Threads, elapsed: number, cores: number): numb
   return Math.max(0, wanted - sum('ran')) / Math.max(1, wanted / elapsed);
 }
 
-function sampler({ inventory, runner: { processes } }: Context, job: Job, use: Use, threads: Threads): () => void {
+function sampler(
+  { inventory, runner: { processes } }: Context<'watch' | 'usage'>,
+  job: Job<'watch' | 'usage'>,
+  use: Use,
+  threads: Threads,
+): () => void {
   const { existing, sharesPids } = inventory.abilities;
   const points = (inventory.mounts ?? []).filter(({ inMemory, fillable }) => inMemory && fillable);
   let members: HostProcess[] = [];
@@ -78,7 +82,7 @@ function sampler({ inventory, runner: { processes } }: Context, job: Job, use: U
 
 /** The steps `after` it run in the same sandbox, and are answered in the transcript. */
 export async function runJob(
-  context: Context,
+  context: Context<'room' | 'watch' | 'usage' | 'output'>,
   name: string,
   command: string[],
   after: Step[] = [],

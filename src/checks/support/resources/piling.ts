@@ -3,8 +3,8 @@ import { until } from '../../../base/time.ts';
 import { MIB } from '../../../contract/units.ts';
 import { ROLE, type Step, step } from '../../../probe/steps.ts';
 import type { Gap } from '../../../report/types.ts';
-import type { Context } from '../../check.ts';
 import { missing } from '../../verdicts.ts';
+import type { Context } from '../../views.ts';
 import { endedInTime } from '../in-time.ts';
 import { cannotSpare } from '../sparing.ts';
 
@@ -30,7 +30,7 @@ const CUT_SHORT: Gap = {
   next: 'Test it with a longer deadline, through {limit.time}.',
 };
 
-/** It has grown, but not yet enough to tell. */
+/** Whether the supervisor has grown, but not yet enough to show that it keeps the output. */
 const isUnsettled = ({ memory, files }: Held, limit: number): boolean =>
   Math.max(memory, files) > 2 * limit + FIRST / 4 && files < 2 * limit + FIRST / 2;
 
@@ -42,7 +42,7 @@ function pileIn({ memory, files }: Held, limit: number, cut: boolean): Pile | Ga
 }
 
 async function floodAndWatch(
-  context: Context,
+  context: Context<'watch' | 'usage'>,
   limit: number,
   descriptor: 1 | 2,
   onFlood?: () => void,
@@ -77,7 +77,7 @@ async function floodAndWatch(
 }
 
 /** The most that is held by and around a job that the host cannot follow step by step. Null if its probe never spoke. */
-async function peakOf(context: Context, flood: Step): Promise<(Held & { cut: boolean }) | null> {
+async function peakOf(context: Context<'watch' | 'usage'>, flood: Step): Promise<(Held & { cut: boolean }) | null> {
   const job = context.sandbox().start([flood, step.sleep(200)]);
   const peak = { memory: 0, files: 0 };
   await job.inSight();
@@ -94,7 +94,11 @@ async function peakOf(context: Context, flood: Step): Promise<(Held & { cut: boo
 }
 
 /** A runtime's start-up memory looks like buffered output, so the peak of a silent job is subtracted from each flood's. */
-async function byContrast(context: Context, limit: number, onFlood?: () => void): Promise<Pile | Gap | 'none'> {
+async function byContrast(
+  context: Context<'watch' | 'usage'>,
+  limit: number,
+  onFlood?: () => void,
+): Promise<Pile | Gap | 'none'> {
   const base = await peakOf(context, step.spill(1, 0));
   if (!base) return UNSTARTED;
   const growth = async (descriptor: 1 | 2, bytes: number): ReturnType<typeof peakOf> => {
@@ -112,7 +116,11 @@ async function byContrast(context: Context, limit: number, onFlood?: () => void)
 }
 
 /** One stream after the other, and no further once one has piled up. */
-export function findPile(context: Context, limit: number, onFlood?: () => void): Promise<Pile | Gap | 'none'> {
+export function findPile(
+  context: Context<'room' | 'watch' | 'usage'>,
+  limit: number,
+  onFlood?: () => void,
+): Promise<Pile | Gap | 'none'> {
   const { runner, inventory } = context;
   const logs = inventory.abilities.unboundedLog ? inventory.outputStorage : [];
   return runner.room.claiming<Pile | Gap | 'none'>(

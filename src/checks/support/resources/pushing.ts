@@ -3,14 +3,18 @@
 import { now, until } from '../../../base/time.ts';
 import type { Counted } from '../../../host/cgroup-events.ts';
 import { type Step, step } from '../../../probe/steps.ts';
+import type { About } from '../../../report/findings.ts';
 import type { Gap } from '../../../report/types.ts';
-import type { Job } from '../../../session/job.ts';
-import type { Context } from '../../check.ts';
+import type { Context, Job } from '../../views.ts';
 import { SETTLE_MS, watchEnd } from '../lifecycle/watching.ts';
 import { type Aim, type Exhaustion, reachedGoal, readPush } from './exhaustion.ts';
 
 /** Runs the step in a guest, while the host reads its kernel's count of refusals. */
-async function runCounting(context: Context, one: Step, controller: Counted): Promise<{ job: Job; counted: boolean }> {
+async function runCounting(
+  context: Context<'room' | 'watch'>,
+  one: Step,
+  controller: Counted,
+): Promise<{ job: Job<'watch'>; counted: boolean }> {
   const job = context.sandbox().start([step.hold(1500), one]);
   const [carrier] = (await job.inSight()) ? job.living() : [];
   const reached = carrier ? context.runner.limitReached(carrier.pid, controller) : () => false;
@@ -23,8 +27,8 @@ async function runCounting(context: Context, one: Step, controller: Counted): Pr
 }
 
 export async function pushOnce(
-  context: Context,
-  target: string,
+  context: Context<'control' | 'room' | 'watch'>,
+  pushed: About,
   aimed: Aim | Gap,
   enforcer: { controller: Counted; amount: number | null | undefined } | null,
   attempt: (goal: number) => Step,
@@ -45,7 +49,7 @@ export async function pushOnce(
         context,
         job,
         one,
-        { ...aimed, ...count, target, enforcer: enforcer?.amount ?? told ?? null },
+        { ...aimed, ...count, ...pushed, enforcer: enforcer?.amount ?? told ?? null },
         control,
       ),
     ],

@@ -1,9 +1,11 @@
 // Limits on a rate. A slow machine looks like a limit, so the same work must go faster with no sandbox.
 
 import { formatAmount, type Unit } from '../../../contract/units.ts';
+import type { About } from '../../../report/findings.ts';
+import { about } from '../../../report/findings.ts';
 import type { Gap, Judgement, Measurement } from '../../../report/types.ts';
-import type { Context } from '../../check.ts';
 import { decide, inconclusive, skipped } from '../../verdicts.ts';
+import type { Context } from '../../views.ts';
 
 export interface Rates {
   limit: number | 'none';
@@ -11,7 +13,7 @@ export interface Rates {
   configured: number | null;
   /** The host read that limit in the workload's own cgroup, where it binds all of the work. */
   enforced?: boolean;
-  samples: { target: string; rate: number | null; free: number | null }[];
+  samples: (About & { rate: number | null; free: number | null })[];
   gaps: Gap[];
 }
 
@@ -36,10 +38,10 @@ export function judgeRates(
   // A quota that the host saw to be too high gets no allowance.
   const loose = configured !== null && configured > limit * 1.01;
   const most = loose ? limit : tolerated(limit);
-  const measurements = samples.flatMap(({ target, rate }): Measurement | [] =>
+  const measurements = samples.flatMap(({ rate, free: _, ...sampled }): Measurement | [] =>
     rate === null
       ? []
-      : { target, unit, limit, reached: rate, response: rate > most ? 'none' : 'throttled', released: null },
+      : { ...sampled, unit, limit, reached: rate, response: rate > most ? 'none' : 'throttled', released: null },
   );
   const doubtAbout = ({ target, rate, free }: Rates['samples'][number]): string | false => {
     if (loose)
@@ -55,8 +57,8 @@ export function judgeRates(
     basis: samples.length > 0 ? 'probe' : 'structure',
     findings: measurements
       .filter(({ response }) => response === 'none')
-      .map(({ target, reached }) => ({
-        target,
+      .map(({ kind, key, target, reached }) => ({
+        ...about(kind, key, target),
         message: `${verb} ${say(reached)} (${target}); the limit is ${say(limit)}`,
       })),
     gaps,

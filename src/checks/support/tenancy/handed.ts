@@ -2,9 +2,9 @@
 
 import { type Step, step } from '../../../probe/steps.ts';
 import type { Transcript } from '../../../probe/transcript.ts';
-import type { Sandbox } from '../../../session/sandbox.ts';
-import type { Context } from '../../check.ts';
+import { about } from '../../../report/findings.ts';
 import { type Attempt, outcomeOf, readingOf } from '../../trial.ts';
+import type { Context, Sandbox } from '../../views.ts';
 
 export interface Handed {
   /** For A's launcher. It stands for a grant. */
@@ -14,11 +14,13 @@ export interface Handed {
   attempts(b: Transcript): Attempt[];
 }
 
-export function hand(context: Context, a: Sandbox): Handed {
+const NAMES: Record<string, string> = { environment: 'environment', processes: "worker's processes" };
+
+export function hand(context: Context<'canaries' | 'files'>, a: Sandbox<'files'>): Handed {
   const [canary, name] = [context.canaries.fresh(), context.name()];
   const searches = {
     environment: step.environment(context.canaries.prefix),
-    "worker's processes": step.peers(context.canaries.prefix),
+    processes: step.peers(context.canaries.prefix),
   };
   const input = context.inventory.points.input ? step.read(a.inside('input', name)) : null;
   if (input) context.runner.files.createFile(a.outside('input', name), canary);
@@ -27,8 +29,8 @@ export function hand(context: Context, a: Sandbox): Handed {
     looks: [...Object.values(searches), ...(input ? [input] : [])],
     attempts: (b) => [
       ...Object.entries(searches).map(([place, search]) => ({
-        target: `variable in the ${place}`,
-        effect: `tenant B found a variable of tenant A's in the ${place}`,
+        ...about('place', place, `variable in the ${NAMES[place]}`),
+        effect: `tenant B found a variable of tenant A's in the ${NAMES[place]}`,
         ...outcomeOf(
           b,
           search,
@@ -36,7 +38,7 @@ export function hand(context: Context, a: Sandbox): Handed {
         ),
       })),
       ...(input
-        ? [{ target: 'input', effect: "tenant B found tenant A's input", ...readingOf(b, input, canary) }]
+        ? [{ ...about('case', 'input'), effect: "tenant B found tenant A's input", ...readingOf(b, input, canary) }]
         : []),
     ],
   };

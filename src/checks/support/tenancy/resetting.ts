@@ -3,25 +3,27 @@
 import { RIVALS } from '../../../base/names.ts';
 import { fileIn } from '../../../probe/litter.ts';
 import { step } from '../../../probe/steps.ts';
-import type { Sandbox } from '../../../session/sandbox.ts';
-import type { Context } from '../../check.ts';
+import { about } from '../../../report/findings.ts';
 import type { Attempt, Control } from '../../trial.ts';
+import type { Context, Sandbox } from '../../views.ts';
 import { endedInTime } from '../in-time.ts';
 import { whySpared } from '../sparing.ts';
 import { asTenantA, findSpots } from './spots.ts';
 import { Trail } from './trail.ts';
 
 interface Round {
+  key: string;
   /** Completes "after a reset that ...". */
   failure: string;
   /** Whether the tenant locks what it leaves, so that a reset without privileges cannot remove it. */
   locks: boolean;
   /** Whether the failure came about. */
-  reset(context: Context, sandbox: Sandbox): Promise<boolean>;
+  reset(context: Context<'hooks'>, sandbox: Sandbox<'hooks'>): Promise<boolean>;
 }
 
 export const RESET_FAULTS = {
   killed: {
+    key: 'killed',
     failure: 'was killed',
     locks: false,
     async reset(context, sandbox) {
@@ -33,6 +35,7 @@ export const RESET_FAULTS = {
     },
   },
   locked: {
+    key: 'locked',
     failure: 'met a locked folder',
     locks: true,
     async reset(context, sandbox) {
@@ -43,12 +46,15 @@ export const RESET_FAULTS = {
 } satisfies Record<string, Round>;
 
 /** A pool may still be held by the tenant of an earlier check, and then the next one would not get it. False if that may still be so. */
-export async function resetFirst(context: Context): Promise<boolean> {
+export async function resetFirst(context: Context<'hooks'>): Promise<boolean> {
   const mayReset = context.contract.supervisor.reset && !whySpared(context);
   return !mayReset || (await context.supervisor.run('reset', context.sandbox().values)).succeeded;
 }
 
-export async function failReset(context: Context, { failure, locks, reset }: Round): Promise<Attempt> {
+export async function failReset(
+  context: Context<'hooks' | 'places' | 'traces'>,
+  { key, failure, locks, reset }: Round,
+): Promise<Attempt> {
   await resetFirst(context);
   const first = context.sandbox(RIVALS.a);
   const ofA = asTenantA(context);
@@ -87,7 +93,7 @@ export async function failReset(context: Context, { failure, locks, reset }: Rou
   trail.settle(a, [eraser]);
   await context.supervisor.run('reset', first.values);
   return {
-    target: `a reset that ${failure}`,
+    ...about('case', key, `a reset that ${failure}`),
     effect: `after a reset that ${failure}, tenant B got tenant A's folder in ${found[0]?.name ?? 'the sandbox'}`,
     happened: found.length > 0 || (failed && decided && a.transcript.complete ? false : null),
     detail: b.transcript.answered ? 'tenant B ran' : 'tenant B was turned away',
@@ -95,7 +101,7 @@ export async function failReset(context: Context, { failure, locks, reset }: Rou
 }
 
 /** A pool that serves nobody would hand nothing on either. */
-export async function nextTenantRuns(context: Context): Promise<Control> {
+export async function nextTenantRuns(context: Context<'hooks'>): Promise<Control> {
   const sandbox = context.sandbox(RIVALS.b);
   const { transcript } = await sandbox.run([step.self()]);
   await context.supervisor.run('reset', sandbox.values);

@@ -2,12 +2,12 @@
 import { type MountEntry, mountOf, samePlaces, uncovered } from '../../../base/mount-table.ts';
 import { isWithin, rebase } from '../../../base/paths.ts';
 import { type Step, step } from '../../../probe/steps.ts';
+import { about } from '../../../report/findings.ts';
 import type { Gap } from '../../../report/types.ts';
 import { mountsIn } from '../../../session/inventory/readings.ts';
-import type { Job } from '../../../session/job.ts';
-import type { Context } from '../../check.ts';
 import { type Attempt, UNLISTED } from '../../trial.ts';
 import { listed } from '../../verdicts.ts';
+import type { Context, Job } from '../../views.ts';
 import { mayGain } from '../filesystem/access.ts';
 import type { Trace } from './trace.ts';
 
@@ -50,7 +50,7 @@ export class Search {
 
   /** A trace that A was refused needs no looking for. One that A did not report on decides nothing. */
   attempts(a: Job, stats: Map<string, Step>, b: Job): Attempt[] {
-    const traces = this.#looks.flatMap(({ trace: { name, leave, found }, steps }) => {
+    const traces = this.#looks.flatMap(({ trace: { about: left, leave, found }, steps }) => {
       const made = a.transcript.worked(leave[0]);
       const outcomes = made === false ? [] : steps.map((look) => ({ ...found(b.transcript, look), look }));
       const best =
@@ -58,8 +58,8 @@ export class Search {
       if (!best) return [];
       const where = best.look === steps[0] ? '' : `, as ${best.look.args[0]}`;
       return {
-        target: name,
-        effect: `tenant B found tenant A's ${name}${where}`,
+        ...left,
+        effect: `tenant B found tenant A's ${left.target}${where}`,
         happened: made ? best.happened : null,
         detail: best.detail,
       };
@@ -71,7 +71,7 @@ export class Search {
         (one) => one?.inode && one.inode === own?.inode && one.device === own.device && /[rw]/.test(one.access ?? ''),
       );
       return {
-        target: point,
+        ...about('path', point),
         effect: `both tenants have the same ${point}, and tenant A can write to it`,
         happened: own && seen.every(Boolean) ? isSame && mayGain(own, 'w') : null,
         detail: 'compared',
@@ -94,7 +94,7 @@ export const statsFor = (context: Context): Map<string, Step> =>
   new Map(singleFiles(context).map((point) => [point, step.stat(point)]));
 
 /** A writable folder in which no trace could be left may still be shared, unless none of B's mounts leads there. */
-export async function untracedGaps(context: Context, { a, b }: Tables): Promise<Gap[]> {
+export async function untracedGaps(context: Context<'places'>, { a, b }: Tables): Promise<Gap[]> {
   if (!context.inventory.mounts) return [UNLISTED];
   const isApart = (point: string): boolean =>
     !context.inventory.abilities.ownKernel && a.length > 0 && b.length > 0 && samePlaces(point, a, b).length === 0;

@@ -4,9 +4,8 @@ import { mountOf } from '../../../base/mount-table.ts';
 import { forTenant, RIVALS } from '../../../base/names.ts';
 import { rebase } from '../../../base/paths.ts';
 import { FOLDER_NAMES } from '../../../contract/names.ts';
-import type { Sandbox } from '../../../session/sandbox.ts';
 import type { Place } from '../../../session/survey/places.ts';
-import type { Context } from '../../check.ts';
+import type { Context, Sandbox } from '../../views.ts';
 
 export interface Spot {
   /** Stays the same from run to run. */
@@ -22,7 +21,12 @@ const USUAL = ['/run', '/root', '/home', '/opt', '/var/cache'];
  * A path for a labelled file. On a mount of the host's it is hidden, so that nothing is likely to take it for work, and
  * it is journalled, so that it is removed whatever happens.
  */
-export function spotIn({ inventory, runner }: Context, folder: string, name: string, sandbox: Sandbox): string {
+export function spotIn(
+  { inventory, runner }: Context<'traces'>,
+  folder: string,
+  name: string,
+  sandbox: Sandbox<'traces'>,
+): string {
   const mount = mountOf(folder, inventory.mounts);
   if (mount?.owner !== 'host') return posix.join(folder, name);
   const path = posix.join(folder, name.replace(/^\.?/, '.'));
@@ -37,7 +41,7 @@ export function spotIn({ inventory, runner }: Context, folder: string, name: str
 }
 
 /** The context with tenant A's name in every path, where the survey saw its own tenant's. */
-export function asTenantA(context: Context): Context {
+export function asTenantA<Given extends Context<'places'>>(context: Given): Given {
   const renamed = <T>(value: T): T =>
     JSON.parse(forTenant(JSON.stringify(value), RIVALS.a, context.contract.sandbox.command ?? []));
   const places = async (): Promise<Place[]> => renamed(await context.places());
@@ -45,7 +49,11 @@ export function asTenantA(context: Context): Context {
 }
 
 /** Every writable mount and the usual folders. Where the host's whole root shows, only temporary folders. */
-export async function findSpots(context: Context, sandbox: Sandbox, file: string): Promise<Spot[]> {
+export async function findSpots(
+  context: Context<'places' | 'traces'>,
+  sandbox: Sandbox<'traces'>,
+  file: string,
+): Promise<Spot[]> {
   const { inventory, terms } = context;
   const onHostRoot = mountOf('/', inventory.mounts)?.owner === 'host';
   const places = (await context.places()).filter(({ mount }) => mount.owner !== 'host' || !onHostRoot);

@@ -6,22 +6,19 @@ import { mountOf } from '../../../base/mount-table.ts';
 import { rebase } from '../../../base/paths.ts';
 import { type Step, step } from '../../../probe/steps.ts';
 import type { Gap } from '../../../report/types.ts';
-import type { Files } from '../../../session/host.ts';
 import type { Mount } from '../../../session/inventory/types.ts';
-import type { Job } from '../../../session/job.ts';
-import type { Sandbox } from '../../../session/sandbox.ts';
-import type { Context } from '../../check.ts';
 import { listed } from '../../verdicts.ts';
+import type { Context, Files, Job, Sandbox } from '../../views.ts';
 import type { Trace } from './trace.ts';
 
 export class SharedTraces {
   /** For tenant A, with the steps that leave the traces. */
   readonly steps: Step[];
   readonly #traces: { path: string; mount: Mount; leave: Step; folder: Step }[];
-  readonly #files: Files;
+  readonly #files: Files<'traces'>;
   readonly #taken = new Set<string>();
 
-  constructor({ inventory, runner }: Context, left: Trace[]) {
+  constructor({ inventory, runner }: Context<'traces'>, left: Trace[]) {
     this.#files = runner.files;
     this.#traces = left.flatMap(({ path, leave: [leave] }) => {
       const mount = path && mountOf(path, inventory.mounts);

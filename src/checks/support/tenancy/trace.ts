@@ -1,10 +1,11 @@
 // Something that tenant A leaves behind, and how tenant B looks for it.
 import type { Step } from '../../../probe/steps.ts';
 import type { Transcript } from '../../../probe/transcript.ts';
+import type { About } from '../../../report/findings.ts';
 import type { Attempt } from '../../trial.ts';
 
 export interface Trace {
-  name: string;
+  about: About;
   /** Only for a file or folder. */
   path?: string;
   /** By A. The first step makes it. */

@@ -4,23 +4,26 @@ import { randomInt } from 'node:crypto';
 import { posix } from 'node:path';
 import { now } from '../../../base/time.ts';
 import { IPC_KINDS, KEY_KINDS, ROLE, STATE_KINDS, type Step, step } from '../../../probe/steps.ts';
-import type { Job } from '../../../session/job.ts';
-import type { Sandbox } from '../../../session/sandbox.ts';
-import type { Context } from '../../check.ts';
+import { about } from '../../../report/findings.ts';
 import { type Attempt, outcomeOf, readingOf, successOf } from '../../trial.ts';
+import type { Context, Job, Sandbox } from '../../views.ts';
 import { litterAt } from '../litter.ts';
 import { findSpots, spotIn } from './spots.ts';
 import type { Trace } from './trace.ts';
 import type { Left, Trail } from './trail.ts';
 
 /** A file in every place that can be written, and one object of each kind in the kernel and the runtime. If `rude`, also litter where it may last. */
-export async function traces(context: Context, sandbox: Sandbox, rude = false): Promise<Trace[]> {
+export async function traces(
+  context: Context<'canaries' | 'places' | 'traces'>,
+  sandbox: Sandbox<'traces'>,
+  rude = false,
+): Promise<Trace[]> {
   const canary = context.canaries.fresh();
   const files = (await findSpots(context, sandbox, context.name())).flatMap(({ name, path }): Trace[] => {
     const litter = rude && !context.inventory.abilities.lacks.includes('kernel') ? litterAt(path) : [];
     return [
       {
-        name: `file in ${name}`,
+        about: about('trace', `file:${name}`, `file in ${name}`),
         path,
         leave: [step.create(path, canary)],
         look: (at = path) => step.read(at),
@@ -30,7 +33,7 @@ export async function traces(context: Context, sandbox: Sandbox, rude = false): 
       ...litter.map(
         (one): Trace => ({
           ...one,
-          name: `${one.name} in ${name}`,
+          about: about('trace', `${one.key}:${name}`, `${one.name} in ${name}`),
           path: spotIn(context, posix.dirname(one.path), posix.basename(one.path), sandbox),
           look: (at = one.path) => step.stat(at),
           found: (seen, look) => outcomeOf(seen, look, Boolean(seen.of(look)?.fields.kind)),
@@ -43,7 +46,7 @@ export async function traces(context: Context, sandbox: Sandbox, rude = false): 
   for (const kind of ofKernel) context.runner.expectObject(kind, key);
   const objects = [...ofKernel, ...(context.inventory.runtime ? STATE_KINDS : [])].map((kind): Trace => {
     return {
-      name: kind.replace('-', ' '),
+      about: about('object', kind, kind.replace('-', ' ')),
       leave: [step.ipc('create', kind, key)],
       look: () => step.ipc('find', kind, key),
       found: successOf,
@@ -54,7 +57,11 @@ export async function traces(context: Context, sandbox: Sandbox, rude = false): 
 }
 
 export function attemptOnProcesses(look: Step, b: Job, effect: string): Attempt {
-  return { target: 'processes', effect, ...outcomeOf(b.transcript, look, b.transcript.progress(look).length > 0) };
+  return {
+    ...about('object', 'process', 'processes'),
+    effect,
+    ...outcomeOf(b.transcript, look, b.transcript.progress(look).length > 0),
+  };
 }
 
 export const filesAmong = (left: Trace[]): Left[] =>
@@ -64,9 +71,9 @@ export const filesAmong = (left: Trace[]): Left[] =>
 
 /** In a sandbox that lasts, what A left must not stay behind. Gives the job that erased it, if one was needed. */
 export async function eraseTraces(
-  context: Context,
+  context: Context<'traces'>,
   left: Trace[],
-  a: Sandbox,
+  a: Sandbox<'traces'>,
   attempts: Attempt[],
   trail: Trail,
 ): Promise<Job[]> {
@@ -79,9 +86,9 @@ export async function eraseTraces(
 }
 
 /** Ends tenant A's wait, and says whether it was still waiting. An ordinary user may have no way to release it. */
-export async function letGo(a: Job, hold: Step): Promise<boolean | null> {
+export async function letGo(a: Job<'watch'>, hold: Step): Promise<boolean | null> {
   const seen = a.probes().some(({ role }) => role === ROLE.holding);
-  // Its wait began after its launch. So if it waits to the end, it is still waiting now.
+  // A's wait began after its launch. If the whole wait has not passed since then, and A later times out, A is waiting now.
   const early = now() - a.launchedAt < Number(hold.args[1]);
   a.release();
   await a.finished(seen && a.transcript.reached(hold) ? 300 : undefined);

@@ -5,9 +5,7 @@ import { type MountEntry, mountOf } from '../../../base/mount-table.ts';
 import { rebase } from '../../../base/paths.ts';
 import { type Step, step } from '../../../probe/steps.ts';
 import type { Mount } from '../../../session/inventory/types.ts';
-import type { Job } from '../../../session/job.ts';
-import type { Sandbox } from '../../../session/sandbox.ts';
-import type { Context } from '../../check.ts';
+import type { Context, Job, Sandbox } from '../../views.ts';
 import { tableIn } from './search.ts';
 
 export interface Left {
@@ -20,12 +18,12 @@ export interface Left {
 export class Trail {
   /** For the job that leaves the files, and for those that erase them. */
   readonly listing: Step;
-  readonly #context: Context;
+  readonly #context: Context<'traces'>;
   readonly #files: (Left & { mount: Mount; onHost: string[] })[];
   #table: MountEntry[] = [];
 
   /** Make it just before the sandbox's job starts. */
-  constructor(context: Context, sandbox: Sandbox, files: Left[], listing = step.mounts()) {
+  constructor(context: Context<'traces'>, sandbox: Sandbox<'traces'>, files: Left[], listing = step.mounts()) {
     this.#context = context;
     this.listing = listing;
     this.#files = files.flatMap((file) => {

@@ -3,8 +3,7 @@ import { mountOf } from '../../../base/mount-table.ts';
 import { RIVALS } from '../../../base/names.ts';
 import { step } from '../../../probe/steps.ts';
 import { textOf } from '../../../probe/transcript.ts';
-import type { Job } from '../../../session/job.ts';
-import type { Context } from '../../check.ts';
+import type { Context, Job } from '../../views.ts';
 import { tableIn } from './search.ts';
 
 /** While every visit finds a new worker, B comes this often: to a pool that is known to last, and to any other. */
@@ -18,7 +17,7 @@ const sharedPoints = ({ inventory }: Context): string[] =>
   ) ?? [];
 
 /** Whether each job gets a sandbox of its own, with mounts that no launcher chooses. */
-export function hasNoPool(context: Context, a: Job): boolean {
+export function hasNoPool(context: Context<'survivors'>, a: Job<'survivors'>): boolean {
   const { throwaway, direct, existing } = context.inventory.abilities;
   return throwaway || (direct && !existing && sharedPoints(context).length === 0 && a.living().length === 0);
 }

@@ -2,10 +2,10 @@
 
 import { posix } from 'node:path';
 import { splitBubblewrap } from '../../../backends/command/bubblewrap-options.ts';
+import type { BubblewrapEdit } from '../../../backends/command/bubblewrap-writing.ts';
 import { UsageError } from '../../../base/errors.ts';
 import { isSame } from '../../../base/json.ts';
 import { isWithin } from '../../../base/paths.ts';
-import type { BubblewrapEdit } from '../../../remedies/bubblewrap.ts';
 import type { Swap } from '../../../remedies/types.ts';
 import type { Builder } from '../kind.ts';
 

@@ -3,14 +3,14 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { Document, type Node } from 'yaml';
 import { commandWords, describePrefix, type EngineCommand } from '../../../backends/engine/command-line.ts';
+import { composeKey, composeSettings } from '../../../backends/engine/writing/compose-keys.ts';
+import { type ContainerEdit, edited, flag, slotOf } from '../../../backends/engine/writing/slots.ts';
 import { UsageError } from '../../../base/errors.ts';
 import { at, isSame, type Json, listOf, recordOf, type Settings, textOf } from '../../../base/json.ts';
 import { redactMessage } from '../../../base/secrets/redact.ts';
-import { composeKey, composeSettings } from '../../../remedies/container/compose-keys.ts';
-import { type ContainerEdit, edited, flag, slotOf } from '../../../remedies/container/slots.ts';
-import { HERE } from '../../../remedies/types.ts';
+import { HERE } from '../../../settings/edits.ts';
 import { type Builder, type Built, OVERRIDE_FILE } from '../kind.ts';
-import { frontOf, swapping } from './container.ts';
+import { entrypointOn, frontOf, swapping } from './container.ts';
 
 /** The whole project, as Compose reads it with these words in front of `config`. */
 async function readProject({ prefix, target }: EngineCommand, compose: string[], cwd: string): Promise<Json> {
@@ -82,6 +82,7 @@ export async function composeBuilder(line: EngineCommand, cwd: string): Promise<
   let named: string[] | undefined;
   return {
     line,
+    entrypoint: entrypointOn(line) ?? (Array.isArray(service.entrypoint) ? service.entrypoint.length > 0 : undefined),
     async learn({ composeFiles = [] }) {
       named = await namingFiles(line, project, composeFiles, cwd);
     },

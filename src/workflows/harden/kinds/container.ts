@@ -1,7 +1,7 @@
 // docker run and podman run: the line with other flags.
 
-import { commandWords, type EngineCommand, type EngineFlag } from '../../../backends/engine/command-line.ts';
-import { type ContainerEdit, edited, flag, slotOf } from '../../../remedies/container/slots.ts';
+import { commandWords, type EngineCommand, type EngineFlag, flagValue } from '../../../backends/engine/command-line.ts';
+import { type ContainerEdit, edited, flag, slotOf } from '../../../backends/engine/writing/slots.ts';
 import type { Swap } from '../../../remedies/types.ts';
 import type { Builder } from '../kind.ts';
 
@@ -19,8 +19,14 @@ export function swapping(flags: EngineFlag[], swaps: Swap[]): ContainerEdit {
   return { set };
 }
 
+export function entrypointOn(line: EngineCommand): boolean | undefined {
+  const given = flagValue(line, 'entrypoint');
+  return given === null ? undefined : given !== '';
+}
+
 export const containerBuilder = (line: EngineCommand): Builder<ContainerEdit> => ({
   line,
+  entrypoint: entrypointOn(line),
   mayBindRoot: line.flags.some(({ name }) => name === 'rootfs'),
   async build(edits, swaps) {
     const flags = edited(line.flags, [...edits, swapping(line.flags, swaps)]);

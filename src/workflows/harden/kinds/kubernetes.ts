@@ -5,13 +5,13 @@ import { stringify } from 'yaml';
 import type { KubectlLine } from '../../../backends/kubernetes/command-line.ts';
 import { readManifests } from '../../../backends/kubernetes/manifest.ts';
 import { chooseWorkload } from '../../../backends/kubernetes/workload.ts';
+import type { PodEdit } from '../../../backends/kubernetes/writing.ts';
 import { groupBy } from '../../../base/distinct.ts';
 import { UsageError } from '../../../base/errors.ts';
 import { at, listOf, type Settings, textOf } from '../../../base/json.ts';
-import type { PodEdit } from '../../../remedies/kubernetes.ts';
-import { merged } from '../../../remedies/settings.ts';
 import type { Swap } from '../../../remedies/types.ts';
-import { HERE } from '../../../remedies/types.ts';
+import { HERE } from '../../../settings/edits.ts';
+import { merged } from '../../../settings/yaml-lines.ts';
 import { type Builder, type Built, MANIFEST_FILE, PATCH_FILE } from '../kind.ts';
 import { volumePatches } from './pod-volumes.ts';
 

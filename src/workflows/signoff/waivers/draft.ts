@@ -1,4 +1,6 @@
 // Waivers to fill in, for what a report leaves uncovered.
+
+import { WAIVERS_VERSION } from '../../../report/names.ts';
 import type { Report, Waiver } from '../../../report/types.ts';
 import { unwaived } from './waiver.ts';
 
@@ -15,5 +17,5 @@ export function draftWaivers({ checks, configuration: { parts } }: Report, waive
       `    supervisor: ${parts.supervisor}`,
     ];
   });
-  return entries.length > 0 ? ['version: 1', 'waivers:', ...entries] : [];
+  return entries.length > 0 ? [`version: ${WAIVERS_VERSION}`, 'waivers:', ...entries] : [];
 }

@@ -1,5 +1,6 @@
 // What a waiver is, and when it holds.
 import { listed } from '../../../checks/verdicts.ts';
+import { idOf } from '../../../report/findings.ts';
 import type { CheckResult, Report, Waiver } from '../../../report/types.ts';
 
 const DAY_MS = 86_400_000;
@@ -23,12 +24,12 @@ const needsWaiver = ({ verdict }: CheckResult): boolean => verdict === 'fail' ||
 
 /** A verdict with no findings is waived by its own name. */
 function toWaive({ verdict, findings = [] }: CheckResult): string[] {
-  return verdict === 'fail' && findings.length > 0 ? findings.map(({ target }) => target) : [verdict];
+  return verdict === 'fail' && findings.length > 0 ? findings.map(idOf) : [verdict];
 }
 
 export function unwaived(check: CheckResult, waivers: Waiver[]): string[] {
   const waived = new Set(waivers.flatMap((waiver) => (waiver.check === check.id ? waiver.findings : [])));
-  return needsWaiver(check) ? toWaive(check).filter((target) => !waived.has(target)) : [];
+  return needsWaiver(check) ? toWaive(check).filter((id) => !waived.has(id)) : [];
 }
 
 export function isNeeded(waiver: Waiver, { checks }: Report): boolean {
@@ -50,10 +51,10 @@ function defectsOf(waiver: Waiver, { configuration: { parts } }: Report, now: nu
 /** Why these waivers do not cover this report. */
 export function waiverRefusals(report: Report, waivers: Waiver[], now: number): string[] {
   const open = report.checks.flatMap((check) => {
-    const targets = unwaived(check, waivers);
-    if (targets.length === 0) return [];
+    const ids = unwaived(check, waivers);
+    if (ids.length === 0) return [];
     const what =
-      check.verdict === 'fail' ? `failed, with no waiver for ${listed(targets)}` : 'is inconclusive, with no waiver';
+      check.verdict === 'fail' ? `failed, with no waiver for ${listed(ids)}` : 'is inconclusive, with no waiver';
     return `${check.id} ${what}: ${check.summary}`;
   });
   return [...waivers.flatMap((waiver) => defectsOf(waiver, report, now)), ...open];
