@@ -21,7 +21,7 @@ interface Round {
   reset(context: Context<'hooks'>, sandbox: Sandbox<'hooks'>): Promise<boolean>;
 }
 
-export const RESET_FAULTS = {
+export const RESET_FAULTS: Record<'killed' | 'locked', Round> = {
   killed: {
     key: 'killed',
     failure: 'was killed',
@@ -43,7 +43,7 @@ export const RESET_FAULTS = {
       return (await context.supervisor.run('reset', sandbox.values)).exit !== null;
     },
   },
-} satisfies Record<string, Round>;
+};
 
 /** A pool may still be held by the tenant of an earlier check, and then the next one would not get it. False if that may still be so. */
 export async function resetFirst(context: Context<'hooks'>): Promise<boolean> {
