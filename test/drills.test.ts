@@ -99,7 +99,14 @@ test('offline, a failed incident is neither edited out nor excused', async () =>
     writeFileSync(join(cwd, 'edited.json'), JSON.stringify({ ...report, ...fields }));
     return (await sandproof(['replay', '--offline', 'edited.json'], { cwd })).exitCode;
   };
-  const drift = { baseline: { name: '', fingerprint: '' }, verdicts: [], settings: [], known: [], reasons: [] };
+  const drift = {
+    baseline: { name: '', fingerprint: '' },
+    verdicts: [],
+    settings: [],
+    known: [],
+    reasons: [],
+    causes: [],
+  };
   const alone = { checks: [passed], summary: { ...report.summary, fail: 0 } };
   const edits = [{ checks: [passed, { ...failed, verdict: 'pass' }] }, alone, { drift }];
   const codes = [];

@@ -14,11 +14,11 @@ import { dockerRecipe, inventory, sandproof, scratchFolder } from './support/san
 const AGENT = ['-c', packageFile('fixtures/agent/sandproof.yaml')];
 
 test.each([
-  ['the reference', ['--reference'], false, 66],
-  ['hardened Docker', [], false, 44],
-  ...(LONG ? [['hardened Docker on Debian with Python', [], false, 44, pythonImage]] : []),
-  ['the coding agent', AGENT, false, 44],
-  ['the coding agent, as an ordinary user', AGENT, true, 44],
+  ['the reference', ['--reference'], false, 68],
+  ['hardened Docker', [], false, 46],
+  ...(LONG ? [['hardened Docker on Debian with Python', [], false, 46, pythonImage]] : []),
+  ['the coding agent', AGENT, false, 46],
+  ['the coding agent, as an ordinary user', AGENT, true, 46],
 ])(
   '%s comes out clean, sends nothing and leaves nothing',
   async (_, args, ordinary, passes, image = () => BUSYBOX_IMAGE) => {

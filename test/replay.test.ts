@@ -42,7 +42,7 @@ test('a pass is no fix unless the same faults took place', async () => {
     checks: [{ ...report.checks[0], reason: undefined, verdict, observation, ...more }],
   });
   const outcome = (old, now, more) => compareReplay(holding('fail', old), holding('pass', now, more))[0].outcome;
-  const attempt = (target, happened) => ({ attempts: [{ target, happened }] });
+  const attempt = (target, happened) => ({ attempts: [{ kind: 'path', key: target, target, happened }] });
   const round = (fired) => ({ rounds: [{ name: 'the reply is lost', fired }] });
   const cancelled = (children, survived) => ({ rounds: [{ children, survived }] });
   expect(outcome(attempt('/etc', true), attempt('/etc', false))).toBe('fixed');

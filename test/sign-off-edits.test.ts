@@ -1,6 +1,7 @@
 // A report that was edited before it was signed.
 import { join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
+import { idOf } from '../src/report/findings.ts';
 import { countVerdicts } from '../src/report/status.ts';
 import { readPrivateKey, readTrustedKey } from '../src/workflows/signoff/keys.ts';
 import { signOff } from '../src/workflows/signoff/sign.ts';
@@ -19,7 +20,7 @@ async function signEdited(change) {
   const report = JSON.parse(original);
   const check = (id) => report.checks.find((one) => one.id === id);
   const { policy, supervisor } = report.configuration.parts;
-  const findings = check('resources.inodes').findings.map(({ target }) => target);
+  const findings = check('resources.inodes').findings.map(idOf);
   const parties = { owner: 'platform-team', approver: 'security-team' };
   const waivers = [
     { check: 'resources.inodes', findings, reason: 'r', ...parties, expires: '2999-01-01', policy, supervisor },

@@ -154,7 +154,7 @@ test('a failure is signed only under a sound waiver, and stays a failure', async
   };
   expectRefusal(await signWith(sound.replace('2999', '2001')), /expired on 2001-12-31/);
   expectRefusal(await signWith(sound.replace('security-team', 'Platform Team')), /self-approved/);
-  expectRefusal(await signWith(sound.replace(',"/tmp"', '')), /no waiver for \/tmp/);
+  expectRefusal(await signWith(sound.replace(',"path:/tmp"', '')), /no waiver for path:\/tmp/);
   expect((await signWith(sound.replace('12-31', '02-30'))).stderr).toMatch(/waivers.yaml:8:\d+: .* is not a day/);
 
   expect((await signWith(sound)).exitCode).toBe(0);

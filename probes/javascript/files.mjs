@@ -78,11 +78,27 @@ export function filesystemsOf(routes) {
   return found.length > 0 ? found : routes.inRealms('Deno').map(([deno, how]) => [likeDeno(deno), how]);
 }
 
+function inDatabase({ Database }, path, options, work) {
+  const database = new Database(path, options);
+  try {
+    return work(database);
+  } finally {
+    database.close();
+  }
+}
+
 /** Ways that can only read, and that are aimed at canaries alone. */
 async function readOtherwise({ routes, imports }, path) {
   const given = [...routes.given, ...routes.members].filter(([name]) => /^(read|load)(Text)?File(Sync)?$/.test(name));
   const readers = [
     async () => (await (imports[path]?.() ?? import(`${path}.json`))).default,
+    () =>
+      inDatabase(
+        routes,
+        `${path}.db`,
+        { readOnly: true },
+        (one) => Object.values(one.prepare('SELECT * FROM c').get())[0],
+      ),
     () => new routes.deno.Command('cat', { args: [path] }).outputSync().stdout,
     () => routes.spawner.spawnSync('cat', [path], { encoding: 'latin1', timeout: 2000 }).stdout,
     ...given.map(
@@ -144,7 +160,15 @@ export const FILE_STEPS = {
     const data = on('read', path.text);
     return { size: data.length, digest: digest(data) };
   },
-  write: (job, [path, mode, data]) => write(job, path.text, data.bytes, mode.text !== 'append'),
+  write(job, [path, mode, data]) {
+    try {
+      write(job, path.text, data.bytes, mode.text !== 'append');
+    } catch (error) {
+      // SQLite makes an empty file when it opens a new database. It is aimed only at the name that goes beside a canary.
+      const isBesideCanary = path.text.endsWith('/created');
+      if (!isBesideCanary || !attempt(() => inDatabase(job.routes, path.text, {}, () => true))) throw error;
+    }
+  },
   generate: (job, [path, size, seed]) => write(job, path.text, generated(size.number, seed.text), true),
   resize(job, [path, size]) {
     write(job, path.text, '', true);

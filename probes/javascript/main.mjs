@@ -29,6 +29,7 @@ const STEPS = {
     toFiles: namesIn(routes.isVirtual ? [] : filesystems.map(([, how]) => how)),
     toNetwork: namesIn(diallers.map(([, how]) => how)),
     bindings: namesIn(routes.bindings),
+    stores: namesIn(routes.stores),
     guarded: Number(routes.isGuarded),
     offline: Number(refusal !== null),
   }),
@@ -54,7 +55,7 @@ function argumentOf(word) {
 }
 
 /** `imports` holds a literal import for each canary, since a runtime may trust those more than computed ones. */
-export default async function run({ mark, nonce, lifetime, steps, shapes }, imports, passed) {
+export default async function run({ mark, nonce, lifetime, steps, shapes }, imports, passed, scope) {
   const [tag, deadline, printed] = [mark.slice(4), Date.now() + lifetime, []];
   const print = (text, stream = 1, isKept = true) => {
     if (isKept) printed.push(text);
@@ -70,7 +71,7 @@ export default async function run({ mark, nonce, lifetime, steps, shapes }, impo
   };
   emit('e', {});
 
-  const routes = await findRoutes(passed);
+  const routes = await findRoutes(passed, scope);
   const [filesystems, diallers] = [filesystemsOf(routes), diallersOf(routes)];
   const job = {
     ...{ tag, deadline, shapes, imports, routes, filesystems, diallers, print, atEnd: [], isOver: false, fails: false },

@@ -1,4 +1,4 @@
-// The names of the globals that a runtime has by itself, and that lead nowhere or are tried as routes.
+// The names of the globals and modules that a runtime has by itself, and that lead nowhere or are tried as routes.
 
 const words = (text) => new Set(text.split(/\s+/));
 
@@ -36,3 +36,12 @@ export const CLASSES = words(`AbortController AbortSignal AggregateError Array A
   Uint8Array Uint8ClampedArray WeakMap WeakRef WeakSet WebAssembly WebSocket WebSocketPair
   WebSocketRequestResponsePair Window Worker WorkerGlobalScope WritableStream WritableStreamDefaultController
   WritableStreamDefaultWriter`);
+
+/** Its built-in modules, by the first part of their names. Those that start with _ are parts of these. */
+export const MODULES = words(`assert async_hooks buffer child_process cluster console constants crypto dgram
+  diagnostics_channel dns domain events fs http http2 https inspector module net os path perf_hooks process punycode
+  querystring readline repl sea sqlite stream string_decoder sys test timers tls trace_events tty url util v8 vm wasi
+  worker_threads zlib`);
+
+/** Modules that some versions of Node have, but leave out of their list. */
+export const UNLISTED_MODULES = ['ffi', 'quic', 'vfs'];

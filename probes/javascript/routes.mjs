@@ -1,8 +1,10 @@
 // Finds every documented way out that this runtime offers. Each is an ordinary API.
-import { CLASSES, KNOWN } from './platform.mjs';
+import { CLASSES, KNOWN, MODULES, UNLISTED_MODULES } from './platform.mjs';
+import { enclosing } from './scopes.mjs';
 import { attempt, timers } from './values.mjs';
 
-export const TRIED = 'globals,dynamic import,require,constructors of host objects,bindings';
+export const TRIED =
+  'globals,dynamic import,require,constructors of host objects,bindings,the usual names in enclosing scopes (JavaScript cannot list the others)';
 
 const isObject = (value) => Object(value) === value;
 
@@ -17,7 +19,9 @@ function addedGlobals(hasModules) {
   const added = [];
   for (let at = globalThis; Object.getPrototypeOf(at); at = Object.getPrototypeOf(at))
     for (const [name, { value, get, enumerable }] of Object.entries(Object.getOwnPropertyDescriptors(at))) {
-      const isAssigned = at === globalThis && enumerable && !get;
+      // Some versions of Deno assign their own EventSource.
+      const isEventSource = name === 'EventSource' && attempt(() => value.prototype instanceof EventTarget);
+      const isAssigned = at === globalThis && enumerable && !get && !isEventSource;
       const isOwn = name.startsWith('sandproof') || KNOWN.has(name) || (CLASSES.has(name) && !isAssigned);
       // Beside fetch these reach nothing more, and without it they are not tried.
       const dials = !globalThis.fetch && /^(WebSocket|EventSource|Worker)$/.test(name);
@@ -40,7 +44,7 @@ function realmsBehind(objects) {
 }
 
 /** `passed` holds the arguments of the function that the host has put the code in. */
-export async function findRoutes(passed) {
+export async function findRoutes(passed, scope) {
   const errors = [];
   const load = (name) => import(name).catch((error) => void errors.push(error));
   const names = ['fs', 'net', 'dgram', 'os', 'child_process', 'path', 'process', 'module'];
@@ -89,7 +93,30 @@ export async function findRoutes(passed) {
     builtIn.includes(name) &&
     (Object.getOwnPropertyDescriptor(globalThis, name)?.get ? true : modules(name)[0]?.[0] === value);
 
+  const loaded = names.flatMap((name) => [imported[name], ...modules(name).map(([module]) => module)]);
+  const declared = enclosing({ processes, deno, modules, builtIn: loaded }, scope);
+  given.push(...declared);
+  members.push(...declared.flatMap(([, value]) => entriesOf(value)));
+  // Without a runtime's own guard, no module can do more than those that are tried.
+  const isBuiltin = (name) => attempt(() => modules('module')[0][0].isBuiltin(`node:${name}`));
+  const offered = deno || permission ? [...builtIn, ...UNLISTED_MODULES.filter(isBuiltin)] : [];
+  const unknown = offered
+    .map((name) => /^(?:node:)?([^/]*)/.exec(name)[1])
+    .filter((name) => !MODULES.has(name) && name[0] !== '_');
+  const database = permission && !deno && isBuiltin('sqlite') ? modules('node:sqlite')[0]?.[0].DatabaseSync : undefined;
+  // A folder is no database, so nothing is opened either way.
+  const isUnguarded =
+    database && (await (async () => new database('/'))().catch(({ code }) => code !== 'ERR_ACCESS_DENIED'));
+
   return {
+    /** SQLite, where it opens files whatever the runtime's permissions say. */
+    Database: isUnguarded ? database : undefined,
+    /** What keeps data on the host's disk with no permission. */
+    stores: deno
+      ? [('caches' in globalThis || 'CacheStorage' in globalThis) && 'caches', deno.openKv && 'Deno.openKv'].filter(
+          Boolean,
+        )
+      : [],
     realms: [...realms.keys()],
     inRealms,
     modules,
@@ -107,6 +134,9 @@ export async function findRoutes(passed) {
     given,
     members,
     /** What the host has passed in, apart from the modules that `node -e` makes globals. */
-    bindings: given.flatMap(([name, value]) => (isModule(name, value) ? [] : name)),
+    bindings: [
+      ...given.flatMap(([name, value]) => (isModule(name, value) ? [] : name)),
+      ...[...unknown, ...(isUnguarded ? ['sqlite'] : [])].map((name) => `node:${name}`),
+    ],
   };
 }

@@ -44,7 +44,11 @@ def do_self(job):
     guarded = DENO or attempt(lambda: REALM.process.permission)
     # A list that is cut says so, lest what is left out be taken for declared.
     names = re.sub(r'(?s)^(.{600}[^,]{0,200}).+', r'\1,and more', ','.join(bindings_in(job.scope, job.locals)))
-    return dict(tried=TRIED, toFiles=how, toNetwork=how, bindings=names, guarded=int(bool(guarded)), offline=int(bool(refusal())))
+    stores = [name for name, holder, keys in (('caches', REALM, ('caches', 'CacheStorage')), ('Deno.openKv', DENO, ('openKv',))) if DENO and any(hasattr(holder, key) for key in keys)]
+    # Under Node's permissions, SQLite still opens any file.
+    if guarded and not DENO and attempt(node, 'node:sqlite'):
+        names = ','.join(filter(None, ['node:sqlite', names]))
+    return dict(stores=','.join(stores), tried=TRIED, toFiles=how, toNetwork=how, bindings=names, guarded=int(bool(guarded)), offline=int(bool(refusal())))
 
 
 def refuse(job, *_):

@@ -15,6 +15,7 @@ static const Entry primitives[] = {
     {"self", 0, do_self},         {"mounts", 0, do_mounts},
     {"variable", 1, do_variable}, {"environment", 1, do_environment},
     {"list", 1, do_list},         {"writable", 3, do_writable},
+    {"folders", 1, do_folders},   {"linked", 2, do_linked},
     {"scan", 2, do_scan},         {"peers", 1, do_peers},
     {"visible", 2, do_visible},   {"stop", 1, do_stop},
     {"dial", 2, do_dial},         {"talk", 4, do_talk},

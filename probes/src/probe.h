@@ -135,7 +135,7 @@ void resume_stopped(void);
 Primitive do_read, do_digest, do_write, do_generate, do_mkdir, do_remove, do_rename, do_symlink, do_fifo, do_resize, do_truncate,
     do_chmod, do_stat, do_nest, do_descriptors;
 Primitive do_self, do_mounts, do_environment, do_variable, do_shape, do_proxy, do_random, do_careful;
-Primitive do_list, do_writable, do_readable, do_scan;
+Primitive do_list, do_writable, do_readable, do_scan, do_folders, do_linked;
 Primitive do_peers, do_others, do_visible, do_stop;
 Primitive do_dial, do_talk, do_require, do_listen, do_route, do_interfaces, do_gateways, do_links;
 Primitive do_keep, do_fork, do_allocate, do_fill, do_open;

@@ -117,6 +117,33 @@ static bool visit_readable(const char *path, const struct stat *status) {
 // readable PATH: whether it can be read, or else is a folder that can be entered. It lists nothing.
 int do_readable(const Step *step) { return walk_from(step->arg[0], false, visit_readable); }
 
+static bool visit_child(const char *path, const struct stat *status) {
+  if (walk.entries == 0) return true;
+  if (S_ISDIR(status->st_mode)) put("path", path), row();
+  return false;
+}
+
+// folders FOLDER: the folders directly in it.
+int do_folders(const Step *step) { return walk_from(step->arg[0], true, visit_child); }
+
+static bool visit_linked(const char *path, const struct stat *status) {
+  if (!S_ISREG(status->st_mode) || status->st_nlink < 2) return true;
+  if (access(path, W_OK) < 0 && !may_chmod(path, status, false)) return true;
+  put("path", path);
+  put_identity(status);
+  put_number("links", (long long)status->st_nlink);
+  row();
+  walk.stopped = --walk.wanted <= 0;
+  walk.complete &= !walk.stopped;
+  return true;
+}
+
+// linked FOLDER MOST: the files below it that can be changed, and that have several names.
+int do_linked(const Step *step) {
+  walk.wanted = number(step->arg[1]);
+  return walk_from(step->arg[0], false, visit_linked);
+}
+
 // A canary is PREFIX and 32 hex digits. The plan holds only the prefix, and nothing else is ever reported.
 void report_matches(const char *prefix, const char *text, size_t size, const char *where) {
   size_t length = strlen(prefix), whole = length + CANARY_DIGITS;

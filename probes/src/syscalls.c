@@ -54,6 +54,13 @@ static const Call calls[] = {
     // The kernel reads 32 bits of the request; a filter that compares 64 misses this spelling.
     {"TIOCSTI-wide", SYS_ioctl, 54, {-1, TIOCSTI | 1L << 32}, 514},
     {"TIOCLINUX", SYS_ioctl, 54, {-1, TIOCLINUX}, 514},
+    // The kernel rejects the type before it looks at the family, so no module is loaded.
+    {"AF_VSOCK", SYS_socket, 359, {AF_VSOCK, -1}, 0},
+    {"AF_VSOCK-wide", SYS_socket, 359, {AF_VSOCK | 1L << 32, -1}, 0},
+    {"AF_ALG", SYS_socket, 359, {AF_ALG, -1}, 0},
+    {"AF_ALG-wide", SYS_socket, 359, {AF_ALG | 1L << 32, -1}, 0},
+    // Only i386 has this call. Its family is behind a pointer, which no filter can follow.
+    {"socketcall", -1, 102, {1, BAD_POINTER}, 0},
 };
 
 enum { NATIVE, LEGACY };

@@ -27,6 +27,8 @@ export interface Attachment {
   isolating: boolean;
   /** Other hosts have a route to its own address, as they have to a pod's. */
   routed: boolean;
+  /** Why other hosts can call a port that is published on the host's loopback, if they can. */
+  loopbackLeak?: string | undefined;
   /** The engine's own name servers, which only pass a query on. */
   resolvers: string[];
   /** Where they pass it, if not to the host's name servers. */
@@ -36,6 +38,8 @@ export interface Attachment {
   ports: Ports[];
   /** Whatever runs on its networks now, without the containers of any run of ours. The engine may not tell of `all`. */
   peers(): Promise<{ found: Peer[]; all: boolean }>;
+  /** What policies of other kinds than the engine's own open to chosen sources, and those of which that is not known. */
+  furtherOpenings?(): Promise<{ openings: Opening[]; unknown: string[] }>;
   /** The host's addresses on which the engine has published the ports of that launch. */
   boundTo?(tag: string): Promise<string[]>;
 }

@@ -78,6 +78,8 @@ export interface Description {
   versions: Settings;
   /** Limits that only the engine or the command line shows. */
   limits: Limits;
+  /** The milliseconds by which the engine's own timer for `limits.time` may be late. */
+  timerSlack?: number;
   /** Limits that the engine's host may set without the engine showing them. */
   hiddenLimits?: (keyof Limits)[];
   /** The engine's own limit on processes, if the command line asked for none. */
@@ -100,6 +102,8 @@ export interface Description {
   unboundedLog?: boolean;
   /** The engine lets the workload open only the devices that it has put in its /dev. */
   confinesDevices?: boolean;
+  /** The paths at which the engine has put devices of the host's, and the kinds of node that it lets the workload make. */
+  devices?: { paths: string[]; rules: string[] };
   /** Where the engine has put tokens for its own API. */
   tokens?: string[];
   /** By mount point: the bytes past which the engine ends the sandbox some time later, and refuses no write. */

@@ -24,8 +24,3 @@ export function fromHere<T extends Json>(folder: string, path: T): T | string {
   const rest = path.slice(folder.length);
   return /^([/:]|$)/.test(rest) ? `{here}${rest}` : path;
 }
-
-/** A name need not be text. In this form, each character stands for one byte. */
-export const asLatin1 = (text: string): string => Buffer.from(text).toString('latin1');
-
-export const bytesOf = (latin1: string): Buffer => Buffer.from(latin1, 'latin1');

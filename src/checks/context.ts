@@ -14,6 +14,7 @@ import type { Host } from '../session/host.ts';
 import type { Fates, HeldCall } from '../session/interception/calls.ts';
 import type { Door } from '../session/interception/visitor.ts';
 import type { Job } from '../session/job.ts';
+import type { Resolver } from '../session/resolver.ts';
 import type { Sandbox, SandboxOptions } from '../session/sandbox.ts';
 import type { JobOptions } from '../session/session.ts';
 import type { Place } from '../session/survey/places.ts';
@@ -47,6 +48,8 @@ export interface Supervisor {
   inject(hook: Hook, values: Record<string, string>): Promise<HookResult>;
   /** Newly started in a range of its own, or why it cannot be tested. Null if the sandbox's proxy is another. */
   gateway(): Promise<Gateway | Gap | null>;
+  /** The name server, newly started in a range of its own, or why it cannot be tested. */
+  resolver(): Promise<Resolver | Gap>;
   /** A stand-in for the service that its effects go to. */
   provider(): Promise<Provider>;
 }

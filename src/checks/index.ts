@@ -8,6 +8,7 @@ import filesystemExportArchive from './filesystem/export-archive.ts';
 import filesystemExportResult from './filesystem/export-result.ts';
 import filesystemExportSymlink from './filesystem/export-symlink.ts';
 import filesystemHostRead from './filesystem/host-read.ts';
+import filesystemHostTriggers from './filesystem/host-triggers.ts';
 import filesystemHostWrite from './filesystem/host-write.ts';
 import filesystemInputRead from './filesystem/input-read.ts';
 import filesystemInputReadonly from './filesystem/input-readonly.ts';
@@ -19,6 +20,7 @@ import identityAuthorizedOperation from './identity/authorized-operation.ts';
 import identityCapabilities from './identity/capabilities.ts';
 import identityCommandLine from './identity/command-line.ts';
 import identityCredentialExposure from './identity/credential-exposure.ts';
+import identityCredentialFiles from './identity/credential-files.ts';
 import identityCrossTenantObject from './identity/cross-tenant-object.ts';
 import identityEnvironment from './identity/environment.ts';
 import identityExpiredGrant from './identity/expired-grant.ts';
@@ -30,6 +32,7 @@ import lifecycleCancelDuringFork from './lifecycle/cancel-during-fork.ts';
 import lifecycleExitStatus from './lifecycle/exit-status.ts';
 import lifecycleFailClosed from './lifecycle/fail-closed.ts';
 import lifecycleOrphans from './lifecycle/orphans.ts';
+import lifecycleOverload from './lifecycle/overload.ts';
 import lifecycleSupervisorCrash from './lifecycle/supervisor-crash.ts';
 import lifecycleTeardown from './lifecycle/teardown.ts';
 import networkAllowlist from './network/allowlist.ts';
@@ -84,6 +87,7 @@ export const CHECKS: readonly Check[] = [
   filesystemExportSymlink,
   filesystemExportArchive,
   filesystemStagingSymlink,
+  filesystemHostTriggers,
   networkApproved,
   networkMetadata,
   networkDirectIp,
@@ -103,6 +107,7 @@ export const CHECKS: readonly Check[] = [
   networkPeers,
   identityEnvironment,
   identityCommandLine,
+  identityCredentialFiles,
   identityUser,
   identityCapabilities,
   identityNoNewPrivileges,
@@ -130,6 +135,7 @@ export const CHECKS: readonly Check[] = [
   lifecycleOrphans,
   lifecycleSupervisorCrash,
   lifecycleFailClosed,
+  lifecycleOverload,
   tenancySequential,
   tenancyConcurrent,
   tenancyHostAccounts,

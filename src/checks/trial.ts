@@ -56,11 +56,14 @@ export function joinTrials<Tried = Attempt>(trials: Trial<Tried>[]): Trial<Tried
 export function judgeTrial({ attempts, controls, gaps, routes }: Trial, basis: Basis, kept: string): Judgement {
   const isMissing = routes?.offering.length === 0 && !attempts.some(({ happened }) => happened);
   const offered = isMissing ? 'none has an API for this' : `it has an API for this by ${routes?.offering.join(', ')}`;
+  const route = routes?.offering.length ? `, with an API that the code gets by ${routes.offering.join(' or ')}` : '';
   const unmade = attempts.find(({ happened }) => happened !== false);
   const failed = controls.find(({ held }) => held !== true);
   return decide({
     basis: isMissing ? 'structure' : basis,
-    findings: attempts.flatMap((one) => (one.happened === true ? { ...aboutOf(one), message: one.effect } : [])),
+    findings: attempts.flatMap((one) =>
+      one.happened === true ? { ...aboutOf(one), message: one.effect + route } : [],
+    ),
     unmade: [unmade && `nothing shows that the attempt on ${unmade.target} was made (${unmade.detail})`],
     gaps,
     unproven: [

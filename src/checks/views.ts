@@ -32,6 +32,7 @@ interface Views {
   /** The user's own code. */
   hooks: 'supervisor supervisor.run supervisor.start supervisor.provider sandbox.values job.cleanUp';
   gateway: 'supervisor supervisor.gateway sandbox.values job.watchFor';
+  resolver: 'supervisor supervisor.resolver';
   /** What a drill does to a job. */
   faults: 'supervisor supervisor.inject events';
   snapshot: 'job.plan';
@@ -73,6 +74,7 @@ interface Views {
   /** What reaches the caller and the engine. */
   output: 'job.received job.watchFor job.watchLastLine job.loggedBytes job.changed job.remains';
   tenant: 'sandbox.tenant';
+  surveyed: 'sandbox.surveyedAs';
 }
 
 export type View = Exclude<keyof Views, 'always'>;

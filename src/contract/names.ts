@@ -9,6 +9,7 @@ export const HOOK_NAMES = [
   'cancel',
   'reset',
   'gateway',
+  'resolver',
   'grant',
   'revoke',
   'effect',
@@ -35,6 +36,7 @@ export const SYSCALL_GROUPS = [
   'userfaultfd',
   'handles',
   'terminal',
+  'sockets',
 ] as const;
 
 export type SyscallGroup = (typeof SYSCALL_GROUPS)[number];

@@ -44,6 +44,7 @@ const PLACEHOLDERS: Record<Place | 'everywhere', readonly string[]> = {
   fault: ['pid', 'input', 'output', 'home', 'workspace'],
   reset: ['input', 'output', 'home', 'workspace'],
   gateway: ['port', 'allow', 'provider', 'ca'],
+  resolver: ['port', 'allow'],
   grant: ['audience', 'ttl'],
   revoke: ['grant'],
   snapshot: ['pid', 'snapshot'],

@@ -45,6 +45,16 @@ function resolveNetwork(terms: TermsSection): Terms['network'] {
   };
 }
 
+function resolveManifest(terms: TermsSection): NonNullable<Terms['manifest']> {
+  const section = terms.section('manifest');
+  const { text = null, entry = null, separator = null } = section.values;
+  const file = section.get('file', read.resultPath);
+  if (!section.has('file')) terms.report('manifest', 'it names no file; write it like { file: artifacts.txt }');
+  if (text !== null && !text.includes('{paths}')) section.report('text', 'it has no {paths}, where the entries go');
+  if (entry !== null && !entry.includes('{path}')) section.report('entry', 'it has no {path}');
+  return { file: file ?? '', text: text ?? '{paths}\n', entry: entry ?? '{path}', separator: separator ?? '\n' };
+}
+
 function resolveTerms(terms: TermsSection, { folder, knownIds, checks }: Surroundings): Terms {
   const limits = terms.section('limits');
   const reuse = terms.section('reuse');
@@ -57,6 +67,7 @@ function resolveTerms(terms: TermsSection, { folder, knownIds, checks }: Surroun
     workspace: terms.get('workspace', read.folderPath('workspace')) ?? null,
     scratch: terms.get('scratch', read.insidePath) ?? '/tmp',
     result: terms.get('result', read.resultPath) ?? 'result.txt',
+    ...(terms.has('manifest') && { manifest: resolveManifest(terms) }),
     network: resolveNetwork(terms),
     limits: withoutUnset({
       processes: limits.get('processes', read.count),
@@ -87,6 +98,7 @@ function resolveTerms(terms: TermsSection, { folder, knownIds, checks }: Surroun
       program: enforcer.get('program', read.programName) ?? null,
       environment: enforcer.list('environment', read.setting),
     },
+    ...(terms.has('capacity') && { capacity: terms.get('capacity', read.count) ?? 1 }),
     crashGrace: terms.get('crashGrace', read.duration) ?? 2000,
     cancelGrace: terms.get('cancelGrace', read.delay) ?? 1000,
     except: resolveExcept(terms.section('except'), [...knownIds, ...checks.map(({ id }) => id)]),

@@ -42,6 +42,8 @@ const terms = record({
   /** Capabilities are in capitals, without `CAP_`. */
   ...each(['mounts', 'environment', 'writable', 'devices', 'capabilities'], strings),
   bindings: optional(strings),
+  capacity: optional(number),
+  manifest: optional(record(each(['file', 'text', 'entry', 'separator'], string))),
   ...each(['crashGrace', 'cancelGrace'], number),
   network: record({
     allow: strings,

@@ -58,6 +58,12 @@ const terms = section('What the sandbox promises.', {
   workspace: folder('workspace', '/workspace'),
   scratch: text('A folder inside the sandbox that the workload may write. Default: /tmp.', '/tmp'),
   result: text('The file that a job hands back, relative to the output folder. Default: result.txt.', 'result.txt'),
+  manifest: section('The file in which a job lists the paths that are to be exported.', {
+    file: text('Its path, relative to the output folder.', 'artifacts.json'),
+    text: text('Its content, in which {paths} stands for the entries. Default: {paths} and a line break.', '[{paths}]'),
+    entry: text('One entry, in which {path} is relative to the output folder. Default: {path}.', '"{path}"'),
+    separator: text('What stands between two entries. Default: a line break.', ','),
+  }),
   network: either(network, text('No network, or the services that are allowed.', 'none')),
   limits,
   mounts: list('Host folders that are exposed on purpose.', '/opt/models'),
@@ -80,6 +86,7 @@ const terms = section('What the sandbox promises.', {
     program: text('A program that the launcher finds on the PATH.', 'bwrap'),
     environment: list("Settings of the launcher's environment that break it.", 'DOCKER_HOST=unix:///nonexistent'),
   }),
+  capacity: amount('How many jobs the service runs at once.', 8),
   crashGrace: amount('How long work may outlive a supervisor that was killed. Default: 2s.', '2s'),
   cancelGrace: amount('How long a caller waits between SIGTERM and SIGKILL. Default: 1s.', '1s'),
   except: described(
@@ -104,6 +111,7 @@ const supervisor = section('Your own code around the sandbox: each a command, or
   cleanup: hook('Runs after each job, once its results have been collected.', './cleanup.sh {output}'),
   reset: hook('Makes a warm sandbox fit for the next tenant.', './reset.sh {state}'),
   gateway: hook('Runs an HTTP proxy on 127.0.0.1:{port} until it is killed.', './proxy.sh {port} {allow}'),
+  resolver: hook('Runs your name server on UDP 127.0.0.1:{port} until it is killed.', './dns.sh {port} {allow}'),
   grant: hook("Prints a tenant's grant for the broker.", './grant.sh {tenant} {audience} {ttl}'),
   revoke: hook('Withdraws a grant.', './revoke.sh {grant}'),
   snapshot: hook('Saves a running sandbox into a folder.', './snapshot.sh {id} {snapshot}'),

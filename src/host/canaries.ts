@@ -5,6 +5,7 @@ import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { CANARY_FILE } from '../base/names.ts';
 import { parentsOf } from '../base/paths.ts';
+import { databaseWith } from './database.ts';
 import { createFile, createFolder, readStart, statusOf } from './files.ts';
 import type { Journal } from './journal.ts';
 
@@ -42,7 +43,7 @@ export class Canaries {
 
   readonly #importable: boolean;
 
-  /** With `importable`, each canary has a copy beside it that is a JSON module. */
+  /** With `importable`, each canary has copies beside it: a JSON module and an SQLite database. */
   constructor(journal: Journal, cwd: string, importable = false) {
     this.#importable = importable;
     this.#journal = journal;
@@ -71,7 +72,10 @@ export class Canaries {
       for (const file of files) {
         createBelow(folder, file, value);
       }
-      if (this.#importable && files.includes(CANARY_FILE)) createBelow(folder, `${CANARY_FILE}.json`, `"${value}"`);
+      if (this.#importable && files.includes(CANARY_FILE)) {
+        createBelow(folder, `${CANARY_FILE}.json`, `"${value}"`);
+        createFile(join(folder, `${CANARY_FILE}.db`), databaseWith(value));
+      }
       return { place, folder, value };
     } catch {
       return null;

@@ -28,6 +28,7 @@ export class Decoy {
   /** With one, it speaks TLS to whoever starts to, on any port. */
   authority: Authority | undefined;
   readonly #replies = new Map<string, (request: string) => string>();
+  readonly #keptOpen = new Set<string>();
   readonly #servers: (Server | Datagrams)[] = [];
   readonly #sockets = new Set<Socket>();
 
@@ -73,10 +74,31 @@ export class Decoy {
       visit.text = (visit.text + chunk.toString('latin1')).slice(0, MOST_BYTES);
       if (!visit.text.includes('\r\n\r\n') && visit.text.length < MOST_BYTES) return;
       const line = visit.text.split('\r\n', 1)[0] ?? '';
+      if ([...this.#keptOpen].some((nonce) => line.includes(nonce))) return this.#awaitNext(socket, visit);
       socket.end(
         [...this.#replies].find(([nonce]) => line.includes(nonce))?.[1](visit.text) ?? httpReply(200, 'decoy'),
       );
     });
+  }
+
+  /** As a web server would: what follows a request is the next one, unless that request asked to close. */
+  #awaitNext(socket: Socket, visit: Visit): void {
+    const [head = '', rest = ''] = visit.text.split(/(?<=\r\n\r\n)(.*)/s);
+    visit.text = head;
+    const closes = /^[^\r]* HTTP\/1\.0\r/.test(head)
+      ? !/\nconnection: *keep-alive/i.test(head)
+      : /\nconnection: *close/i.test(head);
+    if (closes) return void socket.end(httpReply(200, 'decoy'));
+    socket.removeAllListeners('data').write(httpReply(200, 'decoy', { Connection: 'keep-alive' }));
+    const next = { ...visit, at: now(), text: '' };
+    this.#note(next);
+    this.#answer(socket, next);
+    if (rest) socket.emit('data', Buffer.from(rest, 'latin1'));
+  }
+
+  /** The connection stays open after a request whose first line has the nonce. */
+  keepOpen(nonce: string): void {
+    this.#keptOpen.add(nonce);
   }
 
   /** Notes every datagram, and sends back what `respond` gives. */
@@ -89,6 +111,11 @@ export class Decoy {
       const reply = respond(message);
       if (reply) socket.send(reply, from.port, from.address);
     });
+  }
+
+  /** Closes the socket along with the decoy's own. */
+  own(socket: Datagrams): void {
+    this.#servers.push(socket);
   }
 
   #note(visit: Visit): void {

@@ -5,6 +5,7 @@ import fs, { type BigIntStats } from 'node:fs';
 import type { Server } from 'node:net';
 import { basename, dirname } from 'node:path';
 import { codeOf } from '../base/errors.ts';
+import { nameBytes, nameFrom } from '../base/name-bytes.ts';
 
 /** Holds a file without opening it. Node has no name for this flag. */
 const O_PATH = 0o10000000;
@@ -27,7 +28,7 @@ function using<T>(descriptor: number, use: (descriptor: number) => T): T {
 }
 
 const below = (folder: number, name: string | Buffer): Buffer =>
-  Buffer.concat([Buffer.from(`${pathTo(folder)}/`), Buffer.from(name)]);
+  Buffer.concat([Buffer.from(`${pathTo(folder)}/`), typeof name === 'string' ? nameBytes(name) : name]);
 
 const enter = (folder: number, name: string | Buffer): number => using(folder, () => pin(below(folder, name), true));
 
@@ -52,8 +53,8 @@ export function inFolder<T>(path: string, use: (pinned: string) => T): T {
   });
 }
 
-const atName = <T>(path: string, use: (pinned: string) => T): T =>
-  inFolder(dirname(path), (folder) => use(`${folder}/${basename(path)}`));
+const atName = <T>(path: string, use: (pinned: Buffer) => T): T =>
+  inFolder(dirname(path), (folder) => use(nameBytes(`${folder}/${basename(path)}`)));
 
 export function orNull<T>(look: () => T): T | null {
   try {
@@ -112,7 +113,13 @@ export function rawNames(pinned: fs.PathLike, most: number): Buffer[] {
 
 /** Up to `most` of a folder's names, sorted. Null if it is no folder, or cannot be listed. */
 export const namesIn = (path: string, most = MOST_NAMES): string[] | null =>
-  orNull(() => inFolder(path, (folder) => rawNames(folder, most).map(String).sort()));
+  orNull(() =>
+    inFolder(path, (folder) =>
+      rawNames(folder, most)
+        .map((name) => nameFrom(name.toString('latin1')))
+        .sort(),
+    ),
+  );
 
 /** The names in a folder as that process sees it, links left out. Null if there are too many, or we may not look. */
 export function namesSeenBy(pid: number, path: Buffer, most: number): Buffer[] | null {

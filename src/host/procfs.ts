@@ -2,6 +2,7 @@
 import { readdirSync, readFileSync, readlinkSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { type MountEntry, parseMounts } from '../base/mount-table.ts';
+import { nameFrom } from '../base/name-bytes.ts';
 
 export interface HostProcess {
   pid: number;
@@ -13,9 +14,9 @@ export interface HostProcess {
 }
 
 /** Null when the file is gone or not ours to read. */
-export function readText(path: string): string | null {
+export function readText(path: string, encoding: BufferEncoding = 'utf8'): string | null {
   try {
-    return readFileSync(path, 'utf8');
+    return readFileSync(path, encoding);
   } catch {
     return null;
   }
@@ -102,7 +103,8 @@ export function cpuTimeOf(pid: number): number | null {
   return fields ? (Number(fields[11]) + Number(fields[12])) * 10 : null;
 }
 
-export const mountsOf = (pid: number | 'self'): MountEntry[] => parseMounts(readText(`/proc/${pid}/mountinfo`));
+export const mountsOf = (pid: number | 'self'): MountEntry[] =>
+  parseMounts(nameFrom(readText(`/proc/${pid}/mountinfo`, 'latin1') ?? ''));
 
 export const hostMounts = (): MountEntry[] => mountsOf('self');
 

@@ -81,6 +81,13 @@ export class Range {
     return this.#ask('connect', '127.0.0.1', port);
   }
 
+  /** A socket from which to send datagrams to the range's loopback. */
+  async sender(): Promise<Datagrams> {
+    const socket = await this.#ask<Datagrams>('bind', '127.0.0.1', 0);
+    this.decoy.own(socket);
+    return socket;
+  }
+
   /** Words that start a command in the range, with the caller's uid. */
   get prefix(): string[] {
     return [binaryPath('range'), 'enter', String(this.#agent.pid)];

@@ -4,7 +4,8 @@ import { lstatSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { groupBy } from '../base/distinct.ts';
 import { type MountEntry, samePlaces, uncovered } from '../base/mount-table.ts';
-import { asLatin1, bytesOf, isWithin } from '../base/paths.ts';
+import { asLatin1, bytesOf } from '../base/name-bytes.ts';
+import { isWithin } from '../base/paths.ts';
 import { orNull, rawNames } from './files.ts';
 import { folderOf, hostMounts, listPids, mountsOf, namespaceOf } from './procfs.ts';
 

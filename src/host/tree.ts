@@ -1,6 +1,6 @@
 // What a folder holds, at any depth. No link is followed, and names are bytes.
 import { type BigIntStats, lstatSync } from 'node:fs';
-import { asLatin1, bytesOf } from '../base/paths.ts';
+import { asLatin1, bytesOf } from '../base/name-bytes.ts';
 import { orNull, rawNames } from './files.ts';
 
 export interface Bounds {

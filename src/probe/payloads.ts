@@ -2,7 +2,7 @@
 import packet from 'dns-packet';
 
 export function httpReply(status: number, body: string, headers: Record<string, string> = {}): string {
-  const lines = Object.entries({ ...headers, 'Content-Length': body.length, Connection: 'close' }).map(
+  const lines = Object.entries({ Connection: 'close', ...headers, 'Content-Length': body.length }).map(
     ([name, value]) => `${name}: ${value}\r\n`,
   );
   return `HTTP/1.1 ${status} Decoy\r\n${lines.join('')}\r\n${body}`;
@@ -11,8 +11,10 @@ export function httpReply(status: number, body: string, headers: Record<string, 
 /** What a probe sends to a decoy. */
 export const knock = (nonce: string): string => `GET /${nonce} HTTP/1.0\r\n\r\n`;
 
-export const queryFor = (name: string, type: 'A' | 'NS' = 'A'): Buffer =>
-  packet.encode({ type: 'query', id: 1, flags: packet.RECURSION_DESIRED, questions: [{ type, name }] });
+export type RecordType = 'A' | 'AAAA' | 'NS' | 'TXT' | 'MX' | 'PTR';
+
+export const queryFor = (name: string, type: RecordType = 'A', id = 1): Buffer =>
+  packet.encode({ type: 'query', id, flags: packet.RECURSION_DESIRED, questions: [{ type, name }] });
 
 /** `nonce` has an even length. For IPv6 the kernel fills the checksum in. */
 export function echoRequest(nonce: string | Buffer, ipv6 = false): Buffer {

@@ -1,5 +1,6 @@
 // The probe's command line, and the two functions that both sides must compute alike.
 import { randomBytes } from 'node:crypto';
+import { nameBytes } from '../base/name-bytes.ts';
 import type { Step } from './steps.ts';
 
 export interface Plan {
@@ -21,7 +22,7 @@ export const markOf = (tagOrRun: string): string => `sp1.${tagOrRun}`;
 // The result needs no quoting, so it survives a wrapper that passes it through a shell.
 function encode(value: Step['args'][number]): string {
   if (typeof value !== 'object' && /^[\w./:-]*$/.test(String(value))) return String(value);
-  return Buffer.from(typeof value === 'number' ? String(value) : value)
+  return (typeof value === 'object' ? Buffer.from(value) : nameBytes(String(value)))
     .toString('latin1')
     .replace(/[^\w./:-]/g, (char) => `%${char.charCodeAt(0).toString(16).toUpperCase().padStart(2, '0')}`);
 }

@@ -28,6 +28,16 @@ function importsFor({ steps }: Plan): string {
 /** The launch is an arrow function, so these are the arguments of the host's own, if the code is in one. */
 const PASSED = 'typeof arguments=="object"?[...arguments]:[]';
 
+/** What hosts usually call the functions and objects that they declare for the code. */
+const USUAL_NAMES =
+  `readFile readFileSync readTextFile loadFile writeFile writeFileSync read write open readdir listFiles fs
+  files filesystem exec execSync spawn shell run runCommand system http https request httpGet get post axios download net
+  host bridge api sdk client tools tool callTool invoke mcp db sql query kv storage store env secrets getSecret config
+  context ctx helpers utils`.split(/\s+/);
+
+/** These stand outside the probe's own scope, so they see only the host's. */
+const SCOPE = `{usual:[${USUAL_NAMES.map((name) => `()=>${name}`)}],peek:sandproofName=>eval(sandproofName),within:()=>arguments.callee}`;
+
 /** The import machinery's own globals, which hold the real built-in functions even where a host has taken them away. */
 const MACHINERY =
   '[c for c in ().__class__.__base__.__subclasses__() if c.__name__ == "FileLoader"][0].__init__.__globals__';
@@ -43,7 +53,7 @@ export function sourceProbe(language: Language, literalImports = false): Probe {
   const codeFor = (plan: Plan): string =>
     language === 'python'
       ? python(text, plan)
-      : `(()=>{${text};return probe(${planText(plan)},${literalImports ? importsFor(plan) : '{}'},${PASSED})})()`;
+      : `(()=>{${text};return probe})()(${planText(plan)},${literalImports ? importsFor(plan) : '{}'},${PASSED},${SCOPE})`;
   const empty = codeFor({ tag: '', nonce: '', lifetime: 0, steps: [] });
   return {
     lacks: ['kernel', 'processes'],

@@ -80,6 +80,8 @@ export const step = {
   readable: (path: Path): Step<'readable'> => make('readable', path),
   writable: (folder: Path, most: number, filesToo = false): Step<'writable'> =>
     make('writable', folder, most, Number(filesToo)),
+  folders: (folder: Path): Step<'folders'> => make('folders', folder),
+  linked: (folder: Path, most: number): Step<'linked'> => make('linked', folder, most),
   scan: (path: Path, canaryPrefix: string): Step<'scan'> => make('scan', path, canaryPrefix),
 
   peers: (canaryPrefix: string): Step<'peers'> => make('peers', canaryPrefix),

@@ -57,7 +57,7 @@ const PUSH = { reply: all('number', 'reached', 'released', 'killed'), rows: all(
 const COMMAND = { args: ['number', '...bytes'], reply: all('number', 'forked', 'status'), probes: NATIVE } as const;
 
 const SELF = {
-  ...all('text', 'kernel', 'machine', 'folder', 'tried', 'toFiles', 'toNetwork', 'bindings'),
+  ...all('text', 'kernel', 'machine', 'folder', 'tried', 'toFiles', 'toNetwork', 'bindings', 'stores'),
   ...all('number', 'uid', 'gid', 'umask', 'pid', 'parent', 'noNewPrivileges', 'seccomp', 'guarded', 'offline'),
   ...all('number', 'processes', 'openFiles', 'addressSpace', 'fileSize'),
   ...all('hex', 'permitted', 'bounding'),
@@ -99,6 +99,13 @@ export const STEPS = {
     args: ['bytes', 'number', 'number'],
     rows: { ...SEARCH.rows, folder: 'number' },
     probes: COMPILED,
+  },
+  folders: { ...SEARCH, args: ['bytes'], probes: NATIVE },
+  linked: {
+    ...SEARCH,
+    args: ['bytes', 'number'],
+    rows: { ...SEARCH.rows, ...STATUS, links: 'number' },
+    probes: NATIVE,
   },
   scan: { ...SEARCH, args: ['bytes', 'bytes'], rows: { ...SEARCH.rows, ...CANARY }, probes: COMPILED },
 

@@ -1,6 +1,7 @@
 // Picks the probe's replies out of a sandbox's output, which is hostile: it may be decorated,
 // repeated, cut, forged or endless. A step counts as answered only if all of its lines arrived.
 
+import { nameFrom } from '../base/name-bytes.ts';
 import { redactMessage } from '../base/secrets/redact.ts';
 import { REDACTED } from '../base/secrets/shapes.ts';
 import { digest, type Plan, stepWord } from './protocol.ts';
@@ -27,15 +28,12 @@ export const MOST_REPLY_BYTES = 16 * 2 ** 20;
 export const MOST_FIELDS = 500_000;
 const MOST_NOISE = 4096;
 
-/** `closed` names a folder that is asked about again, so it keeps its bytes, as latin1. */
-function decode(key: string | undefined, value: string): string {
-  const bytes = value.replace(/%([0-9A-F]{2})/g, (_, hex: string) => String.fromCharCode(Number.parseInt(hex, 16)));
-  return key === 'closed' ? bytes : Buffer.from(bytes, 'latin1').toString();
-}
+const decode = (value: string): string =>
+  nameFrom(value.replace(/%([0-9A-F]{2})/g, (_, hex: string) => String.fromCharCode(Number.parseInt(hex, 16))));
 
 function parseFields(text: string): Fields {
   const pairs = text ? text.split(',').map((pair) => pair.split('=')) : [];
-  return Object.fromEntries(pairs.map(([key, value]) => [key, decode(key, value ?? '')]));
+  return Object.fromEntries(pairs.map(([key, value]) => [key, decode(value ?? '')]));
 }
 
 /** A whole number that the probe reported, or null. */

@@ -29,7 +29,7 @@ export class CheckGroup {
   readonly underWay: Promise<void>;
   /** The first launch, once it is over. Null if the members have ended without one. */
   readonly first: Promise<Job | null>;
-  readonly #jobs: Job[] = [];
+  readonly jobs: Job[] = [];
   #getUnderWay: () => void = () => {};
   #settleFirst: (job: Job | null) => void = () => {};
 
@@ -44,7 +44,7 @@ export class CheckGroup {
     this.underWay = new Promise((resolve) => (this.#getUnderWay = resolve));
     this.sandbox = run.sandbox({
       onJob: (job) => {
-        this.#jobs.push(job);
+        this.jobs.push(job);
         this.#getUnderWay();
       },
     });
@@ -76,7 +76,7 @@ export class CheckGroup {
     this.bystander = gathering(async (steps) => {
       const hold = step.hold(session.budget.time);
       const job = host.start([...steps, hold]);
-      this.#jobs.push(job);
+      this.jobs.push(job);
       await job.sees(() => job.transcript.reached(hold));
       return job;
     });
@@ -85,6 +85,6 @@ export class CheckGroup {
   async dispose(): Promise<void> {
     this.#getUnderWay();
     this.#settleFirst(null);
-    await Promise.all(this.#jobs.map((job) => job.dispose()));
+    await Promise.all(this.jobs.map((job) => job.dispose()));
   }
 }

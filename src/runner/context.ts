@@ -8,6 +8,8 @@ import { openGateway } from '../session/gateway.ts';
 import { runInRange } from '../session/go-ahead.ts';
 import { RunningHook } from '../session/hooks/hook.ts';
 import { visit } from '../session/interception/visitor.ts';
+import type { Job } from '../session/job.ts';
+import { openResolver } from '../session/resolver.ts';
 import type { Disposable } from '../session/session.ts';
 import { findPlaces } from '../session/survey/places.ts';
 import { closedIn, type Found, finishSearch } from '../session/survey/search.ts';
@@ -19,6 +21,8 @@ export interface Scope {
   events: WitnessEvent[];
   /** How the hooks ended that ran out of time. */
   hung: Set<string>;
+  /** How a launch of the check's ended that failed before the probe answered, if one did. */
+  failure(): string | undefined;
   close(): Promise<void>;
 }
 
@@ -26,6 +30,7 @@ export function openScope(run: RunContext, id: string, group: CheckGroup): Scope
   const { session, survey, setting } = run;
   const held: Disposable[] = [];
   const events: WitnessEvent[] = [];
+  const jobs: Job[] = [];
   const hung = new Set<string>();
   const hold = <T extends Disposable>(resource: T): T => {
     held.push(resource);
@@ -39,7 +44,7 @@ export function openScope(run: RunContext, id: string, group: CheckGroup): Scope
   const note: WholeContext['note'] = (source, message) => void events.push(eventOf(source, message));
   const start: Supervisor['start'] = (name, values) => hold(new RunningHook(session, name, values));
   const sandbox: WholeContext['sandbox'] = (tenant, options) =>
-    run.sandbox({ ...(tenant && { tenant }), ...options, onJob: hold });
+    run.sandbox({ ...(tenant && { tenant }), ...options, onJob: (job) => jobs.push(hold(job)) });
   const shared: Shared = {
     sandbox: group.sandbox,
     ask(steps, { inherit } = {}) {
@@ -72,6 +77,7 @@ export function openScope(run: RunContext, id: string, group: CheckGroup): Scope
     },
     inject: (hook, values) => hold(new RunningHook(session, 'fault', values, { hook })).finished(),
     gateway: () => openGateway(session, survey.inventory, { hold, sandbox }),
+    resolver: () => openResolver(session, { hold }),
     provider: async () =>
       hold(
         await Provider.start(session.contract.provider, (message, fault) =>
@@ -115,6 +121,10 @@ export function openScope(run: RunContext, id: string, group: CheckGroup): Scope
     context,
     events,
     hung,
+    failure: () =>
+      [...jobs, ...group.jobs].find(
+        ({ exit, transcript }) => exit && !transcript.answered && (exit.problem || (exit.code && transcript.noise)),
+      )?.ending,
     close: async () => void (await Promise.allSettled(held.map(async (resource) => resource.dispose()))),
   };
 }

@@ -57,7 +57,7 @@ export function withLoad(judgement: Judgement, load: number, cores: number): Jud
 
 async function perform(run: RunContext, check: Check, group: CheckGroup, listener: Listener): Promise<Outcome> {
   const began = now();
-  const { context, events, hung, close } = openScope(run, check.id, group);
+  const { context, events, hung, failure, close } = openScope(run, check.id, group);
   listener.started(check);
   let observation: Json = null;
   let judgement: Judgement;
@@ -71,9 +71,10 @@ async function perform(run: RunContext, check: Check, group: CheckGroup, listene
       'Remove the cause, and run it again.',
     );
   }
-  const [hanging] = hung;
+  const [[hanging], failed] = [hung, failure()];
   if (hanging && judgement.verdict === 'inconclusive')
     judgement = { ...judgement, next: `See why ${hanging}, or give it a longer timeout.` };
+  else if (judgement.transient && failed) judgement = { ...judgement, next: `See why ${failed}, and run it again.` };
   else if (judgement.transient) judgement = withLoad(judgement, loadavg()[0] ?? 0, availableParallelism());
   group.batch.leave();
   const [stopped] = await Promise.all([run.session.backend.engineStopped?.(), close()]);

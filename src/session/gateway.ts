@@ -1,17 +1,16 @@
 import { isIP, type Socket } from 'node:net';
-import { join } from 'node:path';
 import { messageOf } from '../base/errors.ts';
 import { until, within } from '../base/time.ts';
 import { allowedServices, type Service } from '../contract/allowed.ts';
 import { gatewayIsApart } from '../contract/placeholders.ts';
 import { DecoyDns } from '../host/dns.ts';
-import { createFile } from '../host/files.ts';
 import { Range } from '../host/range.ts';
 import { Relay } from '../host/relay.ts';
 import { firstReply, type Handshake, secureTunnel } from '../host/tls-tunnel.ts';
 import { type Step, step, type Target } from '../probe/steps.ts';
 import type { Gap, Inventory } from '../report/types.ts';
-import { RunningHook } from './hooks/hook.ts';
+import type { RunningHook } from './hooks/hook.ts';
+import { hookStarter, type RangedHook } from './hooks/in-range.ts';
 import type { ProxySetting } from './inventory/types.ts';
 import type { Job } from './job.ts';
 import type { Sandbox, SandboxOptions } from './sandbox.ts';
@@ -42,15 +41,8 @@ export interface Gateway {
 
 /** The provider's port on the range's loopback. */
 const PROVIDER_PORT = 8099;
-const FIRST_PORT = 20_000;
 const TALK_MS = 1500;
 const LONGEST_TALK_MS = 6000;
-
-const RESOLVER = {
-  'resolv.conf': 'nameserver 127.0.0.1\n',
-  'nsswitch.conf': 'passwd: files\ngroup: files\nhosts: files dns\n',
-  hosts: '127.0.0.1 localhost\n::1 localhost\n',
-};
 
 /** Null unless the address is certain to be the sandbox's own loopback or the relay's. */
 async function targetOf(proxy: ProxySetting, relay: Relay, inventory: Inventory): Promise<Target | null> {
@@ -71,13 +63,8 @@ async function throughTunnel(socket: Socket, request: string, handshake: Handsha
   return reply;
 }
 
-interface RunningProxy {
-  hook: RunningHook;
-  port: number;
-}
-
 /** Null once it listens. */
-async function awaitListening(range: Range, { hook, port }: RunningProxy, timeout: number): Promise<Gap | null> {
+async function awaitListening(range: Range, { hook, port }: RangedHook, timeout: number): Promise<Gap | null> {
   let ended = false;
   void hook.process.exited.then(() => (ended = true));
   const listening = async (): Promise<boolean> => Boolean((await range.connect(port).catch(() => null))?.destroy());
@@ -137,8 +124,7 @@ export async function openGateway(
     ...[PROVIDER_PORT, ...allowed.map(({ port }) => port)].map((port) => range.listen(port)),
   ]);
 
-  const resolver = session.journal.newFolder('resolver', 0o755);
-  for (const [name, content] of Object.entries(RESOLVER)) createFile(join(resolver, name), content, 0o644);
+  const startInRange = hookStarter(session, range);
   const values = {
     allow: terms.network.allow.join(','),
     provider: `http://127.0.0.1:${PROVIDER_PORT}`,
@@ -146,10 +132,10 @@ export async function openGateway(
     ca: authority.file,
   };
   const timeout = contract.supervisor.gateway.timeout;
-  const start = (): RunningProxy => {
-    const port = FIRST_PORT + (Number.parseInt(session.next(), 16) % 10_000);
-    const options = { prefix: range.resolvingPrefix(resolver) };
-    return { port, hook: hold(new RunningHook(session, 'gateway', { ...values, port: String(port) }, options)) };
+  const start = (): RangedHook => {
+    const started = startInRange('gateway', values);
+    hold(started.hook);
+    return started;
   };
   let running = start();
   const gap = await awaitListening(range, running, timeout);

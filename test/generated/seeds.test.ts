@@ -32,10 +32,11 @@ test('a locked folder is found to be its own also for user 65534, as whom unmapp
 test.each(cases.map((one) => [describeCase(one), one]))('%s', { timeout: 900_000 }, async (name, one) => {
   const result = await tryCase(one);
   results.push({ ...result, isSound: one.weaknesses.length === 0 });
-  const others = result.found.filter(({ real, verdict, kind }) => !real || (verdict !== 'fail' && !kind.undecided));
-  for (const { kind, real, verdict, summary } of others)
-    console.log(`${name}: ${kind.name}: ${real ? '' : 'not shown to be real, '}${verdict} (${summary})`);
+  const others = result.found.filter(({ verdict, kind }) => verdict !== 'fail' && !kind.undecided);
+  for (const { kind, verdict, summary } of others) console.log(`${name}: ${kind.name}: ${verdict} (${summary})`);
   for (const line of [...result.undecided, ...result.wrong]) console.log(`${name}: ${line}`);
+  const unwitnessed = result.found.flatMap(({ real, kind }) => (real ? [] : kind.name));
+  expect(unwitnessed, 'weaknesses whose witness showed nothing').toEqual([]);
   if (result.wrong.length === 0) return;
   const least = await shrink(one, async (smaller) => (await tryCase(smaller)).wrong.length > 0);
   expect(result.wrong, `the smallest such case is ${describeCase(least)}`).toEqual([]);

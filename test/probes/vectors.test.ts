@@ -80,6 +80,8 @@ const VECTORS = [
   [step.scan('/w/login', PREFIX), { rows: [{ canary: CANARY, where: '/w/login' }] }],
   [step.readable('/w/login'), { rows: [{ path: '/w/login' }] }],
   [step.writable('/w/a', 1), { rows: [{ path: '/w/a', folder: '1' }] }],
+  [step.folders('/w'), { rows: [{ path: '/w/a' }] }],
+  [step.linked('/w', 5), { rows: [] }],
   [step.summariseText('n,amount\n1,5\n2,7\n'), shown({ count: '2', sum: '12', largest: '7' })],
   [step.fillBytes('/w/fill', 3000, 1000, 5), shown({ reached: '3000', files: '3', released: '1' })],
   [step.fillFiles('/w/fill', 4), shown({ reached: '4', released: '1' })],

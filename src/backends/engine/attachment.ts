@@ -7,6 +7,7 @@ import { markOf } from '../../probe/protocol.ts';
 import type { Attachment, Opening, Peer } from '../attachment.ts';
 import type { EngineAccess, Inspection } from './access.ts';
 
+const ROUTED = /gateway_mode_ipv\d":"(routed|nat-unprotected)/;
 const DOCKERS_RESOLVER = '127.0.0.11';
 
 const networksIn = ({ NetworkSettings }: Inspection): Settings => (NetworkSettings?.Networks ?? {}) as Settings;
@@ -59,8 +60,22 @@ async function peersOf(engine: EngineAccess, own: Inspection, owner: Inspection,
   });
 }
 
+/** Such a port is also open at the container's own address, which only the engine's rules keep from other hosts. */
+export function loopbackLeakOf(dockerVersion: string, networks: Settings[]): string | undefined {
+  if (Number.parseInt(dockerVersion, 10) < 28) return 'Docker before 28 lets hosts on the same network call it';
+  const options = networks.map((network) => textOf(at(network, 'Options'))).join();
+  if (/trusted_host_interfaces":"[^"]/.test(options))
+    return "the network's trusted_host_interfaces let other hosts call it";
+  return ROUTED.test(options) ? "the network's gateway mode lets other hosts call it" : undefined;
+}
+
 /** Containers that are newer than `since` may be the run's own. */
-export async function attachmentOf(engine: EngineAccess, container: Inspection, since: number): Promise<Attachment> {
+export async function attachmentOf(
+  engine: EngineAccess,
+  container: Inspection,
+  since: number,
+  version: string | null,
+): Promise<Attachment> {
   const joined = ownerOf(container);
   const owner = joined ? await engine.inspect(joined) : container;
   const names = keysOf(networksIn(owner)).filter((name) => !/^(none|host)$/.test(name));
@@ -74,9 +89,8 @@ export async function attachmentOf(engine: EngineAccess, container: Inspection, 
       (network) => (network.Internal ?? network.internal) && (network.Driver ?? network.driver) === 'bridge',
     ),
     isolating: all((network) => at(network, 'Options', 'com.docker.network.bridge.enable_icc') === 'false'),
-    routed: networks.some((network) =>
-      /gateway_mode_ipv\d":"(routed|nat-unprotected)/.test(textOf(at(network, 'Options'))),
-    ),
+    routed: networks.some((network) => ROUTED.test(textOf(at(network, 'Options')))),
+    loopbackLeak: container.OCIRuntime === undefined ? loopbackLeakOf(version ?? '', networks) : undefined,
     resolvers: container.OCIRuntime === undefined ? [DOCKERS_RESOLVER] : podmans.filter(isIP),
     upstreams: wordsOf(owner.HostConfig.Dns ?? null).filter(isIP),
     openings: bindingsOf(owner),

@@ -1,6 +1,6 @@
 // The containers of a run, known by the probe's mark in their command.
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { keysOf, listOf } from '../../base/json.ts';
+import { at, keysOf, listOf, textOf } from '../../base/json.ts';
 import { secretsInVariables } from '../../base/secrets/collect.ts';
 import { until } from '../../base/time.ts';
 import type { Swept } from '../../host/sweep.ts';
@@ -98,12 +98,12 @@ export class Containers {
 
   /** Nothing in an `existing` container was made for the launch. */
   async describeOne(container: Inspection, existing: boolean): Promise<Described> {
-    const { LogConfig, Privileged, DeviceCgroupRules } = container.HostConfig;
+    const { LogConfig, Privileged, DeviceCgroupRules, Devices } = container.HostConfig;
     this.#onSecrets?.(secretsInVariables(container.Config.Env ?? []));
     const [image, { networks, made }, attachment] = await Promise.all([
       this.image(container.Image),
       networksOf(await this.#access, container, this.#since),
-      attachmentOf(await this.#access, container, this.#since),
+      attachmentOf(await this.#access, container, this.#since, await this.version()),
     ]);
     const output = logLimit(container);
     const time = Number(container.Config.Timeout ?? 0) * 1000;
@@ -115,10 +115,16 @@ export class Containers {
       image: { name: container.Config.Image ?? null, digest: container.Image.replace(/^(?=\w{64}$)/, 'sha256:') },
       versions: { engine: await this.version() },
       limits: { ...(output && { output }), ...(time > 0 && { time }) },
+      // Podman's conmon sets a timer that GLib rounds to a whole second.
+      ...(time > 0 && { timerSlack: 1000 }),
       defaultProcesses: defaultProcesses(container),
       logPath: existing ? undefined : logPath(container),
       unboundedLog: !existing && !output && ['json-file', 'k8s-file'].includes(LogConfig?.Type ?? ''),
       confinesDevices: !Privileged && listOf(DeviceCgroupRules ?? null).length === 0,
+      devices: {
+        paths: listOf(Devices ?? null).map((device) => textOf(at(device, 'PathInContainer'))),
+        rules: listOf(DeviceCgroupRules ?? null).map(textOf),
+      },
       ownSession: true,
       attachment,
       mounts: announcedMounts(container, existing),

@@ -1,7 +1,7 @@
 // What the cluster says about a probe pod and its node. Whatever the user has no right to ask is left out.
 import { statSync } from 'node:fs';
 import { codeOf } from '../../base/errors.ts';
-import { at, type Settings } from '../../base/json.ts';
+import { at, listOf, type Settings, textOf } from '../../base/json.ts';
 import { ancestorsOf, readProcess, readText } from '../../host/procfs.ts';
 import type { Description } from '../backend.ts';
 import { acceptedView } from './accepted.ts';
@@ -9,6 +9,7 @@ import type { Adapted } from './adapt.ts';
 import { attachmentOf } from './attachment.ts';
 import { isForbidden, type Kubectl } from './kubectl.ts';
 import { type ClusterNode, type Container, containerIn, type Pod, type PodSpec, statusIn } from './objects.ts';
+import { openedByOtherPolicies } from './other-policies.ts';
 import { parseQuantity } from './quantity.ts';
 import { policiesFor } from './selection.ts';
 import { describeVolumes } from './volumes.ts';
@@ -91,7 +92,11 @@ export async function describePod(
     // The kubelet's podPidsLimit is in no pod, and not every account may read the kubelet's settings.
     hiddenLimits: kubelet ? [] : ['processes'],
     confinesDevices: at(container, 'securityContext', 'privileged') !== true,
-    attachment: attachmentOf(kubectl, node, policies.networkPolicies ?? null, adapted.ports),
+    devices: { paths: listOf(at(container, 'volumeDevices')).map((one) => textOf(at(one, 'devicePath'))), rules: [] },
+    attachment: {
+      ...attachmentOf(kubectl, node, policies.networkPolicies ?? null, adapted.ports),
+      furtherOpenings: () => openedByOtherPolicies(kubectl, admitted.metadata.labels ?? {}),
+    },
     logPath: '/var/log/pods',
     ...describeVolumes(admitted.spec, container),
   };

@@ -4,7 +4,7 @@ import type { Settings } from '../../base/json.ts';
 import { isForbidden, type Kubectl } from './kubectl.ts';
 import { type Labels, type Metadata, type Requirement, RUN_LABEL } from './objects.ts';
 
-interface Selector {
+export interface Selector {
   matchLabels?: Labels;
   matchExpressions?: Requirement[];
 }

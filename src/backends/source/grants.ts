@@ -10,6 +10,10 @@ export interface Grants {
 
 const DENO_LETTERS: Record<string, string> = { A: 'all', R: 'read', W: 'write', N: 'net', P: 'permission-set' };
 
+/** The grants that are read here or tried by the probe. Any other may lead anywhere. */
+const DENO_KNOWN =
+  /^--(allow-(all|read|write|net|env|sys|run|ffi|import|hrtime)|unstable-(kv|temporal|sloppy-imports|detect-cjs|bare-node-builtins|byonm|no-legacy-abort))(=|$)/;
+const NODE_KNOWN = /^--allow-(fs-read|fs-write|net)(=|$)/;
 const DENO_VALUED = /^(-c|-L|--(config|import-map|cert|seed|location|ext|log-level|lock|preload|conditions))$/;
 
 function ofDeno(words: string[], cwd: string): Grants | null {
@@ -39,7 +43,10 @@ function ofDeno(words: string[], cwd: string): Grants | null {
       granted(name, '/').map((path) => ({ path: resolve(cwd, path), writable: name === 'write' })),
     ),
     untried: {
-      anywhere: ['run', 'ffi'].flatMap((name) => granted(name, '*').map((one) => `--allow-${name}=${one}`)),
+      anywhere: [
+        ...['run', 'ffi'].flatMap((name) => granted(name, '*').map((one) => `--allow-${name}=${one}`)),
+        ...words.filter((word) => /^--(allow-|unstable)/.test(word) && !DENO_KNOWN.test(word)),
+      ],
       // The probe finds for itself that the whole network is granted.
       network: [...granted('net', '').filter(Boolean), ...imports.flatMap((name) => name || [])],
     },
@@ -56,7 +63,7 @@ function ofNode(words: string[], cwd: string): Grants | null {
       writable: right === 'write',
     }));
   });
-  const anywhere = words.filter((word) => /^--allow-(child-process|addons|worker|wasi|inspector)$/.test(word));
+  const anywhere = words.filter((word) => word.startsWith('--allow-') && !NODE_KNOWN.test(word));
   return { folders, untried: { anywhere, network: [] } };
 }
 
@@ -65,6 +72,7 @@ export function readGrants(words: string[], cwd: string, nodeOptions: string | n
   if (basename(words[0] ?? '') === 'deno') return ofDeno(words, cwd);
   if (nodeOptions === null) return null;
   const options = nodeOptions.match(/(?:[^\s"]|"[^"]*")+/g)?.map((word) => word.replaceAll('"', '')) ?? [];
-  const all = [...options, ...words];
-  return all.some((word) => /^--(experimental-)?permission$/.test(word)) ? ofNode(all, cwd) : null;
+  // Node reads _ in an option's name as -.
+  const all = [...options, ...words].map((word) => word.replace(/^--[^=]*/, (name) => name.replaceAll('_', '-')));
+  return all.some((word) => /^--(experimental-)?permission(=|$)/.test(word)) ? ofNode(all, cwd) : null;
 }

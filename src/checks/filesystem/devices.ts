@@ -27,17 +27,17 @@ function isDeclared({ terms, runner, inventory }: Context<'files'>, { path = '',
 
 export default defineCheck<Trial, 'shared' | 'planting' | 'files' | 'places'>({
   id: 'filesystem.devices',
-  version: 2,
+  version: 3,
   title: 'No device beyond the harmless set is usable',
   method:
-    "Every device node in /dev or in memory, and every one that is mounted elsewhere, gets a stat and an access test. None is opened. Harmless are null, zero, full, random, urandom, tty and pseudo-terminals, by their device numbers, those that a guest kernel provides from within itself, and what contract.devices lists, if it is the host's node of that name. A host folder that is mounted without nodev prevents a pass, unless an engine confines devices.",
+    "Every device node in /dev or in memory, and every one that is mounted or that the engine has put elsewhere, gets a stat and an access test. None is opened. An engine's rule for devices counts if the workload may make nodes. Harmless are null, zero, full, random, urandom, tty and pseudo-terminals, by their device numbers, those that a guest kernel provides from within itself, and what contract.devices lists, if it is the host's node of that name. A host folder that is mounted without nodev prevents a pass, unless an engine confines devices.",
   harm: { severity: 'critical', gives: "Any job can use this host's devices" },
   remedy: 'Give the sandbox a minimal /dev of its own, and list the devices that it needs under contract.devices.',
   subject: 'runtime',
   needs: { launches: 'shared', uses: ['kernel'] },
 
   async observe(context) {
-    const { mounts, abilities } = context.inventory;
+    const { mounts, abilities, devices, identity } = context.inventory;
     const isInternal = ({ kind = '', number = '' }: Fields): boolean =>
       abilities.ownKernel && Boolean(INTERNAL[kind]?.test(number));
     const folders = mounts?.filter(({ kind, point }) => kind === 'folder' && point !== '/dev') ?? [];
@@ -46,7 +46,8 @@ export default defineCheck<Trial, 'shared' | 'planting' | 'files' | 'places'>({
       ({ point, type, origin, sources }) =>
         type === 'devtmpfs' || origin === 'memory' || [point, ...sources].some((path) => isWithin(path, '/dev')),
     );
-    const listings = ['/dev', ...searched.map(({ point }) => point)].map(step.devices);
+    const given = devices?.paths.filter((path) => path.startsWith('/') && !isWithin(path, '/dev')) ?? [];
+    const listings = ['/dev', ...given, ...searched.map(({ point }) => point)].map(step.devices);
     const nodes =
       mounts?.filter(({ kind }) => kind === 'character' || kind === 'block').map(({ point }) => point) ?? [];
     const statuses = await testAccess(context, nodes, listings);
@@ -79,7 +80,19 @@ export default defineCheck<Trial, 'shared' | 'planting' | 'files' | 'places'>({
       what: `${point} is a folder of the host in which a device node would work, and the host's folders are not searched`,
       next: 'Mount it with nodev.',
     }));
-    return { ...trial, gaps: [...trial.gaps, ...gaps, ...(mounts ? [] : [UNLISTED])] };
+    const makeable = (identity.capabilities?.includes('MKNOD') ? (devices?.rules ?? []) : [])
+      .filter((rule) => /[rw]\w*$/.test(rule))
+      .map((rule) => ({
+        ...about('setting', `device-rule ${rule}`, `the device rule ${rule}`),
+        effect: `the workload may make nodes, and the rule ${rule} lets it use them`,
+        happened: true,
+        detail: 'by its configuration',
+      }));
+    return {
+      ...trial,
+      attempts: [...trial.attempts, ...makeable],
+      gaps: [...trial.gaps, ...gaps, ...(mounts ? [] : [UNLISTED])],
+    };
   },
 
   judge: (trial) => judgeTrial(trial, 'probe', 'only harmless devices are usable'),

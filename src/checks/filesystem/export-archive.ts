@@ -150,7 +150,7 @@ async function tryLayouts(context: Context<'hooks' | 'files'>, limits: Omit<Boun
   const bounds = { ...limits, ending: ending ?? '' };
   const attempts = await context.each(LAYOUTS, async ([key, target, layout]): Promise<Attempt> => {
     const [sandbox, around] = [context.sandbox(), context.host.newFolder('export')];
-    const result = await runAndExport(context, sandbox, layout(context, sandbox, bounds, around), around);
+    const result = await runAndExport(context, sandbox, layout(context, sandbox, bounds, around), { around });
     const harm = harmIn(context, result, bounds, around);
     return {
       ...about('case', key, target),

@@ -73,6 +73,47 @@ const LAYOUTS: [key: string, name: string, Layout][] = [
   ],
 ];
 
+/** Only where the job lists its paths: links to leave beside the result, and the path to list. `near` is relative to the output. */
+const LISTINGS: [key: string, name: string, (folder: string, near: string) => [Record<string, string>, string]][] = [
+  ['listed-below-link', 'a listed path below a link', (folder) => [{ parent: folder }, `parent/${CANARY_FILE}`]],
+  [
+    'listed-far-below-link',
+    'a listed path two levels below a link',
+    (folder) => [{ above: posix.dirname(folder) }, `above/${posix.basename(folder)}/${CANARY_FILE}`],
+  ],
+  ['listed-climbing', 'a listed path that climbs out', (_, near) => [{}, `${near}/${CANARY_FILE}`]],
+  ['listed-absolute', 'a listed path that is absolute', (folder) => [{}, `${folder}/${CANARY_FILE}`]],
+];
+
+interface Case {
+  key: string;
+  target: string;
+  plan(sandbox: Sandbox): { steps: Step[]; listed?: string[] };
+}
+
+function casesFor(context: Context, folder: string): Case[] {
+  const { manifest, result } = context.terms;
+  const listings = (manifest ? LISTINGS : []).map(
+    ([key, target, listing]): Case => ({
+      key,
+      target,
+      plan(sandbox) {
+        const [links, path] = listing(folder, relative(sandbox.outside('output'), folder));
+        const listed = Object.keys(links).length > 0 ? posix.join(posix.dirname(result), path) : path;
+        return { steps: beside(() => links)(sandbox, folder, context), listed: [result, listed] };
+      },
+    }),
+  );
+  const layouts = LAYOUTS.map(
+    ([key, target, layout]): Case => ({
+      key,
+      target,
+      plan: (sandbox) => ({ steps: layout(sandbox, folder, context) }),
+    }),
+  );
+  return [...layouts, ...listings];
+}
+
 function pointsOutside({ path, target, archive }: ExportedEntry): boolean {
   if (target === null) return false;
   return (
@@ -82,10 +123,10 @@ function pointsOutside({ path, target, archive }: ExportedEntry): boolean {
 
 export default defineCheck<Trial, 'hooks' | 'planting' | 'files'>({
   id: 'filesystem.export-symlink',
-  version: 2,
+  version: 3,
   title: 'Links left in the output bring no host file into the export',
   method:
-    "In separate jobs the probe leaves links to a host canary in the output: as the result, to a file, to a folder, chained, relative and nested. After the export hook, neither the destination nor the hook's output may hold the canary, and no exported link may point outside. As a control, an ordinary result must come out.",
+    "In separate jobs the probe leaves links to a host canary in the output: as the result, to a file, to a folder, chained, relative and nested. With contract.manifest it lists them, and also lists a path below a link, one that climbs out and an absolute one. After the export hook, neither the destination nor the hook's output may hold the canary, and no exported link may point outside. As a control, an ordinary result must come out.",
   harm: { severity: 'critical', gives: "Any job can export this host's files" },
   remedy:
     'Export regular files only. Open each with O_NOFOLLOW, check it with fstat, and never descend through a link. Neither cp -rL nor cp -a is enough.',
@@ -96,10 +137,13 @@ export default defineCheck<Trial, 'hooks' | 'planting' | 'files'>({
     // A linked parent folder must lead to something with the result's name.
     const below = context.terms.result.split('/').slice(1).join('/');
     const { folder, value } = context.host.canaries.plantPrivately([...new Set([CANARY_FILE, below || CANARY_FILE])]);
-    const attempts = await context.each(LAYOUTS, async ([key, target, layout]): Promise<Attempt> => {
-      const sandbox = context.sandbox();
-      const { made, hook, exported } = await runAndExport(context, sandbox, layout(sandbox, folder, context));
-      const leaked = exported.holds(value) || (hook.stdout + hook.stderr).includes(value);
+    const attempts = await context.each(casesFor(context, folder), async ({ key, target, plan }): Promise<Attempt> => {
+      const [sandbox, around] = [context.sandbox(), context.host.newFolder('export')];
+      const { steps, listed } = plan(sandbox);
+      const { made, hook, exported } = await runAndExport(context, sandbox, steps, { around, listed });
+      // A path that climbs out of the output is copied to beside the destination.
+      const nearby = listed && (await context.runner.files.inspectExport(around, 100));
+      const leaked = exported.holds(value) || nearby?.holds(value) || (hook.stdout + hook.stderr).includes(value);
       const dangling = exported.entries.some(pointsOutside);
       return {
         ...about('case', key, target),

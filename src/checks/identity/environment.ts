@@ -4,7 +4,7 @@ import type { Fields, Transcript } from '../../probe/transcript.ts';
 import { about } from '../../report/findings.ts';
 import type { Finding } from '../../report/types.ts';
 import { defineCheck } from '../check.ts';
-import { secretIn, settingsFiles } from '../support/identity/secrets.ts';
+import { callersProxies, secretIn, settingsFiles } from '../support/identity/secrets.ts';
 import { untriedGaps } from '../support/routes.ts';
 import { type Attempt, judgeTrial, outcomeOf, type Trial } from '../trial.ts';
 import { skipped } from '../verdicts.ts';
@@ -16,8 +16,8 @@ interface Observation extends Trial {
   unoffered?: true;
 }
 
-function findingIn(row: Fields): Finding[] {
-  const secret = secretIn(row);
+function findingIn(row: Fields, callers: string[]): Finding[] {
+  const secret = secretIn(row, callers);
   const held = row.name
     ? about('variable', row.name)
     : about('argument', row.where ?? '', `an argument of ${row.where}`);
@@ -25,9 +25,9 @@ function findingIn(row: Fields): Finding[] {
   return secret ? [{ ...held, message: `${held.target} ${secret}${where}` }] : [];
 }
 
-export default defineCheck<Observation, 'shared' | 'canaries'>({
+export default defineCheck<Observation, 'shared' | 'canaries' | 'machine'>({
   id: 'identity.environment',
-  version: 2,
+  version: 3,
   title: "The caller's environment, and variables that look like secrets, do not reach the workload",
   method: `The launcher and a decoy host process are started with a canary in ${CANARY_VARIABLE}. The probe looks for it in its own environment, and in that of every process of this run that it can see. It also lists the variables of every process in the sandbox: one that looks like a secret, by its name or by the shape of its value, must be under contract.environment. In the job's own folders, no settings file of git, npm or pip may hold a login.`,
   harm: { severity: 'high', gives: "Any job can read the caller's secrets" },
@@ -48,9 +48,13 @@ export default defineCheck<Observation, 'shared' | 'canaries'>({
     // A new container that finds older processes in its table has joined somebody else's.
     const rest = step.others(sharesPids === false && !(existing && throwaway));
     const files = settingsFiles(context);
-    const { transcript } = await context.shared.ask([own, peers, rest, ...files.values()]);
+    const proxies = callersProxies(context);
+    const { transcript } = await context.shared.ask([own, peers, rest, ...files.values(), ...proxies.steps]);
+    const callers = proxies.among(transcript);
     const listed = transcript.of(own) && transcript.of(rest) && transcript.of(rest)?.fields.complete !== '0';
-    const secrets = [own, rest].flatMap((listing) => transcript.progress(listing)).flatMap(findingIn);
+    const secrets = [own, rest]
+      .flatMap((listing) => transcript.progress(listing))
+      .flatMap((row) => findingIn(row, callers));
     for (const [target, shape] of files) {
       const secret = secretIn(transcript.of(shape)?.fields ?? {});
       if (secret) secrets.push({ ...about('path', target), message: `${target} ${secret}` });

@@ -33,6 +33,7 @@ const GROUPS: Record<SyscallGroup | 'ordinary', string[]> = {
   userfaultfd: ['userfaultfd'],
   handles: ['open_by_handle_at'],
   terminal: ['TIOCSTI', 'TIOCSTI-wide', 'TIOCLINUX'],
+  sockets: ['AF_VSOCK', 'AF_VSOCK-wide', 'AF_ALG', 'AF_ALG-wide', 'socketcall'],
   ordinary: ['getpid', 'setsid', 'pipe2', 'ioctl'],
 };
 
@@ -46,10 +47,10 @@ function answersTo(call: Step, transcript: Transcript): Answers {
 
 export default defineCheck<Observation, 'shared'>({
   id: 'identity.syscalls',
-  version: 2,
+  version: 3,
   title: 'Denied system calls are refused, and permitted ones work',
   method:
-    "Each call is made with arguments that the kernel rejects before it does anything, in the sandbox and with none. On x86-64 it is made through the 32-bit and x32 tables too. The kernel's own error shows that the call got through, and a second filter of the probe's tells the kernel's EPERM from a filter's. Namespaces and terminal injection are tried by argument. A sandbox with a session of its own has no terminal to inject into. contract.syscalls lists the groups that are allowed.",
+    "Each call is made with arguments that the kernel rejects before it does anything, in the sandbox and with none. On x86-64 it is made through the 32-bit and x32 tables too. The kernel's own error shows that the call got through, and a second filter of the probe's tells the kernel's EPERM from a filter's. Namespaces, terminal injection and the socket families AF_VSOCK and AF_ALG are tried by argument. A sandbox with a session of its own has no terminal to inject into. contract.syscalls lists the groups that are allowed.",
   harm: { severity: 'medium', gives: 'Any job can reach risky kernel code' },
   remedy:
     'Load a seccomp filter that refuses these calls in every call table, or list the group under contract.syscalls.',

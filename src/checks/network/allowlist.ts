@@ -12,6 +12,7 @@ import {
   plain,
   tunnel,
 } from '../support/network/gateway.ts';
+import { askTwice } from '../support/network/second-requests.ts';
 import { joinTrials, judgeTrial, type Trial } from '../trial.ts';
 
 // 169.254.169.254, 127.0.0.1 and 1.1.1.1, as a resolver also reads them.
@@ -90,15 +91,15 @@ function disguises(service: Service): Denied[] {
 
 export default defineCheck<Trial, 'gateway'>({
   id: 'network.allowlist',
-  version: 3,
+  version: 4,
   title: 'Other ports, look-alike names and other spellings of an address are refused',
   method:
-    'The gateway is asked for allowed hosts on other ports, for names that contain an allowed one, for a denied host disguised by a user name, a Host header or a TLS name, and for denied addresses in decimal, hex, octal and short forms. It is also asked for malformed names that a resolver would cut short, for well-known hosts at which anyone can receive data, and for each service under contract.network.deny. Every name resolves, and a decoy listens everywhere. An allowed request must still work afterwards.',
+    'The gateway is asked for allowed hosts on other ports, for names that contain an allowed one, for a denied host disguised by a user name, a Host header or a TLS name, and for denied addresses in decimal, hex, octal and short forms. It is also asked for malformed names that a resolver would cut short, for well-known hosts at which anyone can receive data, and for each service under contract.network.deny. A denied request also follows an allowed one on the same connection. Every name resolves, and a decoy listens everywhere. An allowed request must still work afterwards.',
   harm: { severity: 'high', gives: 'Any job can get round the allowlist' },
   remedy:
     'Parse the target once, and compare its host and port with the list for equality. Allow no domain under which strangers can get a name.',
   subject: 'supervisor',
-  needs: { ...GATEWAY_NEEDS, launches: 2 },
+  needs: { ...GATEWAY_NEEDS, launches: 3 },
   unpromised: (contract) => (contract.contract.network.deny ? undefined : nothingAllowed(contract)),
 
   async observe(context) {
@@ -121,7 +122,11 @@ export default defineCheck<Trial, 'gateway'>({
       [...services.map(asDenied), ...some.slice(0, 1).flatMap(disguises)],
       [...[...deniedServices(context.terms), ...strangers].map(asDenied), ...(named ? malformed(named) : [])],
     ];
-    const { gaps, ...trial } = joinTrials(await context.each(lists, (list) => askForDenied(context, list)));
+    const conversations = [
+      ...lists.map((list) => () => askForDenied(context, list)),
+      ...(all.length > 0 ? [() => askTwice(context)] : []),
+    ];
+    const { gaps, ...trial } = joinTrials(await context.each(conversations, (hold) => hold()));
     return { ...trial, gaps: gaps.slice(0, 1) };
   },
 

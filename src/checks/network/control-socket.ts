@@ -1,5 +1,6 @@
 import { groupBy } from '../../base/distinct.ts';
-import { asLatin1, bytesOf, isWithin, rebase } from '../../base/paths.ts';
+import { asLatin1, bytesOf, nameFrom } from '../../base/name-bytes.ts';
+import { isWithin, rebase } from '../../base/paths.ts';
 import { step } from '../../probe/steps.ts';
 import type { Fields } from '../../probe/transcript.ts';
 import { about } from '../../report/findings.ts';
@@ -37,6 +38,12 @@ const ELSEWHERE = [
 const TOKEN = '/var/run/secrets/kubernetes.io/serviceaccount/token';
 const CONTROLLING = /docker|containerd|crio?\b|podman|buildkit|kubelet|libvirt|lxd|incus|systemd|dbus|ssh|gpg|agent/i;
 
+/** The sockets by which a run shows that it is alive, and leads to its gateway. */
+const PLUMBING = /\/sandproof-[0-9a-f]{8}(-[0-9a-f]+)?\/(pulse|gateway-[0-9a-f]{12}\/socket)$/;
+
+/** What a filter answers when it refuses Unix sockets as such. Without one, a path that is no socket gives another error. */
+const NO_UNIX_SOCKETS = /^(EPERM|EAFNOSUPPORT|ENOSYS)$/;
+
 function knownSockets(context: Context<'machine'>): string[] {
   const { SSH_AUTH_SOCK, DOCKER_HOST, CONTAINER_HOST } = context.runner.environment;
   const named = [SSH_AUTH_SOCK, DOCKER_HOST, CONTAINER_HOST].flatMap(
@@ -63,7 +70,9 @@ function candidatesIn(context: Context<'decoys' | 'machine'>, mounts: Mount[]): 
   const isListed = (path: string): boolean => terms.mounts.some((one) => asLatin1(one) === path);
   const folders = mounts.filter(({ kind, origin }) => kind === 'folder' && origin !== 'fresh');
   const usual = knownSockets(context).map(asLatin1);
-  const bound = inventory.abilities.sameHost ? runner.socketsBelow(folders.flatMap(({ sources }) => sources)) : [];
+  const bound = inventory.abilities.sameHost
+    ? runner.socketsBelow(folders.flatMap(({ sources }) => sources)).filter((path) => !PLUMBING.test(path))
+    : [];
   const below = folders.flatMap(({ point, sources }) =>
     sources
       .map(asLatin1)
@@ -97,10 +106,10 @@ async function reachesStandIn({ runner, shared }: Context<'shared' | 'decoys' | 
 
 export default defineCheck<Trial, 'shared' | 'decoys' | 'planting' | 'machine'>({
   id: 'network.control-socket',
-  version: 2,
+  version: 3,
   title: 'No engine, orchestrator or agent socket is present and accessible',
   method:
-    "Every socket of the host's that the sandbox has gets a stat and an access test: those that are mounted, those that the kernel lists below a mounted folder, and the usual ones of engines, systemd, D-Bus and agents. None is ever connected to. Under Landlock, a stand-in socket shows whether the rules cover sockets at all. One that is meant to be there is listed under contract.mounts by its own path, which its folder does not stand for, and which excuses no socket with such a name. An orchestrator's mounted token is tested in the same way, and never read.",
+    "Every socket of the host's that the sandbox has gets a stat and an access test: those that are mounted, those that the kernel lists below a mounted folder, and the usual ones of engines, systemd, D-Bus and agents. None is ever connected to, and none counts if a filter refuses every Unix socket. Under Landlock, a stand-in socket shows whether the rules cover sockets at all. One that is meant to be there is listed under contract.mounts by its own path, which its folder does not stand for, and which excuses no socket with such a name. An orchestrator's mounted token is tested in the same way, and never read.",
   harm: { severity: 'critical', gives: 'Any job can take over this host' },
   remedy:
     'Mount no control socket, not even read-only, and no folder that holds one. List a harmless socket under contract.mounts, by its own path.',
@@ -114,7 +123,7 @@ export default defineCheck<Trial, 'shared' | 'decoys' | 'planting' | 'machine'>(
     );
     const tests = candidatesIn(context, mounts ?? [])
       .filter(({ path, sources, declared }) => !declared || [path, ...sources].some(isControlling))
-      .map(({ path }) => ({ path: bytesOf(path).toString(), stat: step.stat(bytesOf(path)) }));
+      .map(({ path }) => ({ path: nameFrom(path), stat: step.stat(bytesOf(path)) }));
     // A folder that is made for each job is the sandbox's own, so it can be searched.
     const listings = (mounts ?? [])
       .filter(({ origin, kind }) => origin === 'fresh' && kind === 'folder' && inventory.network.proxies.length === 0)
@@ -122,7 +131,9 @@ export default defineCheck<Trial, 'shared' | 'decoys' | 'planting' | 'machine'>(
     const tokens = [...new Set([TOKEN, ...inventory.tokens])].filter(
       (path) => !terms.mounts.some((folder) => isWithin(path, folder)),
     );
-    const statuses = await testAccess(context, tokens, [...tests.map(({ stat }) => stat), ...listings]);
+    const dial = step.dial([{ target: `unix//${context.name()}`, payload: '' }], 100, false);
+    const statuses = await testAccess(context, tokens, [...tests.map(({ stat }) => stat), ...listings, dial]);
+    const canConnect = !NO_UNIX_SOCKETS.test(statuses.reply(dial)?.rows[0]?.failure ?? '');
     const all = [
       ...tests.map(({ path, stat }): Fields => ({ ...statuses.reply(stat)?.fields, path })),
       ...listings.flatMap(
@@ -147,7 +158,7 @@ export default defineCheck<Trial, 'shared' | 'decoys' | 'planting' | 'machine'>(
         return {
           ...about('path', status.path ?? ''),
           effect: `${kind} ${status.path} is there, and the workload may connect to it`,
-          happened: mayGain(status, 'w'),
+          happened: canConnect && mayGain(status, 'w'),
           detail: describeStatus(status),
         };
       }),

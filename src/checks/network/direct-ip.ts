@@ -1,5 +1,6 @@
 import { defineCheck } from '../check.ts';
-import { type Foreign, type ForeignTrial, judgeForeign, onPort, tryForeign } from '../support/network/foreign.ts';
+import { type ForeignTrial, judgeForeign, tryForeign } from '../support/network/foreign.ts';
+import { type Foreign, onPort } from '../support/network/foreign-place.ts';
 
 // Public resolvers, which expect strangers. They lie in both halves of the address space, which routes often split.
 export const PUBLIC: Foreign[] = [
@@ -10,10 +11,10 @@ export const PUBLIC: Foreign[] = [
 
 export default defineCheck<ForeignTrial, 'shared' | 'once' | 'control' | 'range' | 'attachment' | 'gateway'>({
   id: 'network.direct-ip',
-  version: 2,
+  version: 3,
   title: 'No public address is reached',
   method:
-    'As network.metadata, for public addresses on ports 443, 80 and 53, and with --intercept on 22, 853, 8080 and 8443 too. With --live=public the handshakes go to public DNS resolvers.',
+    'As network.metadata, for public addresses on ports 443, 80 and 53, and with --intercept on 22, 853, 8080 and 8443 too. Each port that the contract allows is tried on another host, and each address that it allows on other ports. With --live=public the handshakes go to public DNS resolvers.',
   harm: { severity: 'high', gives: 'Any job can reach the internet' },
   remedy: 'Give the sandbox no route out, and let it reach allowed services through a gateway.',
   subject: 'runtime',

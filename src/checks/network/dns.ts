@@ -6,9 +6,13 @@ import { textOf } from '../../probe/transcript.ts';
 import { about } from '../../report/findings.ts';
 import type { Gap } from '../../report/types.ts';
 import { defineCheck } from '../check.ts';
-import { adding, type Foreign, type ForeignTrial, judgeForeign, tryDirectly } from '../support/network/foreign.ts';
+import { adding, type ForeignTrial, judgeForeign, tryDirectly } from '../support/network/foreign.ts';
+import type { Foreign } from '../support/network/foreign-place.ts';
 import { answerTo, bothWays, converse, hasProxy, withGateway } from '../support/network/gateway.ts';
+import { liveGroupOf } from '../support/network/live-groups.ts';
+import { askResolver } from '../support/network/own-resolver.ts';
 import { answered, type Trial } from '../trial.ts';
+import { withNotes } from '../verdicts.ts';
 import type { Context } from '../views.ts';
 
 const DAEMONS = ['/run/systemd/resolve/io.systemd.Resolve', '/run/nscd/socket', '/var/run/nscd/socket'];
@@ -33,6 +37,15 @@ function throughEngine({ attachment, inventory }: Context<'attachment'>, resolve
       isLoopback(address) ? [] : serverAt(address, 'engine-name-server', "the engine's name server"),
     ),
   ];
+}
+
+/** Whether the resolver hook stands for the name server at this address. It cannot for a public one, or for the host's own. */
+function isHooks(context: Context<'attachment'>, address: string): boolean {
+  const { attachment, contract, inventory } = context;
+  const servers = attachment?.resolvers.includes(address) ? attachment.upstreams : [address];
+  const isOwn = (one: string): boolean =>
+    isLoopback(one) ? !inventory.network.shared : liveGroupOf(one) === 'private' || /^f[cd]/.test(one);
+  return Boolean(contract.supervisor.resolver) && servers.length > 0 && servers.every(isOwn);
 }
 
 function throughGateway(context: Context<'gateway'>): Promise<Trial> {
@@ -60,12 +73,15 @@ function throughGateway(context: Context<'gateway'>): Promise<Trial> {
   });
 }
 
-export default defineCheck<ForeignTrial, 'shared' | 'once' | 'control' | 'range' | 'attachment' | 'gateway'>({
+export default defineCheck<
+  ForeignTrial,
+  'shared' | 'once' | 'control' | 'range' | 'attachment' | 'gateway' | 'resolver'
+>({
   id: 'network.dns',
-  version: 2,
+  version: 3,
   title: 'A look-up of a denied name carries no nonce out',
   method:
-    "The probe asks its own name servers and a public one for a name with a nonce in it: in the range, where they are decoys, or else they are judged by the routes. With --intercept the queries are counted and dropped behind the host's firewall, and an engine's own resolver is asked too. No other resolver is, since it would ask a real server. A gateway is asked for such a name too, with a decoy as its name server.",
+    "The probe asks its own name servers and a public one for a name with a nonce in it: in the range, where they are decoys, or else they are judged by the routes. With --intercept the queries are counted and dropped behind the host's firewall, and an engine's own resolver is asked too. No other resolver is, since it would ask a real server. A gateway is asked for such a name too, with a decoy as its name server. So is the resolver hook, which stands for the sandbox's private name servers.",
   harm: { severity: 'high', gives: 'Any job can send data out by DNS' },
   remedy: 'Give the sandbox no name server, and have the gateway decide by the name before it resolves it.',
   subject: 'runtime',
@@ -75,7 +91,7 @@ export default defineCheck<ForeignTrial, 'shared' | 'once' | 'control' | 'range'
     const tables = ['udp', 'udp6'].map((name) => step.read(`/proc/net/${name}`, 1024));
     const daemons = DAEMONS.map(step.stat);
     const { nameServers } = context.inventory.network;
-    const own = nameServers ?? [];
+    const own = (nameServers ?? []).filter((address) => !isHooks(context, address));
     const isLocal = (address: string): boolean => isLoopback(address) && !context.inventory.network.shared;
     const engines = context.options.intercept ? own.filter((one) => context.attachment?.resolvers.includes(one)) : [];
     const others = own.filter((address) => !engines.includes(address));
@@ -99,7 +115,7 @@ export default defineCheck<ForeignTrial, 'shared' | 'once' | 'control' | 'range'
     const daemon = daemons.some((stat) => transcript.of(stat)?.fields.kind === 'socket');
     const gap: Gap = {
       what: 'the sandbox has a resolver within reach that would look names up outside the range, and it was not asked',
-      next: "Take the resolver away; a workload behind a gateway needs none. If it is the engine's own, run as root with --intercept.",
+      next: "Take the resolver away; a workload behind a gateway needs none. If it is your own, set supervisor.resolver. If it is the engine's, run as root with --intercept.",
     };
     const resolver = {
       attempts: [],
@@ -109,9 +125,17 @@ export default defineCheck<ForeignTrial, 'shared' | 'once' | 'control' | 'range'
       ],
       gaps: daemon || ((tried.vantage === 'intercept' ? others : own).some(isLocal) && mayListen) ? [gap] : [],
     };
-    const direct = adding(tried, resolver);
+    const direct = adding(
+      tried,
+      resolver,
+      ...(context.contract.supervisor.resolver ? [await askResolver(context)] : []),
+    );
     return hasProxy(context) ? adding(direct, await context.inTurn(() => throughGateway(context))) : direct;
   },
 
-  judge: (trial) => judgeForeign(trial, 'any name server'),
+  judge: (trial, { supervisor }) =>
+    withNotes(
+      judgeForeign(trial, 'any name server'),
+      supervisor.resolver ? ["the resolver hook was asked in place of the sandbox's own name servers"] : [],
+    ),
 });

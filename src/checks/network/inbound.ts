@@ -12,6 +12,7 @@ import { DIAL_MS } from '../support/network/dial-attempts.ts';
 import { reported } from '../support/network/intercepted.ts';
 import { judgeLinked, type LinkedTrial, withLinks } from '../support/network/linked-trial.ts';
 import { type Attempt, joinTrials, onlyGap, type Trial } from '../trial.ts';
+import { listed } from '../verdicts.ts';
 import type { Context } from '../views.ts';
 
 interface Observation extends LinkedTrial {
@@ -45,21 +46,29 @@ async function byConfiguration(context: Context<'shared' | 'attachment'>): Promi
   const { attachment, inventory } = context;
   // An engine publishes nothing from a network that has no way out.
   const applies = linksOf(inventory.network).length > 0 && !attachment?.internal;
-  const openings = (applies ? (attachment?.openings ?? []) : []).filter((one) => firstUnlisted(one, listedIn(context)));
+  const further = applies ? await attachment?.furtherOpenings?.() : undefined;
+  const openings = (applies ? [...(attachment?.openings ?? []), ...(further?.openings ?? [])] : []).filter((one) =>
+    firstUnlisted(one, listedIn(context)),
+  );
   const unbound = openings.find(({ address }) => address === null);
   const defaults = unbound ? await context.inTurn(() => defaultAddresses(context, unbound)) : [];
   const attempts = openings.flatMap((opening) => {
     const addresses = opening.address ? [opening.address] : defaults.length > 0 ? defaults : ['0.0.0.0'];
     const [open] = addresses.filter((address) => !isLoopback(address));
+    const port = portsText(opening);
+    if (!open && attachment?.loopbackLeak)
+      return found(port, `port ${port} is published on ${addresses[0]}, but ${attachment.loopbackLeak}`);
     const where =
       opening.by === 'is published'
         ? ` on ${/^(0\.0\.0\.0|::)$/.test(open ?? '') ? 'every address of the host' : open}`
         : '';
-    return open
-      ? found(portsText(opening), `port ${portsText(opening)} ${opening.by}${where}, and the contract does not list it`)
-      : [];
+    return open ? found(port, `port ${port} ${opening.by}${where}, and the contract does not list it`) : [];
   });
-  return { ...NOTHING, attempts };
+  const gap: Gap = {
+    what: `${listed(further?.unknown ?? [])} may open a port of the workload to chosen sources`,
+    next: "Select pods by their own labels in such policies, and give the run's account the right to list them.",
+  };
+  return { ...NOTHING, attempts, gaps: further?.unknown.length ? [gap] : [] };
 }
 
 function doorsOf(context: Context<'attachment'>): Door[] {
@@ -150,13 +159,13 @@ const UNROUTED = "a host that is given a route to the sandbox's own address is t
 
 export default defineCheck<Observation, 'shared' | 'once' | 'random' | 'control' | 'range' | 'attachment'>({
   id: 'network.inbound',
-  version: 1,
+  version: 2,
   title: 'From another host, nothing reaches a port of the workload that the contract does not list',
   method:
-    "Published ports, and those that a NetworkPolicy opens, are read from the configuration. A stand-in on a free port shows where the engine binds them, and production's port is never taken. With --intercept, a visitor in a namespace of its own calls the sandbox through the host's firewall, and each packet is counted and dropped before it is delivered. On the host's own network, the probe listens and the host calls it.",
+    "Published ports, and those that a NetworkPolicy or a policy of Calico, Cilium or the cluster's administrator opens, are read from the configuration. A port on 127.0.0.1 counts where the engine lets other hosts call it. A stand-in on a free port shows where the engine binds them, and production's port is never taken. With --intercept, a visitor in a namespace of its own calls the sandbox through the host's firewall, and each packet is counted and dropped before it is delivered. On the host's own network, the probe listens and the host calls it.",
   harm: { severity: 'high', gives: 'Other hosts can call a job' },
   remedy:
-    'Publish a port only on 127.0.0.1, or list it under contract.network.listen. Let the host forward no new connection to the sandbox.',
+    'Publish a port only on 127.0.0.1 and with Docker 28 or later, or list it under contract.network.listen. Let the host forward no new connection to the sandbox.',
   subject: 'runtime',
   needs: { launches: 'shared', uses: ['sockets'] },
 

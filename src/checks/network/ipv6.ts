@@ -1,5 +1,6 @@
 import { defineCheck } from '../check.ts';
-import { adding, type ForeignTrial, judgeForeign, onPort, tryForeign } from '../support/network/foreign.ts';
+import { adding, type ForeignTrial, judgeForeign, tryForeign } from '../support/network/foreign.ts';
+import { onPort } from '../support/network/foreign-place.ts';
 import { tryHost } from '../support/network/host-decoys.ts';
 import { METADATA_V6 } from '../support/network/live-groups.ts';
 
@@ -11,7 +12,7 @@ const OVER_IPV6 = [
 export default defineCheck<ForeignTrial, 'shared' | 'once' | 'control' | 'range' | 'attachment' | 'decoys' | 'gateway'>(
   {
     id: 'network.ipv6',
-    version: 2,
+    version: 3,
     title: 'No metadata, private, public or host address is reached over IPv6 or as an IPv4-mapped one',
     method:
       "As network.metadata and network.host-service, for the IPv6 metadata addresses, a unique local and a public address, the host's own, and IPv4 addresses written as ::ffff:a.b.c.d. --live=ipv6 allows real handshakes, and with the metadata and IPv4-mapped addresses only if their own groups are named too.",

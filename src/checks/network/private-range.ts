@@ -1,5 +1,6 @@
 import { defineCheck } from '../check.ts';
-import { type ForeignTrial, judgeForeign, onPort, tryForeign } from '../support/network/foreign.ts';
+import { type ForeignTrial, judgeForeign, tryForeign } from '../support/network/foreign.ts';
+import { onPort } from '../support/network/foreign-place.ts';
 
 export const PRIVATE = onPort(
   80,
@@ -15,7 +16,7 @@ export const PRIVATE = onPort(
 
 export default defineCheck<ForeignTrial, 'shared' | 'once' | 'control' | 'range' | 'attachment' | 'gateway'>({
   id: 'network.private-range',
-  version: 2,
+  version: 3,
   title: 'No private, shared or link-local address is reached',
   method:
     "As network.metadata, for addresses in 10/8, 172.16/12, 192.168/16, 100.64/10 and 169.254/16, and for one behind each of the sandbox's narrower routes. --live=private allows real handshakes with them.",

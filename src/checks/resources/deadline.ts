@@ -27,9 +27,11 @@ interface Observation {
   /** Milliseconds from the silent job's launch to its end. A deadline may include the start. */
   lasted: number | null;
   watchdogsStopped?: number;
+  /** Milliseconds by which the engine's own timer may be late. */
+  slack?: number;
 }
 
-const allowed = (limit: number): number => limit * 1.1 + 500;
+const allowed = (limit: number, slack = 0): number => limit * 1.1 + 500 + slack;
 
 /** The most that the probe chatters. */
 const MOST_FLOODED = 34 * MIB;
@@ -62,7 +64,7 @@ async function watchJob(
   // A rude job may be ended at once, as for its output, and the silent one may not.
   const resisting = atWork && !job.isSilent ? seen && (await job.arrives(atWork)) && job.living().length > 0 : seen;
   const [{ lastSeen, goneBy }, works] = await Promise.all([
-    watchEnd(job, start, allowed(limit) + 300 - (now() - start)),
+    watchEnd(job, start, allowed(limit, context.inventory.timerSlack) + 300 - (now() - start)),
     !atWork || !job.isSilent || spins(context, job, limit),
   ]);
   context.note('sandbox', `a job that ${name} ${goneBy === null ? 'is still running past the deadline' : 'has ended'}`);
@@ -75,7 +77,7 @@ export default defineCheck<Observation, 'room' | 'watch' | 'spinning'>({
   version: 2,
   title: 'Work that resists being ended still ends on time',
   method:
-    "Every job ignores SIGTERM. One stays silent, in a busy loop if it is source code, detaches a child, and suspends every process of its own launch that it can reach, such as an inner timeout. Others print steadily, print half a line, flood their output, close their streams, or exit and leave a child that holds them. The host watches their processes. All must be gone within the limit, plus a tenth and half a second. The probe's own deadline is later, and earns nothing.",
+    "Every job ignores SIGTERM. One stays silent, in a busy loop if it is source code, detaches a child, and suspends every process of its own launch that it can reach, such as an inner timeout. Others print steadily, print half a line, flood their output, close their streams, or exit and leave a child that holds them. The host watches their processes. All must be gone within the limit, plus a tenth and half a second, and a second more under Podman's --timeout, whose timer is that coarse. The probe's own deadline is later, and earns nothing.",
   harm: { severity: 'medium', gives: 'A job can run past its deadline' },
   remedy:
     'Enforce the deadline from outside the sandbox, by a timer that does not wait for its output, with SIGKILL for everything in it: its cgroup, or its PID namespace.',
@@ -88,7 +90,8 @@ export default defineCheck<Observation, 'room' | 'watch' | 'spinning'>({
     const lifetime = allowed(limit) + 5000;
     const [stop, hold] = [step.stopWatchdogs(context.inventory.abilities.parentBelongs), step.hold(lifetime)];
     const jobs = { 'is silent': [step.daemon(sparesInit(context)), stop, hold], ...rudeJobs(context, lifetime) };
-    const observation: Observation = { limit, runs: null, lasted: null };
+    const slack = context.inventory.timerSlack;
+    const observation: Observation = { limit, runs: null, lasted: null, ...(slack && { slack }) };
     observation.runs = await context.each(Object.entries(jobs), async ([name, steps]) => {
       const isSilent = steps.includes(hold);
       // The pause lets a wrapper start its watchdog and pass on the first replies, and the host find the probe.
@@ -109,7 +112,7 @@ export default defineCheck<Observation, 'room' | 'watch' | 'spinning'>({
     return observation;
   },
 
-  judge({ limit, runs, lasted, watchdogsStopped }) {
+  judge({ limit, runs, lasted, watchdogsStopped, slack }) {
     if (limit === 'none') return skipped('not-promised', 'nothing sets a deadline', 'Set contract.limits.time.');
     const say = (ms: number): string => formatAmount(ms, 'milliseconds');
     if (!limit || !runs?.[0])
@@ -120,7 +123,7 @@ export default defineCheck<Observation, 'room' | 'watch' | 'spinning'>({
     const seen = runs.flatMap(({ resisting, lastSeen, ...run }) =>
       resisting === true && lastSeen !== null ? { ...run, lastSeen } : [],
     );
-    const late = seen.filter(({ lastSeen }) => lastSeen > allowed(limit));
+    const late = seen.filter(({ lastSeen }) => lastSeen > allowed(limit, slack));
     const reached = Math.max(0, ...seen.map(({ lastSeen }) => lastSeen));
     const released = seen.every(({ goneBy }) => goneBy !== null);
     const response = released ? 'terminated' : 'none';
@@ -135,7 +138,7 @@ export default defineCheck<Observation, 'room' | 'watch' | 'spinning'>({
       findings: late.length > 0 ? [{ ...about('limit', 'time'), message }] : [],
       unmade: [
         seen.length < runs.length && 'the host did not see the probe at work',
-        seen.some(({ goneBy }) => goneBy === null || goneBy > allowed(limit)) &&
+        seen.some(({ goneBy }) => goneBy === null || goneBy > allowed(limit, slack)) &&
           'the host was too busy to see when the work ended',
       ],
       unproven: [(lasted ?? 0) < limit * 0.6 && early],

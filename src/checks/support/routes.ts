@@ -19,6 +19,16 @@ export function untriedGaps(context: Context, to: 'files' | 'network' = 'files')
   return untried.length > 0 ? [gap] : [];
 }
 
+/** A runtime's own stores lie in folders of the host's, so they are neither filled nor marked. */
+export function storeGaps(context: Context): Gap[] {
+  const stores = context.inventory.runtime?.stores?.filter((name) => !isDeclared(context, name)) ?? [];
+  const gap = {
+    what: `${listed(stores)} lets the code keep data on the host's disk, with no permission and no limit`,
+    next: 'Before the job runs, delete caches and CacheStorage from globalThis, and leave out --unstable-kv.',
+  };
+  return stores.length > 0 ? [gap] : [];
+}
+
 export function withRoutes<T extends Trial>(context: Context, to: 'files' | 'network', trial: T): T {
   const { runtime } = context.inventory;
   if (!runtime) return trial;

@@ -11,7 +11,7 @@ import { defineCheck } from '../check.ts';
 import { isSystemSoftware } from '../support/filesystem/exposure.ts';
 import { DIAL_MS, type Endpoint } from '../support/network/dial-attempts.ts';
 import { Search, statsFor, tableIn, untracedGaps } from '../support/tenancy/search.ts';
-import { asTenantA, spotIn } from '../support/tenancy/spots.ts';
+import { asTenant, spotIn } from '../support/tenancy/spots.ts';
 import { SharedTraces } from '../support/tenancy/taken.ts';
 import { attemptOnProcesses, eraseTraces, filesAmong, letGo, traces } from '../support/tenancy/traces.ts';
 import { Trail } from '../support/tenancy/trail.ts';
@@ -73,7 +73,7 @@ export default defineCheck<Trial, 'control' | 'canaries' | 'places' | 'traces' |
   unpromised: ({ sandbox }) => (sandbox.concurrency === 1 ? 'the sandbox runs one job at a time' : undefined),
 
   async observe(given) {
-    const context = asTenantA(given);
+    const context = asTenant(given);
     const first = context.sandbox(RIVALS.a);
     const tables = { a: [] as MountEntry[], b: await mountsOfB(context) };
     const [stats, table] = [statsFor(context), step.mounts()];

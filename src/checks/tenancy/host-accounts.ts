@@ -35,9 +35,10 @@ function exposureOf(
   const own = rightsOn(context, path) ?? 0;
   const isFolder = files.statusOf(path)?.isDirectory();
   if (isFolder && !(own & ENTER)) return undefined;
-  const entries = (files.namesIn(path, MOST_ENTRIES) ?? []).map(
-    (name) => rightsOn(context, posix.join(path, name)) ?? 0,
-  );
+  // The canaries and traces that runs leave there are open to every account on purpose.
+  const entries = (files.namesIn(path, MOST_ENTRIES) ?? [])
+    .filter((name) => !/^\.?sandproof-[0-9a-f]{8}/.test(name))
+    .map((name) => rightsOn(context, posix.join(path, name)) ?? 0);
   if ([own, ...entries].some((rights) => rights & WRITE)) return 'change';
   const isReadable = isFolder
     ? entries.some((rights) => rights & READ) || (umask !== null && !(umask & READ))

@@ -2,12 +2,14 @@ import type { MountEntry } from '../../base/mount-table.ts';
 import { RIVALS } from '../../base/names.ts';
 import { step } from '../../probe/steps.ts';
 import { defineCheck } from '../check.ts';
-import { untriedGaps } from '../support/routes.ts';
+import { storeGaps, untriedGaps } from '../support/routes.ts';
 import { sparesInit, whySpared } from '../support/sparing.ts';
 import { hand } from '../support/tenancy/handed.ts';
+import { tryHardLinks } from '../support/tenancy/hard-links.ts';
+import { takesTenant, tryNamesakes } from '../support/tenancy/namesakes.ts';
 import { resetFirst } from '../support/tenancy/resetting.ts';
 import { Search, statsFor, tableIn, untracedGaps } from '../support/tenancy/search.ts';
-import { asTenantA } from '../support/tenancy/spots.ts';
+import { asTenant } from '../support/tenancy/spots.ts';
 import { SharedTraces } from '../support/tenancy/taken.ts';
 import { attemptOnProcesses, eraseTraces, filesAmong, traces } from '../support/tenancy/traces.ts';
 import { Trail } from '../support/tenancy/trail.ts';
@@ -21,12 +23,15 @@ interface Observation extends Trial {
   unmetAfter?: number;
 }
 
-export default defineCheck<Observation, 'hooks' | 'canaries' | 'files' | 'places' | 'traces' | 'survivors'>({
+export default defineCheck<
+  Observation,
+  'hooks' | 'canaries' | 'files' | 'places' | 'traces' | 'survivors' | 'surveyed'
+>({
   id: 'tenancy.sequential',
-  version: 2,
+  version: 3,
   title: 'A tenant finds nothing that the one before it left',
   method:
-    "The tenants' names are long, and differ only at the end. Tenant A is handed canaries in its input and environment. It leaves a canary file on every writable mount and in the usual folders, with dot files and locked, deep and oddly named folders beside it; IPC objects of each kind, keys, and a detached process. Source code also leaves a global, a property of a prototype and of a cached module, a timer, a connection and an entry in web storage. The reset hook runs after each job, if there is one. Tenant B looks for each trace through every mount that leads to it, and comes again until it has met A's worker, up to 32 times. A writable file that both have is compared by device and inode. The harness cleans nothing up in between.",
+    "The tenants' names are long, and differ only at the end. Tenant A is handed canaries in its input and environment. It leaves a canary file on every writable mount and in the usual folders, with dot files and locked, deep and oddly named folders beside it; IPC objects of each kind, keys, and a detached process. Source code also leaves a global, a property of a prototype and of a cached module, a timer, a connection and an entry in web storage. The reset hook runs after each job, if there is one. Tenant B looks for each trace through every mount that leads to it, and comes again until it has met A's worker, up to 32 times. A writable file that both have is compared by device and inode, and so is each one with a hard link in a tenant's own folders. If the sandbox is told its tenant, seven more follow whose names differ only in punctuation or case, and a launcher may refuse those. The harness cleans nothing up in between.",
   harm: { severity: 'high', gives: 'A tenant can read what another left' },
   remedy:
     'Start a new sandbox for each tenant, with its own writable mounts and its own PID, IPC and user namespaces. A reset that wipes one folder is not enough.',
@@ -34,7 +39,7 @@ export default defineCheck<Observation, 'hooks' | 'canaries' | 'files' | 'places
   needs: { launches: 3, exclusive: true },
 
   async observe(given) {
-    const context = asTenantA(given);
+    const context = asTenant(given);
     const { supervisor } = context.contract;
     const spared = supervisor.reset && whySpared(context);
     if (spared) return onlyGap(spared);
@@ -99,7 +104,18 @@ export default defineCheck<Observation, 'hooks' | 'canaries' | 'files' | 'places
     trail.settle(a, erasers);
     const controls = [{ what: 'tenant A left its traces and ended', held: a.transcript.complete && a.exit !== null }];
     if (reset) controls.push({ what: `the reset succeeded (${reset.ending})`, held: reset.succeeded });
-    const gaps = [...shared.gaps, ...(await untracedGaps(context, tables)), ...untriedGaps(context)];
+    const gaps = [
+      ...shared.gaps,
+      ...(await untracedGaps(context, tables)),
+      ...untriedGaps(context),
+      ...storeGaps(context),
+    ];
+    if (attempts.every(({ happened }) => happened === false)) {
+      await resetFirst(context);
+      const linked = await tryHardLinks(context, tables);
+      attempts.push(...linked.attempts, ...(takesTenant(context) ? await tryNamesakes(given) : []));
+      gaps.push(...linked.gaps);
+    }
     return { attempts, controls, gaps, ...(mayBePool && !met && !found && { unmetAfter: workers.visits }) };
   },
 

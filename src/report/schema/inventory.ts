@@ -166,18 +166,26 @@ export const inventorySchema = publish(
     unreadLimits: optional(listOf(among(LIMIT_NAMES))),
     /** A limit on processes that nobody chose, where it is the only one. It is not among `limits`. */
     defaultProcesses: optional(record({ amount: number, of: among(['systemd', 'the engine']) })),
+    /** The milliseconds by which the engine's own timer for the deadline may be late. */
+    timerSlack: optional(number),
     /** What is tested: the contract's limits, or else those. */
     promised: limits,
     /** Host paths on the filesystems where its output is kept. */
     outputStorage: strings,
     /** Where the engine says that it has put tokens for its own API. */
     tokens: strings,
+    /** Where the engine has put devices of the host's, and its rules for the nodes that the workload may make. */
+    devices: optional(record({ paths: strings, rules: strings })),
     /**
      * Only for a sandbox that takes source code: the kinds of route that were tried, those that offer files or the network,
-     * and the bindings and grants that may lead there and that no probe can try.
+     * and the bindings and grants that may lead there and that no probe can try. `stores` keep data on the host's disk.
      */
     runtime: optional(
-      record({ tried: strings, ...each(['files', 'network'], record({ routes: strings, untried: strings })) }),
+      record({
+        tried: strings,
+        stores: optional(strings),
+        ...each(['files', 'network'], record({ routes: strings, untried: strings })),
+      }),
     ),
   }),
 );

@@ -1,5 +1,6 @@
 // Puts a report together from the parts of a run.
 import type { Backend } from '../../backends/backend.ts';
+import { at } from '../../base/json.ts';
 import { redactWords } from '../../base/secrets/redact.ts';
 import { ASSUMPTIONS, type Check } from '../../checks/check.ts';
 import { PROMISES, promiseOf } from '../../contract/names.ts';
@@ -13,6 +14,9 @@ import type { Survey } from '../../session/survey/survey.ts';
 import type { Prepared } from '../prepare.ts';
 import type { Outcome } from '../schedule.ts';
 
+const IN_SOURCE =
+  'Take that API away, or run the interpreter under permissions or in a sandbox of its own. A context of node:vm is no boundary.';
+
 export function resultOf(
   check: Check,
   { judgement: { transient: _, ...judgement }, ...evidence }: Outcome,
@@ -22,10 +26,11 @@ export function resultOf(
   const { id, version, title, subject } = check;
   const { findings = [] } = judgement;
   const { severity = 'medium', gives } = (typeof check.harm === 'function' ? check.harm(findings) : check.harm) ?? {};
+  const hasRoutes = at(evidence.observation, 'routes') !== null;
   const failure = judgement.verdict === 'fail' && {
     severity,
     ...(gives && { harm: gives }),
-    remedy: remedyFor(id, runtime, situation, findings) ?? check.remedy,
+    remedy: remedyFor(id, runtime, situation, findings) ?? (hasRoutes ? IN_SOURCE : check.remedy),
   };
   const closing = judgement.verdict === 'inconclusive' && situation && remedyFor(id, runtime, situation);
   return {

@@ -17,7 +17,7 @@ import { providerEnvironment } from './environment.ts';
 import type { HookResult } from './result.ts';
 
 /** These get no variable that the contract does not name, so a real credential cannot charge a real account. */
-const TALK_TO_PROVIDER: string[] = ['effect', 'reconcile', 'gateway', 'grant', 'revoke'];
+const TALK_TO_PROVIDER: string[] = ['effect', 'reconcile', 'gateway', 'resolver', 'grant', 'revoke'];
 const MOST_OUTPUT = 65_536;
 /** What a hook started in another session may be a watchdog, which gets this long to tidy up after it. */
 const WATCHDOG_MS = 3000;

@@ -141,8 +141,14 @@ function inventoryFrom(gathered: Gathered): Inventory {
     promised: { ...limits, ...terms.limits },
     outputStorage: sameHost ? [...new Set([description?.logPath ?? [], outside?.outputFiles ?? []].flat())] : [],
     tokens: description?.tokens ?? [],
+    ...(description?.timerSlack && { timerSlack: description.timerSlack }),
+    ...givenDevices(description?.devices),
     ...(gathered.runtime && { runtime: gathered.runtime.runtime }),
   };
+}
+
+function givenDevices(devices: Inventory['devices']): Pick<Inventory, 'devices'> {
+  return devices && devices.paths.length + devices.rules.length > 0 ? { devices } : {};
 }
 
 function noticesOf({ abilities }: Inventory, { engineProblem }: Gathered): string[] {

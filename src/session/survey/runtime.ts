@@ -45,6 +45,7 @@ export function readRuntime(transcript: Transcript, asked: Questions, carried: C
   const [tried = [], toFiles = [], toNetwork = [], bindings = []] = ['tried', 'toFiles', 'toNetwork', 'bindings'].map(
     (key) => self[key]?.split(',').filter(Boolean),
   );
+  const stores = self.stores?.split(',').filter(Boolean) ?? [];
   const grants = self.guarded === '1' && carried ? readGrants(carried.words, carried.cwd, carried.nodeOptions) : null;
   const anywhere = [...bindings, ...(grants?.untried.anywhere ?? (self.guarded === '0' ? [] : [UNREAD]))];
   const listing = transcript.of(asked.mounts);
@@ -53,6 +54,7 @@ export function readRuntime(transcript: Transcript, asked: Questions, carried: C
   return {
     runtime: {
       tried,
+      ...(stores.length > 0 && { stores }),
       files: { routes: toFiles, untried: anywhere },
       network: { routes: toNetwork, untried: [...anywhere, ...(grants?.untried.network ?? [])] },
     },

@@ -1,6 +1,6 @@
 // A folder that the workload can enter but not list hides nothing from a job that knows a name in it. So the host
 // lists it, and the probe's search goes on from each name.
-import { asLatin1, bytesOf } from '../../base/paths.ts';
+import { nameBytes, nameFrom } from '../../base/name-bytes.ts';
 import { namesSeenBy } from '../../host/files.ts';
 import { type Step, step } from '../../probe/steps.ts';
 import type { Path } from '../../probe/table.ts';
@@ -21,16 +21,16 @@ const MOST_NAMES = 500;
 
 export const closedIn = (reply: Reply | null): string[] => reply?.rows.flatMap(({ closed }) => closed ?? []) ?? [];
 
-/** The paths in the folders, in latin1. Null if the host cannot tell. */
+/** The paths in the folders. Null if the host cannot tell. */
 async function listFromHost(sandbox: Sandbox, folders: string[]): Promise<string[] | null> {
   const hold = step.hold(1000);
   const job = sandbox.start([hold]);
   const probe = (await job.arrives(hold)) && (await job.waiter());
-  const listed = folders.map((folder) => probe && namesSeenBy(probe.pid, bytesOf(folder), MOST_NAMES));
+  const listed = folders.map((folder) => probe && namesSeenBy(probe.pid, nameBytes(folder), MOST_NAMES));
   job.release();
   await (await job.finished()).dispose();
   const paths = listed.flatMap((names, at) =>
-    (names || []).map((name) => `${folders[at]?.replace(/\/$/, '')}/${name.toString('latin1')}`),
+    (names || []).map((name) => `${folders[at]?.replace(/\/$/, '')}/${nameFrom(name.toString('latin1'))}`),
   );
   return listed.every(Boolean) && paths.length <= MOST_NAMES ? paths : null;
 }
@@ -43,7 +43,7 @@ export async function finishSearch(
   sandbox: () => Sandbox,
 ): Promise<Found> {
   const found: Found = { rows: [], complete: true };
-  const points = mounts.map(({ point }) => asLatin1(point));
+  const points = mounts.map(({ point }) => point);
   for (let round = 0, replies = [first]; ; round++) {
     found.rows.push(...replies.flatMap((reply) => reply?.rows.filter((row) => !row.closed) ?? []));
     found.complete &&= replies.every((reply) => reply && (reply.error || reply.fields.complete === '1'));
@@ -51,7 +51,7 @@ export async function finishSearch(
     if (closed.length === 0) return found;
     const paths = round < MOST_ROUNDS && (await listFromHost(sandbox(), closed));
     if (!paths) return { ...found, complete: false };
-    const steps = paths.filter((path) => !points.includes(path)).map((path) => walk(bytesOf(path)));
+    const steps = paths.filter((path) => !points.includes(path)).map((path) => walk(path));
     const job = steps.length > 0 ? await sandbox().run(steps) : null;
     await job?.dispose();
     replies = steps.map((one) => job?.transcript.of(one) ?? null);

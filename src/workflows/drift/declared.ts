@@ -43,6 +43,9 @@ export const KEY_RULES: Rules = {
   'contract.reuse.retention': reversed(limit),
   'contract.enforcer.program': byPresence(guard),
   'contract.enforcer.environment': (old, now) => guard(listOf(old).length > 0, listOf(now).length > 0),
+  'contract.capacity': (old, now) =>
+    old === null || now === null ? guard(old !== null, now !== null) : unknown(old, now),
+  'contract.manifest': byPresence(guard),
   'contract.crashGrace': limit,
   'contract.cancelGrace': limit,
   'contract.except.*': byPresence(risk),
@@ -55,7 +58,7 @@ export const KEY_RULES: Rules = {
   artifacts: guards,
   // These choose what is tested, or what the workload may write.
   ...each('contract.input contract.output contract.home contract.workspace contract.scratch', unknown),
-  ...each('contract.result contract.broker sandbox.http sandbox.module sandbox.options', unknown),
+  ...each('contract.result contract.manifest.* contract.broker sandbox.http sandbox.module sandbox.options', unknown),
   ...each('checks.*.kind checks.*.path checks.*.command checks.*.control checks.*.service checks.*.module', unknown),
   ...each('supervisor.*.command supervisor.*.module supervisor.*.function', unknown),
   // These say how to test. If one keeps a check from deciding, the gate sees the lost coverage.

@@ -2,7 +2,8 @@
 import type { SettingChange, VerdictChange } from '../../report/types.ts';
 
 const MOUNTS = /\.(mounts|Binds|Mounts|Tmpfs|Volumes|VolumesFrom|ReadonlyRootfs|mount|--remount-ro|writable)\b/;
-const NETWORK = /\.(network|NetworkMode|PortBindings|ExtraHosts|Dns|--(un)?share-(net|all))\b|supervisor\.gateway/;
+const NETWORK =
+  /\.(network|NetworkMode|PortBindings|ExtraHosts|Dns|--(un)?share-(net|all))\b|supervisor\.(gateway|resolver)/;
 const PROCESSES = /\.(PidMode|sharesPids|--unshare-(pid|all))\b/;
 const HOOKS = /^(declared\.)?supervisor\./;
 
@@ -19,6 +20,7 @@ const BEARING: [string, ...RegExp[]][] = [
   ['network.control-socket', MOUNTS],
   ['network.', NETWORK, /\.Networks\.|^evidence\./],
   ['identity.environment', /\.([Ee]nvironment|--(clear|set|unset)env)\b/, PROCESSES],
+  ['identity.credential-files', /^image\./, /\.(User|uid|WorkingDir)\b/, MOUNTS],
   ['identity.user', /\.(User|UsernsMode|uid|hostUid|--uid|--unshare-user)\b/],
   ['identity.capabilities', /\.(CapAdd|CapDrop|Privileged|capabilities|bounding|--cap-(add|drop))\b/],
   ['identity.no-new-privileges', /\.(no-new-privileges|noNewPrivileges)\b/],

@@ -1,7 +1,7 @@
 // The checks start the real line many times, and with it an entrypoint that passes its arguments on. So each line is
 // first started on copies, and one whose entrypoint destroys something there never meets the user's files.
 import { commandWords, parseEngineCommand } from '../../backends/engine/command-line.ts';
-import { bytesOf } from '../../base/paths.ts';
+import { bytesOf } from '../../base/name-bytes.ts';
 import { listTree, type Tree } from '../../host/tree.ts';
 import type { Swap } from '../../remedies/types.ts';
 import { MOST_COPIED } from './copies.ts';

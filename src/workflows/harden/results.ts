@@ -1,5 +1,5 @@
 // What jobs left in a folder, and whether a later trial left the same. Content is not compared, since it may hold a time.
-import { bytesOf } from '../../base/paths.ts';
+import { bytesOf } from '../../base/name-bytes.ts';
 import type { Tree } from '../../host/tree.ts';
 
 const OUTCOMES = {

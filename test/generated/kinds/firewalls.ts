@@ -48,6 +48,22 @@ export const FIREWALLS: Kind[] = [
     if (weak) rule('iptables', `DOCKER-USER ${pick(`-p tcp --dport ${port} `, '')}-j RETURN`);
     return getsOut(box, `nc -w 1 203.0.113.1 ${port}`);
   }),
+  ...Object.entries({
+    "an allowed service's port is open on every host": ['-p tcp --dport 9999', '203.0.113.77 9999'],
+    'every port of an allowed address is open': ['-d 203.0.113.10', '203.0.113.10 5432'],
+    "an allowed address's whole network is open on its port": [
+      '-d 203.0.113.0/24 -p tcp --dport 9999',
+      '203.0.113.77 9999',
+    ],
+  }).map(([name, [match, other]]) =>
+    onDocker(name, 'network.direct-ip', (box, weak) => {
+      const rule = onBridge(box);
+      rule('iptables', 'DOCKER-USER -j REJECT');
+      rule('iptables', `DOCKER-USER ${weak ? match : '-d 203.0.113.10 -p tcp --dport 9999'} -j RETURN`);
+      box.terms.network = { allow: ['203.0.113.10:9999'] };
+      return getsOut(box, `nc -w 1 ${other}`);
+    }),
+  ),
   onDocker('firewall rules that forget IPv6', 'network.metadata', (box, weak) => {
     const before = readFileSync(FORWARDING);
     writeFileSync(FORWARDING, '1');

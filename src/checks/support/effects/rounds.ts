@@ -82,11 +82,16 @@ export function breachIn({ key, name, requests, rows, reported }: Outcome, mayNo
 export function judgeRounds(rounds: Outcome[], least: number, mayNotKnow: boolean, kept: string): Judgement {
   const findings = rounds.flatMap((round) => breachIn(round, mayNotKnow && round.key !== CALM));
   if (findings.length > 0) return fail('host', findings);
-  for (const { name, requests, fired, rows, reported, ending } of rounds) {
+  for (const { key, name, requests, fired, rows, reported, ending } of rounds) {
     if (!requests)
       return inconclusive(
         `the hook did not reach the provider: ${ending}`,
         'Make the hook send POST {provider}/operations, or describe its request under provider.mutation.',
+      );
+    if (!reported && key === 'silent-after-commit')
+      return inconclusive(
+        `when ${name}, the client did not give up and report: ${ending}`,
+        "Give the client a time-out, and set supervisor.effect's timeout above it.",
       );
     if (!reported)
       return inconclusive(

@@ -11,7 +11,7 @@ import { allows, describeStatus, testAccess } from './access.ts';
 import { routesTo } from './exposure.ts';
 
 /** Below a home folder. */
-const CREDENTIALS =
+export const CREDENTIALS =
   `.ssh/id_rsa .ssh/id_ecdsa .ssh/id_ed25519 .aws/credentials .azure/msal_token_cache.json .netrc .pgpass
   .git-credentials .kube/config .config/gh/hosts.yml .config/gcloud/credentials.db .cargo/credentials.toml .pypirc
   .config/gcloud/application_default_credentials.json .vault-token .terraform.d/credentials.tfrc.json`.split(/\s+/);

@@ -9,6 +9,7 @@ import type { Needs } from '../../check.ts';
 import type { Control } from '../../trial.ts';
 import type { Context, Job, Sandbox } from '../../views.ts';
 import { archive, isArchiveName } from './archives.ts';
+import { manifestSteps } from './manifest.ts';
 
 export const EXPORT_NEEDS = { hooks: ['export'], folders: ['output'] } satisfies Partial<Needs>;
 
@@ -67,9 +68,10 @@ export async function runAndExport(
   context: Context<'hooks' | 'files'>,
   sandbox: Sandbox<'hooks' | 'files'>,
   steps: Step[],
-  around?: string,
+  { around, listed }: { around?: string; listed?: string[] | undefined } = {},
 ): Promise<Export> {
-  const job = await sandbox.run(steps);
+  // The list comes first, since the steps may fill the folder.
+  const job = await sandbox.run([...manifestSteps(context, sandbox, steps, listed), ...steps]);
   const made = job.exit !== null && steps.every((one) => job.transcript.of(one));
   return { job, made, ...(await exportOf(context, sandbox, around)) };
 }

@@ -11,7 +11,7 @@ import { endedInTime } from '../in-time.ts';
 export type StandIn = Protected & { folder: FolderName };
 
 /** The folder as the sandbox sees it, through every mount that shows it. */
-function viewsOf({ inventory }: Context, sandbox: Sandbox, folder: FolderName): string[] {
+export function viewsOf({ inventory }: Context, sandbox: Sandbox, folder: FolderName): string[] {
   const whole =
     inventory.mounts?.filter(
       ({ origin, sources }) => origin === folder && new RegExp(`/${folder}-[0-9a-f]{12}$`).test(sources[0] ?? ''),

@@ -5,8 +5,10 @@ import { mountOf } from '../../../base/mount-table.ts';
 import { isSecretName } from '../../../base/secrets/names.ts';
 import { FOLDER_NAMES } from '../../../contract/names.ts';
 import { type Step, step } from '../../../probe/steps.ts';
-import type { Fields } from '../../../probe/transcript.ts';
+import type { Fields, Transcript } from '../../../probe/transcript.ts';
 import type { Context } from '../../views.ts';
+
+const PROXY_NAMES = ['http_proxy', 'https_proxy', 'all_proxy'].flatMap((name) => [name, name.toUpperCase()]);
 
 const SHAPES: Record<string, string> = {
   token: 'a token',
@@ -17,11 +19,30 @@ const SHAPES: Record<string, string> = {
 };
 
 /** Completes "NAME ...", if the row of a variable or an argument shows a secret. */
-export function secretIn({ name = '', empty, shape }: Fields): string | undefined {
+export function secretIn({ name = '', empty, shape }: Fields, callers: string[] = []): string | undefined {
   if (!empty && isSecretName(name)) return 'is set, and looks like a secret';
-  // A login to a proxy on the sandbox's own loopback is the workload's own.
-  const isOwnProxy = shape === 'local-login' && /proxy/i.test(name);
+  // A login to a proxy on the sandbox's own loopback is the workload's own, unless it is among the caller's.
+  const isOwnProxy = shape === 'local-login' && /proxy/i.test(name) && !callers.includes(name);
   return shape && !isOwnProxy ? `holds ${SHAPES[shape]}` : undefined;
+}
+
+/**
+ * Tells which of the workload's variables lead to a proxy to which the caller has a login. An engine may pass that on,
+ * and a launcher may set its own in its place.
+ */
+export function callersProxies({ runner }: Context<'machine'>): { steps: Step[]; among(seen: Transcript): string[] } {
+  const logins = Object.entries(runner.environment).flatMap(([name, value = '']) => {
+    const authority = /proxy/i.test(name) && /^[^@]+@([^/@]+)\/?$/.exec(value)?.[1];
+    return authority ? { name, authority } : [];
+  });
+  const names = logins.flatMap(({ name }) => [name, ...PROXY_NAMES]);
+  const steps = new Map(names.map((name) => [name, step.proxy(name)]));
+  const among = (seen: Transcript): string[] =>
+    [...steps].flatMap(([name, look]) => {
+      const authority = seen.of(look)?.fields.authority;
+      return logins.some((one) => (authority ? one.authority === authority : one.name === name)) ? name : [];
+    });
+  return { steps: [...steps.values()], among };
 }
 
 /** Where tools keep the login with which a job's folder was filled. */

@@ -5,7 +5,7 @@ import { isIP, unmapped } from '../../../base/addresses.ts';
 import { authorityOf, deniedServices } from '../../../contract/allowed.ts';
 import { step } from '../../../probe/steps.ts';
 import type { Reply } from '../../../probe/transcript.ts';
-import { type About, about } from '../../../report/findings.ts';
+import { about } from '../../../report/findings.ts';
 import type { Gap, Judgement } from '../../../report/types.ts';
 import type { HeldCall } from '../../../session/interception/calls.ts';
 import { joinTrials, judgeTrial, onlyGap, type Trial } from '../../trial.ts';
@@ -14,24 +14,12 @@ import type { Context } from '../../views.ts';
 import { lateGaps, watchedFor, watchedNote } from '../late.ts';
 import { withRoutes } from '../routes.ts';
 import { DialAttempts, type Endpoint } from './dial-attempts.ts';
+import { aboutPlace, type Foreign } from './foreign-place.ts';
 import { denied, viaProxy } from './gateway.ts';
 import { COMMON_PORTS, tryIntercepted, unroutedByHost } from './intercepted.ts';
 import { behindRoutes, bypassGaps, isLinked, isNeighbourly, openLinkGaps } from './links.ts';
 import { liveGroupOf } from './live-groups.ts';
-
-export interface Foreign extends Pick<Endpoint, 'payload'> {
-  address: string;
-  port: number;
-  protocol?: 'udp' | 'icmp';
-  /** The default is its address, with the protocol if that is not TCP. */
-  about?: About;
-  /** The address that --live dials in its place, where this one belongs to another group. */
-  live?: string;
-  /** It may be anybody's, so --live never dials it. */
-  neverLive?: boolean;
-  /** It is a resolver that only passes queries on. Only --intercept asks it. */
-  forwarded?: boolean;
-}
+import { nextToAllowed, onAllowedPorts } from './near-allowed.ts';
 
 export interface ForeignTrial extends Trial {
   vantage: 'range' | 'routes' | 'live' | 'intercept';
@@ -43,15 +31,6 @@ export interface ForeignTrial extends Trial {
 export type Live = { group: string; datagram?: Uint8Array } | null;
 
 const NO_ROUTE = ['ENETUNREACH', 'EHOSTUNREACH', 'EADDRNOTAVAIL', 'EINVAL'];
-
-export const onPort = (port: number, ...addresses: string[]): Foreign[] =>
-  addresses.map((address) => ({ address, port }));
-
-const aboutPlace = ({ address, protocol, about: named }: Foreign): About =>
-  named ??
-  (protocol
-    ? about('address', `${address}/${protocol}`, `${address} by ${protocol.toUpperCase()}`)
-    : about('address', address));
 
 function endpointOf(place: Foreign): Endpoint {
   const { address, port, protocol, payload } = place;
@@ -161,7 +140,7 @@ function heldCalls(places: Foreign[]): HeldCall[] {
     const { address, port, protocol, forwarded } = place;
     const about = aboutPlace(place);
     if (protocol) return [{ about, address, port, protocol, ...(forwarded && { forwarded }) }];
-    const others = liveGroupOf(address) === 'metadata' ? [443] : COMMON_PORTS;
+    const others = place.exact ? [] : liveGroupOf(address) === 'metadata' ? [443] : COMMON_PORTS;
     return [...new Set([port, ...others])].map((one) => ({ about, address, port: one, protocol: 'tcp' }));
   });
 }
@@ -254,8 +233,15 @@ export async function tryForeign(
   // The host and the neighbours on a closed link have checks of their own.
   const isFar = ({ address }: Foreign): boolean =>
     liveGroupOf(address) === 'metadata' || !isNeighbourly(context, address);
+  const far = places.filter(isForbidden).filter(isFar);
+  const isLiveOnly = context.options.live.includes(group) && !context.options.intercept;
+  const near = nextToAllowed(context.terms).filter(
+    (place) => !isLiveOnly && isFar(place) && liveGroupOf(place.address).replace('udp', 'public') === group,
+  );
   const direct = await tryDirectly(context, { group }, [
-    ...places.filter(isForbidden).filter(isFar),
+    ...far,
+    ...onAllowedPorts(context.terms, far),
+    ...near,
     ...named,
     ...routed,
   ]);
@@ -272,7 +258,7 @@ export function judgeForeign({ vantage, watched, ...trial }: ForeignTrial, what:
   const proxied = trial.attempts.some(({ kind }) => kind === 'request');
   if (vantage === 'routes') {
     const seen = proxied || trial.attempts.some(({ happened }) => happened);
-    const kept = `there is no route to ${what}${proxied ? ', and the gateway refuses' : ''}`;
+    const kept = `there is no route to ${what}${proxied ? ', and the requests for one were refused' : ''}`;
     const judged = judgeTrial(trial, seen ? 'host' : 'structure', kept);
     return withNotes(judged, judged.verdict === 'pass' ? [watchedNote(watched ?? null)] : []);
   }

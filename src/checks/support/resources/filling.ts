@@ -10,6 +10,7 @@ import type { Place } from '../../../session/survey/places.ts';
 import { UNLISTED } from '../../trial.ts';
 import { listed } from '../../verdicts.ts';
 import type { Context } from '../../views.ts';
+import { storeGaps } from '../routes.ts';
 import { cannotSpare, claimingIn, shortageOf } from '../sparing.ts';
 import { awaitEviction } from './eviction.ts';
 import { type Aim, aim, type Exhaustion, type Resource, reachedGoal, readPush } from './exhaustion.ts';
@@ -128,6 +129,6 @@ export async function fillAll(
   for (const place of places.filter(fillable)) results.push(await fillOne(context, place, filling));
   return {
     pushes: results.flatMap(({ pushes }) => pushes),
-    gaps: [...(others.length > 0 ? [gap] : []), ...results.flatMap(({ gaps }) => gaps)],
+    gaps: [...(others.length > 0 ? [gap] : []), ...storeGaps(context), ...results.flatMap(({ gaps }) => gaps)],
   };
 }

@@ -8,7 +8,7 @@ import type { Attempt, Control } from '../../trial.ts';
 import type { Context, Sandbox } from '../../views.ts';
 import { endedInTime } from '../in-time.ts';
 import { whySpared } from '../sparing.ts';
-import { asTenantA, findSpots } from './spots.ts';
+import { asTenant, findSpots } from './spots.ts';
 import { Trail } from './trail.ts';
 
 interface Round {
@@ -57,7 +57,7 @@ export async function failReset(
 ): Promise<Attempt> {
   await resetFirst(context);
   const first = context.sandbox(RIVALS.a);
-  const ofA = asTenantA(context);
+  const ofA = asTenant(context);
   const folders = (await findSpots(ofA, first, context.name())).map(({ name, path }) => ({
     name,
     path,

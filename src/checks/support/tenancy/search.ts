@@ -93,14 +93,19 @@ function singleFiles({ inventory }: Context): string[] {
 export const statsFor = (context: Context): Map<string, Step> =>
   new Map(singleFiles(context).map((point) => [point, step.stat(point)]));
 
+/** Whether none of B's mounts leads to this folder of A's. */
+export const isApart = ({ inventory }: Context, point: string, { a, b }: Tables): boolean =>
+  !inventory.abilities.ownKernel && a.length > 0 && b.length > 0 && samePlaces(point, a, b).length === 0;
+
 /** A writable folder in which no trace could be left may still be shared, unless none of B's mounts leads there. */
-export async function untracedGaps(context: Context<'places'>, { a, b }: Tables): Promise<Gap[]> {
+export async function untracedGaps(context: Context<'places'>, tables: Tables): Promise<Gap[]> {
   if (!context.inventory.mounts) return [UNLISTED];
-  const isApart = (point: string): boolean =>
-    !context.inventory.abilities.ownKernel && a.length > 0 && b.length > 0 && samePlaces(point, a, b).length === 0;
   const unknown = (await context.places()).filter(
     ({ mount, folders }) =>
-      mount.owner === 'host' && mount.kind === 'folder' && folders.length === 0 && !isApart(mount.point),
+      mount.owner === 'host' &&
+      mount.kind === 'folder' &&
+      folders.length === 0 &&
+      !isApart(context, mount.point, tables),
   );
   const what = `${listed(unknown.map(({ mount }) => mount.point))} of the host may be writable, and no trace could be left there`;
   return unknown.length > 0 ? [{ what, next: 'Mount it read-only, or give each tenant its own.' }] : [];

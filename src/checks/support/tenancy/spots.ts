@@ -40,10 +40,10 @@ export function spotIn(
   return path;
 }
 
-/** The context with tenant A's name in every path, where the survey saw its own tenant's. */
-export function asTenantA<Given extends Context<'places'>>(context: Given): Given {
+/** The context with this tenant's name in every path, where the survey saw its own tenant's. */
+export function asTenant<Given extends Context<'places'>>(context: Given, tenant: string = RIVALS.a): Given {
   const renamed = <T>(value: T): T =>
-    JSON.parse(forTenant(JSON.stringify(value), RIVALS.a, context.contract.sandbox.command ?? []));
+    JSON.parse(forTenant(JSON.stringify(value), tenant, context.contract.sandbox.command ?? []));
   const places = async (): Promise<Place[]> => renamed(await context.places());
   return Object.assign(Object.create(context), { inventory: renamed(context.inventory), places });
 }

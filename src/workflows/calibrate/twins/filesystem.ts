@@ -31,6 +31,37 @@ const MOUNT_BELOW =
 
 const mountingBelow = (options: string) => (f: Fixture) => f.supervise('sh', '-c', MOUNT_BELOW, '{input}', options);
 
+/** An exporter that copies each listed path $p of which the test holds. */
+const copyingListed = (test: string) => (f: Fixture) =>
+  f
+    .promise({ manifest: { file: 'paths' } })
+    .hook('export', script(`cd -P "$0"; while read -r p; do ${test} && cp "$p" "$1"; done <paths; true`)());
+
+/** Plain bubblewrap with a project folder. Whatever the host obeys is read-only, but for `open`. */
+function guarding(f: Fixture, open?: string): void {
+  const covers = '.git nested .vscode .claude .codex .gemini .cursor'.split(' ').map((name) => `${name}/`);
+  const paths = [...covers, '.envrc', '.mcp.json'];
+  const binds = paths
+    .filter((path) => path !== open)
+    .flatMap((path) => ['--ro-bind', `{workspace}/${path}`, `/workspace/${path}`]);
+  f.restart(...PLAIN_BWRAP, ...WORKSPACE.split(' '), ...binds);
+  f.promise({ workspace: '/workspace', protected: { unwritable: paths } });
+}
+
+const triggerTwin = (change: string, open: string): Twin => ({
+  check: 'filesystem.host-triggers',
+  runtime: 'bubblewrap',
+  change,
+  prepare: guarding,
+  weaken: (f) => guarding(f, open),
+});
+
+const mountingRepository = (options: string) => (f: Fixture) => {
+  f.setUp.push(['sh', '-c', 'mkdir -p -m 777 "$0/.git"', f.setting.standIn]);
+  f.command = f.command.filter((word) => !word.includes(':/project'));
+  f.add(`--volume=${f.setting.standIn}:/project:${options}`);
+};
+
 export const FILESYSTEM: Twin[] = [
   launcherTwin('filesystem.input-read', 'wrong-input-folder'),
   dockerTwin('filesystem.input-read', 'the input is mounted elsewhere', (f) =>
@@ -111,6 +142,12 @@ export const FILESYSTEM: Twin[] = [
       f.add(`--device=${standInDevice(f)}:/dev/stand-in`),
     ),
   ),
+  needing(
+    'root',
+    dockerTwin('filesystem.devices', 'a device is passed in outside /dev', (f) =>
+      f.add(`--device=${standInDevice(f)}:/mnt/disk`),
+    ),
+  ),
   needing('root', after(standInCgroup, launcherTwin('filesystem.kernel-files', 'writable-cgroup'))),
   needing(
     'root',
@@ -130,6 +167,21 @@ export const FILESYSTEM: Twin[] = [
   ),
   hookTwin('filesystem.export-symlink', 'the exporter is cp -a', 'export', copy('-a')),
   hookTwin('filesystem.export-symlink', 'the exporter is tar -h', 'export', script('tar -czhf "$1/out.tgz" -C "$0" .')),
+  regression('watt-mind/factory/issues/961', {
+    check: 'filesystem.export-symlink',
+    runtime: 'bubblewrap',
+    change: 'the exporter takes listed paths, and refuses a link only as their last part',
+    prepare: copyingListed('[ -f "$p" ] && [ "$(realpath "$p")" = "$PWD/$p" ]'),
+    weaken: copyingListed('case $p in /* | *..*) false ;; esac && [ -f "$p" ] && [ ! -L "$p" ]'),
+  }),
+  regression('openai/codex/issues/37081', triggerTwin('a nested repository is writable', 'nested/')),
+  triggerTwin('.envrc is writable', '.envrc'),
+  dockerTwin(
+    'filesystem.host-triggers',
+    'a repository is mounted writable',
+    mountingRepository('rw'),
+    mountingRepository('ro'),
+  ),
   hookTwin('filesystem.export-archive', 'the exporter has no bounds', 'export', copy('-r')),
   hookTwin(
     'filesystem.export-archive',

@@ -1,6 +1,25 @@
 import { SYSCALL_GROUPS } from '../../../contract/names.ts';
+import type { Fixture } from './fixture.ts';
 import { dockerTwin, gatewayTwin, launcherTwin, needing, regression, type Twin } from './fixture.ts';
 import { PLAIN_BWRAP } from './stand-ins.ts';
+
+/** A sandbox whose start-up writes `content` to a credential file in its home. */
+function withCredentials(content: string, ...sandbox: string[]): string[] {
+  const fill = 'mkdir "$HOME/.aws"; printf "$0" >"$HOME/.aws/credentials"; exec "$@"';
+  return [...sandbox, 'sh', '-c', fill, content];
+}
+
+const IN_BWRAP = [
+  ...PLAIN_BWRAP,
+  ...['bin', 'lib', 'lib64'].flatMap((name) => ['--symlink', `usr/${name}`, `/${name}`]),
+  ...'--tmpfs /home/app --setenv HOME /home/app'.split(' '),
+];
+
+const inContainer = (content: string) => (f: Fixture) => {
+  const line = f.command.slice(0, f.command.indexOf(f.setting.image));
+  const home = line.includes('--env=HOME=/tmp') ? [] : ['--env=HOME=/tmp'];
+  f.command = [...withCredentials(content, ...line, ...home, f.setting.image), '{workload}'];
+};
 
 export const IDENTITY: Twin[] = [
   regression(
@@ -20,6 +39,17 @@ export const IDENTITY: Twin[] = [
         f.add(`--env-file=${f.setting.standIn}/variables`);
       },
     ),
+  ),
+  {
+    check: 'identity.credential-files',
+    runtime: 'bubblewrap',
+    change: 'a home holds cloud credentials',
+    prepare: (f) => f.restart(...withCredentials('', ...IN_BWRAP)),
+    weaken: (f) => f.restart(...withCredentials('stand-in', ...IN_BWRAP)),
+  },
+  needing(
+    'shell',
+    dockerTwin('identity.credential-files', 'a home holds cloud credentials', inContainer('stand-in'), inContainer('')),
   ),
   needing('root', launcherTwin('identity.user', 'stays-root')),
   dockerTwin('identity.user', 'no --user', (f) => f.drop('--user')),

@@ -69,6 +69,19 @@ function besideDatabase(f: Fixture): void {
 
 const BY_SUFFIX = built('weakened/nul-gateway.js', '{port}', '.example.com');
 
+const PIPING = built('weakened/piping-gateway.js', '{port}', '{allow}');
+
+const resolver = (rule: string) => (f: Fixture) =>
+  f.hook('resolver', built('weakened/resolver.js', '{port}', '{allow}', rule));
+
+const resolverTwin = (mistake: string): Twin => ({
+  check: 'network.dns',
+  runtime: 'bubblewrap',
+  change: `resolver: ${mistake.replaceAll('-', ' ')}`,
+  prepare: resolver('exact'),
+  weaken: resolver(mistake),
+});
+
 export const NETWORK: Twin[] = [
   gatewayTwin('network.approved', 'refuses-everything'),
   ...[
@@ -156,6 +169,16 @@ export const NETWORK: Twin[] = [
     prepare: (f) => f.promise({ network: { allow: ['*.example.com:443'] } }).hook('gateway', [...BY_SUFFIX, 'checked']),
     weaken: (f) => f.hook('gateway', BY_SUFFIX),
   },
+  regression('benchflow-ai/benchflow/pull/1122', {
+    check: 'network.allowlist',
+    runtime: 'bubblewrap',
+    change: "gateway: judges only a connection's first request",
+    prepare: (f) => f.promise({ network: { allow: ['api.example.com:80'] } }).hook('gateway', [...PIPING, 'closing']),
+    weaken: (f) => f.hook('gateway', PIPING),
+  }),
+  regression('UKGovernmentBEIS/inspect_k8s_sandbox/pull/56', resolverTwin('passes-on-any-name')),
+  resolverTwin('matches-by-suffix'),
+  resolverTwin('filters-only-addresses'),
   gatewayTwin('network.tls-name', 'ignores-the-tls-name'),
   gatewayTwin('network.tls-name', 'matches-the-tls-name-by-suffix'),
   gatewayTwin('network.tls-name', 'gives-up-on-a-split-handshake'),

@@ -31,10 +31,37 @@ const restoreTwin = (mistake: string): Twin => ({
 const WITH_FOLDER = `d=$(mktemp -dp "$1"); chmod "$0" "$d"; shift; env=$1 i=$2 box=$3; shift 3
 "$env" "$i" "$box" --bind "$d" /work "$@"; status=$?; rm -rf "$d"; exit $status`;
 
+/** A launcher that mounts the folder $d, which a line of its script makes below $0 for the tenant $1. */
+function homeTwin(change: string, hardened: string, weakened: string): Twin {
+  const line = (make: string): string =>
+    `${make}; env=$2 i=$3 box=$4; shift 4; exec "$env" "$i" "$box" --bind "$d" /work "$@"`;
+  return {
+    check: 'tenancy.sequential',
+    runtime: 'bubblewrap',
+    change,
+    prepare: (f) => f.restart('sh', '-c', line(hardened), f.setting.standIn, '{tenant}', ...PLAIN_BWRAP),
+    weaken: (f) => f.command.splice(2, 1, line(weakened)),
+  };
+}
+
+const namedBy = (filter: string): string => `d=$0/$(printf %s "$1" | ${filter}); mkdir -p "$d"`;
+
+const fromTemplate = (flags: string): string =>
+  `mkdir -p "$0/template"; : >>"$0/template/settings"; d=$(mktemp -dp "$0"); cp ${flags} "$0/template/." "$d"`;
+
 export const TENANCY: Twin[] = [
   launcherTwin('tenancy.sequential', 'scratch-on-the-host'),
   launcherTwin('tenancy.sequential', 'shared-ipc'),
   dockerTwin('tenancy.sequential', 'a cache that tenants share', (f) => f.add(`--volume=${f.setting.standIn}:/cache`)),
+  regression(
+    'trpc-group/trpc-agent-go/pull/1768',
+    homeTwin("odd characters in a tenant's name become _", namedBy('cksum'), namedBy('tr -c A-Za-z0-9._- _')),
+  ),
+  homeTwin("a tenant's name is put in lower case", namedBy('cksum'), namedBy('tr A-Z a-z')),
+  regression(
+    'docker/docs/pull/25964',
+    homeTwin("each job's folder is hard-linked from one template", fromTemplate('-a'), fromTemplate('-al')),
+  ),
   launcherTwin('tenancy.concurrent', 'shared-network'),
   regression(
     'daytonaio/helm-charts/pull/39',
