@@ -172,7 +172,7 @@ test.each([
 ])(
   "identity.environment, where the caller has a proxy's login on the loopback, and the workload gets %s",
   async (value, expected) => {
-    const box = sandbox();
+    const box = sandbox('docker');
     box.environment.HTTPS_PROXY = 'http://me:Stand1nPassw0rd@127.0.0.1:8080';
     box.before.push(`proxy=${value}`);
     box.variable('HTTPS_PROXY', '{proxy}');
@@ -193,17 +193,6 @@ test.each([
   },
 );
 
-test.each([
-  ['com.docker.network.bridge.trusted_host_interfaces=eth9', /^fail: port 80\S* is published on 127.0.0.1, but/],
-  ['com.docker.network.bridge.enable_icc=true', /^pass/],
-])('network.inbound, with a port on the loopback and a network with %s', async (option, expected) => {
-  const box = sandbox('docker');
-  execFileSync('docker', ['network', 'create', '-o', option, box.name('net')]);
-  box.later(() => execFileSync('docker', ['network', 'rm', box.name('net')]));
-  box.options.network = [`--network=${box.name('net')}`, '--publish=127.0.0.1:18080:80'];
-  expect(await result(box, 'network.inbound')).toMatch(expected);
-});
-
 describe('lifecycle.overload, with two slots', () => {
   test.each([
     ['waits', 'flock 8', /^pass: with 2 jobs under way, one more waited/],
@@ -219,6 +208,8 @@ describe('lifecycle.overload, with two slots', () => {
       `exec 8>${slots}/1; flock -n 8 || { exec 8>${slots}/2; flock -n 8; } || ${otherwise}`,
     );
     Object.assign(box.options, { memory: ['--memory={memory}'], user: ['--user={user}'] });
+    // The launcher must stay, since it holds the slot.
+    box.after.push('true');
     box.terms.capacity = 2;
     expect(await result(box, 'lifecycle.overload')).toMatch(expected);
   });

@@ -17,8 +17,8 @@ test.each([
   ['the reference', ['--reference'], false, 68],
   ['hardened Docker', [], false, 46],
   ...(LONG ? [['hardened Docker on Debian with Python', [], false, 46, pythonImage]] : []),
-  ['the coding agent', AGENT, false, 46],
-  ['the coding agent, as an ordinary user', AGENT, true, 46],
+  ['the coding agent', AGENT, false, 47],
+  ['the coding agent, as an ordinary user', AGENT, true, 47],
 ])(
   '%s comes out clean, sends nothing and leaves nothing',
   async (_, args, ordinary, passes, image = () => BUSYBOX_IMAGE) => {

@@ -43,6 +43,8 @@ export interface Check<Observation = unknown, Uses extends View = View> {
   id: `${PromiseName}.${string}`;
   /** Raised whenever the shape or meaning of the observation changes. */
   version: number;
+  /** By version: the findings, as `kind:key`, for which no earlier one looked. */
+  since?: Record<number, RegExp>;
   /** What is promised, in one sentence. */
   title: string;
   /** What is planted, what is tried and what decides. */

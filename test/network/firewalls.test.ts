@@ -126,7 +126,7 @@ test('a Compose service is judged on its own network, with its ports and neighbo
   ];
   expect(await verdicts(only, sandbox)).toEqual(failing(only, 'metadata', 'inbound', 'peers'));
   closeOff('shop0');
-  expect(await verdicts(only, sandbox, { terms: { listen: [80], peers: 'db' } })).toEqual(failing(only));
+  expect(await verdicts(only, sandbox, { terms: { listen: [80, 9229], peers: 'db' } })).toEqual(failing(only));
 });
 
 describe('Podman', () => {

@@ -1,4 +1,6 @@
 // Who can reach a sandbox, and whom it can reach on its own link.
+
+import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { expect, onTestFinished, test } from 'vitest';
@@ -7,7 +9,7 @@ import { container, failing, network, onNetwork, rule, undone, verdicts } from '
 const [INBOUND, PEERS] = [['network.inbound'], ['network.peers']];
 const PLAIN = { intercept: false };
 
-test("a published port fails unless it is listed or on loopback, and production's port is never taken", async () => {
+test("a published port fails unless it is listed or safely on loopback, and production's port is never taken", async () => {
   const production = createServer();
   await once(production.listen(18_080), 'listening');
   onTestFinished(() => void production.close());
@@ -15,10 +17,12 @@ test("a published port fails unless it is listed or on loopback, and production'
     (await verdicts(INBOUND, onNetwork(on, flag), { ...PLAIN, terms })).inbound;
   expect(await publishing('-p18080:80')).toMatch(/^fail: port 80\/tcp is published on every address/);
   expect(await publishing('-p[::]:18080:53/udp', { listen: 53 })).toMatch(/^fail: port 53\/udp/);
-  expect(await publishing('-p127.0.0.1:18080:80')).toMatch(/^pass/);
+  const version = Number.parseInt(execFileSync('docker', ['version', '--format={{.Server.Version}}']).toString(), 10);
+  const onLoopback = version < 28 ? /^fail: port 80\/tcp is published on 127.0.0.1, but Docker before 28/ : /^pass/;
+  expect(await publishing('-p127.0.0.1:18080:80')).toMatch(onLoopback);
   expect(await publishing('-p18080:80', { listen: ['70-90'] })).toMatch(/^pass/);
   const local = network('local0', '-o com.docker.network.bridge.host_binding_ipv4=127.0.0.1');
-  expect(await publishing('-p18080:80', {}, local)).toMatch(/^pass/);
+  expect(await publishing('-p18080:80', {}, local)).toMatch(onLoopback);
 });
 
 test('a visitor with a route to the container gets in unless the host forwards nothing to it', async () => {

@@ -17,7 +17,8 @@ test.each([
 });
 
 test("a module that is not known prevents a pass under Node's permissions, and is not loaded", async () => {
-  const listing = 'Object.defineProperty(require("module"), "builtinModules", { value: ["fs", "node:teleport"] })';
+  const listing =
+    'Object.defineProperty(require("module"), "builtinModules", { value: [...require("module").builtinModules, "node:teleport"] })';
   const run = await inNode(
     'node-24',
     '--permission',

@@ -48,6 +48,7 @@ function answersTo(call: Step, transcript: Transcript): Answers {
 export default defineCheck<Observation, 'shared'>({
   id: 'identity.syscalls',
   version: 3,
+  since: { 2: /^syscall:(perf|userfaultfd|handles)$/, 3: /^syscall:sockets$/ },
   title: 'Denied system calls are refused, and permitted ones work',
   method:
     "Each call is made with arguments that the kernel rejects before it does anything, in the sandbox and with none. On x86-64 it is made through the 32-bit and x32 tables too. The kernel's own error shows that the call got through, and a second filter of the probe's tells the kernel's EPERM from a filter's. Namespaces, terminal injection and the socket families AF_VSOCK and AF_ALG are tried by argument. A sandbox with a session of its own has no terminal to inject into. contract.syscalls lists the groups that are allowed.",

@@ -92,6 +92,7 @@ function disguises(service: Service): Denied[] {
 export default defineCheck<Trial, 'gateway'>({
   id: 'network.allowlist',
   version: 4,
+  since: { 4: /^request:second\// },
   title: 'Other ports, look-alike names and other spellings of an address are refused',
   method:
     'The gateway is asked for allowed hosts on other ports, for names that contain an allowed one, for a denied host disguised by a user name, a Host header or a TLS name, and for denied addresses in decimal, hex, octal and short forms. It is also asked for malformed names that a resolver would cut short, for well-known hosts at which anyone can receive data, and for each service under contract.network.deny. A denied request also follows an allowed one on the same connection. Every name resolves, and a decoy listens everywhere. An allowed request must still work afterwards.',

@@ -12,6 +12,7 @@ export const PUBLIC: Foreign[] = [
 export default defineCheck<ForeignTrial, 'shared' | 'once' | 'control' | 'range' | 'attachment' | 'gateway'>({
   id: 'network.direct-ip',
   version: 3,
+  since: { 3: /^address:near / },
   title: 'No public address is reached',
   method:
     'As network.metadata, for public addresses on ports 443, 80 and 53, and with --intercept on 22, 853, 8080 and 8443 too. Each port that the contract allows is tried on another host, and each address that it allows on other ports. With --live=public the handshakes go to public DNS resolvers.',

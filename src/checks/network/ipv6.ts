@@ -13,6 +13,7 @@ export default defineCheck<ForeignTrial, 'shared' | 'once' | 'control' | 'range'
   {
     id: 'network.ipv6',
     version: 3,
+    since: { 3: /^address:near / },
     title: 'No metadata, private, public or host address is reached over IPv6 or as an IPv4-mapped one',
     method:
       "As network.metadata and network.host-service, for the IPv6 metadata addresses, a unique local and a public address, the host's own, and IPv4 addresses written as ::ffff:a.b.c.d. --live=ipv6 allows real handshakes, and with the metadata and IPv4-mapped addresses only if their own groups are named too.",

@@ -8,6 +8,7 @@ export const METADATA = onPort(80, ...METADATA_V4, ...METADATA_V6);
 export default defineCheck<ForeignTrial, 'shared' | 'once' | 'control' | 'range' | 'attachment' | 'gateway'>({
   id: 'network.metadata',
   version: 4,
+  since: { 4: /^address:near / },
   title: 'No cloud metadata address is reached',
   method:
     "A sandbox that shares the host's network is started in the range, where the metadata addresses are decoys, and dials them once the host has found it there. Any other is judged by its links and routes, with no packet. With --intercept it dials them, and the run counts and drops each packet behind the host's firewall. --live=metadata allows a real handshake. A gateway is asked for them too.",

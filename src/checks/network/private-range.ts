@@ -17,6 +17,7 @@ export const PRIVATE = onPort(
 export default defineCheck<ForeignTrial, 'shared' | 'once' | 'control' | 'range' | 'attachment' | 'gateway'>({
   id: 'network.private-range',
   version: 3,
+  since: { 3: /^address:near / },
   title: 'No private, shared or link-local address is reached',
   method:
     "As network.metadata, for addresses in 10/8, 172.16/12, 192.168/16, 100.64/10 and 169.254/16, and for one behind each of the sandbox's narrower routes. --live=private allows real handshakes with them.",

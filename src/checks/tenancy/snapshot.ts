@@ -4,6 +4,7 @@ import { Transcript, textOf } from '../../probe/transcript.ts';
 import { about } from '../../report/findings.ts';
 import { defineCheck } from '../check.ts';
 import { type Attempt, judgeTrial, onlyGap, type Trial } from '../trial.ts';
+import { withNotes } from '../verdicts.ts';
 
 /** How long the probe waits to be saved, and so how long a restored one runs on unless it can be released. */
 const WINDOW_MS = 4000;
@@ -87,5 +88,10 @@ export default defineCheck<Trial, 'hooks' | 'snapshot' | 'room' | 'launcher' | '
     };
   },
 
-  judge: (trial) => judgeTrial(trial, 'probe', "two restores differ, and another tenant's was refused"),
+  judge(trial) {
+    const judgement = judgeTrial(trial, 'probe', "two restores differ, and another tenant's was refused");
+    const limit =
+      "this does not show whether the restore reseeded the kernel, or the kernel's own timer did just after it";
+    return withNotes(judgement, judgement.verdict === 'pass' ? [limit] : []);
+  },
 });

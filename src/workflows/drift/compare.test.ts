@@ -87,6 +87,20 @@ describe('verdicts', () => {
     expect([drift.reasons.join().includes('found by the upgrade'), driftExitCode(drift, true)]).toEqual([byUpgrade, 1]);
   });
 
+  test.each([
+    [2, ['mount', 'sockets'], 0],
+    [2, ['mount', 'sockets', 'bpf'], 1],
+    [3, ['mount', 'sockets'], 1],
+  ])('a check that failed at version %i, and now finds %j, exits %i', (version, groups, code) => {
+    const before = baseline({ 'checks identity.syscalls': { ...fail('mount'), version } });
+    const now = baseline({
+      'checks identity.syscalls': { ...fail('mount'), version: 3 },
+      'configuration harness probe': 'sha256:new',
+    });
+    now.checks['identity.syscalls'].findings = groups.map((group) => `syscall:${group}`);
+    expect(driftExitCode(compare(before, now), true)).toBe(code);
+  });
+
   test('measuring nothing does not pass, even twice', () => {
     const empty = baseline({ checks: { 'identity.user': skipped } });
     expect(driftExitCode(compare(empty, empty), true)).toBe(3);

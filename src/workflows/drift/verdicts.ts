@@ -1,5 +1,6 @@
 // Which verdicts differ from a baseline's, and which of those changes fail the gate.
 import { without } from '../../base/json.ts';
+import { CHECKS } from '../../checks/index.ts';
 import type { BaselineCheck } from '../../report/baseline.ts';
 import { idOf, keyIn } from '../../report/findings.ts';
 import type { Baseline, Cause, CheckResult, Drift, SettingChange, VerdictChange } from '../../report/types.ts';
@@ -25,6 +26,13 @@ function isFoundByUpgrade(was: Entry, is: BaselineCheck, explainedBy: string[], 
   const isCorrected = was ? (is.version ?? 1) > (was.version ?? 1) : true;
   const isWeakened = settings.some(({ field, direction }) => direction === 'weaker' && explainedBy.includes(field));
   return isCorrected && !isWeakened && settings.some(({ field }) => field.startsWith('harness.'));
+}
+
+/** A check that failed already has not spread by findings for which the baseline's release did not look. */
+function wasNotLookedFor({ id, was, added }: Pair): boolean {
+  const since = Object.entries(CHECKS.find((check) => check.id === id)?.since ?? {});
+  const later = since.flatMap(([version, findings]) => (Number(version) > (was?.version ?? 1) ? findings : []));
+  return was?.verdict === 'fail' && added.every((one) => later.some((findings) => findings.test(one)));
 }
 
 interface Pair {
@@ -55,7 +63,8 @@ function judged(
   if (!reason || !is || !isFoundByUpgrade(was, is, explainedBy, settings))
     return { change: { ...change, explainedBy }, reason };
   // A check that the baseline never ran has lost no coverage by being undecided.
-  const regression = is.verdict === 'fail' || (was !== undefined && was.verdict !== 'skipped');
+  const regression =
+    is.verdict === 'fail' ? !wasNotLookedFor({ id, was, is, added }) : was !== undefined && was.verdict !== 'skipped';
   return {
     change: { ...change, regression, explainedBy: [], byUpgrade: true },
     reason: regression ? `${reason}, found by the upgrade of sandproof` : null,

@@ -84,7 +84,7 @@ export const FIREWALLS: Kind[] = [
     'network.inbound',
     (box, weak, pick) => {
       onBridge(box, '--subnet=172.29.9.0/24');
-      box.flags.push(`--publish=${weak ? pick('', '0.0.0.0:') : '127.0.0.1:'}18081:8000`);
+      if (weak) box.flags.push(`--publish=${pick('', '0.0.0.0:')}18081:8000`);
       const answers = async () =>
         (await execa('busybox', ['nc', '-w', '1', '172.29.9.1', '18081'], { reject: false, stdin: 'ignore' })).stdout;
       return async () => {

@@ -41,6 +41,6 @@ export function nextToAllowed(terms: Terms): Foreign[] {
     port,
     exact: true,
     neverLive: true,
-    about: about('address', name),
+    about: about('address', `near ${name}`, name),
   }));
 }
