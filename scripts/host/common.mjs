@@ -17,6 +17,8 @@ const KEPT = [
   'ALL_KINDS',
   'RECORD',
   'SEEDS',
+  'FREE',
+  'MUTANTS',
 ];
 
 export function keptEnvironment() {

@@ -14,6 +14,7 @@ export const UNHURRIED = [
   'test/drift/{changes,fail-closed,setup}.test.ts',
   'test/engines/{flag-tables,newer,pasted}.test.ts',
   'test/generated/kinds.test.ts',
+  'test/generated/{free,mutants}/*.test.ts',
   'test/harden/{data,entrypoint,generated,kinds,limits,loosening}.test.ts',
   'test/harm/{entrypoint,files,leaks,routing,secrets,traces,twins}.test.ts',
   'test/hostile/{bounds,command-lines,contracts,mount-names,plan-reader,replies,reports,secrets}.test.ts',

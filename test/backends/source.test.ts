@@ -21,7 +21,7 @@ const RECIPES: Record<string, [recipe: string, twins: [check: string, change: st
       ['filesystem.host-write', "the host's /tmp writable", flag('--allow-write=/tmp')],
       ['network.metadata', 'the whole network', flag('--allow-net')],
       ['identity.environment', 'every variable', flag('--allow-env')],
-      ['tenancy.sequential', 'its usual folder for web storage', ['sandproof.yaml', 'DENO_DIR=/nonexistent', '']],
+      ['tenancy.sequential', 'its usual folder for web storage', ['sandproof.yaml', 'DENO_DIR=/dev/null/none', '']],
     ],
   ],
   Pyodide: [

@@ -25,6 +25,7 @@ export class Box {
   uid = 1000;
   umask = '022';
   image = BUSYBOX_IMAGE;
+  engine = ['docker'];
   seconds: number;
   limits = { processes: 64, memory: 128, disk: 16, inodes: 1000, openFiles: 256 };
   /** Null leaves a default out. */
@@ -142,7 +143,7 @@ export class Box {
       log: ['--log-opt=max-size=1m'],
       input: ['--volume={input}:/in:ro'],
     });
-    return ['docker', 'run', ...options, ...this.flags, this.image];
+    return [...this.engine, 'run', ...options, ...this.flags, this.image];
   }
 
   #bubblewrap() {
