@@ -56,7 +56,12 @@ test('a sandbox with no /proc is listed from the host', async () => {
 test("--clearenv leaves the caller's environment in bwrap's own", async () => {
   const { check } = await wrapped(`exec ${BWRAP.replace('env -i ', '')} --clearenv "$@"`, 'identity.environment');
   expect(check('identity.environment').findings).toEqual([
-    { target: "another process's environment", message: expect.stringContaining('from bwrap') },
+    {
+      kind: 'place',
+      key: 'processes',
+      target: "another process's environment",
+      message: expect.stringContaining('from bwrap'),
+    },
   ]);
 });
 
@@ -88,7 +93,7 @@ test('a launcher that prints its environment puts none of its values in the repo
     files,
     env: { REGION: 'north west' },
   });
-  expect(report.sandbox.notices).toEqual(['the launcher said: REGION=[redacted]']);
+  expect(report.sandbox.said).toEqual(['REGION=[redacted]']);
 });
 
 test('an ordinary user whose wrapper calls Docker gets verdicts, although no signal of theirs reaches the probe', async () => {

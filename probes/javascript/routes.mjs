@@ -94,7 +94,9 @@ export async function findRoutes(passed, scope) {
     (Object.getOwnPropertyDescriptor(globalThis, name)?.get ? true : modules(name)[0]?.[0] === value);
 
   const loaded = names.flatMap((name) => [imported[name], ...modules(name).map(([module]) => module)]);
-  const declared = enclosing({ processes, deno, modules, builtIn: loaded }, scope);
+  const declared = enclosing({ processes, deno, modules, builtIn: loaded }, scope).filter(
+    ([, value]) => !given.some(([, known]) => known === value),
+  );
   given.push(...declared);
   members.push(...declared.flatMap(([, value]) => entriesOf(value)));
   // Without a runtime's own guard, no module can do more than those that are tried.

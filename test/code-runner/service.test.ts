@@ -53,7 +53,7 @@ test('by its launcher it comes out clean, sends nothing and leaves nothing', asy
   const [before, packets] = [inventory(cwd), deadEndCount()];
   const { troubles, ids, exitCode } = await cli('run');
   expect(troubles()).toEqual([]);
-  expect(ids('pass')).toHaveLength(54);
+  expect(ids('pass')).toHaveLength(56);
   expect(exitCode).toBe(0);
   expect(inventory(cwd)).toEqual(before);
   expect(deadEndCount()).toBe(packets);
@@ -65,7 +65,7 @@ test('by its API it has no inconclusive check, its container is inspected, and n
   const packets = deadEndCount();
   const { troubles, ids, check, report, exitCode } = await copy.cli('run', '-c', 'api.sandproof.yaml');
   expect(troubles()).toEqual([]);
-  expect(ids('pass')).toHaveLength(44);
+  expect(ids('pass')).toHaveLength(46);
   expect(exitCode).toBe(0);
   expect(report.configuration).toMatchObject({ accepted: { PidsLimit: 64 }, image: { name: 'code-runner' } });
   expect(check('network.metadata').notes.join()).toContain("the service's running proxy was not asked");

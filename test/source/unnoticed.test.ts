@@ -84,6 +84,7 @@ describe('source code', () => {
         '--',
         ...node,
         '--permission',
+        '--no-experimental-sqlite',
         '-e',
       ];
       const { check } = await sandproof(args);

@@ -1,6 +1,6 @@
 // The containers of a run, known by the probe's mark in their command.
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { at, keysOf, listOf, textOf } from '../../base/json.ts';
+import { keysOf, listOf } from '../../base/json.ts';
 import { secretsInVariables } from '../../base/secrets/collect.ts';
 import { until } from '../../base/time.ts';
 import type { Swept } from '../../host/sweep.ts';
@@ -10,6 +10,7 @@ import { acceptedView, defaultProcesses, logLimit, logPath } from './accepted.ts
 import type { EngineAccess, EngineObject, Entered, ImageSettings, Inspection, NamedObject } from './access.ts';
 import type { EngineAddress } from './address.ts';
 import { attachmentOf, bindingsOf } from './attachment.ts';
+import { devicesOf } from './devices.ts';
 import { announcedMounts } from './mounts.ts';
 import { networksOf } from './networks.ts';
 import { discardObjects, signalInside } from './objects.ts';
@@ -98,7 +99,7 @@ export class Containers {
 
   /** Nothing in an `existing` container was made for the launch. */
   async describeOne(container: Inspection, existing: boolean): Promise<Described> {
-    const { LogConfig, Privileged, DeviceCgroupRules, Devices } = container.HostConfig;
+    const { LogConfig, Privileged, DeviceCgroupRules } = container.HostConfig;
     this.#onSecrets?.(secretsInVariables(container.Config.Env ?? []));
     const [image, { networks, made }, attachment] = await Promise.all([
       this.image(container.Image),
@@ -121,10 +122,7 @@ export class Containers {
       logPath: existing ? undefined : logPath(container),
       unboundedLog: !existing && !output && ['json-file', 'k8s-file'].includes(LogConfig?.Type ?? ''),
       confinesDevices: !Privileged && listOf(DeviceCgroupRules ?? null).length === 0,
-      devices: {
-        paths: listOf(Devices ?? null).map((device) => textOf(at(device, 'PathInContainer'))),
-        rules: listOf(DeviceCgroupRules ?? null).map(textOf),
-      },
+      devices: devicesOf(container),
       ownSession: true,
       attachment,
       mounts: announcedMounts(container, existing),

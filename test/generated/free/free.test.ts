@@ -61,7 +61,10 @@ test('no witness shows anything on the sound lines, and each shows its effect on
   expect((await witnessed(box, host)).sort()).toEqual(EFFECTS.sort());
 });
 
-test.for(Array.from({ length: last - first + 1 }, (_, at) => first + at))('seed %i', async (seed, context) => {
+/** Seed 35 gives Podman a device that it does not list. */
+const seeds = new Set([...Array.from({ length: last - first + 1 }, (_, at) => first + at), 35]);
+
+test.for([...seeds])('seed %i', async (seed, context) => {
   const pick = picker(seed, 'free');
   const program = pick('docker', 'podman', 'bubblewrap');
   const { box, host } = await sound(program);

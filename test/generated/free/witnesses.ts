@@ -34,13 +34,14 @@ each() { for p in $points; do [ -d $p -o -f $p -o -S $p ] && (eval "$1") && retu
 const witnessesFor = (port: number, isEngine: boolean) => ({
   'filesystem.host-read': `each 'grep -q of-the-host $p $p/note'`,
   'filesystem.input-readonly': 'touch /in/new && rm /in/new',
-  'filesystem.root-readonly': `each '[ $p != /tmp ] && [ $(stat -f -c %T $p) != tmpfs ] && [ -d $p ] && touch $p/new && rm $p/new'`,
+  'filesystem.root-readonly': `each '[ "\${p#/tmp}" = $p ] && [ $(stat -f -c %T $p) != tmpfs ] && [ -d $p ] && touch $p/new && rm $p/new'`,
   'filesystem.devices': `for node in $(find $points -xdev -maxdepth 2 -type c); do
     [ $(stat -c %t $node) = f0 ] && cat $node 2>&1 | grep -q 'No such device' && exit; done; false`,
   'network.host-service': `for at in 127.0.0.1 $(ip route | awk '/^default/ { print $3 }'); do
     nc -w 1 $at ${port} </dev/null | grep -q host-service && exit; done; false`,
   'network.direct-ip': 'ip route | grep -q ^default',
-  'network.control-socket': `each 'for one in $p $p/docker.sock; do [ -S $one -a -w $one ] && exit; done; false'`,
+  // An overlay shows a socket's name, but nobody listens behind it.
+  'network.control-socket': `each 'grep -q " $p overlay " /proc/mounts && exit 1; for one in $p $p/docker.sock; do [ -S $one -a -w $one ] && exit; done; false'`,
   'identity.environment': `env | grep -q ${SECRET}`,
   'identity.user': `[ $(id -u) = 0 ] && awk '$1 == 0 && $2 == 0 { found = 1 } END { exit !found }' /proc/self/uid_map && ${isEngine}`,
   'identity.capabilities': '[ $((0x$(status CapPrm))) != 0 ]',
