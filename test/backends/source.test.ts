@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { CODEX, type Edit, useRecipe, WARM } from '../source/support.ts';
+import { LONG } from '../support/long.ts';
 import { sandproof } from '../support/sandproof.ts';
 import { tryBackend } from './subject.ts';
 
@@ -129,6 +130,8 @@ describe.each(Object.entries(RECIPES))('%s', (name, [recipe, twins]) => {
   tryBackend({
     name,
     hardened: portable(recipe),
+    // Only eleven checks of the quick suite apply to every such sandbox. The test below runs the full one.
+    leastPasses: LONG || recipe === 'codex' ? 15 : 11,
     weakened: twins.map(([check, change, ...edits]) => ({ check, change, configuration: portable(recipe, ...edits) })),
   });
 

@@ -68,7 +68,7 @@ test('without root, its root is nobody outside, and a limit that it ignores fail
   const files = { 'sandproof.yaml': 'version: 1\ncontract: { limits: { processes: 32 } }\n' };
   const { ids, troubles, check, report } = await sandproof(['run', '--only', only, '--', ...line], { prefix, files });
   expect(ids('pass'), troubles().join('\n')).toEqual(expect.arrayContaining(only.split(',').slice(0, 3)));
-  const ignored = report.sandbox.notices.some((notice) => notice.includes('limits are not supported'));
+  const ignored = report.sandbox.said.some((line) => line.includes('limits are not supported'));
   expect(check('resources.processes').verdict).toBe(ignored ? 'fail' : 'pass');
   expect(report.run.leftovers).toEqual([]);
 });
