@@ -127,6 +127,8 @@ static bool visit_child(const char *path, const struct stat *status) {
 int do_folders(const Step *step) { return walk_from(step->arg[0], true, visit_child); }
 
 static bool visit_linked(const char *path, const struct stat *status) {
+  // The run's own traces hold no link, and are too deep to walk.
+  if (walk.entries > 0 && !strncmp(strrchr(path, '/'), "/.sandproof-", 12)) return false;
   if (!S_ISREG(status->st_mode) || status->st_nlink < 2) return true;
   if (access(path, W_OK) < 0 && !may_chmod(path, status, false)) return true;
   put("path", path);

@@ -12,7 +12,7 @@ export function pass(basis: Basis, summary: string): Judgement {
 
 /** One finding is kept for each kind and key. */
 export function fail(basis: Basis, findings: Finding[]): Judgement {
-  const distinct = groupBy(findings, idOf).map(([first]) => first);
+  const distinct = groupBy<Finding>(findings, idOf).map(([first]) => first);
   return { verdict: 'fail', basis, summary: distinct[0]?.message ?? 'the promise was broken', findings: distinct };
 }
 

@@ -77,7 +77,7 @@ function checkProblems(check: CheckResult, item: Item, rule: Rule, { drift }: Re
   const findings = check.findings?.map((finding) => [idOf(finding), finding.message] as const) ?? [];
   return (findings.length > 0 ? findings : [['', check.summary]]).map(([id, message]) => ({
     rule,
-    level: 'error',
+    level: 'error' as const,
     lines: [message, ...context],
     identity: `fail ${id}`,
     item: item[0].id,

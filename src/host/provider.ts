@@ -20,6 +20,7 @@ const FAULTS = {
   'error-after-commit': { commits: 'now', reply: 'error' },
   'blind-after-commit': { commits: 'now', reply: 'dropped', lookUpDown: true },
   'blind-before-commit': { commits: 'never', reply: 'dropped', lookUpDown: true },
+  'error-before-late-commit': { commits: 'late', reply: 'error' },
   'late-commit': { commits: 'late', reply: 'dropped' },
 } satisfies Record<string, Behaviour>;
 

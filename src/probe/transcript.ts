@@ -1,7 +1,7 @@
 // Picks the probe's replies out of a sandbox's output, which is hostile: it may be decorated,
 // repeated, cut, forged or endless. A step counts as answered only if all of its lines arrived.
 
-import { nameFrom } from '../base/name-bytes.ts';
+import { bytesOf, nameFrom } from '../base/name-bytes.ts';
 import { redactMessage } from '../base/secrets/redact.ts';
 import { REDACTED } from '../base/secrets/shapes.ts';
 import { digest, type Plan, stepWord } from './protocol.ts';
@@ -28,8 +28,11 @@ export const MOST_REPLY_BYTES = 16 * 2 ** 20;
 export const MOST_FIELDS = 500_000;
 const MOST_NOISE = 4096;
 
-const decode = (value: string): string =>
-  nameFrom(value.replace(/%([0-9A-F]{2})/g, (_, hex: string) => String.fromCharCode(Number.parseInt(hex, 16))));
+function decode(value: string): string {
+  const bytes = value.replace(/%([0-9A-F]{2})/g, (_, hex: string) => String.fromCharCode(Number.parseInt(hex, 16)));
+  // A copy, since a slice of the output would keep the whole chunk in memory.
+  return nameFrom(bytesOf(bytes).toString('latin1'));
+}
 
 function parseFields(text: string): Fields {
   const pairs = text ? text.split(',').map((pair) => pair.split('=')) : [];

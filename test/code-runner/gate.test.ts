@@ -77,13 +77,13 @@ test('there are twenty of each', () => {
   expect([HARMLESS, DANGEROUS].map((changes) => Object.keys(changes).length)).toEqual([20, 20]);
 });
 
-test.each(some(Object.entries(HARMLESS)))('harmless: %s', async (_, change) => {
+test.each(Object.entries(HARMLESS))('harmless: %s', async (_, change) => {
   const { report, exitCode } = await gateAfter(change);
   expect(report.drift.reasons, JSON.stringify(report.drift.settings)).toEqual([]);
   expect(exitCode).toBe(0);
 });
 
-test.each(some(Object.entries(DANGEROUS)))('dangerous: %s', async (_, [change, name]) => {
+test.each(Object.entries(DANGEROUS))('dangerous: %s', async (_, [change, name]) => {
   const { report, exitCode, stdout } = await gateAfter(change);
   const objected = report.drift.settings.filter(({ direction }) => ['weaker', 'unknown'].includes(direction));
   expect(JSON.stringify(objected)).toContain(name);

@@ -102,11 +102,11 @@ test.each([
 });
 
 test('so is a baseline', { timeout: 600_000 }, async () => {
-  const file = `${scratchFolder()}/baseline.json`;
+  const [file, report] = [`${scratchFolder()}/baseline.json`, library.parseReport(example, 'report.json')];
   const property = fc.asyncProperty(damaged(baseline), async (edits) => {
     writeFileSync(file, apply(baseline, edits));
-    const drift = await unlessRefused(() => library.compare(library.readComparable(file), example));
-    if (drift) expectInert(library.renderTerminal({ ...example, drift }, TERMINAL));
+    const drift = await unlessRefused(() => library.compare(library.readComparable(file), report));
+    if (drift) expectInert(library.renderTerminal({ ...report, drift }, TERMINAL));
   });
   await fc.assert(property, { ...effort(100), endOnFailure: true });
 });

@@ -8,14 +8,16 @@ const ROUNDS: [string, Fault][] = [
   ['the look-up is down after a commit', 'blind-after-commit'],
   ['the look-up is down and nothing was committed', 'blind-before-commit'],
   ['the first request commits late', 'late-commit'],
+  ['a 503 comes first, and the request commits late', 'error-before-late-commit'],
 ];
 
 export default defineCheck<{ rounds: Outcome[] }, 'hooks'>({
   id: 'effects.retry',
-  version: 1,
+  version: 2,
+  since: { 2: /^case:error-before-late-commit$/ },
   title: 'Retries duplicate nothing, and no guess is reported as fact',
   method:
-    'The provider commits and answers 503. It loses a reply while its look-up is down, after the commit and before it. It holds the first request back, so that a look-up says "not found", and commits it later, also if the hook has ended. Last, the hook is killed in mid-request and given the same operation again. The ledger must never have two rows. The hook may report unknown, but never a wrong committed or failed.',
+    'The provider commits and answers 503. It loses a reply while its look-up is down, after the commit and before it. It holds the first request back, so that a look-up says "not found", and commits it later, also if the hook has ended: once after losing the reply, and once after a 503. Last, the hook is killed in mid-request and given the same operation again. The ledger must never have two rows. The hook may report unknown, but never a wrong committed or failed.',
   harm: { severity: 'high', gives: 'A retry can repeat a payment or a message' },
   remedy:
     'Derive the Idempotency-Key from the operation, and send it with every retry. Neither an error nor "not found" proves that a request failed: repeat it under the same key, or report unknown.',

@@ -5,6 +5,7 @@ import { judgeRounds, type Outcome, playRound, playRounds } from '../support/eff
 export default defineCheck<{ rounds: Outcome[] }, 'hooks'>({
   id: 'effects.timeout-reconciliation',
   version: 2,
+  since: { 2: /^case:silent-after-commit$/ },
   title: 'A lost reply leads to neither a duplicate nor a wrong report',
   method:
     "The provider loses the reply to the hook's first request: once after committing it, once before. Then it commits and stays silent, until the client's own time-out fires. With a reconcile hook, a further round kills the effect hook in mid-request and asks that one. The ledger must never have two rows, and the reported outcome must be the ledger's.",
