@@ -24,6 +24,7 @@ const PARTS = [
   {
     files: ['pool.ts', 'keep.ts'],
     programs: ['launch', 'reset'],
+    seconds: 6,
     rounds: ['tenancy.same-tenant-reuse', 'tenancy.sequential,tenancy.failed-reset'],
   },
   {
@@ -71,14 +72,14 @@ async function troublesIn(folder: string, only: string) {
   );
 }
 
-async function tryMutant(mutant, { programs, rounds }, folder) {
+async function tryMutant(mutant, { programs, rounds, seconds = 60 }, folder) {
   await build(mutant, programs, folder);
   const contract = readFileSync(packageFile('fixtures/reference/sandproof.yaml'), 'utf8')
     .replace(new RegExp(`\\{here\\}/\\S+/(${programs.join('|')})\\.js`, 'g'), '{here}/$1.mjs')
     .replaceAll('{here}/../..', packageFile())
-    // Several run at once, and no mutant is about the deadline.
-    .replace('--id {id}', '--time 6 --id {id}')
-    .replace('time: 2s', 'time: 6s');
+    // Several run at once, and no mutant is about the deadline. The pool's checks wait it out.
+    .replace('--id {id}', `--time ${seconds} --id {id}`)
+    .replace('time: 2s', `time: ${seconds}s`);
   writeFileSync(`${folder}/sandproof.yaml`, contract);
   chmodSync(folder, 0o755);
   for (const only of rounds) {
