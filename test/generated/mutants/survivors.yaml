@@ -11,6 +11,7 @@ harmless:
     - "effects.ts: drop if ((await provider.lookUp(operation)) === 200) return 'committed';"
   "It changes only tidying up, a message, the handling of an error or the choice among allowed addresses":
     - "provider.ts: drop reply.destroy();"
+    - "gateway/server.ts: drop upstream.on('timeout', () => upstream.destroy(new Error('idle for too "
     - "exporter.ts: drop closeSync(descriptor);"
     - "exporter.ts: drop listing.closeSync();"
     - "exporter.ts: drop closeSync(top);"
