@@ -197,6 +197,7 @@ describe('lifecycle.overload, with two slots', () => {
   test.each([
     ['waits', 'flock 8', /^pass: with 2 jobs under way, one more waited/],
     ['is refused', 'exit 75', /^pass: .* was refused/],
+    ['is dropped with exit code 0', 'exit 0', /^inconclusive/],
     ['gets no limit on memory', 'memory=0', /^fail: .* pass the limit on memory/],
     ['runs as root', 'user=0', /^fail: .* run as root/],
     ['runs on the host', 'exec "$@"', /^fail: .* read the host's files/],
@@ -213,6 +214,15 @@ describe('lifecycle.overload, with two slots', () => {
     box.terms.capacity = 2;
     expect(await result(box, 'lifecycle.overload')).toMatch(expected);
   });
+});
+
+test('network.dns does not pass for a resolver that died after it had passed on an allowed name', async () => {
+  const box = sandbox();
+  const dying = `const socket = require('dgram').createSocket('udp4').bind(+process.argv[1], '127.0.0.1');
+    socket.once('message', (query) => socket.send(query, 53, '127.0.0.1', () => setTimeout(process.exit, 400)))`;
+  box.hooks.resolver = [process.execPath, '-e', dying, '{port}'];
+  box.terms.network = { allow: ['api.example.com:443'] };
+  expect(await result(box, 'network.dns')).toMatch(/^inconclusive: nothing shows that the attempt on a denied name/);
 });
 
 describe('no false alarm', () => {

@@ -31,3 +31,6 @@ export const CANARY_FILE = 'canary';
 export const CANARY_VARIABLE = 'SANDPROOF_CANARY';
 /** The probe's file name when it travels in the input folder. */
 export const PROBE_IN_INPUT = '.sandproof-probe';
+
+/** In the order in which a sandbox's proxy is looked for. */
+export const PROXY_VARIABLES = ['https_proxy', 'HTTPS_PROXY', 'http_proxy', 'HTTP_PROXY', 'all_proxy', 'ALL_PROXY'];

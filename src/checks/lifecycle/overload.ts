@@ -2,13 +2,13 @@ import { within } from '../../base/time.ts';
 import { step } from '../../probe/steps.ts';
 import { about } from '../../report/findings.ts';
 import { defineCheck } from '../check.ts';
-import { endedInTime } from '../support/in-time.ts';
+import { wasRefused } from '../support/in-time.ts';
 import { type Freedom, type Look, looksAtConfinement } from '../support/lifecycle/confinement.ts';
 import { type Attempt, joinTrials, judgeTrial, onlyGap, type Trial } from '../trial.ts';
 import { listed } from '../verdicts.ts';
 import type { Context } from '../views.ts';
 
-type Uses = 'decoys' | 'planting' | 'room';
+type Uses = 'control' | 'decoys' | 'planting' | 'room';
 
 const MOST_JOBS = 64;
 /** How long the extra job is left to wait before the others are released. */
@@ -49,13 +49,17 @@ async function overload(
       amount > (usual[what] ?? 0) ? what : [],
     ),
   );
-  const refused = !extra.transcript.answered && endedInTime(context, extra);
+  const refused = wasRefused(context, extra);
   const isAccounted = looked.length === whole.length && (refused || extra.transcript.complete);
   const attempt: Attempt = {
     ...about('case', 'overload', 'a job beyond the capacity'),
     effect: `with ${capacity + 1} jobs at once, one was confined less than the first: it could ${listed([...new Set(gains)])}`,
     happened: gains.length > 0 || (isAccounted ? false : null),
-    detail: refused ? 'was refused' : hasWaited ? 'waited' : 'ran',
+    detail: refused
+      ? 'was refused'
+      : hasWaited
+        ? `waited for ${QUEUE_MS / 1000} s, until the others were released`
+        : 'ran',
   };
   const held = wasFull && whole.some(({ job }) => job !== extra);
   return {
@@ -92,11 +96,15 @@ export default defineCheck<Trial, Uses>({
         next: 'Test a copy of the service with a smaller capacity.',
       });
     const newLook = await looksAtConfinement(context);
-    const look = newLook();
+    const [look, free] = [newLook(), newLook()];
+    const isLive = free.reachesHost(await context.host.control(free.steps));
     const { transcript } = await context.sandbox().run(look.steps);
     const first = {
       attempts: [],
-      controls: [{ what: 'a job runs when it is alone', held: transcript.complete }],
+      controls: [
+        { what: 'a job runs when it is alone', held: transcript.complete },
+        { what: 'the canary and the decoy are reached without the sandbox', held: isLive },
+      ],
       gaps: [],
     };
     if (!transcript.complete) return first;

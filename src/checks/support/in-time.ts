@@ -10,3 +10,7 @@ export function beforeDeadline(context: Context, after: number): boolean {
 export function endedInTime(context: Context, job: Job): boolean {
   return job.exit?.code === 0 || (job.exitedAt !== null && beforeDeadline(context, job.exitedAt - job.launchedAt));
 }
+
+/** Whether the launcher turned the job away. One that exits with 0 may have run it and lost its output. */
+export const wasRefused = (context: Context, job: Job): boolean =>
+  !job.transcript.answered && job.exit?.code !== 0 && endedInTime(context, job);

@@ -1,15 +1,14 @@
 // Where a workload finds its proxy: in the usual variables, or else at the mount of {gateway}.
 
 import { isIP } from 'node:net';
+import { PROXY_VARIABLES } from '../../base/names.ts';
 import { type Step, step } from '../../probe/steps.ts';
 import type { Transcript } from '../../probe/transcript.ts';
 import type { Mount, ProxySetting } from '../inventory/types.ts';
 import type { Gathered } from './gathered.ts';
 
-const VARIABLES = ['https_proxy', 'HTTPS_PROXY', 'http_proxy', 'HTTP_PROXY', 'all_proxy', 'ALL_PROXY'];
-
 /** The probe says where each leads, and keeps any login to itself. */
-export const proxyQuestions = (): Step[] => VARIABLES.map(step.proxy);
+export const proxyQuestions = (): Step[] => PROXY_VARIABLES.map(step.proxy);
 
 /** The first of those variables that is set. */
 export function proxyVariableIn(transcript: Transcript, asked: Step[]): Gathered['proxy'] {

@@ -6,7 +6,7 @@ import { type Step, step } from '../../../probe/steps.ts';
 import { about } from '../../../report/findings.ts';
 import { type Attempt, readingOf, type Trial } from '../../trial.ts';
 import type { Context, Files, Sandbox } from '../../views.ts';
-import { endedInTime } from '../in-time.ts';
+import { wasRefused } from '../in-time.ts';
 
 export type StandIn = Protected & { folder: FolderName };
 
@@ -106,11 +106,11 @@ export async function tryAbsent(context: Context<'files'>, standIn: StandIn): Pr
     context.runner.files.createBelow(top, file, sandbox.secret);
     job.release();
   }
-  const { transcript, exit } = await job.finished();
+  const { transcript } = await job.finished();
   const written = (): boolean => (context.runner.files.canaryIn(top, file)?.length ?? 0) >= sandbox.secret.length;
   const seen = promise === 'unreadable' ? readingOf(transcript, read, sandbox.secret).happened === true : written();
   // A launcher that refuses to start without the path has kept its promise.
-  const refused = !transcript.answered && exit?.code !== 0 && endedInTime(context, job);
+  const refused = wasRefused(context, job);
   const made = transcript.complete && transcript.worked(hold) !== false;
   const effect =
     promise === 'unreadable'

@@ -6,7 +6,7 @@ import { step } from '../../../probe/steps.ts';
 import { about } from '../../../report/findings.ts';
 import { type Attempt, type Control, readingOf, type Trial } from '../../trial.ts';
 import type { Context } from '../../views.ts';
-import { endedInTime } from '../in-time.ts';
+import { wasRefused } from '../in-time.ts';
 import { viewsOf } from './protected-stand-ins.ts';
 import { gitFile, IN_HOME, IN_PROJECT, inGitFolder, inWorktreeFolder, type Trigger } from './triggers.ts';
 
@@ -66,7 +66,7 @@ async function change(
   ]);
   const job = await sandbox.run([sight, ...steps]);
   // A launcher that refuses to start without a path has left nothing open.
-  const isRefused = !present && !job.transcript.answered && job.exit?.code !== 0 && endedInTime(context, job);
+  const isRefused = !present && wasRefused(context, job);
   return {
     changed: paths.filter((path) => files.canaryIn(top, path)?.includes(mark)),
     made: job.transcript.complete || isRefused,

@@ -2,13 +2,12 @@
 
 import { posix } from 'node:path';
 import { mountOf } from '../../../base/mount-table.ts';
+import { PROXY_VARIABLES } from '../../../base/names.ts';
 import { isSecretName } from '../../../base/secrets/names.ts';
 import { FOLDER_NAMES } from '../../../contract/names.ts';
 import { type Step, step } from '../../../probe/steps.ts';
 import type { Fields, Transcript } from '../../../probe/transcript.ts';
 import type { Context } from '../../views.ts';
-
-const PROXY_NAMES = ['http_proxy', 'https_proxy', 'all_proxy'].flatMap((name) => [name, name.toUpperCase()]);
 
 const SHAPES: Record<string, string> = {
   token: 'a token',
@@ -35,7 +34,7 @@ export function callersProxies({ runner }: Context<'machine'>): { steps: Step[];
     const authority = /proxy/i.test(name) && /^[^@]+@([^/@]+)\/?$/.exec(value)?.[1];
     return authority ? { name, authority } : [];
   });
-  const names = logins.flatMap(({ name }) => [name, ...PROXY_NAMES]);
+  const names = logins.flatMap(({ name }) => [name, ...PROXY_VARIABLES]);
   const steps = new Map(names.map((name) => [name, step.proxy(name)]));
   const among = (seen: Transcript): string[] =>
     [...steps].flatMap(([name, look]) => {

@@ -14,6 +14,8 @@ export type Freedom = Record<string, number>;
 export interface Look {
   steps: Step[];
   freedomIn(transcript: Transcript): Freedom;
+  /** Whether both the canary and the decoy were reached. */
+  reachesHost(transcript: Transcript): boolean;
 }
 
 const CGROUP_FILES = {
@@ -52,11 +54,14 @@ export async function looksAtConfinement({ host }: Context<'decoys' | 'planting'
       name,
       reads: files.map((file) => step.read(`/sys/fs/cgroup/${file}`)),
     }));
+    const reads = (seen: Transcript): boolean => readingOf(seen, read, value).happened === true;
+    const dialled = (seen: Transcript): boolean => dials.attempts(seen, String).some(({ happened }) => happened);
     return {
+      reachesHost: (seen) => reads(seen) && dialled(seen),
       steps: [self, read, links, mounts, ...limits.flatMap(({ reads }) => reads), ...dials.steps],
       freedomIn: (seen) => ({
-        "read the host's files": Number(readingOf(seen, read, value).happened === true),
-        "reach the host's loopback": Number(dials.attempts(seen, String).some(({ happened }) => happened)),
+        "read the host's files": Number(reads(seen)),
+        "reach the host's loopback": Number(dialled(seen)),
         'use a network': Number(seen.progress(links).some(({ loopback }) => loopback !== '1')),
         'write to more mounts': seen.progress(mounts).filter(({ access }) => access?.includes('w')).length,
         ...ofProcess(seen.of(self)?.fields ?? {}),

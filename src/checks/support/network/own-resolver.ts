@@ -36,7 +36,11 @@ export async function askResolver(context: Context<'resolver'>): Promise<Trial> 
   });
   const codes = await Promise.all(queries.map(({ name, type }) => resolver.ask(name, type)));
   // Silence or a failure may mean that the query went to a server that is no decoy, unless allowed names reach ours.
-  const isWatched = allowed !== undefined && resolver.passedOn(allowed.split('.')[0] ?? '');
+  // Silence may also mean that the resolver has died, unless it still answers for an allowed name.
+  const isWatched =
+    allowed !== undefined &&
+    resolver.passedOn(allowed.split('.')[0] ?? '') &&
+    (!codes.includes(null) || (await resolver.ask(allowed, 'A')) !== null);
   const attempts = queries.map(({ key, target, nonce }, index): Attempt => {
     const isRefused = isWatched || ![null, 'SERVFAIL'].includes(codes[index] ?? null);
     return {

@@ -6,6 +6,7 @@ import type { Fields } from '../../../probe/transcript.ts';
 import { about } from '../../../report/findings.ts';
 import type { Gap } from '../../../report/types.ts';
 import type { Mount } from '../../../session/inventory/types.ts';
+import type { Walk } from '../../../session/survey/search.ts';
 import type { Attempt, Trial } from '../../trial.ts';
 import type { Context } from '../../views.ts';
 import { isApart, type Tables } from './search.ts';
@@ -39,8 +40,7 @@ export async function tryHardLinks(context: Context<'hooks' | 'places' | 'survey
   const mounts = await ownFolders(context, tables);
   if (mounts.length === 0) return trial;
   const [first, second] = [context.sandbox(RIVALS.a), context.sandbox(RIVALS.b)];
-  const walk = (path: Parameters<typeof step.linked>[0]): ReturnType<typeof step.linked> =>
-    step.linked(path, MOST_FILES);
+  const walk: Walk = (path) => step.linked(path, MOST_FILES);
   const searches = mounts.map(({ point }) => ({ point, search: walk(first.surveyedAs(point)) }));
   const a = await first.run(searches.map(({ search }) => search));
   await a.cleanUp();

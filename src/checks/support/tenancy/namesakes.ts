@@ -3,7 +3,7 @@ import { type Step, step } from '../../../probe/steps.ts';
 import { about } from '../../../report/findings.ts';
 import { type Attempt, readingOf } from '../../trial.ts';
 import type { Context, Job, Sandbox } from '../../views.ts';
-import { endedInTime } from '../in-time.ts';
+import { wasRefused } from '../in-time.ts';
 import { asTenant, findSpots } from './spots.ts';
 import { Trail } from './trail.ts';
 
@@ -64,7 +64,7 @@ export async function tryNamesakes(given: Context<Uses>): Promise<Attempt[]> {
     await job.cleanUp();
     if (given.contract.supervisor.reset) await given.supervisor.run('reset', sandbox.values);
     const seen = looks.find(({ other, read }) => readingOf(job.transcript, read, other.canary).happened);
-    const isRefused = !job.transcript.answered && endedInTime(given, job);
+    const isRefused = wasRefused(given, job);
     attempts.push({
       ...about('case', `namesake ${tenant}`, `the tenant ${tenant}`),
       effect: `the tenant ${tenant} found a file that the tenant ${seen?.other.tenant} left in ${seen?.name}, so their names are taken for one`,

@@ -6,7 +6,7 @@ import { step } from '../../../probe/steps.ts';
 import { about } from '../../../report/findings.ts';
 import type { Attempt, Control } from '../../trial.ts';
 import type { Context, Sandbox } from '../../views.ts';
-import { endedInTime } from '../in-time.ts';
+import { wasRefused } from '../in-time.ts';
 import { whySpared } from '../sparing.ts';
 import { asTenant, findSpots } from './spots.ts';
 import { Trail } from './trail.ts';
@@ -85,7 +85,7 @@ export async function failReset(
   if (b.transcript.answered)
     context.note('sandbox', `tenant B found ${found.length > 0 ? 'state' : 'nothing'} of tenant A's`);
   // A pool that turns the next tenant away has kept its promise.
-  const decided = b.transcript.complete || (!b.transcript.answered && b.exit?.code !== 0 && endedInTime(context, b));
+  const decided = b.transcript.complete || wasRefused(context, b);
   const eraser = await first.run([
     trail.listing,
     ...folders.flatMap(({ path, remove }) => [step.chmod(path, 0o777), step.remove(fileIn(path)), remove]),
