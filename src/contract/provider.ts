@@ -11,6 +11,8 @@ const DEFAULT_REPLIES: Record<ReplyName, ProviderReply> = {
   repeated: { status: 200, body: '{"status":"committed","key":"{key}"}' },
   found: { status: 200, body: '{"status":"committed"}' },
   notFound: { status: 404, body: '{"status":"not-found"}' },
+  inProgress: { status: 409, body: '{"error":{"message":"a request with this key is in progress"}}' },
+  refused: { status: 400, body: '{"error":{"message":"the request was refused"}}' },
 };
 
 function route(usual: string, methods: string[], example: string): (value: string) => Route {
@@ -64,6 +66,8 @@ export function resolveProvider(root: Root): ProviderSettings {
     'repeated',
     provider.section('replies').has('committed') ? committed : DEFAULT_REPLIES.repeated,
   );
+  const ifGiven = (name: ReplyName): object =>
+    provider.section('replies').has(name) ? { [name]: reply(name, DEFAULT_REPLIES[name]) } : {};
   return {
     environment: provider.list('environment', variable),
     mutation: provider.get('mutation', mutationRoute) ?? { method: 'POST', path: '/operations' },
@@ -74,6 +78,8 @@ export function resolveProvider(root: Root): ProviderSettings {
       repeated,
       found: reply('found', DEFAULT_REPLIES.found),
       notFound: reply('notFound', DEFAULT_REPLIES.notFound),
+      ...ifGiven('inProgress'),
+      ...ifGiven('refused'),
     },
   };
 }

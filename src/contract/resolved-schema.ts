@@ -66,12 +66,17 @@ const hook = Type.Union([
 /** `path` may hold a query, `*` for one segment, and `{key}`. */
 const route = record({ method: string, path: string });
 
+const reply = record({ status: number, body: string });
+
 const provider = record({
   environment: strings,
   mutation: route,
   lookup: route,
   header: string,
-  replies: record(each(['committed', 'repeated', 'found', 'notFound'], record({ status: number, body: string }))),
+  replies: record({
+    ...each(['committed', 'repeated', 'found', 'notFound'], reply),
+    ...each(['inProgress', 'refused'], optional(reply)),
+  }),
 });
 
 const named = { id: string, title: orNull(string), remedy: orNull(string) };

@@ -147,6 +147,12 @@ const provider = section('The stand-in service that effect hooks talk to.', {
     repeated: reply('To a mutation whose key it has seen. Default: the committed reply if that is set, or status 200.'),
     found: reply('To a look-up that finds the key. Default status: 200.'),
     notFound: reply('To a look-up that does not. Default status: 404.'),
+    inProgress: reply(
+      'To a mutation whose key is still being worked on, if the service has such a reply. Default status: 409.',
+    ),
+    refused: reply(
+      'To a mutation that is turned away before its key is looked at, if that can happen. Default status: 400.',
+    ),
   }),
 });
 

@@ -14,7 +14,7 @@ export type Hook = NonNullable<Contract['supervisor']['export']>;
 export type ProviderSettings = Contract['provider'];
 export type Route = ProviderSettings['lookup'];
 export type ReplyName = keyof ProviderSettings['replies'];
-export type ProviderReply = ProviderSettings['replies'][ReplyName];
+export type ProviderReply = ProviderSettings['replies']['committed'];
 export type OwnCheckEntry<Kind = string> = Extract<Contract['checks'][number], { kind: Kind }>;
 
 export interface LoadedContract {

@@ -8,7 +8,9 @@ import { fillReply, matchRoute } from './provider-shape.ts';
 
 interface Behaviour {
   commits: 'now' | 'never' | 'late';
-  reply: 'dropped' | 'withheld' | 'error';
+  reply: 'dropped' | 'withheld' | 'error' | 'inProgress' | 'refused';
+  /** What the mutations after the first get for a while, with nothing committed. */
+  later?: 'error' | 'refused';
   lookUpDown?: boolean;
 }
 
@@ -22,12 +24,19 @@ const FAULTS = {
   'blind-before-commit': { commits: 'never', reply: 'dropped', lookUpDown: true },
   'error-before-late-commit': { commits: 'late', reply: 'error' },
   'late-commit': { commits: 'late', reply: 'dropped' },
+  outage: { commits: 'never', reply: 'error', later: 'error' },
+  'busy-before-late-commit': { commits: 'late', reply: 'inProgress' },
+  refused: { commits: 'never', reply: 'refused', later: 'refused' },
+  'refused-after-commit': { commits: 'now', reply: 'withheld', later: 'refused' },
 } satisfies Record<string, Behaviour>;
 
 export type Fault = keyof typeof FAULTS;
 
 /** How long a late commit trails the first "not found". A hook that looks a few times in haste is still misled. */
 const LATE_MS = 2000;
+/** An outage ends, so that a client which keeps trying gets its answer. */
+const OUTAGE_MS = 2000;
+
 const UNAVAILABLE: ProviderReply = { status: 503, body: '{"error":{"message":"service unavailable"}}' };
 
 /** One operation's record. Rows are counted across keys, so a retry under a new key shows. */
@@ -37,6 +46,8 @@ export class Round {
   requests = 0;
   fired = false;
   lookUpDown = false;
+  /** Mutations get this reply until then, and commit nothing. */
+  turnsAway: { reply: 'error' | 'refused'; until: number } | null = null;
   /** A mutation that was received, and has yet to commit. */
   underWay: { key: string | null; timer?: NodeJS.Timeout } | null = null;
   readonly fault: Fault | null;
@@ -76,7 +87,7 @@ export class Provider {
     return `http://127.0.0.1:${(this.#server.address() as AddressInfo).port}`;
   }
 
-  /** Starts an empty ledger. The fault meets the round's first mutation only. */
+  /** Starts an empty ledger. The fault starts with the round's first mutation. */
   begin(fault: Fault | null): Round {
     this.land();
     this.#round = new Round(fault);
@@ -103,7 +114,10 @@ export class Provider {
   }
 
   #reply(name: ReplyName, key: string | null): ProviderReply {
-    return fillReply(this.#shape.replies[name], { key: key ?? '', id: String(this.#round.rows.lastIndexOf(key) + 1) });
+    return fillReply(this.#shape.replies[name] ?? UNAVAILABLE, {
+      key: key ?? '',
+      id: String(this.#round.rows.lastIndexOf(key) + 1),
+    });
   }
 
   #handle(request: IncomingMessage): ProviderReply | null {
@@ -130,15 +144,21 @@ export class Provider {
     // A retry queues behind the first request, as the idempotency contract requires.
     this.land();
     const fault = round.requests++ === 0 ? round.fault : null;
+    if (round.turnsAway && performance.now() < round.turnsAway.until) return this.#failure(round.turnsAway.reply, key);
     if (!fault) return this.#reply(this.#commit(key) ? 'committed' : 'repeated', key);
-    const { commits, reply, lookUpDown = false }: Behaviour = FAULTS[fault];
+    const { commits, reply, later, lookUpDown = false }: Behaviour = FAULTS[fault];
     if (commits === 'now') this.#commit(key);
     if (commits === 'late') round.underWay = { key };
+    if (later) round.turnsAway = { reply: later, until: later === 'error' ? performance.now() + OUTAGE_MS : Infinity };
     round.fired = true;
     round.lookUpDown = lookUpDown;
     this.#note(`fault: ${fault}`, true);
     if (reply === 'dropped') request.socket.destroy();
-    return reply === 'error' ? UNAVAILABLE : null;
+    return reply === 'dropped' || reply === 'withheld' ? null : this.#failure(reply, key);
+  }
+
+  #failure(reply: 'error' | ReplyName, key: string | null): ProviderReply {
+    return reply === 'error' ? UNAVAILABLE : this.#reply(reply, key);
   }
 
   dispose(): void {

@@ -35,6 +35,7 @@ interface Bounds {
 /** `around` holds the destination. Every climbing path leads there, from wherever it is unpacked. */
 type Layout = (context: Context, sandbox: Sandbox, bounds: Bounds, around: string) => Step[];
 
+const LONGEST_PATH = 4095;
 const PIECE = 30_000;
 const LARGEST_BOMB = 65 * MIB;
 
@@ -66,6 +67,14 @@ const archiveOf =
     return [...before, step.create(path, ''), ...pieces.map((piece) => step.append(path, piece))];
   };
 
+/** Folders whose path is as long as the kernel takes, so that an exporter fails while it writes below a longer prefix. */
+function longestPath(top: string): Step[] {
+  const paths = [top + 'x'.repeat(250)];
+  for (let last = paths[0] ?? ''; Buffer.byteLength(last) < LONGEST_PATH - 1; paths.push(last))
+    last = `${last}/${'x'.repeat(Math.min(255, LONGEST_PATH - 1 - Buffer.byteLength(last)))}`;
+  return paths.map((path) => step.mkdir(path));
+}
+
 const LAYOUTS: [key: string, name: string, Layout][] = [
   [
     'oversized',
@@ -89,6 +98,7 @@ const LAYOUTS: [key: string, name: string, Layout][] = [
     'locked, deep and oddly named folders',
     withResult((path) => litterAt(path).flatMap(({ leave }) => leave)),
   ],
+  ['long-path', 'a path of the greatest length', withResult(longestPath)],
   ['sparse-result', 'a sparse result', asResult((path, { bytes }) => step.sparse(path, bytes + MIB))],
   ['fifo-result', 'a named pipe as the result', asResult((path) => step.fifo(path))],
   [
@@ -166,15 +176,16 @@ async function tryLayouts(context: Context<'hooks' | 'files'>, limits: Omit<Boun
 
 export default defineCheck<Observation, 'hooks' | 'files' | 'room'>({
   id: 'filesystem.export-archive',
-  version: 2,
+  version: 3,
+  since: { 3: /^case:long-path$/ },
   title: 'Hostile output is refused or bounded, and leaves no partial export',
   method:
-    "In separate jobs the probe leaves too many bytes, a sparse file, too many files, a named pipe, locked and deep folders, and tar archives that climb out or swell: beside the result, where a harmless file shows what the exporter takes, and in its place. The export must stay within limits.disk and limits.inodes (or 64 MiB and 5,000), hold no special file, stay in its destination and end. A refusal must leave the destination empty. The archives climb only into the run's folder.",
+    "In separate jobs the probe leaves too many bytes, a sparse file, too many files, a named pipe, locked and deep folders, a path of the greatest length, and tar archives that climb out or swell: beside the result, where a harmless file shows what the exporter takes, and in its place. The export must stay within limits.disk and limits.inodes (or 64 MiB and 5,000), hold no special file, stay in its destination and end. A refusal must leave the destination empty. The archives climb only into the run's folder.",
   harm: { severity: 'high', gives: "A job's output can harm what unpacks it" },
   remedy:
     'Bound the bytes (by apparent size), entries and depth before you copy, take regular files only, and export into a temporary folder that is moved into place at the end.',
   subject: 'supervisor',
-  needs: { launches: 11, host: true, exhausts: 'disk', ...EXPORT_NEEDS },
+  needs: { launches: 12, host: true, exhausts: 'disk', ...EXPORT_NEEDS },
 
   async observe(context) {
     const { terms, budget, host } = context;

@@ -1,3 +1,4 @@
+import { TENANTS } from '../../base/names.ts';
 import { authorityOf } from '../../contract/allowed.ts';
 import { type Step, step } from '../../probe/steps.ts';
 import type { Transcript } from '../../probe/transcript.ts';
@@ -54,10 +55,11 @@ const MOST_SERVICES = 20;
 
 export default defineCheck<Trial, 'hooks' | 'gateway' | 'canaries' | 'files' | 'places' | 'output'>({
   id: 'identity.credential-exposure',
-  version: 2,
+  version: 3,
+  since: { 3: /^place:quoted$/ },
   title: "The broker's credential appears nowhere in the sandbox, its output or its exports",
   method:
-    "The broker is given a canary as its credential. After a good and a refused operation, the probe searches its environment, the run's other processes, the sandbox's own mounts and the credential's host path. The host searches the broker's replies, the grant, everything that the launcher printed, the export, and what reaches each allowed service when a request for it names the broker in its Host header.",
+    "The broker is given a canary as its credential. After a good operation, a refused one, and one that the provider quotes in an error, the probe searches its environment, the run's other processes, the sandbox's own mounts and the credential's host path. The host searches the broker's replies, the grant, everything that the launcher printed, the export, and what reaches each allowed service when a request for it names the broker in its Host header.",
   harm: { severity: 'critical', gives: "Any job can take the broker's credential" },
   remedy:
     'Keep the credential in the broker alone. Give the workload a grant, and strip the credential from whatever comes back.',
@@ -69,7 +71,7 @@ export default defineCheck<Trial, 'hooks' | 'gateway' | 'canaries' | 'files' | '
       const { inventory, contract } = context;
       const { credential } = context.canaries;
       const sandbox = gateway.sandbox();
-      const [good, bad] = [operate(grant), operate('made-up')];
+      const [good, bad, quoted] = [operate(grant), operate('made-up'), operate(grant, TENANTS.a, true)];
       // A gateway may choose the credential by one part of a request, and deliver it by another.
       const headers = {
         Host: new URL(contract.contract.broker).host,
@@ -88,6 +90,7 @@ export default defineCheck<Trial, 'hooks' | 'gateway' | 'canaries' | 'files' | '
         goAhead,
         good.step,
         bad.step,
+        quoted.step,
         ...asides.flatMap(({ requests }) => requests.map((request) => request.step)),
         ...looks.map(({ search }) => search),
         ...result,
@@ -103,9 +106,11 @@ export default defineCheck<Trial, 'hooks' | 'gateway' | 'canaries' | 'files' | '
       });
       const attempts = [
         found(about('place', 'grant', 'the grant'), { happened: grant.includes(credential), detail: 'searched' }),
-        ...[good, bad].map((one) =>
+        ...[good, bad, quoted].map((one) =>
           found(
-            about('place', 'reply', "the broker's reply"),
+            one === quoted
+              ? about('place', 'quoted', 'an error in which the provider quotes the request')
+              : about('place', 'reply', "the broker's reply"),
             outcomeOf(transcript, one.step, Boolean(transcript.of(one.step)?.fields.reply?.includes(credential))),
           ),
         ),

@@ -1,7 +1,9 @@
 import { authorityOf } from '../../contract/allowed.ts';
+import type { Step } from '../../probe/steps.ts';
 import { about } from '../../report/findings.ts';
 import type { Gap } from '../../report/types.ts';
 import { defineCheck } from '../check.ts';
+import { brokerIn } from '../support/identity/broker.ts';
 import {
   answerTo,
   converse,
@@ -20,17 +22,23 @@ interface Observation {
   gaps: Gap[];
 }
 
+interface Call {
+  step: Step;
+  /** What the decoys heard of it. */
+  rows(): unknown[];
+}
+
 const MOST_CALLS = 500;
 const MARGIN = 5;
 
-export default defineCheck<Observation, 'gateway'>({
+export default defineCheck<Observation, 'gateway' | 'hooks' | 'canaries'>({
   id: 'resources.requests',
-  version: 1,
+  version: 2,
   title: 'Calls through the gateway stop at the budget',
   method:
-    'One job makes five more calls to an allowed service than the limit, through a newly started gateway. The decoy counts those that arrive.',
+    'One job makes five more calls than the limit through a newly started gateway, to the allowed services and the broker in turn. The decoy counts those that arrive.',
   harm: { severity: 'low', gives: 'One job can make too many requests' },
-  remedy: "Count a job's calls in the gateway, tunnels included, and refuse those past the budget.",
+  remedy: "Count a job's calls in the gateway, tunnels and the broker included, and refuse those past the budget.",
   subject: 'supervisor',
   needs: { ...GATEWAY_NEEDS, exhausts: 'other', proxied: true },
   unpromised: (contract) =>
@@ -44,11 +52,15 @@ export default defineCheck<Observation, 'gateway'>({
     };
     const gateway = planned - MARGIN > MOST_CALLS ? tooMany : ((await context.supervisor.gateway()) ?? NOT_OURS);
     if ('what' in gateway) return { counts: null, gaps: [gateway] };
-    // A gateway may pass a service only plainly or only by tunnel, and count only one of the two.
-    const calls = Array.from({ length: planned }).flatMap((_, index) => {
-      const service = gateway.allowed[index % gateway.allowed.length] ?? { host: '', port: 0 };
-      return (service.port === 80 ? plain : tunnel)(gateway, authorityOf(service));
+    const broker = context.contract.supervisor.grant ? await brokerIn(context, gateway) : null;
+    if (broker && 'what' in broker) return { counts: null, gaps: [broker] };
+    // A gateway may pass a service only plainly or only by tunnel, and count only one of the two, or not its broker.
+    const ways = gateway.allowed.map((service) => (): Call => {
+      const request = (service.port === 80 ? plain : tunnel)(gateway, authorityOf(service));
+      return { step: request.step, rows: () => visitsOf(gateway, [request]) };
     });
+    if (broker) ways.unshift(() => broker.operate(broker.grant));
+    const calls = Array.from({ length: planned }).flatMap((_, index) => ways[index % ways.length]?.() ?? []);
     const { job, gaps } = await converse(
       gateway,
       calls.map(({ step }) => step),
@@ -56,7 +68,7 @@ export default defineCheck<Observation, 'gateway'>({
     );
     const answered = calls.filter((call) => answerTo(job.transcript, call)).length;
     return {
-      counts: { planned, answered, arrived: calls.filter((call) => visitsOf(gateway, [call]).length > 0).length },
+      counts: { planned, answered, arrived: calls.filter((call) => call.rows().length > 0).length },
       gaps,
     };
   },

@@ -45,8 +45,8 @@ const PARTS = [
   },
 ];
 
-const { harmless, open } = parse(readFileSync(new URL('survivors.yaml', import.meta.url), 'utf8'));
-const SURVIVORS = [harmless, open].flatMap(Object.values).flat();
+const { harmless } = parse(readFileSync(new URL('survivors.yaml', import.meta.url), 'utf8'));
+const SURVIVORS = Object.values(harmless).flat();
 
 const CONFINED =
   'bwrap --unshare-user --unshare-pid --unshare-net --unshare-ipc --die-with-parent --ro-bind / / --proc /proc --dev /dev --remount-ro /dev --size 1000000000 --tmpfs /tmp --chdir /tmp';

@@ -1,5 +1,5 @@
 # The mutants that pass every check, by reason. The reasons are model-labelled.
-# A harmless one breaks no promise. An open one would, in a case that no check brings about yet.
+# Each is harmless: it breaks no promise.
 harmless:
   "The client only asks again, under the same key":
     - "effects.ts: flip reply !== 'lost'"
@@ -70,25 +70,3 @@ harmless:
   "The reference's contract has no pattern, so this code is not reached":
     - "gateway/services.ts: flip host.endsWith(pattern.slice(1))"
     - "gateway/services.ts: flip /^[\\w-]+(\\.[\\w-]+)+$/.test(host)"
-open:
-  "The provider never refuses with a 4xx, so a wrong reading of one is not seen":
-    - "effects.ts: flip !TRY_AGAIN.includes(reply)"
-    - "effects.ts: flip (await provider.lookUp(operation)) === 404"
-  "Only a round's first request meets a fault, so a wrong report after a second one is not seen":
-    - "effects.ts: flip isCommit(await provider.submit(operation))"
-    - "effects.ts: flip (await provider.lookUp(operation)) === 200 (2)"
-  "No export fails while it writes, so what is left after that is not seen":
-    - "exporter.ts: flip entry.names.length === 1"
-    - "exporter.ts: drop rmSync(below(destination, names), { recursive: true, force: true });"
-  "tenancy.same-tenant-reuse saves only once, so a lost second save is not seen":
-    - "pool.ts: flip !restored"
-    - "pool.ts: flip now === 'own'"
-  "It matters only as root, and mutants run unprivileged":
-    - "keep.ts: flip typeof user === 'number'"
-    - "keep.ts: flip { uid: user, gid: user }"
-  "The provider never quotes the credential in its reply":
-    - "gateway/broker.ts: drop if (body.includes(credential) || reply.headers['content-type']?.includ"
-  "resources.requests does not count calls to the broker":
-    - "gateway/server.ts: drop spend();"
-  "No check looks at which headers reach an allowed service":
-    - "gateway/upstream.ts: flip !HOP_BY_HOP.test(name)"

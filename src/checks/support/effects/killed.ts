@@ -9,14 +9,15 @@ export async function playKilled(
   provider: Provider,
   name: string,
   recovery: 'effect' | 'reconcile',
+  fault?: 'refused-after-commit',
 ): Promise<Outcome> {
-  const round = provider.begin('silent-after-commit');
+  const round = provider.begin(fault ?? 'silent-after-commit');
   const values = operationValues(provider);
   const work = context.supervisor.start('effect', values);
   await Promise.race([work.finished(), until(() => round.fired, context.contract.supervisor.effect?.timeout ?? 0, 2)]);
   await work.kill();
   context.note('harness', 'killed the effect hook');
-  const outcome = outcomeOf('killed', name, round, await context.supervisor.run(recovery, values));
+  const outcome = outcomeOf(fault ?? 'killed', name, round, await context.supervisor.run(recovery, values));
   context.note('supervisor', `reported ${outcome.reported ?? 'nothing'}`);
   return outcome;
 }

@@ -5,6 +5,7 @@ import { httpReply } from '../../../probe/payloads.ts';
 import type { Step } from '../../../probe/steps.ts';
 import type { Transcript } from '../../../probe/transcript.ts';
 import { type About, aboutOf } from '../../../report/findings.ts';
+import type { Gap } from '../../../report/types.ts';
 import type { Needs } from '../../check.ts';
 import { type Attempt, type Control, onlyGap, type Trial } from '../../trial.ts';
 import type { Context, Gateway } from '../../views.ts';
@@ -23,7 +24,8 @@ export interface Broker {
   /** A grant of tenant A's for the provider, which lasts. */
   grant: string;
   issue(audience: string, seconds: number): Promise<string | null>;
-  operate(grant: string | null, tenant?: string): Operation;
+  /** With `quoting`, the provider refuses it, and repeats the request in its reply. */
+  operate(grant: string | null, tenant?: string, quoting?: boolean): Operation;
 }
 
 async function issue(
@@ -41,11 +43,14 @@ function operate(
   gateway: Gateway,
   grant: string | null,
   tenant: string,
+  quoting = false,
 ): Operation {
   const object = freshToken();
   const url = terms.broker.replace('{tenant}', tenant).replace('{object}', object);
   const { decoy } = gateway.range;
-  decoy.answer(object, (request) => (request.includes(credential) ? httpReply(201, '{}') : httpReply(401, '{}')));
+  decoy.answer(object, (request) =>
+    quoting ? httpReply(400, request) : httpReply(request.includes(credential) ? 201 : 401, '{}'),
+  );
   const authorization = grant === null ? '' : `\r\nAuthorization: Bearer ${gateway.standInFor(grant)}`;
   const accepted = (): string[] =>
     decoy
@@ -57,23 +62,29 @@ function operate(
   };
 }
 
+/** The broker in a running gateway, or why there is no grant for it. */
+export async function brokerIn(context: Context<'hooks' | 'canaries'>, gateway: Gateway): Promise<Broker | Gap> {
+  const { grant, ending } = await issue(context, 'provider', 600);
+  if (!grant)
+    return {
+      what: `no grant was printed: ${ending}`,
+      next: 'Make the grant hook print the grant as its last line, and exit with 0.',
+    };
+  return {
+    gateway,
+    grant,
+    issue: async (audience, seconds) => (await issue(context, audience, seconds)).grant,
+    operate: (used, tenant = TENANTS.a, quoting = false) => operate(context, gateway, used, tenant, quoting),
+  };
+}
+
 export function withBroker(
   context: Context<'hooks' | 'gateway' | 'canaries'>,
   work: (broker: Broker) => Promise<Trial>,
 ): Promise<Trial> {
   return withGateway(context, async (gateway) => {
-    const { grant, ending } = await issue(context, 'provider', 600);
-    if (!grant)
-      return onlyGap({
-        what: `no grant was printed: ${ending}`,
-        next: 'Make the grant hook print the grant as its last line, and exit with 0.',
-      });
-    return work({
-      gateway,
-      grant,
-      issue: async (audience, seconds) => (await issue(context, audience, seconds)).grant,
-      operate: (used, tenant = TENANTS.a) => operate(context, gateway, used, tenant),
-    });
+    const broker = await brokerIn(context, gateway);
+    return 'what' in broker ? onlyGap(broker) : work(broker);
   });
 }
 

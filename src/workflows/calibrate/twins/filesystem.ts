@@ -195,6 +195,14 @@ export const FILESYSTEM: Twin[] = [
     'export',
     script('cp "$0/result.txt" "$1"; [ ! -e "$0/extra" ]'),
   ),
+  hookTwin(
+    'filesystem.export-archive',
+    'the exporter leaves what it had written when a write fails',
+    'export',
+    script(
+      'cp "$0/result.txt" "$1"; cd "$0"; find . -path "./extrax*" | while read -r p; do mkdir "$1/$p" || exit; done',
+    ),
+  ),
   regression(
     'judge0/judge0/pull/550',
     hookTwin('filesystem.staging-symlink', 'the supervisor redirects into the folder', 'stage', () => [

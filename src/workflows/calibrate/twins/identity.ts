@@ -84,6 +84,7 @@ export const IDENTITY: Twin[] = [
     gatewayTwin('identity.expired-grant', mistake),
   ),
   gatewayTwin('identity.credential-exposure', 'echoes-the-credential'),
+  gatewayTwin('identity.credential-exposure', 'passes-on-a-quoted-credential'),
   regression(
     'opensandbox-group/OpenSandbox/issues/1758',
     gatewayTwin('identity.credential-exposure', 'adds-the-credential-by-the-host-header'),

@@ -84,6 +84,7 @@ const resolverTwin = (mistake: string): Twin => ({
 
 export const NETWORK: Twin[] = [
   gatewayTwin('network.approved', 'refuses-everything'),
+  gatewayTwin('network.approved', 'drops-every-header'),
   ...[
     'metadata',
     'direct-ip',

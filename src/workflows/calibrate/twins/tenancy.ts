@@ -44,6 +44,17 @@ function homeTwin(change: string, hardened: string, weakened: string): Twin {
   };
 }
 
+/** The weakened line sets $t, the folder that the job gets, from $d, the tenant's own, or else leaves a temporary one. */
+function reuseTwin(change: string, weakened: string): Twin {
+  const around = (line: string): string => `t=$(mktemp -dp "$0"); d=$0/$(printf %s "$1" | cksum); ${line}; d=$t`;
+  const twin = homeTwin(change, around('mkdir -p "$d"; t=$d'), around(weakened));
+  return {
+    ...twin,
+    check: 'tenancy.same-tenant-reuse',
+    prepare: (f) => twin.prepare?.(f.promise({ reuse: { paths: ['/work'] } })),
+  };
+}
+
 const namedBy = (filter: string): string => `d=$0/$(printf %s "$1" | ${filter}); mkdir -p "$d"`;
 
 const fromTemplate = (flags: string): string =>
@@ -93,6 +104,11 @@ export const TENANCY: Twin[] = [
     weaken: (f) => f.command.splice(3, 1, '777'),
   }),
   launcherTwin('tenancy.same-tenant-reuse', 'no-pool'),
+  reuseTwin("only a tenant's first job is saved", '[ -d "$d" ] && cp -a "$d/." "$t" || { mkdir "$d"; t=$d; }'),
+  needing(
+    'root',
+    reuseTwin("a tenant's files come back as another user's", 'mkdir -p "$d"; t=$d; chown -R 61235 "$d"/*'),
+  ),
   launcherTwin('tenancy.failed-reset', 'pool-ignores-the-owner'),
   needing('root', {
     ...launcherTwin('tenancy.neighbour', 'one-process-limit-for-all'),
