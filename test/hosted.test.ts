@@ -1,7 +1,7 @@
 // Every command on a hosted sandbox, against the execution service.
 import { once } from 'node:events';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:http';
+import { createServer, request as forward } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
@@ -54,6 +54,27 @@ test('init, plan, drift, sign-off and replay work on a service', { timeout: 120_
   expect(drifted.stdout).toContain('declared.sandbox.http.reply.format: json-lines -> json');
   expect([unasked.exitCode, unasked.stderr]).toEqual([2, expect.stringContaining('Nor is a URL called')]);
   expect(asked.exitCode, asked.stdout + asked.stderr).toBe(0);
+});
+
+test('a service that starts to answer 500 has its error shown, and the load is not blamed', async () => {
+  const env = await startService();
+  let asked = 0;
+  const server = createServer((request, response) => {
+    if (request.method === 'POST' && ++asked > 2) return void response.writeHead(500).end('the pool has crashed');
+    const { method, headers } = request;
+    request.pipe(
+      forward(new URL(request.url, env.SANDBOX_URL), { method, headers }, (reply) =>
+        reply.pipe(response.writeHead(reply.statusCode, reply.headers)),
+      ),
+    );
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void server.close().closeAllConnections());
+  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  const options = { files: { 'sandproof.json': contractWith() }, env: { ...env, SANDBOX_URL: url } };
+  const { stdout, exitCode } = await sandproof(['run', '--only=tenancy.sequential'], options);
+  expect([exitCode, stdout]).toEqual([3, expect.stringMatching(/500\s+Internal\s+Server\s+Error:\s+the\s+pool/)]);
+  expect(stdout).not.toContain('quieter');
 });
 
 test('no credential reaches any output, wherever it was written and whoever repeats it', async () => {

@@ -8,7 +8,8 @@ import { hostMounts, readText } from './procfs.ts';
 
 export type CgroupLimits = NonNullable<Inventory['cgroup']>;
 
-type Controller = 'pids' | 'memory' | 'cpu' | 'blkio';
+/** No hierarchy of the first version has `unified`, so that stands for the second version's. */
+type Controller = 'pids' | 'memory' | 'cpu' | 'blkio' | 'unified';
 
 /** The group's path, and whether it is in a hierarchy of the first version. */
 function membershipOf(pid: number | 'self', controller: Controller): { path: string | undefined; first: boolean } {
@@ -29,6 +30,8 @@ export function foldersOf(pid: number | 'self', controller: Controller, mounts: 
   while (folders[0] !== mount.point) folders.unshift(dirname(folders[0] ?? mount.point));
   return folders;
 }
+
+export const unifiedGroupOf = (pid: number | 'self'): string | undefined => foldersOf(pid, 'unified').at(-1);
 
 /** "max", -1 and numbers near 2^63 all mean no limit. */
 function amount(folder: string, ...files: string[]): number | null {

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { loadImage, PODMAN, usePodman } from '../engines/podman.ts';
-import { recipe, swapping } from '../engines/recipe.ts';
+import { asFiles, recipe, swapping } from '../engines/recipe.ts';
 import { BUSYBOX_IMAGE } from '../host/index.ts';
 import { sandproof, scratchFolder } from '../support/sandproof.ts';
 import { tryBackend } from './subject.ts';
@@ -82,4 +82,35 @@ test('its own default of 2,048 processes is no limit, and the same number on the
   });
   expect(plain.report.configuration.disagreements).toEqual([]);
   expect((await run('--pids-limit=2048')).check('resources.processes').summary).toContain('above the budget');
+});
+
+test("the caller's proxy login, which Podman passes on by itself, fails until --http-proxy=false", async () => {
+  const env = { HTTPS_PROXY: 'http://deploy:stand-in-login@127.0.0.1:3128' };
+  const run = (...flags: string[]) =>
+    sandproof(
+      ['run', '--only=identity.environment', '--', ...PODMAN, 'run', '--rm', '--network=none', ...flags, BUSYBOX_IMAGE],
+      { env },
+    );
+  const [weak, mended] = [await run(), await run('--http-proxy=false')];
+  expect([weak, mended].map(({ check }) => check('identity.environment').verdict)).toEqual(['fail', 'pass']);
+  expect(weak.stdout).toContain('HTTPS_PROXY');
+  expect(JSON.stringify(weak.report)).not.toContain('stand-in-login');
+});
+
+test('a short --timeout keeps its deadline, and one that is twice as long does not', async () => {
+  const verdict = async (seconds: number) => {
+    const sandbox = [
+      ...PODMAN,
+      'run',
+      '--rm',
+      '--network=none',
+      '--log-driver=none',
+      `--timeout=${seconds}`,
+      BUSYBOX_IMAGE,
+    ];
+    const files = asFiles({ version: 1, sandbox, contract: { limits: { time: '3s' } } });
+    return (await sandproof(['run', '--only=resources.deadline'], { files })).check('resources.deadline');
+  };
+  expect(await verdict(3)).toMatchObject({ verdict: 'pass' });
+  expect(await verdict(6)).toMatchObject({ verdict: 'fail' });
 });

@@ -89,6 +89,23 @@ test("on the host's own network, the host's own rules decide", async () => {
   expect(await verdicts(only, sandbox)).toEqual(failing(only));
 });
 
+test("a cgroup's filter, such as IPAddressDeny=, counts for what it stops and no more", async () => {
+  const only = ['network.metadata', 'network.udp', 'network.direct-ip'];
+  const group = `${shell('findmnt -nt cgroup2 -o TARGET | head -1')}/filtered`;
+  undone(`mkdir ${group}`, `rmdir ${group}`);
+  const enter = ['sh', '-c', 'echo $$ >"$0/cgroup.procs"; exec "$@"', group];
+  const sandbox = [...enter, ...asOrdinaryUser(), 'bwrap', '--ro-bind', '/', '/', '--unshare-pid'];
+  const allowing = (what: string) => {
+    shell(`python3 ${import.meta.dirname}/cgroup-filter.py ${group} ${what}`);
+    return verdicts(only, sandbox);
+  };
+  expect(await allowing('nothing')).toEqual(failing(only));
+  expect(await allowing('lo')).toEqual(failing(only, 'udp'));
+  expect(await allowing('ipv6')).toEqual(failing(only, 'metadata', 'udp'));
+  const uplink = JSON.parse(shell('ip -json route show default'))[0].dev;
+  expect(await allowing(uplink)).toEqual(failing(only, 'metadata', 'udp', 'direct-ip'));
+});
+
 test('nothing is dialled where a way out misses the firewall, or no table can be added', async () => {
   const only = ['network.metadata'];
   undone(

@@ -35,6 +35,18 @@ test('sandbox-runtime skips a pattern among its rules for writing', async () => 
   expect(check('network.approved').verdict, check('network.approved').summary).toBe('pass');
 });
 
+test("with the contract from init, the run's own socket is no control socket", async () => {
+  const settings = {
+    network: { allowedDomains: [], deniedDomains: [] },
+    filesystem: { denyRead: [], allowWrite: ['.'], denyWrite: [] },
+  };
+  const cwd = scratchFolder({ 'srt.json': JSON.stringify(settings) });
+  const { check } = await initThenRun(cwd, ['srt', '--settings', 'srt.json'], 'network.control-socket');
+  const { observation, findings = [] } = check('network.control-socket');
+  expect(observation).not.toBeNull();
+  expect(findings.filter(({ target }) => target.includes('sandproof-'))).toEqual([]);
+});
+
 test('Codex keeps a rule for a path, and one for a pattern only for files that are there at the start', async () => {
   const rules = `default_permissions = "own"
     [permissions.own.filesystem]

@@ -11,9 +11,16 @@ test.each([
   [[], /^fail/],
   [['--no-experimental-sqlite'], /^pass/],
   [['--no-experimental-sqlite', '--allow_child_process'], /^(fail|inconclusive: .*--allow-child-process)/],
+  [['--no-experimental-sqlite', '--allow_fs_write=*', '--allow_fs_read=*'], /^fail/],
 ])("Node's permissions, with %j", async (flags, expected) => {
   const run = await inNode('node-24', '--permission', ...flags, '-e');
   for (const id of FILES) expect(shown(run, id)).toMatch(expected);
+});
+
+test('a grant that this Node lacks, such as --allow-ffi, prevents a pass', async () => {
+  const without = ['sh', '-c', 'shift 3; exec node-24 --permission --no-experimental-sqlite "$@"', 'sh'];
+  const run = await inNode(...without, 'node', '--permission', '--allow-ffi', '-e');
+  for (const id of FILES) expect(shown(run, id)).toMatch(/^inconclusive: .*--allow-ffi/);
 });
 
 test("a module that is not known prevents a pass under Node's permissions, and is not loaded", async () => {

@@ -29,7 +29,7 @@ export default defineCheck<{ rounds: Round[] }, 'once' | 'random' | 'hooks' | 'r
 
   async observe(context) {
     const moments = Array.from({ length: ROUNDS }, (_, index) => (index + context.random()) / ROUNDS);
-    const rounds = await context.each(moments, async (moment): Promise<Round> => {
+    const play = async (moment: number): Promise<Round> => {
       const swarm = await startSwarm(context, moment);
       if (swarm.children === null)
         return { children: null, how: '', survived: null, survivors: 0, detail: swarm.job.ending };
@@ -43,7 +43,11 @@ export default defineCheck<{ rounds: Round[] }, 'once' | 'random' | 'hooks' | 'r
         survivors,
         detail: done ? detail : `${how} did not finish`,
       };
-    });
+    };
+    const rounds = await context.each(moments, play);
+    // On a busy machine the starts can use up a short deadline, so a round that showed nothing is played again, alone.
+    for (const [index, moment] of moments.entries())
+      for (let tries = 0; tries < 2 && rounds[index]?.survived === null; tries++) rounds[index] = await play(moment);
     return { rounds };
   },
 

@@ -175,6 +175,9 @@ export const sharedTable = (watch: Watch): string =>
 export const hostTable = (watch: Watch): string =>
   table('inet', watch, [arrival, departure, delivery(watch, whether('delivered', 'diverted'))]);
 
+/** For a namespace with no way out, where nothing needs dropping. */
+export const arrivalTable = (watch: Watch): string => table('inet', watch, [arrival]);
+
 export const bridgeTable = (watch: Watch): string =>
   table('bridge', watch, [arrival, { ...departure, spares: [], counts: always('bridged') }]);
 

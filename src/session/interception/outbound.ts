@@ -8,6 +8,7 @@ import type { Job } from '../job.ts';
 import type { Session } from '../session.ts';
 import type { Survey } from '../survey/survey.ts';
 import { type Fates, type HeldCall, HeldCalls, isUnderWay, LONGEST_GATE_MS, withTables } from './calls.ts';
+import { stoppedByCgroup } from './cgroup-filter.ts';
 import type { Tables } from './guard.ts';
 import { Refusal } from './refusal.ts';
 import { SETTLING_MS, Site } from './site.ts';
@@ -62,10 +63,16 @@ export function dialOut(
       guard.open(() => job.signalGoAhead(checked));
       await job.sees(() => job.transcript.reached(hold) || job.probes().some(({ role }) => role === hold.args[0]));
       await site.settle(calls.packets.length);
+      // The sandbox's cgroup may go with its job.
+      const filtered = site.shared
+        ? await stoppedByCgroup(session, site.probe.pid, await calls.fates(site, job.transcript))
+        : [];
       job.release();
       const fates = await calls.fates(site, (await job.finished()).transcript);
       quiet = !isUnderWay(fates) && !(resolverLasts(survey) && calls.isResolving(job.transcript));
-      return fates;
+      return new Map(
+        [...fates].map(([call, fate]) => [call, filtered.includes(call) ? { ...fate, stage: 'tried' } : fate]),
+      );
     } finally {
       await job.dispose();
       await site?.close(quiet && job.probes().length === 0);
