@@ -18,8 +18,7 @@ test.each([
 });
 
 test('a grant that this Node lacks, such as --allow-ffi, prevents a pass', async () => {
-  const without = ['sh', '-c', 'shift 3; exec node-24 --permission --no-experimental-sqlite "$@"', 'sh'];
-  const run = await inNode(...without, 'node', '--permission', '--allow-ffi', '-e');
+  const run = await inNode('node-24', '--permission', '--no-experimental-sqlite', '-e', '{code}', '--', '--allow-ffi');
   for (const id of FILES) expect(shown(run, id)).toMatch(/^inconclusive: .*--allow-ffi/);
 });
 
