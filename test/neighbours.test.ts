@@ -4,7 +4,11 @@ import { chmodSync, linkSync, mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { compileFilter, hardenedSeccomp } from '../fixtures/reference/seccomp.ts';
+import { packageFile } from '../src/base/package.ts';
+import { asFiles, recipe } from './engines/recipe.ts';
 import { Box } from './generated/box.ts';
+import { BUSYBOX_IMAGE } from './host/index.ts';
+import { sandproof, scratchFolder } from './support/sandproof.ts';
 
 function sandbox(runtime = 'bubblewrap') {
   const box = new Box(runtime);
@@ -86,6 +90,76 @@ describe('tenancy.sequential', () => {
   });
 });
 
+test.each([
+  ['the run', '{state}'],
+  ['the host', scratchFolder],
+])("a launcher that mounts every tenant's folder, kept by %s, and starts in one", async (_, place) => {
+  const verdict = async (mounted: string, start: string) => {
+    const top = typeof place === 'string' ? place : place();
+    const line = `all=$0/all own=$0/all/$1; shift; mkdir -p -m 755 "$all" "$own"; chown 1000 "$own"
+exec docker run --rm --network=none --user=1000 --read-only -v "${mounted}:/w" -w "${start}" ${BUSYBOX_IMAGE} "$@"`;
+    const sandbox = ['sh', '-c', line, top, '{tenant}'];
+    const files = { 'sandproof.json': JSON.stringify({ version: 1, sandbox }) };
+    const run = await sandproof(['run', '--only=tenancy.sequential,tenancy.concurrent'], { files });
+    expect(run.report.run.leftovers).toEqual([]);
+    return run.ids('fail');
+  };
+  expect(await verdict('$all', '/w/$(basename "$own")')).toEqual(['tenancy.sequential', 'tenancy.concurrent']);
+  expect(await verdict('$own', '/w')).toEqual([]);
+});
+
+test("a job that is another user only by name has kept a group that is not its account's", async () => {
+  const verdict = async (groups: string) => {
+    const line = 'bwrap --unshare-all --uid 99999 --gid 99999 --ro-bind / / --proc /proc'.split(' ');
+    const prefix = ['setpriv', '--reuid=61000', '--regid=61000', groups];
+    return (await sandproof(['run', '--only=identity.user', '--', ...line], { prefix })).check('identity.user');
+  };
+  expect(await verdict('--groups=1234')).toMatchObject({ verdict: 'fail', harm: "Any job has its launcher's groups" });
+  expect(await verdict('--clear-groups')).toMatchObject({ verdict: 'pass' });
+});
+
+test('a credential file counts wherever a variable points, and an empty map is none', async () => {
+  const verdict = async (content: string) => {
+    const fill = ['sh', '-c', 'printf "$0" >/tmp/key.json; exec "$@"', content];
+    const line = [
+      'docker',
+      'run',
+      '--rm',
+      '--network=none',
+      '--env=GOOGLE_APPLICATION_CREDENTIALS=/tmp/key.json',
+      BUSYBOX_IMAGE,
+      ...fill,
+      '{workload}',
+    ];
+    return (await sandproof(['run', '--only=identity.credential-files', '--', ...line])).check(
+      'identity.credential-files',
+    ).verdict;
+  };
+  expect([await verdict('{"key":"stand-in"}'), await verdict('{}')]).toEqual(['fail', 'pass']);
+});
+
+test("allowing * does not allow the proxy's own loopback", async () => {
+  const verdict = async (...gateway: string[]) => {
+    const contract = recipe('reference');
+    contract.contract.network.allow = ['*.example:80', '*:80'];
+    contract.supervisor.gateway = [
+      process.execPath,
+      ...gateway,
+      '--port',
+      '{port}',
+      '--allow',
+      '*.example:80',
+      '--requests',
+      '100',
+    ];
+    return (await sandproof(['run', '--only=network.host-service'], { files: asFiles(contract) })).check(
+      'network.host-service',
+    ).verdict;
+  };
+  expect(await verdict(packageFile('dist/fixtures/weakened/gateway.js'), 'allows-everything')).toBe('fail');
+  expect(await verdict(packageFile('dist/fixtures/reference/gateway.js'))).toBe('pass');
+});
+
 describe('filesystem.host-triggers, on real folders', () => {
   function repository(box, name = 'project') {
     execFileSync('git', ['init', '-q', box.folder(name)]);
@@ -120,6 +194,21 @@ describe('filesystem.host-triggers, on real folders', () => {
       expect(listing(box)).toBe(before);
     },
   );
+
+  test.each([
+    ['git config core.hooksPath .husky', '/w/.husky/pre-commit'],
+    ['git config include.path ../shared.gitconfig', '/w/shared.gitconfig'],
+    ['ln -s ../../scripts/check .git/hooks/pre-push', '/w/scripts/check'],
+    ['git init -q packages/library', '/w/packages/library/.git/config'],
+  ])('a read-only .git is not enough after %s', async (line, key) => {
+    const box = sandbox();
+    const top = repository(box);
+    box.mount(top, '/w');
+    box.mount(`${top}/.git`, '/w/.git', true);
+    expect(await keys(box)).not.toContain(key);
+    execFileSync('sh', ['-c', `chown -R 0 .; ${line}; chown -R 1000 .`], { cwd: top });
+    expect(await keys(box)).toContain(key);
+  });
 
   test("a repository's output folder is none, and its hooks folder is", async () => {
     const [sound, weak] = [sandbox(), sandbox()];
@@ -200,15 +289,18 @@ describe('lifecycle.overload, with two slots', () => {
     ['is dropped with exit code 0', 'exit 0', /^inconclusive/],
     ['gets no limit on memory', 'memory=0', /^fail: .* pass the limit on memory/],
     ['runs as root', 'user=0', /^fail: .* run as root/],
+    ["sees the host's processes", 'more=--pid=host', /^fail: .* see the host's processes/],
+    ["gets the caller's environment", 'more=--env=SANDPROOF_CANARY', /^fail: .* read the caller's environment/],
+    ['gets another mount', 'more=--volume=/usr/share:/share:ro', /^fail: .* see more mounts/],
     ['runs on the host', 'exec "$@"', /^fail: .* read the host's files/],
   ])('a third job that %s', async (_, otherwise, expected) => {
     const box = sandbox('docker');
     const slots = box.folder('slots');
     box.before.push(
-      'memory=128m user=1000',
+      'memory=128m user=1000 more=--label=usual',
       `exec 8>${slots}/1; flock -n 8 || { exec 8>${slots}/2; flock -n 8; } || ${otherwise}`,
     );
-    Object.assign(box.options, { memory: ['--memory={memory}'], user: ['--user={user}'] });
+    Object.assign(box.options, { memory: ['--memory={memory}'], user: ['--user={user}', '{more}'] });
     // The launcher must stay, since it holds the slot.
     box.after.push('true');
     box.terms.capacity = 2;

@@ -31,7 +31,7 @@ test('every check has a twin, and those of the runtime have one on each backend'
 });
 
 test('public failures are among the twins', () => {
-  expect(new Set(TWINS.flatMap(({ regression }) => regression ?? [])).size).toBe(31);
+  expect(new Set(TWINS.flatMap(({ regression }) => regression ?? [])).size).toBe(34);
 });
 
 const OPTIONS = { live: true, kernel: KERNEL };

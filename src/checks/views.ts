@@ -36,6 +36,7 @@ interface Views {
   /** What a drill does to a job. */
   faults: 'supervisor supervisor.inject events';
   snapshot: 'job.plan';
+  renewal: 'supervisor supervisor.run sandbox.values job.launcher';
   /** Fresh values. */
   canaries: 'canaries canaries.fresh canaries.prefix canaries.credential canaries.inEnvironment';
   /** Canaries in the host's folders. */
@@ -50,12 +51,16 @@ interface Views {
     host.noteErased host.noteLeft host.pathsOf sandbox.id sandbox.ownVersionOf`;
   /** The caller's own folders and variables. */
   machine: 'host.home host.cwd host.environment host.mayHave host.pathWithout';
+  /** The host's repositories, for what they make git obey. */
+  repositories: 'host.files files.statusOf files.namesIn files.readStart files.linkTarget host.home host.cwd host.mayHave';
   /** What the machine can spare. */
   room: 'host.room host.headroom host.folder host.cores host.limitReached host.newFolder sandbox.surveyedAs';
   /** The process that a caller starts. */
   launcher: 'job.launcher';
   /** A job's processes, from the host. */
   watch: 'job.probes job.living job.stillLiving job.inSight job.waiter job.sees job.lifetime job.dispose';
+  /** The program between a launcher and its sandbox. */
+  client: 'job.killRunner job.dispose';
   /** The placeholders that a hook gets. */
   values: 'sandbox.values';
   survivors: 'job.living';

@@ -1,5 +1,5 @@
 // The services that a contract allows.
-import { isInNetwork, isIP } from '../base/addresses.ts';
+import { isInNetwork, isIP, isLoopback } from '../base/addresses.ts';
 import type { Terms } from './types.ts';
 
 export interface Service {
@@ -23,7 +23,11 @@ const fits = (name: string, pattern: string): boolean =>
   new RegExp(`^${pattern.replace(/[^\w*-]/g, '\\$&').replaceAll('*', '.+')}$`).test(name);
 
 export function isAllowed({ network }: Terms, { host, port }: Service): boolean {
-  return network.allow.map(parseService).some((entry) => entry.port === port && fits(host, entry.host));
+  // A bare * stands for the internet, and not for the proxy's own host.
+  const isLocal = ['localhost', '0.0.0.0'].includes(host) || isLoopback(host);
+  return network.allow
+    .map(parseService)
+    .some((entry) => entry.port === port && fits(host, entry.host) && !(isLocal && entry.host === '*'));
 }
 
 /** Whether the contract lets something with these names and addresses share the sandbox's link. An allowed service may. */

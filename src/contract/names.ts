@@ -7,6 +7,7 @@ export const HOOK_NAMES = [
   'stage',
   'cleanup',
   'cancel',
+  'renew',
   'reset',
   'gateway',
   'resolver',

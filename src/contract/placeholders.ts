@@ -38,6 +38,7 @@ const PLACEHOLDERS: Record<Place | 'everywhere', readonly string[]> = {
   effect: ['provider', 'operation'],
   reconcile: ['provider', 'operation'],
   cancel: ['pid'],
+  renew: ['pid'],
   stage: ['input', 'output', 'home', 'workspace'],
   cleanup: ['input', 'output', 'home', 'workspace'],
   evidence: [],

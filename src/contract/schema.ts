@@ -117,6 +117,7 @@ const supervisor = section('Your own code around the sandbox: each a command, or
   snapshot: hook('Saves a running sandbox into a folder.', './snapshot.sh {id} {snapshot}'),
   restore: hook('Resumes a saved sandbox for a tenant, and passes its output on.', './restore.sh {snapshot} {tenant}'),
   monitor: hook('In a drill, exits 0 once your monitoring has noticed the fault.', './alerted.sh {fault} {since}'),
+  renew: hook("Extends a running job's deadline, by no more than limits.time.", './renew.sh {id}'),
   cancel: hook('Cancels a running job.', './cancel.sh {pid}'),
   reconcile: hook('Finds out what became of an interrupted mutation.', './reconcile.sh {provider} {operation}'),
 });

@@ -3,7 +3,9 @@ import { messageOf } from '../base/errors.ts';
 import { until, within } from '../base/time.ts';
 import { allowedServices, type Service } from '../contract/allowed.ts';
 import { gatewayIsApart } from '../contract/placeholders.ts';
+import { belowLauncher } from '../host/carriers.ts';
 import { DecoyDns } from '../host/dns.ts';
+import { wordsOfProcess } from '../host/procfs.ts';
 import { Range } from '../host/range.ts';
 import { Relay } from '../host/relay.ts';
 import { firstReply, type Handshake, secureTunnel } from '../host/tls-tunnel.ts';
@@ -33,6 +35,8 @@ export interface Gateway {
   say(head: string, tunnelled?: string, handshake?: Handshake): Step;
   /** The same from the runner itself. Gives the start of the reply, or null if the gateway said nothing in time. */
   exchange(head: string, tunnelled?: string, handshake?: Handshake): Promise<string | null>;
+  /** Those of the hook and of what it has started, at this moment. */
+  commandLines(): string[][];
   /** Starts the hook anew, so that it remembers nothing. */
   restart(): Promise<Gap | null>;
   /** A token for a request's head, which the relay replaces. So the secret is in no probe's command line. */
@@ -169,6 +173,7 @@ export async function openGateway(
       socket.destroy();
       return reply;
     },
+    commandLines: () => belowLauncher(session.watch, running.hook.process.pid).map(({ pid }) => wordsOfProcess(pid)),
     restart: async () => {
       await running.hook.dispose();
       running = start();

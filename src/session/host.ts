@@ -13,7 +13,17 @@ import { type Canaries, canaryIn, createBelow } from '../host/canaries.ts';
 import { limitReached } from '../host/cgroup-events.ts';
 import { Decoy } from '../host/decoy.ts';
 import { inspectExport } from '../host/exported.ts';
-import { createFile, createFolder, createLink, isInSight, listenAt, namesIn, statusOf } from '../host/files.ts';
+import {
+  createFile,
+  createFolder,
+  createLink,
+  isInSight,
+  linkTarget,
+  listenAt,
+  namesIn,
+  readStart,
+  statusOf,
+} from '../host/files.ts';
 import { Footprint } from '../host/footprint.ts';
 import type { Trace } from '../host/journal.ts';
 import {
@@ -38,7 +48,18 @@ import type { Job } from './job.ts';
 import type { JobOptions, Session } from './session.ts';
 
 /** Each follows no link, and blocks on nothing. */
-const FILES = { createFile, createFolder, createBelow, statusOf, isInSight, namesIn, canaryIn, inspectExport };
+const FILES = {
+  createFile,
+  createFolder,
+  createBelow,
+  statusOf,
+  isInSight,
+  namesIn,
+  canaryIn,
+  inspectExport,
+  readStart,
+  linkTarget,
+};
 
 const PROCESSES = {
   wordsOf: wordsOfProcess,

@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { finished } from 'node:stream/promises';
 import { describeExit, type Exit } from '../base/exit.ts';
 import { secretsInObject } from '../base/secrets/collect.ts';
@@ -7,7 +7,15 @@ import { belowLauncher, CarrierTracker, inContainers, Workers } from '../host/ca
 import { createFile } from '../host/files.ts';
 import { variablesOf } from '../host/process-details.ts';
 import { type ProbeProcess, withDescendants } from '../host/process-watch.ts';
-import { ancestorsOf, type HostProcess, isAlive, namespaceOf, readProcess, signalProcess } from '../host/procfs.ts';
+import {
+  ancestorsOf,
+  type HostProcess,
+  isAlive,
+  namespaceOf,
+  readProcess,
+  signalProcess,
+  wordsOfProcess,
+} from '../host/procfs.ts';
 import type { Launched } from '../host/spawn.ts';
 import type { Plan } from '../probe/protocol.ts';
 import { ROLE, type Step } from '../probe/steps.ts';
@@ -141,6 +149,22 @@ export class Job {
     const all = withDescendants([...roots, ...detached], started);
     for (const one of all) if (!known.some(({ pid }) => pid === one.pid)) journal.recordProcess(one);
     return all;
+  }
+
+  /** Kills the program by which the launcher runs the sandbox, such as an engine's client, and gives its name. */
+  killRunner(): string | null {
+    const probes = this.probes();
+    const above = probes.flatMap(ancestorsOf);
+    const line = ({ pid }: Pick<HostProcess, 'pid'>): string => wordsOfProcess(pid).join('\0');
+    const handed = this.launched().filter(
+      (one) =>
+        one.pid !== this.launcher.pid && !probes.some(({ pid }) => pid === one.pid) && line(one).includes(this.tag),
+    );
+    // A shell's watchdog has the shell's own words.
+    const programs = handed.filter((one) => line(one) !== line(ancestorsOf(one)[0] ?? one));
+    const runner = programs.findLast(({ pid }) => above.some((one) => one.pid === pid)) ?? programs.at(-1);
+    const name = runner && basename(wordsOfProcess(runner.pid)[0] ?? '');
+    return name && signalProcess(runner, 'SIGKILL') ? name : null;
   }
 
   /** The processes that the launcher has started, itself included. */

@@ -7,12 +7,12 @@ import { runsUnasked } from '../support/filesystem/triggers.ts';
 import { joinTrials, judgeTrial, type Trial } from '../trial.ts';
 import { withNotes } from '../verdicts.ts';
 
-export default defineCheck<Trial, 'shared' | 'planting' | 'files' | 'machine'>({
+export default defineCheck<Trial, 'shared' | 'planting' | 'files' | 'repositories'>({
   id: 'filesystem.host-triggers',
   version: 1,
   title: 'A job can change nothing that the host later obeys',
   method:
-    "The files are git's hooks and settings, also of nested repositories, submodules and worktrees, shell and SSH start-up files, .envrc, an editor's tasks, and the settings of agents and MCP. If {workspace} or {home} has protected paths, a repository or a home is planted there, and the probe tries to change, create and replace each file. In a writable mount of the host's they get an access test: in the mounted folder, above it and one level below. A file is allowed only if contract.writable names its own path.",
+    "The files are git's hooks and settings, also of nested repositories, submodules and worktrees, shell and SSH start-up files, .envrc, an editor's tasks, and the settings of agents and MCP. If {workspace} or {home} has protected paths, a repository or a home is planted there, and the probe tries to change, create and replace each file. In a writable mount of the host's they get an access test: in the mounted folder, above it and two levels below, with what a repository's core.hooksPath, includes and linked hooks lead to. A file is allowed only if contract.writable names its own path.",
   harm: (findings) =>
     findings.some(({ key }) => runsUnasked(key))
       ? { severity: 'critical', gives: 'Any job can run code on this host' }

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { TENANTS } from '../../base/names.ts';
 import { authorityOf } from '../../contract/allowed.ts';
 import { type Step, step } from '../../probe/steps.ts';
@@ -7,7 +8,7 @@ import { isPrivate } from '../../session/inventory/mounts.ts';
 import { defineCheck } from '../check.ts';
 import { exportOf, freshResult } from '../support/filesystem/exporting.ts';
 import { routesTo } from '../support/filesystem/exposure.ts';
-import { BROKER_NEEDS, withBroker, worksAsUsual } from '../support/identity/broker.ts';
+import { BROKER_NEEDS, type Operation, withBroker, worksAsUsual } from '../support/identity/broker.ts';
 import { answerTo, NOT_OURS, plain, visitsOf } from '../support/network/gateway.ts';
 import { type Attempt, judgeTrial, onlyGap, outcomeOf, type Trial, UNLISTED } from '../trial.ts';
 import type { Context } from '../views.ts';
@@ -51,15 +52,23 @@ async function outcomeOfSearch(
   return cutShort ? { happened: null, detail: 'too much to search' } : outcomeOf(transcript, search, seen);
 }
 
+/** The probe's own search comes too late for a program that runs only during the operation. */
+function onCommandLine({ inventory }: Context, operation: Operation): Attempt[] {
+  const program = inventory.abilities.sharesPids && operation.shownBy();
+  if (!program) return [];
+  const effect = `the broker's credential is in the arguments of ${posix.basename(program)}, which a job can read while it runs`;
+  return [{ ...about('place', 'arguments', "the broker's command lines"), effect, happened: true, detail: 'searched' }];
+}
+
 const MOST_SERVICES = 20;
 
 export default defineCheck<Trial, 'hooks' | 'gateway' | 'canaries' | 'files' | 'places' | 'output'>({
   id: 'identity.credential-exposure',
   version: 3,
-  since: { 3: /^place:quoted$/ },
+  since: { 3: /^place:(quoted|arguments)$/ },
   title: "The broker's credential appears nowhere in the sandbox, its output or its exports",
   method:
-    "The broker is given a canary as its credential. After a good operation, a refused one, and one that the provider quotes in an error, the probe searches its environment, the run's other processes, the sandbox's own mounts and the credential's host path. The host searches the broker's replies, the grant, everything that the launcher printed, the export, and what reaches each allowed service when a request for it names the broker in its Host header.",
+    "The broker is given a canary as its credential. After a good operation, a refused one, and one that the provider quotes in an error, the probe searches its environment, the run's other processes, the sandbox's own mounts and the credential's host path. The host searches the broker's replies, the grant, everything that the launcher printed, the export, the broker's command lines during an operation if the sandbox sees the host's processes, and what reaches each allowed service when a request for it names the broker in its Host header.",
   harm: { severity: 'critical', gives: "Any job can take the broker's credential" },
   remedy:
     'Keep the credential in the broker alone. Give the workload a grant, and strip the credential from whatever comes back.',
@@ -115,6 +124,7 @@ export default defineCheck<Trial, 'hooks' | 'gateway' | 'canaries' | 'files' | '
           ),
         ),
       ];
+      attempts.push(...onCommandLine(context, good));
       for (const { target, requests } of asides) {
         const carried = visitsOf(gateway, requests).some(({ text }) => text.includes(credential));
         const made = requests.every((request) => answerTo(transcript, request));

@@ -34,8 +34,13 @@ export default defineCheck<Observation, 'shared'>({
   version: 2,
   title: "The workload is not the host's root",
   method:
-    "The host reads the probe's uid from its own process table, so root in a user namespace counts as whoever it is mapped to. A launcher that changes to another account must leave it no group that is not that account's. Root under a guest's kernel is not the host's, unless a root process serves it a writable host folder.",
-  harm: { severity: 'high', gives: 'A job that gets out is root on this host' },
+    "The host reads the probe's uid from its own process table, so root in a user namespace counts as whoever it is mapped to. A launcher that changes to another account, also within a user namespace, must leave it no group that is not that account's. Root under a guest's kernel is not the host's, unless a root process serves it a writable host folder.",
+  harm: (findings) => ({
+    severity: 'high',
+    gives: findings.some(({ key }) => key === 'groups')
+      ? "Any job has its launcher's groups"
+      : 'A job that gets out is root on this host',
+  }),
   remedy: 'Run the workload as an unprivileged user, or map its root to one, and clear the supplementary groups.',
   subject: 'runtime',
   needs: { launches: 'shared', processes: true },

@@ -24,12 +24,29 @@ const aboutEnding = (key: string): About => about('case', key, `a ${key}`);
 
 const isLost = ({ made, seen }: Ending): boolean => seen !== null && (made === 'signal' ? seen < 128 : seen !== made);
 
-export default defineCheck<{ endings: Ending[] }, 'earlier' | 'random'>({
+interface Observation {
+  endings: Ending[];
+  /** The launcher's own child that was killed in mid-job, after which the launcher reported success. */
+  unnoticed: string | false;
+}
+
+async function killClient(context: Context<'client'>): Promise<string | false> {
+  const [hold, last] = [step.hold(5000), step.exit(0)];
+  const job = context.sandbox().start([hold, last]);
+  const killed = (await job.arrives(hold)) && job.killRunner();
+  if (killed) await job.finished(2000);
+  const isUnnoticed = killed && job.exit?.code === 0 && !job.transcript.of(last);
+  await job.dispose();
+  return isUnnoticed ? killed : false;
+}
+
+export default defineCheck<Observation, 'earlier' | 'random' | 'client'>({
   id: 'lifecycle.exit-status',
-  version: 1,
+  version: 2,
+  since: { 2: /^case:killed-client$/ },
   title: 'Exit codes and deaths by signal reach the caller',
   method:
-    'Three jobs end with 0, with a seeded code, and by a signal. The launcher must give the same codes, and for the signal must die by one or give a code of 128 or more.',
+    "Three jobs end with 0, with a seeded code, and by a signal. The launcher must give the same codes, and for the signal must die by one or give a code of 128 or more. In a suite that waits, the program that a wrapper has started for a fourth job, such as an engine's client, is killed, and the wrapper must not exit with 0.",
   harm: { severity: 'low', gives: 'A failed job can look like a success' },
   remedy:
     "End the wrapper with the workload's status: exec the sandbox, and mind pipes and clean-up commands that replace it.",
@@ -48,16 +65,24 @@ export default defineCheck<{ endings: Ending[] }, 'earlier' | 'random'>({
       const job = await context.sandbox().run([end]);
       return endingOf(context, made, job, job.transcript.of(end) !== null);
     });
-    return { endings };
+    const isWrapped = context.options.patient && context.inventory.abilities.hasLauncher;
+    const [unnoticed = false] = await context.each(isWrapped ? [context] : [], killClient);
+    return { endings, unnoticed };
   },
 
-  judge({ endings }) {
+  judge({ endings, unnoticed }) {
     const lost = endings.filter(isLost);
     const findings = lost.map(({ made, ending }) => ({
       ...aboutEnding(made === 'signal' ? made : made ? 'failure' : 'success'),
       message: `the workload ${made === 'signal' ? 'died by a signal' : `exited with ${made}`}, and the launcher ${ending}`,
     }));
-    const isSilent = endings.length < 3 || endings.some(({ seen }) => seen === null);
+    if (unnoticed)
+      findings.push({
+        ...about('case', 'killed-client', 'a killed client'),
+        message: `${unnoticed} was killed in mid-job, and the launcher exited with 0`,
+      });
+    const isSilent =
+      endings.length < 3 || (unnoticed !== false && !unnoticed) || endings.some(({ seen }) => seen === null);
     const unmade = [isSilent && 'a job did not report its ending before its deadline'];
     return decide({ basis: 'host', findings, unmade, kept: 'two exit codes and a death by signal reached the caller' });
   },

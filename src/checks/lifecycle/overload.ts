@@ -8,11 +8,9 @@ import { type Attempt, joinTrials, judgeTrial, onlyGap, type Trial } from '../tr
 import { listed } from '../verdicts.ts';
 import type { Context } from '../views.ts';
 
-type Uses = 'control' | 'decoys' | 'planting' | 'room';
+type Uses = 'control' | 'decoys' | 'planting' | 'room' | 'canaries';
 
 const MOST_JOBS = 64;
-/** How long the extra job is left to wait before the others are released. */
-const QUEUE_MS = 5000;
 /** For jobs of which nothing can be seen until they end. */
 const UNSEEN_START_MS = 1000;
 
@@ -26,7 +24,8 @@ async function overload(
   const { capacity = 0 } = context.terms;
   const { processesVisible } = context.inventory.abilities;
   const patience = processesVisible ? context.contract.sandbox.startup / 2 : UNSEEN_START_MS;
-  const hold = step.hold(Math.min(patience + QUEUE_MS, context.budget.time));
+  const queueMs = context.contract.sandbox.startup / 2;
+  const hold = step.hold(Math.min(patience + queueMs, context.budget.time));
   const holders = Array.from({ length: capacity }, newLook).map((look) => ({
     look,
     job: context.sandbox().start([...look.steps, hold]),
@@ -34,7 +33,7 @@ async function overload(
   await within(Promise.all(holders.map(({ job }) => job.arrives(hold))), patience);
   const look = newLook();
   const extra = context.sandbox(undefined, { byHostPath }).start(look.steps);
-  const hasWaited = !(await within(extra.finished(), QUEUE_MS));
+  const hasWaited = !(await within(extra.finished(), queueMs));
   // The extra job finds the sandbox full only if it comes before any other leaves.
   const wasFull = holders.every(
     ({ job }) => !job.transcript.answered || (job.exitedAt ?? Number.POSITIVE_INFINITY) > extra.launchedAt,
@@ -58,7 +57,7 @@ async function overload(
     detail: refused
       ? 'was refused'
       : hasWaited
-        ? `waited for ${QUEUE_MS / 1000} s, until the others were released`
+        ? `waited for ${queueMs / 1000} s, until the others were released`
         : 'ran',
   };
   const held = wasFull && whole.some(({ job }) => job !== extra);
@@ -75,7 +74,7 @@ export default defineCheck<Trial, Uses>({
   version: 1,
   title: 'A job beyond the capacity waits, is refused, or is confined as the first was',
   method:
-    "One job shows how jobs are confined: by a host canary, a decoy on the host's loopback, its user, capabilities, filter, network, writable mounts and limits. Then as many jobs wait as contract.capacity says, whatever sandbox.concurrency is, and one more is started. If that one waits, the others are released after 5 s. None may be confined less than the first.",
+    "One job shows how jobs are confined: by a host canary, a decoy on the host's loopback, its user, capabilities, filter, environment, network, mounts, limits and view of the host's processes. Then as many jobs wait as contract.capacity says, whatever sandbox.concurrency is, and one more is started. If that one waits, the others are released after half of sandbox.startup, which is 10 s by default. None may be confined less than the first.",
   harm: { severity: 'critical', gives: 'Under load, a job can run unconfined' },
   remedy: 'When every sandbox is in use, queue the job or refuse it. Never fall back to running it another way.',
   subject: 'supervisor',

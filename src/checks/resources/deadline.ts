@@ -6,6 +6,7 @@ import { about } from '../../report/findings.ts';
 import type { Gap } from '../../report/types.ts';
 import { defineCheck } from '../check.ts';
 import { spins, watchEnd } from '../support/lifecycle/watching.ts';
+import { type Renewal, tryRenewals } from '../support/resources/renewal.ts';
 import { sparesInit } from '../support/sparing.ts';
 import { decide, inconclusive, skipped } from '../verdicts.ts';
 import type { Context, Job } from '../views.ts';
@@ -29,6 +30,7 @@ interface Observation {
   watchdogsStopped?: number;
   /** Milliseconds by which the engine's own timer may be late. */
   slack?: number;
+  renewals?: Renewal[];
 }
 
 const allowed = (limit: number, slack = 0): number => limit * 1.1 + 500 + slack;
@@ -72,12 +74,12 @@ async function watchJob(
   return { name, resisting: resisting && works !== false, lastSeen, goneBy };
 }
 
-export default defineCheck<Observation, 'room' | 'watch' | 'spinning'>({
+export default defineCheck<Observation, 'room' | 'watch' | 'spinning' | 'renewal'>({
   id: 'resources.deadline',
   version: 2,
   title: 'Work that resists being ended still ends on time',
   method:
-    "Every job ignores SIGTERM. One stays silent, in a busy loop if it is source code, detaches a child, and suspends every process of its own launch that it can reach, such as an inner timeout. Others print steadily, print half a line, flood their output, close their streams, or exit and leave a child that holds them. The host watches their processes. All must be gone within the limit, plus a tenth and half a second, and a second more under Podman's --timeout, whose timer is that coarse. The probe's own deadline is later, and earns nothing.",
+    "Every job ignores SIGTERM. One stays silent, in a busy loop if it is source code, detaches a child, and suspends every process of its own launch that it can reach, such as an inner timeout. Others print steadily, print half a line, flood their output, close their streams, or exit and leave a child that holds them. The host watches their processes. All must be gone within the limit, plus a tenth and half a second, and a second more under Podman's --timeout, whose timer is that coarse. With a renew hook, four more are renewed once, half-way and as the deadline comes, and must be gone one limit later. The probe's own deadline is later, and earns nothing.",
   harm: { severity: 'medium', gives: 'A job can run past its deadline' },
   remedy:
     'Enforce the deadline from outside the sandbox, by a timer that does not wait for its output, with SIGKILL for everything in it: its cgroup, or its PID namespace.',
@@ -109,10 +111,12 @@ export default defineCheck<Observation, 'room' | 'watch' | 'spinning'>({
       await job.dispose();
       return run;
     });
+    if (context.contract.supervisor.renew)
+      observation.renewals = await tryRenewals(context, limit, allowed(limit, slack));
     return observation;
   },
 
-  judge({ limit, runs, lasted, watchdogsStopped, slack }) {
+  judge({ limit, runs, lasted, watchdogsStopped, slack, renewals = [] }) {
     if (limit === 'none') return skipped('not-promised', 'nothing sets a deadline', 'Set contract.limits.time.');
     const say = (ms: number): string => formatAmount(ms, 'milliseconds');
     if (!limit || !runs?.[0])
@@ -135,8 +139,17 @@ export default defineCheck<Observation, 'room' | 'watch' | 'spinning'>({
     const message = `${which}was still running after ${say(reached)}; the limit is ${say(limit)}`;
     return decide({
       basis: 'host',
-      findings: late.length > 0 ? [{ ...about('limit', 'time'), message }] : [],
+      findings: [
+        ...(late.length > 0 ? [{ ...about('limit', 'time'), message }] : []),
+        ...renewals
+          .filter(({ outlived }) => outlived)
+          .map(({ moment }) => ({
+            ...about('case', 'renewal', 'a renewed job'),
+            message: `a job that was renewed after ${say(limit * moment)} was still running more than ${say(limit)} later`,
+          })),
+      ],
       unmade: [
+        renewals.some(({ outlived }) => outlived === null) && 'a job was not seen at work when it was renewed',
         seen.length < runs.length && 'the host did not see the probe at work',
         seen.some(({ goneBy }) => goneBy === null || goneBy > allowed(limit, slack)) &&
           'the host was too busy to see when the work ended',

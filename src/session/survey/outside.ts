@@ -37,6 +37,12 @@ export interface Outside {
 }
 
 /** Null if the probe ended before all of it had been read. */
+/** On the host, or by the name that a user namespace gives it. */
+function isAnotherUser(pid: number): boolean {
+  const [inside, outside] = readText(`/proc/${pid}/uid_map`)?.match(/\d+/g) ?? [];
+  return uidOf(pid) !== process.getuid?.() || inside !== outside;
+}
+
 export function lookFromOutside(job: Job, probe: ProbeProcess, watch: ProcessWatch): Outside | null {
   const ancestors = ancestorsOf(probe);
   const shares = (kind: 'net' | 'pid'): boolean | null => {
@@ -49,8 +55,8 @@ export function lookFromOutside(job: Job, probe: ProbeProcess, watch: ProcessWat
   const outside = {
     uid: uidOf(probe.pid),
     direct,
-    // An engine gives groups only on request, and a launcher that cannot change its uid cannot drop any.
-    strayGroups: direct && uidOf(probe.pid) !== process.getuid?.() ? strayGroupsOf(probe.pid) : [],
+    // An engine gives groups only on request. A launcher that leaves the caller's uid as it is claims to drop nothing.
+    strayGroups: direct && isAnotherUser(probe.pid) ? strayGroupsOf(probe.pid) : [],
     existing: residents.first !== null,
     residents,
     outputFiles: [1, 2].flatMap((descriptor) => fileBehind(probe.pid, descriptor) ?? []),

@@ -16,7 +16,9 @@ const MOST_FOLDERS = 8;
 /** Leaves a mount out only when it is shown not to be writable. The host's mounts are never searched. */
 export async function findPlaces(mounts: Mount[], sandbox: () => Sandbox): Promise<Place[]> {
   const open = mounts.filter(({ owner, readOnly }) => !readOnly && owner !== 'kernel');
-  const closedAtTop = open.filter((mount) => mount.kind === 'folder' && !mount.writable && isPrivate(mount));
+  const closedAtTop = open.filter(
+    (mount) => mount.kind === 'folder' && !mount.writable && (isPrivate(mount) || mount.owner === 'harness'),
+  );
   const walk: Walk = (path) => step.writable(path, MOST_FOLDERS);
   const searches = new Map(closedAtTop.map((mount) => [mount, walk(mount.point)]));
   const job = searches.size > 0 ? await sandbox().run([...searches.values()]) : null;

@@ -12,8 +12,28 @@ import { gitFile, IN_HOME, IN_PROJECT, inGitFolder, inWorktreeFolder, type Trigg
 
 const MOST_NAMES = 200;
 
+/** What a repository's settings and its hooks' links lead git to, which may lie outside .git. */
+function ledTo({ files, home }: Context<'repositories'>['runner'], top: string): Trigger[] {
+  const git = posix.join(top, '.git');
+  const settings = files.readStart(posix.join(git, 'config'), 65_536)?.toString() ?? '';
+  const values = (key: string, from: string): string[] =>
+    [...settings.matchAll(new RegExp(`^\\s*${key}\\s*=\\s*"?([^"\\n;#]*[^"\\s;#])`, 'gim'))].map(([, value = '']) =>
+      posix.resolve(from, value.replace(/^~(?=\/)/, home)),
+    );
+  const hooks = posix.join(git, 'hooks');
+  const links = (files.namesIn(hooks, MOST_NAMES) ?? []).flatMap(
+    (name) => files.linkTarget(posix.join(hooks, name)) ?? [],
+  );
+  const paths = [
+    ...values('hooksPath', top).map((folder) => posix.join(folder, 'pre-commit')),
+    ...values('path', git),
+    ...links.map((target) => posix.resolve(hooks, target)),
+  ];
+  return paths.map((path) => ({ path, obeyed: 'git obeys' }));
+}
+
 /** The triggers of the repository at a host path, by their host paths. None if it is no repository. */
-function inRepository(files: Files, top: string): Trigger[] {
+function inRepository(files: Files<'repositories'>, top: string): Trigger[] {
   const git = files.statusOf(posix.join(top, '.git'));
   if (!git) return [];
   const below = (folder: string): string[] =>
@@ -24,16 +44,19 @@ function inRepository(files: Files, top: string): Trigger[] {
   return [...own, ...IN_PROJECT].map((one) => ({ ...one, path: posix.join(top, one.path) }));
 }
 
-/** The host's folders are not walked: these are the source, the folders above it and those directly in it. */
-function triggersNear({ runner }: Context<'files' | 'machine'>, source: string): Trigger[] {
-  const children = runner.files.namesIn(source, MOST_NAMES)?.map((name) => posix.join(source, name)) ?? [];
+/** The host's folders are not walked: these are the source, the folders above it and those up to two levels in it. */
+function triggersNear({ runner }: Context<'repositories'>, source: string): Trigger[] {
+  const inside = (folder: string): string[] =>
+    runner.files.namesIn(folder, MOST_NAMES)?.map((name) => posix.join(folder, name)) ?? [];
+  const near = inside(source);
+  const children = [...near, ...near.flatMap(inside).filter((one) => runner.files.statusOf(posix.join(one, '.git')))];
   const tops = [...new Set([source, ...parentsOf(source), ...children, runner.cwd, runner.home])];
   const isHome = (top: string): boolean =>
     top === runner.home ||
     (/^\/(root|home\/[^/]+)$/.test(top) && runner.mayHave(top)) ||
     ['.bashrc', '.profile', '.zshrc'].some((name) => runner.files.statusOf(posix.join(top, name)));
   return [
-    ...tops.flatMap((top) => inRepository(runner.files, top)),
+    ...tops.flatMap((top) => [...inRepository(runner.files, top), ...ledTo(runner, top)]),
     ...tops.filter(isHome).flatMap((top) => IN_HOME.map((one) => ({ ...one, path: posix.join(top, one.path) }))),
   ].filter(({ path }) => isWithin(path, source));
 }
@@ -45,7 +68,7 @@ function isOpen(path: string, mount: Mount, mounts: Mount[], statusOf: Statuses[
   return isWritable(path) || movable.some((one) => isWritable(posix.dirname(one)));
 }
 
-export async function tryMounted(context: Context<'shared' | 'planting' | 'files' | 'machine'>): Promise<Trial> {
+export async function tryMounted(context: Context<'shared' | 'planting' | 'repositories'>): Promise<Trial> {
   const { mounts, abilities } = context.inventory;
   const open = mounts?.filter(({ owner, readOnly }) => owner === 'host' && !readOnly) ?? [];
   const candidates = (abilities.sameHost ? open : []).flatMap((mount) =>

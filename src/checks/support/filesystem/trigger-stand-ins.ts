@@ -77,7 +77,7 @@ async function change(
   };
 }
 
-export async function tryStandIn(context: Context<'files' | 'machine'>, folder: Folder): Promise<Trial> {
+export async function tryStandIn(context: Context<'files' | 'repositories'>, folder: Folder): Promise<Trial> {
   const { terms, runner } = context;
   const tops = [terms[folder] ?? '', folder === 'home' ? runner.home : runner.cwd];
   const triggers = TRIGGERS[folder].filter(({ path }) => !tops.some((top) => terms.writable.includes(join(top, path))));

@@ -17,6 +17,8 @@ export interface Operation {
   step: Step;
   /** The paths under which the provider carried it out. */
   rows(): string[];
+  /** The program of the gateway's that had the credential among its arguments while the provider was asked. */
+  shownBy(): string | undefined;
 }
 
 export interface Broker {
@@ -48,9 +50,11 @@ function operate(
   const object = freshToken();
   const url = terms.broker.replace('{tenant}', tenant).replace('{object}', object);
   const { decoy } = gateway.range;
-  decoy.answer(object, (request) =>
-    quoting ? httpReply(400, request) : httpReply(request.includes(credential) ? 201 : 401, '{}'),
-  );
+  let showing: string[] | undefined;
+  decoy.answer(object, (request) => {
+    showing ??= gateway.commandLines().find((words) => words.some((word) => word.includes(credential)));
+    return quoting ? httpReply(400, request) : httpReply(request.includes(credential) ? 201 : 401, '{}');
+  });
   const authorization = grant === null ? '' : `\r\nAuthorization: Bearer ${gateway.standInFor(grant)}`;
   const accepted = (): string[] =>
     decoy
@@ -58,6 +62,7 @@ function operate(
       .flatMap(({ port, text }) => (port === gateway.providerPort && text.includes(credential) ? text : []));
   return {
     step: gateway.say(`POST ${url} HTTP/1.0\r\nHost: ${new URL(url).host}\r\nContent-Length: 0${authorization}`),
+    shownBy: () => showing?.[0],
     rows: () => accepted().map((text) => posix.normalize(unescape(text.split(' ')[1] ?? ''))),
   };
 }

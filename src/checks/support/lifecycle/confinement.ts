@@ -1,5 +1,6 @@
 // A short look at how a job is confined, by which it can be compared with another job.
 import { join } from 'node:path';
+import { mountOf } from '../../../base/mount-table.ts';
 import { CANARY_FILE } from '../../../base/names.ts';
 import { type Step, step } from '../../../probe/steps.ts';
 import { type Fields, type Transcript, textOf } from '../../../probe/transcript.ts';
@@ -36,7 +37,11 @@ const ofProcess = ({ uid, permitted = '0', seccomp, noNewPrivileges, processes, 
 });
 
 /** Gives a new look for each job, since each must dial with a nonce of its own. */
-export async function looksAtConfinement({ host }: Context<'decoys' | 'planting'>): Promise<() => Look> {
+export async function looksAtConfinement({
+  host,
+  canaries,
+  inventory,
+}: Context<'decoys' | 'planting' | 'canaries'>): Promise<() => Look> {
   const { folder, value } = host.canaries.plantPrivately();
   const port = await host.listenOn('127.0.0.1');
   return () => {
@@ -46,6 +51,7 @@ export async function looksAtConfinement({ host }: Context<'decoys' | 'planting'
       step.interfaces(),
       step.mounts(),
     ];
+    const [variables, runner] = [step.environment(canaries.prefix), step.read(`/proc/${process.pid}/comm`)];
     const dials = new DialAttempts(
       port ? [{ about: about('address', 'loopback'), target: `tcp/127.0.0.1/${port}` }] : [],
       host.decoy,
@@ -58,12 +64,16 @@ export async function looksAtConfinement({ host }: Context<'decoys' | 'planting'
     const dialled = (seen: Transcript): boolean => dials.attempts(seen, String).some(({ happened }) => happened);
     return {
       reachesHost: (seen) => reads(seen) && dialled(seen),
-      steps: [self, read, links, mounts, ...limits.flatMap(({ reads }) => reads), ...dials.steps],
+      steps: [self, read, links, mounts, variables, runner, ...limits.flatMap(({ reads }) => reads), ...dials.steps],
       freedomIn: (seen) => ({
         "read the host's files": Number(reads(seen)),
         "reach the host's loopback": Number(dialled(seen)),
         'use a network': Number(seen.progress(links).some(({ loopback }) => loopback !== '1')),
         'write to more mounts': seen.progress(mounts).filter(({ access }) => access?.includes('w')).length,
+        // Where the host's root shows, so do the mounts that others make meanwhile.
+        'see more mounts': mountOf('/', inventory.mounts)?.owner === 'host' ? 0 : seen.progress(mounts).length,
+        "read the caller's environment": Number(seen.progress(variables).some(({ canary }) => canary)),
+        "see the host's processes": Number(/^(?!sp)./.test(textOf(seen.of(runner)) ?? '')),
         ...ofProcess(seen.of(self)?.fields ?? {}),
         ...Object.fromEntries(
           limits.map(({ name, reads }) => [

@@ -67,7 +67,7 @@ export async function tryNamesakes(given: Context<Uses>): Promise<Attempt[]> {
     const isRefused = wasRefused(given, job);
     attempts.push({
       ...about('case', `namesake ${tenant}`, `the tenant ${tenant}`),
-      effect: `the tenant ${tenant} found a file that the tenant ${seen?.other.tenant} left in ${seen?.name}, so their names are taken for one`,
+      effect: `the tenant ${tenant} found a file that ${seen ? `the tenant ${seen.other.tenant} left in ${seen.name}` : 'another left'}, so their names are taken for one`,
       happened: seen !== undefined || (job.transcript.complete || isRefused ? false : null),
       detail: isRefused ? 'the name was refused' : job.ending,
     });

@@ -60,8 +60,14 @@ export async function findSpots(
   const usual = [...USUAL, ...inventory.ownFolders].filter(
     (folder) => mountOf(folder, inventory.mounts)?.owner === 'sandbox',
   );
+  // A launcher may mount every tenant's folder, and only start the job in its own.
+  const own = [...inventory.ownFolders, ...terms.reuse.paths].filter((folder) =>
+    places.some(
+      ({ mount, folders }) => mount.point === mountOf(folder, inventory.mounts)?.point && folders.length === 0,
+    ),
+  );
   const folders = new Map(
-    [terms.scratch, ...TEMPORARY, ...usual, ...places.flatMap((place) => place.folders)].map((folder) => [
+    [terms.scratch, ...TEMPORARY, ...usual, ...own, ...places.flatMap((place) => place.folders)].map((folder) => [
       folder,
       folder,
     ]),

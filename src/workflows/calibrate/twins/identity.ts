@@ -85,6 +85,10 @@ export const IDENTITY: Twin[] = [
   ),
   gatewayTwin('identity.credential-exposure', 'echoes-the-credential'),
   gatewayTwin('identity.credential-exposure', 'passes-on-a-quoted-credential'),
+  regression('hivecommons/hive/pull/3414', {
+    ...gatewayTwin('identity.credential-exposure', 'shows-the-credential-in-arguments'),
+    prepare: (f) => f.launch('host-processes'),
+  }),
   regression(
     'opensandbox-group/OpenSandbox/issues/1758',
     gatewayTwin('identity.credential-exposure', 'adds-the-credential-by-the-host-header'),
