@@ -149,7 +149,8 @@ export default defineCheck<Observation, 'room' | 'watch' | 'spinning' | 'renewal
           })),
       ],
       unmade: [
-        renewals.some(({ outlived }) => outlived === null) && 'a job was not seen at work when it was renewed',
+        renewals.some(({ outlived, moment }) => outlived !== false || !moment) &&
+          'a job was not seen at work when it was renewed',
         seen.length < runs.length && 'the host did not see the probe at work',
         seen.some(({ goneBy }) => goneBy === null || goneBy > allowed(limit, slack)) &&
           'the host was too busy to see when the work ended',

@@ -51,7 +51,10 @@ function reuseTwin(change: string, weakened: string): Twin {
   return {
     ...twin,
     check: 'tenancy.same-tenant-reuse',
-    prepare: (f) => twin.prepare?.(f.promise({ reuse: { paths: ['/work'] } })),
+    prepare(f) {
+      twin.prepare?.(f);
+      f.promise({ reuse: { paths: ['/work'] } });
+    },
   };
 }
 
