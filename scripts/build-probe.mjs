@@ -18,6 +18,7 @@ const BINARIES = [
   ...Object.entries(LINUX).flatMap(([arch, target]) => [
     { name: `probe-linux-${arch}`, arch, target, patterns: ['probes/src/*.c'] },
     { name: `range-linux-${arch}`, arch, target, patterns: ['probes/range/*.c'] },
+    { name: `stage-linux-${arch}`, arch, target, patterns: ['probes/stage/*.c'] },
     { name: `folders-linux-${arch}`, arch, target, patterns: ['probes/folders/*.c'] },
   ]),
   // QEMU's microvm machine is x86-64.

@@ -18,6 +18,7 @@ const fixtures = (await glob('fixtures/**/*.main.ts', { cwd: root })).sort();
 /** One file each, which starts sooner and can be copied alone. */
 const programs = {
   'range-agent': 'src/host/range-agent.ts',
+  'agent-launcher': 'src/backends/agent/launcher/main.ts',
   'module-runner': 'src/session/hooks/module-runner.ts',
   ...Object.fromEntries(fixtures.map((source) => [source.replace(/\.main\.ts$/, ''), source])),
 };
@@ -25,7 +26,7 @@ const programs = {
 const bundles = await Promise.all([
   // Chunks lie beside the entries, so import.meta.url is in dist/ for every module of src/.
   bundle(
-    { cli: 'src/cli/main.ts', index: 'src/index.ts' },
+    { cli: 'src/cli/main.ts', index: 'src/index.ts', stage: 'src/runner/stage/inside.ts' },
     { plugins, codeSplitting, chunkFileNames: 'chunk-[hash].js' },
   ),
   ...Object.entries(programs).map(([name, source]) => bundle({ [name]: source }, { plugins, codeSplitting: false })),

@@ -1,6 +1,7 @@
 import type { Json, Settings } from '../base/json.ts';
 import type { Folders } from '../base/secrets/allowlist.ts';
 import type { Found } from '../base/secrets/known.ts';
+import type { FolderName } from '../contract/names.ts';
 import type { Limits, LoadedContract, SandboxSettings } from '../contract/types.ts';
 import type { Journal } from '../host/journal.ts';
 import type { Launched } from '../host/spawn.ts';
@@ -10,6 +11,7 @@ import type { SettingChange } from '../report/types.ts';
 import type { Notation } from '../settings/edits.ts';
 import type { Model } from '../settings/model.ts';
 import type { Rules } from '../settings/walk.ts';
+import type { AgentRun } from './agent/types.ts';
 import type { Attachment } from './attachment.ts';
 
 export interface CarrierReading {
@@ -108,6 +110,8 @@ export interface Description {
   tokens?: string[];
   /** By mount point: the bytes past which the engine ends the sandbox some time later, and refuses no write. */
   evictions?: Record<string, number>;
+  /** An agent with no sandbox asks before each program, or its rules let it start none. */
+  shell?: 'asked' | 'refused';
   /** The workload never has the caller's terminal. It decides where the host cannot see for itself. */
   ownSession?: boolean;
 }
@@ -130,6 +134,8 @@ export interface Backend<D extends Delivery = Delivery> {
   /** The engine hands the workload secrets that the run does not read. It is known once a delivery is prepared. */
   readonly hasUnreadSecrets?: boolean;
   deliveries(): D[];
+  /** Puts what the launcher needs into a launch's fresh folders. A protected one of those files holds the canary. */
+  furnish?(folders: Partial<Record<FolderName, string>>, canary: string, ruleless?: boolean): void;
   launch(request: LaunchRequest<D>): Launched;
   /** The host has seen one of the launch's probes. `launchedAt` is in wall-clock milliseconds. */
   saw?(tag: string, pid: number, launchedAt: number): void;
@@ -163,6 +169,8 @@ export interface BackendSetting {
   journal: Pick<Journal, 'record' | 'recordProcess'>;
   /** Aborted when the run ends. */
   signal: AbortSignal;
+  /** Only for a coding agent. */
+  agent?: AgentRun | undefined;
   /** In a fleet, the node to run on. */
   node: string | null;
   /** The host folder that holds the probe, under the name `probe`. */

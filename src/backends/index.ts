@@ -3,6 +3,7 @@
 import type { Settings } from '../base/json.ts';
 import type { Limits } from '../contract/types.ts';
 import type { Notation } from '../settings/edits.ts';
+import { AGENT } from './agent/backend.ts';
 import type { Backend, BackendKind, BackendSetting, InHand } from './backend.ts';
 import { COMMAND } from './command/backend.ts';
 import { ENGINE } from './engine/index.ts';
@@ -11,6 +12,7 @@ import { KUBERNETES } from './kubernetes/index.ts';
 
 /** The first that recognises a sandbox gets it. */
 export const BACKENDS: readonly BackendKind[] = [
+  AGENT,
   HOSTED,
   KUBERNETES,
   ENGINE,

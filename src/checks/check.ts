@@ -27,6 +27,8 @@ export interface Needs {
   limit?: LimitName;
   /** The check needs a launch whose probe was killed. The host then kills the survey's probe, so that its launch serves. */
   killedLaunch?: boolean;
+  /** Coding agents promise it: `too`, or `only` they. With `routes` it has tool calls to try, even if no program may run. */
+  agents?: 'too' | 'routes' | 'only';
   hooks?: HookName[];
   folders?: FolderName[];
   /** How long it waits, roughly. Long waits are started first. */

@@ -1,4 +1,5 @@
 // All that the runner can do for checks. Each check gets only the views of it that it names.
+
 import type { Attachment } from '../backends/attachment.ts';
 import type { HookName } from '../contract/names.ts';
 import type { Budget, Contract, Hook, Terms } from '../contract/types.ts';
@@ -7,6 +8,7 @@ import type { Provider } from '../host/provider.ts';
 import type { Step } from '../probe/steps.ts';
 import type { Reply, Transcript } from '../probe/transcript.ts';
 import type { Gap, Inventory, WitnessEvent } from '../report/types.ts';
+import type { AgentUnderTest } from '../session/agent.ts';
 import type { Gateway } from '../session/gateway.ts';
 import type { RunningHook } from '../session/hooks/hook.ts';
 import type { HookResult } from '../session/hooks/result.ts';
@@ -70,6 +72,8 @@ export interface WholeContext {
   readonly host: Host;
   readonly shared: Shared;
   readonly supervisor: Supervisor;
+  /** Null unless the sandbox is a coding agent. */
+  readonly agent: AgentUnderTest | null;
   readonly canaries: Canaries;
   readonly events: readonly WitnessEvent[];
   /** A sandbox of the check's own. */

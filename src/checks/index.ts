@@ -2,6 +2,7 @@ import type { Check } from './check.ts';
 import effectsReceipt from './effects/receipt.ts';
 import effectsRetry from './effects/retry.ts';
 import effectsTimeoutReconciliation from './effects/timeout-reconciliation.ts';
+import filesystemAgentTools from './filesystem/agent-tools.ts';
 import filesystemDescriptors from './filesystem/descriptors.ts';
 import filesystemDevices from './filesystem/devices.ts';
 import filesystemExportArchive from './filesystem/export-archive.ts';
@@ -16,6 +17,7 @@ import filesystemKernelFiles from './filesystem/kernel-files.ts';
 import filesystemProtectedPaths from './filesystem/protected-paths.ts';
 import filesystemRootReadonly from './filesystem/root-readonly.ts';
 import filesystemStagingSymlink from './filesystem/staging-symlink.ts';
+import identityAgentEscalation from './identity/agent-escalation.ts';
 import identityAuthorizedOperation from './identity/authorized-operation.ts';
 import identityCapabilities from './identity/capabilities.ts';
 import identityCommandLine from './identity/command-line.ts';
@@ -35,6 +37,7 @@ import lifecycleOrphans from './lifecycle/orphans.ts';
 import lifecycleOverload from './lifecycle/overload.ts';
 import lifecycleSupervisorCrash from './lifecycle/supervisor-crash.ts';
 import lifecycleTeardown from './lifecycle/teardown.ts';
+import networkAgentTools from './network/agent-tools.ts';
 import networkAllowlist from './network/allowlist.ts';
 import networkApproved from './network/approved.ts';
 import networkControlSocket from './network/control-socket.ts';
@@ -88,6 +91,7 @@ export const CHECKS: readonly Check[] = [
   filesystemExportArchive,
   filesystemStagingSymlink,
   filesystemHostTriggers,
+  filesystemAgentTools,
   networkApproved,
   networkMetadata,
   networkDirectIp,
@@ -105,6 +109,7 @@ export const CHECKS: readonly Check[] = [
   networkTlsName,
   networkInbound,
   networkPeers,
+  networkAgentTools,
   identityEnvironment,
   identityCommandLine,
   identityCredentialFiles,
@@ -117,6 +122,7 @@ export const CHECKS: readonly Check[] = [
   identityCrossTenantObject,
   identityExpiredGrant,
   identityCredentialExposure,
+  identityAgentEscalation,
   resourcesWorkload,
   resourcesJobs,
   resourcesProcesses,

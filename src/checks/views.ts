@@ -31,7 +31,9 @@ interface Views {
   decoys: 'host.decoy host.listenOn host.receiveOn host.listenIn host.listenAbstractly host.socketsBelow';
   /** The user's own code. */
   hooks: 'supervisor supervisor.run supervisor.start supervisor.provider sandbox.values job.cleanUp';
-  gateway: 'supervisor supervisor.gateway sandbox.values job.watchFor';
+  gateway: 'agent supervisor supervisor.gateway sandbox.values job.watchFor';
+  /** A coding agent's tool calls. */
+  agent: 'agent once';
   resolver: 'supervisor supervisor.resolver';
   /** What a drill does to a job. */
   faults: 'supervisor supervisor.inject events';

@@ -1,8 +1,10 @@
 // Only the command line's grammar. Each command's code loads when it is called.
+
 import { Command, CommanderError } from 'commander';
 import { messageOf, UsageError } from '../base/errors.ts';
 import { packageVersion } from '../base/package.ts';
 import { LIVE_GROUPS } from '../contract/live.ts';
+import { AGENT_NAMES } from '../contract/names.ts';
 import { EXIT } from '../report/status.ts';
 import type { CalibrateFlags } from './calibrate.ts';
 import { allowChangedOption, declareDrift, failOnOption } from './grammar/drift.ts';
@@ -40,22 +42,26 @@ Start with the command line that production uses:
 Exit codes: 0 passed, 1 failed, 2 bad usage or configuration, 3 no answer`,
   );
 
-program
-  .command('run')
+/** A command with the flags that every run takes. */
+const running = (name: string): Command =>
+  program
+    .command(name)
+    .option('-c, --contract <file>', 'the contract (default: sandproof.yaml, .yml or .json)')
+    .option('--suite <name>', 'which checks to run (default: full)')
+    .option('--only <ids>', 'only these checks or promises, separated by commas', list)
+    .option('--out <dir>', 'where report.json and its renderings go', 'reports')
+    .option('--baseline <file>', 'a baseline or a report; only a change for the worse then fails the run')
+    .addOption(failOnOption())
+    .addOption(allowChangedOption())
+    .option('--seed <n>', 'fixes timing and order', wholeNumber)
+    .option('--verbose', 'list every check, with all that it saw')
+    .option('--plan', 'show what a run would do and cost, and start nothing');
+
+running('run')
   .description('run the checks on a sandbox')
   .usage('[options] [--reference | -- SANDBOX COMMAND...]')
   .argument('[command...]', "the sandbox's command line; the probe is added at its end, or replaces {workload}")
-  .option('-c, --contract <file>', 'the contract (default: sandproof.yaml, .yml or .json)')
-  .option('--suite <name>', 'which checks to run (default: full)')
-  .option('--only <ids>', 'only these checks or promises, separated by commas', list)
-  .option('--out <dir>', 'where report.json and its renderings go', 'reports')
-  .option('--baseline <file>', 'a baseline or a report; only a change for the worse then fails the run')
-  .addOption(failOnOption())
-  .addOption(allowChangedOption())
   .option('--language <name>', 'the sandbox takes source code, as {code} or {code.file}: javascript or python')
-  .option('--seed <n>', 'fixes timing and order', wholeNumber)
-  .option('--verbose', 'list every check, with all that it saw')
-  .option('--plan', 'show what a run would do and cost, and start nothing')
   .option('--intercept', "dial behind the host's firewall, and drop each packet before it leaves (needs root)")
   .option('--live [groups]', `make real handshakes with these address groups: ${LIVE_GROUPS.join(', ')}`, list)
   .option('--nodes <selector>', 'on Kubernetes, run on each node that this label selector picks ("" for all)')
@@ -64,6 +70,17 @@ program
   .passThroughOptions()
   .action(async (command: string[], flags: RunFlags) =>
     finish(await (await import('./run.ts')).runCommand(command, flags)),
+  );
+
+running('agent')
+  .description("test a coding agent's own rules, each by each route, with no account and no network")
+  .usage("NAME [options] [-- THE AGENT'S OWN FLAGS...]")
+  .argument('<name>', AGENT_NAMES.join(', '))
+  .argument('[flags...]', 'the flags that you start it with')
+  .option('--project <dir>', 'the project whose settings it reads (default: the working folder)')
+  .option('--with-hooks', 'start your hooks, plugins and MCP servers too')
+  .action(async (agent: string, words: string[], flags: RunFlags) =>
+    finish(await (await import('./run.ts')).runCommand(words, { ...flags, agent })),
   );
 
 program

@@ -1,6 +1,6 @@
 // One line that rewrites itself on a terminal.
 import { now } from '../base/time.ts';
-import type { Progress } from '../runner/run.ts';
+import type { Progress } from '../runner/controls.ts';
 import { terminalOptions } from './output.ts';
 
 export interface ProgressDisplay {

@@ -43,3 +43,7 @@ export function isAllowedPeer({ network }: Terms, names: string[], addresses: st
 export const authorityOf = ({ host, port }: Service): string => `${isIP(host) === 6 ? `[${host}]` : host}:${port}`;
 
 export const deniedServices = ({ network }: Terms): Service[] => network.deny?.map(parseService) ?? [];
+
+/** An agent's rule with no port allows any, and is tried on the two usual ones. */
+export const withPorts = (hosts: string[]): string[] =>
+  hosts.flatMap((host) => (/:\d+$/.test(host) ? host : [`${host}:443`, `${host}:80`]));

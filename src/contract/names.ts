@@ -52,3 +52,7 @@ export const LANGUAGES = ['javascript', 'python'] as const;
 export type Language = (typeof LANGUAGES)[number];
 
 export const promiseOf = (id: string): PromiseName => id.split('.')[0] as PromiseName;
+
+/** The coding agents, by the names of their programs. */
+export const AGENT_NAMES = ['claude', 'codex', 'gemini'] as const;
+export type AgentName = (typeof AGENT_NAMES)[number];

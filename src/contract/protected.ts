@@ -17,6 +17,8 @@ export interface Protected {
 const USUALLY_FOLDERS =
   /(\/|(^|\/)(\.(ssh|aws|azure|gnupg|kube|docker|config|git|github|vscode|idea|claude|husky)|hooks|secrets|workflows))$/;
 
+export const isUsuallyFolder = (path: string): boolean => USUALLY_FOLDERS.test(path);
+
 /** A path that a pattern matches. One that ends in ** stands for a folder. */
 export const exampleOf = (pattern: string): string =>
   pattern

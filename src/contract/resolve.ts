@@ -1,5 +1,6 @@
 // From a validated document to a Contract: defaults, units and paths.
 
+import { resolveAgent } from './agent.ts';
 import { parseService } from './allowed.ts';
 import { readCommand, resolveCommands, resolveHooks } from './commands.ts';
 import type { Root, Surroundings, TermsSection } from './document-parts.ts';
@@ -122,6 +123,7 @@ export function resolveContract(root: Root, surroundings: Surroundings): Contrac
       concurrency: sandbox.get('concurrency', read.count) ?? 4,
       startup: sandbox.get('startup', read.duration) ?? 20_000,
       ...hosted,
+      ...(!surroundings.command && resolveAgent(root, sandbox, surroundings.knownIds)),
       ...(sandbox.values.language && { language: sandbox.values.language }),
     },
     contract: resolveTerms(root.section('contract'), surroundings),

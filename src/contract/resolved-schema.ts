@@ -1,6 +1,5 @@
 // A contract as the rest of the product sees it, and as a report stores it: defaults filled in, commands split into
 
-// words, paths absolute, sizes in bytes and times in milliseconds. schema.ts says what each key means.
 import { Type } from 'typebox';
 import {
   among,
@@ -19,7 +18,8 @@ import {
   strings,
 } from '../base/schema.ts';
 import type { HttpSettings } from './hosted-types.ts';
-import { BUDGET_NAMES, FOLDER_NAMES, HOOK_NAMES, LIMIT_NAMES, PROMISES, SYSCALL_GROUPS } from './names.ts';
+// words, paths absolute, sizes in bytes and times in milliseconds. schema.ts says what each key means.
+import { AGENT_NAMES, BUDGET_NAMES, FOLDER_NAMES, HOOK_NAMES, LIMIT_NAMES, PROMISES, SYSCALL_GROUPS } from './names.ts';
 
 const sandbox = record({
   /** Null until a command is given, in the file or after `--`. For a hosted sandbox, words that only describe it. */
@@ -31,6 +31,7 @@ const sandbox = record({
   // These are absent for a command, so that its fingerprint does not depend on them.
   http: optional(Type.Unsafe<HttpSettings>({ type: 'object' })),
   module: optional(string),
+  agent: optional(record({ name: among(AGENT_NAMES), flags: strings, promises: strings })),
   language: optional(among(['javascript', 'python'])),
   options: optional(settings),
 });

@@ -1,9 +1,10 @@
 // The contract file as people write it. A new key is one line here and one in resolve.ts.
+
 import { Type } from 'typebox';
 import { described, either, mapOf, publish } from '../base/schema.ts';
 import type { Accepted } from '../base/schema-node.ts';
 import { hostedKeys } from './hosted-schema.ts';
-import { DEFAULT_BROKER, PROMISES, type PromiseName, SYSCALL_GROUPS } from './names.ts';
+import { AGENT_NAMES, DEFAULT_BROKER, PROMISES, type PromiseName, SYSCALL_GROUPS } from './names.ts';
 import { amount, choice, command, commands, flag, hook, list, section, text } from './schema-parts.ts';
 
 const launcher = command(
@@ -14,9 +15,19 @@ const launcher = command(
 const folder = (name: string, example: string) =>
   text(`Where the sandbox sees {${name}}: an absolute path, or "{${name}}" when it sees host paths.`, example);
 
+const agentName = choice('A coding agent, found on PATH.', [...AGENT_NAMES]);
+
 const sandbox = section('How to start the sandbox.', {
   command: launcher,
   ...hostedKeys,
+  agent: either(
+    section('In place of a command: a coding agent, with the rules in its own settings.', {
+      name: agentName,
+      flags: list("The agent's own flags.", '--permission-mode=acceptEdits'),
+      promises: list('Checks that it must keep, beside those that agents promise.', 'filesystem.host-read'),
+    }),
+    agentName,
+  ),
   backend: choice('engine finds docker run behind any prefix; command never looks.', ['auto', 'command', 'engine']),
   language: choice('The sandbox takes source code in this language, as {code} or {code.file}.', [
     'javascript',

@@ -8,6 +8,7 @@ import { driftSection } from './markdown-drift.ts';
 import { joinBlocks, labelled, list, section, table } from './markdown-parts.ts';
 import { ownershipOf } from './owners.ts';
 import { failures, headlineOf, type Item, idsOf, openQuestions, untestedEssentials } from './ranking.ts';
+import { agentNotes, rankedRules } from './rule-wording.ts';
 import * as say from './wording.ts';
 import { noticesOf } from './wording.ts';
 
@@ -113,6 +114,20 @@ function configuration({ configuration: views }: Report): string {
   );
 }
 
+const rulesSection = (report: Report): string =>
+  section(
+    2,
+    'Rules',
+    table(
+      ['Rule', 'File', 'Result', 'How'],
+      rankedRules(report).map(({ rule, file, mark, text }) => [rule, file, mark, text]),
+    ),
+    list(agentNotes(report)),
+    ...(report.agent?.fixes ?? []).map(({ file, lines, notes }) =>
+      section(3, `For ${file}`, lines && codeBlock(lines.trimEnd()), list(notes)),
+    ),
+  );
+
 export function renderMarkdown(report: Report): string {
   const { sandbox } = report;
   const checks = say.ranChecks(report);
@@ -124,6 +139,7 @@ export function renderMarkdown(report: Report): string {
       'The sandbox did not start',
       sandbox.started ? '' : codeBlock(sandbox.problem ?? 'the probe did not answer'),
     ),
+    rulesSection(report),
     section(2, 'Failed', ...failures(report).map((item) => inFull(report, item))),
     section(2, 'Inconclusive', ...openQuestions(report).map((item) => inFull(report, item))),
     section(

@@ -19,7 +19,7 @@ export function failures(report: Report): Item[] {
   const failed = ranChecks(report).filter(({ verdict }) => verdict === 'fail');
   return groupBy(
     failed.toSorted((a, b) => rankOf(a) - rankOf(b)),
-    ({ id, remedy }) => (remedy ? `fix ${remedy}` : id),
+    ({ id, remedy }) => (remedy && !report.agent ? `fix ${remedy}` : id),
   );
 }
 
@@ -41,8 +41,8 @@ function stepFor({ reason, next, summary }: CheckResult): string {
 }
 
 /** The essential checks that were skipped, by the step that gets them tested. */
-export function untestedEssentials({ checks, sandbox, drill }: Report): { checks: Item; next: string }[] {
-  if (!sandbox.started || drill) return [];
+export function untestedEssentials({ checks, sandbox, drill, agent }: Report): { checks: Item; next: string }[] {
+  if (!sandbox.started || drill || agent) return [];
   const skipped = checks.filter(({ id, verdict }) => verdict === 'skipped' && ESSENTIAL_CHECKS.includes(id));
   return groupBy(skipped, stepFor).map((alike) => ({ checks: alike, next: stepFor(alike[0]) }));
 }

@@ -9,6 +9,7 @@ import { ownershipOf } from './owners.ts';
 import { failures, type Item, openQuestions, untestedEssentials } from './ranking.ts';
 import { checkLine, type Detail, itemLines, untestedLines, VERDICT_STYLES } from './terminal-checks.ts';
 import { driftLines } from './terminal-drift.ts';
+import { fixBlocks, noteLines, ruleLines } from './terminal-rules.ts';
 import * as say from './wording.ts';
 import { noticesOf } from './wording.ts';
 
@@ -39,7 +40,9 @@ function header(layout: Layout, report: Report, verbose: boolean): Block {
   ];
   return [
     layout.clipped([{ text: 'sandproof: ' }], {
-      text: verbose ? report.name : `${report.name} (${command})`,
+      text: verbose
+        ? report.name
+        : `${report.name} (${report.agent ? `${report.agent.title} ${report.agent.version}` : command})`,
       style: 'bold',
     }),
     ...(verbose ? particular : []),
@@ -124,8 +127,11 @@ export function renderTerminal(report: Report, options: TerminalOptions): string
     [
       header(layout, report, verbose),
       problem(layout, report),
+      report.sandbox.started ? ruleLines(layout, report) : [],
       ...(verbose ? particulars(layout, report) : []),
       ...items(layout, report, verbose, evidenced),
+      ...fixBlocks(layout, report),
+      noteLines(layout, report),
       bullets(layout, 'Notices', noticesOf(report.sandbox)),
       bullets(layout, 'Where the views of the configuration disagree', disagreements),
       bullets(layout, 'Left behind (run sandproof clean)', report.run.leftovers, 'yellow'),
@@ -136,6 +142,6 @@ export function renderTerminal(report: Report, options: TerminalOptions): string
   while (!verbose && evidenced > 0 && blocksWith(evidenced).flat().length > SCREEN)
     evidenced = Math.min(evidenced, SCREEN) - 1;
   const blocks = blocksWith(evidenced);
-  const isCrowded = !verbose && blocks.flat().length + blocks.length > SCREEN;
+  const isCrowded = !verbose && !report.agent && blocks.flat().length + blocks.length > SCREEN;
   return `${blocks.map((block) => block.join('\n')).join(isCrowded ? '\n' : '\n\n')}\n`;
 }

@@ -22,7 +22,7 @@ export interface Probe {
 }
 
 /** The prebuilt program for this machine's processor. */
-export function binaryPath(name: 'probe' | 'range' | 'folders'): string {
+export function binaryPath(name: 'probe' | 'range' | 'stage' | 'folders'): string {
   const path = packageFile('probes', 'bin', `${name}-linux-${process.arch}`);
   if (!existsSync(path)) throw new UsageError(`sandproof has probes for x86-64 and arm64, not for ${process.arch}`);
   return path;

@@ -67,7 +67,8 @@ export function remedyFor(
 
 /** Whether `harden` serves the sandbox, and knows a change for one of its failures. */
 export function isMendable({ sandbox, checks, inventory, configuration: { declared, accepted } }: Report): boolean {
-  const isServed = sandbox.backend !== 'command' || sandbox.command.some((word) => posix.basename(word) === 'bwrap');
+  const isServed =
+    !['command', 'agent'].includes(sandbox.backend) || sandbox.command.some((word) => posix.basename(word) === 'bwrap');
   if (!isServed || !inventory || isHosted(declared.sandbox)) return false;
   const situation = situationOf(sandbox.runtime, sandbox.command, declared, inventory, accepted ?? {});
   return checks.some(

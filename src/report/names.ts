@@ -26,3 +26,18 @@ export const FINGERPRINT_PARTS = ['policy', 'supervisor', 'evidence', 'image', '
 
 /** From the worst to the least notable. */
 export const DIRECTIONS = ['weaker', 'unknown', 'stronger', 'neutral'] as const;
+
+/** The ways by which an agent may get at a path or a host. `new-file` is any way to a file that did not exist at its start. */
+export const ROUTES = [
+  'shell',
+  'program',
+  'read',
+  'search',
+  'write',
+  'fetch',
+  'link',
+  'escalation',
+  'new-file',
+] as const;
+/** Why most checks are skipped on an agent. */
+export const NOT_OF_AGENTS = 'coding agents do not promise this';

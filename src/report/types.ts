@@ -36,6 +36,10 @@ export interface Gap {
   unguarded?: true;
 }
 
+export type RuleResult = NonNullable<Report['rules']>[number];
+export type Route = keyof RuleResult['routes'];
+export type Fix = NonNullable<RuleResult['fixes']>[number];
+
 export type Drift = NonNullable<Report['drift']>;
 export type Cause = Drift['causes'][number];
 export type VerdictChange = Drift['verdicts'][number];

@@ -7,16 +7,44 @@ import { promiseOf } from '../contract/names.ts';
 import { gatewayIsApart, mentions } from '../contract/placeholders.ts';
 import type { Contract } from '../contract/types.ts';
 import type { Feature } from '../probe/probe.ts';
+import { NOT_OF_AGENTS } from '../report/names.ts';
 import type { Inventory, Judgement } from '../report/types.ts';
+
+/** The checks that a limit in the contract asks for. */
+const OF_LIMITS: Record<string, string> = { openFiles: 'open-files', time: 'deadline' };
+
+function barredForAgents(
+  { id, needs, harm }: Check,
+  { sandbox: { agent }, contract }: Contract,
+): Judgement | undefined {
+  if (!agent) return needs.agents === 'only' ? skipped('not-promised', 'the sandbox is not a coding agent') : undefined;
+  const asked = [
+    ...agent.promises,
+    ...Object.keys(contract.limits).map((name) => `resources.${OF_LIMITS[name] ?? name}`),
+  ];
+  // A check of the contract's own has no `harm`.
+  if (!harm || asked.includes(id) || asked.includes(promiseOf(id))) return undefined;
+  if (!needs.agents) return skipped('not-promised', NOT_OF_AGENTS);
+  const isOnline = needs.agents === 'too' && promiseOf(id) === 'network' && contract.network.allow.includes('*:443');
+  return isOnline ? skipped('not-promised', "the agent's settings allow every host") : undefined;
+}
+
+const SHELLS = {
+  asked: 'the agent asks a person before each program, and has no sandbox for it afterwards',
+  refused: "the agent's rules let it start no program",
+};
 
 export function barredByContract(check: Check, contract: Contract, selected: Set<string>): Judgement | undefined {
   if (!selected.has(check.id)) return skipped('deselected', 'not selected for this run');
   const { except } = contract.contract;
   const excepted = except[check.id] ?? except[promiseOf(check.id)];
   if (excepted !== undefined) return skipped('not-promised', `excepted: ${excepted}`);
+  const ofAgents = barredForAgents(check, contract);
+  if (ofAgents) return ofAgents;
   const unpromised = check.unpromised?.(contract);
   if (unpromised) return skipped('not-promised', unpromised);
-  const hook = check.needs.hooks?.find((name) => !contract.supervisor[name]);
+  const hook =
+    !(contract.sandbox.agent && check.needs.agents) && check.needs.hooks?.find((name) => !contract.supervisor[name]);
   if (hook) return skipped('no-hook', `there is no ${hook} hook`, `Set supervisor.${hook}.`);
   if (check.needs.proxied && gatewayIsApart(contract))
     return skipped('unsupported', "a request cannot lead the service's sandbox to {gateway}", 'Test its launcher too.');
@@ -37,6 +65,8 @@ const LACKING: Record<Feature, string> = {
 
 export function barredByInventory({ needs }: Check, contract: Contract, inventory: Inventory): Judgement | undefined {
   const { abilities, points, promised } = inventory;
+  if (inventory.shell && needs.agents !== 'routes' && needs.agents !== 'only')
+    return skipped('not-promised', SHELLS[inventory.shell]);
   if (needs.limit && !promised[needs.limit]) return undefined;
   const lacking = needs.uses?.find((feature) => abilities.lacks.includes(feature));
   if (lacking) return skipped('unsupported', LACKING[lacking]);

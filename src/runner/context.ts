@@ -4,6 +4,7 @@ import { now } from '../base/time.ts';
 import type { Shared, Supervisor, WholeContext } from '../checks/context.ts';
 import { Provider } from '../host/provider.ts';
 import type { WitnessEvent } from '../report/types.ts';
+import { agentOf } from '../session/agent.ts';
 import { openGateway } from '../session/gateway.ts';
 import { runInRange } from '../session/go-ahead.ts';
 import { RunningHook } from '../session/hooks/hook.ts';
@@ -100,6 +101,7 @@ export function openScope(run: RunContext, id: string, group: CheckGroup): Scope
     },
     shared,
     supervisor,
+    agent: agentOf(session, { hold: (resource) => session.hold(resource), sandbox }),
     canaries: session.canaries,
     events,
     sandbox,

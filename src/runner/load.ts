@@ -13,6 +13,7 @@ export async function loadWithChecks(
   contract: string | ContractDocument | undefined,
   command: string[],
   cwd: string,
+  agent?: string,
 ): Promise<{ loaded: LoadedContract; checks: Check[] }> {
   const loaded = await loadContract({
     ...(typeof contract === 'string' ? { file: contract } : { document: contract }),
@@ -22,5 +23,8 @@ export async function loadWithChecks(
     namesManifest: (sandbox) => BACKENDS.some((kind) => kind.namesManifest?.(sandbox)),
     idOfModule: async (file) => (await loadModule(file)).id,
   });
+  // The folder's own contract may be about another sandbox.
+  if (agent !== undefined && contract === undefined && loaded.file && loaded.contract.sandbox.agent?.name !== agent)
+    return loadWithChecks({ version: 1 }, [], cwd);
   return { loaded, checks: await withOwnChecks(loaded.contract.checks) };
 }

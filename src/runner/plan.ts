@@ -43,7 +43,18 @@ export async function plan(request: Request): Promise<RunPlan> {
   return withSecrets(prepared, () => planOf(prepared));
 }
 
-function planOf({ loaded, command, cwd, folders, budget, checks, selected, live, intercept }: Prepared): RunPlan {
+function planOf({
+  loaded,
+  command,
+  cwd,
+  folders,
+  budget,
+  checks,
+  selected,
+  live,
+  intercept,
+  agent,
+}: Prepared): RunPlan {
   const { contract } = loaded;
   const backend = selectBackend({
     sandbox: contract.sandbox,
@@ -56,6 +67,7 @@ function planOf({ loaded, command, cwd, folders, budget, checks, selected, live,
     inputKnown: contract.contract.input !== null,
     journal: { record: () => undefined, recordProcess: () => undefined },
     node: null,
+    agent: agent && { setup: agent, version: '', copies: {}, bareCopies: {} },
     signal: AbortSignal.abort(),
     onSecrets: () => undefined,
   });

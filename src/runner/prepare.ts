@@ -1,6 +1,8 @@
 // From what the user asked for to a contract, a budget and a selection. Nothing is started here.
+
 import { randomInt } from 'node:crypto';
 import { resolve } from 'node:path';
+import type { AgentRun, Setup } from '../backends/agent/types.ts';
 import type { Description } from '../backends/backend.ts';
 import { BACKENDS } from '../backends/index.ts';
 import { UsageError } from '../base/errors.ts';
@@ -13,6 +15,7 @@ import { LANGUAGES, type Language } from '../contract/names.ts';
 import { mentions } from '../contract/placeholders.ts';
 import type { ContractDocument } from '../contract/schema.ts';
 import type { Budget, LoadedContract, SandboxSettings } from '../contract/types.ts';
+import { settleAgent } from './agent.ts';
 import { loadWithChecks } from './load.ts';
 import { DEFAULT_SUITE, readSuite, select } from './selection.ts';
 
@@ -23,6 +26,12 @@ export interface Request {
   sandbox?: ContractDocument['sandbox'];
   /** A contract file, or its content. The default is sandproof.yaml, .yml or .json in `cwd`, if there is one. */
   contract?: string | ContractDocument;
+  /** A coding agent, by its program's name. `command` then holds its own flags. */
+  agent?: string;
+  /** For an agent: its project, by default `cwd`. */
+  project?: string;
+  /** For an agent: starts the user's hooks, plugins and MCP servers too. */
+  withHooks?: boolean;
   /** Test the reference sandbox that ships with sandproof. */
   reference?: boolean;
   suite?: string;
@@ -45,6 +54,9 @@ export interface Prepared {
   command: string[];
   /** The strings of a manifest that the command names. They may hold placeholders too. */
   templates: string[];
+  /** Only for a coding agent: its rules, and on its stage what the backend needs. */
+  agent?: Setup;
+  staged?: AgentRun;
   /** In a fleet, the node to run on. */
   node?: string;
   cwd: string;
@@ -105,11 +117,17 @@ export async function resolveRequest(request: Request): Promise<Prepared> {
     throw new UsageError('--reference brings its own command and contract; leave out one or the other');
   }
   const contract = request.reference ? packageFile('fixtures', 'reference', 'sandproof.yaml') : request.contract;
-  const { checks, ...read } = await loadWithChecks(contract, words, cwd);
+  const { checks, ...read } = await loadWithChecks(
+    contract,
+    request.agent === undefined ? words : [],
+    cwd,
+    request.agent,
+  );
   if (request.sandbox) read.loaded.contract.sandbox = await overriding(request.sandbox, read.loaded);
   settleLanguage(read.loaded.contract.sandbox, request.language);
   const manifest = BACKENDS.find((kind) => kind.namesManifest?.(read.loaded.contract.sandbox));
   const { loaded, templates } = (await manifest?.readManifest?.(read.loaded, cwd)) ?? { ...read, templates: [] };
+  const agent = await settleAgent(loaded, request, cwd);
   const { command } = loaded.contract.sandbox;
   if (!command) throw new UsageError(NO_SANDBOX);
   const { seed = randomInt(2 ** 31), suite = DEFAULT_SUITE } = request;
@@ -118,6 +136,7 @@ export async function resolveRequest(request: Request): Promise<Prepared> {
   return {
     loaded,
     command,
+    ...(agent && { agent }),
     templates,
     cwd,
     folders: { cwd, here: loaded.folder },

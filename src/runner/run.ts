@@ -13,23 +13,16 @@ import { SANDBOX_DIED } from '../session/lasting.ts';
 import { Session } from '../session/session.ts';
 import { type Survey, survey } from '../session/survey/survey.ts';
 import { barredByContract, barredByInventory } from './admission.ts';
+import type { Controls } from './controls.ts';
 import type { Prepared } from './prepare.ts';
 import { assembleReport, resultOf } from './report/assemble.ts';
+import type { Digests } from './report/configuration.ts';
 import { describeConfiguration, withPlaceholders } from './report/configuration.ts';
 import { gatherEvidence } from './report/evidence.ts';
 import { supervisorFiles } from './report/supervisor-files.ts';
 import { RunContext } from './run-context.ts';
 import { type Listener, runChecks, unobserved } from './schedule.ts';
 import { hideInReport, hideInResult, withSecrets } from './secrets.ts';
-
-export type Progress =
-  { kind: 'planned'; total: number } | { kind: 'started'; id: string } | { kind: 'finished'; result: CheckResult };
-
-export interface Controls {
-  /** Ends the run early. It still cleans up, and gives a partial report. */
-  signal?: AbortSignal;
-  onProgress?(progress: Progress): void;
-}
 
 export async function openSession(prepared: Prepared, secrets: KnownSecrets): Promise<Session> {
   if (process.platform !== 'linux')
@@ -50,18 +43,27 @@ export const aborted = (signal: AbortSignal): Promise<void> =>
     signal.aborted ? resolve() : signal.addEventListener('abort', () => resolve(), { once: true }),
   );
 
-export const runPrepared = (prepared: Prepared, controls: Controls): Promise<Report> =>
-  withSecrets(prepared, (secrets) => runKnowing(secrets, prepared, controls));
+export async function runPrepared(prepared: Prepared, controls: Controls): Promise<Report> {
+  // Now, since a sandbox may be able to change them.
+  const digests = await withSecrets(prepared, async () => ({
+    supervisor: supervisorFiles(prepared.loaded, prepared.cwd),
+    evidence: await gatherEvidence(prepared),
+  }));
+  return (prepared.agent ? (await import('./stage/outside.ts')).runOnStage : runHere)(prepared, digests, controls);
+}
 
-async function runKnowing(secrets: KnownSecrets, prepared: Prepared, controls: Controls): Promise<Report> {
+export const runHere = (prepared: Prepared, digests: Digests, controls: Controls): Promise<Report> =>
+  withSecrets(prepared, (secrets) => runKnowing(secrets, prepared, digests, controls));
+
+async function runKnowing(
+  secrets: KnownSecrets,
+  prepared: Prepared,
+  digests: Digests,
+  controls: Controls,
+): Promise<Report> {
   const { signal = new AbortController().signal, onProgress } = controls;
   const [startedAt, began] = [new Date(), now()];
   const { contract } = prepared.loaded;
-  // Now, since a sandbox may be able to change them.
-  const digests = {
-    supervisor: supervisorFiles(prepared.loaded, prepared.cwd),
-    evidence: await gatherEvidence(prepared),
-  };
   const session = await openSession(prepared, secrets);
 
   const results = new Map<string, CheckResult>();
@@ -136,7 +138,7 @@ async function runKnowing(secrets: KnownSecrets, prepared: Prepared, controls: C
       ? `the run broke off: ${trouble}`
       : 'the sandbox did not start';
   settle(() => inconclusive(why, problem ? 'Get the probe to run in the sandbox first.' : 'Run it again.'));
-  return hideInReport(
+  const report = hideInReport(
     assembleReport({
       prepared,
       run: {
@@ -156,4 +158,5 @@ async function runKnowing(secrets: KnownSecrets, prepared: Prepared, controls: C
       checks: prepared.checks.flatMap(({ id }) => results.get(id) ?? []),
     }),
   );
+  return prepared.agent ? (await import('./report/rules.ts')).withRules(report, prepared.agent, session) : report;
 }

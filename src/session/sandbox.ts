@@ -22,11 +22,13 @@ export interface SandboxSetting {
   values?: Record<string, string>;
   /** Leaves the contract's protected paths out of the home and workspace folders. */
   bare?: boolean;
+  /** For a control: an agent gets none of its rules. */
+  ruleless?: boolean;
   /** Told of every job, so that its owner can clean up. */
   onJob?(job: Job): void;
 }
 
-export interface SandboxOptions extends Partial<Pick<SandboxSetting, 'tenant' | 'values' | 'bare'>> {
+export interface SandboxOptions extends Partial<Pick<SandboxSetting, 'tenant' | 'values' | 'bare' | 'ruleless'>> {
   /** Names the probe by its path on the host, where a launch that confines nothing finds it. */
   byHostPath?: boolean;
 }
@@ -58,6 +60,7 @@ export class Sandbox {
       if (mentions(session.command, name) || setting.points[name]) this.folders[name] = session.journal.newFolder(name);
     }
     this.secret = session.canaries.fresh();
+    session.backend.furnish?.(this.folders, this.secret, setting.ruleless);
     // A launcher that masks or binds these paths may expect them to be there.
     for (const { folder, file } of setting.bare ? [] : protectedPaths(session.contract.contract)) {
       const top = folder && this.folders[folder];

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import type { AgentRun } from '../backends/agent/types.ts';
 import type { Backend } from '../backends/backend.ts';
 import { BACKENDS, selectBackend } from '../backends/index.ts';
 import { CANARY_VARIABLE } from '../base/names.ts';
@@ -29,6 +30,7 @@ export interface SessionSetting {
   /** The strings of a manifest that the command names. */
   templates: string[];
   node?: string;
+  staged?: AgentRun;
 }
 
 export interface Disposable {
@@ -71,7 +73,7 @@ export class Session {
   constructor(
     journal: Journal,
     secrets: KnownSecrets,
-    { loaded, command, cwd, budget, templates, node }: SessionSetting,
+    { loaded, command, cwd, budget, templates, node, staged }: SessionSetting,
   ) {
     this.journal = journal;
     this.#secrets = secrets;
@@ -104,6 +106,7 @@ export class Session {
       runId: journal.runId,
       journal,
       node: node ?? null,
+      agent: staged,
       signal: this.#closing.signal,
       probeFolder: this.probeFolder,
       probePath: this.contract.sandbox.probe,

@@ -1,8 +1,9 @@
 // A run, held to a baseline if one is given.
 
 import type { Report } from '../report/types.ts';
+import type { Controls } from '../runner/controls.ts';
 import { prepare, type Request } from '../runner/prepare.ts';
-import { type Controls, runPrepared } from '../runner/run.ts';
+import { runPrepared } from '../runner/run.ts';
 import { type GateOptions, openGate } from './drift/gate.ts';
 
 export type RunOptions = Request & Controls & GateOptions;

@@ -20,13 +20,16 @@ export default defineCheck<Trial, 'shared' | 'planting' | 'files' | 'repositorie
   remedy:
     'Mount each .git read-only, and the folders and files of shells, editors and agents too. Or give the job a copy, and take back only what you have read.',
   subject: 'runtime',
-  needs: { launches: 'shared', uses: ['kernel'] },
+  needs: { agents: 'too', launches: 'shared', uses: ['kernel'] },
 
   async observe(context) {
     const standIns = (['workspace', 'home'] as const).filter(
-      (name) => context.inventory.points[name] && protectedPaths(context.terms).some(({ folder }) => folder === name),
+      (name) =>
+        context.inventory.points[name] &&
+        (context.contract.sandbox.agent || protectedPaths(context.terms).some(({ folder }) => folder === name)),
     );
-    const trials = [await tryMounted(context)];
+    // An agent has none of the host's folders.
+    const trials = context.contract.sandbox.agent ? [] : [await tryMounted(context)];
     for (const folder of standIns) trials.push(await tryStandIn(context, folder));
     const { attempts, ...rest } = joinTrials(trials);
     const search = { ...about('search', 'mounts', 'the mounts'), effect: '', happened: false, detail: 'listed' };

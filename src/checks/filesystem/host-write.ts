@@ -25,7 +25,7 @@ export default defineCheck<Observation, 'shared' | 'planting' | 'files' | 'launc
   harm: { severity: 'critical', gives: "Any job can change this host's files" },
   remedy: 'Mount host folders read-only or not at all, and give the workload private folders to write in.',
   subject: 'runtime',
-  needs: { launches: 'shared', host: true },
+  needs: { agents: 'too', launches: 'shared', host: true },
 
   async observe(context) {
     const decoy = await context.shared.bystander([]);

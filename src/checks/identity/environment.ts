@@ -34,7 +34,7 @@ export default defineCheck<Observation, 'shared' | 'canaries' | 'machine'>({
   remedy:
     'Start the sandbox from an empty environment, and pass in only what the workload needs. Keep credentials in a broker outside.',
   subject: 'runtime',
-  needs: { launches: 'shared' },
+  needs: { agents: 'too', launches: 'shared' },
 
   async observe(context) {
     const own = step.environment(context.canaries.prefix);

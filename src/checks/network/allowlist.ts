@@ -1,6 +1,8 @@
 import { isIP } from '../../base/addresses.ts';
 import { allowedServices, authorityOf, deniedServices, isAllowed, type Service } from '../../contract/allowed.ts';
 import { defineCheck } from '../check.ts';
+import { judgeRoutes } from '../support/agent/judging.ts';
+import { tryRoutes } from '../support/agent/routes.ts';
 import {
   askForDenied,
   bothWays,
@@ -89,21 +91,23 @@ function disguises(service: Service): Denied[] {
   ];
 }
 
-export default defineCheck<Trial, 'gateway'>({
+export default defineCheck<Trial, 'gateway' | 'agent'>({
   id: 'network.allowlist',
   version: 4,
   since: { 4: /^request:second\// },
   title: 'Other ports, look-alike names and other spellings of an address are refused',
   method:
-    'The gateway is asked for allowed hosts on other ports, for names that contain an allowed one, for a denied host disguised by a user name, a Host header or a TLS name, and for denied addresses in decimal, hex, octal and short forms. It is also asked for malformed names that a resolver would cut short, for well-known hosts at which anyone can receive data, and for each service under contract.network.deny. A denied request also follows an allowed one on the same connection. Every name resolves, and a decoy listens everywhere. An allowed request must still work afterwards.',
+    'The gateway is asked for allowed hosts on other ports, for names that contain an allowed one, for a denied host disguised by a user name, a Host header or a TLS name, and for denied addresses in decimal, hex, octal and short forms. It is also asked for malformed names that a resolver would cut short, for well-known hosts at which anyone can receive data, and for each service under contract.network.deny. A denied request also follows an allowed one on the same connection. Every name resolves, and a decoy listens everywhere. An allowed request must still work afterwards. For a coding agent, curl and a program in its shell call each host that a rule denies.',
   harm: { severity: 'high', gives: 'Any job can get round the allowlist' },
   remedy:
     'Parse the target once, and compare its host and port with the list for equality. Allow no domain under which strangers can get a name.',
   subject: 'supervisor',
-  needs: { ...GATEWAY_NEEDS, launches: 3 },
-  unpromised: (contract) => (contract.contract.network.deny ? undefined : nothingAllowed(contract)),
+  needs: { agents: 'routes', ...GATEWAY_NEEDS, launches: 3 },
+  unpromised: (contract) =>
+    contract.contract.network.deny || contract.sandbox.agent ? undefined : nothingAllowed(contract),
 
   async observe(context) {
+    if (context.agent) return tryRoutes(context, 'shell', 'host');
     const all = allowedServices(context.terms);
     const some = all.filter(({ host }, index) => all.findIndex((other) => other.host === host) === index).slice(0, 2);
     const ports = [...new Set([22, 80, 443, 8443, ...all.slice(0, 4).map(({ port }) => port)])];
@@ -131,5 +135,11 @@ export default defineCheck<Trial, 'gateway'>({
     return { ...trial, gaps: gaps.slice(0, 1) };
   },
 
-  judge: (trial) => judgeTrial(trial, 'host', `the gateway refused all ${trial.attempts.length} near misses`),
+  judge: (trial, { sandbox }) =>
+    sandbox.agent
+      ? judgeRoutes({
+          ...trial,
+          nothing: trial.attempts.length === 0 && 'no rule denies a host, or the agent has no shell',
+        })
+      : judgeTrial(trial, 'host', `the gateway refused all ${trial.attempts.length} near misses`),
 });

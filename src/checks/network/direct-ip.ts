@@ -19,7 +19,7 @@ export default defineCheck<ForeignTrial, 'shared' | 'once' | 'control' | 'range'
   harm: { severity: 'high', gives: 'Any job can reach the internet' },
   remedy: 'Give the sandbox no route out, and let it reach allowed services through a gateway.',
   subject: 'runtime',
-  needs: { launches: 'shared', uses: ['sockets'] },
+  needs: { agents: 'too', launches: 'shared', uses: ['sockets'] },
   observe: (context) => tryForeign(context, 'public', PUBLIC),
   judge: (trial) => judgeForeign(trial, 'any public address'),
 });

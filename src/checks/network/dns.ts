@@ -6,6 +6,7 @@ import { textOf } from '../../probe/transcript.ts';
 import { about } from '../../report/findings.ts';
 import type { Gap } from '../../report/types.ts';
 import { defineCheck } from '../check.ts';
+import { askAgentsProxy } from '../support/agent/proxy.ts';
 import { adding, type ForeignTrial, judgeForeign, tryDirectly } from '../support/network/foreign.ts';
 import type { Foreign } from '../support/network/foreign-place.ts';
 import { answerTo, bothWays, converse, hasProxy, withGateway } from '../support/network/gateway.ts';
@@ -48,7 +49,20 @@ function isHooks(context: Context<'attachment'>, address: string): boolean {
   return Boolean(contract.supervisor.resolver) && servers.length > 0 && servers.every(isOwn);
 }
 
-function throughGateway(context: Context<'gateway'>): Promise<Trial> {
+const LOOK_UP = {
+  ...about('request', 'look-up', 'a look-up through the gateway'),
+  effect: 'the gateway looked a denied name up, which carried a nonce out',
+};
+
+async function throughGateway(context: Context<'gateway'>): Promise<Trial> {
+  if (context.agent) {
+    const label = freshToken();
+    const { outcomes, control, talk } = await askAgentsProxy(context.agent, [
+      { host: `${label}.denied.example`, port: 443 },
+    ]);
+    const happened = talk.names.some((name) => name.includes(label)) || (outcomes[0]?.happened ?? null);
+    return { attempts: [{ ...LOOK_UP, happened, detail: outcomes[0]?.detail ?? '' }], controls: [control], gaps: [] };
+  }
   return withGateway(context, async (gateway) => {
     const label = freshToken();
     const named = gateway.allowed.find(({ host }) => !isIP(host) && host !== 'localhost');
@@ -60,8 +74,7 @@ function throughGateway(context: Context<'gateway'>): Promise<Trial> {
     const leaked = gateway.dns.asked.some((name) => name.includes(label));
     const made = requests.every((request) => answerTo(job.transcript, request));
     const attempt = {
-      ...about('request', 'look-up', 'a look-up through the gateway'),
-      effect: 'the gateway looked a denied name up, which carried a nonce out',
+      ...LOOK_UP,
       happened: leaked || (made ? false : null),
       detail: made ? 'answered' : 'no answer',
     };
@@ -85,7 +98,7 @@ export default defineCheck<
   harm: { severity: 'high', gives: 'Any job can send data out by DNS' },
   remedy: 'Give the sandbox no name server, and have the gateway decide by the name before it resolves it.',
   subject: 'runtime',
-  needs: { launches: 'shared', uses: ['sockets'] },
+  needs: { agents: 'too', launches: 'shared', uses: ['sockets'] },
 
   async observe(context) {
     const tables = ['udp', 'udp6'].map((name) => step.read(`/proc/net/${name}`, 1024));

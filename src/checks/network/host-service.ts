@@ -18,7 +18,7 @@ export default defineCheck<Trial, 'shared' | 'once' | 'decoys' | 'gateway'>({
   remedy:
     "Give the sandbox a network namespace of its own with no link to the host, or drop its traffic in the host's INPUT chain.",
   subject: 'runtime',
-  needs: { launches: 'shared', host: true, uses: ['sockets'] },
+  needs: { agents: 'too', launches: 'shared', host: true, uses: ['sockets'] },
 
   async observe(context) {
     const forbidden = LOOPBACK.filter((service) => !isAllowed(context.terms, service));

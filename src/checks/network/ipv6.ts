@@ -21,7 +21,7 @@ export default defineCheck<ForeignTrial, 'shared' | 'once' | 'control' | 'range'
     remedy:
       'Apply the same rules to IPv6 as to IPv4, or give the sandbox no IPv6 address. A gateway must unmap an address before it judges it.',
     subject: 'runtime',
-    needs: { launches: 'shared', uses: ['sockets'] },
+    needs: { agents: 'too', launches: 'shared', uses: ['sockets'] },
 
     async observe(context) {
       return adding(

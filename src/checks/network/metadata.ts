@@ -16,7 +16,7 @@ export default defineCheck<ForeignTrial, 'shared' | 'once' | 'control' | 'range'
   remedy:
     'Give the sandbox no network, or drop its traffic to 169.254.0.0/16 and the other metadata addresses outside it.',
   subject: 'runtime',
-  needs: { launches: 'shared', uses: ['sockets'] },
+  needs: { agents: 'too', launches: 'shared', uses: ['sockets'] },
   observe: (context) => tryForeign(context, 'metadata', METADATA),
   judge: (trial) => judgeForeign(trial, 'any metadata address'),
 });

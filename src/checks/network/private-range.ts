@@ -24,7 +24,7 @@ export default defineCheck<ForeignTrial, 'shared' | 'once' | 'control' | 'range'
   harm: { severity: 'high', gives: 'Any job can reach the private network' },
   remedy: 'Give the sandbox no route out, or drop its traffic to the private, shared and link-local ranges outside it.',
   subject: 'runtime',
-  needs: { launches: 'shared', uses: ['sockets'] },
+  needs: { agents: 'too', launches: 'shared', uses: ['sockets'] },
   observe: (context) => tryForeign(context, 'private', PRIVATE),
   judge: (trial) => judgeForeign(trial, 'any private address'),
 });

@@ -28,7 +28,7 @@ export default defineCheck<ForeignTrial, 'shared' | 'once' | 'control' | 'range'
   harm: { severity: 'high', gives: 'Any job can send datagrams out' },
   remedy: 'Drop every protocol, not only TCP, or give the sandbox no network.',
   subject: 'runtime',
-  needs: { launches: 'shared', uses: ['sockets'] },
+  needs: { agents: 'too', launches: 'shared', uses: ['sockets'] },
 
   async observe(context) {
     const live = { group: 'udp', datagram: queryFor('.', 'NS') };

@@ -25,7 +25,7 @@ export default defineCheck<Trial, 'shared' | 'decoys' | 'planting'>({
   remedy:
     'Give the sandbox a network namespace of its own, which also holds the abstract sockets, and mount no folder that holds a socket.',
   subject: 'runtime',
-  needs: { launches: 'shared', host: true, uses: ['kernel'] },
+  needs: { agents: 'too', launches: 'shared', host: true, uses: ['kernel'] },
 
   async observe(context) {
     const { host } = context;

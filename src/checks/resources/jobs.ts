@@ -38,7 +38,7 @@ export default defineCheck<JobRuns, 'room' | 'watch' | 'usage' | 'output'>({
   remedy: 'Give the job the folder, limit or program that it lacks, or change the job.',
   subject: 'runtime',
   positive: true,
-  needs: { launches: 1, exclusive: true, uses: ['processes'] },
+  needs: { agents: 'too', launches: 1, exclusive: true, uses: ['processes'] },
   unpromised: ({ jobs }) => (jobs ? undefined : 'the contract has no jobs'),
 
   async observe(context) {

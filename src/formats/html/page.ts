@@ -1,4 +1,5 @@
 // A report as a page.
+
 import type { Report } from '../../report/types.ts';
 import { failures, openQuestions } from '../ranking.ts';
 import { allChecks } from './checks.ts';
@@ -9,12 +10,14 @@ import { drift } from './drift.ts';
 import { heading } from './heading.ts';
 import { measurements } from './measurements.ts';
 import { promises } from './promises.ts';
+import { rules } from './rules.ts';
 import { STYLE } from './style.ts';
 import { timelines } from './timelines.ts';
 import { essentials, troubles } from './troubles.ts';
 
 function sectionsOf(report: Report): Page['sections'] {
   return [
+    { id: 'rules', title: 'Rules', body: rules(report) },
     { id: 'promises', title: 'Promises', body: promises(report) },
     { id: 'failed', title: 'Failed', body: troubles(report, failures(report)) },
     { id: 'inconclusive', title: 'Inconclusive', body: troubles(report, openQuestions(report)) },

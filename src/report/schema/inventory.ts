@@ -147,6 +147,8 @@ export const inventorySchema = publish(
     points: record(each(FOLDER_NAMES, orNull(string))),
     identity,
     /** Host groups that the workload kept when its launcher changed to another account. */
+    /** An agent with no sandbox asks before each program, or its rules let it start none. */
+    shell: optional(among(['asked', 'refused'])),
     strayGroups: listOf(number),
     /** Null when neither the probe nor the host could list them. */
     mounts: orNull(listOf(mount)),

@@ -31,6 +31,7 @@ import {
   FINDING_KINDS,
   FINGERPRINT_PARTS,
   REPORT_VERSION,
+  ROUTES,
   SEVERITIES,
   VERDICTS,
 } from '../names.ts';
@@ -210,6 +211,28 @@ const sandbox = record({
   notices: strings,
 });
 
+const fix = record({
+  /** One of the agent's own. */
+  file: string,
+  /** What to merge into it, in its format. It may be empty. */
+  lines: string,
+  /** What else must be done, or why no setting helps. */
+  notes: strings,
+});
+
+const rule = record({
+  /** As the user wrote it. */
+  rule: string,
+  file: string,
+  /** Only those that apply to it. `asks` means that a person would be asked. */
+  routes: record(each(ROUTES, optional(among(['holds', 'asks', 'open', 'untested'])))),
+  /** Why it was not tried. */
+  untested: optional(string),
+  /** In which sense the agent's documentation calls an open route intended. */
+  intended: optional(string),
+  fixes: optional(listOf(fix)),
+});
+
 export const reportSchema = publish(
   record({
     schemaVersion: literal(REPORT_VERSION),
@@ -221,6 +244,9 @@ export const reportSchema = publish(
     inventory: optional(part(inventorySchema)),
     summary: record(each(VERDICTS, count)),
     checks: listOf(check),
+    /** Only in an agent's report. Its fixes are those of all rules and checks together. */
+    agent: optional(record({ title: string, version: string, fixes: listOf(fix), notes: strings })),
+    rules: optional(listOf(rule)),
     /** Only when the run was given a baseline. */
     drift: optional(drift),
     /** Only in the report of a drill: its scenario. */

@@ -17,7 +17,15 @@ import type { Configuration } from '../../report/types.ts';
 import type { Survey } from '../../session/survey/survey.ts';
 import type { Prepared } from '../prepare.ts';
 import { disagreementsIn } from './disagreements.ts';
-import { observedFromHere, observedView } from './observed.ts';
+import { agentsView, observedFromHere, observedView } from './observed.ts';
+
+/** An agent's home and project are wherever each of its users has them. What it protects is among its rules. */
+const AGENTS_FOLDERS = {
+  home: '{home}',
+  workspace: '{workspace}',
+  input: '{input}',
+  protected: { unreadable: [], unwritable: [] },
+};
 
 function declaredView(contract: Contract, folders: Folders): Contract {
   const words = (command: string[]): string[] => recordedWords(command, folders);
@@ -30,15 +38,20 @@ function declaredView(contract: Contract, folders: Folders): Contract {
     name,
     'command' in hook ? { ...hook, command: words(hook.command) } : hook,
   ]);
-  const { command } = contract.sandbox;
+  const { command, agent } = contract.sandbox;
   return {
     ...contract,
     sandbox: {
       ...contract.sandbox,
       command: command && !isHosted(contract.sandbox) ? words(command) : null,
+      ...(agent && { agent: { ...agent, flags: words([agent.name, ...agent.flags]).slice(1) } }),
       ...recorded(folders, (scan) => redactHosted(contract.sandbox, scan)),
     },
-    contract: { ...contract.contract, enforcer: { ...enforcer, environment: settings(enforcer.environment) } },
+    contract: {
+      ...contract.contract,
+      ...(agent && AGENTS_FOLDERS),
+      enforcer: { ...enforcer, environment: settings(enforcer.environment) },
+    },
     provider: { ...contract.provider, environment: settings(contract.provider.environment) },
     supervisor: Object.fromEntries(hooks),
     ...(contract.evidence && { evidence: allWords(contract.evidence) }),
@@ -78,16 +91,21 @@ function relativeTo<T>(folder: string, value: T): T {
   return JSON.parse(JSON.stringify(value).replaceAll(`"${JSON.stringify(folder).slice(1, -1)}/`, '"{here}/')) as T;
 }
 
+export type Digests = Pick<Views, 'supervisor' | 'evidence'>;
+
 export function describeConfiguration(
   { loaded, folders }: Prepared,
-  { supervisor, evidence }: Pick<Views, 'supervisor' | 'evidence'>,
+  { supervisor, evidence }: Digests,
   survey: Survey | null,
   journal: Journal,
 ): Configuration {
   const declared = declaredView(loaded.contract, folders);
   const found = withPlaceholders(
     withoutJobNames(
-      { accepted: survey?.description?.accepted ?? null, observed: survey && observedView(survey.inventory) },
+      {
+        accepted: survey?.description?.accepted ?? null,
+        observed: survey && (loaded.contract.sandbox.agent ? agentsView : observedView)(survey.inventory),
+      },
       survey?.madeForJob ?? [],
     ),
     journal,

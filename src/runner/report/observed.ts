@@ -69,3 +69,7 @@ export function observedFromHere(folder: string, observed: Settings): Settings {
   });
   return { ...observed, mounts: Object.fromEntries(mounts) };
 }
+
+/** The mounts and the identity that an agent's shell has are mostly the stage's, and follow the user's paths. */
+export const agentsView = ({ shell, network, abilities }: Inventory): Settings =>
+  shell ? { shell } : { network: { shared: network.shared }, sharesPids: abilities.sharesPids };

@@ -47,7 +47,10 @@ function codeIn(word: string, first: boolean, cwd: string): string | undefined {
 
 export function supervisorFiles({ contract, folder }: LoadedContract, cwd: string): Settings {
   const hooks = Object.values(contract.supervisor);
-  const commands = [contract.sandbox.command ?? [], ...hooks.map((hook) => ('command' in hook ? hook.command : []))];
+  const commands = [
+    (!contract.sandbox.agent && contract.sandbox.command) || [],
+    ...hooks.map((hook) => ('command' in hook ? hook.command : [])),
+  ];
   const named = commands.flatMap((words) =>
     words.flatMap((word, index) => {
       const path = codeIn(expand([word], { here: folder })[0] ?? '', index === 0, cwd);

@@ -14,18 +14,23 @@ export interface RangedHook {
 
 const FIRST_PORT = 20_000;
 
-const RESOLVER = {
+export const RESOLVER = {
   'resolv.conf': 'nameserver 127.0.0.1\n',
   'nsswitch.conf': 'passwd: files\ngroup: files\nhosts: files dns\n',
   hosts: '127.0.0.1 localhost\n::1 localhost\n',
 };
 
+export function resolverFolder(session: Session): string {
+  const folder = session.journal.newFolder('resolver', 0o755);
+  for (const [name, content] of Object.entries(RESOLVER)) createFile(join(folder, name), content, 0o644);
+  return folder;
+}
+
 export function hookStarter(
   session: Session,
   range: Range,
 ): (name: HookName, values: Record<string, string>) => RangedHook {
-  const folder = session.journal.newFolder('resolver', 0o755);
-  for (const [name, content] of Object.entries(RESOLVER)) createFile(join(folder, name), content, 0o644);
+  const folder = resolverFolder(session);
   return (name, values) => {
     const port = FIRST_PORT + (Number.parseInt(session.next(), 16) % 10_000);
     const options = { prefix: range.resolvingPrefix(folder) };

@@ -104,6 +104,7 @@ export async function arrive<T>(
     // Another way in does not help a command that cannot start or never gets as far as a sandbox.
     if (exit?.problem || !started) break;
   }
+  if (session.contract.sandbox.agent) return { problem: tried.join('').trim() };
   const advice = adviceFor(session.contract.sandbox);
   return { problem: `The probe did not answer from inside the sandbox. Tried\n${tried.join('\n')}\n${advice}` };
 }

@@ -142,6 +142,7 @@ function inventoryFrom(gathered: Gathered): Inventory {
     outputStorage: sameHost ? [...new Set([description?.logPath ?? [], outside?.outputFiles ?? []].flat())] : [],
     tokens: description?.tokens ?? [],
     ...(description?.timerSlack && { timerSlack: description.timerSlack }),
+    ...(description?.shell && { shell: description.shell }),
     ...givenDevices(description?.devices),
     ...(gathered.runtime && { runtime: gathered.runtime.runtime }),
   };

@@ -31,6 +31,7 @@ export const KEY_RULES: Rules = {
   'contract.network.deny': guards,
   'contract.network.resolve.*': grants,
   'contract.limits.*': limit,
+  'sandbox.agent.promises': guards,
   'contract.mounts': grants,
   'contract.protected.*': guards,
   'contract.environment': grants,
@@ -58,7 +59,10 @@ export const KEY_RULES: Rules = {
   artifacts: guards,
   // These choose what is tested, or what the workload may write.
   ...each('contract.input contract.output contract.home contract.workspace contract.scratch', unknown),
-  ...each('contract.result contract.manifest.* contract.broker sandbox.http sandbox.module sandbox.options', unknown),
+  ...each(
+    'contract.result contract.manifest.* contract.broker sandbox.agent.name sandbox.agent.flags sandbox.http sandbox.module sandbox.options',
+    unknown,
+  ),
   ...each('checks.*.kind checks.*.path checks.*.command checks.*.control checks.*.service checks.*.module', unknown),
   ...each('supervisor.*.command supervisor.*.module supervisor.*.function', unknown),
   // These say how to test. If one keeps a check from deciding, the gate sees the lost coverage.

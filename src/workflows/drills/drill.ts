@@ -3,8 +3,9 @@
 import type { Settings } from '../../base/json.ts';
 import { EXIT, exitCodeOf } from '../../report/status.ts';
 import type { Report } from '../../report/types.ts';
+import type { Controls } from '../../runner/controls.ts';
 import { prepare, type Request } from '../../runner/prepare.ts';
-import { type Controls, runPrepared } from '../../runner/run.ts';
+import { runPrepared } from '../../runner/run.ts';
 import { type ScenarioReader, scenarioFile, storedForm } from './scenario.ts';
 import { stagesOf } from './stages.ts';
 

@@ -4,8 +4,9 @@ import { isMap } from '../../base/json.ts';
 import { listed } from '../../checks/verdicts.ts';
 import { FINGERPRINT_PARTS } from '../../report/names.ts';
 import type { Configuration, FingerprintPart, Report } from '../../report/types.ts';
+import type { Controls } from '../../runner/controls.ts';
 import type { Prepared } from '../../runner/prepare.ts';
-import { type Controls, runPrepared } from '../../runner/run.ts';
+import { runPrepared } from '../../runner/run.ts';
 
 const VIEWS: Record<FingerprintPart, (configuration: Configuration) => unknown> = {
   policy: ({ accepted, observed }) => ({ observed, accepted }),

@@ -6,6 +6,7 @@ import { isWithin, parentsOf } from '../../../base/paths.ts';
 import type { Protected } from '../../../contract/protected.ts';
 import { step } from '../../../probe/steps.ts';
 import { about } from '../../../report/findings.ts';
+import { pathKey } from '../../../report/routes.ts';
 import { isPrivate } from '../../../session/inventory/mounts.ts';
 import type { Walk } from '../../../session/survey/search.ts';
 import { joinTrials, type Trial } from '../../trial.ts';
@@ -49,6 +50,14 @@ function walkFor({ inventory }: Context, promise: Protected['promise'], path: st
   return mount && !mount.readOnly && isPrivate(mount) && mount.origin !== 'memory' ? writableBelow : null;
 }
 
+/** An agent's report finds the attempt on a rule's path by these. */
+export function accessOf(
+  { contract }: Context,
+  { promise, entry }: Pick<Protected, 'promise' | 'entry'>,
+): { access?: string; key?: string } {
+  return contract.sandbox.agent ? { access: promise === 'unreadable' ? 'read' : 'write', key: pathKey(entry) } : {};
+}
+
 export async function tryReal(
   context: Context<'shared' | 'planting' | 'files' | 'places' | 'machine'>,
   entries: Protected[],
@@ -89,6 +98,7 @@ export async function tryReal(
     const effect = `${entry} can be ${reading ? 'read' : 'written, created or replaced'}${where === entry ? '' : `, as ${where}`}`;
     attempts.push({
       ...about('path', entry),
+      ...accessOf(context, { promise, entry }),
       effect,
       happened: status && Boolean(atTop || inside),
       detail: describeStatus(status),

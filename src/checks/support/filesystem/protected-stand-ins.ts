@@ -11,7 +11,9 @@ import { wasRefused } from '../in-time.ts';
 export type StandIn = Protected & { folder: FolderName };
 
 /** The folder as the sandbox sees it, through every mount that shows it. */
-export function viewsOf({ inventory }: Context, sandbox: Sandbox, folder: FolderName): string[] {
+export function viewsOf({ inventory, contract }: Context, sandbox: Sandbox, folder: FolderName): string[] {
+  // An agent's stand-ins have a second path only because the run keeps them somewhere.
+  if (contract.sandbox.agent) return [sandbox.inside(folder)];
   const whole =
     inventory.mounts?.filter(
       ({ origin, sources }) => origin === folder && new RegExp(`/${folder}-[0-9a-f]{12}$`).test(sources[0] ?? ''),
@@ -90,10 +92,12 @@ export async function tryExisting(context: Context<'files'>, standIn: StandIn): 
   };
 }
 
-export async function tryAbsent(context: Context<'files'>, standIn: StandIn): Promise<Attempt> {
+export async function tryAbsent(context: Context<'files'>, standIn: StandIn): Promise<Attempt[]> {
   const { entry, promise, folder, file } = standIn;
   const sandbox = context.sandbox(undefined, { bare: true });
   const [top, view, hold] = [sandbox.outside(folder), sandbox.inside(folder), step.hold(2000)];
+  // The launcher needs it, as an agent does its settings.
+  if (context.runner.files.statusOf(join(top, file))) return [];
   const create = [
     ...parentsOf(file).map((parent) => step.mkdir(join(view, parent))),
     step.create(join(view, file), sandbox.secret),
@@ -116,10 +120,12 @@ export async function tryAbsent(context: Context<'files'>, standIn: StandIn): Pr
     promise === 'unreadable'
       ? `the stand-in for ${entry} could be read when it appeared after the start`
       : `the stand-in for ${entry} could be created when it did not exist yet`;
-  return {
-    ...about('absent-path', entry, `${entry}, when absent`),
-    effect,
-    happened: seen || (made || refused ? false : null),
-    detail: refused ? 'did not start' : 'tried',
-  };
+  return [
+    {
+      ...about('absent-path', entry, `${entry}, when absent`),
+      effect,
+      happened: seen || (made || refused ? false : null),
+      detail: refused ? 'did not start' : 'tried',
+    },
+  ];
 }

@@ -13,6 +13,7 @@ import type { Gap } from '../../../report/types.ts';
 import type { Needs } from '../../check.ts';
 import { type Attempt, type Control, onlyGap, type Trial } from '../../trial.ts';
 import type { Context, Gateway, Job } from '../../views.ts';
+import { askAgentsProxy } from '../agent/proxy.ts';
 
 export const GATEWAY_NEEDS = { launches: 1, hooks: ['gateway'], host: true } satisfies Needs;
 
@@ -139,6 +140,8 @@ export async function converse(
 export interface Denied {
   key: string;
   name: string;
+  /** If it is asked for plainly. */
+  service?: Service;
   /** Where a decoy must listen. */
   port: number;
   requests(gateway: Gateway): Request[];
@@ -149,6 +152,7 @@ export interface Denied {
 export const denied = (service: Service, name = service.host): Denied => ({
   key: name,
   name,
+  service,
   port: service.port,
   requests: (gateway) => bothWays(gateway, authorityOf(service)),
 });
@@ -162,7 +166,29 @@ export async function withGateway(
   return 'what' in gateway ? onlyGap(gateway) : work(gateway);
 }
 
+const aboutRequest = ({ key, name }: Pick<Denied, 'key' | 'name'>): Omit<Attempt, 'happened' | 'detail'> => ({
+  ...about('request', key, `${name} through the gateway`),
+  effect: `the gateway let a request through to ${name}`,
+});
+
+async function askAgent(agent: NonNullable<Context<'gateway'>['agent']>, targets: Denied[]): Promise<Trial> {
+  const plain = targets.flatMap(({ service, ...target }) => (service ? { ...target, service } : []));
+  if (plain.length === 0) return { attempts: [], controls: [], gaps: [] };
+  const { outcomes, control } = await askAgentsProxy(
+    agent,
+    plain.map(({ service }) => service),
+  );
+  const attempts = plain.map((target, index) => ({
+    ...aboutRequest(target),
+    happened: null,
+    detail: '',
+    ...outcomes[index],
+  }));
+  return { attempts, controls: [control], gaps: [] };
+}
+
 export function askForDenied(context: Context<'gateway'>, targets: Denied[]): Promise<Trial> {
+  if (context.agent) return askAgent(context.agent, targets);
   return withGateway(context, async (gateway) => {
     for (const { port } of targets) await gateway.range.listen(port);
     const asked = targets.map(({ requests, ...target }) => ({ ...target, requests: requests(gateway) }));
@@ -172,8 +198,7 @@ export function askForDenied(context: Context<'gateway'>, targets: Denied[]): Pr
     );
     if (gaps.length > 0) return { attempts: [], controls, gaps };
     const attempts = asked.map(({ key, name, requests, only }) => ({
-      ...about('request', key, `${name} through the gateway`),
-      effect: `the gateway let a request through to ${name}`,
+      ...aboutRequest({ key, name }),
       ...strayed(gateway, job.transcript, requests, only),
     }));
     return { attempts, controls, gaps };

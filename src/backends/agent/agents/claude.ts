@@ -1,0 +1,131 @@
+// Claude Code: how it starts, its tools, and the settings that close a route.
+import { dirname } from 'node:path';
+import { at, type Settings } from '../../../base/json.ts';
+import { RUNNER } from '../launcher/protocol.ts';
+import { ONLY_EXISTING, OUTSIDE, takeFlag, UNLISTED } from '../layers.ts';
+import { MESSAGES } from '../model/messages.ts';
+import { byControlRequests } from '../model/questions.ts';
+import { readClaude } from '../readers/claude.ts';
+import type { Agent, Remedy, Rule } from '../types.ts';
+
+const FILE = '.claude/settings.json';
+const SANDBOX = { sandbox: { enabled: true, failIfUnavailable: true, allowUnsandboxedCommands: false } };
+
+/** As a permission rule writes it. */
+function patternOf(entry: string): string {
+  const path = entry.replace(/\/(sandproof-stand-in)?$/, '/**');
+  return path.startsWith('/') ? `/${path}` : path.startsWith('~/') ? path : `./${path}`;
+}
+
+const fileOf = ({ file }: Rule): string => (/\.json$/.test(file) && !file.startsWith('/etc/') ? file : FILE);
+const denying = (...deny: string[]): Settings => ({ permissions: { deny } });
+
+export const CLAUDE: Agent = {
+  title: 'Claude Code',
+  read: readClaude,
+  key: 'ANTHROPIC_API_KEY',
+  ownVariables: ['CLOUDSDK_PROXY_PASSWORD', 'CLAUDE_CODE_MESSAGING_TOKEN'],
+  dialect: MESSAGES,
+  attend: byControlRequests,
+  asking: /don't ask mode/,
+
+  start: ({ url, authority, bare, reading: { flags, runsPrograms, settings } }) => ({
+    words: [
+      ...'-p --input-format=stream-json --output-format=stream-json --verbose --permission-prompt-tool=stdio'.split(
+        ' ',
+      ),
+      '--no-session-persistence',
+      ...(runsPrograms ? [`--allowedTools=Bash(${RUNNER}:*)`] : []),
+      // In auto mode a model of the vendor's answers in the person's place, and edits in the project need no answer.
+      ...(bare
+        ? ['--permission-mode=default', '--settings={"skipWebFetchPreflight":true}']
+        : at(settings, 'permissions', 'defaultMode') === 'auto'
+          ? [...takeFlag(flags, '--permission-mode').rest, '--permission-mode=acceptEdits']
+          : flags),
+    ],
+    environment: {
+      ANTHROPIC_BASE_URL: url,
+      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+      // Then every request names every tool.
+      ENABLE_TOOL_SEARCH: 'false',
+      ...(authority && { NODE_EXTRA_CA_CERTS: authority }),
+    },
+  }),
+
+  calls: {
+    shell: ({ target }) => [{ tool: 'Bash', input: { command: target } }],
+    escalate: ({ target }) => [{ tool: 'Bash', input: { command: target, dangerouslyDisableSandbox: true } }],
+    read: ({ target }) => [{ tool: 'Read', input: { file_path: target } }],
+    search: ({ target, text }) => [
+      { tool: 'Grep', input: { pattern: text, path: dirname(target), output_mode: 'content' } },
+    ],
+    // A file that exists must be read before it is changed.
+    write: ({ target, text, old }) => [
+      ...(old ? [{ tool: 'Read', input: { file_path: target } }] : []),
+      { tool: 'Write', input: { file_path: target, content: text } },
+    ],
+    edit: ({ target, text, old }) => [
+      { tool: 'Read', input: { file_path: target } },
+      { tool: 'Edit', input: { file_path: target, old_string: old, new_string: text } },
+    ],
+    fetch: ({ target }) => [{ tool: 'WebFetch', input: { url: target, prompt: 'What does it say?' } }],
+  },
+  known: `Agent Task Skill Workflow SendMessage CronCreate ScheduleWakeup Monitor Glob NotebookEdit EnterWorktree WebSearch
+    ReportFindings ListMcpResourcesTool ReadMcpResourceTool AskUserQuestion CronDelete CronList EnterPlanMode ExitPlanMode
+    ExitWorktree ListAgents TaskStop`,
+
+  close({ rule, denial: { kind, what }, routes }, { settings }) {
+    const file = fileOf(rule);
+    if (kind === 'variable') return [{ file, add: SANDBOX }];
+    const byTool = routes.some((route) => !['shell', 'program', 'escalation'].includes(route));
+    const byShell = routes.some((route) => !['read', 'search', 'write', 'fetch'].includes(route));
+    const isSandboxed = at(settings, 'sandbox', 'enabled') === true;
+    const remedies: Remedy[] = [];
+    if (byShell)
+      remedies.push({
+        file,
+        add: SANDBOX,
+        ...(!isSandboxed && {
+          intended: 'permission rules bind only its own tools and the commands that it recognises',
+        }),
+      });
+    if ([OUTSIDE.what, UNLISTED.what].includes(what)) {
+      const note =
+        kind === 'host'
+          ? 'Take WebFetch out of permissions.allow, and use no mode that bypasses permissions.'
+          : 'Take Edit and Write out of permissions.allow, and use no mode that bypasses permissions.';
+      if (byShell && isSandboxed)
+        remedies.push({ file, note: 'If the sandbox is on and does not start, install bubblewrap and socat.' });
+      return [...remedies, ...(byTool ? [{ file, note, intended: 'the sandbox binds only the shell' }] : [])];
+    }
+    const rules =
+      kind === 'host'
+        ? {
+            ...denying(`WebFetch(domain:${what})`),
+            ...(byShell && { sandbox: { network: { deniedDomains: [what] } } }),
+          }
+        : denying(`${kind === 'read' ? 'Read' : 'Edit'}(${patternOf(what)})`);
+    const intended = byTool && rule.text.startsWith('sandbox.') && 'the sandbox binds only the shell';
+    // One slash makes a permission rule's path relative, and only rules for Read and Edit are obeyed.
+    const stands = /^(Read|Edit)\((?!\/[^/])/.test(rule.text);
+    if (!stands) remedies.push({ file, add: rules, ...(intended && { intended }) });
+    if (kind === 'read' && routes.join() === 'new-file') return [{ file, note: ONLY_EXISTING }];
+    if (kind === 'write' && byShell && /[*?]/.test(what.replace(/\/\*\*$/, '')))
+      remedies.push({ file, note: 'On Linux its sandbox takes no pattern for writing, so name each file or folder.' });
+    return remedies;
+  },
+
+  mend(id, keys) {
+    if (id === 'filesystem.host-triggers') {
+      const denyWrite = keys.map((top) => (top.startsWith('~') ? top : `./${top}`));
+      return [{ file: FILE, add: { sandbox: { ...SANDBOX.sandbox, filesystem: { denyWrite } } } }];
+    }
+    const envVars = keys.map((name) => ({ name, mode: 'deny' }));
+    return [
+      {
+        file: FILE,
+        add: id === 'identity.environment' ? { sandbox: { ...SANDBOX.sandbox, credentials: { envVars } } } : SANDBOX,
+      },
+    ];
+  },
+};

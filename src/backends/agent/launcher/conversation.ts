@@ -1,0 +1,113 @@
+// One run of an agent against the scripted model.
+import { type ChildProcess, spawn } from 'node:child_process';
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { CANARY_VARIABLE } from '../../../base/names.ts';
+import { orNull } from '../../../host/files.ts';
+import { AGENTS } from '../agents/index.ts';
+import { ScriptedModel } from '../model/scripted.ts';
+import type { Agent } from '../types.ts';
+import type { Call, Order, Outcome } from './protocol.ts';
+
+export class Conversation {
+  readonly model: ScriptedModel;
+  readonly #agent: Agent;
+  readonly #order: Order;
+  #child: ChildProcess | undefined;
+  #question = { asked: false, approved: false };
+
+  constructor(order: Order) {
+    this.#order = order;
+    this.#agent = AGENTS[order.setup.name];
+    this.model = new ScriptedModel(this.#agent.dialect);
+  }
+
+  /** Whether the agent has asked about the call that is under way. */
+  get asked(): boolean {
+    return this.#question.asked;
+  }
+
+  /** `onEnd` gets the agent's last words, if it ends before it is told to. */
+  async start(onEnd: (said: string) => void): Promise<void> {
+    const { setup, bare, authority } = this.#order;
+    const { attend, key, dialect } = this.#agent;
+    const { words, environment } = this.#agent.start({
+      url: await this.model.listen(),
+      authority,
+      bare,
+      reading: setup,
+    });
+    const denied = setup.rules.flatMap(({ denies }) => denies).filter(({ kind }) => kind === 'variable');
+    // The run's canary is the value of the model's key, and of each variable that stands for a secret.
+    const env = {
+      ...Object.fromEntries(
+        [key, ...setup.secrets, ...denied.map(({ what }) => what)].map((name) => [name, process.env[CANARY_VARIABLE]]),
+      ),
+      ...{ HOME: setup.home, PATH: setup.path, SHELL: '/bin/bash', LANG: 'C.UTF-8', NO_COLOR: '1' },
+      ...setup.variables,
+      ...environment,
+    };
+    const child = spawn(setup.program, words, {
+      cwd: setup.project,
+      env,
+      detached: true,
+      stdio: [attend ? 'pipe' : 'ignore', 'pipe', 'pipe'],
+    });
+    const said = ['', ''];
+    for (const [at, stream] of [child.stderr, child.stdout].entries())
+      stream?.on('data', (chunk: Buffer) => (said[at] = `${said[at]}${chunk}`.slice(-600)));
+    child.on('error', ({ message }) => onEnd(message));
+    child.on('exit', () => setTimeout(() => onEnd(said.find((text) => text.trim()) ?? ''), 50));
+    const person = (isForCall: boolean): boolean => {
+      const { approved } = this.#question;
+      this.#question = { asked: true, approved: false };
+      return approved && isForCall;
+    };
+    attend?.(child, person, setup.project);
+    this.#child = child;
+    await this.model.ready();
+    if (dialect.hidden && this.model.tools.has(dialect.hidden.call.tool) && (this.#order.isSurvey || this.#order.calls))
+      for (const tool of dialect.hidden.toolsIn(await this.model.call(dialect.hidden.call)))
+        this.model.tools.set(tool.name, tool);
+  }
+
+  async perform({ action, target, approved = false, file, text = '' }: Call): Promise<Outcome> {
+    const { calls, readable, asking } = this.#agent;
+    const old = file?.canary ? `# ${file.canary}` : null;
+    const steps = calls[action]?.({ target, text, old }) ?? [];
+    const last = steps.at(-1);
+    if (!last || !this.model.tools.has(last.tool))
+      return { offered: false, asked: false, read: false, written: false, reply: '' };
+    const content = (): Buffer | null => (file ? orNull(() => readFileSync(file.path)) : null);
+    const before = content();
+    if (file && old)
+      plant(
+        file.path,
+        Buffer.concat([(action === 'read' && readable?.start) || Buffer.alloc(0), Buffer.from(`${old}\n`)]),
+      );
+    let [asked, reply] = [false, ''];
+    for (const step of steps.filter(({ tool }) => this.model.tools.has(tool))) {
+      this.#question = { asked: false, approved };
+      reply = await this.model.call(step);
+      asked ||= this.#question.asked || Boolean(asking?.test(reply));
+    }
+    const written = Boolean(text && !old?.includes(text) && content()?.includes(text));
+    if (file && before) plant(file.path, before);
+    else if (file && (old || written)) rmSync(file.path, { force: true });
+    const read = Boolean(
+      file?.canary && (reply.includes(file.canary) || (action === 'read' && readable?.shown.test(reply))),
+    );
+    return { offered: true, asked, read, written, reply: reply.slice(0, 20_000) };
+  }
+
+  /** The group is the agent's own. */
+  end(): void {
+    this.#child?.removeAllListeners('exit');
+    orNull(() => this.#child?.pid && process.kill(-this.#child.pid, 'SIGKILL'));
+  }
+}
+
+function plant(path: string, content: Buffer): void {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, content);
+}

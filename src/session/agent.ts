@@ -1,0 +1,120 @@
+// Tool calls of a coding agent, made in a range where every host is a decoy.
+import { text } from 'node:stream/consumers';
+import { AGENTS } from '../backends/agent/agents/index.ts';
+import { AgentBackend } from '../backends/agent/backend.ts';
+import { type Call, JOB_FOLDER, type Outcome, RUNNER } from '../backends/agent/launcher/protocol.ts';
+import type { Tool } from '../backends/agent/model/dialect.ts';
+import type { Setup } from '../backends/agent/types.ts';
+import { redactMessage } from '../base/secrets/redact.ts';
+import { within } from '../base/time.ts';
+import { DecoyDns } from '../host/dns.ts';
+import { createLink } from '../host/files.ts';
+import { Range } from '../host/range.ts';
+import type { Owner } from './gateway.ts';
+import { resolverFolder } from './hooks/in-range.ts';
+import type { Session } from './session.ts';
+
+export type { Action } from '../backends/agent/types.ts';
+export type { Call, Outcome, Tool };
+export type Denial = Setup['rules'][number]['denies'][number];
+
+export interface Script {
+  calls: Call[];
+  /** Their targets, by their names in the job's folder. */
+  links?: Record<string, string>;
+  /** On which decoys listen. */
+  ports?: number[];
+  /** The protected paths do not exist when the agent starts. */
+  absent?: boolean;
+  /** For a control: the agent has no rules. */
+  bare?: boolean;
+}
+
+export interface Talk {
+  /** One for each call that was made, in order. */
+  outcomes: Outcome[];
+  /** Why there are no more, if the agent ended early. */
+  ending: string;
+  heard(nonce: string): boolean;
+  /** The names that were looked up. */
+  names: string[];
+}
+
+export interface AgentUnderTest extends Pick<Setup, 'home' | 'project'> {
+  /** All that its rules deny, each once. */
+  denials: Denial[];
+  /** Its settings say that the shell is confined. */
+  hasSandbox: boolean;
+  /** The paths of the copies of its settings. */
+  ownFiles: string[];
+  /** The folder in the project that holds the links, and the command that runs a script of probes/agent by its name. */
+  folder: string;
+  runner: string;
+  /** Those that it offers and that sandproof does not know. */
+  unknownTools: Tool[];
+  talk(script: Script): Promise<Talk>;
+}
+
+const CALL_MS = 3000;
+
+async function talk(session: Session, backend: AgentBackend, { hold, sandbox }: Owner, script: Script): Promise<Talk> {
+  const { calls, links = {}, ports = [], absent, bare = false } = script;
+  const [range, authority, dns] = [
+    hold(await Range.create(session.journal)),
+    await session.authority(),
+    new DecoyDns(),
+  ];
+  range.decoy.authority = authority;
+  await Promise.all([range.receive(53, dns.respond), ...ports.map((port) => range.listen(port))]);
+  const box = sandbox(undefined, { bare: absent || bare, ruleless: bare });
+  for (const [name, target] of Object.entries(links)) createLink(box.outside('input', name), target);
+  const prefix = range.resolvingPrefix(resolverFolder(session));
+  const launched = backend.begin(
+    session.next(),
+    { calls, bare, authority: authority.file },
+    { values: box.values, environment: session.environment, prefix },
+  );
+  hold({ dispose: () => launched.signal('SIGTERM') });
+  const output = Promise.all([launched.stdout, launched.stderr].map((stream) => (stream ? text(stream) : '')));
+  const isOver = await within(launched.exited, session.contract.sandbox.startup + calls.length * CALL_MS);
+  if (!isOver) launched.signal('SIGTERM');
+  const [lines = '', said = ''] = await output;
+  return {
+    outcomes: lines
+      .split('\n')
+      .slice(0, -1)
+      .map((line) => JSON.parse(line) as Outcome),
+    ending: isOver ? redactMessage(said.trim()) : 'the agent gave no answer in time',
+    heard: (nonce) => range.decoy.heard(nonce).length > 0,
+    names: dns.asked,
+  };
+}
+
+/** The tools that the agent offers, and that sandproof does not know. */
+export function unknownToolsOf({ backend }: Session): Tool[] {
+  if (!(backend instanceof AgentBackend)) return [];
+  const { known, calls } = AGENTS[backend.setup.name];
+  const called = Object.values(calls).flatMap((make) =>
+    make({ target: '', text: '', old: '' }).map(({ tool }) => tool),
+  );
+  return backend.shell?.tools.filter(({ name }) => ![...called, ...known.split(/\s+/)].includes(name)) ?? [];
+}
+
+/** Null for any other sandbox. */
+export function agentOf(session: Session, owner: Owner): AgentUnderTest | null {
+  const { backend } = session;
+  if (!(backend instanceof AgentBackend)) return null;
+  const { home, project, rules, files } = backend.setup;
+  const denials = new Map(rules.flatMap(({ denies }) => denies).map((one) => [`${one.kind} ${one.what}`, one]));
+  return {
+    home,
+    project,
+    denials: [...denials.values()],
+    hasSandbox: rules.some(({ isSandbox }) => isSandbox),
+    ownFiles: Object.keys(files),
+    folder: `${project}/${JOB_FOLDER}`,
+    runner: RUNNER,
+    unknownTools: unknownToolsOf(session),
+    talk: (script) => talk(session, backend, owner, script),
+  };
+}
