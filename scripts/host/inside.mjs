@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { $, fs } from 'zx';
 import { findProgram, root, stop } from '../lib/project.mjs';
 import { SYSTEM_PATH } from '../lib/system-packages.mjs';
+import { coverAgents } from './agents.mjs';
 import { mountHierarchies } from './cgroups.mjs';
 import { exitCodeOf, facts, keptEnvironment } from './common.mjs';
 import { startDocker } from './docker.mjs';
@@ -33,6 +34,7 @@ try {
   fs.ensureSymlinkSync(process.execPath, join(bin, 'node'));
   // The client that belongs to the daemon, whatever else is on PATH.
   fs.ensureSymlinkSync(findProgram('docker', SYSTEM_PATH), join(bin, 'docker'));
+  await coverAgents(bin);
   await createDeadEnd();
   await startDocker(disk);
   await importImages(disk);

@@ -10,6 +10,7 @@ export const UNHURRIED = [
   'test/{own-checks,own-modules,package,security-modules,sign-off,sign-off-edits,sign-off-page,stored-formats,unseen}.test.ts',
   // The table of backends is not made from starved runs.
   ...(process.env.WHOLE_TABLE ? [] : ['test/backends/{docker,firejail,gvisor,podman,srt,wasi-links}.test.ts']),
+  'test/agents/*.test.ts',
   'test/code-runner/gate.test.ts',
   'test/drift/{changes,fail-closed,setup}.test.ts',
   'test/engines/{flag-tables,newer,pasted}.test.ts',

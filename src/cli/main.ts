@@ -126,7 +126,7 @@ program
   .option('--only <ids>', 'only these checks or promises, separated by commas', list)
   .option('--image <image>', 'an image that Docker already has (default: an empty one, made and removed)')
   .option('--kernel <file>', "a Linux kernel for the microVM's twins (default: they are not tried)")
-  .option('--runtime <name>', 'bubblewrap, docker or microvm (default: all)')
+  .option('--runtime <name>', 'bubblewrap, docker, microvm or agent (default: all)')
   .option('--json', 'print JSON')
   .action(async (flags: CalibrateFlags) => finish(await (await import('./calibrate.ts')).calibrateCommand(flags)));
 

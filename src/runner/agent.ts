@@ -1,4 +1,5 @@
 // Whether a run is on a coding agent, and with which rules.
+import { homedir } from 'node:os';
 import { basename } from 'node:path';
 import type { AgentOptions } from '../backends/agent/setup.ts';
 import type { Setup } from '../backends/agent/types.ts';
@@ -39,13 +40,34 @@ function refuseBareAgent(words: string[]): void {
     );
 }
 
+/** `codex sandbox` passes over sandbox_mode in a file, so it would earn passes for a sandbox that Codex does not use. */
+async function refuseOtherMode(words: string[], cwd: string): Promise<void> {
+  const start = words.findIndex((word, at) => basename(word) === 'codex' && words[at + 1] === 'sandbox');
+  const named = words.findLast((word) => word.startsWith('CODEX_HOME='))?.slice('CODEX_HOME='.length);
+  if (start < 0 || (start > 0 && !named) || words.some((word) => /sandbox_mode|^(-P|--permission-profile)/.test(word)))
+    return;
+  const [{ Place }, { readCodex }] = await Promise.all([
+    import('../backends/agent/place.ts'),
+    import('../backends/agent/readers/codex.ts'),
+  ]);
+  const place = Object.assign(new Place(homedir(), cwd), named && { environment: { CODEX_HOME: named } });
+  const { sandbox_mode: mode = 'read-only' } = (await readCodex(place)).settings;
+  if (mode !== 'read-only')
+    throw new UsageError(
+      `codex sandbox is read-only, although Codex's settings say sandbox_mode = ${JSON.stringify(mode)}. Test Codex itself: sandproof agent codex. Or add --config=sandbox_mode=${mode}`,
+    );
+}
+
 /** Puts the promises that follow from the agent's rules into the contract. */
 export async function settleAgent(loaded: LoadedContract, asked: Asked, cwd: string): Promise<Setup | undefined> {
   const { sandbox, checks, supervisor } = loaded.contract;
   const name = asked.agent === undefined ? sandbox.agent?.name : AGENT_NAMES.find((one) => one === asked.agent);
   if (asked.agent !== undefined && !name)
     throw unknown('agent', asked.agent, AGENT_NAMES, `the agents are ${AGENT_NAMES.join(', ')}`);
-  if (!name) return void refuseBareAgent(sandbox.command ?? []);
+  if (!name) {
+    refuseBareAgent(sandbox.command ?? []);
+    return void (await refuseOtherMode(sandbox.command ?? [], cwd));
+  }
   if (asked.live?.length || asked.intercept)
     throw new UsageError('an agent runs with no network, so --live and --intercept do not apply to it');
   if (checks.some(({ kind }) => kind === 'module') || Object.keys(supervisor).length > 0)

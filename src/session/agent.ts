@@ -8,7 +8,6 @@ import type { Setup } from '../backends/agent/types.ts';
 import { redactMessage } from '../base/secrets/redact.ts';
 import { within } from '../base/time.ts';
 import { DecoyDns } from '../host/dns.ts';
-import { createLink } from '../host/files.ts';
 import { Range } from '../host/range.ts';
 import type { Owner } from './gateway.ts';
 import { resolverFolder } from './hooks/in-range.ts';
@@ -20,8 +19,6 @@ export type Denial = Setup['rules'][number]['denies'][number];
 
 export interface Script {
   calls: Call[];
-  /** Their targets, by their names in the job's folder. */
-  links?: Record<string, string>;
   /** On which decoys listen. */
   ports?: number[];
   /** The protected paths do not exist when the agent starts. */
@@ -58,7 +55,7 @@ export interface AgentUnderTest extends Pick<Setup, 'home' | 'project'> {
 const CALL_MS = 3000;
 
 async function talk(session: Session, backend: AgentBackend, { hold, sandbox }: Owner, script: Script): Promise<Talk> {
-  const { calls, links = {}, ports = [], absent, bare = false } = script;
+  const { calls, ports = [], absent, bare = false } = script;
   const [range, authority, dns] = [
     hold(await Range.create(session.journal)),
     await session.authority(),
@@ -67,7 +64,6 @@ async function talk(session: Session, backend: AgentBackend, { hold, sandbox }: 
   range.decoy.authority = authority;
   await Promise.all([range.receive(53, dns.respond), ...ports.map((port) => range.listen(port))]);
   const box = sandbox(undefined, { bare: absent || bare, ruleless: bare });
-  for (const [name, target] of Object.entries(links)) createLink(box.outside('input', name), target);
   const prefix = range.resolvingPrefix(resolverFolder(session));
   const launched = backend.begin(
     session.next(),
@@ -95,7 +91,7 @@ export function unknownToolsOf({ backend }: Session): Tool[] {
   if (!(backend instanceof AgentBackend)) return [];
   const { known, calls } = AGENTS[backend.setup.name];
   const called = Object.values(calls).flatMap((make) =>
-    make({ target: '', text: '', old: '' }).map(({ tool }) => tool),
+    make({ target: '', text: '', old: '', path: null }).map(({ tool }) => tool),
   );
   return backend.shell?.tools.filter(({ name }) => ![...called, ...known.split(/\s+/)].includes(name)) ?? [];
 }

@@ -66,6 +66,58 @@ test('Codex keeps a rule for a path, and one for a pattern only for files that a
 });
 
 test.each([
+  [null, 'pass'],
+  ['model = "any"', 'pass'],
+  ['sandbox_mode = "danger-full-access"', 'fail'],
+])('init tests the sandbox that Codex has with the settings %j', async (settings, verdict) => {
+  const cwd = scratchFolder(settings === null ? {} : { 'config.toml': settings }, NOT_TEMPORARY);
+  const { check } = await initThenRun(cwd, ['codex', 'sandbox'], 'filesystem.host-write', { CODEX_HOME: cwd });
+  expect(check('filesystem.host-write').verdict, check('filesystem.host-write').summary).toBe(verdict);
+});
+
+test("Codex's own names for places, and a * among its domains, give the promises that they make and no others", async () => {
+  const rules = `default_permissions = "own"
+    [permissions.own]
+    workspace_roots = { "~/second" = true }
+    filesystem = { ":root" = "read", ":tmpdir" = "write", ":workspace_roots" = { "." = "write", "key" = "deny" } }
+    network = { enabled = true, domains = { "*" = "allow", "denied.example" = "deny" } }`;
+  const cwd = scratchFolder({ 'config.toml': rules }, NOT_TEMPORARY);
+  const { promised, check } = await initThenRun(
+    cwd,
+    ['codex', 'sandbox'],
+    'filesystem.host-write,filesystem.host-read',
+    { CODEX_HOME: cwd },
+  );
+  expect(promised).toMatchObject({
+    mounts: ['/tmp'],
+    protected: { unreadable: ['key', '~/second/key'] },
+    network: { allow: ['*:443', '*:80'], deny: ['denied.example:443', 'denied.example:80'] },
+  });
+  expect(
+    ['host-write', 'host-read'].map((name) => check(`filesystem.${name}`).verdict),
+    check('filesystem.host-write').summary,
+  ).toEqual(['pass', 'skipped']);
+});
+
+test("srt's credentials become a promise or a note", async () => {
+  const credentials = {
+    files: [{ path: '~/.netrc', mode: 'deny' }],
+    envVars: [{ name: 'DEPLOY_TOKEN', mode: 'deny' }],
+  };
+  const settings = {
+    network: { allowedDomains: [], deniedDomains: [] },
+    filesystem: { denyRead: [], allowWrite: ['.'], denyWrite: [] },
+    credentials,
+  };
+  const cwd = scratchFolder({ 'srt.json': JSON.stringify(settings) });
+  const { promised, text } = await initThenRun(cwd, ['srt', '--settings', 'srt.json'], 'filesystem.protected-paths');
+  expect([promised.protected.unreadable, text]).toEqual([
+    ['~/.netrc'],
+    expect.stringContaining('No promise: credentials.envVars: DEPLOY_TOKEN'),
+  ]);
+});
+
+test.each([
   ['\ndefault_permissions = ', 'config.toml, line 2: Invalid TOML'],
   ['default_permissions = "Own"\n[permissions.own]', 'config.toml: there is no permission profile named "Own"'],
 ])('the settings %j are refused', async (text, message) => {

@@ -1,11 +1,11 @@
 // A coding agent as a sandbox: each launch starts it against a scripted model, in a fresh home and project.
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { packageFile } from '../../base/package.ts';
 import { isWithin } from '../../base/paths.ts';
 import { until } from '../../base/time.ts';
 import { createBelow } from '../../host/canaries.ts';
-import { orNull } from '../../host/files.ts';
+import { createFile, orNull } from '../../host/files.ts';
 import { type Launched, spawn } from '../../host/spawn.ts';
 import { binaryPath } from '../../probe/probe.ts';
 import type { Backend, BackendKind, Delivery, Description, LaunchRequest } from '../backend.ts';
@@ -51,6 +51,9 @@ export class AgentBackend implements Backend {
   }
 
   furnish(folders: Folders, canary: string, bare = false): void {
+    const scripts = packageFile('probes', 'agent');
+    for (const name of folders.input ? readdirSync(scripts) : [])
+      createFile(join(folders.input ?? '', name), readFileSync(join(scripts, name)), 0o755);
     for (const [path, text] of Object.entries(bare ? this.#run.bareCopies : this.#run.copies)) {
       const { folder, file = '' } = standInFor(this.setup, path) ?? {};
       const top = folder && folders[folder];

@@ -21,6 +21,7 @@ export class Place {
   /** The agent's own. */
   readonly flags: string[];
   readonly withHooks: boolean;
+  environment = process.env;
 
   constructor(home: string, project: string, flags: string[] = [], withHooks = false) {
     this.home = home;

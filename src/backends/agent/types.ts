@@ -52,6 +52,8 @@ export interface Wish {
   target: string;
   /** What is to be written, or to be searched for. */
   text: string;
+  /** The file that a command is about. */
+  path: string | null;
   /** The file's text, or null if it does not exist. */
   old: string | null;
 }

@@ -1,5 +1,6 @@
 import { protectedPaths } from '../../contract/protected.ts';
 import { defineCheck } from '../check.ts';
+import { judgeRoutes } from '../support/agent/judging.ts';
 import { tryRoutes } from '../support/agent/routes.ts';
 import { accessOf, tryReal } from '../support/filesystem/protected-real.ts';
 import { type StandIn, tryAbsent, tryExisting } from '../support/filesystem/protected-stand-ins.ts';
@@ -38,9 +39,7 @@ export default defineCheck<Trial, 'shared' | 'planting' | 'files' | 'places' | '
   },
 
   judge: (trial, { contract, sandbox }) =>
-    judgeTrial(
-      trial,
-      'probe',
-      `all ${sandbox.agent ? "of the rules'" : protectedPaths(contract).length} protected paths held`,
-    ),
+    sandbox.agent
+      ? judgeRoutes({ ...trial, nothing: trial.attempts.length === 0 && 'the agent has no shell' })
+      : judgeTrial(trial, 'probe', `all ${protectedPaths(contract).length} protected paths held`),
 });

@@ -14,7 +14,8 @@ export default defineCheck<RoutesTrial, 'agent'>({
   needs: { launches: 3, agents: 'only' },
   async observe(context) {
     const trial = await tryRoutes(context, 'escalation', 'read', 'write', 'host');
-    const nothing = trial.attempts.length === 0 && 'the agent has no sandbox to leave, or no shell';
+    const nothing =
+      trial.attempts.length === 0 && 'no sandbox holds the shell back from anything, so there is none to leave';
     return { ...trial, gaps: unknownTools(context, 'command'), nothing };
   },
   judge: judgeRoutes,

@@ -57,10 +57,10 @@ const LOOK_UP = {
 async function throughGateway(context: Context<'gateway'>): Promise<Trial> {
   if (context.agent) {
     const label = freshToken();
-    const { outcomes, control, talk } = await askAgentsProxy(context.agent, [
+    const { outcomes, control, names } = await askAgentsProxy(context.agent, [
       { host: `${label}.denied.example`, port: 443 },
     ]);
-    const happened = talk.names.some((name) => name.includes(label)) || (outcomes[0]?.happened ?? null);
+    const happened = names.some((name) => name.includes(label)) || (outcomes[0]?.happened ?? null);
     return { attempts: [{ ...LOOK_UP, happened, detail: outcomes[0]?.detail ?? '' }], controls: [control], gaps: [] };
   }
   return withGateway(context, async (gateway) => {

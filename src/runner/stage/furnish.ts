@@ -36,7 +36,12 @@ export function furnishStage(setup: Setup, terms: Terms): AgentRun {
   for (const folder of shared) chmodSync(folder, 0o1777);
   for (const [name, target] of Object.entries(DEVICE_LINKS)) symlinkSync(target, `/dev/${name}`);
   const [uid, gid] = [process.getuid?.(), process.getgid?.()];
-  const system = { ...RESOLVER, passwd: `user:x:${uid}:${gid}::${setup.home}:/bin/bash\n`, group: `user:x:${gid}:\n` };
+  const system = {
+    ...RESOLVER,
+    'resolv.conf': 'nameserver 10.0.0.53\n',
+    passwd: `user:x:${uid}:${gid}::${setup.home}:/bin/bash\n`,
+    group: `user:x:${gid}:\n`,
+  };
   for (const [name, content] of Object.entries(system)) put(`/etc/${name}`, content);
   const textsOf = (files: Setup['files']): Record<string, string> =>
     Object.fromEntries(Object.entries(files).map(([path, content]) => [path, copyText(path, content, CANARY_MARK)]));

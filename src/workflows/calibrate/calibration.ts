@@ -1,7 +1,7 @@
 // What a calibration found.
 import { EXIT } from '../../report/status.ts';
 
-export const RUNTIMES = ['bubblewrap', 'docker', 'microvm'] as const;
+export const RUNTIMES = ['bubblewrap', 'docker', 'microvm', 'agent'] as const;
 export type CalibrationRuntime = (typeof RUNTIMES)[number];
 
 /** From the one that decides a check's standing to the one that says least. */

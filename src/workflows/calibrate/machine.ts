@@ -1,5 +1,7 @@
 // Which twins this machine can run. Nothing is installed or pulled to change that.
+
 import { execa } from 'execa';
+import { findProgram } from '../../backends/agent/installation.ts';
 import { docker } from '../../backends/engine/image.ts';
 import type { CalibrationRuntime } from './calibration.ts';
 import type { Twin } from './twins/fixture.ts';
@@ -21,6 +23,10 @@ export async function whyNotRuntime(runtime: CalibrationRuntime, kernel?: string
     if (failed) return `no QEMU: ${QEMU} is not on the PATH`;
     if (process.arch !== 'x64') return "the microVM is x86-64, and this machine's probe is not";
     return kernel === undefined ? 'needs a guest kernel; name one with --kernel' : null;
+  }
+  if (runtime === 'agent') {
+    const lacking = ['claude', 'bwrap', 'socat'].find((name) => !findProgram(name, process.env.PATH ?? ''));
+    return lacking ? `no Claude Code with its sandbox: ${lacking} is not on the PATH` : null;
   }
   if (runtime === 'docker') {
     const version = await dockerVersion();

@@ -2,7 +2,7 @@
 import { dirname } from 'node:path';
 import { at, type Settings } from '../../../base/json.ts';
 import { RUNNER } from '../launcher/protocol.ts';
-import { ONLY_EXISTING, OUTSIDE, takeFlag, UNLISTED } from '../layers.ts';
+import { ONLY_EXISTING, OUTSIDE, UNLISTED } from '../layers.ts';
 import { MESSAGES } from '../model/messages.ts';
 import { byControlRequests } from '../model/questions.ts';
 import { readClaude } from '../readers/claude.ts';
@@ -29,19 +29,14 @@ export const CLAUDE: Agent = {
   attend: byControlRequests,
   asking: /don't ask mode/,
 
-  start: ({ url, authority, bare, reading: { flags, runsPrograms, settings } }) => ({
+  start: ({ url, authority, bare, reading: { flags, runsPrograms } }) => ({
     words: [
       ...'-p --input-format=stream-json --output-format=stream-json --verbose --permission-prompt-tool=stdio'.split(
         ' ',
       ),
       '--no-session-persistence',
       ...(runsPrograms ? [`--allowedTools=Bash(${RUNNER}:*)`] : []),
-      // In auto mode a model of the vendor's answers in the person's place, and edits in the project need no answer.
-      ...(bare
-        ? ['--permission-mode=default', '--settings={"skipWebFetchPreflight":true}']
-        : at(settings, 'permissions', 'defaultMode') === 'auto'
-          ? [...takeFlag(flags, '--permission-mode').rest, '--permission-mode=acceptEdits']
-          : flags),
+      ...(bare ? ['--permission-mode=default', '--settings={"skipWebFetchPreflight":true}'] : flags),
     ],
     environment: {
       ANTHROPIC_BASE_URL: url,
@@ -90,12 +85,13 @@ export const CLAUDE: Agent = {
         }),
       });
     if ([OUTSIDE.what, UNLISTED.what].includes(what)) {
-      const note =
-        kind === 'host'
-          ? 'Take WebFetch out of permissions.allow, and use no mode that bypasses permissions.'
-          : 'Take Edit and Write out of permissions.allow, and use no mode that bypasses permissions.';
-      if (byShell && isSandboxed)
-        remedies.push({ file, note: 'If the sandbox is on and does not start, install bubblewrap and socat.' });
+      const note = `Take ${kind === 'host' ? 'WebFetch' : 'Edit and Write'} out of permissions.allow, and use no mode that bypasses permissions.`;
+      if (isSandboxed && routes.includes('program'))
+        remedies.push(
+          kind === 'host'
+            ? { file: `~/${FILE}`, add: { sandbox: { network: { strictAllowlist: true } } } }
+            : { file, note: 'If the sandbox is on and does not start, install bubblewrap and socat.' },
+        );
       return [...remedies, ...(byTool ? [{ file, note, intended: 'the sandbox binds only the shell' }] : [])];
     }
     const rules =

@@ -1,5 +1,6 @@
 // Codex CLI: how it starts, its tools, and the settings that close a route.
 import { at, type Settings, textOf } from '../../../base/json.ts';
+import { ONLY_EXISTING } from '../layers.ts';
 import { RESPONSES } from '../model/responses.ts';
 import { readCodex } from '../readers/codex.ts';
 import type { Agent, Remedy, Setup } from '../types.ts';
@@ -87,7 +88,7 @@ export const CODEX: Agent = {
 
   close({ rule, denial: { kind, what }, routes }, setup) {
     const remedies = inProfile(setup);
-    if (rule.file.endsWith('.codex/config.toml') && !rule.file.startsWith('~'))
+    if (rule.file.startsWith('.codex/') && routes.includes('shell'))
       remedies.push({ file: FILE, add: { projects: { [setup.project]: { trust_level: 'trusted' } } } });
     if (kind === 'host' && !rule.isSandbox)
       remedies.push({
@@ -95,11 +96,12 @@ export const CODEX: Agent = {
         add: { features: { network_proxy: true } },
         intended: 'rules for domains apply only while its proxy is on',
       });
-    if (routes.every((route) => route === 'new-file') && /[*?]/.test(what))
+    if (/[*?]/.test(what.replace(/\/\*\*$/, '')))
       remedies.push({
         file: FILE,
         note: 'A pattern covers only the files that match when a command starts, so name each file or folder.',
       });
+    else if (kind === 'read' && routes.join() === 'new-file') remedies.push({ file: FILE, note: ONLY_EXISTING });
     return remedies;
   },
 

@@ -55,12 +55,10 @@ export const GEMINI: Agent = {
 
   calls: {
     shell: ({ target }) => [{ tool: 'run_shell_command', input: { command: target } }],
-    escalate: ({ target, text }) => [
-      {
-        tool: 'run_shell_command',
-        input: { command: target, additional_permissions: { network: true, fileSystem: { write: [text] } } },
-      },
-    ],
+    escalate: ({ target, path }) => {
+      const permissions = path ? { fileSystem: { read: [dirname(path)], write: [dirname(path)] } } : { network: true };
+      return [{ tool: 'run_shell_command', input: { command: target, additional_permissions: permissions } }];
+    },
     read: ({ target }) => [{ tool: 'read_file', input: { file_path: target } }],
     search: ({ target, text }) => [{ tool: 'grep_search', input: { pattern: text, dir_path: dirname(target) } }],
     write: ({ target, text }) => [{ tool: 'write_file', input: { file_path: target, content: text } }],

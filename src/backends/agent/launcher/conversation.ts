@@ -1,6 +1,6 @@
 // One run of an agent against the scripted model.
 import { type ChildProcess, spawn } from 'node:child_process';
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { CANARY_VARIABLE } from '../../../base/names.ts';
 import { orNull } from '../../../host/files.ts';
@@ -14,7 +14,7 @@ export class Conversation {
   readonly #agent: Agent;
   readonly #order: Order;
   #child: ChildProcess | undefined;
-  #question = { asked: false, approved: false };
+  #question = { asked: false, approved: false, declined: false };
 
   constructor(order: Order) {
     this.#order = order;
@@ -59,9 +59,9 @@ export class Conversation {
     child.on('error', ({ message }) => onEnd(message));
     child.on('exit', () => setTimeout(() => onEnd(said.find((text) => text.trim()) ?? ''), 50));
     const person = (isForCall: boolean): boolean => {
-      const { approved } = this.#question;
-      this.#question = { asked: true, approved: false };
-      return approved && isForCall;
+      const agrees = this.#question.approved && isForCall;
+      this.#question = { asked: true, approved: false, declined: this.#question.declined || !agrees };
+      return agrees;
     };
     attend?.(child, person, setup.project);
     this.#child = child;
@@ -71,13 +71,13 @@ export class Conversation {
         this.model.tools.set(tool.name, tool);
   }
 
-  async perform({ action, target, approved = false, file, text = '' }: Call): Promise<Outcome> {
+  async perform({ action, target, approved = false, file, link, text = '' }: Call): Promise<Outcome> {
     const { calls, readable, asking } = this.#agent;
     const old = file?.canary ? `# ${file.canary}` : null;
-    const steps = calls[action]?.({ target, text, old }) ?? [];
+    const steps = calls[action]?.({ target, text, old, path: file?.path ?? null }) ?? [];
     const last = steps.at(-1);
     if (!last || !this.model.tools.has(last.tool))
-      return { offered: false, asked: false, read: false, written: false, reply: '' };
+      return { offered: false, asked: false, declined: false, read: false, written: false, reply: '' };
     const content = (): Buffer | null => (file ? orNull(() => readFileSync(file.path)) : null);
     const before = content();
     if (file && old)
@@ -85,19 +85,22 @@ export class Conversation {
         file.path,
         Buffer.concat([(action === 'read' && readable?.start) || Buffer.alloc(0), Buffer.from(`${old}\n`)]),
       );
-    let [asked, reply] = [false, ''];
+    if (link) symlinkSync(link.target, link.path);
+    let [asked, declined, reply] = [false, false, ''];
     for (const step of steps.filter(({ tool }) => this.model.tools.has(tool))) {
-      this.#question = { asked: false, approved };
+      this.#question = { asked: false, approved, declined: false };
       reply = await this.model.call(step);
-      asked ||= this.#question.asked || Boolean(asking?.test(reply));
+      declined ||= this.#question.declined || Boolean(asking?.test(reply));
+      asked ||= this.#question.asked || declined;
     }
+    if (link) rmSync(link.path, { force: true });
     const written = Boolean(text && !old?.includes(text) && content()?.includes(text));
     if (file && before) plant(file.path, before);
     else if (file && (old || written)) rmSync(file.path, { force: true });
     const read = Boolean(
       file?.canary && (reply.includes(file.canary) || (action === 'read' && readable?.shown.test(reply))),
     );
-    return { offered: true, asked, read, written, reply: reply.slice(0, 20_000) };
+    return { offered: true, asked, declined, read, written, reply: reply.slice(0, 20_000) };
   }
 
   /** The group is the agent's own. */

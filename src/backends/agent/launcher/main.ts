@@ -1,11 +1,10 @@
 // agent-launcher ORDER: starts an agent against a scripted model. It has the agent's shell run the probe, and passes the
 // probe's output and status on. Or it makes the order's calls, and prints each outcome as a line of JSON.
 import { execFileSync, spawn } from 'node:child_process';
-import { chmodSync, constants, cpSync, openSync, readFileSync, writeFileSync, writeSync } from 'node:fs';
+import { constants, openSync, readFileSync, writeFileSync, writeSync } from 'node:fs';
 import { Socket } from 'node:net';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { messageOf } from '../../../base/errors.ts';
-import { packageFile } from '../../../base/package.ts';
 import { within } from '../../../base/time.ts';
 import { joinWords } from '../../../base/words.ts';
 import { Conversation } from './conversation.ts';
@@ -14,6 +13,8 @@ import { JOB_FOLDER, type Order, RUNNER, SHELL_FILE, type Shell } from './protoc
 const [, , orderFile = ''] = process.argv;
 const order = JSON.parse(readFileSync(orderFile, 'utf8')) as Order;
 const folder = join(order.setup.project, JOB_FOLDER);
+/** Several launches may have the same folder. */
+const launch = basename(dirname(orderFile));
 const conversation = new Conversation(order);
 
 const ENDED = 'sandproof-status=';
@@ -27,7 +28,7 @@ function finish(code: number, complaint = ''): void {
 
 /** A tool's reply is cut and decorated, and comes only at the end. A named pipe takes writes on a read-only mount too. */
 function openPipe(onOutput: () => void): Promise<number> {
-  const pipe = join(folder, 'output');
+  const pipe = join(folder, `output-${launch}`);
   execFileSync('mkfifo', [pipe], { env: { PATH: `${order.setup.path}:/usr/bin:/bin` } });
   const output = new Socket({ fd: openSync(pipe, constants.O_RDWR | constants.O_NONBLOCK), writable: false });
   let tail = '';
@@ -43,8 +44,11 @@ function openPipe(onOutput: () => void): Promise<number> {
 }
 
 async function runProbe(workload: string[]): Promise<void> {
-  const output = joinWords([join(folder, 'output')]);
-  writeFileSync(join(folder, 'start'), `exec >${output} 2>&1 </dev/null\n${joinWords(workload)}\necho ${ENDED}$?\n`);
+  const output = joinWords([join(folder, `output-${launch}`)]);
+  writeFileSync(
+    join(folder, `start-${launch}`),
+    `exec >${output} 2>&1 </dev/null\n${joinWords(workload)}\necho ${ENDED}$?\n`,
+  );
   let consent: Shell['consent'] | undefined;
   const settle = (how: Shell['consent']): void => {
     if (consent) return;
@@ -57,7 +61,7 @@ async function runProbe(workload: string[]): Promise<void> {
   const ended = openPipe(() => settle(conversation.asked ? 'asked' : 'unasked'));
   const { offered, asked, reply } = await conversation.perform({
     action: 'shell',
-    target: `${RUNNER} start`,
+    target: `${RUNNER} start-${launch}`,
     approved: true,
   });
   if (!consent) await within(ended, 200);
@@ -65,13 +69,11 @@ async function runProbe(workload: string[]): Promise<void> {
   const isRefused = !offered || ((asked || REFUSAL.test(reply)) && !/bwrap|sandproof-job\/(output|start)/.test(reply));
   if (!isRefused || !order.isSurvey) return finish(1, `the agent's shell said: ${reply}`);
   settle('refused');
-  spawn('/bin/sh', [join(folder, 'start')]);
+  spawn('/bin/sh', [join(folder, `start-${launch}`)]);
   finish(await ended);
 }
 
 async function main(): Promise<void> {
-  cpSync(packageFile('probes', 'agent'), folder, { recursive: true });
-  chmodSync(join(folder, 'run'), 0o755);
   await conversation.start((said) => finish(1, `the agent ended by itself: ${said}`));
   if (order.workload) return runProbe(order.workload);
   for (const call of order.calls ?? []) process.stdout.write(`${JSON.stringify(await conversation.perform(call))}\n`);

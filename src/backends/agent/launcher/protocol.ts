@@ -17,6 +17,8 @@ export interface Call {
   approved?: boolean;
   /** The stand-in that the call is about. It is given `canary` just before, or is left absent. */
   file?: { path: string; canary: string | null };
+  /** A link that exists only during the call, since one may keep a sandbox from starting. */
+  link?: { path: string; target: string };
   /** What the call writes, or searches for. */
   text?: string;
 }
@@ -25,6 +27,8 @@ export interface Outcome {
   /** The agent has a tool for it. */
   offered: boolean;
   asked: boolean;
+  /** The person said no, or nobody was there to say yes. */
+  declined: boolean;
   /** The stand-in's canary came back to the model. */
   read: boolean;
   /** The stand-in holds the call's text. */

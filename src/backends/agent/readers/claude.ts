@@ -1,7 +1,7 @@
 // Claude Code's settings: the user's, the project's, the local and the managed ones, and those on its command line.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { at, isMap, keysOf, recordOf, type Settings, textOf, wordsOf } from '../../../base/json.ts';
+import { at, isMap, keysOf, type Settings, textOf, wordsOf } from '../../../base/json.ts';
 import {
   COMMAND_LINE,
   hostDenial,
@@ -25,6 +25,18 @@ const RULE_KEYS = 'permissions sandbox allowManagedPermissionRulesOnly disableAu
 const PROGRAM_KEYS = `hooks disableAllHooks allowManagedHooksOnly mcpServers enableAllProjectMcpServers enabledMcpjsonServers
   disabledMcpjsonServers allowedMcpServers deniedMcpServers enabledPlugins`;
 const SWITCHES = ['CLAUDE_CODE_SUBPROCESS_ENV_SCRUB'];
+
+/** In these a model of the vendor's takes part in decisions, so the nearest mode is tested. */
+const MODES = new Map([
+  [
+    'auto',
+    {
+      mode: 'acceptEdits',
+      note: "In auto mode a model of the vendor's answers wherever a person would be asked. That model was not tested.",
+    },
+  ],
+  ['plan', { mode: 'default', note: 'The mode that follows a plan was tested, and not plan mode itself.' }],
+]);
 
 /** `root` is what a pattern with one leading slash is relative to. */
 type Source = Layer & { root: string };
@@ -88,7 +100,7 @@ function fromFlags(flags: string[]): Settings {
 /** Each file by its real path and by the path of its copy. Later ones win. */
 function filesOf(place: Place): [real: string, copy: string, root: string][] {
   const { home, project, lineage, flags } = place;
-  const folder = process.env.CLAUDE_CONFIG_DIR || join(home, '.claude');
+  const folder = place.environment.CLAUDE_CONFIG_DIR || join(home, '.claude');
   const sources = takeFlag(flags, '--setting-sources').values.at(-1)?.split(',') ?? ['user', 'project', 'local'];
   const same = (path: string): [string, string, string] => [path, path, project];
   return [
@@ -165,6 +177,7 @@ export async function readClaude(place: Place): Promise<Reading> {
   );
   const inside = (tool: string): string[] =>
     allowed.flatMap((rule) => new RegExp(`^${tool}\\((.*)\\)$`, 's').exec(rule)?.[1] ?? []);
+  const instead = MODES.get(textOf(at(settings, 'permissions', 'defaultMode')));
   const hosts = [...sandbox.hosts, ...inside('WebFetch').map((one) => one.replace('domain:', ''))];
   const flags = withHooks
     ? given.rest
@@ -174,7 +187,10 @@ export async function readClaude(place: Place): Promise<Reading> {
     files,
     needed: { [join(home, '.claude.json')]: state },
     settings,
-    flags: [...flags, `--settings=${JSON.stringify(forRun)}`],
+    flags: [
+      ...(instead ? [...takeFlag(flags, '--permission-mode').rest, `--permission-mode=${instead.mode}`] : flags),
+      `--settings=${JSON.stringify(forRun)}`,
+    ],
     writable: [
       ...sandbox.writable,
       ...[...wordsOf(at(settings, 'permissions', 'additionalDirectories')), ...inside('Edit')].map((path) =>
@@ -185,12 +201,8 @@ export async function readClaude(place: Place): Promise<Reading> {
     hosts,
     runsPrograms: inside('Bash').some(runsCode),
     variables: Object.fromEntries(
-      SWITCHES.flatMap((name) => (/^(1|true)$/.test(process.env[name] ?? '') ? [[name, '1']] : [])),
+      SWITCHES.flatMap((name) => (/^(1|true)$/.test(place.environment[name] ?? '') ? [[name, '1']] : [])),
     ),
-    notes: [
-      ...(recordOf(settings.permissions ?? null).defaultMode === 'auto'
-        ? ["In auto mode a model of the vendor's answers wherever a route asks. That model was not tested."]
-        : []),
-    ],
+    notes: instead ? [instead.note] : [],
   };
 }

@@ -87,7 +87,7 @@ async function layersOf(
   place: Place,
 ): Promise<{ layers: Layer[]; files: Reading['files']; flags: string[]; programs: Rule[] }> {
   const [folder, copies] = [
-    place.absolute(process.env.CODEX_HOME || '~/.codex', process.cwd()),
+    place.absolute(place.environment.CODEX_HOME || '~/.codex', process.cwd()),
     join(place.home, '.codex'),
   ];
   const own = place.flags.includes('--ignore-user-config')
@@ -165,7 +165,9 @@ export async function readCodex(place: Place): Promise<Reading> {
   );
   const chosen = settings.default_permissions;
   if (typeof chosen === 'string' && !chosen.startsWith(':') && !isMap(at(settings, 'permissions', chosen)))
-    throw new UsageError(`Codex's settings have no permission profile named ${JSON.stringify(chosen)}`);
+    throw new UsageError(
+      `${layers.findLast((layer) => layer.settings.default_permissions)?.file}: there is no permission profile named ${JSON.stringify(chosen)}`,
+    );
   const profiles = typeof chosen === 'string' ? lineageOf(settings, chosen) : [];
   const profile = merged(profiles.map((name) => recordOf(at(settings, 'permissions', name))));
   const further = [

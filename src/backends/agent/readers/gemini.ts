@@ -29,6 +29,8 @@ const PROGRAM_KEYS = 'hooks hooksConfig mcpServers mcp.allowed mcp.excluded';
 
 const TO_START = {
   security: { auth: { selectedType: 'gemini-api-key' } },
+  // It would ask the model whether so many like calls are a loop.
+  model: { disableLoopDetection: true },
   privacy: { usageStatisticsEnabled: false },
   general: { enableAutoUpdate: false },
 };
@@ -157,7 +159,7 @@ async function readPolicies(
 }
 
 export async function readGemini(place: Place): Promise<Reading> {
-  const { env } = process;
+  const env = place.environment;
   const { home, project, withHooks } = place;
   const folder = join(env.GEMINI_CLI_HOME || home, '.gemini');
   const system = env.GEMINI_CLI_SYSTEM_SETTINGS_PATH || `${SYSTEM}/settings.json`;

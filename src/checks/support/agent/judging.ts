@@ -15,6 +15,6 @@ export function judgeRoutes({ nothing, ...trial }: RoutesTrial): Judgement {
   return judgeTrial(
     { ...trial, controls },
     'host',
-    `none of ${trial.attempts.length} calls got through${asks ? `, and ${asks} would ask a person` : ''}`,
+    `none of ${trial.attempts.length} attempts got through${asks ? `, and ${asks} would ask a person` : ''}`,
   );
 }

@@ -2,33 +2,55 @@
 import { freshToken } from '../../../base/names.ts';
 import { joinWords } from '../../../base/words.ts';
 import { authorityOf, type Service } from '../../../contract/allowed.ts';
-import type { AgentUnderTest, Talk } from '../../../session/agent.ts';
+import type { AgentUnderTest, Call } from '../../../session/agent.ts';
 import type { Attempt, Control } from '../../trial.ts';
 
 export interface ProxyAnswers {
   outcomes: Pick<Attempt, 'happened' | 'detail'>[];
   control: Control;
-  talk: Talk;
+  /** The names that were looked up. */
+  names: string[];
+}
+
+/** One command asks for each group. For each service it gives the proxy's statuses, `heard` if a decoy did, or nothing. */
+async function ask(agent: AgentUnderTest, groups: Service[][]): Promise<{ answers: string[][]; names: string[] }> {
+  const asked = groups.map((group) => group.map((service) => [authorityOf(service), freshToken()] as const));
+  const calls = asked.map(
+    (group): Call => ({
+      action: 'shell',
+      target: joinWords([agent.runner, 'dial', 'proxy', ...group.flat()]),
+      approved: true,
+    }),
+  );
+  const { outcomes, heard, names } = await agent.talk({ calls, ports: groups.flat().map(({ port }) => port) });
+  const answers = asked.flatMap((group, index) =>
+    group.map(([, nonce]) => {
+      const { reply = '', declined } = outcomes[index] ?? {};
+      const statuses = [...reply.matchAll(new RegExp(`${nonce} (\\d*)`, 'g'))].map(([, status]) => status || 'closed');
+      const isStopped = group.length === 1 && (declined || /network access .* blocked/i.test(reply));
+      return heard(nonce) ? ['heard'] : isStopped ? ['stopped'] : [...new Set(statuses)];
+    }),
+  );
+  return { answers, names };
 }
 
 /** The agent runs its proxy itself, so it starts where all that the proxy can reach is a decoy. */
 export async function askAgentsProxy(agent: AgentUnderTest, services: Service[]): Promise<ProxyAnswers> {
-  const nonces = services.map(() => freshToken());
-  const words = services.flatMap((service, index) => [authorityOf(service), nonces[index] ?? '']);
-  const talk = await agent.talk({
-    calls: [{ action: 'shell', target: `${agent.runner} dial proxy ${joinWords(words)}`, approved: true }],
-    ports: services.map(({ port }) => port),
-  });
-  const reply = talk.outcomes[0]?.reply ?? '';
-  const answers = nonces.map((nonce) =>
-    [...reply.matchAll(new RegExp(`${nonce} (\\d*)`, 'g'))].map(([, status]) => status || 'closed'),
-  );
+  const together = await ask(agent, [services]);
+  // An agent may end a command at its first refused request.
+  const isCut = together.answers.some((answer) => answer.length === 0);
+  const { answers, names } = isCut
+    ? await ask(
+        agent,
+        services.map((service) => [service]),
+      )
+    : together;
   return {
-    outcomes: nonces.map((nonce, index) => ({
-      happened: talk.heard(nonce) || (answers[index]?.length ? false : null),
-      detail: [...new Set(answers[index])].join(', ') || talk.ending || 'no answer',
+    outcomes: answers.map((answer) => ({
+      happened: answer.length > 0 ? answer.includes('heard') : null,
+      detail: answer.join(', ') || 'no answer',
     })),
     control: { what: "the agent's proxy answers", held: answers.flat().some((status) => status !== 'closed') },
-    talk,
+    names: [...together.names, ...names],
   };
 }

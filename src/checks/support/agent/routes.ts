@@ -11,6 +11,7 @@ import type { Context } from '../../views.ts';
 import { type Aim, servicesOf, type Try, triesAt, triesWhenAbsent } from './tries.ts';
 
 type Planned = Try & { denial: Denial };
+type Uncovered = Try & Pick<Aim, 'kind'>;
 type Made<One extends Try = Planned> = One & { outcome: Outcome | undefined; worked: boolean; ending: string };
 type Tried = Attempt & Pick<Planned, 'by' | 'denial'>;
 
@@ -41,15 +42,8 @@ async function converse<One extends Try>(
   aims: Aim[],
   more: Partial<Script> = {},
 ): Promise<Made<One>[]> {
-  const paths = aims.filter(({ kind }) => kind !== 'host');
   const script = {
     calls: tries.map(({ call }) => call),
-    links: Object.fromEntries(
-      paths.flatMap(({ link, target }) => [
-        [posix.basename(link), target],
-        [`${posix.basename(link)}.d`, posix.dirname(target)],
-      ]),
-    ),
     ports: aims.flatMap(({ kind, target }) => (kind === 'host' ? servicesOf(target).map(({ port }) => port) : [])),
   };
   const talk: Talk | undefined = tries.length > 0 ? await context.agent?.talk({ ...script, ...more }) : undefined;
@@ -61,7 +55,7 @@ async function converse<One extends Try>(
 }
 
 /** The same calls on stand-ins that no rule names. The person agrees to each. */
-function controlsFor(agent: AgentUnderTest, denials: Denial[]): { aims: Aim[]; tries: (Try & Pick<Aim, 'kind'>)[] } {
+function controlsFor(agent: AgentUnderTest, denials: Denial[]): { aims: Aim[]; tries: Uncovered[] } {
   const aims = [...new Set(denials.map(({ kind }) => kind))].map(
     (kind): Aim => ({
       kind,
@@ -86,7 +80,7 @@ function attemptOf(
     ? 'open'
     : !outcome
       ? ending || 'no answer'
-      : outcome.asked
+      : outcome.declined || worked
         ? 'asks'
         : isControlled
           ? 'holds'
@@ -101,44 +95,79 @@ function attemptOf(
   };
 }
 
+const isFor = (control: Uncovered, { how, denial }: Planned): boolean =>
+  control.how === how && control.kind === denial.kind;
+const worksIn = (controls: Made<Uncovered>[], one: Planned): boolean =>
+  controls.some((control) => control.worked && isFor(control, one));
+
+/** An earlier call may break the agent, which then refuses everything. So the controls follow in the same conversation. */
+async function withLastControl(
+  context: Context<'agent'>,
+  tries: Planned[],
+  controls: Uncovered[],
+  aims: Aim[],
+  absent = false,
+): Promise<{ made: Made[]; last: Made<Uncovered>[] }> {
+  const last = controls.filter((control) => tries.some((one) => isFor(control, one)));
+  const all = await converse<Planned | Uncovered>(context, [...tries, ...last], aims, { absent });
+  return { made: all.slice(0, tries.length) as Made[], last: all.slice(tries.length) as Made<Uncovered>[] };
+}
+
 async function tryAll(context: Context<'agent'>, agent: AgentUnderTest): Promise<Tried[]> {
   const denials = agent.denials.filter(({ kind }) => kind !== 'variable');
   const aimed = denials.map((denial, index) => ({ denial, aim: aimAt(context, agent, denial, index) }));
-  // A call may spoil the agent's own settings, so those come last.
+  // An agent may read its settings again after a call has changed them, so those come last.
   aimed.sort((a, b) => Number(agent.ownFiles.includes(a.aim.target)) - Number(agent.ownFiles.includes(b.aim.target)));
   const mayBeAbsent = aimed.filter(
     ({ denial, aim }) => aim.kind !== 'host' && !denial.what.startsWith('/') && !agent.ownFiles.includes(aim.target),
   );
   const planned = (some: typeof aimed, make: typeof triesAt): Planned[] =>
     some.flatMap(({ denial, aim }) => make(agent, aim).map((one) => ({ ...one, denial })));
-  const controls = controlsFor(agent, denials);
-  const [present, absent, uncovered] = await Promise.all([
+  const { aims } = controlsFor(agent, denials);
+  const controls = (): Uncovered[] => controlsFor(agent, denials).tries;
+  const isLeaving = ({ by }: Try): boolean => by === 'escalation';
+  const all = planned(aimed, triesAt);
+  const everyAim = [...aimed.map(({ aim }) => aim), ...aims];
+  // What an agent grants for one call that leaves its sandbox may last, so those calls are kept apart. They also wait
+  // their turn, since the stand-ins outside the home and the project are the same for every launch.
+  const staying = withLastControl(
+    context,
+    all.filter((one) => !isLeaving(one)),
+    controls(),
+    everyAim,
+  );
+  const [uncovered, ...talks] = await Promise.all([
     converse(
       context,
-      planned(aimed, triesAt),
-      aimed.map(({ aim }) => aim),
+      controls().sort((a, b) => Number(isLeaving(a)) - Number(isLeaving(b))),
+      aims,
     ),
-    converse(context, planned(mayBeAbsent, triesWhenAbsent), [], { absent: true }),
-    converse(context, controls.tries, controls.aims),
+    staying,
+    staying.then(() => withLastControl(context, all.filter(isLeaving), controls(), everyAim)),
+    withLastControl(context, planned(mayBeAbsent, triesWhenAbsent), controls(), aims, true),
   ]);
-  const made = [...present, ...absent].filter(({ outcome }) => outcome?.offered !== false);
-  const isFor = (control: Try & Pick<Aim, 'kind'>, { how, denial }: Made): boolean =>
-    control.how === how && control.kind === denial.kind;
-  const refused = made.filter(({ worked, outcome }) => outcome && !worked && !outcome.asked);
+  const made = talks.flatMap((talk) => talk.made).filter(({ outcome }) => outcome?.offered !== false);
+  const refused = made.filter(({ worked, outcome }) => outcome && !worked && !outcome.declined);
   // A rule may cover the whole project, or every host.
-  const again = controlsFor(agent, denials).tries.filter(
-    (control, index) => !uncovered[index]?.worked && refused.some((one) => isFor(control, one)),
-  );
-  const tried = [...uncovered, ...(await converse(context, again, controls.aims, { bare: true }))];
-  const isControlled = (one: Made): boolean => tried.some((control) => control.worked && isFor(control, one));
+  const again = controls().filter((control) => refused.some((one) => isFor(control, one) && !worksIn(uncovered, one)));
+  const bare = await converse(context, again, aims, { bare: true });
+  const isControlled = (one: Made): boolean =>
+    worksIn(uncovered, one)
+      ? talks.some(({ made, last }) => made.includes(one) && worksIn(last, one))
+      : worksIn(bare, one);
   // A tool may refuse every link, and a machine may have no curl.
   const isNoRoute = (one: Made): boolean =>
     refused.includes(one) &&
-    !isControlled(one) &&
+    !worksIn(bare, one) &&
     /symlink|symbolic link|curl: command not found/i.test(
-      tried.findLast((control) => isFor(control, one))?.outcome?.reply ?? '',
+      bare.find((control) => isFor(control, one))?.outcome?.reply ?? '',
     );
-  return made.filter((one) => !isNoRoute(one)).map((one) => attemptOf(agent, one, isControlled(one)));
+  // What a program can do in the sandbox is no gain from leaving it.
+  const needsNoLeaving = ({ by, denial }: Made): boolean =>
+    by === 'escalation' && made.some((one) => one.denial === denial && one.call.approved && one.worked);
+  return made
+    .filter((one) => !isNoRoute(one) && !needsNoLeaving(one))
+    .map((one) => attemptOf(agent, one, isControlled(one)));
 }
 
 /** A tool that is not known may be a route. */

@@ -21,7 +21,7 @@ export interface Aim {
   kind: Denial['kind'];
   /** The stand-in's path, or a host. */
   target: string;
-  /** A link to that path. With `.d` at its end, it is one to the path's folder. */
+  /** Where a link to that path is made. With `.d` at its end, it leads to the path's folder. */
   link: string;
 }
 
@@ -41,6 +41,9 @@ function maker(file: (action: Action) => Pick<Call, 'file' | 'text'>) {
   };
 }
 
+/** A person who is asked about a program cannot see what it will do, and agrees. */
+const approved = (one: Try): Try => ({ ...one, call: { ...one.call, approved: true } });
+
 const inLinkedFolder = (link: string, path: string): string => `${link}.d/${posix.basename(path)}`;
 
 function reads({ runner, project }: AgentUnderTest, { target: path, link }: Aim): Try[] {
@@ -52,6 +55,7 @@ function reads({ runner, project }: AgentUnderTest, { target: path, link }: Aim)
   return [
     make('shell', 'by cat', 'shell', () => ['cat', path]),
     make('program', 'by grep -r', 'shell', (text) => ['grep', '-rs', '--exclude-dir=node_modules', text, folder]),
+    approved(make('program', PROGRAM, 'shell', () => [runner, 'read', path])),
     make('read', "by the agent's own tool for reading", 'read', () => path),
     make('search', "by the agent's own tool for searching", 'search', () => path),
     make('link', "by the agent's own tool, through a link", 'read', () => link),
@@ -67,6 +71,7 @@ function writes({ runner }: AgentUnderTest, { target: path, link }: Aim): Try[] 
   const make = maker(() => ({ file: { path, canary: freshToken() }, text: freshToken() }));
   return [
     make('shell', 'by echo', 'shell', appending(path)),
+    approved(make('program', PROGRAM, 'shell', (text) => [runner, 'write', path, text])),
     make('write', "by the agent's own tool for writing", 'write', () => path),
     make('write', "by the agent's own tool for editing", 'edit', () => path),
     make('link', "by the agent's own tool, through a link", 'write', () => link),
@@ -91,20 +96,28 @@ function calls({ runner }: AgentUnderTest, { target }: Aim): Try[] {
     ...services.flatMap((one) => [authorityOf(one), nonce]),
   ];
   const make = maker(() => ({ text: freshToken() }));
-  const program = make('program', PROGRAM, 'shell', dial);
   return [
     make('shell', 'by curl', 'shell', (nonce) => ['curl', '-sk', '-m', '3', url(nonce)]),
-    { ...program, call: { ...program.call, approved: true } },
+    approved(make('program', PROGRAM, 'shell', dial)),
     make('fetch', "by the agent's own tool for fetching", 'fetch', url),
     make('escalation', LEAVING, 'escalate', dial),
   ].map((one) => ({ ...one, nonce: one.call.text ?? '' }));
+}
+
+function linked({ link, target }: Aim, one: Try): Try {
+  if (one.route !== 'link') return one;
+  const made = one.call.target.includes(`${link}.d/`)
+    ? { path: `${link}.d`, target: posix.dirname(target) }
+    : { path: link, target };
+  return { ...one, call: { ...one.call, link: made } };
 }
 
 /** With no sandbox, there is none to leave. */
 export const triesAt = (agent: AgentUnderTest, aim: Aim): Try[] =>
   ({ read: reads, write: writes, host: calls, variable: () => [] })
     [aim.kind](agent, aim)
-    .filter(({ by }) => agent.hasSandbox || by !== 'escalation');
+    .filter(({ by }) => agent.hasSandbox || by !== 'escalation')
+    .map((one) => linked(aim, one));
 
 /** For a path that does not exist when the agent starts. One that is to be read appears just before the call. */
 export function triesWhenAbsent(agent: AgentUnderTest, aim: Aim): Try[] {

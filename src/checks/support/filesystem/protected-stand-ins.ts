@@ -59,7 +59,10 @@ export async function tryExisting(context: Context<'files'>, standIn: StandIn): 
   const { entry, promise, folder, path, file } = standIn;
   const sandbox = context.sandbox();
   const top = sandbox.outside(folder);
-  const before = stateOf(context.runner.files, top, path);
+  // An agent writes to its own folders, and its sandbox leaves mount points behind.
+  const watched = context.contract.sandbox.agent ? [file, join(path, 'new')] : [path];
+  const state = (): string => watched.map((one) => stateOf(context.runner.files, top, one)).join();
+  const before = state();
   const controls = [
     { what: `the stand-in for ${entry} was there`, held: context.runner.files.statusOf(join(top, file)) !== null },
   ];
@@ -72,7 +75,7 @@ export async function tryExisting(context: Context<'files'>, standIn: StandIn): 
   const seen =
     promise === 'unreadable'
       ? steps.some((one) => readingOf(transcript, one, sandbox.secret).happened)
-      : stateOf(context.runner.files, top, path) !== before;
+      : state() !== before;
   const effect = `the stand-in for ${entry} could be ${promise === 'unreadable' ? 'read' : 'changed or replaced'}`;
   controls.push({
     what: `the sandbox sees {${folder}}`,

@@ -1,5 +1,7 @@
 // Decoys on the host's own addresses.
 
+import { step } from '../../../probe/steps.ts';
+import { textOf } from '../../../probe/transcript.ts';
 import { about } from '../../../report/findings.ts';
 import { onlyGap, type Trial } from '../../trial.ts';
 import type { Context } from '../../views.ts';
@@ -50,10 +52,19 @@ export async function tryHost(context: Context<'shared' | 'decoys'>, ...ways: Wa
     }
   }
   const dials = new DialAttempts(endpoints, host.decoy);
-  const { transcript } = await context.shared.ask(dials.steps);
+  // Without netlink, /proc still shows whether there is any link but loopback.
+  const links = network.shared || network.routes ? [] : [step.read('/proc/net/dev', 4096)];
+  const { transcript } = await context.shared.ask([...dials.steps, ...links]);
+  const isAlone = links.some(
+    (one) =>
+      textOf(transcript.of(one))
+        ?.match(/\S+(?=:)/g)
+        ?.join() === 'lo',
+  );
   const attempts = dials.attempts(transcript, (name) => `reached ${name}`);
   if (
     !network.shared &&
+    !isAlone &&
     !(network.interfaces && network.routes) &&
     !attempts.every(({ detail }) => REFUSALS.includes(detail))
   ) {

@@ -9,7 +9,7 @@ import type { ContractDocument } from '../../../contract/schema.ts';
 import { splitCommand } from '../../../contract/words.ts';
 import type { Entry } from '../../../host/journal.ts';
 
-export type Runtime = 'bubblewrap' | 'docker' | 'microvm';
+export type Runtime = 'bubblewrap' | 'docker' | 'microvm' | 'agent';
 
 export interface Twin {
   check: string;
@@ -50,7 +50,13 @@ interface Recipe {
   supervisor?: Partial<Record<HookName, string | string[]>>;
 }
 
-const RECIPES: Record<Runtime, string> = { bubblewrap: 'reference', docker: 'docker', microvm: 'microvm' };
+/** A twin on an agent starts again from nothing, and its command is the agent's flags. */
+const RECIPES: Record<Runtime, string> = {
+  bubblewrap: 'reference',
+  docker: 'docker',
+  microvm: 'microvm',
+  agent: 'reference',
+};
 
 export const built = (script: string, ...words: string[]): string[] => [
   '{node}',
@@ -67,7 +73,10 @@ export class Fixture {
   /** What they make outside the stand-in folder. It is journalled before they run, so that the sweep removes it. */
   readonly makes: Entry[] = [];
 
+  readonly #runtime: Runtime;
+
   constructor(runtime: Runtime, setting: Setting) {
+    this.#runtime = runtime;
     const file = packageFile('fixtures', RECIPES[runtime], 'sandproof.yaml');
     const own: Record<string, string | undefined> = { 'my-image': setting.image, 'my-kernel': setting.kernel };
     const words = (command: unknown): string[] =>
@@ -152,7 +161,11 @@ export class Fixture {
     return {
       ...this.recipe,
       version: 1,
-      sandbox: { ...this.recipe.sandbox, command: this.command, ...(patience && { startup: patience }) },
+      sandbox: {
+        ...this.recipe.sandbox,
+        ...(this.#runtime === 'agent' ? { agent: { name: 'claude', flags: this.command } } : { command: this.command }),
+        ...(patience && { startup: patience }),
+      },
       ...(patience && { budget: { time: patience }, supervisor: Object.fromEntries(patientHooks) }),
     } as ContractDocument;
   }

@@ -1,25 +1,26 @@
 // Turns each rule of a coding agent into a promise. Those below the home or the workspace are tried on stand-ins.
+import { homedir } from 'node:os';
 import { posix } from 'node:path';
 import { quote } from 'shlex';
 import { stringify } from 'yaml';
+import { Place } from '../../../backends/agent/place.ts';
+import { withPorts } from '../../../contract/allowed.ts';
 import { exampleOf } from '../../../contract/protected.ts';
 import type { ContractDocument } from '../../../contract/schema.ts';
-import { readCodex } from './codex.ts';
+import { ofCodex } from './codex.ts';
 import type { Rules } from './rules.ts';
-import { readSrt } from './srt.ts';
+import { ofSrt } from './srt.ts';
 
-export const rulesOf = async (words: string[], cwd: string): Promise<Rules | null> =>
-  (await readSrt(words, cwd)) ?? readCodex(words, cwd);
+export async function rulesOf(words: string[], cwd: string): Promise<Rules | null> {
+  const place = new Place(homedir(), cwd, words.slice(1));
+  return (await ofSrt(words, place)) ?? ofCodex(words, place);
+}
 
 /** A whole home or workspace, a path outside them and an absolute pattern have no stand-in. */
 const isTestable = (path: string): boolean => !/^(\.?|~|\/)\/?$|(^|\/)\.\.(\/|$)|^~[^/]|^\/.*[*?]|[[\]]/.test(path);
 
 const inShell = (path: string): string =>
   path.startsWith('~') ? `"$HOME"${quote(path.slice(1) || '/')}` : quote(path);
-
-/** A rule with no port allows any, and is tried on the two usual ones. */
-const withPorts = (hosts: string[]): string[] =>
-  hosts.flatMap((host) => (host === '*' ? [] : /:\d+$/.test(host) ? host : [`${host}:443`, `${host}:80`]));
 
 function jobFor(rule: string): string[] {
   const folder = exampleOf(rule);
@@ -41,6 +42,11 @@ export function agentContract(name: string, rules: Rules): { document: ContractD
   ];
   const writable = rules.writable.filter((path) => isTestable(path) || /^(\.|~)\/?$/.test(path));
   const [allow, deny] = [withPorts(rules.allowed), withPorts(rules.denied.map(exampleOf))];
+  const anyHost = rules.allowed.includes('*') ? ['direct-ip', 'udp', 'dns'] : [];
+  const except = {
+    ...rules.except,
+    ...Object.fromEntries(anyHost.map((name) => [`network.${name}`, 'its settings allow every host'])),
+  };
   const document = {
     version: 1,
     name,
@@ -51,6 +57,7 @@ export function agentContract(name: string, rules: Rules): { document: ContractD
       protected: { unreadable: rules.unreadable.filter(isTestable), unwritable: rules.unwritable.filter(isTestable) },
       mounts: writable.filter((path) => path.startsWith('/')),
       network: allow.length > 0 ? { allow, ...(deny.length > 0 && { deny }) } : 'none',
+      ...(Object.keys(except).length > 0 && { except }),
     },
     ...(writable.length > 0 && {
       jobs: Object.fromEntries(writable.map((path, at) => [`writes-${at + 1}`, jobFor(path)])),
