@@ -4,5 +4,7 @@ import { FOR_TESTS } from './lib/system-packages.mjs';
 
 setUp({ packages: FOR_TESTS, build: 'always' });
 
+await (await import('./lib/runtimes.mjs')).provideRuntimes();
+
 const { runInTestHost } = await import('./host/outside.mjs');
 process.exitCode = await runInTestHost(['node', 'scripts/bench/measure.mjs', ...process.argv.slice(2)]);

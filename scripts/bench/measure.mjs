@@ -5,6 +5,7 @@ import { markdownTable } from 'markdown-table';
 import { fs, tempdir, YAML } from 'zx';
 import { facts } from '../host/common.mjs';
 import { root, say, stop } from '../lib/project.mjs';
+import { agentSeconds } from './agents.mjs';
 import { writeEnlarged, writeFleet, writeMounted } from './reports.mjs';
 import { median, ratio, time } from './timing.mjs';
 
@@ -111,6 +112,8 @@ const TARGETS = {
     12,
     () => timed(withFiles(100_000), withFiles(10_000), 3),
   ],
+  claude: ['`agent claude` on its recipe', 30, () => agentSeconds('claude')],
+  codex: ['`agent codex` on its recipe', 30, () => agentSeconds('codex')],
   help: ['`--help`, against `node -e 0`', 2, () => timed(sandproof('--help'), NODE, 31)],
   memory: ['Peak memory while a sandbox prints 1 GiB', 200, peakMemory],
   merge: ['`merge` of 1,000 reports, against 100', 12, () => timed(failing(fleet(1000)), failing(fleet(100)), 3)],
