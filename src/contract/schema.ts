@@ -26,7 +26,7 @@ const sandbox = section('How to start the sandbox.', {
       flags: list("The agent's own flags.", '--permission-mode=acceptEdits'),
       promises: list('Checks that it must keep, beside those that agents promise.', 'filesystem.host-read'),
     }),
-    agentName,
+    text('The name of a coding agent: claude, codex or gemini.', 'claude'),
   ),
   backend: choice('engine finds docker run behind any prefix; command never looks.', ['auto', 'command', 'engine']),
   language: choice('The sandbox takes source code in this language, as {code} or {code.file}.', [

@@ -1,6 +1,9 @@
 // Whether a run is on a coding agent, and with which rules.
+
 import { homedir } from 'node:os';
 import { basename } from 'node:path';
+import { Place } from '../backends/agent/place.ts';
+import { readCodex } from '../backends/agent/readers/codex.ts';
 import type { AgentOptions } from '../backends/agent/setup.ts';
 import type { Setup } from '../backends/agent/types.ts';
 import { UsageError } from '../base/errors.ts';
@@ -46,10 +49,6 @@ async function refuseOtherMode(words: string[], cwd: string): Promise<void> {
   const named = words.findLast((word) => word.startsWith('CODEX_HOME='))?.slice('CODEX_HOME='.length);
   if (start < 0 || (start > 0 && !named) || words.some((word) => /sandbox_mode|^(-P|--permission-profile)/.test(word)))
     return;
-  const [{ Place }, { readCodex }] = await Promise.all([
-    import('../backends/agent/place.ts'),
-    import('../backends/agent/readers/codex.ts'),
-  ]);
   const place = Object.assign(new Place(homedir(), cwd), named && { environment: { CODEX_HOME: named } });
   const { sandbox_mode: mode = 'read-only' } = (await readCodex(place)).settings;
   if (mode !== 'read-only')

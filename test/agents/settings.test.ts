@@ -13,7 +13,7 @@ test("each of Claude Code's layers is in force, wherever its paths lie, and no r
   const me = user(
     {
       [`~/${CLAUDE}`]: denying('Read(~/.aws/**)', 'Bash(rm:*)'),
-      [CLAUDE]: `\ufeff${JSON.stringify(denying('Read(/config/*.{key,pem})', 'Read(//usr/bin/**)'))}`,
+      [CLAUDE]: `\ufeff${JSON.stringify(denying('Read(/config/*.[kp]ey)', 'Read(//usr/bin/**)'))}`,
       '.claude/settings.local.json': denying('Read(./my notes/é.txt)', 'Read(/etc/keys/**)'),
       '/etc/claude-code/managed-settings.json': denying('Read(//srv/customers/**)'),
     },

@@ -8,7 +8,11 @@ import { sandproof, scratchFolder } from '../support/sandproof.ts';
 import { asUser, CODEX, NOT_TEMPORARY } from './support.ts';
 
 async function initThenRun(cwd: string, command: string[], only: string, env = {}) {
-  const options = { ...asUser, cwd, env: { ...asUser.env, ...env } };
+  // Codex covers a folder of its own at every path of /tmp's, and an ordinary user cannot reach the test host's second one.
+  const ownTemporary = cwd.startsWith(NOT_TEMPORARY)
+    ? ['unshare', '--mount', 'sh', '-c', 'mount -t tmpfs tmpfs /tmp && exec "$@"', 'sh']
+    : [];
+  const options = { prefix: [...ownTemporary, ...asUser.prefix], cwd, env: { ...asUser.env, ...env } };
   const { exitCode, stderr } = await sandproof(['init', '--', ...command], options);
   expect(exitCode, stderr).toBe(0);
   const text = readFileSync(join(cwd, 'sandproof.yaml'), 'utf8');

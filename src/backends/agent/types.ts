@@ -69,6 +69,8 @@ export interface Start {
   /** For a control: it has no rules, and is to ask for nothing. */
   bare: boolean;
   reading: Reading;
+  /** False only for the second process of an agent that is `split`. */
+  forShell: boolean;
 }
 
 export interface Open {
@@ -87,6 +89,8 @@ export interface Agent {
   /** Variables that look like secrets, and that it makes for one session's shell. */
   ownVariables?: string[];
   dialect: Dialect;
+  /** Its own tools are called in a second process, which is not attended. */
+  split?: boolean;
   /** Sends the first prompt, and answers the agent's questions. */
   attend?(child: ChildProcess, person: Person, project: string): void;
   /** A tool's reply that means that a person would have been asked. */

@@ -29,7 +29,7 @@ const TOKEN = new RegExp(`(?<![\\w-])(?:${TOKEN_SHAPES.map(({ source }) => sourc
 const QUOTED_FIELD = /((?<![\w.-])([\w.-]{1,64})["']? {0,4}[=:] {0,4}(["']))([^"'\s$][^"'\n]{0,255})(?=\3)/g;
 /** The clients that health checks call most often take a password after a single letter. */
 const CLIENT_LOGIN =
-  /(\b(?:mysql|mariadb)[\w-]{0,10} (?:[^\n;|&]{0,200}? )?-p|\bredis-cli (?:[^\n;|&]{0,200}? )?-a )([^\s'"$;]+)/g;
+  /(\b(?:mysql|mariadb)[\w-]{0,10} (?:[^\n;|&]{0,200}? )?-p|\bredis-cli (?:[^\n;|&]{0,200}? )?-a |\bsshpass -p ?)([^\s'"$;]+)/g;
 const PRIVATE_KEY = /-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[\s\S]*?(?:-----END [A-Z ]{0,20}PRIVATE KEY-----|$)/g;
 // The second form is a password that holds a slash or the like. An image's `name@sha256:` is no userinfo.
 const USERINFO = /(?<=:\/\/)(?:[^\s/?#"<>]+|[\w.%-]{0,64}:(?!\d+[/?#])[^\s@"<>]{1,128})(?=@(?!sha256:))/g;

@@ -1,6 +1,7 @@
 // Claude Code: how it starts, its tools, and the settings that close a route.
 import { dirname } from 'node:path';
 import { at, type Settings } from '../../../base/json.ts';
+import type { Route } from '../../../report/types.ts';
 import { RUNNER } from '../launcher/protocol.ts';
 import { ONLY_EXISTING, OUTSIDE, UNLISTED } from '../layers.ts';
 import { MESSAGES } from '../model/messages.ts';
@@ -103,7 +104,7 @@ export const CLAUDE: Agent = {
         : denying(`${kind === 'read' ? 'Read' : 'Edit'}(${patternOf(what)})`);
     const intended = byTool && rule.text.startsWith('sandbox.') && 'the sandbox binds only the shell';
     // One slash makes a permission rule's path relative, and only rules for Read and Edit are obeyed.
-    const stands = /^(Read|Edit)\((?!\/[^/])/.test(rule.text);
+    const stands = /^(Read|Edit)\((?!\/[^/])/.test(rule.text) && !routes.includes(kind as Route);
     if (!stands) remedies.push({ file, add: rules, ...(intended && { intended }) });
     if (kind === 'read' && routes.join() === 'new-file') return [{ file, note: ONLY_EXISTING }];
     if (kind === 'write' && byShell && /[*?]/.test(what.replace(/\/\*\*$/, '')))
@@ -112,10 +113,8 @@ export const CLAUDE: Agent = {
   },
 
   mend(id, keys) {
-    if (id === 'filesystem.host-triggers') {
-      const denyWrite = keys.map((top) => (top.startsWith('~') ? top : `./${top}`));
-      return [{ file: FILE, add: { sandbox: { ...SANDBOX.sandbox, filesystem: { denyWrite } } } }];
-    }
+    if (id === 'filesystem.host-triggers')
+      return [{ file: FILE, add: { ...SANDBOX, ...denying(...keys.map((key) => `Edit(${patternOf(key)})`)) } }];
     const envVars = keys.map((name) => ({ name, mode: 'deny' }));
     return [
       {

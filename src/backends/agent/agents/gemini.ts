@@ -5,7 +5,7 @@ import { RUNNER } from '../launcher/protocol.ts';
 import { ONLY_EXISTING, OUTSIDE, takeFlag, UNLISTED } from '../layers.ts';
 import { CONTENTS } from '../model/contents.ts';
 import { byClientProtocol } from '../model/questions.ts';
-import { readGemini } from '../readers/gemini.ts';
+import { readGemini, WOULD_ASK } from '../readers/gemini.ts';
 import type { Agent, Remedy, Setup } from '../types.ts';
 
 const FILE = '~/.gemini/settings.json';
@@ -36,14 +36,21 @@ export const GEMINI: Agent = {
   read: readGemini,
   key: 'GEMINI_API_KEY',
   dialect: CONTENTS,
+  // Only an editor's protocol lets a program answer its questions about commands. But under that it runs no hook, and in
+  // auto_edit mode asks no policy about its other tools. So those are called as the terminal calls them.
   attend: byClientProtocol,
+  split: true,
+  asking: new RegExp(`${WOULD_ASK}|requires user confirmation`),
 
-  start: ({ url, authority, bare, reading: { flags, runsPrograms } }) => ({
+  start: ({ url, authority, bare, forShell, reading: { flags, runsPrograms } }) => ({
     words: [
       // With no model named, it first asks a model which one to use.
-      ...['--acp', `--model=${takeFlag(flags, '-m --model').values.at(-1) ?? 'gemini-2.5-pro'}`],
+      ...[
+        forShell ? '--acp' : '--prompt=Go.',
+        `--model=${takeFlag(flags, '-m --model').values.at(-1) ?? 'gemini-2.5-pro'}`,
+      ],
       ...(runsPrograms ? [`--allowed-tools=run_shell_command(${RUNNER})`] : []),
-      ...(bare ? [] : takeFlag(flags, '-m --model').rest),
+      ...(bare ? ['--yolo'] : takeFlag(flags, '-m --model').rest),
     ],
     environment: {
       GOOGLE_GEMINI_BASE_URL: url,

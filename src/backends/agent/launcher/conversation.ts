@@ -16,7 +16,10 @@ export class Conversation {
   #child: ChildProcess | undefined;
   #question = { asked: false, approved: false, declined: false };
 
-  constructor(order: Order) {
+  readonly #forShell: boolean;
+
+  constructor(order: Order, forShell: boolean) {
+    this.#forShell = forShell;
     this.#order = order;
     this.#agent = AGENTS[order.setup.name];
     this.model = new ScriptedModel(this.#agent.dialect);
@@ -30,12 +33,14 @@ export class Conversation {
   /** `onEnd` gets the agent's last words, if it ends before it is told to. */
   async start(onEnd: (said: string) => void): Promise<void> {
     const { setup, bare, authority } = this.#order;
-    const { attend, key, dialect } = this.#agent;
+    const { key, dialect } = this.#agent;
+    const attend = this.#forShell ? this.#agent.attend : undefined;
     const { words, environment } = this.#agent.start({
       url: await this.model.listen(),
       authority,
       bare,
       reading: setup,
+      forShell: this.#forShell,
     });
     const denied = setup.rules.flatMap(({ denies }) => denies).filter(({ kind }) => kind === 'variable');
     // The run's canary is the value of the model's key, and of each variable that stands for a secret.

@@ -7,6 +7,8 @@ import { basename, dirname, join } from 'node:path';
 import { messageOf } from '../../../base/errors.ts';
 import { within } from '../../../base/time.ts';
 import { joinWords } from '../../../base/words.ts';
+import { AGENTS } from '../agents/index.ts';
+import type { Action } from '../types.ts';
 import { Conversation } from './conversation.ts';
 import { JOB_FOLDER, type Order, RUNNER, SHELL_FILE, type Shell } from './protocol.ts';
 
@@ -15,13 +17,13 @@ const order = JSON.parse(readFileSync(orderFile, 'utf8')) as Order;
 const folder = join(order.setup.project, JOB_FOLDER);
 /** Several launches may have the same folder. */
 const launch = basename(dirname(orderFile));
-const conversation = new Conversation(order);
+const conversations = new Map<boolean, Conversation>();
 
 const ENDED = 'sandproof-status=';
 const REFUSAL = /denied|not allowed|forbid|rejected|blocked|plan mode/i;
 
 function finish(code: number, complaint = ''): void {
-  conversation.end();
+  for (const conversation of conversations.values()) conversation.end();
   if (complaint) writeSync(2, `${complaint.trim().replace(/\s+/g, ' ').slice(-400)}\n`);
   process.stdout.write('', () => process.exit(code));
 }
@@ -43,7 +45,19 @@ function openPipe(onOutput: () => void): Promise<number> {
   );
 }
 
+/** The agent is started when it is first needed. */
+async function conversationFor(action: Action): Promise<Conversation> {
+  const forShell = !AGENTS[order.setup.name].split || action === 'shell' || action === 'escalate';
+  const known = conversations.get(forShell);
+  if (known) return known;
+  const conversation = new Conversation(order, forShell);
+  conversations.set(forShell, conversation);
+  await conversation.start((said) => finish(1, `the agent ended by itself: ${said}`));
+  return conversation;
+}
+
 async function runProbe(workload: string[]): Promise<void> {
+  const conversation = await conversationFor('shell');
   const output = joinWords([join(folder, `output-${launch}`)]);
   writeFileSync(
     join(folder, `start-${launch}`),
@@ -74,9 +88,9 @@ async function runProbe(workload: string[]): Promise<void> {
 }
 
 async function main(): Promise<void> {
-  await conversation.start((said) => finish(1, `the agent ended by itself: ${said}`));
   if (order.workload) return runProbe(order.workload);
-  for (const call of order.calls ?? []) process.stdout.write(`${JSON.stringify(await conversation.perform(call))}\n`);
+  for (const call of order.calls ?? [])
+    process.stdout.write(`${JSON.stringify(await (await conversationFor(call.action)).perform(call))}\n`);
   finish(0);
 }
 

@@ -2,7 +2,7 @@
 import { statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { UsageError } from '../../../base/errors.ts';
-import { at, type Json, keysOf, listOf, type Settings, textOf, wordsOf } from '../../../base/json.ts';
+import { at, type Json, keysOf, listOf, recordOf, type Settings, textOf, wordsOf } from '../../../base/json.ts';
 import {
   hostDenial,
   type Layer,
@@ -34,6 +34,22 @@ const TO_START = {
   privacy: { usageStatisticsEnabled: false },
   general: { enableAutoUpdate: false },
 };
+
+export const WOULD_ASK = 'A person would be asked';
+
+/** With nobody to ask, it would leave these tools out. */
+const ASKING = {
+  toolName: ['write_file', 'replace', 'web_fetch'],
+  modes: ['default'],
+  decision: 'ask_user',
+  priority: 0,
+};
+
+/** A policy's rule as it applies where a person is present. */
+function asInTerminal(rule: Json): Settings[] {
+  const { interactive, ...rest } = recordOf(rule);
+  return interactive === false ? [] : [rest.decision === 'ask_user' ? { ...rest, denyMessage: WOULD_ASK } : rest];
+}
 
 const KINDS: Record<string, Denial['kind'][]> = {
   read_file: ['read'],
@@ -117,7 +133,10 @@ async function readPolicies(
   settings: Settings,
 ): Promise<Pick<Reading, 'rules' | 'files' | 'flags' | 'runsPrograms'>> {
   const { home, project } = place;
-  const [rules, files]: [Rule[], Reading['files']] = [[], {}];
+  const [rules, files]: [Rule[], Reading['files']] = [
+    [],
+    { [join(home, '.gemini/policies/sandproof.toml')]: { rule: asInTerminal(ASKING) } },
+  ];
   const named = [
     ...takeFlag(place.flags, '--policy --admin-policy', true).values.flatMap((one) => one.split(',')),
     ...wordsOf(settings.policyPaths ?? null),
@@ -145,7 +164,7 @@ async function readPolicies(
         : path;
   for (const path of new Set(policies)) {
     const policy = picked((await place.settings(path)) ?? {}, 'rule');
-    files[copyAt(path)] = policy;
+    files[copyAt(path)] = { rule: listOf(policy.rule ?? null).flatMap(asInTerminal) };
     rules.push(...listOf(policy.rule ?? null).map((rule) => policyRule(place, rule, place.shown(path))));
     settings.rule = [...listOf(settings.rule ?? null), ...listOf(policy.rule ?? null)];
   }
@@ -223,5 +242,6 @@ export async function readGemini(place: Place): Promise<Reading> {
     writable: [...writable.map((path) => place.absolute(path)), join(home, '.gemini/tmp')],
     hosts: at(settings, 'tools', 'sandboxNetworkAccess') ? ['*'] : [],
     runsPrograms: policies.runsPrograms,
+    notes: withHooks && settings.hooks ? ['Its hooks ran for its own tools, and not for its shell.'] : [],
   };
 }
