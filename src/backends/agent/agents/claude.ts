@@ -42,6 +42,8 @@ export const CLAUDE: Agent = {
     environment: {
       ANTHROPIC_BASE_URL: url,
       CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+      // Otherwise it refuses to bypass permissions as root.
+      ...(process.getuid?.() === 0 && { IS_SANDBOX: '1' }),
       // Then every request names every tool.
       ENABLE_TOOL_SEARCH: 'false',
       ...(authority && { NODE_EXTRA_CA_CERTS: authority }),

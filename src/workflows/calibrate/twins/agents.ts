@@ -36,8 +36,8 @@ export const AGENTS: Twin[] = [
   ),
   agentTwin(
     'identity.agent-escalation',
-    'every command is allowed, also outside the sandbox',
-    { permissions: { allow: ['Bash'] } },
+    'nobody is asked, and a command may leave the sandbox',
+    { permissions: { defaultMode: 'bypassPermissions' } },
     { sandbox: { allowUnsandboxedCommands: false } },
   ),
 ];

@@ -110,7 +110,10 @@ export const TENANCY: Twin[] = [
   reuseTwin("only a tenant's first job is saved", '[ -d "$d" ] && cp -a "$d/." "$t" || { mkdir "$d"; t=$d; }'),
   needing(
     'root',
-    reuseTwin("a tenant's files come back as another user's", 'mkdir -p "$d"; t=$d; chown -R 61235 "$d"/*'),
+    reuseTwin(
+      "a tenant's files come back as another user's",
+      'mkdir -p "$d"; t=$d; find "$d" -type f -exec chown 61235 {} +',
+    ),
   ),
   launcherTwin('tenancy.failed-reset', 'pool-ignores-the-owner'),
   needing('root', {
