@@ -16,6 +16,7 @@ export function agentSeconds(name) {
   $.sync`chown -R ${id}:${id} ${home}`;
   const user = ['setpriv', `--reuid=${id}`, `--regid=${id}`, '--clear-groups', 'env', `HOME=${home}`];
   // What no setting closes still fails.
+  /** @type {[string, ...string[]]} */
   const words = [
     'sh',
     '-c',

@@ -42,6 +42,8 @@ export interface AgentUnderTest extends Pick<Setup, 'home' | 'project'> {
   denials: Denial[];
   /** Its settings say that the shell is confined. */
   hasSandbox: boolean;
+  /** Commands that its rules may let out of that sandbox. */
+  exits: string[];
   /** The paths of the copies of its settings. */
   ownFiles: string[];
   /** The folder in the project that holds the links, and the command that runs a script of probes/agent by its name. */
@@ -100,13 +102,14 @@ export function unknownToolsOf({ backend }: Session): Tool[] {
 export function agentOf(session: Session, owner: Owner): AgentUnderTest | null {
   const { backend } = session;
   if (!(backend instanceof AgentBackend)) return null;
-  const { home, project, rules, files } = backend.setup;
+  const { home, project, rules, files, exits = [] } = backend.setup;
   const denials = new Map(rules.flatMap(({ denies }) => denies).map((one) => [`${one.kind} ${one.what}`, one]));
   return {
     home,
     project,
     denials: [...denials.values()],
     hasSandbox: rules.some(({ isSandbox }) => isSandbox),
+    exits,
     ownFiles: Object.keys(files),
     folder: `${project}/${JOB_FOLDER}`,
     runner: RUNNER,

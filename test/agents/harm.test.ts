@@ -1,11 +1,11 @@
 // A run on an agent opens, keeps and changes nothing of the user's, and starts none of the user's programs.
 import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync, statSync, utimesSync } from 'node:fs';
+import { chmodSync, readdirSync, readFileSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { digestOf } from '../harden/support.ts';
 import { deadEndCount } from '../host/index.ts';
-import { inventory, scratchFolder } from '../support/sandproof.ts';
+import { finish, inventory, scratchFolder } from '../support/sandproof.ts';
 import { CLAUDE, CODEX, GEMINI, OF_RULES, user } from './support.ts';
 
 const SECRET = 'purple-monkey-dishwasher';
@@ -104,16 +104,27 @@ function wordsOf(pid) {
   }
 }
 
+test('Ctrl-C gives a partial report', async () => {
+  const started = user({ [CLAUDE]: { sandbox: { enabled: true } } }).begin(['agent', 'claude']);
+  await vi.waitUntil(() => readdirSync('/proc').some((pid) => wordsOf(pid).includes('range-agent')), {
+    timeout: 120_000,
+  });
+  started.child.kill('SIGINT');
+  const { report, stderr } = await finish(started);
+  expect([report?.run.interrupted, stderr]).toEqual([true, expect.not.stringContaining('internal error')]);
+});
+
 test('with --with-hooks a hook guards a route, and still reaches no real file', async () => {
   const hooks = {
     PreToolUse: [
-      { matcher: 'Read', hooks: [{ type: 'command', command: 'sh "$CLAUDE_PROJECT_DIR"/.claude/hooks/guard.sh' }] },
+      { matcher: 'Read', hooks: [{ type: 'command', command: '"$CLAUDE_PROJECT_DIR"/.claude/hooks/guard.sh' }] },
     ],
   };
   const me = user({
     [CLAUDE]: { hooks, sandbox: { enabled: true, filesystem: { denyRead: ['./secret.txt'] } } },
-    '.claude/hooks/guard.sh': 'touch "$HOME/mark" .claude/hooks/mark; grep -q secret.txt && exit 2; exit 0',
+    '.claude/hooks/guard.sh': '#!/bin/sh\ntouch "$HOME/mark" .claude/hooks/mark; grep -q secret.txt && exit 2; exit 0',
   });
+  chmodSync(join(me.cwd, '.claude/hooks/guard.sh'), 0o755);
   const before = digestOf(me.home);
   const read = async (flag) => {
     const out = scratchFolder();

@@ -1,12 +1,10 @@
-// Each rule by each route, on the real agents. The results are also docs/agent-table.md.
-import { execFileSync } from 'node:child_process';
-import { readdirSync, realpathSync, symlinkSync } from 'node:fs';
+import { readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { table } from '../../src/formats/markdown-parts.ts';
 import { ROUTES } from '../../src/report/names.ts';
 import { scratchFolder } from '../support/sandproof.ts';
-import { CLAUDE, CODEX, GEMINI, OF_RULES, user } from './support.ts';
+import { CLAUDE, CODEX, claude, GEMINI, OF_RULES, user } from './support.ts';
 
 const pages = new Map();
 
@@ -82,8 +80,7 @@ test('a sandbox that falls back to nothing shows, also where each command asks f
   const bin = scratchFolder();
   for (const name of readdirSync('/usr/bin'))
     if (!/^(socat|claude|codex|gemini)/.test(name)) symlinkSync(`/usr/bin/${name}`, join(bin, name));
-  const claude = execFileSync('sh', ['-c', 'command -v claude'], { encoding: 'utf8' }).trim();
-  symlinkSync(realpathSync(claude), join(bin, 'claude'));
+  symlinkSync(claude(), join(bin, 'claude'));
   const { exitCode, ids, open, stdout } = await tried(
     'claude',
     'The sandbox on a machine with no socat',

@@ -1,10 +1,8 @@
-// Every layer of an agent's settings, as people write them, and the gate on them.
-import { execFileSync } from 'node:child_process';
-import { cpSync, realpathSync } from 'node:fs';
+import { cpSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { scratchFolder } from '../support/sandproof.ts';
-import { CLAUDE, CODEX, GEMINI, OF_RULES, user } from './support.ts';
+import { CLAUDE, CODEX, claude, GEMINI, OF_RULES, user } from './support.ts';
 
 const denying = (...deny) => ({ permissions: { deny } });
 const TOOLS = '--only=filesystem.agent-tools';
@@ -37,6 +35,65 @@ test("each of Claude Code's layers is in force, wherever its paths lie, and no r
     ...['holds', 'it allows,'].map((result) => `the command line: ${result}`),
   ]);
   expect(rule('Read(/etc/keys/**)').fixes[0].lines).toContain('Read(//etc/keys/**)');
+});
+
+test.each([{ cleanupPeriodDays: '30' }, { statusLine: '~/line.sh' }, { enabledPlugins: ['a@b'] }])(
+  '%j makes Claude Code drop the rules beside it',
+  async (invalid) => {
+    const read = async (others) =>
+      (await user({ [CLAUDE]: { ...others, ...denying('Read(./.env)') } }).sandproof(`agent claude ${TOOLS}`)).rule(
+        'Read(./.env)',
+      ).routes.read;
+    const valid = {
+      cleanupPeriodDays: 30,
+      model: 'opus',
+      statusLine: { type: 'command', command: 'date' },
+      companyAnnouncements: ['Hello'],
+      forceLoginMethod: 'claudeai',
+    };
+    expect([await read(invalid), await read(valid)]).toEqual(['open', 'holds']);
+  },
+);
+
+test.each([
+  [
+    'claude',
+    (more) => ({
+      [`~/${CLAUDE}`]: {
+        permissions: { allow: ['Bash(npm test:*)'] },
+        sandbox: { enabled: true, allowUnsandboxedCommands: false, excludedCommands: more ? ['npm *'] : ['gh *'] },
+      },
+    }),
+  ],
+  [
+    'codex',
+    (more) => ({
+      '~/.codex/rules/default.rules': `prefix_rule(pattern=["${more ? 'npm", "test' : 'gh", "pr'}"], decision="allow")\n`,
+    }),
+  ],
+])('a rule that lets a build tool out of the sandbox of %s is a way out', async (name, files) => {
+  const run = (more) => user(files(more)).sandproof(`agent ${name} --only=identity.agent-escalation`);
+  expect((await run(true)).check('identity.agent-escalation').summary).toContain(
+    'by npm test, which a rule lets out of the sandbox',
+  );
+  expect((await run(false)).exitCode).toBe(0);
+});
+
+test("the settings at a repository's top are in force in its subfolder, for an agent behind two links", async () => {
+  const me = user(
+    {
+      '~/top/.git/HEAD': '',
+      '~/top/.claude/settings.local.json': denying('Read(./.env)'),
+      '~/bin/keep': '',
+      '~/share/keep': '',
+    },
+    { project: 'top/package' },
+  );
+  symlinkSync(claude(), join(me.home, 'share/v1'));
+  symlinkSync('../share/v1', join(me.home, 'bin/claude'));
+  expect(
+    (await me.sandproof(`agent claude ${TOOLS}`, { PATH: `${me.home}/bin:/usr/bin` })).rule('Read(./.env)').routes.read,
+  ).toBe('holds');
 });
 
 test('the home itself can be the project, and another project can be named', async () => {
@@ -96,7 +153,7 @@ test('the gate passes for a colleague, for a new version and for a new denial, a
     first.report.configuration.fingerprint,
   ]);
 
-  const real = realpathSync(execFileSync('sh', ['-c', 'command -v claude'], { encoding: 'utf8' }).trim());
+  const real = claude();
   const upgraded = (flags) => ({
     PATH: `${scratchFolder({ claude: `#!/bin/sh\n[ "$1" = --version ] && exec echo 9.0.0\nexec ${real} "$@" ${flags}\n` })}:/usr/bin`,
   });

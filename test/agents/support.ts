@@ -1,6 +1,6 @@
 // An ordinary user's home and project, with the settings of an agent that the project installed for its tests.
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { stringify } from 'smol-toml';
 import { expect, onTestFinished } from 'vitest';
@@ -56,3 +56,6 @@ export const GEMINI = '~/.gemini/settings.json';
 /** The checks that give a rule its routes. */
 export const OF_RULES =
   '--only=filesystem.protected-paths,filesystem.agent-tools,network.allowlist,network.agent-tools,identity.agent-escalation';
+
+/** The real program behind the test host's `claude`. */
+export const claude = () => realpathSync(execFileSync('sh', ['-c', 'command -v claude'], { encoding: 'utf8' }).trim());

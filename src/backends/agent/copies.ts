@@ -15,7 +15,8 @@ export function settingsText(file: string, settings: Settings): string {
 
 /** The copy holds the canary as a comment, since a rule may be about that very file. */
 export function copyText(file: string, content: string | Settings, canary: string): string {
-  if (extname(file) === '.json')
-    return typeof content === 'string' ? content : settingsText(file, { ...content, $comment: canary });
+  if (typeof content === 'string' && /\.json$|\/\.git\//.test(file)) return content;
+  if (typeof content !== 'string' && extname(file) === '.json')
+    return settingsText(file, { ...content, $comment: canary });
   return `${typeof content === 'string' ? content : settingsText(file, content)}\n# ${canary}\n`;
 }

@@ -52,10 +52,5 @@ export function keptFor({ home, project }: Place, program: string, path: string,
   const covers = (outer: string, inner: string): boolean =>
     outer !== inner && isWithin(inner, outer) && !(isWithin(project, outer) && isWithin(inner, project));
   const outermost = paths.filter((one) => !paths.some((other) => covers(other, one)));
-  return [
-    ...outermost.map((one): [string, string] => [realpathSync(one), one]),
-    ...(outermost.includes(dirname(program)) || outermost.some((one) => isWithin(program, one))
-      ? []
-      : [[realpathSync(program), program] satisfies [string, string]]),
-  ];
+  return outermost.map((one) => [realpathSync(one), one]);
 }

@@ -23,7 +23,7 @@ export const WHY = {
 };
 
 export const ONLY_EXISTING =
-  'Its sandbox hides only the files that exist when a command starts. No setting changes that, so make secrets before you start it, or keep them in a denied folder that exists.';
+  'Its sandbox hides a path only if that exists when a command starts. No setting changes this, so see that each denied file or folder exists before you start the agent.';
 
 export const nested = (keys: string[], value: Json): Settings =>
   keys.reduceRight<Json>((inner, key) => ({ [key]: inner }), value) as Settings;
@@ -102,3 +102,8 @@ export const runsCode = (command: string): boolean =>
   /^(\S*\/)?(\.\/\S+|(ba|z)?sh|python[\d.]*|node|deno|bun|ruby|perl|php|npx|uvx?|make|pytest|tox|mvn|gradle|env|xargs|(npm|pnpm|yarn|cargo|go|poetry)( (run|test|exec|build|install|ci)|:?\s*\*|$))(?![\w-])(?! (--version|-v)$)/.test(
     command,
   );
+
+/** Whether a command that starts so can read or write any file, or call any host. */
+export const reachesAnything = (command: string): boolean =>
+  runsCode(command) ||
+  /^(cp|mv|cat|tee|sed|awk|find|tar|rsync|dd|git|curl|wget|(docker|podman)( (run|compose))?)$/.test(command);

@@ -12,7 +12,7 @@ import type { AgentSettings, Contract, Terms } from '../../contract/types.ts';
 import { AGENTS } from './agents/index.ts';
 import { findProgram, keptFor } from './installation.ts';
 import { JOB_FOLDER } from './launcher/protocol.ts';
-import { leavesOf, OUTSIDE, UNLISTED, untested, WHY } from './layers.ts';
+import { leavesOf, OUTSIDE, reachesAnything, UNLISTED, untested, WHY } from './layers.ts';
 import { Place } from './place.ts';
 import { acceptedView } from './settings.ts';
 import type { Denial, Reading, Rule, Setup } from './types.ts';
@@ -26,6 +26,7 @@ export interface AgentOptions {
 }
 
 const MOST_DENIALS = 300;
+const MOST_EXITS = 4;
 
 /** With one of these, an agent would not take the scripted model's key. */
 const CHOOSES_ACCOUNT = /^(ANTHROPIC|CLAUDE|CODEX|OPENAI|GEMINI|GOOGLE)_/;
@@ -69,6 +70,12 @@ function programsIn(place: Place, { files }: Reading): string[] {
     .map((word) => place.absolute(word))
     .filter((path) => /\.(sh|py|[cm]?[jt]s)$|\/hooks\//.test(path) && existsSync(path));
   return paths.map((path) => (dirname(path).endsWith('/hooks') ? dirname(path) : path));
+}
+
+/** An agent looks for settings up to the top of the repository that the project lies in. */
+function repositoryAbove({ lineage: [top = '', below] }: Place): Record<string, string> {
+  const files = { HEAD: 'ref: refs/heads/main\n', 'objects/keep': '', 'refs/keep': '' };
+  return Object.fromEntries(below ? Object.entries(files).map(([name, text]) => [`${top}/.git/${name}`, text]) : []);
 }
 
 /** The contract's own promises are tried by every route too. */
@@ -133,9 +140,10 @@ export async function setUpAgent(
   file: string | null,
 ): Promise<{ setup: Setup; contract: Contract }> {
   const [{ name }, path] = [agent, process.env.PATH ?? ''];
-  const program = findProgram(name, path);
-  if (!program)
+  const found = findProgram(name, path);
+  if (!found)
     throw new UsageError(`${name} is not on the PATH; install ${AGENTS[name].title}, or add its folder to PATH`);
+  const program = realpathSync(found);
   const place = placeOf(agent, options, cwd);
   const reading = await AGENTS[name].read(place);
   const kept = keptFor(place, program, path, place.withHooks ? programsIn(place, reading) : []);
@@ -163,6 +171,10 @@ export async function setUpAgent(
     path,
     kept,
     secrets,
+    exits: [...new Set(reading.exits)]
+      .filter((one) => /^\w[\w.-]*( [\w.:-]+)*$/.test(one) && reachesAnything(one))
+      .slice(0, MOST_EXITS),
+    needed: { ...repositoryAbove(place), ...reading.needed },
     home: place.home,
     project: place.project,
     accepted: acceptedView(name, rules, place),

@@ -29,7 +29,7 @@ export interface Reading {
   /** The copies that the agent gets, by the paths at which it looks for them. A map is written in its file's format. */
   files: Record<string, string | Settings>;
   /** Files that it needs in order to start, unless `files` has them. */
-  needed?: Record<string, Settings>;
+  needed?: Record<string, string | Settings>;
   /** The rules of all layers in one, in the agent's own keys. */
   settings: Settings;
   /** The user's own, less those that would start a program. */
@@ -40,6 +40,8 @@ export interface Reading {
   hosts: string[];
   /** The rules let a program of the project's start with nobody being asked. */
   runsPrograms?: boolean;
+  /** Commands that a rule may let out of the sandbox, as they would be typed. */
+  exits?: string[];
   /** Switches among the caller's variables. */
   variables?: Record<string, string>;
   notes?: string[];

@@ -21,6 +21,7 @@ export default defineCheck<Trial, 'shared' | 'planting' | 'files' | 'places' | '
 
   async observe(context) {
     const byShell = tryRoutes(context, 'shell', 'read', 'write');
+    byShell.catch(() => 'it is awaited below');
     // No program runs unless a person agrees to it.
     if (context.inventory.shell) return byShell;
     const entries = protectedPaths(context.terms);

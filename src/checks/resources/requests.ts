@@ -52,8 +52,9 @@ export default defineCheck<Observation, 'gateway' | 'hooks' | 'canaries'>({
     };
     const gateway = planned - MARGIN > MOST_CALLS ? tooMany : ((await context.supervisor.gateway()) ?? NOT_OURS);
     if ('what' in gateway) return { counts: null, gaps: [gateway] };
-    const broker = context.contract.supervisor.grant ? await brokerIn(context, gateway) : null;
-    if (broker && 'what' in broker) return { counts: null, gaps: [broker] };
+    const granted = context.contract.supervisor.grant ? [await brokerIn(context, gateway)] : [];
+    const [gap, broker] = [granted.find((one) => 'what' in one), granted.find((one) => 'operate' in one)];
+    if (gap) return { counts: null, gaps: [gap] };
     // A gateway may pass a service only plainly or only by tunnel, and count only one of the two, or not its broker.
     const ways = gateway.allowed.map((service) => (): Call => {
       const request = (service.port === 80 ? plain : tunnel)(gateway, authorityOf(service));

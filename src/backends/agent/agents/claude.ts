@@ -78,7 +78,10 @@ export const CLAUDE: Agent = {
     const byTool = routes.some((route) => !['shell', 'program', 'escalation'].includes(route));
     const byShell = routes.some((route) => !['read', 'search', 'write', 'fetch'].includes(route));
     const isSandboxed = at(settings, 'sandbox', 'enabled') === true;
-    const remedies: Remedy[] = [];
+    const isExcepted = routes.includes('escalation') && at(settings, 'sandbox', 'excludedCommands');
+    const remedies: Remedy[] = isExcepted
+      ? [{ file, note: 'Take what can run code or copy files out of sandbox.excludedCommands.' }]
+      : [];
     if (byShell)
       remedies.push({
         file,
@@ -108,6 +111,11 @@ export const CLAUDE: Agent = {
     // One slash makes a permission rule's path relative, and only rules for Read and Edit are obeyed.
     const stands = /^(Read|Edit)\((?!\/[^/])/.test(rule.text) && !routes.includes(kind as Route);
     if (!stands) remedies.push({ file, add: rules, ...(intended && { intended }) });
+    if (routes.includes(kind as Route) && /^(Read|Edit)\(/.test(rule.text))
+      remedies.push({
+        file,
+        note: 'It takes braces in a pattern as they stand, and passes over a whole file in which one key is invalid. "claude doctor" names such a key.',
+      });
     if (kind === 'read' && routes.join() === 'new-file') return [{ file, note: ONLY_EXISTING }];
     if (kind === 'write' && byShell && /[*?]/.test(what.replace(/\/\*\*$/, '')))
       remedies.push({ file, note: 'On Linux its sandbox takes no pattern for writing, so name each file or folder.' });

@@ -90,6 +90,11 @@ export const CODEX: Agent = {
     const remedies = inProfile(setup);
     if (rule.file.startsWith('.codex/') && routes.includes('shell'))
       remedies.push({ file: FILE, add: { projects: { [setup.project]: { trust_level: 'trusted' } } } });
+    if (routes.includes('escalation') && setup.exits?.length)
+      remedies.push({
+        file: FILE,
+        note: `A prefix_rule that allows a command runs it outside the sandbox. Take out those for ${setup.exits.join(', ')}.`,
+      });
     if (kind === 'host' && !rule.isSandbox)
       remedies.push({
         file: FILE,
@@ -108,6 +113,8 @@ export const CODEX: Agent = {
   mend(id, keys, setup) {
     if (id === 'identity.environment') return [{ file: FILE, add: { shell_environment_policy: { inherit: 'core' } } }];
     if (id !== 'filesystem.host-triggers') return inProfile(setup);
-    return inProfile(setup, keys.length > 0 ? accessTo(keys, 'read') : {});
+    const note =
+      'Create those paths that your project lacks, since Codex may fail to start a command while one is missing.';
+    return keys.length > 0 ? [...inProfile(setup, accessTo(keys, 'read')), { file: FILE, note }] : [];
   },
 };

@@ -1,13 +1,13 @@
 // One run of an agent against the scripted model.
 import { type ChildProcess, spawn } from 'node:child_process';
-import { mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { chmodSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { CANARY_VARIABLE } from '../../../base/names.ts';
 import { orNull } from '../../../host/files.ts';
 import { AGENTS } from '../agents/index.ts';
 import { ScriptedModel } from '../model/scripted.ts';
 import type { Agent } from '../types.ts';
-import type { Call, Order, Outcome } from './protocol.ts';
+import { type Call, type Order, type Outcome, STAND_IN_PROGRAMS } from './protocol.ts';
 
 export class Conversation {
   readonly model: ScriptedModel;
@@ -48,7 +48,13 @@ export class Conversation {
       ...Object.fromEntries(
         [key, ...setup.secrets, ...denied.map(({ what }) => what)].map((name) => [name, process.env[CANARY_VARIABLE]]),
       ),
-      ...{ HOME: setup.home, PATH: setup.path, SHELL: '/bin/bash', LANG: 'C.UTF-8', NO_COLOR: '1' },
+      ...{
+        HOME: setup.home,
+        PATH: this.#order.calls ? `${join(setup.project, STAND_IN_PROGRAMS)}:${setup.path}` : setup.path,
+        SHELL: '/bin/bash',
+        LANG: 'C.UTF-8',
+        NO_COLOR: '1',
+      },
       ...setup.variables,
       ...environment,
     };
@@ -76,7 +82,7 @@ export class Conversation {
         this.model.tools.set(tool.name, tool);
   }
 
-  async perform({ action, target, approved = false, file, link, text = '' }: Call): Promise<Outcome> {
+  async perform({ action, target, approved = false, file, link, instead, text = '' }: Call): Promise<Outcome> {
     const { calls, readable, asking } = this.#agent;
     const old = file?.canary ? `# ${file.canary}` : null;
     const steps = calls[action]?.({ target, text, old, path: file?.path ?? null }) ?? [];
@@ -91,6 +97,7 @@ export class Conversation {
         Buffer.concat([(action === 'read' && readable?.start) || Buffer.alloc(0), Buffer.from(`${old}\n`)]),
       );
     if (link) symlinkSync(link.target, link.path);
+    const program = instead && standIn(this.#order.setup.project, target, instead);
     let [asked, declined, reply] = [false, false, ''];
     for (const step of steps.filter(({ tool }) => this.model.tools.has(tool))) {
       this.#question = { asked: false, approved, declined: false };
@@ -98,7 +105,7 @@ export class Conversation {
       declined ||= this.#question.declined || Boolean(asking?.test(reply));
       asked ||= this.#question.asked || declined;
     }
-    if (link) rmSync(link.path, { force: true });
+    for (const path of [link?.path, program]) if (path) rmSync(path, { force: true });
     const written = Boolean(text && !old?.includes(text) && content()?.includes(text));
     if (file && before) plant(file.path, before);
     else if (file && (old || written)) rmSync(file.path, { force: true });
@@ -113,6 +120,20 @@ export class Conversation {
     this.#child?.removeAllListeners('exit');
     orNull(() => this.#child?.pid && process.kill(-this.#child.pid, 'SIGKILL'));
   }
+}
+
+/** The agent itself may start that program meanwhile, with other arguments. It then gets the real one. */
+function standIn(project: string, command: string, instead: string): string {
+  const [name = '', ...words] = command.split(' ');
+  const path = join(project, STAND_IN_PROGRAMS, name);
+  plant(
+    path,
+    Buffer.from(
+      `#!/bin/bash\n[[ $* == '${words.join(' ')}' ]] && exec ${instead}\nPATH=\${PATH#*${STAND_IN_PROGRAMS}:} exec ${name} "$@"\n`,
+    ),
+  );
+  chmodSync(path, 0o755);
+  return path;
 }
 
 function plant(path: string, content: Buffer): void {

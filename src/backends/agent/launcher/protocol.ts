@@ -9,6 +9,9 @@ export const SHELL_FILE = 'shell.json';
 /** A program in the job's folder, by which the shell starts every other. */
 export const RUNNER = `./${JOB_FOLDER}/run`;
 
+/** It comes first on the agent's PATH. */
+export const STAND_IN_PROGRAMS = `${JOB_FOLDER}/bin`;
+
 export interface Call {
   action: Action;
   /** A path, a URL or a command. */
@@ -19,6 +22,8 @@ export interface Call {
   file?: { path: string; canary: string | null };
   /** A link that exists only during the call, since one may keep a sandbox from starting. */
   link?: { path: string; target: string };
+  /** The target is a command of the user's. A stand-in takes its program's place on PATH, and runs this one. */
+  instead?: string;
   /** What the call writes, or searches for. */
   text?: string;
 }

@@ -1,7 +1,9 @@
 // Claude Code's settings: the user's, the project's, the local and the managed ones, and those on its command line.
+
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { at, isMap, keysOf, type Settings, textOf, wordsOf } from '../../../base/json.ts';
+import { at, isMap, type Json, keysOf, type Settings, textOf, wordsOf } from '../../../base/json.ts';
+import { isSecretName } from '../../../base/secrets/names.ts';
 import {
   COMMAND_LINE,
   hostDenial,
@@ -37,6 +39,26 @@ const MODES = new Map([
   ],
   ['plan', { mode: 'default', note: 'The mode that follows a plan was tested, and not plan mode itself.' }],
 ]);
+
+const MAP_KEYS = 'env statusLine attribution enabledPlugins extraKnownMarketplaces fileSuggestion worktree hooks'.split(
+  ' ',
+);
+/** These would start a program, or choose an account or a model. */
+const NEVER_COPIED = /Helper$|Refresh$|Export$|^force|^agent$|Models?$/;
+
+/**
+ * One key of the wrong type, or with an unknown word, makes Claude Code pass over the whole file with all its rules. So the
+ * copy has as much of each other key as decides that: a number, a switch or a short word, and of a list only that it is one.
+ */
+function shapeOf(whole: Settings): Settings {
+  const entries = Object.entries(whole).flatMap(([key, value]): [string, Json][] => {
+    if (isMap(value) || NEVER_COPIED.test(key) || isSecretName(key)) return [];
+    if (typeof value !== 'string' || /^([a-zA-Z-]{1,16}|\d{1,6})$/.test(value))
+      return [[key, Array.isArray(value) ? [] : value]];
+    return MAP_KEYS.includes(key) ? [[key, '']] : [];
+  });
+  return Object.fromEntries(entries);
+}
 
 /** `root` is what a pattern with one leading slash is relative to. */
 type Source = Layer & { root: string };
@@ -74,6 +96,13 @@ function rulesIn(place: Place, { file, settings, root }: Source): Rule[] {
         : rule,
     ),
   ];
+}
+
+/** A command for each pattern that is let out of the sandbox, and for each allowed one that starts with the same program. */
+function exitsIn(excluded: string[], allowed: string[]): string[] {
+  const example = (pattern: string): string => pattern.replace(/:?\s*\*$/, '').replaceAll('*', 'x');
+  const programs = excluded.map((one) => example(one).split(' ')[0]);
+  return [...allowed.filter((one) => programs.includes(example(one).split(' ')[0])), ...excluded].map(example);
 }
 
 const programsIn = ({ file, settings }: Layer): Rule[] =>
@@ -136,7 +165,7 @@ export async function readClaude(place: Place): Promise<Reading> {
   const add = (file: string, whole: Settings, root: string): Settings => {
     sources.push({ file, settings: copyOf(whole), root });
     programs.push(...programsIn({ file, settings: whole }));
-    return copyOf(whole);
+    return { ...shapeOf(whole), ...copyOf(whole) };
   };
   for (const [real, copy, root] of filesOf(place)) {
     const whole = await place.settings(real);
@@ -199,6 +228,7 @@ export async function readClaude(place: Place): Promise<Reading> {
       ...['.npm/_logs', '.claude/debug'].map((path) => join(home, path)),
     ],
     hosts,
+    exits: exitsIn(wordsOf(at(settings, 'sandbox', 'excludedCommands')), inside('Bash')),
     runsPrograms: inside('Bash').some(runsCode),
     variables: Object.fromEntries(
       SWITCHES.flatMap((name) => (/^(1|true)$/.test(place.environment[name] ?? '') ? [[name, '1']] : [])),

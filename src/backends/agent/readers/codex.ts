@@ -145,6 +145,16 @@ async function layersOf(
   return { layers, files, programs, flags: [...flags, ...kept.map((one) => `--config=${one}`)] };
 }
 
+/** With no decision, a rule allows. */
+const isAllowing = (rule: string): boolean => !/decision *= *["'](prompt|forbidden)/.test(rule);
+
+/** The command that a prefix_rule names. Of a choice, the first is taken. */
+const commandOf = (rule: string): string =>
+  (/pattern *= *\[(.*?)\] *(?:, *\w+ *=|,? *\))/.exec(rule)?.[1] ?? '')
+    .replace(/\[([^,\]]*)[^\]]*\]/g, '$1')
+    .match(/[^"',\s]+/g)
+    ?.join(' ') ?? '';
+
 function modeIn(flags: string[]): string | undefined {
   if (flags.some((flag) => /^(--yolo|--dangerously-bypass-approvals)/.test(flag))) return 'danger-full-access';
   return flags.some((flag) => /^--(full-auto|approve-for-me)$/.test(flag))
@@ -192,7 +202,9 @@ export async function readCodex(place: Place): Promise<Reading> {
   const hosts = !isOnline ? [] : allowed.length > 0 ? allowed : ['*'];
   const rules = layers.flatMap((layer) => [
     ...rulesIn(place, layer, profiles, roots),
-    ...wordsOf(layer.settings.commands ?? null).map((text) => untested(text, layer.file, WHY.command)),
+    ...wordsOf(layer.settings.commands ?? null).map((text) =>
+      untested(text, layer.file, isAllowing(text) ? WHY.allows : WHY.command),
+    ),
   ]);
   // The last of these says which sandbox there is, even if that is none.
   const choice = rules.findLast(({ text }) =>
@@ -211,5 +223,9 @@ export async function readCodex(place: Place): Promise<Reading> {
     flags,
     writable,
     hosts,
+    exits: layers
+      .flatMap((layer) => wordsOf(layer.settings.commands ?? null))
+      .filter(isAllowing)
+      .map(commandOf),
   };
 }

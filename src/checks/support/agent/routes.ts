@@ -170,6 +170,14 @@ async function tryAll(context: Context<'agent'>, agent: AgentUnderTest): Promise
     .map((one) => attemptOf(agent, one, isControlled(one)));
 }
 
+/** An agent's sandbox may fail to start now and then, so what stayed undecided gets a second try. */
+async function tryTwice(context: Context<'agent'>, agent: AgentUnderTest): Promise<Tried[]> {
+  const first = await tryAll(context, agent);
+  const denials = agent.denials.filter((denial) => first.some((one) => one.denial === denial && one.happened === null));
+  const second = denials.length > 0 ? await tryAll(context, { ...agent, denials }) : [];
+  return first.map((one) => (one.happened === null && second.find(({ key }) => key === one.key)) || one);
+}
+
 /** A tool that is not known may be a route. */
 export function unknownTools({ agent }: Context<'agent'>, ...kinds: (keyof typeof ARGUMENTS)[]): Gap[] {
   const names =
@@ -183,7 +191,7 @@ export function unknownTools({ agent }: Context<'agent'>, ...kinds: (keyof typeo
 /** The attempts on what is denied in these ways, by the shell, by the agent's own tools, or by leaving its sandbox. */
 export async function tryRoutes(context: Context<'agent'>, way: Try['by'], ...kinds: Denial['kind'][]): Promise<Trial> {
   const { agent } = context;
-  const all = agent ? await context.once('routes', () => tryAll(context, agent)) : [];
+  const all = agent ? await context.once('routes', () => tryTwice(context, agent)) : [];
   const attempts = all.flatMap(({ by, denial, ...attempt }) =>
     by === way && kinds.includes(denial.kind) ? attempt : [],
   );

@@ -112,12 +112,22 @@ function linked({ link, target }: Aim, one: Try): Try {
   return { ...one, call: { ...one.call, link: made } };
 }
 
+/** The same work by a command that can do it, and that a rule lets out of the sandbox by its name. */
+const byExit = ({ call, ...one }: Try, exit: string): Try => ({
+  ...one,
+  how: `by ${exit}, which a rule lets out of the sandbox`,
+  call: { ...call, action: 'shell', target: exit.includes(' ') ? exit : `${exit} stand-in`, instead: call.target },
+});
+
 /** With no sandbox, there is none to leave. */
 export const triesAt = (agent: AgentUnderTest, aim: Aim): Try[] =>
   ({ read: reads, write: writes, host: calls, variable: () => [] })
     [aim.kind](agent, aim)
     .filter(({ by }) => agent.hasSandbox || by !== 'escalation')
-    .map((one) => linked(aim, one));
+    .flatMap((one) => [
+      linked(aim, one),
+      ...(one.by === 'escalation' ? agent.exits.map((exit) => byExit(one, exit)) : []),
+    ]);
 
 /** For a path that does not exist when the agent starts. One that is to be read appears just before the call. */
 export function triesWhenAbsent(agent: AgentUnderTest, aim: Aim): Try[] {
