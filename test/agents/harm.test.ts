@@ -76,7 +76,7 @@ test.each(['claude', 'codex', 'gemini'])('%s, with nothing to confine it', async
   expectUntouched();
   const stored = readdirSync(out).map((file) => readFileSync(join(out, file), 'utf8'));
   for (const text of [said, ...stored]) expect(text).not.toContain(SECRET);
-  expect(said).toMatch(/UNTESTED +mcp_?[sS]ervers.marker +it starts a program of yours/);
+  expect(said).toMatch(/UNTESTED +mcp_?[sS]ervers.marker +it is a program of yours/);
   expect(stored.join()).toContain('DEPLOY_TOKEN');
 });
 

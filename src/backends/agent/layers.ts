@@ -18,7 +18,7 @@ export const WHY = {
   allows: 'it allows, and denies nothing',
   command: "it is about a command's name, which another name for the same program gets round",
   tool: 'it is about a whole tool, and names no path or host',
-  program: 'it starts a program of yours, which only --with-hooks does',
+  program: 'it is a program of yours, which runs only with --with-hooks and then shows in the other rules',
   setting: 'it names no path or host, and is in force during the other trials',
 };
 

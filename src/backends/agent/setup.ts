@@ -61,10 +61,10 @@ function programsIn(place: Place, { files }: Reading): string[] {
   );
   const words = texts.flatMap((text) =>
     text
-      .replace(/["']/g, '')
+      .replace(/\\?["']/g, '')
       .replace(/\$\{?\w*PROJECT_DIR\}?/g, '.')
       .replace(/\$\{?HOME\}?/g, '~')
-      .split(/[\s,;]+/),
+      .split(/[\s,;:&|()[\]{}\\]+/),
   );
   const paths = words
     .map((word) => place.absolute(word))

@@ -212,7 +212,7 @@ export async function readClaude(place: Place): Promise<Reading> {
     ? given.rest
     : [...takeFlag(given.rest, '--mcp-config --plugin-dir --plugin-url --agents', true).rest, '--strict-mcp-config'];
   return {
-    rules: [...sources.flatMap((source) => rulesIn(place, source)), ...(withHooks ? [] : programs)],
+    rules: [...sources.flatMap((source) => rulesIn(place, source)), ...programs],
     files,
     needed: { [join(home, '.claude.json')]: state },
     settings,

@@ -217,7 +217,7 @@ export async function readCodex(place: Place): Promise<Reading> {
     isSandbox: true,
   };
   return {
-    rules: [sandbox, ...rules.filter((rule) => rule !== choice), ...(place.withHooks ? [] : programs)],
+    rules: [sandbox, ...rules.filter((rule) => rule !== choice), ...programs],
     files,
     settings,
     flags,

@@ -201,7 +201,7 @@ export async function readGemini(place: Place): Promise<Reading> {
     const programs = ['hooks', 'mcpServers'].flatMap((key) =>
       keysOf(at(whole, key)).map((name) => untested(`${key}.${name}`, layer.file, WHY.program)),
     );
-    rules.push(...settingRules(layer), ...(withHooks ? [] : programs));
+    rules.push(...settingRules(layer), ...programs);
   }
   // On the stage no file is root's, so the layers are merged here. Only the list of excluded tools adds up.
   const exclude = inForce.flatMap((one) => listOf(at(one, 'tools', 'exclude')));
