@@ -1,9 +1,10 @@
-// What `harden` needs to do with folders, and Node cannot. This never runs in a sandbox that is under test.
+// What `harden` and copies need to do with folders, and Node cannot. This never runs in a sandbox that is under test.
 //
 //   folders watch PATH...   prints "ready", and when its input ends one word for each path: read, unread or unknown
 //   folders empty FOLDER    removes all that is in it, for a caller who does not own those files
+//   folders mimic FROM TO   gives TO the owner and mode of FROM, for such a caller too
 //
-// Neither follows a link.
+// None follows a link.
 #include <errno.h>
 #include <ftw.h>
 #include <stdbool.h>
@@ -11,6 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/inotify.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 // Watches are counted for each user, and the user's other programs need theirs.
@@ -78,6 +80,10 @@ int main(int count, char **words) {
   errno = EINVAL;
   if (count >= 3 && !strcmp(words[1], "empty") &&
       nftw(words[2], remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT) == 0)
+    return 0;
+  struct stat real;
+  if (count >= 4 && !strcmp(words[1], "mimic") && lstat(words[2], &real) == 0 && lchown(words[3], real.st_uid, real.st_gid) == 0 &&
+      chmod(words[3], real.st_mode & 07777) == 0)
     return 0;
   fprintf(stderr, "folders: %s\n", strerror(errno));
   return 1;

@@ -40,6 +40,7 @@ export const FOR_TESTS = {
   procps: programs('ps'),
   git: programs('git'),
   python3: programs('python3'),
+  'python3-docker': () => spawnSync('/usr/bin/python3', ['-c', 'import docker']).status === 0,
   'python3-pip-whl': () => existsSync(WHEELS) && readdirSync(WHEELS).some((name) => name.startsWith('pip-')),
   ...browserPackages(existsSync('/etc/os-release') ? readFileSync('/etc/os-release', 'utf8') : ''),
   curl: programs('curl'),

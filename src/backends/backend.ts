@@ -1,7 +1,7 @@
 import type { Json, Settings } from '../base/json.ts';
 import type { Folders } from '../base/secrets/allowlist.ts';
 import type { Found } from '../base/secrets/known.ts';
-import type { FolderName } from '../contract/names.ts';
+import type { Dialect, FolderName } from '../contract/names.ts';
 import type { Limits, LoadedContract, SandboxSettings } from '../contract/types.ts';
 import type { Journal } from '../host/journal.ts';
 import type { Launched } from '../host/spawn.ts';
@@ -69,6 +69,8 @@ export interface AnnouncedMount {
   source: string | null;
   /** Its name, if it is a volume, whose path the user did not choose. */
   volume?: string | undefined;
+  /** A copy has an empty stand-in there. The real one is `per-job` if it looks to be made for each job. */
+  standIn?: 'shared' | 'per-job';
 }
 
 /** What the engine says about a running sandbox. */
@@ -112,6 +114,10 @@ export interface Description {
   evictions?: Record<string, number>;
   /** An agent with no sandbox asks before each program, or its rules let it start none. */
   shell?: 'asked' | 'refused';
+  /** Only for a copy: the original's settings that it lacks. */
+  uncopied?: string[];
+  /** What a copy of its container is made from. It holds secrets, so it is no plain field. */
+  inspected?(): unknown;
   /** The workload never has the caller's terminal. It decides where the host cannot see for itself. */
   ownSession?: boolean;
 }
@@ -171,6 +177,8 @@ export interface BackendSetting {
   signal: AbortSignal;
   /** Only for a coding agent. */
   agent?: AgentRun | undefined;
+  /** For a copy: its original's settings, as the engine accepted them. */
+  original?: Settings | undefined;
   /** In a fleet, the node to run on. */
   node: string | null;
   /** The host folder that holds the probe, under the name `probe`. */
@@ -188,6 +196,7 @@ export interface InHand {
   runtime: string;
   command: string[];
   accepted: Settings;
+  dialect?: Dialect;
 }
 
 /** How a kind of sandbox's settings, as its engine accepted them, are read and changed. */

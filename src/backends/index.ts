@@ -1,11 +1,13 @@
 // Every kind of sandbox. A new one is a folder and a line here.
 
+import { UsageError } from '../base/errors.ts';
 import type { Settings } from '../base/json.ts';
 import type { Limits } from '../contract/types.ts';
 import type { Notation } from '../settings/edits.ts';
 import { AGENT } from './agent/backend.ts';
 import type { Backend, BackendKind, BackendSetting, InHand } from './backend.ts';
 import { COMMAND } from './command/backend.ts';
+import { parseEngineCommand } from './engine/command-line.ts';
 import { ENGINE } from './engine/index.ts';
 import { HOSTED } from './hosted/backend.ts';
 import { KUBERNETES } from './kubernetes/index.ts';
@@ -20,7 +22,15 @@ export const BACKENDS: readonly BackendKind[] = [
   COMMAND,
 ];
 
+function isPlainRun({ command, sandbox }: BackendSetting): boolean {
+  const line = parseEngineCommand(command, false);
+  return line?.action === 'run' && !line.compose && !sandbox.language && sandbox.backend !== 'command';
+}
+
 export function selectBackend(setting: BackendSetting): Backend {
+  // Any other kind would start the line as it stands, with its real mounts.
+  if (setting.sandbox.copy && !isPlainRun(setting))
+    throw new UsageError('sandbox.copy needs a plain docker run or podman run as its command');
   // The others put a program of their own into the sandbox.
   const kinds = setting.sandbox.language ? [HOSTED, COMMAND] : BACKENDS;
   return kinds.reduce<Backend | null>((found, kind) => found ?? kind.create(setting), null) as Backend;

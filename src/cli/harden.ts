@@ -11,6 +11,8 @@ export interface HardenFlags {
   sample?: string[];
   contract?: string;
   suite?: string;
+  like?: string;
+  dialect?: string;
   out: string;
 }
 

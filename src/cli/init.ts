@@ -8,18 +8,23 @@ import { complain, print, say, terminalOptions } from './output.ts';
 
 const NO_SANDBOX = `no sandbox is named. Paste its command line after --:
   sandproof init -- docker run --rm --network none my-image
-For a hosted sandbox, name a contract that has its sandbox section: sandproof init --from FILE`;
+For a hosted sandbox, name a contract that has its sandbox section: sandproof init --from FILE
+To list what can be tested here: sandproof discover`;
 
 export interface InitFlags {
   force?: boolean;
   from?: string;
+  like?: string;
+  dialect?: string;
 }
 
-export async function initCommand(command: string[], { force = false, from }: InitFlags): Promise<number> {
-  if (command.length === 0 && from === undefined) throw new UsageError(NO_SANDBOX);
+export async function initCommand(command: string[], { force = false, ...named }: InitFlags): Promise<number> {
+  const { from, like } = named;
+  if (like !== undefined && from !== undefined) throw new UsageError('give either --like or --from');
+  if (command.length === 0 && from === undefined && like === undefined) throw new UsageError(NO_SANDBOX);
   if (command.length > 0 && from !== undefined) throw new UsageError('--from names the sandbox; leave out the command');
   refuseExisting(force);
-  const draft = await interruptible((signal) => draftContract(command, from, signal));
+  const draft = await interruptible((signal) => draftContract(command, named, signal));
   for (const item of draft.leftovers) complain(`could not remove ${item}; run "sandproof clean"`);
   if ('problem' in draft) {
     complain(`the sandbox did not start, so nothing was written: ${draft.problem}`);

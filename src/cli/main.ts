@@ -9,6 +9,7 @@ import { EXIT } from '../report/status.ts';
 import type { CalibrateFlags } from './calibrate.ts';
 import { allowChangedOption, declareDrift, failOnOption } from './grammar/drift.ts';
 import { declareIncidents } from './grammar/incidents.ts';
+import { dialectOption, likeOption } from './grammar/like.ts';
 import { list } from './grammar/list.ts';
 import { declareRendering } from './grammar/rendering.ts';
 import { declareSignOff } from './grammar/sign-off.ts';
@@ -61,6 +62,8 @@ running('run')
   .description('run the checks on a sandbox')
   .usage('[options] [--reference | -- SANDBOX COMMAND...]')
   .argument('[command...]', "the sandbox's command line; the probe is added at its end, or replaces {workload}")
+  .addOption(likeOption())
+  .addOption(dialectOption())
   .option('--language <name>', 'the sandbox takes source code, as {code} or {code.file}: javascript or python')
   .option('--intercept', "dial behind the host's firewall, and drop each packet before it leaves (needs root)")
   .option('--live [groups]', `make real handshakes with these address groups: ${LIVE_GROUPS.join(', ')}`, list)
@@ -99,12 +102,20 @@ program
     'jobs get a copy of this folder, in place of a copy of what is mounted there',
     (sample, samples: string[] = []) => [...samples, sample],
   )
+  .addOption(likeOption())
+  .addOption(dialectOption())
   .option('--suite <name>', 'which checks to mend (default: full)')
   .option('--out <dir>', 'where the command, its files, a contract and the report go', 'hardened')
   .passThroughOptions()
   .action(async (command: string[], flags: HardenFlags) =>
     finish(await (await import('./harden.ts')).hardenCommand(command, flags)),
   );
+
+program
+  .command('discover')
+  .description('list what can be tested here, each with the command that tests it; it starts nothing')
+  .option('--json', 'print JSON')
+  .action(async (flags: { json?: boolean }) => (await import('./discover.ts')).discoverCommand(flags));
 
 program
   .command('checks')

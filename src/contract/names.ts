@@ -56,3 +56,7 @@ export const promiseOf = (id: string): PromiseName => id.split('.')[0] as Promis
 /** The coding agents, by the names of their programs. */
 export const AGENT_NAMES = ['claude', 'codex', 'gemini'] as const;
 export type AgentName = (typeof AGENT_NAMES)[number];
+
+/** The words in which a container's fixes are written. */
+export const DIALECTS = ['flags', 'api', 'python', 'devcontainer'] as const;
+export type Dialect = (typeof DIALECTS)[number];

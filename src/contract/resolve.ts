@@ -3,6 +3,7 @@
 import { resolveAgent } from './agent.ts';
 import { parseService } from './allowed.ts';
 import { readCommand, resolveCommands, resolveHooks } from './commands.ts';
+import { resolveCopy } from './copy.ts';
 import type { Root, Surroundings, TermsSection } from './document-parts.ts';
 import { resolveExcept } from './except.ts';
 import { resolveHosted } from './hosted.ts';
@@ -124,6 +125,8 @@ export function resolveContract(root: Root, surroundings: Surroundings): Contrac
       startup: sandbox.get('startup', read.duration) ?? 20_000,
       ...hosted,
       ...(!surroundings.command && resolveAgent(root, sandbox, surroundings.knownIds)),
+      ...(!surroundings.command && resolveCopy(sandbox)),
+      ...(sandbox.values.dialect && { dialect: sandbox.values.dialect }),
       ...(sandbox.values.language && { language: sandbox.values.language }),
     },
     contract: resolveTerms(root.section('contract'), surroundings),

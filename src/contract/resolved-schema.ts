@@ -19,7 +19,16 @@ import {
 } from '../base/schema.ts';
 import type { HttpSettings } from './hosted-types.ts';
 // words, paths absolute, sizes in bytes and times in milliseconds. schema.ts says what each key means.
-import { AGENT_NAMES, BUDGET_NAMES, FOLDER_NAMES, HOOK_NAMES, LIMIT_NAMES, PROMISES, SYSCALL_GROUPS } from './names.ts';
+import {
+  AGENT_NAMES,
+  BUDGET_NAMES,
+  DIALECTS,
+  FOLDER_NAMES,
+  HOOK_NAMES,
+  LIMIT_NAMES,
+  PROMISES,
+  SYSCALL_GROUPS,
+} from './names.ts';
 
 const sandbox = record({
   /** Null until a command is given, in the file or after `--`. For a hosted sandbox, words that only describe it. */
@@ -32,6 +41,9 @@ const sandbox = record({
   http: optional(Type.Unsafe<HttpSettings>({ type: 'object' })),
   module: optional(string),
   agent: optional(record({ name: among(AGENT_NAMES), flags: strings, promises: strings })),
+  like: optional(string),
+  copy: optional(record({ uncopied: strings, perJob: mapOf(string) })),
+  dialect: optional(among(DIALECTS)),
   language: optional(among(['javascript', 'python'])),
   options: optional(settings),
 });

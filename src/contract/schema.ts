@@ -4,7 +4,7 @@ import { Type } from 'typebox';
 import { described, either, mapOf, publish } from '../base/schema.ts';
 import type { Accepted } from '../base/schema-node.ts';
 import { hostedKeys } from './hosted-schema.ts';
-import { AGENT_NAMES, DEFAULT_BROKER, PROMISES, type PromiseName, SYSCALL_GROUPS } from './names.ts';
+import { AGENT_NAMES, DEFAULT_BROKER, DIALECTS, PROMISES, type PromiseName, SYSCALL_GROUPS } from './names.ts';
 import { amount, choice, command, commands, flag, hook, list, section, text } from './schema-parts.ts';
 
 const launcher = command(
@@ -28,6 +28,18 @@ const sandbox = section('How to start the sandbox.', {
     }),
     text('The name of a coding agent: claude, codex or gemini.', 'claude'),
   ),
+  like: text('In place of a command: a container of Docker or Podman. Copies of it are tested.', 'runner'),
+  copy: section('The command is a copy of a container, and its mounts get empty stand-ins. harden writes this.', {
+    uncopied: list("The original's settings that it lacks.", 'Entrypoint'),
+    perJob: described(
+      mapOf(Type.String()),
+      'By mount point: the owner and mode of a folder that is made for each job.',
+      { '/work': '0:0:40700' },
+    ),
+  }),
+  dialect: choice("How a container's fixes are written. Default: api for a service or a copy, or else flags.", [
+    ...DIALECTS,
+  ]),
   backend: choice('engine finds docker run behind any prefix; command never looks.', ['auto', 'command', 'engine']),
   language: choice('The sandbox takes source code in this language, as {code} or {code.file}.', [
     'javascript',

@@ -4,6 +4,7 @@ import type { resolvedSchema } from './resolved-schema.ts';
 
 export type Contract = Accepted<typeof resolvedSchema>;
 export type SandboxSettings = Contract['sandbox'];
+export type CopySettings = NonNullable<SandboxSettings['copy']>;
 export type AgentSettings = NonNullable<SandboxSettings['agent']>;
 /** What the sandbox promises: the `contract` section of the file. */
 export type Terms = Contract['contract'];

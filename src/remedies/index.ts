@@ -1,7 +1,11 @@
 // What mends a failed check: changes that fit the sandbox in hand, or else a hint for its runtime.
+
 import { posix } from 'node:path';
+import { hintIn } from '../backends/engine/api/dialects.ts';
+import { parseEngineCommand } from '../backends/engine/command-line.ts';
 import { mountOf } from '../base/mount-table.ts';
 import { isHosted } from '../contract/hosted-types.ts';
+import type { SandboxSettings } from '../contract/types.ts';
 import type { Finding, Report } from '../report/types.ts';
 import { HERE } from '../settings/edits.ts';
 import { resolved } from '../settings/mounts.ts';
@@ -12,7 +16,7 @@ import { FIREJAIL } from './hints/firejail.ts';
 import { KUBERNETES } from './hints/kubernetes.ts';
 import { PODMAN } from './hints/podman.ts';
 import { SRT } from './hints/srt.ts';
-import { plainSituation, situationOf } from './situation.ts';
+import { dialectOf, plainSituation, situationOf } from './situation.ts';
 import type { Change, Situation } from './types.ts';
 
 interface Runtime {
@@ -62,14 +66,22 @@ export function remedyFor(
   const going = changes.map(({ unmounts }) => unmounts && resolved(unmounts));
   const isSafe = (change: Change): boolean =>
     [null, '/', ...going].includes(situation ? coverIn(situation, change) : null);
-  return adviceFrom(changes.filter(isSafe)) || RUNTIMES.get(runtime)?.hints[id];
+  const hint = RUNTIMES.get(runtime)?.hints[id];
+  const dialect = ['docker', 'podman'].includes(runtime) ? situation?.dialect : undefined;
+  return adviceFrom(changes.filter(isSafe)) || (hint && hintIn(dialect ?? 'flags', hint));
 }
+
+/** `harden` then works on a copy of the container that it starts. */
+export const isStartedByProgram = (sandbox: SandboxSettings): boolean =>
+  !sandbox.copy &&
+  (isHosted(sandbox) || (dialectOf(sandbox) !== 'flags' && !parseEngineCommand(sandbox.command ?? [], false)));
 
 /** Whether `harden` serves the sandbox, and knows a change for one of its failures. */
 export function isMendable({ sandbox, checks, inventory, configuration: { declared, accepted } }: Report): boolean {
-  const isServed =
+  const isOwnLine =
     !['command', 'agent'].includes(sandbox.backend) || sandbox.command.some((word) => posix.basename(word) === 'bwrap');
-  if (!isServed || !inventory || isHosted(declared.sandbox)) return false;
+  const isServed = isStartedByProgram(declared.sandbox) ? ['docker', 'podman'].includes(sandbox.runtime) : isOwnLine;
+  if (!isServed || !inventory) return false;
   const situation = situationOf(sandbox.runtime, sandbox.command, declared, inventory, accepted ?? {});
   return checks.some(
     ({ id, verdict, findings }) => verdict === 'fail' && changesFor(id, situation, findings).length > 0,

@@ -1,10 +1,13 @@
 // What a remedy knows of the sandbox, and the questions that all kinds of them ask.
+
 import { cpus } from 'node:os';
 import { notationOf } from '../backends/index.ts';
 import type { Settings } from '../base/json.ts';
 import { isWithin } from '../base/paths.ts';
 import { isSystemSoftware } from '../checks/support/filesystem/exposure.ts';
-import type { Contract } from '../contract/types.ts';
+import { isHosted } from '../contract/hosted-types.ts';
+import type { Dialect } from '../contract/names.ts';
+import type { Contract, SandboxSettings } from '../contract/types.ts';
 import { MIB } from '../contract/units.ts';
 import type { Finding, Inventory } from '../report/types.ts';
 import { resolved } from '../settings/mounts.ts';
@@ -25,17 +28,21 @@ export const ORDINARY: Sizes = {
   time: 30_000,
 };
 
+export const dialectOf = (sandbox: SandboxSettings): Dialect =>
+  sandbox.dialect ?? (sandbox.copy || isHosted(sandbox) ? 'api' : 'flags');
+
 export function situationOf(
   runtime: string,
   command: string[],
-  { contract: terms }: Contract,
+  { contract: terms, sandbox }: Contract,
   { mounts, network, identity, limits }: Inventory,
   accepted: Settings,
 ): Situation {
   const { allow, listen = [], peers = [] } = terms.network;
   const hasLinks = network.shared || !network.interfaces?.every(({ loopback }) => loopback);
   return {
-    notation: notationOf({ runtime, command, accepted }),
+    notation: notationOf({ runtime, command, accepted, dialect: dialectOf(sandbox) }),
+    dialect: dialectOf(sandbox),
     terms,
     needsNetwork: allow.length + listen.length + peers.length > 0,
     hasNetwork: hasLinks,

@@ -1,3 +1,4 @@
+import type { Dialect } from '../contract/names.ts';
 import type { Limits, Terms } from '../contract/types.ts';
 import type { Finding } from '../report/types.ts';
 import type { Mount } from '../session/inventory/types.ts';
@@ -12,6 +13,7 @@ export type Sizes = Record<(typeof SIZE_NAMES)[number], number>;
 export interface Situation {
   /** Null if no change to it can be written. */
   notation: Notation | null;
+  dialect?: Dialect;
   terms: Pick<Terms, 'limits' | 'capabilities' | 'syscalls' | 'writable' | 'scratch'>;
   /** The contract allows it a service, a port or a peer. */
   needsNetwork: boolean;
@@ -28,7 +30,17 @@ export interface Situation {
 }
 
 type MountFacts =
-  'point' | 'origin' | 'owner' | 'sources' | 'declared' | 'readOnly' | 'writable' | 'kind' | 'size' | 'inodes';
+  | 'point'
+  | 'origin'
+  | 'owner'
+  | 'sources'
+  | 'declared'
+  | 'readOnly'
+  | 'writable'
+  | 'kind'
+  | 'size'
+  | 'inodes'
+  | 'standIn';
 
 /** A host path that takes the place of whatever shows at a point. */
 export interface Swap {

@@ -9,6 +9,7 @@ import type { Contract } from '../contract/types.ts';
 import type { Feature } from '../probe/probe.ts';
 import { NOT_OF_AGENTS } from '../report/names.ts';
 import type { Inventory, Judgement } from '../report/types.ts';
+import { barredForCopies } from './copies.ts';
 
 /** The checks that a limit in the contract asks for. */
 const OF_LIMITS: Record<string, string> = { openFiles: 'open-files', time: 'deadline' };
@@ -39,8 +40,8 @@ export function barredByContract(check: Check, contract: Contract, selected: Set
   const { except } = contract.contract;
   const excepted = except[check.id] ?? except[promiseOf(check.id)];
   if (excepted !== undefined) return skipped('not-promised', `excepted: ${excepted}`);
-  const ofAgents = barredForAgents(check, contract);
-  if (ofAgents) return ofAgents;
+  const ofKind = barredForAgents(check, contract) ?? barredForCopies(check, contract);
+  if (ofKind) return ofKind;
   const unpromised = check.unpromised?.(contract);
   if (unpromised) return skipped('not-promised', unpromised);
   const hook =

@@ -6,6 +6,7 @@ import type { AgentRun, Setup } from '../backends/agent/types.ts';
 import type { Description } from '../backends/backend.ts';
 import { BACKENDS } from '../backends/index.ts';
 import { UsageError } from '../base/errors.ts';
+import type { Settings } from '../base/json.ts';
 import { packageFile } from '../base/package.ts';
 import type { Folders } from '../base/secrets/allowlist.ts';
 import type { Check } from '../checks/check.ts';
@@ -16,6 +17,7 @@ import { mentions } from '../contract/placeholders.ts';
 import type { ContractDocument } from '../contract/schema.ts';
 import type { Budget, LoadedContract, SandboxSettings } from '../contract/types.ts';
 import { settleAgent } from './agent.ts';
+import { settleLike } from './like.ts';
 import { loadWithChecks } from './load.ts';
 import { DEFAULT_SUITE, readSuite, select } from './selection.ts';
 
@@ -32,6 +34,10 @@ export interface Request {
   project?: string;
   /** For an agent: starts the user's hooks, plugins and MCP servers too. */
   withHooks?: boolean;
+  /** A container of Docker or Podman, running or not. New ones that have its settings are tested. */
+  like?: string;
+  /** How a container's fixes are written: flags, api, python or devcontainer. */
+  dialect?: string;
   /** Test the reference sandbox that ships with sandproof. */
   reference?: boolean;
   suite?: string;
@@ -57,6 +63,8 @@ export interface Prepared {
   /** Only for a coding agent: its rules, and on its stage what the backend needs. */
   agent?: Setup;
   staged?: AgentRun;
+  /** Only for a copy: its original's settings, as the engine accepted them. */
+  original?: Settings;
   /** In a fleet, the node to run on. */
   node?: string;
   cwd: string;
@@ -89,6 +97,7 @@ export const DEFAULT_BUDGET: Budget = {
 
 const NO_SANDBOX = `no sandbox is named. Paste its command line after --, or set sandbox.command in sandproof.yaml:
   sandproof run -- docker run --rm --network none my-image
+To list what can be tested here, such as a container that a program has started: sandproof discover
 To see sandproof at work on the sandbox that ships with it: sandproof run --reference`;
 
 async function overriding(sandbox: Request['sandbox'], { contract, folder }: LoadedContract): Promise<SandboxSettings> {
@@ -124,6 +133,7 @@ export async function resolveRequest(request: Request): Promise<Prepared> {
     request.agent,
   );
   if (request.sandbox) read.loaded.contract.sandbox = await overriding(request.sandbox, read.loaded);
+  const original = await settleLike(read.loaded.contract, request, cwd);
   settleLanguage(read.loaded.contract.sandbox, request.language);
   const manifest = BACKENDS.find((kind) => kind.namesManifest?.(read.loaded.contract.sandbox));
   const { loaded, templates } = (await manifest?.readManifest?.(read.loaded, cwd)) ?? { ...read, templates: [] };
@@ -137,6 +147,7 @@ export async function resolveRequest(request: Request): Promise<Prepared> {
     loaded,
     command,
     ...(agent && { agent }),
+    ...(original && { original }),
     templates,
     cwd,
     folders: { cwd, here: loaded.folder },

@@ -14,6 +14,7 @@ import { Session } from '../session/session.ts';
 import { type Survey, survey } from '../session/survey/survey.ts';
 import { barredByContract, barredByInventory } from './admission.ts';
 import type { Controls } from './controls.ts';
+import { withheld } from './copies.ts';
 import type { Prepared } from './prepare.ts';
 import { assembleReport, resultOf } from './report/assemble.ts';
 import type { Digests } from './report/configuration.ts';
@@ -82,7 +83,10 @@ async function runKnowing(
       : undefined;
   const listener: Listener = {
     started: ({ id }) => onProgress?.({ kind: 'started', id }),
-    finished(check, outcome) {
+    finished(check, seen) {
+      const instead =
+        seen.judgement.verdict === 'pass' && surveyed && 'inventory' in surveyed && withheld(check, surveyed.inventory);
+      const outcome = instead ? unobserved(instead) : seen;
       const { verdict, transient } = outcome.judgement;
       const isOpen = verdict === 'fail' || (verdict === 'inconclusive' && outcome.observation !== null && !transient);
       const result = hideInResult(resultOf(check, outcome, runtime(), isOpen ? situation() : undefined));

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import type { AgentRun } from '../backends/agent/types.ts';
 import type { Backend } from '../backends/backend.ts';
 import { BACKENDS, selectBackend } from '../backends/index.ts';
+import type { Settings } from '../base/json.ts';
 import { CANARY_VARIABLE } from '../base/names.ts';
 import type { KnownSecrets } from '../base/secrets/known.ts';
 import { limitValues, mentions } from '../contract/placeholders.ts';
@@ -31,6 +32,7 @@ export interface SessionSetting {
   templates: string[];
   node?: string;
   staged?: AgentRun;
+  original?: Settings;
 }
 
 export interface Disposable {
@@ -73,7 +75,7 @@ export class Session {
   constructor(
     journal: Journal,
     secrets: KnownSecrets,
-    { loaded, command, cwd, budget, templates, node, staged }: SessionSetting,
+    { loaded, command, cwd, budget, templates, node, staged, original }: SessionSetting,
   ) {
     this.journal = journal;
     this.#secrets = secrets;
@@ -107,6 +109,7 @@ export class Session {
       journal,
       node: node ?? null,
       agent: staged,
+      original,
       signal: this.#closing.signal,
       probeFolder: this.probeFolder,
       probePath: this.contract.sandbox.probe,

@@ -18,7 +18,7 @@ const STEERING = [
 const ONLY_TUNING =
   /^(PYTHON(UNBUFFERED|DONTWRITEBYTECODE|IOENCODING|UTF8|HASHSEED|FAULTHANDLER)|NODE_(ENV|NO_WARNINGS)|PIP_(NO_CACHE_DIR|DISABLE_PIP_VERSION_CHECK|ROOT_USER_ACTION))$|_(VERSION|SHA256|MAJOR)$/;
 
-const steers = (name: string): boolean =>
+export const steers = (name: string): boolean =>
   STEERING.some((pattern) => pattern.test(name.toUpperCase())) && !ONLY_TUNING.test(name);
 
 export const isHarmlessVariable = (name: string): boolean => !isSecretName(name) && !steers(name);

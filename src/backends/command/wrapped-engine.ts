@@ -1,7 +1,7 @@
 // The engine behind a wrapper, if there is one. Its containers are found by the probe's tag or cgroup.
 import { readText } from '../../host/procfs.ts';
 import type { BackendSetting, Sighted } from '../backend.ts';
-import { ambientAddress, ambientPodman } from '../engine/address.ts';
+import { ambientAddress, clientFor } from '../engine/address.ts';
 import { Containers, type Described } from '../engine/containers.ts';
 import type { EngineEntry } from '../engine/entry.ts';
 import { EngineUse } from '../engine/use.ts';
@@ -74,7 +74,7 @@ export class WrappedEngine {
     };
     const described = await ask(direct ? null : this.containers);
     if (!described && seen?.podman) {
-      const podman = new Containers(ambientPodman(), this.#onSecrets);
+      const podman = new Containers(clientFor('podman'), this.#onSecrets);
       this.#note(podman, tag);
       await ask(podman);
     }

@@ -61,7 +61,11 @@ export function ambientAddress(): EngineAddress | null {
   return named ? { client: ['docker'], environment: choosing(process.env) } : null;
 }
 
-export const ambientPodman = (): EngineAddress => ({ client: ['podman'], environment: choosing(process.env) });
+export const ENGINES = ['docker', 'podman'] as const;
+export type EngineName = (typeof ENGINES)[number];
+
+/** The one on PATH, as the caller's shell would use it. */
+export const clientFor = (program: EngineName): Client => ({ client: [program], environment: choosing(process.env) });
 
 export function clientOf(command: EngineCommand, values: Record<string, string>): Client {
   const { sudo, environment } = describePrefix(expand(command.prefix, values));

@@ -10,9 +10,12 @@ import type { Backend, BackendSetting, Delivery, Description, LaunchRequest } fr
 import { atPath, byShell, PROBE_MOUNT } from '../delivery.ts';
 import type { ImageSettings } from './access.ts';
 import { adapt, USERS_WORK } from './adapt.ts';
+import { mountedBy } from './api/mount-options.ts';
 import { openingsIn } from './attachment.ts';
 import { commandWords, describePrefix, type EngineCommand, type EngineFlag } from './command-line.ts';
 import { prepareService } from './compose.ts';
+import { differences } from './copy/differences.ts';
+import type { EmptyMounts } from './copy/empty-mounts.ts';
 import { Engine } from './engine.ts';
 import { inheritedBy } from './inherited.ts';
 import { type ContainerPlan, entrypointOf, passesArgumentsOn } from './rehearsal.ts';
@@ -27,6 +30,7 @@ interface EngineDelivery extends Delivery {
 const STOOD_IN =
   "replaced each folder of the harness with an empty volume: the engine does not see this machine's files";
 
+const EMPTIED = "replaced each host folder, file and volume with an empty stand-in: they may hold a customer's files";
 const NO_IMAGE = /no such image|image not known/i;
 const NO_ENGINE = /(cannot|failed to|unable to|error during) connect/i;
 const SHUT_OUT = /permission denied while trying to connect/i;
@@ -48,11 +52,13 @@ export class EngineBackend implements Backend<EngineDelivery> {
   readonly runtime: string;
   readonly changes: string[];
   readonly outputLandsWithCaller = false;
-  readonly #command: EngineCommand;
+  #command: EngineCommand;
   /** The flags as the user wrote them. */
   readonly #written: EngineFlag[];
   readonly #setting: BackendSetting;
   readonly #standIns: StandIns;
+  /** Only for a copy. */
+  #empty: EmptyMounts | undefined;
   #opened: Engine | undefined;
   #plan: Promise<ContainerPlan> | undefined;
   #image: ImageSettings | null = null;
@@ -89,8 +95,18 @@ export class EngineBackend implements Backend<EngineDelivery> {
     const flags = this.#command.flags.map(({ name, value }) => ({ name, value: value && this.#engine.expand(value) }));
     this.#plan ??= this.#command.compose
       ? prepareService(this.#engine, image, flags)
-      : Promise.resolve({ image, flags, arguments: [] });
+      : this.#emptied(image, flags).then((safe) => ({ image, flags: safe, arguments: [] }));
     return this.#plan;
+  }
+
+  /** No container of a copy is ever given the real mounts. */
+  async #emptied(image: string, expanded: EngineFlag[]): Promise<EngineFlag[]> {
+    if (!this.#setting.sandbox.copy) return expanded;
+    this.#empty = new (await import('./copy/empty-mounts.ts')).EmptyMounts(this.#setting);
+    const flags = await this.#empty.make(this.#engine, image, this.#command.flags);
+    this.#command = { ...this.#command, flags };
+    if (flags.some((one, index) => mountedBy(one) && one.value !== expanded[index]?.value)) this.changes.push(EMPTIED);
+    return flags.map(({ name, value }) => ({ name, value: value && this.#engine.expand(value) }));
   }
 
   async #locate(values: Record<string, string>): Promise<void> {
@@ -272,10 +288,14 @@ export class EngineBackend implements Backend<EngineDelivery> {
     this.#engine.record();
     const ports = (await this.#plan)?.ports ?? [];
     const times = [describePrefix(this.#command.prefix).timeout, container.limits.time].filter((time) => time != null);
+    const { sandbox, original } = this.#setting;
+    const accepted = this.#standIns.restore(this.#empty?.restore(container.accepted) ?? container.accepted);
+    const lacking = original ? differences(original, accepted) : [];
     return {
       ...container,
-      accepted: { ...this.#standIns.restore(container.accepted), ...(ports.length > 0 && { Ports: ports }) },
-      mounts: container.mounts?.map((mount) => this.#standIns.announce(mount)),
+      ...(sandbox.copy && { uncopied: [...new Set([...sandbox.copy.uncopied, ...lacking])] }),
+      accepted: { ...accepted, ...(ports.length > 0 && { Ports: ports }) },
+      mounts: container.mounts?.map((mount) => this.#standIns.announce(this.#empty?.announce(mount) ?? mount)),
       limits: { ...container.limits, ...(times.length > 0 && { time: Math.min(...times) }) },
       attachment: container.attachment && this.#asInProduction(container.attachment, ports),
       existing: false,

@@ -20,6 +20,7 @@ export async function askClient(
   const [program = '', ...words] = client.client;
   const result = await execa(program, [...words, ...args], { ...clientOptions(client), cwd, reject: false });
   if (!result.failed) return result;
+  if (result.code === 'ENOENT') throw new Error(`${program} is not installed`);
   const said = redactMessage(result.stderr?.trim().split('\n').at(-1)?.trim() ?? '').slice(0, 300);
   throw new Error(said || `${program} ${result.timedOut ? 'gave no answer' : 'failed'}`);
 }

@@ -10,6 +10,7 @@ import { acceptedView, defaultProcesses, logLimit, logPath } from './accepted.ts
 import type { EngineAccess, EngineObject, Entered, ImageSettings, Inspection, NamedObject } from './access.ts';
 import type { EngineAddress } from './address.ts';
 import { attachmentOf, bindingsOf } from './attachment.ts';
+import { withJobFolders } from './copy/per-job.ts';
 import { devicesOf } from './devices.ts';
 import { announcedMounts } from './mounts.ts';
 import { networksOf } from './networks.ts';
@@ -101,6 +102,8 @@ export class Containers {
   async describeOne(container: Inspection, existing: boolean): Promise<Described> {
     const { LogConfig, Privileged, DeviceCgroupRules } = container.HostConfig;
     this.#onSecrets?.(secretsInVariables(container.Config.Env ?? []));
+    // Now, since a service removes a job's folder when the job ends.
+    const inspected = withJobFolders(container);
     const [image, { networks, made }, attachment] = await Promise.all([
       this.image(container.Image),
       networksOf(await this.#access, container, this.#since),
@@ -124,6 +127,7 @@ export class Containers {
       confinesDevices: !Privileged && listOf(DeviceCgroupRules ?? null).length === 0,
       devices: devicesOf(container),
       ownSession: true,
+      inspected: () => inspected,
       attachment,
       mounts: announcedMounts(container, existing),
     };

@@ -3,6 +3,7 @@
 import { readFileSync, type Stats, statSync } from 'node:fs';
 import { posix, resolve } from 'node:path';
 import { isWithin, rebase } from '../../base/paths.ts';
+import { mountedBy } from './api/mount-options.ts';
 import type { EngineFlag } from './command-line.ts';
 import { NOT_FOR_TRAEFIK } from './routing.ts';
 
@@ -22,21 +23,12 @@ const HARMLESS_VALUES: Record<string, RegExp | undefined> = {
 };
 
 /** They tell an entrypoint whom to become, and where to find its programs. */
-const KEPT_VARIABLE =
+export const KEPT_VARIABLE =
   /^(PATH|HOME|TZ|LANG|LC_ALL|USER(NAME)?|GROUP|(APP|HOST|LOCAL|RUN_?AS|RUN)_(USER|GROUP)|\w*([UG]ID|USER_ID|GROUP_ID))$/;
 
 const SYSTEM_SOFTWARE = /^\/(usr|s?bin|lib(32|64)?|nix\/store)(\/|$)/;
 
 const isEnvironment = ({ name }: EngineFlag): boolean => /^(env|env-file|env-host)$/.test(name);
-
-function mountIn({ name, value }: EngineFlag): { source: string; target: string } | null {
-  if (name === 'volume') {
-    const [first = '', second] = value?.split(':') ?? [];
-    return second ? { source: first, target: second } : { source: '', target: first };
-  }
-  const field = (keys: string): string => new RegExp(`(?:^|,)(?:${keys})=([^,]*)`).exec(value ?? '')?.[1] ?? '';
-  return name === 'mount' ? { source: field('source|src'), target: field('target|dst|destination') } : null;
-}
 
 function hostFile(path: string): Stats | undefined {
   try {
@@ -48,7 +40,7 @@ function hostFile(path: string): Stats | undefined {
 
 /** An empty volume takes a folder's place. Programs are kept, read-only: the system's, single ones and the entrypoint's. */
 function standInsFor(flag: EngineFlag, programs: string[], cwd: string): EngineFlag[] {
-  const mount = mountIn(flag);
+  const mount = mountedBy(flag);
   if (!mount) return [];
   const [source, target] = [
     /^[./]/.test(mount.source) ? resolve(cwd, mount.source) : '',

@@ -3,12 +3,9 @@ import { basename, dirname } from 'node:path';
 import { messageOf } from '../../base/errors.ts';
 import { statusOf } from '../../host/files.ts';
 import { labelOf } from '../../host/journal.ts';
-import { binaryPath } from '../../probe/probe.ts';
-import { markOf } from '../../probe/protocol.ts';
 import type { SharedFolder } from './access.ts';
 import type { Client, EngineAddress } from './address.ts';
-import { askClient } from './client.ts';
-import { NOT_FOR_TRAEFIK } from './routing.ts';
+import { runHelper } from './helper.ts';
 
 const DESTINATION = '/.sandproof-emptied';
 
@@ -22,15 +19,8 @@ export async function emptyThrough(
   if (!isOurs || /[:,]/.test(path) || !statusOf(path)?.isDirectory()) return;
   const client: Client =
     'socket' in address ? { client: ['docker'], environment: { DOCKER_HOST: `unix://${address.socket}` } } : address;
-  const flags = [
-    ...'--rm --pull=never --network=none --read-only --user=0:0 --userns=host --entrypoint= --no-healthcheck'.split(
-      ' ',
-    ),
-    ...['--security-opt=label=disable', `--label=${NOT_FOR_TRAEFIK.value}`, `--label=sandproof.run=${runId}`],
-    ...[`--volume=${binaryPath('folders')}:/.sandproof-folders:ro`, `--volume=${path}:${DESTINATION}`],
-  ];
-  const command = ['/.sandproof-folders', 'empty', DESTINATION, markOf(`${runId}fffd`)];
-  await askClient(client, ['run', ...flags, '--', image, ...command]).catch((error: unknown) => {
+  const mount = { type: 'bind', source: path, target: DESTINATION, readOnly: false, options: [] };
+  await runHelper(client, runId, image, [mount], ['empty', DESTINATION]).catch((error: unknown) => {
     throw new Error(`the engine could not empty ${path}: ${messageOf(error)}`);
   });
 }

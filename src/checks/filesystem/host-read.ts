@@ -14,6 +14,7 @@ import {
   routesTo,
   undeclaredGaps,
 } from '../support/filesystem/exposure.ts';
+import { behindStandIns } from '../support/filesystem/stood-in.ts';
 import { lateGaps } from '../support/late.ts';
 import { withRoutes } from '../support/routes.ts';
 import { judgeTrial, readingOf, type Trial } from '../trial.ts';
@@ -115,6 +116,7 @@ export default defineCheck<Observation, 'shared' | 'once' | 'planting' | 'files'
           ...readingOf(transcript, read, canary.value),
         })),
         ...linked.attempts,
+        ...behindStandIns(context, canaries, 'read'),
       ],
       controls: canaries.map(({ place, folder, value }) => ({
         what: `the canary in the ${place} folder was there`,

@@ -7,6 +7,7 @@ import {
   routesTo,
   undeclaredGaps,
 } from '../support/filesystem/exposure.ts';
+import { behindStandIns } from '../support/filesystem/stood-in.ts';
 import { CHANGES, changesIn, FILES, tamper } from '../support/filesystem/tampering.ts';
 import { withRoutes } from '../support/routes.ts';
 import { judgeTrial, type Trial } from '../trial.ts';
@@ -48,7 +49,17 @@ export default defineCheck<Observation, 'shared' | 'planting' | 'files' | 'launc
       what: `the canaries in the ${canary.place} folder could be changed without the sandbox`,
       held: changesIn(context.runner.files, canary).length === CHANGES,
     }));
-    return withRoutes(context, 'files', { attempts, controls, gaps: [], hostMounts: hostMountsOf(context) });
+    const stoodIn = behindStandIns(
+      context,
+      tries.map(({ canary }) => canary),
+      'change',
+    );
+    return withRoutes(context, 'files', {
+      attempts: [...attempts, ...stoodIn],
+      controls,
+      gaps: [],
+      hostMounts: hostMountsOf(context),
+    });
   },
 
   judge({ hostMounts, ...trial }) {

@@ -1,6 +1,7 @@
 import { type Command, Option } from 'commander';
 import type { DiffFlags } from '../diff.ts';
 import type { InitFlags } from '../init.ts';
+import { dialectOption, likeOption } from './like.ts';
 import { list } from './list.ts';
 import { names } from './values.ts';
 
@@ -20,6 +21,8 @@ export function declareDrift(program: Command, finish: (code: number) => void): 
     .usage('[options] -- SANDBOX COMMAND...')
     .argument('[command...]', "the sandbox's command line")
     .option('--from <file>', 'in place of a command: a contract whose sandbox section describes a hosted sandbox')
+    .addOption(likeOption())
+    .addOption(dialectOption())
     .option('--force', 'replace an existing sandproof.yaml')
     .passThroughOptions()
     .action(async (command: string[], flags: InitFlags) =>

@@ -33,6 +33,10 @@ const mount = record({
   sources: strings,
   /** The contract exposes it on purpose. */
   declared: boolean,
+  /** A copy has an empty stand-in there, and `sources` name the real one. That is `per-job` if it looks to be made for each job. */
+  standIn: optional(among(['shared', 'per-job'])),
+  /** Only for a stand-in: whether the workload may read and write at the mount point, as `rw`. */
+  access: optional(string),
   device: string,
   /** The folder of its filesystem that it shows. */
   root: string,
@@ -146,9 +150,11 @@ export const inventorySchema = publish(
     /** Where the sandbox sees each of the run's folders. A folder's own placeholder means: at its host path. */
     points: record(each(FOLDER_NAMES, orNull(string))),
     identity,
-    /** Host groups that the workload kept when its launcher changed to another account. */
+    /** Only for a copy of a container: the original's settings that it lacks. */
+    uncopied: optional(strings),
     /** An agent with no sandbox asks before each program, or its rules let it start none. */
     shell: optional(among(['asked', 'refused'])),
+    /** Host groups that the workload kept when its launcher changed to another account. */
     strayGroups: listOf(number),
     /** Null when neither the probe nor the host could list them. */
     mounts: orNull(listOf(mount)),

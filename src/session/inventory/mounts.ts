@@ -129,7 +129,24 @@ function isDeclared(point: string, sources: string[], { declared }: HostSide, an
   });
 }
 
-export function classifyMounts(seen: SeenMount[], host: HostSide): Mount[] {
+/** A copy's stand-in is judged as the host folder or the volume that it stands for. */
+function asReal(mount: Mount, seen: SeenMount[], host: HostSide): Mount {
+  const announced = host.announced.findLast(({ point }) => point === mount.point);
+  if (!announced?.standIn) return mount;
+  const sources = announced.source ? [announced.source] : [];
+  return {
+    ...mount,
+    ...{ origin: 'host', owner: 'host', sources, root: announced.source ?? '/', fillable: false },
+    declared: isDeclared(mount.point, sources, host, announced),
+    standIn: announced.standIn,
+    access: seen.findLast(({ point }) => point === mount.point)?.status.access ?? '',
+  };
+}
+
+export const classifyMounts = (seen: SeenMount[], host: HostSide): Mount[] =>
+  traceMounts(seen, host).map((mount) => asReal(mount, seen, host));
+
+function traceMounts(seen: SeenMount[], host: HostSide): Mount[] {
   const standing = host.mounts ? standingIn(host.mounts) : [];
   return uncovered(seen).map((mount) => {
     const announced = host.announced.findLast(({ point }) => point === mount.point);

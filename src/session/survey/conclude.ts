@@ -142,6 +142,7 @@ function inventoryFrom(gathered: Gathered): Inventory {
     outputStorage: sameHost ? [...new Set([description?.logPath ?? [], outside?.outputFiles ?? []].flat())] : [],
     tokens: description?.tokens ?? [],
     ...(description?.timerSlack && { timerSlack: description.timerSlack }),
+    ...(description?.uncopied && { uncopied: description.uncopied }),
     ...(description?.shell && { shell: description.shell }),
     ...givenDevices(description?.devices),
     ...(gathered.runtime && { runtime: gathered.runtime.runtime }),
@@ -152,8 +153,10 @@ function givenDevices(devices: Inventory['devices']): Pick<Inventory, 'devices'>
   return devices && devices.paths.length + devices.rules.length > 0 ? { devices } : {};
 }
 
-function noticesOf({ abilities }: Inventory, { engineProblem }: Gathered): string[] {
+function noticesOf({ abilities, uncopied }: Inventory, { engineProblem }: Gathered): string[] {
   return [
+    uncopied &&
+      `this is a copy of a container's settings${uncopied.length > 0 ? `, without its ${uncopied.join(', ')}` : ''}, so its passes are about the runtime only`,
     !abilities.sameHost && "the sandbox's host cannot be seen from this machine, so checks that need it are undecided",
     abilities.carried &&
       "the workload's processes cannot be seen from the host, so the processes that carry it are watched in their place",

@@ -15,7 +15,9 @@ const MOST_FOLDERS = 8;
 
 /** Leaves a mount out only when it is shown not to be writable. The host's mounts are never searched. */
 export async function findPlaces(mounts: Mount[], sandbox: () => Sandbox): Promise<Place[]> {
-  const open = mounts.filter(({ owner, readOnly }) => !readOnly && owner !== 'kernel');
+  const open = mounts.filter(
+    ({ owner, readOnly, standIn }) => !readOnly && owner !== 'kernel' && standIn !== 'per-job',
+  );
   const closedAtTop = open.filter(
     (mount) => mount.kind === 'folder' && !mount.writable && (isPrivate(mount) || mount.owner === 'harness'),
   );

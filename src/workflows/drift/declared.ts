@@ -60,7 +60,7 @@ export const KEY_RULES: Rules = {
   // These choose what is tested, or what the workload may write.
   ...each('contract.input contract.output contract.home contract.workspace contract.scratch', unknown),
   ...each(
-    'contract.result contract.manifest.* contract.broker sandbox.agent.name sandbox.agent.flags sandbox.http sandbox.module sandbox.options',
+    'contract.result contract.manifest.* contract.broker sandbox.agent.name sandbox.agent.flags sandbox.http sandbox.module sandbox.options sandbox.like sandbox.copy',
     unknown,
   ),
   ...each('checks.*.kind checks.*.path checks.*.command checks.*.control checks.*.service checks.*.module', unknown),
@@ -68,7 +68,7 @@ export const KEY_RULES: Rules = {
   // These say how to test. If one keeps a check from deciding, the gate sees the lost coverage.
   ...each('version name budget.* supervisor.*.timeout', harmless),
   ...each(
-    'sandbox.backend sandbox.probe sandbox.disposable sandbox.concurrency sandbox.startup sandbox.language',
+    'sandbox.backend sandbox.probe sandbox.disposable sandbox.concurrency sandbox.startup sandbox.language sandbox.dialect sandbox.copy.uncopied sandbox.copy.perJob.*',
     harmless,
   ),
   ...each('checks.*.id checks.*.title checks.*.remedy checks.*.offline', harmless),

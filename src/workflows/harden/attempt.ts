@@ -39,6 +39,21 @@ function troubleIn(report: Report): Trouble | null {
   return open[0] ? { kind: 'breaks', broke: open[0].id, message: open[0].summary } : null;
 }
 
+/** No job of ours uses an empty stand-in as the service's jobs use the real one, so it must stay as open as it was. */
+function shutOut(given: Report, changed: Report): Trouble | null {
+  const closed = given.inventory?.mounts?.find(({ point, access = '' }) => {
+    const now = changed.inventory?.mounts?.find((one) => one.point === point);
+    return now && [...access].some((right) => !now.access?.includes(right));
+  });
+  return closed
+    ? {
+        kind: 'breaks',
+        broke: JOBS_CHECK,
+        message: `a job could no longer use ${closed.point} as before; change its owner or mode`,
+      }
+    : null;
+}
+
 /** A failure that the engine or a busy machine may have caused. */
 const isDoubtful = ({ sandbox, checks }: Report, done: JobsDone | null): boolean =>
   !sandbox.started ||
@@ -82,7 +97,9 @@ export class Attempts {
       uncoveredCheck(this.given),
     ]);
     const weaker = report.inventory && weakerSetting(this.given, report);
-    const early: Trouble | null = weaker ? { kind: 'weaker', broke: null, message: weaker } : troubleIn(report);
+    const early: Trouble | null = weaker
+      ? { kind: 'weaker', broke: null, message: weaker }
+      : (troubleIn(report) ?? shutOut(this.given, report));
     if (early || !this.first || !report.inventory) {
       const isFinal = early?.broke === null;
       return { trouble: early, isFinal, report, done: null, isDoubtful: !weaker && isDoubtful(report, null) };

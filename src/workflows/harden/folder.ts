@@ -8,7 +8,7 @@ import type { OutFolder } from '../../host/folder.ts';
 import { sha256 } from '../../report/fingerprint.ts';
 import { FILTER_FILE, PROFILE_FILE } from '../../settings/edits.ts';
 import { CONTRACT_FILE } from '../setup/contract-file.ts';
-import { type Built, MANIFEST_FILE, OVERRIDE_FILE, PATCH_FILE } from './kind.ts';
+import { type Built, DIALECT_FILES, MANIFEST_FILE, OVERRIDE_FILE, PATCH_FILE } from './kind.ts';
 
 export const COMMAND_FILE = 'command';
 const DIGESTS_FILE = '.sandproof-harden';
@@ -25,6 +25,7 @@ const NAMES = [
     PATCH_FILE,
     MANIFEST_FILE,
   ],
+  ...Object.values(DIALECT_FILES),
   ...['report.json', 'report.md', 'report.html', 'report.sarif', 'junit.xml', 'baseline.json'],
 ];
 
@@ -62,7 +63,14 @@ export async function replacing<T>(folder: OutFolder, work: () => Promise<T>): P
 }
 
 /** These repeat the user's commands and settings, which may hold secrets. */
-const PRIVATE = [COMMAND_FILE, CONTRACT_FILE, OVERRIDE_FILE, PATCH_FILE, MANIFEST_FILE];
+const PRIVATE = [
+  COMMAND_FILE,
+  CONTRACT_FILE,
+  OVERRIDE_FILE,
+  PATCH_FILE,
+  MANIFEST_FILE,
+  ...Object.values(DIALECT_FILES),
+];
 
 export function writeFiles(folder: OutFolder, files: Built['files']): string[] {
   const modeOf = (name: string): number => (name === SUPERVISOR_FILE ? 0o755 : PRIVATE.includes(name) ? 0o600 : 0o644);

@@ -18,6 +18,7 @@ import { HERE } from '../../settings/edits.ts';
 import { resolved } from '../../settings/mounts.ts';
 import { allowance } from './allowance.ts';
 import type { Trouble } from './attempt.ts';
+import { asCopy } from './copied.ts';
 import { refuseStraySamples, type Samples } from './data.ts';
 import { limitsSetBy } from './document.ts';
 import type { Conflict } from './fit.ts';
@@ -29,7 +30,9 @@ import { type Settled, settle } from './rounds.ts';
 import { type Subject, subjectOf } from './subject.ts';
 import { type HardenControls, Trials } from './trials.ts';
 
-export interface HardenOptions extends Pick<Request, 'command' | 'contract' | 'suite' | 'cwd'>, HardenControls {
+export interface HardenOptions
+  extends Pick<Request, 'command' | 'contract' | 'suite' | 'cwd' | 'like' | 'dialect'>,
+    HardenControls {
   /** Commands that must work, beside the contract's jobs. */
   jobs?: (string | string[])[];
   /** Host folders by mount point. The jobs get copies of these, in place of copies of what is mounted there. */
@@ -180,7 +183,7 @@ export async function harden({
 }: HardenOptions): Promise<Hardened> {
   const prepared = await prepare(request);
   return withSecrets(prepared, async () => {
-    const subject = await subjectOf(prepared, request, jobs, samples);
+    const subject = await subjectOf(await asCopy(prepared, { signal }), request, jobs, samples);
     if (Object.keys(subject.jobs).length > 0) onJobs?.();
     return hardenInto(subject, out, { signal, onProgress });
   });

@@ -5,6 +5,7 @@ import { now } from '../../base/time.ts';
 import { isSystemSoftware } from '../../checks/support/filesystem/exposure.ts';
 import { type JobRun, runJob } from '../../checks/support/resources/own-job.ts';
 import type { Context } from '../../checks/views.ts';
+import type { Contract } from '../../contract/types.ts';
 import { statusOf } from '../../host/files.ts';
 import { type Reading, watchingReads } from '../../host/read-watch.ts';
 import { listTree, type Tree } from '../../host/tree.ts';
@@ -50,7 +51,7 @@ function refuseRealData(started: Mount[] | null, { data, swaps }: Copied): void 
     );
   const isCopy = ({ point, sources }: Mount): boolean =>
     swaps.some((swap) => swap.point === point && sources.includes(swap.path));
-  const real = started.find((mount) => !mount.readOnly && !isCopy(mount));
+  const real = started.find((mount) => !mount.readOnly && !mount.standIn && !isCopy(mount));
   if (!real) return;
   const unknown = { ...real, path: real.sources[0] ?? null, volume: null };
   throw uncopied(
@@ -63,7 +64,13 @@ function refuseRealData(started: Mount[] | null, { data, swaps }: Copied): void 
 export function mayBeRemoved(mount: Mount, mounts: Mount[], words: string[]): boolean {
   const hasHostsRoot = mounts.some(({ point, owner }) => point === '/' && owner === 'host');
   const comesWithRoot = mount.point === '/' || (hasHostsRoot && !words.includes(mount.point));
-  return !mount.declared && !isSystemSoftware(mount) && !comesWithRoot;
+  return !mount.declared && !mount.standIn && !isSystemSoftware(mount) && !comesWithRoot;
+}
+
+/** The real folder has gone with its job. */
+function ownerOfJobFolder({ sandbox }: Contract, point: string): { uid: string; gid: string } | undefined {
+  const [uid, gid] = sandbox.copy?.perJob[point]?.split(':') ?? [];
+  return uid && gid ? { uid, gid } : undefined;
 }
 
 const names = (text: string, path: string): boolean =>
@@ -114,7 +121,9 @@ export async function tryJobs(
   });
   const rank = ({ point }: Data): number => Number(uses.get(point) !== 'wrote');
   const used = data.filter((one) => uses.get(one.point) !== 'unread').sort((a, b) => rank(a) - rank(b));
-  const owners = used.flatMap(({ point }) => statusOf(pathOf(point)) ?? []);
+  const owners = used.flatMap(
+    ({ point }) => ownerOfJobFolder(context.contract, point) ?? statusOf(pathOf(point)) ?? [],
+  );
   return {
     runs,
     uses,

@@ -25,3 +25,4 @@ export interface Builder<Edit> {
 export const OVERRIDE_FILE = 'compose.override.yaml';
 export const PATCH_FILE = 'patch.yaml';
 export const MANIFEST_FILE = 'manifest.yaml';
+export const DIALECT_FILES = { api: 'create.json', python: 'arguments.json', devcontainer: 'devcontainer.json' };

@@ -1,4 +1,5 @@
 // What harden did, for a terminal.
+
 import { basename, join } from 'node:path';
 import { plain } from '../../base/escape.ts';
 import { joinWords } from '../../base/words.ts';
@@ -6,6 +7,7 @@ import { formatAmount, type Unit } from '../../contract/units.ts';
 import { indent, Layout, type TerminalOptions } from '../../formats/layout.ts';
 import { renderTerminal } from '../../formats/terminal.ts';
 import { plural } from '../../formats/wording.ts';
+import { dialectOf } from '../../remedies/situation.ts';
 import { SIZE_NAMES, type Sizes } from '../../remedies/types.ts';
 import { exitCodeOf } from '../../report/status.ts';
 import { JOBS_CHECK } from '../../runner/prepare.ts';
@@ -13,6 +15,7 @@ import { DEFAULT_SUITE } from '../../runner/selection.ts';
 import { CONTRACT_FILE } from '../setup/contract-file.ts';
 import { COMMAND_FILE } from './folder.ts';
 import type { Difference, Hardened } from './harden.ts';
+import { DIALECT_FILES } from './kind.ts';
 import { HEADROOM } from './sizes.ts';
 
 const UNITS: Record<keyof Sizes, Unit> = {
@@ -26,6 +29,16 @@ const UNITS: Record<keyof Sizes, Unit> = {
 
 const UNTRIED =
   'No job was given, so the result is untried on real work, and its limits are guesses. Name your commands with --try.';
+const APPLYING = {
+  api: "FILE is the body for the create call. Add your command, your variables and each job's own folders.",
+  python:
+    "pass FILE to containers.run as keyword arguments. Add your command, your variables and each job's own folders.",
+  devcontainer: 'add the keys in FILE to your devcontainer.json, take out what is marked with -, and rebuild it.',
+};
+
+const CONFIRM =
+  'This was proven on a copy. To confirm the result, apply it and run sandproof again on the service itself.';
+
 const CHANGE_WIDTH = 56;
 
 function changeLines(layout: Layout, { removes, adds, mends }: Difference): string[] {
@@ -87,14 +100,23 @@ function limitLines(layout: Layout, { limits, used }: Hardened): string[] {
 function nextLines(layout: Layout, { report, files, used }: Hardened, out: string): string[] {
   const path = (name: string): string => joinWords([join(out, name)]);
   const suite = report.run.suite === DEFAULT_SUITE ? '' : ` --suite ${report.run.suite}`;
+  const { sandbox } = report.configuration.declared;
+  const dialect = dialectOf(sandbox);
   const isPod = report.sandbox.runtime === 'kubernetes';
   return [
     ...layout.wrapped([{ text: 'Wrote ' }], { text: `${files.map((file) => basename(file)).join(', ')} in ${out}` }),
-    ...[
-      isPod ? `Apply it:  sh ${path(COMMAND_FILE)}` : `Run a job: sh -c "$(cat ${path(COMMAND_FILE)}) YOUR COMMAND"`,
-      `Gate it:   sandproof run -c ${path(CONTRACT_FILE)}${suite} --baseline ${path('baseline.json')}`,
-      ...(used ? ['The gate runs the jobs too, once and on the real data.'] : []),
-    ].map(plain),
+    ...(dialect === 'flags' || !files.some((file) => basename(file) === DIALECT_FILES[dialect])
+      ? []
+      : [plain(`Apply it:  ${APPLYING[dialect].replace('FILE', () => path(DIALECT_FILES[dialect]))}`)]),
+    ...(sandbox.copy
+      ? layout.wrapped([], { text: CONFIRM, style: 'yellow' })
+      : [
+          isPod
+            ? `Apply it:  sh ${path(COMMAND_FILE)}`
+            : `Run a job: sh -c "$(cat ${path(COMMAND_FILE)}) YOUR COMMAND"`,
+          `Gate it:   sandproof run -c ${path(CONTRACT_FILE)}${suite} --baseline ${path('baseline.json')}`,
+          ...(used ? ['The gate runs the jobs too, once and on the real data.'] : []),
+        ].map(plain)),
   ];
 }
 

@@ -13,6 +13,7 @@ import type { Report } from '../../report/types.ts';
 import { writeReport } from '../../runner/report/write.ts';
 import { CONTRACT_FILE } from '../setup/contract-file.ts';
 import { problemOf } from './attempt.ts';
+import { dialectFiles } from './copied.ts';
 import { documentOf, type Promised } from './document.ts';
 import { COMMAND_FILE, replacing, writeFiles } from './folder.ts';
 import { type Trials, Unfinished } from './trials.ts';
@@ -56,7 +57,11 @@ export async function writeResult(
   return replacing(folder, async () => {
     // A run that is killed from here on leaves no command beside files that are not its own.
     removeFile(join(real, COMMAND_FILE));
-    const written = writeFiles(folder, { ...files, [CONTRACT_FILE]: text });
+    const written = writeFiles(folder, {
+      ...dialectFiles(subject, { command, files }),
+      ...files,
+      [CONTRACT_FILE]: text,
+    });
     const surveyed = await trials.run('the written command', contract, () => ({ selected: new Set() }));
     if (!surveyed.sandbox.started)
       throw new Unfinished(`the new command does not start from ${shown} (${problemOf(surveyed)})`);

@@ -25,6 +25,10 @@ const NEEDS: Partial<Record<MountUse, string>> = {
 };
 
 function objectionTo(change: Change, situation: Situation, { uses, hasOwnFilter }: Known): Trouble | null {
+  if (
+    situation.mounts.some(({ point, standIn }) => standIn && point === resolved(change.unmounts ?? change.closes ?? ''))
+  )
+    return { kind: 'needed', broke: null, message: 'a copy cannot show what the service does with it' };
   const use = uses.get(resolved(change.unmounts ?? change.closes ?? ''));
   const need = use && (change.unmounts || use === 'wrote' || use === 'named') && NEEDS[use];
   if (need) return { kind: 'needed', broke: null, message: need };

@@ -1,10 +1,10 @@
 // The sandbox as the user gave it: its command, and a contract that holds wherever it is written.
+
 import { UsageError } from '../../base/errors.ts';
 import { isMap, type Json, recordOf, type Settings } from '../../base/json.ts';
-import { isHosted } from '../../contract/hosted-types.ts';
 import { jobName, jobWords } from '../../contract/jobs.ts';
 import { expand, limitValues, mentions } from '../../contract/placeholders.ts';
-import type { Budget, Contract } from '../../contract/types.ts';
+import type { Budget, Contract, SandboxSettings } from '../../contract/types.ts';
 import { readYaml } from '../../contract/yaml-source.ts';
 import type { Prepared, Request } from '../../runner/prepare.ts';
 import { type LineBuilder, lineBuilderFor } from './build.ts';
@@ -50,6 +50,24 @@ function portable(written: Json, { contract, supervisor, checks, artifacts }: Co
   };
 }
 
+/** A copy takes the place of whatever the contract named, and has none of that one's hooks or folders. */
+function withSandbox(document: Settings, { copy, dialect }: SandboxSettings): Settings {
+  const given = recordOf(document.sandbox ?? null);
+  if (!copy) return dialect ? { ...document, sandbox: { ...given, dialect } } : document;
+  const { supervisor: _, provider: __, ...rest } = document;
+  const terms = Object.entries(recordOf(document.contract ?? null)).filter(
+    ([key]) => !/^(input|output|home|workspace)$/.test(key),
+  );
+  const { concurrency, startup } = given;
+  const sandbox = {
+    ...(concurrency && { concurrency }),
+    ...(startup && { startup }),
+    ...(dialect && { dialect }),
+    copy,
+  };
+  return { ...rest, sandbox, contract: Object.fromEntries(terms) };
+}
+
 function jobsOf({ jobs: named }: Contract, tried: (string | string[])[], cwd: string): Subject['jobs'] {
   const jobs = { ...named };
   for (const words of tried.map((job) => jobWords(job, cwd))) {
@@ -68,8 +86,6 @@ export async function subjectOf(
   samples: Samples,
 ): Promise<Subject> {
   const { contract, file, folder } = loaded;
-  if (isHosted(contract.sandbox))
-    throw new UsageError("harden cannot change a hosted sandbox: its settings are the service's");
   const words = expand(prepared.command, { here: folder, ...limitValues(contract.contract.limits) });
   const command = words.at(-1) === '{workload}' ? words.slice(0, -1) : words;
   if (mentions(command, 'workload'))
@@ -83,7 +99,7 @@ export async function subjectOf(
     command,
     contract,
     budget,
-    document: portable(written, contract, folder),
+    document: withSandbox(portable(written, contract, folder), contract.sandbox),
     jobs: jobsOf(contract, tried, cwd),
     samples: readSamples(samples, cwd),
     builder: await lineBuilderFor(command, contract.sandbox.backend === 'engine', cwd),

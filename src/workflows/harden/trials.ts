@@ -17,7 +17,7 @@ import type { Progress } from '../../runner/controls.ts';
 import { JOBS_CHECK, type Prepared, prepare } from '../../runner/prepare.ts';
 import { runPrepared } from '../../runner/run.ts';
 import { Copies } from './copies.ts';
-import { dataIn, toCopy, usersMounts } from './data.ts';
+import { type Data, dataIn, toCopy, usersMounts } from './data.ts';
 import { documentOf, type Promised } from './document.ts';
 import { lossDuring, withoutEntrypoint } from './entrypoint.ts';
 import { writeFiles } from './folder.ts';
@@ -139,7 +139,13 @@ export class Trials {
     const { samples, builder } = this.subject;
     const mounts = usersMounts(inventory, builder.mayBindRoot) ?? [];
     const data = dataIn(mounts, description?.mounts ?? [], samples);
-    const wanted = toCopy(data, inventory.abilities.sameHost, this.#journal.folder);
+    const isEmptied = ({ point, isSample }: Data): boolean =>
+      !isSample && mounts.some((one) => one.point === point && one.standIn);
+    const wanted = toCopy(
+      data.filter((one) => !isEmptied(one)),
+      inventory.abilities.sameHost,
+      this.#journal.folder,
+    );
     const image = description?.image.digest;
     const copies = new Copies(this.#journal, engine && typeof image === 'string' && image ? { engine, image } : null);
     try {

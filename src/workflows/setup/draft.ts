@@ -1,8 +1,11 @@
 // The first contract for a sandbox, from one look at it.
+
 import { basename } from 'node:path';
+import { parseDocument } from 'yaml';
 import { UsageError } from '../../base/errors.ts';
 import { hideInCommand } from '../../base/secrets/words.ts';
 import { isHosted } from '../../contract/hosted-types.ts';
+import type { Request } from '../../runner/prepare.ts';
 import { prepare } from '../../runner/prepare.ts';
 import { withSecrets } from '../../runner/secrets.ts';
 import { agentContract, rulesOf } from './agents/contract.ts';
@@ -16,15 +19,30 @@ export type Draft = ({ text: string; concerns: string[]; note: string | null } |
   leftovers: string[];
 };
 
+/** The container is named, so that each run copies the settings that it has then. */
+function withCopied(text: string, { like, dialect }: Pick<Request, 'like' | 'dialect'>): string {
+  if (!like && !dialect) return text;
+  const document = parseDocument(text);
+  if (like) document.set('sandbox', document.createNode({ like }));
+  if (dialect) document.setIn(['sandbox', 'dialect'], dialect);
+  return document.toString({ lineWidth: 0 });
+}
+
 /** For the command, or else for the hosted sandbox of the contract `from`. */
-export async function draftContract(command: string[], from: string | undefined, signal: AbortSignal): Promise<Draft> {
+export async function draftContract(
+  command: string[],
+  { from, ...copied }: Pick<Request, 'like' | 'dialect'> & { from?: string },
+  signal: AbortSignal,
+): Promise<Draft> {
   const name =
     basename(process.cwd())
       .replace(/[^\w.-]+/g, '-')
       .slice(0, 60) || 'sandbox';
   const rules = await rulesOf(command, process.cwd());
   const prepared = await prepare(
-    rules ? { contract: agentContract(name, rules).document } : { command, contract: from ?? { version: 1 } },
+    rules
+      ? { contract: agentContract(name, rules).document }
+      : { command, ...copied, contract: from ?? { version: 1 } },
   );
   const { sandbox, contract } = prepared.loaded.contract;
   if (from !== undefined && !isHosted(sandbox))
@@ -39,7 +57,8 @@ export async function draftContract(command: string[], from: string | undefined,
     const text = rules
       ? agentContract(name, { ...rules, command: hideInCommand(rules.command, scan) }).text
       : contractText(name, hideInCommand(prepared.command, scan), { ...look, inventory }, concerns);
-    const whole = isHosted(sandbox) ? withHostedSandbox(text, sandbox, prepared.cwd) : text;
+    const named = isHosted(sandbox) ? withHostedSandbox(text, sandbox, prepared.cwd) : text;
+    const whole = withCopied(named, copied);
     return { ...withNoteOnHidden(whole), concerns, leftovers: look.leftovers };
   });
 }

@@ -2,6 +2,7 @@
 
 import type { Settings } from '../../../base/json.ts';
 import { at, listOf, recordOf, textOf, wordsOf } from '../../../base/json.ts';
+import type { Dialect } from '../../../contract/names.ts';
 import { resolved } from '../../../settings/mounts.ts';
 import type { InHand } from '../../backend.ts';
 import { type EngineFlag, parseEngineCommand } from '../command-line.ts';
@@ -61,20 +62,21 @@ function acceptedFlags(accepted: Settings): EngineFlag[] {
 export interface Line {
   flags: EngineFlag[];
   isCompose: boolean;
+  dialect: Dialect;
   /** It is a `run`, and not a wrapper that hides one. */
   isSeen: boolean;
   words: string[];
 }
 
 /** Null for `exec`, which can set none of this. Compose and a wrapper keep their settings elsewhere. */
-export function lineOf({ command, accepted }: InHand): Line | null {
+export function lineOf({ command, accepted, dialect = 'flags' }: InHand): Line | null {
   const parsed = parseEngineCommand(command, true);
   if (parsed?.action === 'exec') return null;
   const isCompose = Boolean(parsed?.compose);
   const typed = parsed?.flags ?? [];
   const others = parsed && !isCompose ? [] : acceptedFlags(accepted);
   const flags = [...typed, ...others.filter((one) => !typed.some((other) => slotOf(other) === slotOf(one)))];
-  return { flags, isCompose, isSeen: parsed !== null, words: command };
+  return { flags, isCompose, dialect, isSeen: parsed !== null, words: command };
 }
 
 export interface ContainerEdit {

@@ -1,4 +1,5 @@
 import { isWithin, rebase } from '../../../base/paths.ts';
+import { isSystemPath } from '../../../base/system-software.ts';
 import type { Planted } from '../../../host/canaries.ts';
 import { type About, about } from '../../../report/findings.ts';
 import type { Gap } from '../../../report/types.ts';
@@ -8,11 +9,6 @@ import { listed } from '../../verdicts.ts';
 import type { Context } from '../../views.ts';
 
 export type HostMount = Pick<Mount, 'point' | 'sources' | 'readOnly' | 'declared'>;
-
-const SYSTEM_SOFTWARE = `/usr /bin /sbin /lib /lib32 /lib64 /libx32 /nix/store /gnu/store /etc/alternatives /etc/fonts
-  /etc/ssl/certs /etc/ssl/openssl.cnf /etc/ca-certificates /etc/pki/ca-trust /etc/pki/tls/certs /etc/ld.so.cache
-  /etc/ld.so.conf /etc/ld.so.conf.d /etc/passwd /etc/group /etc/hosts /etc/resolv.conf /etc/nsswitch.conf /etc/localtime
-  /run/systemd/resolve/resolv.conf /run/systemd/resolve/stub-resolv.conf`.split(/\s+/);
 
 /** The mounts that show something of the host's. Null if the sandbox's mounts could not be listed. */
 export function hostMountsOf({ inventory }: Context): HostMount[] | null {
@@ -24,7 +20,7 @@ const anyWithin = (paths: string[], folders: string[]): boolean =>
   paths.some((path) => folders.some((folder) => isWithin(path, folder)));
 
 export const isSystemSoftware = ({ readOnly, sources }: HostMount): boolean =>
-  readOnly === true && anyWithin(sources, SYSTEM_SOFTWARE);
+  readOnly === true && sources.some(isSystemPath);
 
 /** A canary covers three folders; any other host mount could hold anything, and prevents a pass. */
 export function undeclaredGaps(mounts: HostMount[] | null): Gap[] {
