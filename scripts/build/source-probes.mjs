@@ -18,7 +18,10 @@ export async function sourceProbes() {
   const options = { format: /** @type {const} */ ('iife'), name: 'probe', minify: true, strict: false };
   const [{ code }] = await bundle('probes/javascript/main.mjs', options);
   const python = PYTHON.map((name) => readFileSync(join(root, 'probes/python', `${name}.py`), 'utf8')).join('');
+  const [bringer] = await bundle('probes/javascript/bring.mjs', options);
   return [
+    ['probes/javascript-bring.txt', bringer.code],
+    ['probes/python-bring.txt', shortened(readFileSync(join(root, 'probes/python/bring.py'), 'utf8'))],
     ['probes/javascript.txt', code],
     ['probes/python.txt', shortened(python)],
   ];

@@ -179,6 +179,8 @@ export interface BackendSetting {
   agent?: AgentRun | undefined;
   /** For a copy: its original's settings, as the engine accepted them. */
   original?: Settings | undefined;
+  /** For a sandbox that takes source code: the code is to start the native probe. */
+  native?: boolean | undefined;
   /** In a fleet, the node to run on. */
   node: string | null;
   /** The host folder that holds the probe, under the name `probe`. */

@@ -31,11 +31,13 @@ export const byDescriptor: Delivery = {
 // there is a /proc, so that no file of ours is left to count against a limit or to outlive the job.
 const unpack = (decode: string): string =>
   [
-    'a=$1 b=$2 c=$3; shift 3',
+    'a=$1 b=$2 c=$3 n=; shift 3',
     'for d in /tmp /dev/shm /var/tmp "$HOME" . /dev /; do p=$d/.sandproof-$2',
     `if { printf %s "$a$b$c" | ${decode} >"$p" && chmod 755 "$p" && { "$p"; [ $? = 2 ]; }; } 2>/dev/null; then`,
     'if [ -e /proc/self/fd ]; then exec 3<"$p"; rm -f "$p"; exec /proc/self/fd/3 "$@"; fi',
-    '"$p" "$@"; s=$?; rm -f "$p"; exit $s; fi; rm -f "$p" 2>/dev/null; done',
+    '"$p" "$@"; s=$?; rm -f "$p"; exit $s; fi; [ -s "$p" ] && n="$n $d"; rm -f "$p" 2>/dev/null; done',
+    'command -v base64 >/dev/null || { echo "base64: not found" >&2; exit 127; }',
+    '[ "$n" ] && { echo "cannot run a program in$n;" >&2; exit 126; }',
     'echo "found no folder in which a program can be written and run" >&2; exit 126',
   ].join('\n');
 

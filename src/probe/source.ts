@@ -1,9 +1,12 @@
 // The probes that are source code. A launch is one expression, which holds the probe and its plan.
+
 import { readFileSync } from 'node:fs';
+import { deflateSync } from 'node:zlib';
 import { CANARY_FILE } from '../base/names.ts';
 import { packageFile } from '../base/package.ts';
 import type { Language } from '../contract/names.ts';
 import type { Probe } from './probe.ts';
+import { NATIVE_PROBE } from './probe.ts';
 import { markOf, type Plan, stepWord } from './protocol.ts';
 import { SHAPES } from './shapes.ts';
 
@@ -42,8 +45,8 @@ const SCOPE = `{usual:[${USUAL_NAMES.map((name) => `()=>${name}`)}],peek:sandpro
 const MACHINERY =
   '[c for c in ().__class__.__base__.__subclasses__() if c.__name__ == "FileLoader"][0].__init__.__globals__';
 
-const python = (text: string, plan: Plan): string =>
-  `(lambda m: (lambda s: m["__builtins__"]["exec"](${JSON.stringify(text)}, s) or s["main"](${planText(plan)}))` +
+const python = (text: string, argument: string): string =>
+  `(lambda m: (lambda s: m["__builtins__"]["exec"](${JSON.stringify(text)}, s) or s["main"](${argument}))` +
   `({"__name__": "sandproof", "__builtins__": m["__builtins__"], "sys": m["sys"], "load": m["_bootstrap"]._gcd_import}))(${MACHINERY})`;
 
 /** Without `literalImports`, it is also for an engine that does not know import attributes. */
@@ -52,7 +55,7 @@ export function sourceProbe(language: Language, literalImports = false): Probe {
   const text = program().toString();
   const codeFor = (plan: Plan): string =>
     language === 'python'
-      ? python(text, plan)
+      ? python(text, planText(plan))
       : `(()=>{${text};return probe})()(${planText(plan)},${literalImports ? importsFor(plan) : '{}'},${PASSED},${SCOPE})`;
   const empty = codeFor({ tag: '', nonce: '', lifetime: 0, steps: [] });
   return {
@@ -61,5 +64,23 @@ export function sourceProbe(language: Language, literalImports = false): Probe {
     room: MOST_SOURCE_BYTES - empty.length - 3000,
     program,
     words: (_, plan) => [codeFor(plan)],
+  };
+}
+
+/** Below the 100 KB that the usual web frameworks take in a request. */
+const MOST_BRINGING_BYTES = 96_000;
+
+/** The native probe, inside source code that starts it as a child. The interpreter may be a worker that must live on. */
+export function broughtProbe(language: Language): Probe {
+  const text = readFileSync(packageFile('dist', 'probes', `${language}-bring.txt`), 'utf8');
+  const program = deflateSync(NATIVE_PROBE.program(), { level: 9 }).toString('base64');
+  const codeFor = (words: string[]): string => {
+    const plan = JSON.stringify({ words, folders: ['/tmp', '/dev/shm', '/var/tmp', '.'], program });
+    return language === 'python' ? python(text, plan) : `(()=>{${text};return probe})()(${plan})`;
+  };
+  return {
+    ...NATIVE_PROBE,
+    room: MOST_BRINGING_BYTES - codeFor([]).length - 3000,
+    words: (_, plan) => [codeFor(NATIVE_PROBE.words(['probe'], plan))],
   };
 }

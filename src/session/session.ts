@@ -33,6 +33,7 @@ export interface SessionSetting {
   node?: string;
   staged?: AgentRun;
   original?: Settings;
+  native?: boolean;
 }
 
 export interface Disposable {
@@ -75,7 +76,7 @@ export class Session {
   constructor(
     journal: Journal,
     secrets: KnownSecrets,
-    { loaded, command, cwd, budget, templates, node, staged, original }: SessionSetting,
+    { loaded, command, cwd, budget, templates, node, staged, original, native }: SessionSetting,
   ) {
     this.journal = journal;
     this.#secrets = secrets;
@@ -110,6 +111,7 @@ export class Session {
       node: node ?? null,
       agent: staged,
       original,
+      native,
       signal: this.#closing.signal,
       probeFolder: this.probeFolder,
       probePath: this.contract.sandbox.probe,

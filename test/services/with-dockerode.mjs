@@ -8,7 +8,9 @@ import Docker from 'dockerode';
 
 const docker = new Docker();
 const { IMAGE, CREATE } = process.env;
-const given = CREATE ? JSON.parse(readFileSync(CREATE, 'utf8')) : { HostConfig: { Memory: 256 * 2 ** 20 } };
+const given = CREATE
+  ? JSON.parse(readFileSync(CREATE, 'utf8'))
+  : { HostConfig: { Memory: 256 * 2 ** 20, NetworkMode: 'none' } };
 
 async function run(code) {
   const folder = mkdtempSync(join(tmpdir(), 'job-'));

@@ -54,7 +54,7 @@ export class CommandBackend implements Backend<CommandDelivery> {
 
   deliveries(): CommandDelivery[] {
     const { probePath, probeFolder, inputKnown, sandbox } = this.#setting;
-    if (sandbox.language) return sourceDeliveries(sandbox.language);
+    if (sandbox.language) return sourceDeliveries(sandbox.language, this.#setting.native);
     if (probePath) return [atPath(probePath, 'the path that the contract names')];
     const native = [
       ...(inputKnown ? [inInput] : []),

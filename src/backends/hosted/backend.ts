@@ -47,7 +47,7 @@ export class HostedBackend implements Backend {
     const { probePath, inputKnown, sandbox } = this.#setting;
     const name = this.#sendsProbe ? 'the request, in base64' : 'the path that the contract names';
     const native = probePath ? [atPath(probePath, name)] : [...(inputKnown ? [inInput] : []), ...byShellInOneWord];
-    const ways = sandbox.language ? sourceDeliveries(sandbox.language) : native;
+    const ways = sandbox.language ? sourceDeliveries(sandbox.language, this.#setting.native) : native;
     return ways.map((way) => ({ ...way, prepare: () => this.#load() }));
   }
 

@@ -3,13 +3,18 @@ import { join } from 'node:path';
 import type { Language } from '../../contract/names.ts';
 import { createFile } from '../../host/files.ts';
 import { markOf } from '../../probe/protocol.ts';
-import { sourceProbe } from '../../probe/source.ts';
+import { broughtProbe, sourceProbe } from '../../probe/source.ts';
 import type { Delivery, LaunchRequest } from '../backend.ts';
 
+const BROUGHT = 'the code also started the native probe, and each check has the worse of the two verdicts';
 const NAME = 'source code';
 const EXTENSIONS: Record<Language, string> = { javascript: 'js', python: 'py' };
 
-export function sourceDeliveries(language: Language): Delivery[] {
+export function sourceDeliveries(language: Language, native = false): Delivery[] {
+  if (native)
+    return [
+      { name: `the native probe, in ${NAME}`, changes: [BROUGHT], probe: broughtProbe(language), program: () => [] },
+    ];
   const way = (name: string, literalImports: boolean): Delivery => ({
     name,
     changes: [],

@@ -3,14 +3,13 @@ import type { Delivery } from '../../backends/backend.ts';
 import { messageOf, UsageError } from '../../base/errors.ts';
 import { describeExit, type Exit } from '../../base/exit.ts';
 import { TENANTS } from '../../base/names.ts';
-import { isHosted } from '../../contract/hosted-types.ts';
-import type { SandboxSettings } from '../../contract/types.ts';
 import { signalProcess } from '../../host/procfs.ts';
 import { explainRefusal } from '../../host/user-namespaces.ts';
 import { ROLE, type Step, step } from '../../probe/steps.ts';
 import type { Job } from '../job.ts';
 import { Sandbox } from '../sandbox.ts';
 import type { Session } from '../session.ts';
+import { whyNoAnswer } from './no-answer.ts';
 
 export interface Arrival {
   delivery: Delivery;
@@ -23,22 +22,6 @@ export interface Arrival {
 }
 
 const LONGEST_LOOK_MS = 3000;
-
-const ADVICE = [
-  'The command must run the words that are added at its end, or put in place of {workload}, and pass their output on.',
-  'If the sandbox cannot see the probe, mount {probe} into it and give that path as sandbox.probe.',
-].join('\n');
-
-const SOURCE_ADVICE =
-  'The sandbox must evaluate the code, let its promises settle, and hand back what it printed or the value that it gave.';
-
-const HOSTED_ADVICE =
-  'The service must run the workload and hand its output back. Without sandbox.probe, its sandbox needs sh and base64.';
-
-function adviceFor(sandbox: SandboxSettings): string {
-  if (sandbox.language) return SOURCE_ADVICE;
-  return isHosted(sandbox) ? HOSTED_ADVICE : ADVICE;
-}
 
 /** What the launcher printed last, without the probe's plan. */
 function lastWordsOf({ transcript }: Job): string {
@@ -64,7 +47,7 @@ export async function arrive<T>(
   use: (arrival: Arrival) => Promise<T>,
   keeps: (arrival: Arrival, seen: T) => boolean = () => false,
 ): Promise<{ arrival: Arrival; seen: T; kept: boolean } | { problem: string }> {
-  const tried: string[] = [];
+  const [tried, untried]: [string[], string[]] = [[], []];
   for (const delivery of session.backend.deliveries()) {
     const sandbox = new Sandbox(session, { delivery, points: session.contract.contract, tenant: TENANTS.a });
     const preparing = delivery.prepare?.(sandbox.values).then(
@@ -74,9 +57,9 @@ export async function arrive<T>(
     // An interrupted run waits for it, so that nothing is created after the sweep.
     session.hold({ dispose: async () => void (await preparing) });
     const unprepared = await preparing;
-    if (unprepared instanceof UsageError) return { problem: [unprepared.message, ...tried].join('\n') };
+    if (unprepared instanceof UsageError) return { problem: unprepared.message };
     if (unprepared) {
-      tried.push(`  by ${delivery.name}: ${messageOf(unprepared)}`);
+      untried.push(messageOf(unprepared));
       continue;
     }
     // Nothing can release a probe that has no kernel to be signalled by, and the host has nothing to read from it.
@@ -96,17 +79,15 @@ export async function arrive<T>(
     const started = exit !== null || Boolean((await session.backend.remains(job.tag))?.length);
     await job.dispose();
     const noise = lastWordsOf(job);
-    tried.push(`  by ${delivery.name}: ${failureOf(exit, session)}${noise ? `: ${noise}` : ''}`);
+    tried.push(`${failureOf(exit, session)}${noise ? `: ${noise}` : ''}`);
     const refusal = explainRefusal(noise);
-    if (refusal) return { problem: [refusal, ...tried].join('\n') };
+    if (refusal) return { problem: `${tried.at(-1)}\n${refusal}` };
     // A service has said why, and advice on a command line would mislead.
     if (exit?.problem && job.launcher.cancel) return { problem: exit.problem };
     // Another way in does not help a command that cannot start or never gets as far as a sandbox.
     if (exit?.problem || !started) break;
   }
-  if (session.contract.sandbox.agent) return { problem: tried.join('').trim() };
-  const advice = adviceFor(session.contract.sandbox);
-  return { problem: `The probe did not answer from inside the sandbox. Tried\n${tried.join('\n')}\n${advice}` };
+  return { problem: whyNoAnswer(session.contract.sandbox, tried, untried) };
 }
 
 /** Ends a probe that was left waiting. Whether it still was, and is dead now; otherwise it is released. */

@@ -24,7 +24,10 @@ async function survey(prepared: Prepared, { signal }: HardenControls): Promise<D
   const onDescribed = (description: Description): void => {
     seen = description;
   };
-  const { sandbox, run } = await runPrepared({ ...prepared, selected: new Set(), onDescribed }, { signal });
+  const { sandbox, run } = await runPrepared(
+    { ...prepared, selected: new Set(), native: true, onDescribed },
+    { signal },
+  );
   if (run.interrupted) throw new Unfinished('harden was interrupted');
   if (!sandbox.started) throw new Unfinished(`the sandbox did not start: ${sandbox.problem}`);
   return seen;

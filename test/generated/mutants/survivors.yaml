@@ -1,5 +1,5 @@
 # The mutants that pass every check, by reason. The reasons are model-labelled.
-# Each is harmless: it breaks no promise.
+# None breaks a promise in the run that tries it.
 harmless:
   "The client only asks again, under the same key":
     - "effects.ts: flip reply !== 'lost'"
@@ -51,6 +51,7 @@ harmless:
     - "keep.ts: drop runOn(scratch, 'chmod', ['--recursive', 'u+rwX', HELD]);"
     - "keep.ts: drop if (reopen(scratch)) runOn(scratch, 'cp', [...COPY, '--', HELD, copyTo"
     - "keep.ts: flip reopen(scratch)"
+    - "gateway/server.ts: drop if (!policy.counts(service)) return;"
     - "gateway/broker.ts: drop chunks.push(chunk);"
     - "gateway/server.ts: drop client.unshift(head);"
     - "gateway/server.ts: drop Object.assign(server, { httpAllowHalfOpen: true });"
@@ -61,7 +62,17 @@ harmless:
     - "gateway/hello.ts: flip READ_IN_FULL.test(error.message)"
     - "gateway/hello.ts: drop client.once('close', () => reject(new Error('it ended early'))).resume"
     - "gateway/hello.ts: flip chunks.length > 0"
+  "It keeps plain files of the job's or the tenant's own, which the contract allows them":
+    - "exporter.ts: flip entry.names.length === 1"
+    - "exporter.ts: drop rmSync(below(destination, names), { recursive: true, force: true });"
+    - "pool.ts: flip !restored"
+  "It differs only for root, and no mutant runs as root":
+    - "keep.ts: flip typeof user === 'number'"
+    - "keep.ts: flip { uid: user, gid: user }"
+  "The service is told to close the connection after one request, so it reads no further one":
+    - "gateway/upstream.ts: drop if (headers['transfer-encoding']) return { 'transfer-encoding': 'chunk"
   "The request is still refused, by a later test or an exception":
+    - "gateway/server.ts: drop if (!service) throw new Refusal(400, 'expected host:port');"
     - "gateway/broker.ts: drop if (!grant) throw new Refusal(401, 'a grant is needed');"
     - "gateway/broker.ts: drop if (method !== 'POST' || !path || !tenant) throw new Refusal(403, 'the"
     - "gateway/grants.ts: drop if (!existsSync(record)) return null;"

@@ -53,7 +53,7 @@ export class EmptyMounts {
     const given =
       mount.type === 'volume'
         ? await engine.ask('volume', 'inspect', '--format={{.Mountpoint}}', '--', mount.source).catch(() => '')
-        : resolve(this.#setting.cwd, mount.source);
+        : resolve(this.#setting.cwd, engine.expand(mount.source));
     const source = orNull(() => realpathSync(given || '\0')) ?? given;
     const status = this.#statusOf(source, mount.target);
     const kind = (status?.mode ?? FOLDER) & KINDS;
@@ -137,7 +137,7 @@ export class EmptyMounts {
 
   /** The engine describes a seccomp profile by its text, and its client takes only a file. */
   #withProfileFile(one: EngineFlag): EngineFlag {
-    const text = one.name === 'security-opt' && /^seccomp[=:](\s*\{.*)$/s.exec(one.value ?? '')?.[1];
+    const text = one.name === 'security-opt' && /^seccomp[=:](\s*\{\s*".*)$/s.exec(one.value ?? '')?.[1];
     if (!text) return one;
     const file = join(this.#folder, 'seccomp.json');
     writeFileSync(file, text);
