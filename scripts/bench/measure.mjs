@@ -6,6 +6,7 @@ import { fs, tempdir, YAML } from 'zx';
 import { facts } from '../host/common.mjs';
 import { root, say, stop } from '../lib/project.mjs';
 import { agentSeconds } from './agents.mjs';
+import { discoverSeconds } from './discover.mjs';
 import { writeEnlarged, writeFleet, writeMounted } from './reports.mjs';
 import { median, ratio, time } from './timing.mjs';
 
@@ -114,6 +115,7 @@ const TARGETS = {
   ],
   claude: ['`agent claude` on its recipe', 30, () => agentSeconds('claude')],
   codex: ['`agent codex` on its recipe', 30, () => agentSeconds('codex')],
+  discover: ['`discover` with 200 running containers', 2, () => discoverSeconds(200)],
   help: ['`--help`, against `node -e 0`', 2, () => timed(sandproof('--help'), NODE, 31)],
   memory: ['Peak memory while a sandbox prints 1 GiB', 200, peakMemory],
   merge: ['`merge` of 1,000 reports, against 100', 12, () => timed(failing(fleet(1000)), failing(fleet(100)), 3)],

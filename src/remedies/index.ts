@@ -1,8 +1,6 @@
 // What mends a failed check: changes that fit the sandbox in hand, or else a hint for its runtime.
 
 import { posix } from 'node:path';
-import { hintIn } from '../backends/engine/api/dialects.ts';
-import { parseEngineCommand } from '../backends/engine/command-line.ts';
 import { mountOf } from '../base/mount-table.ts';
 import { isHosted } from '../contract/hosted-types.ts';
 import type { SandboxSettings } from '../contract/types.ts';
@@ -67,20 +65,20 @@ export function remedyFor(
   const isSafe = (change: Change): boolean =>
     [null, '/', ...going].includes(situation ? coverIn(situation, change) : null);
   const hint = RUNTIMES.get(runtime)?.hints[id];
-  const dialect = ['docker', 'podman'].includes(runtime) ? situation?.dialect : undefined;
-  return adviceFrom(changes.filter(isSafe)) || (hint && hintIn(dialect ?? 'flags', hint));
+  return adviceFrom(changes.filter(isSafe)) || (hint && (situation?.notation?.rephrase?.(hint) ?? hint));
 }
 
 /** `harden` then works on a copy of the container that it starts. */
-export const isStartedByProgram = (sandbox: SandboxSettings): boolean =>
-  !sandbox.copy &&
-  (isHosted(sandbox) || (dialectOf(sandbox) !== 'flags' && !parseEngineCommand(sandbox.command ?? [], false)));
+export const isStartedByProgram = (sandbox: SandboxSettings, callsEngine: boolean): boolean =>
+  !sandbox.copy && (isHosted(sandbox) || (dialectOf(sandbox) !== 'flags' && !callsEngine));
 
 /** Whether `harden` serves the sandbox, and knows a change for one of its failures. */
 export function isMendable({ sandbox, checks, inventory, configuration: { declared, accepted } }: Report): boolean {
   const isOwnLine =
     !['command', 'agent'].includes(sandbox.backend) || sandbox.command.some((word) => posix.basename(word) === 'bwrap');
-  const isServed = isStartedByProgram(declared.sandbox) ? ['docker', 'podman'].includes(sandbox.runtime) : isOwnLine;
+  const isServed = isStartedByProgram(declared.sandbox, sandbox.backend === 'engine')
+    ? ['docker', 'podman'].includes(sandbox.runtime)
+    : isOwnLine;
   if (!isServed || !inventory) return false;
   const situation = situationOf(sandbox.runtime, sandbox.command, declared, inventory, accepted ?? {});
   return checks.some(

@@ -42,7 +42,6 @@ export function situationOf(
   const hasLinks = network.shared || !network.interfaces?.every(({ loopback }) => loopback);
   return {
     notation: notationOf({ runtime, command, accepted, dialect: dialectOf(sandbox) }),
-    dialect: dialectOf(sandbox),
     terms,
     needsNetwork: allow.length + listen.length + peers.length > 0,
     hasNetwork: hasLinks,

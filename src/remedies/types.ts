@@ -1,4 +1,3 @@
-import type { Dialect } from '../contract/names.ts';
 import type { Limits, Terms } from '../contract/types.ts';
 import type { Finding } from '../report/types.ts';
 import type { Mount } from '../session/inventory/types.ts';
@@ -13,7 +12,6 @@ export type Sizes = Record<(typeof SIZE_NAMES)[number], number>;
 export interface Situation {
   /** Null if no change to it can be written. */
   notation: Notation | null;
-  dialect?: Dialect;
   terms: Pick<Terms, 'limits' | 'capabilities' | 'syscalls' | 'writable' | 'scratch'>;
   /** The contract allows it a service, a port or a peer. */
   needsNetwork: boolean;

@@ -93,6 +93,8 @@ export type Writers<Piece = unknown> = { [Name in keyof Edits]?: (value: Edits[N
 export interface Notation {
   settings: Model;
   writers: Writers;
+  /** Puts a hint about its runtime's flags into the words that this sandbox's settings have. */
+  rephrase?(hint: string): string;
   /** Its scratch folders can be given a limit on inodes. */
   boundsInodes?: true;
   /** Its limit on processes counts those of a user, and does not bind root. */

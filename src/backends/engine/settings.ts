@@ -10,6 +10,7 @@ import { amountIn, type Model, type Namespace, reaching } from '../../settings/m
 import type { Rules } from '../../settings/walk.ts';
 import type { SettingsReader } from '../backend.ts';
 import { isTakenOut } from './adapt.ts';
+import { hintIn } from './api/dialects.ts';
 import { parseEngineCommand } from './command-line.ts';
 import { withoutTimeout } from './command-line-prefix.ts';
 import { acceptedMounts, engineMountChanges, MOUNT_KEYS } from './mount-settings.ts';
@@ -153,6 +154,7 @@ export const ENGINE_SETTINGS: SettingsReader = {
   model,
   notation(sandbox) {
     const writers = ['docker', 'podman'].includes(sandbox.runtime) ? containerWriters(sandbox) : null;
-    return writers && { settings: model(sandbox.accepted), writers, boundsInodes: true };
+    const rephrase = (hint: string): string => hintIn(sandbox.dialect ?? 'flags', hint);
+    return writers && { settings: model(sandbox.accepted), writers, rephrase, boundsInodes: true };
   },
 };

@@ -47,7 +47,10 @@ async function copyOfService(prepared: Prepared, controls: HardenControls): Prom
 
 /** With a copy in the place of a service, and with all that the copy lacks named in the contract. */
 export async function asCopy(given: Prepared, controls: HardenControls): Promise<Prepared> {
-  const prepared = isStartedByProgram(given.loaded.contract.sandbox) ? await copyOfService(given, controls) : given;
+  const callsEngine = parseEngineCommand(given.command, false) !== null;
+  const prepared = isStartedByProgram(given.loaded.contract.sandbox, callsEngine)
+    ? await copyOfService(given, controls)
+    : given;
   const { copy } = prepared.loaded.contract.sandbox;
   if (copy && prepared.original) copy.uncopied = (await survey(prepared, controls))?.uncopied ?? copy.uncopied;
   return prepared;
