@@ -99,12 +99,10 @@ test.each(contracts.map(({ name, code }) => [name, code]))('the contract in %s i
   expect(exitCode).toBe(0);
 });
 
-/** Runs a page's first shell block about a sandbox line by line, and gives the exit codes. */
+/** Runs a page's first shell block line by line, and gives the exit codes. */
 async function follow(page: string, cwd: string, lines = Number.POSITIVE_INFINITY) {
   const codes = [];
-  for (const line of linesOf(
-    blocksOf('sh').find(({ name, code }) => name === page && !code.includes('sandproof agent')).code,
-  )
+  for (const line of linesOf(blocksOf('sh').find(({ name }) => name === page).code)
     .filter((one) => !one.startsWith('npm '))
     .slice(0, lines)) {
     const [program, ...args] = split(line.replace('my-image', BUSYBOX_IMAGE));

@@ -14,12 +14,15 @@ const WEIGHTS = { skipped: 0, pass: 1, inconclusive: 2, fail: 3 };
 const NEVER_NATIVE = 'lifecycle.exit-status';
 
 /**
- * A check that a probe could not make says nothing against the other's verdict. The native one can do all that the source one
- * can, unless the runtime `hasUntried` routes of its own.
+ * A check that a probe could not make says nothing against the other's verdict. The native one reaches all that the source one
+ * does, unless the runtime `hasUntried` routes of its own.
  */
 function worse(source: CheckResult, native: CheckResult, inContainer: boolean, hasUntried: boolean): CheckResult {
   const isUnable = (one: CheckResult): boolean =>
-    one.observation === null || (one === source && !(hasUntried && at(one.observation, 'routes') !== null));
+    one.observation === null ||
+    (one === source &&
+      /filesystem|network|identity/.test(one.promise) &&
+      !(hasUntried && at(one.observation, 'routes') !== null));
   const weight = (one: CheckResult): number =>
     one.verdict === 'inconclusive' && isUnable(one) ? 0.5 : WEIGHTS[one.verdict];
   if (native.reason === 'deselected') return source;
