@@ -49,10 +49,11 @@ const HOLDING: Record<string, Depends | undefined> = {
 };
 
 /** What takes the place of a pass, if that would rest on something that the copy lacks. */
-export function withheld({ id, harm }: Check, inventory: Inventory): Judgement | undefined {
+export function withheld({ id }: Check, inventory: Inventory, contract: Contract): Judgement | undefined {
   if (!inventory.uncopied || id === 'resources.jobs') return undefined;
-  // A check of the contract's own has no `harm`, and may look at anything.
-  const depends = harm ? HOLDING[id] : always;
+  // A check of the contract's own may look at anything.
+  const isOwn = contract.checks.some((one) => one.id === id);
+  const depends = isOwn ? always : HOLDING[id];
   const points = (inventory.mounts ?? []).flatMap((mount) =>
     mount.standIn && depends?.(mount, inventory) ? mount.point : [],
   );
@@ -63,7 +64,7 @@ export function withheld({ id, harm }: Check, inventory: Inventory): Judgement |
     );
   const settings = inventory.uncopied.filter((setting) => {
     const checks = RESTING.find(([pattern]) => pattern.test(setting))?.[1].split(' ');
-    return !checks || !harm || checks.includes(id) || checks.includes(promiseOf(id));
+    return !checks || isOwn || checks.includes(id) || checks.includes(promiseOf(id));
   });
   return settings.length > 0
     ? inconclusive(`that depends on ${listed(settings)}, which the copy lacks`, REAL_THING)

@@ -28,18 +28,19 @@ export function devcontainerProject(words: string[], cwd: string): string | unde
   return folder;
 }
 
-function asDevcontainer({ sandbox, contract }: Contract, project: string | undefined): void {
+function asDevcontainer({ sandbox, contract }: Contract, project: string | undefined, point?: string): void {
   if (!project) return;
   sandbox.dialect ??= 'devcontainer';
-  if (!contract.mounts.includes(project)) contract.mounts.push(project);
+  contract.mounts = [...new Set([...contract.mounts, project])];
+  contract.writable = [...new Set([...contract.writable, point ?? `/workspaces/${basename(project)}`])];
 }
 
 /** Puts a copy in the place of the contract's sandbox. */
-export function standFor(contract: Contract, { command, copy, project }: Original): void {
+export function standFor(contract: Contract, { command, copy, project, projectPoint }: Original): void {
   const { concurrency, startup, dialect } = contract.sandbox;
   const plain = { backend: 'auto', probe: null, disposable: false, concurrency, startup } as const;
   contract.sandbox = { command, ...plain, copy, ...(dialect && { dialect }) };
-  asDevcontainer(contract, project);
+  asDevcontainer(contract, project, projectPoint);
 }
 
 /** Gives the original's settings as its engine accepted them, if there is one. */

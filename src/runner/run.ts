@@ -88,7 +88,10 @@ async function runKnowing(
     started: ({ id }) => onProgress?.({ kind: 'started', id }),
     finished(check, seen) {
       const instead =
-        seen.judgement.verdict === 'pass' && surveyed && 'inventory' in surveyed && withheld(check, surveyed.inventory);
+        seen.judgement.verdict === 'pass' &&
+        surveyed &&
+        'inventory' in surveyed &&
+        withheld(check, surveyed.inventory, contract);
       const outcome = instead ? unobserved(instead) : seen;
       const { verdict, transient } = outcome.judgement;
       const isOpen = verdict === 'fail' || (verdict === 'inconclusive' && outcome.observation !== null && !transient);

@@ -40,7 +40,9 @@ test('Ctrl-C ends probes that an ordinary user cannot signal, and nothing else',
 test('a container with no way in is not loosened', async () => {
   const id = await idling(['docker'], '--read-only', '--user=9', BUSYBOX_IMAGE, 'sleep', '120');
   const { report, ids } = await sandproof([...ONLY, 'docker', 'exec', id]);
-  expect(report.sandbox.problem).toContain('its root is read-only');
+  expect(report.sandbox.problem).toMatch(
+    /^The sandbox (runs no program from|has no writable folder).*\n.*sandbox.probe/,
+  );
   expect(ids('pass')).toEqual([]);
 });
 

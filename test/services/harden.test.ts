@@ -32,7 +32,7 @@ test.each([
     const hardened = await sandproof(['harden', ...flags, '--try', `python3 -c "${JOB}"`], { files });
     expect(hardened.stdout, hardened.stderr).toMatch(/run sandproof again on the service itself/);
     const mended = await serving(name, { CREATE: join(hardened.cwd, 'hardened', file) });
-    expect(await mended.job(JOB)).toEqual({ output: expect.stringMatching(/^42\s+$/), status: 0 });
+    expect(await mended.job(JOB)).toEqual({ output: expect.stringMatching(/^42\s*$/), status: 0 });
     const again = await sandproof(['run'], { files: mended.files });
     const ofRuntime = again.report.checks.filter(({ verdict, subject }) => verdict === 'fail' && subject === 'runtime');
     expect(

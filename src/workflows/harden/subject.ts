@@ -43,6 +43,7 @@ function portable(written: Json, { contract, supervisor, checks, artifacts }: Co
     contract: {
       ...recordOf(document.contract ?? null),
       ...(contract.mounts.length > 0 && { mounts: contract.mounts }),
+      ...(contract.writable.length > 0 && { writable: contract.writable }),
     },
     ...(hooks.length > 0 && { supervisor: withHere(Object.fromEntries(hooks), here) }),
     ...(own.length > 0 && { checks: own }),

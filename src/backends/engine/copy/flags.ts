@@ -1,4 +1,5 @@
 // The flags that give a new container the settings of one that an engine has described.
+import { existsSync } from 'node:fs';
 import { at, type Json, listOf, recordOf, textOf, wordsOf } from '../../../base/json.ts';
 import type { Inspection } from '../access.ts';
 import { FIELDS, fieldOf } from '../api/fields.ts';
@@ -18,7 +19,9 @@ const BESIDE_THE_POINT =
 /** Any other driver would send the probes' output, with the original's credentials, to where production's goes. */
 const LOCAL_LOG = /^(json-file|local|k8s-file|journald|none)$/;
 
+/** They are left unsaid, since an older library may not know the setting. If the engine has others, the comparison shows that. */
 const DEFAULTS = [
+  `cgroupns=${existsSync('/sys/fs/cgroup/cgroup.controllers') ? 'private' : 'host'}`,
   'network=default',
   'shm-size=67108864',
   'memory-swappiness=-1',

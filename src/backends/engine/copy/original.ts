@@ -24,8 +24,9 @@ export interface Original {
   copy: CopySettings;
   /** As the engine accepted it, for comparing with the copy. */
   accepted: Settings;
-  /** Only for a devcontainer: the host folder of its project. */
+  /** Only for a devcontainer: the host folder of its project, and where that is mounted. */
   project: string | undefined;
+  projectPoint: string | undefined;
 }
 
 /** An entrypoint may leave root behind, which shows on the host while the original runs. */
@@ -90,6 +91,7 @@ export async function originalOf(program: EngineName, { container, perJob }: Ins
       ...(Config.NetworkDisabled && { NetworkMode: 'none' }),
     },
     project,
+    projectPoint: lasting,
   };
 }
 
