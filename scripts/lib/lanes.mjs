@@ -21,6 +21,6 @@ export const UNHURRIED = [
   'test/hostile/{bounds,command-lines,contracts,mount-names,plan-reader,replies,reports,secrets}.test.ts',
   'test/kubernetes/{manifests,patches}.test.ts',
   'test/{network,probes}/*.test.ts',
-  'test/services/{agreement,like}.test.ts',
+  'test/services/{agreement,like,start}.test.ts',
   'test/source/{agents,offered,routes,shapes}.test.ts',
 ];

@@ -13,7 +13,6 @@ import { SANDBOX_DIED } from '../session/lasting.ts';
 import { Session } from '../session/session.ts';
 import { type Survey, survey } from '../session/survey/survey.ts';
 import { barredByContract, barredByInventory } from './admission.ts';
-import { runBothProbes } from './both-probes.ts';
 import type { Controls } from './controls.ts';
 import { withheld } from './copies.ts';
 import type { Prepared } from './prepare.ts';
@@ -51,8 +50,6 @@ export async function runPrepared(prepared: Prepared, controls: Controls): Promi
     supervisor: supervisorFiles(prepared.loaded, prepared.cwd),
     evidence: await gatherEvidence(prepared),
   }));
-  if (prepared.loaded.contract.sandbox.language && prepared.native === undefined)
-    return runBothProbes(prepared, controls, (one, its) => runHere(one, digests, its));
   return (prepared.agent ? (await import('./stage/outside.ts')).runOnStage : runHere)(prepared, digests, controls);
 }
 

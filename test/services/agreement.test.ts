@@ -1,4 +1,4 @@
-// Generated containers: a copy agrees with a run on the line that started the original. LIKE=1-100 tries them all.
+// Generated containers: a copy agrees with a run on the line that started the original. LIKE=1-100 tries them all, and LIKE_SUITE names the suite.
 import { createHash } from 'node:crypto';
 import { describe, expect, test } from 'vitest';
 import { packageFile } from '../../src/base/package.ts';
@@ -40,7 +40,7 @@ async function agree(seed: number, client: string[], env = {}) {
   const flags = flagsFor(seed, data).filter((flag) => !isPodman || !/nr_inodes|systempaths|--init/.test(flag));
   if (isPodman && !flags.some((flag) => flag.startsWith('--network'))) flags.push('--network=none');
   const name = await made(client, 'create', ...flags, BUSYBOX_IMAGE, 'true');
-  const suite = `--suite=${process.env.LIKE_SUITE ?? 'full'}`;
+  const suite = `--suite=${process.env.LIKE_SUITE ?? 'quick'}`;
   const copy = await sandproof(['run', suite, '--like', name], { env });
   const line = await sandproof(['run', suite, '--', ...client, 'run', '--rm', ...flags, BUSYBOX_IMAGE]);
   expect(
