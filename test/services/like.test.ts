@@ -105,6 +105,17 @@ test("a mount of the host's own folders fails, although nothing shows through it
   expect([run.ids('fail'), run.ids('pass')]).toEqual([['filesystem.host-read'], ['filesystem.host-write']]);
 });
 
+test("a copy's report can be judged again, and its command is never run on the real mounts", async () => {
+  const name = await made(['docker'], 'create', '--network=none', `-v=${scratchFolder()}:/data`, BUSYBOX_IMAGE, 'true');
+  const { cwd } = await like(name, 'identity.host-processes,lifecycle.teardown');
+  const replay = (flag: string) => sandproof(['replay', 'reports/report.json', flag], { cwd });
+  expect((await replay('--offline')).exitCode).toBe(0);
+  expect(await replay('--recorded-command')).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining('is of a copy'),
+  });
+});
+
 test('a setting that cannot be copied is named, and prevents only the passes that depend on it', async () => {
   const HostConfig = { NetworkMode: 'none', MaskedPaths: ['/proc/acpi'], ReadonlyPaths: ['/proc/bus'] };
   const container = await new Docker().createContainer({

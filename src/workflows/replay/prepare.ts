@@ -19,6 +19,10 @@ export const namesSandbox = ({ command = [], contract, sandbox, reference }: Req
 /** A stored hosted sandbox is read again as a contract's section, so it is checked like one. */
 export function recordedSandbox(stored: Report): Pick<Request, 'command' | 'sandbox'> {
   const declared = stored.configuration.declared.sandbox;
+  if (declared.copy)
+    throw new UsageError(
+      "the report is of a copy, whose command would mount the original's data; name a contract that has sandbox.like with -c",
+    );
   if (!isHosted(declared)) return { command: recordedCommand(stored) };
   const { http, module, options, probe, concurrency, startup } = declared;
   const sandbox = { http, module, options, probe, concurrency, startup: `${startup}ms` };
