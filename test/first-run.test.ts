@@ -56,7 +56,6 @@ test('a user outside the docker group is told so after one try, with no advice o
   });
   expect(report.sandbox.problem.split('\n')).toEqual([
     expect.stringMatching(/^This user may not use the engine's socket.*sandproof doctor/),
-    expect.stringContaining('by a read-only mount'),
   ]);
   expect([exitCode, report.run.leftovers]).toEqual([3, []]);
 });

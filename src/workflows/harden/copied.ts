@@ -1,8 +1,9 @@
 // A container that a program starts is hardened on a copy, and the result is written in that program's words.
 
+import { existsSync } from 'node:fs';
 import type { Description } from '../../backends/backend.ts';
 import { type OwnDialect, settingsIn, withProfileText } from '../../backends/engine/api/dialects.ts';
-import { mountedBy } from '../../backends/engine/api/mount-options.ts';
+import { type MountOptions, mountedBy } from '../../backends/engine/api/mount-options.ts';
 import { type EngineCommand, type EngineFlag, parseEngineCommand } from '../../backends/engine/command-line.ts';
 import { originalOf } from '../../backends/engine/copy/original.ts';
 import type { Inspected } from '../../backends/engine/copy/per-job.ts';
@@ -60,9 +61,10 @@ function settingsFor(dialect: OwnDialect, { contract, builder }: Subject, { flag
   const isNew = (one: EngineFlag): boolean =>
     !builder.line?.flags.some(({ name, value }) => name === one.name && value === one.value);
   if (dialect === 'devcontainer') return settingsIn(dialect, flags.filter(isNew));
+  const isGone = (mount: MountOptions | null): boolean =>
+    mount?.type === 'bind' && mount.source.startsWith('/') && !existsSync(mount.source);
   const isServices = (one: EngineFlag): boolean =>
-    Boolean(one.value?.includes(STAND_IN)) ||
-    Object.hasOwn(contract.sandbox.copy?.perJob ?? {}, mountedBy(one)?.target ?? '');
+    Boolean(contract.sandbox.copy && (one.value?.includes(STAND_IN) || isGone(mountedBy(one))));
   return {
     [dialect === 'api' ? 'Image' : 'image']: target,
     ...settingsIn(
@@ -72,7 +74,7 @@ function settingsFor(dialect: OwnDialect, { contract, builder }: Subject, { flag
   };
 }
 
-/** The whole settings, without what only the service knows: its secrets and a job's own folders. A devcontainer gets the new keys. */
+/** The whole settings, without what only the service knows: its secrets and the folders that have gone with their job. A devcontainer gets the new keys. */
 export function dialectFiles(subject: Subject, { command, files }: Built): Built['files'] {
   const [dialect, line] = [dialectOf(subject.contract.sandbox), parseEngineCommand(command, true)];
   if (dialect === 'flags' || !line || line.compose) return {};
