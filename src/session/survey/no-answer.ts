@@ -37,5 +37,7 @@ export function whyNoAnswer(sandbox: SandboxSettings, launches: string[], unprep
     const found = launches.map((text) => sign.exec(text)).findLast(Boolean);
     if (found) return said(found[1] ?? '');
   }
-  return `The probe did not answer from inside the sandbox: ${launches[0] ?? unprepared[0]}\n${nextStep(sandbox)}`;
+  // The first ways in only guess where the sandbox sees the probe.
+  const telling = launches.find((text) => !/not found|no such file/i.test(text)) ?? launches.at(-1);
+  return `The probe did not answer from inside the sandbox: ${telling ?? unprepared[0]}\n${nextStep(sandbox)}`;
 }
