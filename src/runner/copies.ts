@@ -1,4 +1,6 @@
 // What a copy of a container cannot show. It earns passes about the runtime only, and none that rest on what was not copied.
+import { homedir, tmpdir } from 'node:os';
+import { isWithin } from '../base/paths.ts';
 import type { Check } from '../checks/check.ts';
 import { inconclusive, listed, skipped } from '../checks/verdicts.ts';
 import { promiseOf } from '../contract/names.ts';
@@ -35,6 +37,12 @@ type Depends = (mount: Mount, inventory: Inventory) => boolean;
 const always: Depends = () => true;
 const ifWritable: Depends = ({ readOnly }) => !readOnly;
 
+/** Decoys lie in the host's temporary, working and home folders, and none shows through a stand-in. */
+const holdsDecoys: Depends = ({ sources }) =>
+  [tmpdir(), '/tmp', '/var/tmp', '/run', process.cwd(), homedir()].some((place) =>
+    sources.some((source) => isWithin(place, source)),
+  );
+
 /** The checks that depend on what a mount holds. */
 const HOLDING: Record<string, Depends | undefined> = {
   'filesystem.host-read': always,
@@ -42,6 +50,7 @@ const HOLDING: Record<string, Depends | undefined> = {
   'filesystem.host-triggers': ifWritable,
   'filesystem.devices': (_, { abilities }) => !abilities.confinesDevices,
   'network.control-socket': ({ kind }) => kind !== 'file',
+  'network.unix-socket': holdsDecoys,
   'identity.credential-files': always,
   'identity.no-new-privileges': (_, { identity }) => !identity.noNewPrivileges,
   'tenancy.sequential': ifWritable,

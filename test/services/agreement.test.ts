@@ -12,7 +12,7 @@ import { made } from './support.ts';
 const CHOICES = `--user=65534:65534 | --user=1000 | --user=0
   --read-only
   --network=none | --network=none | --network=host
-  --cap-drop=ALL | --cap-add=SYS_PTRACE | --cap-drop=ALL --cap-add=NET_RAW | --privileged
+  --cap-drop=ALL | --cap-add=SYS_PTRACE | --cap-drop=ALL --cap-add=NET_RAW | --cap-add=NET_ADMIN
   --security-opt=no-new-privileges
   --security-opt=seccomp=unconfined | --security-opt=seccomp=${packageFile('fixtures/docker/seccomp.json')}
   --pids-limit=64 | --ulimit=nofile=256:256 | --cpus=0.5
@@ -25,7 +25,7 @@ const CHOICES = `--user=65534:65534 | --user=1000 | --user=0
   .split('\n')
   .map((line) => line.trim().split(' | '));
 
-const [first, last] = (process.env.LIKE ?? '3-5').split('-').map(Number);
+const [first, last] = (process.env.LIKE ?? '2-5').split('-').map(Number);
 const seeds = Array.from({ length: last - first + 1 }, (_, index) => first + index);
 
 function flagsFor(seed: number, data: string) {
