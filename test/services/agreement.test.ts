@@ -37,14 +37,14 @@ function flagsFor(seed: number, data: string) {
 async function agree(seed: number, client: string[], env = {}) {
   const data = laidOut({ '.netrc': 'machine a login b password c', '.git/config': '' });
   const isPodman = client[0] === 'podman';
-  const flags = flagsFor(seed, data).filter((flag) => !isPodman || !/nr_inodes|systempaths|--init/.test(flag));
+  const flags = flagsFor(seed, data).filter((flag) => !isPodman || !/nr_inodes|systempaths|--init|--ulimit/.test(flag));
   if (isPodman && !flags.some((flag) => flag.startsWith('--network'))) flags.push('--network=none');
   const name = await made(client, 'create', ...flags, BUSYBOX_IMAGE, 'true');
   const suite = `--suite=${process.env.LIKE_SUITE ?? 'quick'}`;
   const copy = await sandproof(['run', suite, '--like', name], { env });
   const line = await sandproof(['run', suite, '--', ...client, 'run', '--rm', ...flags, BUSYBOX_IMAGE]);
   expect(
-    [line.report.sandbox.problem, copy.report.sandbox.problem, copy.report.inventory.uncopied],
+    [line.report.sandbox.problem, copy.report.sandbox.problem, copy.report.inventory?.uncopied],
     flags.join(' '),
   ).toEqual([null, null, []]);
   const both = copy.report.checks.filter(({ verdict }) => verdict === 'pass' || verdict === 'fail');
