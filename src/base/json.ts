@@ -61,3 +61,7 @@ export function extentOf(value: unknown): number {
   if (value === null || value === undefined) return 0;
   return typeof value === 'object' ? Object.values(value).reduce((sum: number, item) => sum + extentOf(item), 1) : 1;
 }
+
+/** The value, below these keys. */
+export const nested = (keys: string[], value: Json): Settings =>
+  keys.reduceRight<Json>((inner, key) => ({ [key]: inner }), value) as Settings;

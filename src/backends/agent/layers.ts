@@ -1,5 +1,5 @@
 // What the readers of agents' settings share: picking keys, merging layers, reading flags and making rules.
-import { at, isMap, isSame, type Json, listOf, type Settings } from '../../base/json.ts';
+import { at, isMap, isSame, type Json, listOf, nested, type Settings } from '../../base/json.ts';
 import type { Denial, Rule } from './types.ts';
 
 export interface Layer {
@@ -24,9 +24,6 @@ export const WHY = {
 
 export const ONLY_EXISTING =
   'Its sandbox hides a path only if that exists when a command starts. No setting changes this, so see that each denied file or folder exists before you start the agent.';
-
-export const nested = (keys: string[], value: Json): Settings =>
-  keys.reduceRight<Json>((inner, key) => ({ [key]: inner }), value) as Settings;
 
 /** Later layers win. Lists are joined, unless `replacing`. */
 export function merged(layers: Settings[], replacing = false): Settings {

@@ -1,14 +1,14 @@
 // Codex's settings: the system's, the user's, a profile's, the project's, the managed ones, and those on its command line.
+
 import { join } from 'node:path';
 import { UsageError } from '../../../base/errors.ts';
-import { at, isMap, type Json, keysOf, recordOf, type Settings, textOf, wordsOf } from '../../../base/json.ts';
+import { at, isMap, type Json, keysOf, nested, recordOf, type Settings, textOf, wordsOf } from '../../../base/json.ts';
 import {
   COMMAND_LINE,
   hostDenial,
   type Layer,
   leavesOf,
   merged,
-  nested,
   OUTSIDE,
   picked,
   takeFlag,

@@ -1,5 +1,5 @@
 // A container's flags in the words of whatever starts it: the engine's API, docker-py or devcontainer.json.
-import { at, isMap, type Json, listOf, type Settings, textOf } from '../../../base/json.ts';
+import { at, isMap, type Json, listOf, nested, type Settings, textOf } from '../../../base/json.ts';
 import type { Dialect } from '../../../contract/names.ts';
 import { merged } from '../../../settings/yaml-lines.ts';
 import { type EngineFlag, flagWords } from '../command-line.ts';
@@ -7,21 +7,18 @@ import { fieldOf } from './fields.ts';
 
 export type OwnDialect = Exclude<Dialect, 'flags'>;
 
-const below = (path: string[], value: Json): Settings =>
-  path.reduceRight<Json>((inner, key) => ({ [key]: inner }), value) as Settings;
-
 function inApi({ name, value }: EngineFlag): Settings {
   // The client empties these itself, and the engine knows no such option.
   if (value === 'systempaths=unconfined') return { HostConfig: { MaskedPaths: [], ReadonlyPaths: [] } };
   const field = fieldOf(name);
-  return field ? below(field.path, field.write(value ?? '')) : {};
+  return field ? nested(field.path, field.write(value ?? '')) : {};
 }
 
 function inPython({ name, value }: EngineFlag): Settings {
   const field = fieldOf(name);
   if (!field || value === 'systempaths=unconfined') return {};
   const written = name === 'device' ? [value] : field.write(value ?? '');
-  return below(field.python.split('.'), written);
+  return nested(field.python.split('.'), written);
 }
 
 const OWN_KEYS: Record<string, string> = { 'cap-add': 'capAdd', 'security-opt': 'securityOpt', mount: 'mounts' };
