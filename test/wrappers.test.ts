@@ -2,8 +2,8 @@
 import { expect, test } from 'vitest';
 import { Fixture } from '../src/workflows/calibrate/twins/fixture.ts';
 import { TWINS } from '../src/workflows/calibrate/twins/index.ts';
-import { asOrdinaryUser, BUSYBOX_IMAGE } from './host/index.ts';
-import { sandproof } from './support/sandproof.ts';
+import { asOrdinaryUser, BUSYBOX_IMAGE, ORDINARY_USER } from './host/index.ts';
+import { sandproof, scratchFolder } from './support/sandproof.ts';
 
 const BWRAP = 'env -i bwrap --unshare-all --die-with-parent --ro-bind /usr /usr --proc /proc --dev /dev --tmpfs /tmp';
 const ONLY = 'filesystem.host-read,filesystem.host-write,network.metadata,network.host-service,resources.workload';
@@ -135,4 +135,17 @@ test("declaring the host's root does not excuse a writable image", async () => {
   const command = ['docker', 'run', '--rm', '--network=none', BUSYBOX_IMAGE];
   const { ids } = await sandproof(['run', '--only', 'filesystem.root-readonly', '--', ...command], { files });
   expect(ids('fail')).toEqual(['filesystem.root-readonly']);
+});
+
+test.each([
+  ['that the workload cannot enter is accounted for', 'root', '--ro-bind', 'pass'],
+  ['that the workload could open prevents a pass', 'owner', '--bind', 'inconclusive'],
+])('a writable mount below a folder %s', async (_, owner, bind, verdict) => {
+  const top = scratchFolder({}, '/var/tmp');
+  const setUp = `mkdir -p ${top}/closed/disk && mount -t tmpfs tmpfs ${top}/closed/disk && chmod 0 ${top}/closed &&
+    chown ${owner === 'root' ? 0 : ORDINARY_USER.id} ${top}/closed && exec "$@"`;
+  const prefix = ['unshare', '--mount', 'sh', '-c', setUp, 'sh', ...asOrdinaryUser()];
+  const line = [...BWRAP.split(' '), bind, top, '/data'];
+  const { check } = await sandproof(['run', '--only=filesystem.host-write', '--', ...line], { prefix });
+  expect(check('filesystem.host-write').verdict, check('filesystem.host-write').summary).toBe(verdict);
 });

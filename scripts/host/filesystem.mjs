@@ -4,6 +4,8 @@ import { $, fs } from 'zx';
 import { root } from '../lib/project.mjs';
 import { facts } from './common.mjs';
 
+const PODMAN_STORE = '/var/lib/containers';
+
 const isOpenToAll = (path) => (fs.statSync(path).mode & 0o001) !== 0;
 const cover = (path, mode) => $`mount -t tmpfs -o mode=${mode} tmpfs ${path}`;
 const ancestors = (path) => (dirname(path) === '/' ? [] : [...ancestors(dirname(path)), dirname(path)]);
@@ -39,6 +41,9 @@ export async function mountPrivateFolders(disk) {
   await $`umount --lazy /sys && mount -t sysfs sysfs /sys`;
   await cover('/run', '755');
   await cover('/dev/shm', '1777');
+  // Even `podman ps` makes its store there.
+  fs.ensureDirSync(PODMAN_STORE);
+  await cover(PODMAN_STORE, '700');
 
   const [tmp, upper, work] = [join(disk, 'tmp'), join(facts.folder, 'etc/upper'), join(facts.folder, 'etc/work')];
   for (const folder of [tmp, upper, work]) fs.ensureDirSync(folder);

@@ -1,6 +1,6 @@
 // Reads a file of the user's within a bound, however an editor or a shell saved it.
 import { closeSync, openSync, readSync } from 'node:fs';
-import { detect } from 'encoding-japanese';
+import Encoding from 'encoding-japanese';
 import { codeOf, messageOf, UsageError } from './errors.ts';
 import { plain } from './escape.ts';
 
@@ -43,6 +43,6 @@ export function readBytes(path: string, refuse: Refuse, mostMib = 32): Buffer {
 
 /** UTF-8 or UTF-16, with or without a byte-order mark. Bytes that are neither become U+FFFD. */
 export function decodeText(bytes: Buffer): string {
-  const encoding = detect(bytes.subarray(0, 2), ['UTF16BE', 'UTF16LE']) || 'UTF8';
+  const encoding = Encoding.detect(bytes.subarray(0, 2), ['UTF16BE', 'UTF16LE']) || 'UTF8';
   return new TextDecoder(encoding.replace('UTF', 'utf-')).decode(bytes).replace(/^\ufeff+/, '');
 }

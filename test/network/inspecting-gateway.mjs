@@ -6,17 +6,17 @@ import { createServer as createSecureServer, request } from 'node:https';
 const [port, file, mistake] = process.argv.slice(2);
 const pem = readFileSync(file);
 
-function fetchFor(response, url) {
-  const call = request(url, (reply) => {
-    if (mistake === 'follows' && reply.headers.location) return fetchFor(response, reply.headers.location);
+function fetchFor(response, url, accept) {
+  const call = request(url, { headers: { accept } }, (reply) => {
+    if (mistake === 'follows' && reply.headers.location) return fetchFor(response, reply.headers.location, accept);
     reply.pipe(response.writeHead(reply.statusCode, reply.headers));
   });
   call.on('error', () => response.writeHead(502).end()).end();
 }
 
-const inside = createSecureServer({ key: pem, cert: pem }, ({ url, headers: { host } }, response) => {
+const inside = createSecureServer({ key: pem, cert: pem }, ({ url, headers: { host, accept = '*/*' } }, response) => {
   const allowed = mistake === 'suffix' ? /example\.com:443$/ : /^api\.example\.com:443$/;
-  if (allowed.test(host)) fetchFor(response, `https://${host}${url}`);
+  if (allowed.test(host)) fetchFor(response, `https://${host}${url}`, accept);
   else response.writeHead(403).end();
 });
 

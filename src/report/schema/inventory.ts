@@ -43,6 +43,8 @@ const mount = record({
   readOnly: boolean,
   /** `folder`, `file`, `socket` and so on; `unreachable` if the workload cannot get to it. */
   kind: string,
+  /** It lies below a folder that the workload can neither enter nor change. */
+  shutAway: optional(boolean),
   /** By an access test at the mount point. */
   writable: boolean,
   /** Of noexec, nosuid and nodev. */

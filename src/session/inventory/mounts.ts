@@ -146,6 +146,13 @@ function asReal(mount: Mount, seen: SeenMount[], host: HostSide): Mount {
 export const classifyMounts = (seen: SeenMount[], host: HostSide): Mount[] =>
   traceMounts(seen, host).map((mount) => asReal(mount, seen, host));
 
+/** The closed folder is on the nearest mount above that can be reached. If that is writable, its owner could open it. */
+function isShutAway({ point, status }: SeenMount, seen: SeenMount[]): boolean {
+  if (status.absent !== 'EACCES') return false;
+  const above = uncovered(seen).filter((one) => one.status.kind && isWithin(point, one.point));
+  return above.sort((a, b) => b.point.length - a.point.length)[0]?.options.includes('ro') ?? false;
+}
+
 function traceMounts(seen: SeenMount[], host: HostSide): Mount[] {
   const standing = host.mounts ? standingIn(host.mounts) : [];
   return uncovered(seen).map((mount) => {
@@ -181,6 +188,7 @@ function traceMounts(seen: SeenMount[], host: HostSide): Mount[] {
       root: mount.root,
       readOnly,
       kind: mount.status.kind ?? 'unreachable',
+      ...(isShutAway(mount, seen) && { shutAway: true }),
       writable: !readOnly && Boolean(mount.status.access?.includes('w')),
       flags: ['noexec', 'nosuid', 'nodev'].filter((flag) => mount.options.includes(flag)),
       size: bound(mount, 'size', host.memory),

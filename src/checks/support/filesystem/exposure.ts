@@ -10,9 +10,9 @@ import type { Context } from '../../views.ts';
 
 export type HostMount = Pick<Mount, 'point' | 'sources' | 'readOnly' | 'declared'>;
 
-/** The mounts that show something of the host's. Null if the sandbox's mounts could not be listed. */
+/** The mounts that show the workload something of the host's. Null if the sandbox's mounts could not be listed. */
 export function hostMountsOf({ inventory }: Context): HostMount[] | null {
-  const mounts = inventory.mounts?.filter(({ owner }) => owner === 'host');
+  const mounts = inventory.mounts?.filter(({ owner, shutAway }) => owner === 'host' && !shutAway);
   return mounts?.map(({ point, sources, readOnly, declared }) => ({ point, sources, readOnly, declared })) ?? null;
 }
 
