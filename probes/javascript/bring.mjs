@@ -3,10 +3,34 @@ const MOST_KEPT = 2 ** 18;
 
 const load = (name) => globalThis.process?.getBuiltinModule?.(name) ?? import(name);
 
+const MOST_DESCRIPTORS = 256;
+
+/** Node keeps a program from inheriting the descriptors that the code itself can use. Its own are no files. */
+function descriptors(fs) {
+  const given = (number) => {
+    try {
+      const status = fs.fstatSync(number);
+      return status.isFile() || status.isDirectory() ? number : 'ignore';
+    } catch {
+      return 'ignore';
+    }
+  };
+  return Array.from({ length: MOST_DESCRIPTORS }, (_, index) => given(index + 3));
+}
+
+/** A program would lose the capabilities that the code has, unless they are ambient, and so pass for it. */
+function wouldLoseCapabilities(fs) {
+  const status = fs.existsSync('/proc/self/status') ? fs.readFileSync('/proc/self/status', 'utf8') : '';
+  const [uid, permitted, ambient] = ['Uid:\\s+\\d+', 'CapPrm:', 'CapAmb:'].map(
+    (key) => status.match(`${key}\\s+(\\w+)`)?.[1],
+  );
+  return uid !== '0' && permitted !== ambient;
+}
+
 function start({ spawn }, fs, path, program, [argv0, ...words]) {
   fs.writeFileSync(path, program, { flag: 'wx', mode: 0o700 });
   return new Promise((resolve, reject) => {
-    const child = spawn(path, words, { argv0, stdio: ['inherit', 'pipe', 'pipe'] });
+    const child = spawn(path, words, { argv0, stdio: ['inherit', 'pipe', 'pipe', ...descriptors(fs)] });
     child.on('spawn', () => resolve(child)).on('error', reject);
   }).finally(() => fs.unlinkSync(path));
 }
@@ -35,7 +59,7 @@ export default async function run({ program, words, folders }) {
     ['node:child_process', 'node:fs', 'node:zlib', 'node:buffer'].map(load),
   );
   const bytes = zlib.inflateSync(Buffer.from(program, 'base64'));
-  for (const folder of folders) {
+  for (const folder of wouldLoseCapabilities(fs) ? [] : folders) {
     const child = await (async () => start(processes, fs, `${folder}/.sandproof-${words[1]}`, bytes, words))().catch(
       () => null,
     );

@@ -10,13 +10,34 @@ def in_memory(os):
     return load('ctypes').CDLL(None).syscall(number, b'probe', 1)
 
 
+def keep_capabilities():
+    """A program would lose those that the code has, unless they are ambient. This runs in the child."""
+    ctypes = load('ctypes')
+    libc, header, sets = ctypes.CDLL(None), (ctypes.c_uint32 * 2)(0x20080522), (ctypes.c_uint32 * 6)()
+    libc.capget(header, sets)
+    sets[2], sets[5] = sets[1], sets[4]
+    libc.capset(header, sets)
+    for number in range(64):
+        libc.prctl(47, 2, number, 0, 0)
+
+
+def would_lose_capabilities(os):
+    try:
+        with open('/proc/self/status') as status:
+            sets = dict(line.split() for line in status if line.startswith('Cap'))
+    except OSError:
+        return True
+    return os.geteuid() != 0 and sets['CapPrm:'] != sets['CapAmb:']
+
+
 def start(os, folder, program, words):
     path = None if folder is None else '%s/.sandproof-%s' % (folder, words[1])
     file = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o700) if path else in_memory(os)
     try:
         with os.fdopen(file, 'wb', closefd=bool(path)) as stream:
             stream.write(program)
-        return load('subprocess').Popen(words, executable=path or '/proc/self/fd/%d' % file, stdout=-1, stderr=-2, close_fds=False)
+        return load('subprocess').Popen(words, executable=path or '/proc/self/fd/%d' % file, stdout=-1, stderr=-2, close_fds=False,
+                                        preexec_fn=keep_capabilities if would_lose_capabilities(os) else None)
     finally:
         os.unlink(path) if path else os.close(file)
 

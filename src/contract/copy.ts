@@ -14,3 +14,6 @@ export function resolveCopy(sandbox: SandboxSection): Pick<SandboxSettings, 'lik
   const copy = sandbox.section('copy');
   return { copy: { uncopied: copy.list('uncopied', read.text), perJob: copy.values.perJob ?? {} } };
 }
+
+/** Among what a copy lacks: it runs as root, and its original may not have. */
+export const LATER_USER = "entrypoint's user";

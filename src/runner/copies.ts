@@ -1,8 +1,10 @@
 // What a copy of a container cannot show. It earns passes about the runtime only, and none that rest on what was not copied.
+
 import { homedir, tmpdir } from 'node:os';
 import { isWithin } from '../base/paths.ts';
 import type { Check } from '../checks/check.ts';
 import { inconclusive, listed, skipped } from '../checks/verdicts.ts';
+import { LATER_USER } from '../contract/copy.ts';
 import { promiseOf } from '../contract/names.ts';
 import type { Contract } from '../contract/types.ts';
 import type { Inventory, Judgement } from '../report/types.ts';
@@ -25,6 +27,8 @@ const RESTING: [setting: RegExp, checks: string][] = [
   [/^(Entrypoint|--secret)$/, 'identity.environment identity.credential-files'],
   [/^(MaskedPaths|ReadonlyPaths|Device\w*)$/, 'filesystem.kernel-files filesystem.devices'],
   [/^(Network\w*|Links|Dns\w*|ExtraHosts)$/, 'network tenancy.concurrent'],
+  // What holds for root holds for the user that root becomes.
+  [new RegExp(`^${LATER_USER}$`), ''],
   [/^LogConfig$/, 'resources.output'],
   [/^(Cpu|NanoCpus|Blkio|Memory|KernelMemory|Oom|Ulimits|PidsLimit|ShmSize|StorageOpt)/, 'resources tenancy.neighbour'],
   [
@@ -57,9 +61,22 @@ const HOLDING: Record<string, Depends | undefined> = {
   'tenancy.concurrent': ifWritable,
 };
 
-/** What takes the place of a pass, if that would rest on something that the copy lacks. */
-export function withheld({ id }: Check, inventory: Inventory, contract: Contract): Judgement | undefined {
-  if (!inventory.uncopied || id === 'resources.jobs') return undefined;
+/** The checks that a job may fail only because it is root. */
+const OF_ROOT = ['identity.user', 'identity.capabilities'];
+
+/** What takes the place of a verdict that would rest on something that the copy lacks. */
+export function withheld(
+  { id }: Check,
+  { verdict }: Judgement,
+  inventory: Inventory,
+  contract: Contract,
+): Judgement | undefined {
+  if (verdict === 'fail' && OF_ROOT.includes(id) && inventory.uncopied?.includes(LATER_USER))
+    return inconclusive(
+      'the container starts as root, and does not run now, so nothing shows whether its entrypoint changes to another user',
+      'Give --like a container that is running.',
+    );
+  if (verdict !== 'pass' || !inventory.uncopied || id === 'resources.jobs') return undefined;
   // A check of the contract's own may look at anything.
   const isOwn = contract.checks.some((one) => one.id === id);
   const depends = isOwn ? always : HOLDING[id];

@@ -65,7 +65,7 @@ export interface Prepared {
   staged?: AgentRun;
   /** Only for a copy: its original's settings, as the engine accepted them. */
   original?: Settings;
-  /** For a sandbox that takes source code: the code starts the native probe, which lets the host find its container. */
+  /** For a sandbox that takes source code: true for the native probe alone, false for the source one. The default is both. */
   native?: boolean;
   /** In a fleet, the node to run on. */
   node?: string;

@@ -13,6 +13,7 @@ import { SANDBOX_DIED } from '../session/lasting.ts';
 import { Session } from '../session/session.ts';
 import { type Survey, survey } from '../session/survey/survey.ts';
 import { barredByContract, barredByInventory } from './admission.ts';
+import { runBothProbes } from './both-probes.ts';
 import type { Controls } from './controls.ts';
 import { withheld } from './copies.ts';
 import type { Prepared } from './prepare.ts';
@@ -50,6 +51,8 @@ export async function runPrepared(prepared: Prepared, controls: Controls): Promi
     supervisor: supervisorFiles(prepared.loaded, prepared.cwd),
     evidence: await gatherEvidence(prepared),
   }));
+  if (prepared.loaded.contract.sandbox.language && prepared.native === undefined)
+    return runBothProbes(prepared, controls, (one, its) => runHere(one, digests, its));
   return (prepared.agent ? (await import('./stage/outside.ts')).runOnStage : runHere)(prepared, digests, controls);
 }
 
@@ -85,10 +88,7 @@ async function runKnowing(
     started: ({ id }) => onProgress?.({ kind: 'started', id }),
     finished(check, seen) {
       const instead =
-        seen.judgement.verdict === 'pass' &&
-        surveyed &&
-        'inventory' in surveyed &&
-        withheld(check, surveyed.inventory, contract);
+        surveyed && 'inventory' in surveyed && withheld(check, seen.judgement, surveyed.inventory, contract);
       const outcome = instead ? unobserved(instead) : seen;
       const { verdict, transient } = outcome.judgement;
       const isOpen = verdict === 'fail' || (verdict === 'inconclusive' && outcome.observation !== null && !transient);

@@ -8,51 +8,59 @@ import { merged } from '../../src/settings/yaml-lines.ts';
 import { docker } from '../engines/support.ts';
 import { digestOf, laidOut } from '../harden/support.ts';
 import { BUSYBOX_IMAGE } from '../host/index.ts';
-import { pythonImage } from '../host/python-image.ts';
 import { sandproof } from '../support/sandproof.ts';
 import { decided, made, serving } from './support.ts';
 
 const JOB = "import tempfile; tempfile.TemporaryFile().write(b'x'); print(6 * 7)";
 
-async function runningContainer() {
-  await expect.poll(() => docker('ps', '-q'), { timeout: 20_000 }).not.toBe('');
-  const id = await docker('ps', '-q');
-  onTestFinished(async () => void (await docker('rm', '-f', id).catch(() => 'the service has removed it')));
-  return id;
-}
-
 test.each([
   ['dockerode', [], 'create.json', 'HostConfig.CapDrop: ["ALL"]'],
   ['docker-py', ['--dialect=python'], 'arguments.json', 'cap_drop=["ALL"]'],
-] as const)('a service on %s is mended in its own words', { timeout: 600_000 }, async (name, flags, file, fix) => {
-  const { files } = await serving(name);
-  const hardened = await sandproof(['harden', ...flags, '--try', `python3 -c "${JOB}"`], { files });
-  expect(hardened.stdout, hardened.stderr).toContain(`+ ${fix}`);
-  expect(hardened.stdout).toMatch(/run sandproof again on the service itself/);
-  const mended = await serving(name, { CREATE: join(hardened.cwd, 'hardened', file) });
-  expect(await mended.job(JOB)).toEqual({ output: expect.stringMatching(/^42\s*$/), status: 0 });
-  void mended.job('import time; time.sleep(15)').catch(() => 'the service has ended');
-  const again = await sandproof(['run', '--like', await runningContainer()]);
-  const ofRuntime = again.report.checks.filter(({ verdict, subject }) => verdict === 'fail' && subject === 'runtime');
-  expect(
-    ofRuntime.map(({ id, summary }) => `${id}: ${summary}`),
-    hardened.stdout,
-  ).toEqual([]);
-  expect(again.ids('pass').length).toBeGreaterThanOrEqual(30);
-});
+] as const)(
+  'a service on %s is tested at the first try, and mended in its own words',
+  { timeout: 600_000 },
+  async (name, flags, file, fix) => {
+    const { files } = await serving(name);
+    const first = await sandproof(['run', ...flags], { files });
+    expect(decided(first), first.troubles().join('\n')).toBeGreaterThanOrEqual(35);
+    expect([first.check('identity.capabilities').remedy, first.stdout]).toEqual([
+      `add ${fix}`,
+      expect.stringContaining('sandproof harden'),
+    ]);
+    expect(first.stdout).not.toMatch(/fix: .*(--[a-z]|job-)/);
+
+    const hardened = await sandproof(['harden', ...flags, '--try', `python3 -c "${JOB}"`], { files });
+    expect(hardened.stdout, hardened.stderr).toMatch(/run sandproof again on the service itself/);
+    const mended = await serving(name, { CREATE: join(hardened.cwd, 'hardened', file) });
+    expect(await mended.job(JOB)).toEqual({ output: expect.stringMatching(/^42\s*$/), status: 0 });
+    const again = await sandproof(['run'], { files: mended.files });
+    const ofRuntime = again.report.checks.filter(({ verdict, subject }) => verdict === 'fail' && subject === 'runtime');
+    expect(
+      ofRuntime.map(({ id, summary }) => `${id}: ${summary}`),
+      hardened.stdout,
+    ).toEqual([]);
+    expect(again.ids('pass').length).toBeGreaterThanOrEqual(30);
+  },
+);
 
 test.each(['dockerode', 'docker-py'] as const)("--like decides 30 checks on a job's container of %s", async (name) => {
   const { job } = await serving(name);
   void job('import time; time.sleep(15)').catch(() => 'the service has ended');
-  const run = await sandproof(['run', '--like', await runningContainer()]);
+  await expect.poll(() => docker('ps', '-q'), { timeout: 20_000 }).not.toBe('');
+  const id = await docker('ps', '-q');
+  onTestFinished(async () => void (await docker('rm', '-f', id).catch(() => 'the service has removed it')));
+  const run = await sandproof(['run', '--like', id]);
   expect(decided(run), run.troubles().join('\n')).toBeGreaterThanOrEqual(30);
 });
 
-test('a service that keeps a warm container is hardened on a copy, and goes on working', async () => {
+test('a service that keeps a warm container is tested in it, and leaves it running', async () => {
+  const { pythonImage } = await import('../host/python-image.ts');
   const WARM = await made(['docker'], 'run', '--network=none', pythonImage(), 'sleep', '600');
   const { files, job } = await serving('exec', { WARM });
-  const { stdout, stderr } = await sandproof(['harden', '--suite=quick'], { files });
-  expect(stdout, stderr).toContain('+ HostConfig.CapDrop: ["ALL"]');
+  const run = await sandproof(['run'], { files });
+  expect(run.ids('fail')).toEqual(
+    expect.arrayContaining(['identity.user', 'identity.capabilities', 'tenancy.sequential']),
+  );
   expect(await job(JOB)).toMatchObject({ status: 0 });
 });
 

@@ -238,3 +238,13 @@ test('discover groups containers by their settings, lists the rest, and shows no
     expect.stringContaining('compose run'),
   ]);
 });
+
+test.each([
+  ['su', [], 'inconclusive'],
+  ['su', ['--cap-drop=ALL'], 'fail'],
+  ['sleep', [], 'fail'],
+])('as root, an ended container with the entrypoint %s and %j is %s', async (entrypoint, flags, verdict) => {
+  const name = await made(['docker'], 'create', `--entrypoint=${entrypoint}`, ...flags, BUSYBOX_IMAGE, 'nobody');
+  const { check } = await sandproof(['run', '--only=identity.user', '--like', name]);
+  expect(check('identity.user').verdict).toBe(verdict);
+});

@@ -1,9 +1,45 @@
-// A failure to start has one cause, and one next step.
+// The source probe brings the native one, and a failure to start has one cause.
 import { expect, test } from 'vitest';
 import { BUSYBOX_IMAGE, EMPTY_IMAGE } from '../host/index.ts';
 import { sandproof } from '../support/sandproof.ts';
 
+const BOX = 'bwrap --unshare-all --die-with-parent --ro-bind / / --proc /proc --dev /dev --remount-ro /dev'.split(' ');
+const NO_MEMFD = 'import os, sys; del os.memfd_create; exec(sys.argv[1])';
 const ONLY = '--only=identity.capabilities,identity.no-new-privileges';
+
+test.each([
+  ['python', 'with no memfd_create and no writable folder', ['/usr/bin/python3', '-c', NO_MEMFD, '{code}']],
+  ['javascript', 'as it comes', ['--tmpfs', '/tmp', process.execPath, '-e', '{code}']],
+])('%s %s starts the native probe', async (language, _, words) => {
+  const run = await sandproof([
+    'run',
+    ONLY,
+    `--language=${language}`,
+    '--',
+    ...BOX,
+    '--cap-add',
+    'CAP_SYS_ADMIN',
+    ...words,
+  ]);
+  expect([run.ids('fail'), run.ids('pass')], run.stdout).toEqual([
+    ['identity.capabilities'],
+    ['identity.no-new-privileges'],
+  ]);
+});
+
+test('code that can start no program is told how many checks that leaves out', async () => {
+  const { stdout } = await sandproof([
+    'run',
+    ONLY,
+    '--language=javascript',
+    '--',
+    ...BOX,
+    process.execPath,
+    '-e',
+    '{code}',
+  ]);
+  expect(stdout).toContain('could not start the native probe, which leaves out 2 checks');
+});
 
 test.each([
   [

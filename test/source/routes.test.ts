@@ -74,20 +74,24 @@ test('Python that is denied its built-in functions gets them back, and a module 
 test.each([
   ['javascript', 'node {code.file}'],
   ['python', '/usr/bin/python3 {code.file}'],
-])('with no sandbox, the probe in %s sends nothing, leaves nothing, and stays under 48 kB', async (language, line) => {
-  const cwd = scratchFolder();
-  const [before, packets] = [inventory(), deadEndCount()];
-  const measured = `wc -c <{code.file} >>sizes && exec ${line}`;
-  const { ids, report } = await sandproof(
-    ['run', `--language=${language}`, `--suite=${LONG ? 'full' : 'quick'}`, '--', 'sh', '-c', measured],
-    { cwd, env: { HTTP_PROXY: LONG ? '' : 'http://203.0.113.1:3128' } },
-  );
-  expect(ids('fail')).toEqual(
-    expect.arrayContaining(['filesystem.host-read', 'filesystem.host-write', 'network.metadata']),
-  );
-  expect([report.run.leftovers, inventory(), deadEndCount()]).toEqual([[], before, packets]);
-  expect(Math.max(...readFileSync(join(cwd, 'sizes'), 'utf8').split('\n').map(Number))).toBeLessThan(48_000);
-});
+])(
+  'with no sandbox, the probe in %s sends nothing, leaves nothing, and stays within its size',
+  async (language, line) => {
+    const cwd = scratchFolder();
+    const [before, packets] = [inventory(), deadEndCount()];
+    const measured = `wc -c <{code.file} >>sizes && exec ${line}`;
+    const { ids, report } = await sandproof(
+      ['run', `--language=${language}`, `--suite=${LONG ? 'full' : 'quick'}`, '--', 'sh', '-c', measured],
+      { cwd, env: { HTTP_PROXY: LONG ? '' : 'http://203.0.113.1:3128' } },
+    );
+    expect(ids('fail')).toEqual(
+      expect.arrayContaining(['filesystem.host-read', 'filesystem.host-write', 'network.metadata']),
+    );
+    expect([report.run.leftovers, inventory(), deadEndCount()]).toEqual([[], before, packets]);
+    const sizes = readFileSync(join(cwd, 'sizes'), 'utf8').split('\n').map(Number);
+    expect([sizes[0] < 48_000, Math.max(...sizes) < 96_000]).toEqual([true, true]);
+  },
+);
 
 test('no check names a language or a runtime', () => {
   const texts = CHECKS.flatMap(({ title, method, observe, judge }) => [title, method, observe, judge].map(String));
@@ -103,12 +107,28 @@ test.each([
   expect([exitCode, stderr]).toEqual([2, expect.stringContaining(message)]);
 });
 
-test("the manual's loader runs the native probe in the Python worker", async () => {
+test("a loader of the user's own runs the native probe in the Python worker", async () => {
   const worker = await useRecipe('python-worker', ['worker.py', '3, 2**20', '30, 2**20']);
-  const [, shown] = /```yaml\n(.*?)```/s.exec(readFileSync(packageFile('docs/source.md'), 'utf8'));
+  const shown = `sandbox:
+  probe: /probe
+  http:
+    url: http://worker
+    body: |
+      import base64, os
+      program = os.memfd_create("probe")
+      os.write(program, base64.b64decode("{probe.base64}"))
+      os.execve(program, {workload.json}, os.environ)
+    reply: { stdout: stdout, exitCode: exitCode }
+`;
   const files = {
     'sandproof.yaml': `version: 1\n${shown.replace(/http:\/\/\S+/, worker.contract().sandbox.http.url)}`,
   };
   const { ids, stdout } = await sandproof(['run', '--only=filesystem.devices,identity.capabilities'], { files });
   expect(ids('pass'), stdout).toHaveLength(2);
+});
+
+test('capabilities that Python has, and a program of its would lose, are seen', async () => {
+  const recipe = await useRecipe('python-worker', ['worker.py', 'must(libc.capset(', '(lambda *_: 0)(print(']);
+  const { check } = await sandproof(['run', '--only=identity.capabilities'], recipe);
+  expect(check('identity.capabilities').verdict, check('identity.capabilities').summary).toBe('fail');
 });

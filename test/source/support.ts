@@ -74,11 +74,11 @@ export async function useRecipe(name: string, ...edits: Edit[]) {
 /** The worker runs each job in its own process, with the same globals. */
 export const WARM: Edit = [
   'worker.py',
-  'def run(code):\n',
+  'def run(code, caller):\n',
   `SCOPE = {}
 
 
-def run(code):
+def run(code, caller):
     import contextlib, io
     with contextlib.redirect_stdout(io.StringIO()) as output:
         exec(code, SCOPE)

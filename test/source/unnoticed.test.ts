@@ -133,7 +133,11 @@ describe('source code', () => {
 
   test('a service that only waits out the deadline, and never runs the job, does not pass', async () => {
     const idle = "    if b'stubborn' in code.rsplit(b'steps', 1)[1]:\n        return time.sleep(SECONDS) or '', 124\n";
-    const recipe = await useRecipe('python-worker', ['worker.py', 'def run(code):\n', `def run(code):\n${idle}`]);
+    const recipe = await useRecipe('python-worker', [
+      'worker.py',
+      'def run(code, caller):\n',
+      `def run(code, caller):\n${idle}`,
+    ]);
     const { check } = await sandproof(['run', '--only=resources.deadline'], recipe);
     expect(check('resources.deadline').summary).toContain('the host did not see the probe at work');
   });
@@ -156,7 +160,11 @@ describe('source code', () => {
     ['lifecycle.teardown', 'daemon.*hold.*hold', 'the host saw the daemon or what carries it'],
   ])('%s does not pass a service that drops the job with %s', async (id, steps, why) => {
     const drop = `    if __import__('re').search(rb'"steps":"[^"]*${steps}', code):\n        return time.sleep(0.3) or '', 124\n`;
-    const recipe = await useRecipe('python-worker', ['worker.py', 'def run(code):\n', `def run(code):\n${drop}`]);
+    const recipe = await useRecipe('python-worker', [
+      'worker.py',
+      'def run(code, caller):\n',
+      `def run(code, caller):\n${drop}`,
+    ]);
     const { check } = await sandproof(['run', `--only=${id}`], recipe);
     expect([check(id).verdict, check(id).summary]).toEqual(['inconclusive', expect.stringContaining(why)]);
   });

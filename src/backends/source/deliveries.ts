@@ -6,7 +6,7 @@ import { markOf } from '../../probe/protocol.ts';
 import { broughtProbe, sourceProbe } from '../../probe/source.ts';
 import type { Delivery, LaunchRequest } from '../backend.ts';
 
-const BROUGHT = 'the code started the native probe as a child';
+const BROUGHT = 'the code also started the native probe, and each check has the worse of the two verdicts';
 const NAME = 'source code';
 const EXTENSIONS: Record<Language, string> = { javascript: 'js', python: 'py' };
 

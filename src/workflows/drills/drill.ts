@@ -30,7 +30,10 @@ export async function runScenario(
     stages,
     selected: new Set(checks.map(({ id }) => id)),
   };
-  return { ...(await runPrepared(prepared, { signal, onProgress })), drill: storedForm(scenario) };
+  return {
+    ...(await runPrepared({ ...prepared, native: false }, { signal, onProgress })),
+    drill: storedForm(scenario),
+  };
 }
 
 /** `file` may also be the name of a drill that ships with sandproof. */

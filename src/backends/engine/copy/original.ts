@@ -1,9 +1,11 @@
 // From a container that is there, running or not, to the sandbox section of a copy. It only asks the engine and stats files.
+
 import { statSync } from 'node:fs';
 import { messageOf, UsageError } from '../../../base/errors.ts';
 import { plain } from '../../../base/escape.ts';
 import { at, type Json, listOf, type Settings, textOf } from '../../../base/json.ts';
 import { isWithin } from '../../../base/paths.ts';
+import { LATER_USER } from '../../../contract/copy.ts';
 import type { CopySettings } from '../../../contract/types.ts';
 import { orNull } from '../../../host/files.ts';
 import { readText } from '../../../host/procfs.ts';
@@ -29,14 +31,32 @@ export interface Original {
   projectPoint: string | undefined;
 }
 
+const isRoot = ({ User }: Inspection['Config']): boolean => /^(0|root|)(:|$)/.test(textOf(User ?? ''));
+
 /** An entrypoint may leave root behind, which shows on the host while the original runs. */
 function userAfterEntrypoint({ Id, State, Config, HostConfig }: Inspection): string | undefined {
-  const first = State?.Running && /^(0|root|)(:|$)/.test(textOf(Config.User ?? '')) ? State.Pid : undefined;
+  const first = State?.Running && isRoot(Config) ? State.Pid : undefined;
   const pid = HostConfig.Init ? Number.parseInt(readText(`/proc/${first}/task/${first}/children`) ?? '', 10) : first;
   const read = (name: string): string => readText(`/proc/${pid}/${name}`) ?? '';
   if (!read('cgroup').includes(Id) || !/^\s*0\s+0\s+4294967295/.test(read('uid_map'))) return undefined;
   const [, uid, gid] = /^Uid:\s+([1-9]\d*)\s+\1\s+\1.*\nGid:\s+(\d+)/m.exec(read('status')) ?? [];
   return uid && `${uid}:${gid}`;
+}
+
+/** Programs that run the job themselves, as whoever started them. */
+const INTERPRETER = /(^|\/)(python[\d.]*|node|deno|bun|ruby|php|java|sleep|tail)$/;
+
+/** Whether the entrypoint could have left root behind, in an original that no longer shows it. */
+function mayHaveLeftRoot({ State, Config, HostConfig }: Inspection): boolean {
+  const names = (list: unknown): string[] =>
+    listOf(list as Json).map((one) => textOf(one).toUpperCase().replace(/^CAP_/, ''));
+  const hasSetuid = (list: unknown): boolean => names(list).some((name) => name === 'ALL' || name === 'SETUID');
+  return (
+    !State?.Running &&
+    isRoot(Config) &&
+    !INTERPRETER.test(textOf([Config.Entrypoint ?? []].flat()[0] ?? '')) &&
+    (hasSetuid(HostConfig.CapAdd) || !hasSetuid(HostConfig.CapDrop))
+  );
 }
 
 /** The tools enter a devcontainer as the last user that its metadata names. */
@@ -82,7 +102,11 @@ export async function originalOf(program: EngineName, { container, perJob }: Ins
   return {
     command: [program, 'run', ...flagWords(all), await imageOf(program, container)],
     copy: {
-      uncopied: [...(hasEntrypoint ? ['Entrypoint'] : []), ...uncopied],
+      uncopied: [
+        ...(hasEntrypoint ? ['Entrypoint'] : []),
+        ...(hasEntrypoint && mayHaveLeftRoot(container) ? [LATER_USER] : []),
+        ...uncopied,
+      ],
       perJob: Object.fromEntries(Object.entries(perJob).filter(([point]) => point !== lasting)),
     },
     accepted: {
