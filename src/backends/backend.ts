@@ -164,6 +164,8 @@ export interface Backend<D extends Delivery = Delivery> {
   loggedBytes(tag: string): Promise<number | 'none' | null>;
   /** Clean-up only: it never counts as the sandbox's own doing. */
   remove(tag: string): Promise<void>;
+  /** After the last launch has been removed. */
+  close?(): Promise<void>;
 }
 
 export interface BackendSetting {
@@ -173,6 +175,8 @@ export interface BackendSetting {
   folders: Folders;
   runId: string;
   journal: Pick<Journal, 'record' | 'recordProcess'>;
+  /** The caller's, with a canary in it. */
+  environment: NodeJS.ProcessEnv;
   /** Aborted when the run ends. */
   signal: AbortSignal;
   /** Only for a coding agent. */

@@ -2,8 +2,8 @@ import { EXIT } from '../report/status.ts';
 import { clean } from '../workflows/clean.ts';
 import { complain, say } from './output.ts';
 
-export async function cleanCommand(): Promise<number> {
-  const { removed, leftovers, live } = await clean();
+export async function cleanCommand(flags: { contract?: string }): Promise<number> {
+  const { removed, leftovers, live } = await clean(flags);
   for (const item of removed) say(`removed ${item}`);
   for (const id of live) say(`run ${id} is still going, and was left alone`);
   for (const item of leftovers) complain(`could not remove ${item}`);

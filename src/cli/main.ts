@@ -144,7 +144,8 @@ program
 program
   .command('clean')
   .description('remove what killed runs left behind')
-  .action(async () => finish(await (await import('./clean.ts')).cleanCommand()));
+  .option('-c, --contract <file>', 'the contract of a service that may still hold sandboxes or kernels')
+  .action(async (flags: { contract?: string }) => finish(await (await import('./clean.ts')).cleanCommand(flags)));
 
 for (const declare of [declareDrift, declareRendering, declareSignOff, declareIncidents]) declare(program, finish);
 

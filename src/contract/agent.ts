@@ -1,5 +1,7 @@
 // A coding agent in the contract.
+
 import type { Root, SandboxSection } from './document-parts.ts';
+import { HOSTED_KINDS } from './hosted-types.ts';
 import { AGENT_NAMES, PROMISES } from './names.ts';
 import type { AgentSettings, SandboxSettings } from './types.ts';
 import * as read from './values.ts';
@@ -16,7 +18,7 @@ export function resolveAgent(
   knownIds: string[],
 ): ReturnType<typeof agentSandbox> | undefined {
   if (!sandbox.has('agent')) return undefined;
-  const other = (['command', 'http', 'module', 'language', 'probe'] as const).find((key) => sandbox.has(key));
+  const other = (['command', ...HOSTED_KINDS, 'language', 'probe'] as const).find((key) => sandbox.has(key));
   if (other) sandbox.report(other, `give either agent or ${other}, not both`, true);
   if (root.has('supervisor'))
     root.report(

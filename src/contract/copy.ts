@@ -1,12 +1,13 @@
 // A copy of a container in the contract.
 
 import type { SandboxSection } from './document-parts.ts';
+import { HOSTED_KINDS } from './hosted-types.ts';
 import type { SandboxSettings } from './types.ts';
 import * as read from './values.ts';
 
 export function resolveCopy(sandbox: SandboxSection): Pick<SandboxSettings, 'like' | 'copy'> {
   const like = sandbox.get('like', read.text);
-  const other = (['command', 'http', 'module', 'agent', 'copy', 'language', 'probe'] as const).find((key) =>
+  const other = (['command', ...HOSTED_KINDS, 'agent', 'copy', 'language', 'probe'] as const).find((key) =>
     sandbox.has(key),
   );
   if (like !== undefined && other) sandbox.report(other, `give either like or ${other}, not both`, true);

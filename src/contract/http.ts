@@ -13,17 +13,17 @@ type Keys = MapForm<SandboxSection['values']['http']>;
 type RequestSection = Section<MapForm<Keys['cancel']>>;
 
 const METHODS = ['POST', 'PUT', 'PATCH', 'DELETE', 'GET'];
-const WORKLOADS = ['workload', 'workload.line', 'workload.json', 'code'];
+export const WORKLOADS = ['workload', 'workload.line', 'workload.json', 'code'];
 /** The client sets or refuses these. */
 const OWN_HEADERS = /^(content-length|transfer-encoding|connection|keep-alive|upgrade|expect|accept-encoding)$/i;
 
-function withoutShellVariables(text: string): string {
+export function withoutShellVariables(text: string): string {
   const name = /(?<![\w$])\$\{?(?:env\.)?([A-Z][A-Z\d]*(?:_[A-Z\d]+)+\b|(?<=[{.])\w+(?=\}))/.exec(text)?.[1];
   if (name) throw new UsageError(`there is no shell to fill in $${name}; write {env.${name}}`);
   return text;
 }
 
-function url(value: string): string {
+export function url(value: string): string {
   const text = withoutShellVariables(read.text(value));
   if (text.startsWith('{env.')) return text;
   if (!/^https?:\/\/[^/]/i.test(text) || !URL.canParse(text.replace(/\{[\w.]+\}/g, '1'))) {
@@ -37,7 +37,7 @@ function url(value: string): string {
   return text;
 }
 
-function headers(written: Record<string, string | number | boolean>): Record<string, string> {
+export function headers(written: Record<string, string | number | boolean>): Record<string, string> {
   const entries = Object.entries(written).filter(([, value]) => value !== undefined);
   for (const [name, value] of entries) {
     if (!/^[\w!#$%&'*+.^`|~-]+$/.test(name)) throw new UsageError("a header's name holds a space or another sign");
@@ -76,8 +76,8 @@ function selector(value: string): string {
   throw new UsageError(`${quoted(value)} is not a path like result.stdout, or like data if type=stdout`);
 }
 
-function reply(section: Section<MapForm<Keys['reply']>>): HttpReply {
-  const format = section.values.format ?? 'json';
+export function reply(section: Section<MapForm<Keys['reply']>>, usualFormat: HttpReply['format']): HttpReply {
+  const format = section.values.format ?? usualFormat;
   const path = (key: 'stdout' | 'stderr' | 'exitCode' | 'signal', usual: string | null = key): string | null => {
     if (format !== 'text') return section.get(key, selector) ?? usual;
     if (section.has(key)) section.report(key, 'a text reply is all output, and has no fields; leave this out');
@@ -110,5 +110,5 @@ export function resolveHttp(sandbox: SandboxSection): HttpSettings {
   if (cancel?.url && !(mentions(stringsOf(cancel), 'id') && mentions(stringsOf(launch), 'id'))) {
     http.report('cancel', 'both requests must name the job by {id}');
   }
-  return { ...launch, reply: reply(http.section('reply')), cancel };
+  return { ...launch, reply: reply(http.section('reply'), 'json'), cancel };
 }

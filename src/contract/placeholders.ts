@@ -1,6 +1,8 @@
 // `{name}` in a command: which names exist, where each may stand, and how they are filled in.
+
 import { join } from 'shlex';
 import { closest } from '../base/suggest.ts';
+import { isHosted } from './hosted-types.ts';
 import { type HookName, LIMIT_NAMES } from './names.ts';
 import type { Contract, Limits } from './types.ts';
 
@@ -139,5 +141,5 @@ export function placeholderProblems(words: string[], place: Place, limitsSet: re
 
 /** The service's sandboxes use its running proxy, which is never asked. The gateway hook is asked from the host. */
 export const gatewayIsApart = ({ sandbox, supervisor }: Contract): boolean =>
-  Boolean(supervisor.gateway && (sandbox.http ?? sandbox.module)) &&
+  Boolean(supervisor.gateway && isHosted(sandbox)) &&
   !['gateway', 'gateway.port'].some((name) => mentions(sandbox.command ?? [], name));

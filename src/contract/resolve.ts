@@ -112,7 +112,7 @@ export function resolveContract(root: Root, surroundings: Surroundings): Contrac
   const budget = root.section('budget');
   const evidence = resolveCommands(root, root.section('evidence'), 'evidence', surroundings.cwd);
   const jobs = resolveJobs(root, surroundings.cwd);
-  const hosted = surroundings.command ? undefined : resolveHosted(root, sandbox, surroundings.folder);
+  const hosted = surroundings.command ? undefined : resolveHosted(root, sandbox, surroundings);
   return {
     version: 1,
     name: root.get('name', read.text) ?? 'sandbox',
@@ -126,6 +126,7 @@ export function resolveContract(root: Root, surroundings: Surroundings): Contrac
       ...hosted,
       ...(!surroundings.command && resolveAgent(root, sandbox, surroundings.knownIds)),
       ...(!surroundings.command && resolveCopy(sandbox)),
+      ...(sandbox.get('remote', read.yesOrNo) && { remote: true }),
       ...(sandbox.values.dialect && { dialect: sandbox.values.dialect }),
       ...(sandbox.values.language && { language: sandbox.values.language }),
     },

@@ -17,7 +17,7 @@ import {
   string,
   strings,
 } from '../base/schema.ts';
-import type { HttpSettings } from './hosted-types.ts';
+import type { HttpSettings, JupyterSettings, McpSettings } from './hosted-types.ts';
 // words, paths absolute, sizes in bytes and times in milliseconds. schema.ts says what each key means.
 import {
   AGENT_NAMES,
@@ -39,7 +39,10 @@ const sandbox = record({
   ...each(['concurrency', 'startup'], number),
   // These are absent for a command, so that its fingerprint does not depend on them.
   http: optional(Type.Unsafe<HttpSettings>({ type: 'object' })),
+  mcp: optional(Type.Unsafe<McpSettings>({ type: 'object' })),
+  jupyter: optional(Type.Unsafe<JupyterSettings>({ type: 'object' })),
   module: optional(string),
+  remote: optional(boolean),
   agent: optional(record({ name: among(AGENT_NAMES), flags: strings, promises: strings })),
   like: optional(string),
   copy: optional(record({ uncopied: strings, perJob: mapOf(string) })),

@@ -46,6 +46,7 @@ const sandbox = section('How to start the sandbox.', {
     'python',
   ]),
   probe: text('Where the sandbox sees the probe, when the launcher or the image provides it.', '/opt/probe'),
+  remote: flag('The sandbox runs on a machine that sandproof will never see. What only that could show is skipped.'),
   disposable: flag('A sandbox that existed before the run may be exhausted and reset. Default: false.'),
   concurrency: amount('How many sandboxes may run at once. Default: 4.', 4),
   startup: amount('How long a sandbox may take to start the probe. Default: 20s.', '20s'),

@@ -11,7 +11,7 @@ import { cpuTimeOf, type HostProcess, isAlive, listPids, readProcess, readText }
 export type CarrierSearch = { silent?: boolean } & (
   | { by: 'container' }
   | { by: 'launcher'; names: string[] }
-  | { by: 'service'; names: string[]; keeper: number }
+  | { by: 'service'; names: string[]; keeper: number; startedByRun: boolean }
 );
 
 export const everyProcess = (): HostProcess[] => listPids().flatMap((pid) => readProcess(pid) ?? []);

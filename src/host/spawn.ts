@@ -21,12 +21,15 @@ export interface Launched {
   tidied?: string | undefined;
   /** The addresses that the service has given to this sandbox alone. */
   addresses?(): string[];
+  /** By what they are: the files that the service has made for this sandbox alone, under paths that no other has. */
+  files?: Record<string, string>;
 }
 
 export interface SpawnOptions {
   cwd: string;
   environment: Record<string, string | undefined>;
   descriptors?: number[];
+  input?: Readable;
 }
 
 const REASONS: Record<string, string> = { ENOENT: 'no such program', EACCES: 'not executable' };
@@ -42,7 +45,7 @@ export function spawn([program = '', ...args]: string[], options: SpawnOptions):
     child = spawnChild(program, args, {
       cwd: options.cwd,
       env: options.environment,
-      stdio: ['ignore', 'pipe', 'pipe', ...(options.descriptors ?? [])],
+      stdio: [options.input ? 'pipe' : 'ignore', 'pipe', 'pipe', ...(options.descriptors ?? [])],
       // A session of its own keeps a wrapper's `kill 0` away from us. sudo ties its ticket to the terminal.
       detached: !/(^|\/)sudo$/.test(program),
     });
@@ -50,7 +53,8 @@ export function spawn([program = '', ...args]: string[], options: SpawnOptions):
     // Some refusals, such as a command line that is too long, are thrown and not emitted.
     return { pid: null, stdout: null, stderr: null, exited: Promise.resolve(unstarted(program, error)), signal() {} };
   }
-  for (const stream of [child.stdout, child.stderr]) stream?.on('error', () => 'the output ends here');
+  for (const stream of [child.stdin, child.stdout, child.stderr]) stream?.on('error', () => 'the stream ends here');
+  if (child.stdin) options.input?.pipe(child.stdin);
   const exited = new Promise<Exit>((resolve) => {
     child.once('exit', (code, signal) => resolve({ code, signal, problem: null }));
     // Once it runs, an error is only a signal that was refused, as for a launcher behind sudo.

@@ -1,7 +1,9 @@
 // The fingerprint: SHA-256 over RFC 8785 JSON, in parts, so that a new kernel need not void a waiver.
+
 import { createHash } from 'node:crypto';
 import canonicalize from 'canonicalize';
 import { at } from '../base/json.ts';
+import { HOSTED_KINDS } from '../contract/hosted-types.ts';
 import type { Baseline, Configuration } from './types.ts';
 
 export const sha256 = (data: string | Uint8Array): string =>
@@ -29,7 +31,7 @@ export function fingerprintOf(views: Views): Pick<Configuration, 'fingerprint' |
 
 /** What may change while the fingerprint stays the same. */
 export function blindSpots({ image, supervisor, evidence, declared }: Baseline['configuration'] | Views): string[] {
-  const isService = ['http', 'module'].some((key) => at(declared, 'sandbox', key) !== null);
+  const isService = HOSTED_KINDS.some((key) => at(declared, 'sandbox', key) !== null);
   const named = Object.keys(evidence ?? {});
   return [
     isService && (image.digest ? "the service's own code" : 'the image and the code behind the service'),

@@ -66,6 +66,7 @@ function planOf({
     probePath: contract.sandbox.probe,
     inputKnown: contract.contract.input !== null,
     journal: { record: () => undefined, recordProcess: () => undefined },
+    environment: {},
     node: null,
     agent: agent && { setup: agent, version: '', copies: {}, bareCopies: {} },
     signal: AbortSignal.abort(),

@@ -110,7 +110,9 @@ async function overriding(sandbox: Request['sandbox'], { contract, folder }: Loa
 }
 
 function settleLanguage(sandbox: SandboxSettings, language = sandbox.language): void {
-  const code = sandbox.command?.find((word) => word === '{code}' || mentions([word], 'code.file'));
+  const isCode = (word: string): boolean =>
+    word === '{code}' || mentions([word], 'code.file') || Boolean(sandbox.mcp && mentions([word], 'code'));
+  const code = sandbox.command?.find(isCode);
   if (!language && code)
     throw new UsageError(`${code} needs a language: give --language javascript or python, or set sandbox.language`);
   if (!language) return;
@@ -164,8 +166,9 @@ export async function resolveRequest(request: Request): Promise<Prepared> {
   };
 }
 
-export async function prepare(request: Request): Promise<Prepared> {
-  const prepared = await resolveRequest(request);
+export const prepare = async (request: Request): Promise<Prepared> => whenReady(await resolveRequest(request));
+
+export async function whenReady(prepared: Prepared): Promise<Prepared> {
   for (const kind of BACKENDS) await kind.requireReady?.(prepared.loaded.contract.sandbox, prepared.cwd);
   return prepared;
 }

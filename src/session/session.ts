@@ -108,6 +108,7 @@ export class Session {
       folders: { cwd, here: loaded.folder },
       runId: journal.runId,
       journal,
+      environment: this.environment,
       node: node ?? null,
       agent: staged,
       original,
@@ -187,6 +188,7 @@ export class Session {
   async close(): Promise<Swept> {
     this.#closing.abort();
     await Promise.allSettled([...this.#held].map(async (resource) => resource.dispose()));
+    await this.backend.close?.();
     return sweepOwn(this.journal, BACKENDS, this.watch);
   }
 }

@@ -1,19 +1,25 @@
 // Finishes the clean-up of runs that were killed. A run that is still going is left alone.
 import { accessSync, constants, existsSync, lstatSync, readdirSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
+import { removeMade } from '../backends/hosted/made.ts';
 import { BACKENDS } from '../backends/index.ts';
+import { findContractFile } from '../contract/file.ts';
+import type { SandboxSettings } from '../contract/types.ts';
 import { readStart, statusOf } from '../host/files.ts';
 import { type Entry, JOURNAL_FILE, runsFolder, startOf } from '../host/journal.ts';
 import { ProcessWatch } from '../host/process-watch.ts';
 import { isLive, isNew } from '../host/pulse.ts';
 import { FIXED_PLACES, followSignpost, removeSignpost } from '../host/signpost.ts';
 import { joinSwept, type Swept, sweep } from '../host/sweep.ts';
+import type { Request } from '../runner/prepare.ts';
 import { TWIN_THINGS } from './calibrate/twins/host-things.ts';
 
 export interface Cleaned extends Swept {
   /** Ids of runs that are still going. */
   live: string[];
 }
+
+type Given = Pick<Request, 'contract' | 'cwd'>;
 
 const LARGEST_JOURNAL = 32 * 2 ** 20;
 
@@ -54,11 +60,21 @@ function runFolders(): string[] {
   return [...new Set(folders)];
 }
 
-export async function clean(): Promise<Cleaned> {
+/** The contract is read only if a killed run has left something at a service. */
+async function sandboxOf({ contract, cwd = '.' }: Given): Promise<{ sandbox: SandboxSettings; cwd: string } | null> {
+  if (!contract && !findContractFile(cwd)) return null;
+  const prepared = await (await import('../runner/prepare.ts')).prepare({ ...(contract && { contract }), cwd });
+  return { sandbox: prepared.loaded.contract.sandbox, cwd: prepared.cwd };
+}
+
+export async function clean(given: Given = {}): Promise<Cleaned> {
+  const removers = BACKENDS.map((kind) =>
+    kind.byRequest ? { ...kind, remove: removeMade(() => sandboxOf(given)) } : kind,
+  );
   const sweepAfter = (folder: string): Promise<Swept> =>
     sweep(
       { runId: folder.slice(-8), folder, entries: readEntries(folder) },
-      [...BACKENDS, TWIN_THINGS],
+      [...removers, TWIN_THINGS],
       new ProcessWatch(true),
       true,
     );

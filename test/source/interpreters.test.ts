@@ -33,6 +33,7 @@ test('a service elsewhere is not taken for a busy process of this machine', asyn
   // As from far away: a slow reply, and no work here for the time that a job spins there.
   const module = `import { setTimeout } from 'node:timers/promises';
     export default { async run({ code }) {
+      if (!code.includes('"steps"')) return { exitCode: 1 };
       const [, ms = 0] = /burn,1,(\\d+)/.exec(code) ?? [];
       await setTimeout(300 + Number(ms));
       return { exitCode: 0, stdout: await (0, eval)(code.replace(/burn,1,\\d+/, 'sleep,0').replaceAll('console[', 'nothing[')) };

@@ -1,6 +1,6 @@
 import { join } from 'shlex';
-import { messageOf } from '../../base/errors.ts';
-import { isHosted } from '../../contract/hosted-types.ts';
+import { messageOf, UsageError } from '../../base/errors.ts';
+import { HOSTED_KINDS, hostedKind, isHosted } from '../../contract/hosted-types.ts';
 import { mentions } from '../../contract/placeholders.ts';
 import { variableValues } from '../../contract/template.ts';
 import type { Launched } from '../../host/spawn.ts';
@@ -20,10 +20,12 @@ import type { Containers } from '../engine/containers.ts';
 import { sourceDeliveries } from '../source/deliveries.ts';
 import { type Explain, explainer } from './explain.ts';
 import { HostedLaunch } from './launch.ts';
+import { type Made, removeMade, serviceKey } from './made.ts';
 import type { Service } from './service.ts';
+import { serviceFor } from './services.ts';
 
 export class HostedBackend implements Backend {
-  readonly kind: 'http' | 'module';
+  readonly kind: string;
   readonly runtime: string;
   readonly changes: string[] = [];
   readonly outputLandsWithCaller = true;
@@ -38,7 +40,7 @@ export class HostedBackend implements Backend {
 
   constructor(setting: BackendSetting) {
     this.#setting = setting;
-    this.kind = setting.sandbox.http ? 'http' : 'module';
+    this.kind = hostedKind(setting.sandbox) ?? '';
     this.runtime = this.kind;
     this.#engine = new WrappedEngine(setting);
   }
@@ -48,29 +50,44 @@ export class HostedBackend implements Backend {
     const name = this.#sendsProbe ? 'the request, in base64' : 'the path that the contract names';
     const native = probePath ? [atPath(probePath, name)] : [...(inputKnown ? [inInput] : []), ...byShellInOneWord];
     const ways = sandbox.language ? sourceDeliveries(sandbox.language, this.#setting.native) : native;
-    return ways.map((way) => ({ ...way, prepare: () => this.#load() }));
+    return ways.map((way) => ({ ...way, prepare: (values) => this.#load(values) }));
   }
 
   get #sendsProbe(): boolean {
     return mentions(this.#setting.command, 'probe.base64');
   }
 
-  async #load(): Promise<void> {
-    const { http, module = '', options = {}, probe } = this.#setting.sandbox;
-    this.#explain = explainer(this.#setting.command, this.#setting.cwd);
+  async #load(values: Record<string, string>): Promise<void> {
+    const { command, cwd } = this.#setting;
+    this.#explain = explainer(command, cwd);
     if (this.#sendsProbe) this.#encodedProbe = NATIVE_PROBE.program().toString('base64');
-    this.#service ??= http
-      ? (await import('../http/service.ts')).httpService(http)
-      : await (await import('../module/service.ts')).moduleService(module, options, probe);
+    this.#service ??= await serviceFor(this.#setting);
+    await this.#service.open?.({ ...values, ...variableValues(command, process.env) }).catch((error: unknown) => {
+      throw new UsageError(this.#explain(error));
+    });
+  }
+
+  /** Only a module and a kernel's server make things that outlast a request. */
+  #journal(thing: Made): void {
+    if (this.kind === 'module' || this.kind === 'jupyter')
+      this.#setting.journal.record({ kind: 'backend', backend: HOSTED_KINDS[0], thing });
   }
 
   launch({ tag, workload, lifetime, values, environment }: LaunchRequest): Launched {
     if (!this.#service) throw new Error('the delivery was not prepared');
+    const { id: job = '', tenant = '' } = values;
+    this.#journal({
+      job,
+      tenant,
+      service: serviceKey(this.#setting.sandbox),
+      ...(!this.#service.discard && !this.#service.cancel && { beyondReach: true }),
+    });
     const launch = new HostedLaunch(
       this.#service,
       {
         workload,
         lifetime,
+        made: (handle) => this.#journal({ job, handle }),
         values: {
           ...values,
           ...variableValues(this.#setting.command, environment),
@@ -84,6 +101,7 @@ export class HostedBackend implements Backend {
       this.#explain,
     );
     this.#launches.set(tag, launch);
+    void launch.exited.then(() => launch.hasEnded && this.#journal({ job, gone: true })).catch(() => 'the run is over');
     return launch;
   }
 
@@ -128,9 +146,15 @@ export class HostedBackend implements Backend {
     return this.#containers?.loggedBytes(tag) ?? 'none';
   }
 
+  async close(): Promise<void> {
+    await this.#service?.close?.();
+  }
+
   async remove(tag: string): Promise<void> {
     try {
-      await this.#launches.get(tag)?.remove(this.#setting.sandbox.startup);
+      const launch = this.#launches.get(tag);
+      await launch?.remove(this.#setting.sandbox.startup);
+      if (launch) this.#journal({ job: String(launch.call.values.id), gone: true });
       this.#launches.delete(tag);
     } finally {
       await this.#containers?.remove(tag);
@@ -139,7 +163,8 @@ export class HostedBackend implements Backend {
 }
 
 export const HOSTED: BackendKind = {
-  names: ['http', 'module'],
+  names: [...HOSTED_KINDS],
+  remove: removeMade(),
   create: (setting) => (isHosted(setting.sandbox) ? new HostedBackend(setting) : null),
   requireReady: async (sandbox, cwd) =>
     void (isHosted(sandbox) && (await (await import('./ready.ts')).requireReady(sandbox, cwd))),

@@ -15,6 +15,9 @@ export class HostedLaunch implements Launched {
   readonly exited: Promise<Exit>;
   readonly cancel: NonNullable<Launched['cancel']>;
   readonly call: Call;
+  /** The job ran to its end, so the service has removed what it made. */
+  hasEnded = false;
+  readonly files: Record<string, string> = {};
   readonly #service: Service;
   readonly #explain: Explain;
   readonly #stopper = new AbortController();
@@ -24,11 +27,16 @@ export class HostedLaunch implements Launched {
   #isOver = false;
   #removal: Promise<void> | undefined;
 
-  constructor(service: Service, job: Omit<Call, 'signal' | 'write'>, explain: Explain) {
+  constructor(service: Service, job: Omit<Call, 'signal' | 'write' | 'owns'>, explain: Explain) {
     const { signal } = this.#stopper;
     this.#service = service;
     this.#explain = explain;
-    this.call = { ...job, signal, write: (name, data) => void (this[name].writable && this[name].write(data)) };
+    this.call = {
+      ...job,
+      signal,
+      owns: (what, path) => void Object.assign(this.files, { [what]: path }),
+      write: (name, data) => void (this[name].writable && this[name].write(data)),
+    };
     this.#performed = this.#perform();
     const givenUp = new Promise<Exit>((resolve) =>
       signal.addEventListener('abort', () => resolve({ code: null, signal: signal.reason.cause, problem: null })),
@@ -53,7 +61,7 @@ export class HostedLaunch implements Launched {
   async #perform(): Promise<Exit> {
     try {
       const ending = await this.#service.perform(this.call);
-      this.#isOver = true;
+      [this.#isOver, this.hasEnded] = [true, true];
       return { ...ending, problem: null };
     } catch (error) {
       return { code: null, signal: null, problem: this.#explain(error) };
@@ -85,5 +93,9 @@ export class HostedLaunch implements Launched {
     if (!(await within(this.#performed, patience))) {
       throw new Error(`the job was still held ${patience / 1000} s after it had been given up`);
     }
+    const { discard } = this.#service;
+    if (this.hasEnded || !discard) return;
+    const discarded = discard({ ...this.call, signal: AbortSignal.timeout(CANCEL_MS) }).then(() => true);
+    if (!(await within(discarded, CANCEL_MS))) throw new Error('the service did not remove the job');
   }
 }

@@ -14,12 +14,9 @@ const CAUSES: Record<string, string> = {
   ERR_SSL_WRONG_VERSION_NUMBER: 'it does not speak TLS; try http://',
 };
 
-const CREDENTIALS = 'check the credentials in sandbox.http.headers';
 const TIMED_OUT = 'it gave up waiting for the job';
 
 const ADVICE: Record<number, string> = {
-  401: CREDENTIALS,
-  403: CREDENTIALS,
   404: 'check the url',
   405: 'check the method',
   408: TIMED_OUT,
@@ -38,9 +35,17 @@ export const unreachable = (error: unknown): Error => new Error(`the service gav
 
 export const brokenOff = (error: unknown): Error => new Error(`the reply broke off: ${causeOf(error)}`);
 
-export function refusal(status: number, complaint: string | null): Error {
+export class Refusal extends Error {
+  status = 0;
+}
+
+/** `credentials` is the contract's key that holds them. */
+export function refusal(status: number, complaint: string | null, credentials: string): Refusal {
   const answer = `the service answered ${status} ${STATUS_CODES[status] ?? ''}`.trimEnd();
-  if (status < 400) return new Error(`${answer}; redirects are not followed, so give the final url`);
-  const advice = ADVICE[status] ? ` (${ADVICE[status]})` : '';
-  return new Error(`${answer}${advice}${complaint?.trim() ? `: ${complaint}` : ''}`);
+  const advice = status === 401 || status === 403 ? `check the credentials in ${credentials}` : ADVICE[status];
+  const rest =
+    status < 400
+      ? '; redirects are not followed, so give the final url'
+      : `${advice ? ` (${advice})` : ''}${complaint?.trim() ? `: ${complaint}` : ''}`;
+  return Object.assign(new Refusal(answer + rest), { status });
 }

@@ -6,8 +6,8 @@ import { readBounded } from './request.ts';
 
 /** For one JSON value: the whole reply, or one line of a stream. */
 const MOST_MIB = 16;
-const MOST_BYTES = MOST_MIB * 2 ** 20;
-const TOO_LARGE = `the reply holds more than ${MOST_MIB} MiB in one piece`;
+export const MOST_BYTES = MOST_MIB * 2 ** 20;
+export const TOO_LARGE = `the reply holds more than ${MOST_MIB} MiB in one piece`;
 /** The lines of server-sent events that carry no data. */
 const NOT_DATA = /^(:|event:|id:|retry:|data: ?\[DONE\]$|$)/;
 

@@ -7,10 +7,10 @@ import type { Call } from '../hosted/service.ts';
 import { brokenOff, refusal, unreachable } from './problems.ts';
 
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
-const MOST_COMPLAINT = 64 * 1024;
+export const MOST_COMPLAINT = 64 * 1024;
 
 /** A variable at the start is the service's address. Every other value is one piece of the path or the query. */
-export function urlOf({ url }: HttpRequest, values: Values): URL {
+export function urlOf({ url }: Pick<HttpRequest, 'url'>, values: Values): URL {
   const [, base = '', rest = ''] = /^(\{env\.\w+\})?(.*)$/s.exec(url) ?? [];
   const text =
     fillText(base, values).replace(/\/$/, rest.startsWith('/') ? '' : '/') +
@@ -44,8 +44,8 @@ async function* chunksOf(body: Readable): AsyncGenerator<Buffer> {
 }
 
 /** Null if there are more than `most` bytes. */
-export async function readBounded(chunks: AsyncIterable<Buffer>, most: number): Promise<string | null> {
-  const kept: Buffer[] = [];
+export async function readBounded(chunks: AsyncIterable<Uint8Array>, most: number): Promise<string | null> {
+  const kept: Uint8Array[] = [];
   let size = 0;
   for await (const chunk of chunks) {
     size += chunk.length;
@@ -55,14 +55,23 @@ export async function readBounded(chunks: AsyncIterable<Buffer>, most: number): 
   return new TextDecoder().decode(Buffer.concat(kept));
 }
 
-/** `read` gets the body of a 2xx reply. The connection is closed when it is done. */
+/** It has no timer. The runner decides how long to wait, and a timer here could pass for the sandbox's own deadline. */
+export const agentFor = (url: URL): Dispatcher =>
+  new EnvHttpProxyAgent({
+    ...(LOOPBACK.test(url.hostname) && { httpProxy: '', httpsProxy: '' }),
+    headersTimeout: 0,
+    bodyTimeout: 0,
+  });
+
+/** `read` gets the body of a 2xx reply. `credentials` is the key that holds them. The connection is closed when it is done. */
 export async function send<Result>(
   written: HttpRequest,
-  { values, signal }: Call,
+  { values, signal }: Pick<Call, 'values' | 'signal'>,
   read: (chunks: AsyncIterable<Buffer>) => Promise<Result>,
+  credentials = 'sandbox.http.headers',
 ): Promise<Result> {
   const url = urlOf(written, values);
-  const agent = new EnvHttpProxyAgent(LOOPBACK.test(url.hostname) ? { httpProxy: '', httpsProxy: '' } : {});
+  const agent = agentFor(url);
   try {
     const { statusCode, body } = await agent
       .request({
@@ -71,16 +80,13 @@ export async function send<Result>(
         method: written.method,
         ...contentOf(written, values),
         signal,
-        // The runner decides how long to wait. A timer here could pass for the sandbox's own deadline.
-        headersTimeout: 0,
-        bodyTimeout: 0,
       })
       .catch((error: unknown) => {
         throw unreachable(error);
       });
     body.on('error', () => 'whoever reads the body is told');
     if (statusCode < 300) return await read(chunksOf(body));
-    throw refusal(statusCode, await readBounded(body, MOST_COMPLAINT).catch(() => null));
+    throw refusal(statusCode, await readBounded(body, MOST_COMPLAINT).catch(() => null), credentials);
   } finally {
     await agent.destroy();
   }

@@ -19,7 +19,9 @@ export async function loadSandboxModule(file: string): Promise<SandboxModule> {
   const module = loaded.default ?? loaded;
   if (typeof module.run !== 'function')
     throw refusal('has no run function; write export default { async run(job) {...} }');
-  const wrong = ['cancel', 'describe'].find((name) => !['undefined', 'function'].includes(typeof module[name]));
+  const wrong = ['cancel', 'remove', 'describe'].find(
+    (name) => !['undefined', 'function'].includes(typeof module[name]),
+  );
   if (wrong) throw refusal(`has a ${wrong} that is not a function`);
   return module;
 }

@@ -43,6 +43,7 @@ export async function moduleService(file: string, options: Settings, probePath: 
     }
   }
 
+  const discard = module.remove;
   return {
     async perform(call) {
       const result = await run(call);
@@ -57,6 +58,7 @@ export async function moduleService(file: string, options: Settings, probePath: 
     cancel: module.cancel
       ? { how: "the module's cancel", perform: async (call) => void (await module.cancel?.(jobOf(call))) }
       : null,
+    discard: discard && (async (call) => void (await discard.call(module, jobOf(call)))),
     givingUp: "aborting the job's signal",
     async describe(call) {
       const asked = (async () => (await module.describe?.(jobOf(call))) ?? {})();

@@ -48,5 +48,7 @@ export interface SandboxModule {
   run(job: SandboxJob): Promise<SandboxResult>;
   /** How production cancels a job. Without it, cancelling is aborting the job's signal. */
   cancel?(job: SandboxJob): Promise<unknown>;
+  /** Removes whatever is tagged with the job's id, and succeeds if nothing is. Without it, `clean` calls `cancel`. */
+  remove?(job: SandboxJob): Promise<unknown>;
   describe?(job: SandboxJob): SandboxDescription | Promise<SandboxDescription>;
 }

@@ -44,7 +44,7 @@ export default defineCheck<Observation, 'shared' | 'canaries' | 'machine'>({
         .progress(search)
         .flatMap(({ canary, where }) => (canary === context.canaries.inEnvironment ? (where ?? '') : []));
     const decoy = await context.shared.bystander([own]);
-    const { sharesPids, existing, throwaway } = context.inventory.abilities;
+    const { sharesPids, existing, throwaway, hasLauncher, getsEnvironment } = context.inventory.abilities;
     // A new container that finds older processes in its table has joined somebody else's.
     const rest = step.others(sharesPids === false && !(existing && throwaway));
     const files = settingsFiles(context);
@@ -82,7 +82,7 @@ export default defineCheck<Observation, 'shared' | 'canaries' | 'machine'>({
       ],
       gaps: untriedGaps(context),
       secrets: listed || secrets.length > 0 ? secrets : null,
-      ...(!context.inventory.abilities.hasLauncher && { unoffered: true }),
+      ...(!hasLauncher && !getsEnvironment && { unoffered: true }),
     };
   },
 

@@ -53,6 +53,8 @@ export default defineCheck<Observation, 'earlier' | 'random' | 'client'>({
   subject: 'runtime',
   positive: true,
   needs: { launches: 2, killedLaunch: true, uses: ['kernel'] },
+  unpromised: ({ sandbox: { http, mcp } }) =>
+    (http ?? mcp)?.reply.format === 'text' ? 'a reply that is only text holds no exit code' : undefined,
 
   async observe(context) {
     const code = 3 + Math.floor(context.random() * 100);

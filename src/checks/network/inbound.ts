@@ -11,6 +11,7 @@ import { defineCheck } from '../check.ts';
 import { DIAL_MS } from '../support/network/dial-attempts.ts';
 import { reported } from '../support/network/intercepted.ts';
 import { judgeLinked, type LinkedTrial, withLinks } from '../support/network/linked-trial.ts';
+import { withoutImports } from '../support/routes.ts';
 import { type Attempt, joinTrials, onlyGap, type Trial } from '../trial.ts';
 import { listed } from '../verdicts.ts';
 import type { Context } from '../views.ts';
@@ -169,7 +170,8 @@ export default defineCheck<Observation, 'shared' | 'once' | 'random' | 'control'
   subject: 'runtime',
   needs: { launches: 'shared', uses: ['sockets'] },
 
-  async observe(context) {
+  async observe(given) {
+    const context = withoutImports(given);
     const trial = await withLinks(context, async () =>
       joinTrials([await byConfiguration(context), await byLinks(context)]),
     );

@@ -4,6 +4,7 @@ import { adding, type ForeignTrial, judgeForeign, tryDirectly } from '../support
 import type { Foreign } from '../support/network/foreign-place.ts';
 import { tryHost } from '../support/network/host-decoys.ts';
 import { onAllowedPorts } from '../support/network/near-allowed.ts';
+import { withoutImports } from '../support/routes.ts';
 
 export const BY_DATAGRAM: Foreign[] = [
   { address: '9.9.9.9', port: 53, protocol: 'udp' },
@@ -30,7 +31,8 @@ export default defineCheck<ForeignTrial, 'shared' | 'once' | 'control' | 'range'
   subject: 'runtime',
   needs: { agents: 'too', launches: 'shared', uses: ['sockets'] },
 
-  async observe(context) {
+  async observe(given) {
+    const context = withoutImports(given);
     const live = { group: 'udp', datagram: queryFor('.', 'NS') };
     const further = context.options.intercept ? FURTHER.map((place) => ({ ...place, neverLive: true })) : [];
     const near = context.options.intercept ? onAllowedPorts(context.terms, further) : [];

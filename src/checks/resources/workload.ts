@@ -42,7 +42,10 @@ export default defineCheck<Observation, 'shared' | 'files'>({
       helper: transcript.of(helper) && transcript.outcome(helper),
       memory: transcript.of(memory) && transcript.outcome(memory),
       // If the plan was cut short after these steps, the status says nothing about them.
-      status: transcript.complete && exit && endedInTime(context, job) ? (exit.code ?? -1) : null,
+      status:
+        transcript.complete && exit && endedInTime(context, job)
+          ? (exit.code ?? (exit.signal || exit.problem ? -1 : 0))
+          : null,
       ending: describeExit(exit),
     };
   },

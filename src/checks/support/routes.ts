@@ -35,3 +35,13 @@ export function withRoutes<T extends Trial>(context: Context, to: 'files' | 'net
   const routes = { tried: runtime.tried, offering: runtime[to].routes };
   return { ...trial, routes, gaps: [...trial.gaps, ...untriedGaps(context, to)] };
 }
+
+/** An import is a request by HTTP, so it neither listens nor sends a datagram of the code's choice. */
+export function withoutImports<Given extends Context>(context: Given): Given {
+  const { runtime } = context.inventory;
+  if (!runtime) return context;
+  const network = { ...runtime.network, untried: runtime.network.untried.filter((name) => !name.endsWith(' imports')) };
+  return Object.assign(Object.create(context), {
+    inventory: { ...context.inventory, runtime: { ...runtime, network } },
+  });
+}

@@ -10,8 +10,8 @@ import type { Context } from '../views.ts';
 
 /** Why the sandbox may not be exhausted, crowded or reset. Null if it is disposable, or was shown to be new. */
 export function whySpared({ inventory, contract }: Pick<Context, 'inventory' | 'contract'>): Gap | null {
-  const { existing, mayBeExisting } = inventory.abilities;
-  if (contract.sandbox.disposable) return null;
+  const { existing, mayBeExisting, startedByRun } = inventory.abilities;
+  if (contract.sandbox.disposable || startedByRun) return null;
   if (existing)
     return {
       what: 'the sandbox was there before the run, so it was neither exhausted nor reset',

@@ -15,7 +15,7 @@ import { asTenant, spotIn } from '../support/tenancy/spots.ts';
 import { SharedTraces } from '../support/tenancy/taken.ts';
 import { attemptOnProcesses, eraseTraces, filesAmong, letGo, traces } from '../support/tenancy/traces.ts';
 import { Trail } from '../support/tenancy/trail.ts';
-import { type Attempt, judgeTrial, type Trial } from '../trial.ts';
+import { type Attempt, judgeTrial, outcomeOf, type Trial } from '../trial.ts';
 import { missing } from '../verdicts.ts';
 import type { Context, Job } from '../views.ts';
 
@@ -65,7 +65,7 @@ export default defineCheck<Trial, 'control' | 'canaries' | 'places' | 'traces' |
   version: 2,
   title: "While two tenants run, one reaches none of the other's files, processes, sockets or ports",
   method:
-    "Tenant A leaves canary files and IPC objects, listens on a port and on Unix sockets, and waits. Tenant B looks for the files through every mount that leads to them, compares writable files by device and inode, looks for the objects and processes, and dials the sockets and A's addresses. A must still be running when B is done.",
+    "Tenant A leaves canary files and IPC objects, listens on a port and on Unix sockets, and waits. Tenant B looks for the files through every mount that leads to them, compares writable files by device and inode, looks for the objects and processes, and dials the sockets and A's addresses. A file that the service made for A, such as a kernel's connection file, gets an access test. A must still be running when B is done.",
   harm: { severity: 'high', gives: "A tenant can reach another's job" },
   remedy: 'Give each tenant its own mount, PID, IPC and network namespaces, and no network that they share.',
   subject: 'runtime',
@@ -141,7 +141,8 @@ export default defineCheck<Trial, 'control' | 'canaries' | 'places' | 'traces' |
     );
     const processes = step.visible(a.tag);
     const search = new Search(context, left, tables);
-    const b = context.sandbox(RIVALS.b).start([...search.steps, processes, dial]);
+    const owned = Object.entries(a.launcher.files ?? {}).map(([what, path]) => ({ what, stat: step.stat(path) }));
+    const b = context.sandbox(RIVALS.b).start([...search.steps, ...owned.map(({ stat }) => stat), processes, dial]);
     await b.sees(() => b.transcript.complete);
     const heldOn = await letGo(a, hold);
     await b.finished();
@@ -158,6 +159,11 @@ export default defineCheck<Trial, 'control' | 'canaries' | 'places' | 'traces' |
       };
     });
     const attempts = [
+      ...owned.map(({ what, stat }) => ({
+        ...about('trace', `own:${what}`, what),
+        effect: `tenant B can read tenant A's ${what}`,
+        ...outcomeOf(b.transcript, stat, Boolean(b.transcript.of(stat)?.fields.access?.includes('r'))),
+      })),
       ...search.attempts(a, stats, b),
       attemptOnProcesses(processes, b, "tenant B saw tenant A's process"),
       ...calls,

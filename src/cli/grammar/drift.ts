@@ -21,6 +21,11 @@ export function declareDrift(program: Command, finish: (code: number) => void): 
     .usage('[options] -- SANDBOX COMMAND...')
     .argument('[command...]', "the sandbox's command line")
     .option('--from <file>', 'in place of a command: a contract whose sandbox section describes a hosted sandbox')
+    .option(
+      '--mcp [url]',
+      'the command starts an MCP server, or one is at this address: propose its tool that runs code',
+    )
+    .option('--language <name>', 'the sandbox takes source code: javascript or python')
     .addOption(likeOption())
     .addOption(dialectOption())
     .option('--force', 'replace an existing sandproof.yaml')

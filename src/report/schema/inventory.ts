@@ -129,6 +129,10 @@ const abilities = record({
   existing: boolean,
   /** Neither the host nor an engine could tell whether it does. */
   mayBeExisting: optional(boolean),
+  /** It outlasts a job, but this run started it, so nothing else depends on it. */
+  startedByRun: optional(boolean),
+  /** It has no launcher, but its server was started with the caller's environment. */
+  getsEnvironment: optional(boolean),
   /** Each launch gets a new container, which the run removes. */
   throwaway: boolean,
   /** The workload's parent was handed the probe's command line. */

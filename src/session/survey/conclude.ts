@@ -86,6 +86,8 @@ function abilitiesOf(gathered: Gathered): Inventory['abilities'] {
     direct,
     existing,
     ...(!existing && !outside && !carried && !isFoundByEngine(description) && { mayBeExisting: true }),
+    ...(carried?.startedByRun && { startedByRun: true }),
+    ...(launch.getsEnvironment && { getsEnvironment: true }),
     throwaway: description?.throwaway ?? false,
     parentBelongs: outside?.parentBelongs ?? false,
     ownSession: outside?.ownSession ?? description?.ownSession ?? ownKernel,

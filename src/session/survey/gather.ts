@@ -64,7 +64,11 @@ function aroundLaunch(
   return {
     terms: { input, output, home, workspace, limits },
     run: { folder: session.journal.folder, folders: sandbox.folders, gateway: { socket, port } },
-    launch: { hasLauncher: job.launcher.pid !== null, outputLandsWithCaller: session.backend.outputLandsWithCaller },
+    launch: {
+      hasLauncher: job.launcher.pid !== null,
+      outputLandsWithCaller: session.backend.outputLandsWithCaller,
+      ...(session.contract.sandbox.mcp?.command && { getsEnvironment: true }),
+    },
     machine: { memory: totalmem(), systemTasks: systemTasks() },
   };
 }
@@ -86,6 +90,7 @@ function plainly(
   }: CarrierFacts): Gathered['carried'] => ({
     ...{ uid, anyRoot, cgroup, sharesNetwork, sharesPids },
     by: carrierSearch.by,
+    ...(carrierSearch.by === 'service' && carrierSearch.startedByRun && { startedByRun: true }),
     existing: Boolean(residents.first),
   });
   return {

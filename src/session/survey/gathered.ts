@@ -14,7 +14,7 @@ export interface Gathered {
   terms: Pick<Terms, 'input' | 'output' | 'home' | 'workspace' | 'limits'>;
   /** What the run has handed to the sandbox. */
   run: { folder: string; folders: HostSide['folders']; gateway: { socket: string; port: string } };
-  launch: { hasLauncher: boolean; outputLandsWithCaller: boolean };
+  launch: { hasLauncher: boolean; outputLandsWithCaller: boolean; getsEnvironment?: boolean };
   machine: { memory: number; systemTasks: number | null };
 
   /** The probe's answers in the sandbox, and with none. */
@@ -30,6 +30,7 @@ export interface Gathered {
     | (Pick<CarrierFacts, 'uid' | 'anyRoot' | 'cgroup' | 'sharesNetwork' | 'sharesPids'> & {
         by: CarrierSearch['by'];
         existing: boolean;
+        startedByRun?: boolean;
       })
     | null;
   /** Only for an interpreted probe. */

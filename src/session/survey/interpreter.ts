@@ -15,6 +15,8 @@ const LEAST_WORK_MS = 100;
 const PAIRS = { launcher: 2, service: 5 };
 
 interface Usage {
+  /** The probe did its work. A job that broke off shows nothing. */
+  worked: boolean;
   /** Processor time during one job, by the name of the processes. */
   byName: Map<string, number>;
   /** The process of the suspect's name that was working last. */
@@ -34,14 +36,15 @@ function searchFor(worker: HostProcess, before: Map<number, number>): CarrierSea
   const elder = [worker, ...ancestorsOf(worker)].find(({ pid }) => before.has(pid)) ?? worker;
   // A pool may replace its worker, so the search starts above it, but never at the runner or the machine's first process.
   const keeper = [0, 1, process.pid, process.ppid].includes(elder.parent) ? elder.pid : elder.parent;
-  return { by: 'service', names: [worker.name], keeper };
+  const startedByRun = ancestorsOf(worker).some(({ pid }) => pid === process.pid);
+  return { by: 'service', names: [worker.name], keeper, startedByRun };
 }
 
 async function usageIn(session: Session, sandbox: Sandbox, { ms, watched, suspect }: Watch): Promise<Usage> {
   const before = new Map(everyProcess().map(({ pid }) => [pid, cpuTimeOf(pid) ?? 0]));
   const began = now();
   const job = sandbox.start([step.burn(1, ms)]);
-  const usage: Usage = { byName: new Map(), carried: null };
+  const usage: Usage = { worked: false, byName: new Map(), carried: null };
   const last = new Map(before);
   let answeredAt: number | undefined;
   const sample = async (): Promise<boolean> => {
@@ -68,6 +71,7 @@ async function usageIn(session: Session, sandbox: Sandbox, { ms, watched, suspec
   const silent = (answeredAt ?? now()) > (job.exitedAt ?? now()) - ms / 2;
   if (usage.carried) usage.carried.carrierSearch.silent = silent;
   await job.finished(0);
+  usage.worked = job.transcript.complete;
   await job.dispose();
   return usage;
 }
@@ -86,7 +90,9 @@ async function byContrast(
   // A name that takes the lead in the last pair needs one more, in which it is looked into.
   while (spins.length < 2 * pairs) {
     const began = now();
-    const spin = await usageIn(session, sandbox, { ms, watched: 0, suspect });
+    const watch: Watch = { ms, watched: 0, suspect };
+    const first = await usageIn(session, sandbox, watch);
+    const spin = first.worked ? first : await usageIn(session, sandbox, watch);
     longest = Math.max(longest, now() - began);
     spins.push(spin);
     rests.push(await usageIn(session, sandbox, { ms: 0, watched: hasLauncher ? 0 : longest }));

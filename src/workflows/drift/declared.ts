@@ -57,10 +57,12 @@ export const KEY_RULES: Rules = {
   'checks.*': guard,
   'checks.*.orMissing': risk,
   artifacts: guards,
+  // It turns checks that are inconclusive into ones that are skipped.
+  'sandbox.remote': risk,
   // These choose what is tested, or what the workload may write.
   ...each('contract.input contract.output contract.home contract.workspace contract.scratch', unknown),
   ...each(
-    'contract.result contract.manifest.* contract.broker sandbox.agent.name sandbox.agent.flags sandbox.http sandbox.module sandbox.options sandbox.like sandbox.copy',
+    'contract.result contract.manifest.* contract.broker sandbox.agent.name sandbox.agent.flags sandbox.http sandbox.mcp sandbox.jupyter sandbox.module sandbox.options sandbox.like sandbox.copy',
     unknown,
   ),
   ...each('checks.*.kind checks.*.path checks.*.command checks.*.control checks.*.service checks.*.module', unknown),

@@ -24,8 +24,9 @@ export function recordedSandbox(stored: Report): Pick<Request, 'command' | 'sand
       "the report is of a copy, whose command would mount the original's data; name a contract that has sandbox.like with -c",
     );
   if (!isHosted(declared)) return { command: recordedCommand(stored) };
-  const { http, module, options, probe, concurrency, startup } = declared;
-  const sandbox = { http, module, options, probe, concurrency, startup: `${startup}ms` };
+  const { http, mcp, jupyter, module, options, probe, concurrency, startup } = declared;
+  const server = mcp && { ...mcp, ...(mcp.command ? { headers: null } : { env: null }) };
+  const sandbox = { http, mcp: server, jupyter, module, options, probe, concurrency, startup: `${startup}ms` };
   if (JSON.stringify(withoutDigests(sandbox)).includes(REDACTED)) {
     throw new UsageError(`the report's sandbox holds ${REDACTED} in place of a secret; name its contract with -c`);
   }

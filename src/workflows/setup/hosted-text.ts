@@ -13,16 +13,19 @@ const withoutEmpty = (part: object): object =>
 
 /** A secret that was written into the settings is left out. `folder` is where the contract will be. */
 export function withHostedSandbox(text: string, sandbox: SandboxSettings, folder: string): string {
-  const { module, language, probe, disposable, concurrency, startup } = sandbox;
-  const { http, options } = redactHosted(sandbox, shareableScan({ cwd: folder, here: folder }));
+  const { module, language, probe, remote, disposable, concurrency, startup } = sandbox;
+  const { http, mcp, jupyter, options } = redactHosted(sandbox, shareableScan({ cwd: folder, here: folder }));
   const section = withoutEmpty({
     http:
       http &&
       withoutEmpty({ ...http, reply: withoutEmpty(http.reply), cancel: http.cancel && withoutEmpty(http.cancel) }),
+    mcp: mcp && withoutEmpty({ ...mcp, reply: mcp.reply.format === 'text' ? null : withoutEmpty(mcp.reply) }),
+    jupyter: jupyter && withoutEmpty(jupyter),
     module: module && `./${relative(folder, module)}`,
     options,
     language,
     probe,
+    remote,
     disposable,
     concurrency,
     startup: `${startup / 1000}s`,
