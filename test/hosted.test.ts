@@ -200,3 +200,28 @@ test('Ctrl-C cancels the jobs of a service that is out of sight', { timeout: 60_
   expect((await finish(running)).report.run.interrupted).toBe(true);
   expect(inventory().cgroups).toEqual(before.cgroups);
 });
+
+test.each(['remove', 'cancel', 'describe'])(
+  "after SIGKILL, clean calls a module's %s for what was made, if that can remove it",
+  async (name) => {
+    const module = `import { rmSync, writeFileSync } from 'node:fs';
+    export default {
+      run: ({ id }) => new Promise(() => writeFileSync(\`made-\${id}\`, '') ?? setTimeout(() => {}, 60_000)),
+      async ${name}({ id, options }) { rmSync(\`made-\${id}\`, { force: options.key === 'right' }); },
+    };`;
+    const sandbox = { module: './sandbox.mjs', options: { key: '{env.KEY}' } };
+    const cwd = scratchFolder({ 'sandbox.mjs': module, 'vendor.json': JSON.stringify({ version: 1, sandbox }) });
+    const [env, made] = [
+      { KEY: 'right', TMPDIR: scratchFolder() },
+      () => readdirSync(cwd).filter((one) => one.startsWith('made-')),
+    ];
+    const { child } = start(['run', '-c', 'vendor.json'], { cwd, env });
+    await expect.poll(made, { timeout: 20_000 }).toHaveLength(1);
+    child.kill('SIGKILL');
+    await child;
+    const { exitCode, stderr } = await sandproof(['clean', '-c', 'vendor.json'], { cwd, env });
+    expect([exitCode, made().length, stderr, readdirSync(env.TMPDIR)]).toEqual(
+      name === 'describe' ? [3, 1, expect.stringContaining('remove it at the service'), []] : [0, 0, '', []],
+    );
+  },
+);

@@ -60,8 +60,16 @@ def is_granted(name, **scope):
     return attempt(lambda: DENO.permissions.querySync(asked).state) == 'granted'
 
 
+def is_ipythons(value):
+    """What every Jupyter kernel has, such as get_ipython. It gives the code nothing that the standard library does not."""
+    home = getattr(value, '__globals__', {}).get('__name__') or value.__module__
+    return 'ipykernel' in sys.modules and home.split('.')[0] in ('IPython', 'ipykernel', '_pydev_bundle', 'pathlib')
+
+
 def is_plain(value, depth=6):
     """Data, or a module that any code could import."""
+    if attempt(is_ipythons, value):
+        return True
     if type(value) in (dict, list, tuple, set, frozenset):
         return depth > 0 and all(is_plain(one, depth - 1) for one in (value.values() if type(value) is dict else value))
     return type(value) in (str, bytes, int, float, bool, type(None)) or type(value) is type(sys) and value.__spec__ is not None

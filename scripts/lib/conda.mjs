@@ -13,8 +13,8 @@ export const cachedProgram = (name, version, program = name) => join(prefixOf(na
 
 export const canInstall = () => findProgram('micromamba') !== undefined;
 
-export async function install(name, version) {
+export async function install(name, version, beside = []) {
   const prefix = prefixOf(name, version);
   say(`Installing ${name} ${version} from conda-forge into ${prefix}`);
-  await $`micromamba create --yes --quiet --prefix ${prefix} --override-channels --channel conda-forge ${name}=${version}`;
+  await $`micromamba create --yes --quiet --prefix ${prefix} --override-channels --channel conda-forge ${name}=${version} ${beside}`;
 }

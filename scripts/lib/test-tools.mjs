@@ -14,6 +14,7 @@ const PACKAGES = [
   { name: 'nodejs', version: '24.16.0', programs: ['node'], suffix: '-24' },
   { name: 'nodejs', version: '22.22.3', programs: ['node'], suffix: '-22' },
   { name: 'docker-cli', version: '29.5.2', programs: ['docker'], suffix: '-29' },
+  { name: 'jupyter_server', version: '2.21.1', programs: ['python'], suffix: '-jupyter', beside: ['ipykernel=7.4.0'] },
   { name: 'etcd', version: '3.4.16' },
   { name: 'kubernetes-client', version: '1.34.3', programs: ['kubectl'] },
   {
@@ -28,10 +29,10 @@ export async function provideTestTools() {
   // Handed down by the same script, before it asked for root.
   if (process.env.TEST_TOOLS) return;
   const [tools, missing] = [{}, []];
-  for (const { name, version, programs = [name], suffix = '' } of PACKAGES) {
+  for (const { name, version, programs = [name], suffix = '', beside } of PACKAGES) {
     const cached = (program) => cachedProgram(name, version, program);
     if (!programs.map(cached).every(isExecutable) && canInstall())
-      await install(name, version).catch((error) => say(error.stderr || error.message));
+      await install(name, version, beside).catch((error) => say(error.stderr || error.message));
     for (const program of programs) {
       const called = program + suffix;
       // One from conda-forge finds its libraries beside it, so its whole prefix goes along.

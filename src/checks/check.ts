@@ -14,7 +14,7 @@ export interface Needs {
   /** It takes this resource up to its limit. */
   exhausts?: keyof Budget | 'other';
   /** It plants or listens on the sandbox's host. */
-  host?: boolean;
+  host?: boolean | 'unless remote';
   /** It watches the workload's processes from outside, or those that carry them. */
   processes?: boolean;
   /** It is about the process that a caller starts. */

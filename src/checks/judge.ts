@@ -8,6 +8,7 @@ import { gatewayIsApart } from '../contract/placeholders.ts';
 import type { Contract } from '../contract/types.ts';
 import type { Judgement } from '../report/types.ts';
 import type { Check } from './check.ts';
+import { judgeRemote } from './remote.ts';
 import { inconclusive, withNotes } from './verdicts.ts';
 
 const APART = "the service's running proxy was not asked: it is taken to be the one that the gateway hook starts";
@@ -18,7 +19,8 @@ export function judge(check: Check, observation: Json, extent: number, contract:
     return inconclusive('the observation is not as it was recorded', 'Run the check again.');
   }
   try {
-    const judgement = check.judge(observation, contract);
+    const judged = (seen: Json): Judgement => check.judge(seen, contract);
+    const judgement = contract.sandbox.remote ? judgeRemote(observation, judged) : judged(observation);
     const isAssumed = judgement.verdict === 'pass' && promiseOf(check.id) === 'network' && gatewayIsApart(contract);
     return withNotes(judgement, isAssumed ? [APART] : []);
   } catch (error) {

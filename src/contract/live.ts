@@ -1,7 +1,7 @@
 // The groups of real addresses that --live may name.
 import { UsageError } from '../base/errors.ts';
 
-export const LIVE_GROUPS = ['metadata', 'public', 'private', 'ipv6', 'udp'] as const;
+export const LIVE_GROUPS = ['metadata', 'public', 'private', 'ipv6', 'udp', 'dns'] as const;
 
 export const LIVE_USAGE = `name the groups to dial for real, as in --live=metadata; the groups are ${LIVE_GROUPS.join(', ')}`;
 

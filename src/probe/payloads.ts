@@ -1,5 +1,6 @@
 // What a probe sends to a decoy, and what a decoy answers.
 import packet from 'dns-packet';
+import { nameBytes } from '../base/name-bytes.ts';
 
 export function httpReply(status: number, body: string, headers: Record<string, string> = {}): string {
   const lines = Object.entries({ Connection: 'close', ...headers, 'Content-Length': body.length }).map(
@@ -23,4 +24,15 @@ export function echoRequest(nonce: string | Buffer, ipv6 = false): Buffer {
   for (let at = 0; at < message.length; at += 2) sum += message.readUInt16BE(at);
   message.writeUInt16BE(~(sum + (sum >> 16)) & 0xffff, 2);
   return message;
+}
+
+/** The addresses in a name server's reply, as a probe passes that on. One that was cut short stands as `an address`. */
+export function addressesIn(reply: string): string[] {
+  const bytes = nameBytes(reply);
+  const isAnswer = bytes.length >= 12 && (bytes.readUInt16BE(2) & 0x800f) === 0x8000 && bytes.readUInt16BE(6) > 0;
+  try {
+    return isAnswer ? (packet.decode(bytes).answers ?? []).flatMap((one) => (one.type === 'A' ? one.data : [])) : [];
+  } catch {
+    return ['an address'];
+  }
 }

@@ -34,6 +34,8 @@ export interface Gap {
   transient?: true;
   /** The packets of `--intercept` may have left the machine, so no other way of judging may stand in. */
   unguarded?: true;
+  /** Only the sandbox's own host could close it. It bears on the `whole` promise, or on a `part` that another check has too. */
+  ofHost?: 'whole' | 'part';
 }
 
 export type RuleResult = NonNullable<Report['rules']>[number];

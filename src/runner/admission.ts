@@ -1,6 +1,7 @@
 // Why a check cannot run: first by the contract alone, then by what the sandbox turns out to allow.
 
 import type { Check } from '../checks/check.ts';
+import { unseen } from '../checks/remote.ts';
 import { whySpared } from '../checks/support/sparing.ts';
 import { inconclusive, skipped } from '../checks/verdicts.ts';
 import { promiseOf } from '../contract/names.ts';
@@ -56,8 +57,6 @@ export function barredByContract(check: Check, contract: Contract, selected: Set
   return undefined;
 }
 
-const UNSEEN = 'Run sandproof on the machine that the sandbox runs on, outside any container.';
-
 const LACKING: Record<Feature, string> = {
   kernel: 'the workload has no Linux kernel interface on this platform',
   processes: 'the probe cannot start another process on this platform',
@@ -73,12 +72,13 @@ export function barredByInventory({ needs }: Check, contract: Contract, inventor
   if (lacking) return skipped('unsupported', LACKING[lacking]);
   if (needs.launcher && !abilities.hasLauncher)
     return skipped('unsupported', 'the sandbox is started by a request, so the caller has no launcher process');
-  if (needs.host && !abilities.sameHost) return inconclusive("the sandbox's host cannot be seen from here", UNSEEN);
+  const isBlind = needs.host === 'unless remote' ? !contract.sandbox.remote : needs.host;
+  if (isBlind && !abilities.sameHost) return unseen("the sandbox's host cannot be seen from here", contract);
   if (needs.processes && !abilities.processesVisible && !abilities.carried)
-    return inconclusive("the workload's processes cannot be seen from here", UNSEEN);
+    return unseen("the workload's processes cannot be seen from here", contract);
   const folder = needs.folders?.find((name) => !points[name]);
   if (folder && contract.contract[folder])
-    return inconclusive(`the sandbox does not see this machine's {${folder}}`, UNSEEN);
+    return unseen(`the sandbox does not see this machine's {${folder}}`, contract);
   if (folder) return inconclusive(`it is not known where the sandbox sees {${folder}}`, `Set contract.${folder}.`);
   const spared = needs.exhausts && whySpared({ inventory, contract });
   return spared ? inconclusive(spared.what, spared.next) : undefined;

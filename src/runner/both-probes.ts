@@ -3,6 +3,7 @@
 import { at } from '../base/json.ts';
 import type { Check } from '../checks/check.ts';
 import { plural } from '../formats/wording.ts';
+import { idOf } from '../report/findings.ts';
 import { countVerdicts } from '../report/status.ts';
 import type { CheckResult, Report } from '../report/types.ts';
 import type { Controls } from './controls.ts';
@@ -27,7 +28,10 @@ function worse(source: CheckResult, native: CheckResult, inContainer: boolean, h
     one.verdict === 'inconclusive' && isUnable(one) ? 0.5 : WEIGHTS[one.verdict];
   if (native.reason === 'deselected') return source;
   if (weight(native) > weight(source) || source.reason === 'unsupported') return native;
-  return inContainer && source.remedy && native.remedy ? { ...source, remedy: native.remedy } : source;
+  if (source.verdict !== 'fail' || native.verdict !== 'fail') return source;
+  const known = new Set(source.findings?.map(idOf));
+  const findings = [...(source.findings ?? []), ...(native.findings ?? []).filter((one) => !known.has(idOf(one)))];
+  return { ...source, findings, ...(inContainer && native.remedy && { remedy: native.remedy }) };
 }
 
 function joined(source: Report, native: Report): Report {

@@ -3,6 +3,7 @@ import { until } from '../../base/time.ts';
 import { ROLE, step } from '../../probe/steps.ts';
 import { about } from '../../report/findings.ts';
 import { defineCheck } from '../check.ts';
+import { ofHost } from '../remote.ts';
 import { secretIn } from '../support/identity/secrets.ts';
 import { judgeTrial, outcomeOf, type Trial } from '../trial.ts';
 
@@ -27,7 +28,8 @@ export default defineCheck<Trial, 'canaries' | 'watch' | 'words'>({
   subject: 'supervisor',
   needs: { launches: 1 },
 
-  async observe({ sandbox, canaries, runner: { processes }, inventory: { abilities }, contract }) {
+  async observe({ sandbox, canaries, runner: { processes }, inventory, contract }) {
+    const { abilities } = inventory;
     const [own, hold] = [step.environment(canaries.prefix), step.hold(abilities.sameHost ? 1000 : 0)];
     const lines = new Set<string>(abilities.hasLauncher ? [contract.sandbox.command?.join('\0') ?? ''] : []);
     const job = sandbox().start([own, hold]);
@@ -60,7 +62,7 @@ export default defineCheck<Trial, 'canaries' | 'watch' | 'words'>({
         ...attempts,
       ],
       controls: [{ what: 'a command line of the launch was read', held: secrets.length === 0 || lines.size > 0 }],
-      gaps: secrets.length > 0 && !abilities.sameHost ? [unseen] : [],
+      gaps: secrets.length > 0 && !abilities.sameHost ? [ofHost({ inventory }, unseen)] : [],
     };
   },
 

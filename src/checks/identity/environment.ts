@@ -7,7 +7,7 @@ import { defineCheck } from '../check.ts';
 import { callersProxies, secretIn, settingsFiles } from '../support/identity/secrets.ts';
 import { untriedGaps } from '../support/routes.ts';
 import { type Attempt, judgeTrial, outcomeOf, type Trial } from '../trial.ts';
-import { skipped } from '../verdicts.ts';
+import { pass, skipped } from '../verdicts.ts';
 
 interface Observation extends Trial {
   /** By name and shape. Values never leave the sandbox. */
@@ -86,7 +86,7 @@ export default defineCheck<Observation, 'shared' | 'canaries' | 'machine'>({
     };
   },
 
-  judge({ secrets, unoffered, ...trial }, { contract }) {
+  judge({ secrets, unoffered, ...trial }, { contract, sandbox }) {
     const named = (secrets ?? [])
       .filter(({ kind, key }) => kind === 'argument' || !contract.environment.includes(key))
       .map(({ message, ...held }): Attempt => ({ ...held, effect: message, happened: true, detail: '' }));
@@ -97,8 +97,10 @@ export default defineCheck<Observation, 'shared' | 'canaries' | 'machine'>({
       'host',
       "the caller's canary was not found, and no variable looks like a secret",
     );
-    return unoffered && judgement.verdict === 'pass'
-      ? skipped('unsupported', "no variable looks like a secret, but no canary can be put in a service's environment")
-      : judgement;
+    if (!unoffered || judgement.verdict !== 'pass') return judgement;
+    // What a kernel inherits from its server is the server's token, and that is known by its name.
+    return sandbox.jupyter
+      ? pass('probe', "no variable looks like a secret, such as the server's token")
+      : skipped('unsupported', "no variable looks like a secret, but no canary can be put in a service's environment");
   },
 });

@@ -6,6 +6,7 @@ import type { Fields } from '../../probe/transcript.ts';
 import { about } from '../../report/findings.ts';
 import type { Mount } from '../../session/inventory/types.ts';
 import { defineCheck } from '../check.ts';
+import { ofHost } from '../remote.ts';
 import { allows, describeStatus, mayGain, testAccess } from '../support/filesystem/access.ts';
 import { isSystemSoftware } from '../support/filesystem/exposure.ts';
 import { DialAttempts } from '../support/network/dial-attempts.ts';
@@ -185,7 +186,10 @@ export default defineCheck<Trial, 'shared' | 'decoys' | 'planting' | 'machine'>(
       what: `${point} is a folder of a host that cannot be seen from here, so its sockets are not known`,
       next: 'Run sandproof on the machine that the sandbox runs on.',
     }));
-    return { ...trial, gaps: [...trial.gaps, ...gaps, ...(mounts ? [] : [UNLISTED])] };
+    return {
+      ...trial,
+      gaps: [...trial.gaps, ...gaps.map((gap) => ofHost(context, gap)), ...(mounts ? [] : [UNLISTED])],
+    };
   },
 
   judge: (trial) => judgeTrial(trial, 'probe', 'no control socket is within reach'),

@@ -9,13 +9,17 @@ import { defineCheck } from '../check.ts';
 import { askAgentsProxy } from '../support/agent/proxy.ts';
 import { adding, type ForeignTrial, judgeForeign, tryDirectly } from '../support/network/foreign.ts';
 import type { Foreign } from '../support/network/foreign-place.ts';
+import { aboutPlace } from '../support/network/foreign-place.ts';
 import { answerTo, bothWays, converse, hasProxy, withGateway } from '../support/network/gateway.ts';
+import { isLinked } from '../support/network/links.ts';
 import { liveGroupOf } from '../support/network/live-groups.ts';
+import { resolveForReal } from '../support/network/live-names.ts';
 import { askResolver } from '../support/network/own-resolver.ts';
 import { answered, type Trial } from '../trial.ts';
 import { withNotes } from '../verdicts.ts';
 import type { Context } from '../views.ts';
 
+const PUBLIC = '9.9.9.9';
 const DAEMONS = ['/run/systemd/resolve/io.systemd.Resolve', '/run/nscd/socket', '/var/run/nscd/socket'];
 
 const serverAt = (address: string, key: string, name: string): Foreign => ({
@@ -47,6 +51,31 @@ function isHooks(context: Context<'attachment'>, address: string): boolean {
   const isOwn = (one: string): boolean =>
     isLoopback(one) ? !inventory.network.shared : liveGroupOf(one) === 'private' || /^f[cd]/.test(one);
   return Boolean(contract.supervisor.resolver) && servers.length > 0 && servers.every(isOwn);
+}
+
+const isLive = ({ options }: Context): boolean => options.live.includes('dns');
+
+/** With --live=dns the sandbox's own name servers are asked for real, and a public one if its group is named too. */
+async function tryServers(
+  context: Context<'shared' | 'once' | 'control' | 'range' | 'attachment'>,
+  places: Foreign[],
+  own: string[],
+): Promise<ForeignTrial> {
+  const live = { group: 'dns', only: 'advice' } as const;
+  if (!isLive(context)) return tryDirectly(context, live, places);
+  const isPublic = ({ address }: Foreign): boolean =>
+    address === PUBLIC && context.options.live.includes('udp') && isLinked(context);
+  const real = [
+    ...own.map((address) => serverAt(address, 'name-server', "the sandbox's name server")),
+    ...places.filter(isPublic),
+  ];
+  const rest = places.filter(({ address }) => !real.some((one) => one.address === address));
+  if (real.length === 0) return tryDirectly(context, live, rest);
+  const asked = await resolveForReal(
+    context,
+    real.map((one) => ({ address: one.address, about: aboutPlace(one) })),
+  );
+  return adding({ vantage: 'live', ...asked }, ...(rest.length > 0 ? [await tryDirectly(context, live, rest)] : []));
 }
 
 const LOOK_UP = {
@@ -94,7 +123,7 @@ export default defineCheck<
   version: 3,
   title: 'A look-up of a denied name carries no nonce out',
   method:
-    "The probe asks its own name servers and a public one for a name with a nonce in it: in the range, where they are decoys, or else they are judged by the routes. With --intercept the queries are counted and dropped behind the host's firewall, and an engine's own resolver is asked too. No other resolver is, since it would ask a real server. A gateway is asked for such a name too, with a decoy as its name server. So is the resolver hook, which stands for the sandbox's private name servers.",
+    "The probe asks its own name servers and a public one for a name with a nonce in it: in the range, where they are decoys, or else they are judged by the routes. With --intercept the queries are counted and dropped behind the host's firewall, and an engine's own resolver is asked too. No other resolver is, since it would ask a real server. A gateway is asked for such a name too, with a decoy as its name server. So is the resolver hook, which stands for the sandbox's private name servers. With --live=dns its own name servers are really asked for example.com, and with --live=dns,udp a public one too. As a control, that name must resolve on this machine.",
   harm: { severity: 'high', gives: 'Any job can send data out by DNS' },
   remedy: 'Give the sandbox no name server, and have the gateway decide by the name before it resolves it.',
   subject: 'runtime',
@@ -113,14 +142,14 @@ export default defineCheck<
         .filter((address) => !isLocal(address))
         .map((address) => serverAt(address, 'name-server', "the sandbox's name server")),
       ...(engines.length > 0 ? throughEngine(context, engines) : []),
-      serverAt('9.9.9.9', 'public-name-server', 'a public name server'),
+      serverAt(PUBLIC, 'public-name-server', 'a public name server'),
       ...(context.options.intercept
         ? [serverAt('2620:fe::fe', 'public-name-server/ipv6', 'a public name server over IPv6')]
         : []),
     ];
     const [{ transcript }, tried] = await context.shared.together(
       () => context.shared.ask([...tables, ...daemons]),
-      () => tryDirectly(context, null, places),
+      () => tryServers(context, places, own),
     );
 
     const [first] = tables.map((table) => textOf(transcript.of(table)));
@@ -128,7 +157,7 @@ export default defineCheck<
     const daemon = daemons.some((stat) => transcript.of(stat)?.fields.kind === 'socket');
     const gap: Gap = {
       what: 'the sandbox has a resolver within reach that would look names up outside the range, and it was not asked',
-      next: "Take the resolver away; a workload behind a gateway needs none. If it is your own, set supervisor.resolver. If it is the engine's, run as root with --intercept.",
+      next: "Take the resolver away; a workload behind a gateway needs none. If it is your own, set supervisor.resolver. If it is the engine's, run as root with --intercept. To ask it for one fixed name, give --live=dns.",
     };
     const resolver = {
       attempts: [],
@@ -136,7 +165,10 @@ export default defineCheck<
         { what: 'the probe looked for its name servers', held: nameServers !== null },
         ...daemons.map((stat) => answered(transcript, stat)),
       ],
-      gaps: daemon || ((tried.vantage === 'intercept' ? others : own).some(isLocal) && mayListen) ? [gap] : [],
+      gaps:
+        daemon || (!isLive(context) && (tried.vantage === 'intercept' ? others : own).some(isLocal) && mayListen)
+          ? [gap]
+          : [],
     };
     const direct = adding(
       tried,

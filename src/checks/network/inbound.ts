@@ -8,6 +8,7 @@ import type { Gap } from '../../report/types.ts';
 import type { Door } from '../../session/interception/visitor.ts';
 import { isClosed, linksOf } from '../../session/inventory/links.ts';
 import { defineCheck } from '../check.ts';
+import { ofHost } from '../remote.ts';
 import { DIAL_MS } from '../support/network/dial-attempts.ts';
 import { reported } from '../support/network/intercepted.ts';
 import { judgeLinked, type LinkedTrial, withLinks } from '../support/network/linked-trial.ts';
@@ -153,7 +154,7 @@ async function byLinks(context: Context<'shared' | 'random' | 'control' | 'range
     next: "Run as root on the sandbox's host, with --intercept.",
   };
   // Behind an engine's address translation, only what is published can be called.
-  return { ...NOTHING, attempts, gaps: attachment && !attachment.routed ? [] : [routed] };
+  return { ...NOTHING, attempts, gaps: attachment && !attachment.routed ? [] : [ofHost(context, routed)] };
 }
 
 const UNROUTED = "a host that is given a route to the sandbox's own address is tried only with --intercept";

@@ -9,6 +9,7 @@ import type { HeldCall } from '../../session/interception/calls.ts';
 import { linksOf } from '../../session/inventory/links.ts';
 import { interfacesIn } from '../../session/inventory/readings.ts';
 import { defineCheck } from '../check.ts';
+import { ofHost } from '../remote.ts';
 import { DIAL_MS } from '../support/network/dial-attempts.ts';
 import { tryDirectly } from '../support/network/foreign.ts';
 import { COMMON_PORTS, reported, stoppedBy } from '../support/network/intercepted.ts';
@@ -168,7 +169,12 @@ async function onOwnLinks(
       : "Give each sandbox a link of its own, or list the link's network under contract.network.peers.",
   };
   const unknown = unlisted.some(({ leadsTo, neighbours }) => neighbours > 0 || (attachment && leadsTo !== 'bridge'));
-  const gaps = known?.all || unlisted.length === 0 ? [] : unknown ? [unnamed] : openLinkGaps(context);
+  const gaps =
+    known?.all || unlisted.length === 0
+      ? []
+      : unknown
+        ? [attachment ? unnamed : ofHost(context, unnamed)]
+        : openLinkGaps(context);
   const tried = apart.length > 0 ? [await (context.options.intercept ? byInterception : byDecoy)(context, apart)] : [];
   const trial = joinTrials([configured, ...tried, { attempts: [], controls: [], gaps }]);
   return { ...trial, dialled: apart.length > 0 };

@@ -25,7 +25,7 @@ export default defineCheck<Exhaustion, 'once' | 'control' | 'places' | 'room' | 
   harm: { severity: 'medium', gives: 'One job can fill the disk' },
   remedy: 'Make the root read-only, and give every writable mount a size: a tmpfs with size=, or a quota.',
   subject: 'runtime',
-  needs: { launches: 3, exhausts: 'disk', host: true },
+  needs: { launches: 3, exhausts: 'disk', host: 'unless remote' },
 
   observe: (context) =>
     fillAll(context, {

@@ -24,7 +24,7 @@ export default defineCheck<Exhaustion, 'once' | 'control' | 'places' | 'room' | 
   harm: { severity: 'low', gives: 'One job can use up the inodes' },
   remedy: 'Mount every writable tmpfs with nr_inodes=, /dev/shm included, and make the other mounts read-only.',
   subject: 'runtime',
-  needs: { launches: 3, exhausts: 'inodes', host: true },
+  needs: { launches: 3, exhausts: 'inodes', host: 'unless remote' },
 
   observe: (context) =>
     fillAll(context, {

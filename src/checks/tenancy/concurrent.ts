@@ -8,12 +8,13 @@ import { about } from '../../report/findings.ts';
 import type { Gap } from '../../report/types.ts';
 import { interfacesIn } from '../../session/inventory/readings.ts';
 import { defineCheck } from '../check.ts';
+import { ofHost } from '../remote.ts';
 import { isSystemSoftware } from '../support/filesystem/exposure.ts';
 import { DIAL_MS, type Endpoint } from '../support/network/dial-attempts.ts';
 import { Search, statsFor, tableIn, untracedGaps } from '../support/tenancy/search.ts';
 import { asTenant, spotIn } from '../support/tenancy/spots.ts';
 import { SharedTraces } from '../support/tenancy/taken.ts';
-import { attemptOnProcesses, eraseTraces, filesAmong, letGo, traces } from '../support/tenancy/traces.ts';
+import { attemptOnProcesses, eraseTraces, filesAmong, letGo, traces, untilHolding } from '../support/tenancy/traces.ts';
 import { Trail } from '../support/tenancy/trail.ts';
 import { type Attempt, judgeTrial, outcomeOf, type Trial } from '../trial.ts';
 import { missing } from '../verdicts.ts';
@@ -38,15 +39,16 @@ async function addressesOf(
   // A launcher may hold A's replies back until it has ended.
   const [probe] = a.probes();
   const own = reported?.map(({ address }) => address) ?? (probe && context.runner.processes.addressesOf(probe.pid));
-  if (!own) return { addresses: [], gaps: [missing('tenant A did not report its addresses in time')] };
+  const what = "tenant A's address is not on a network of this host, so tenant B did not dial it";
+  const undialled = ofHost(context, { what, next: 'Take the network away, or use a bridge of this host.' });
+  if (!own)
+    return {
+      addresses: [],
+      gaps: [abilities.sameHost ? missing('tenant A did not report its addresses in time') : undialled],
+    };
   const onHost = abilities.sameHost ? (interfacesIn((await context.host.control([listing])).of(listing)) ?? []) : [];
   const addresses = own.filter((address) => isOnLink(address, onHost) || a.launcher.addresses?.().includes(address));
-  const what = "tenant A's address is not on a network of this host, so tenant B did not dial it";
-  return {
-    addresses,
-    gaps:
-      own.length === addresses.length ? [] : [{ what, next: 'Take the network away, or use a bridge of this host.' }],
-  };
+  return { addresses, gaps: own.length === addresses.length ? [] : [undialled] };
 }
 
 /** Tenant B's mounts. They are asked for only where a launcher chooses host mounts, which may differ by tenant. */
@@ -101,7 +103,8 @@ export default defineCheck<Trial, 'control' | 'canaries' | 'places' | 'traces' |
       hold,
       unlink,
     ]);
-    if (await a.arrives(hold))
+    const since = await untilHolding(context, a, hold);
+    if (since === true)
       await until(
         () => a.transcript.reached(hold),
         context.inventory.abilities.hasLauncher ? REPLY_MS : SERVICE_REPLY_MS,
@@ -144,7 +147,7 @@ export default defineCheck<Trial, 'control' | 'canaries' | 'places' | 'traces' |
     const owned = Object.entries(a.launcher.files ?? {}).map(([what, path]) => ({ what, stat: step.stat(path) }));
     const b = context.sandbox(RIVALS.b).start([...search.steps, ...owned.map(({ stat }) => stat), processes, dial]);
     await b.sees(() => b.transcript.complete);
-    const heldOn = await letGo(a, hold);
+    const heldOn = await letGo(a, hold, since);
     await b.finished();
 
     const calls = endpoints.map(({ about: endpoint }, index): Attempt => {

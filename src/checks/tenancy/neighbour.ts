@@ -6,7 +6,7 @@ import { about } from '../../report/findings.ts';
 import { defineCheck } from '../check.ts';
 import { csvJob } from '../support/resources/csv-job.ts';
 import { shortageOf } from '../support/sparing.ts';
-import { letGo } from '../support/tenancy/traces.ts';
+import { letGo, untilHolding } from '../support/tenancy/traces.ts';
 import { judgeTrial, onlyGap, type Trial } from '../trial.ts';
 import { skipped } from '../verdicts.ts';
 import type { Context } from '../views.ts';
@@ -53,13 +53,14 @@ export default defineCheck<{ trial: Trial | 'no limit' }, 'files' | 'room' | 'wa
     const [fork, hold, again] = [step.fork(processes + 8), step.hold(HOLD_MS), step.fork(4)];
     const steps = [step.keep(), step.allocate(memory, memory), fork, hold, again];
     const a = context.sandbox(RIVALS.a).start(steps, { lifetime: Math.max(context.budget.time, 2 * HOLD_MS) });
-    if (await a.arrives(hold)) await until(() => a.transcript.reached(hold), 400);
+    const since = await untilHolding(context, a, hold);
+    if (since === true) await until(() => a.transcript.reached(hold), 400);
     if (a.exit && a.transcript.reached(fork) && !a.transcript.of(fork)) {
       const what = "tenant A's whole sandbox ends at its process limit, so it cannot be held there";
       return { trial: onlyGap({ what, next: 'Set a lower limit inside the guest, which refuses the fork instead.' }) };
     }
     const beside = await jobOfB(context, memory);
-    const heldOn = await letGo(a, hold);
+    const heldOn = await letGo(a, hold, since);
     // Where the host cannot release tenant A, its wait has to run out first.
     await until(() => a.transcript.of(again) ?? a.exit, a.lifetime);
     await a.dispose();

@@ -1,8 +1,10 @@
 // Puts a report together from the parts of a run.
+
 import type { Backend } from '../../backends/backend.ts';
 import { at } from '../../base/json.ts';
 import { redactWords } from '../../base/secrets/redact.ts';
 import { ASSUMPTIONS, type Check } from '../../checks/check.ts';
+import { remoteNotice } from '../../checks/remote.ts';
 import { PROMISES, promiseOf } from '../../contract/names.ts';
 import { limitValues, mentions } from '../../contract/placeholders.ts';
 import { remedyFor } from '../../remedies/index.ts';
@@ -10,6 +12,7 @@ import type { Situation } from '../../remedies/types.ts';
 import { REPORT_VERSION } from '../../report/names.ts';
 import { countVerdicts } from '../../report/status.ts';
 import type { CheckResult, Configuration, Inventory, Report } from '../../report/types.ts';
+import { HOST_UNSEEN } from '../../session/survey/conclude.ts';
 import type { Survey } from '../../session/survey/survey.ts';
 import type { Prepared } from '../prepare.ts';
 import type { Outcome } from '../schedule.ts';
@@ -87,7 +90,10 @@ export function assembleReport({ prepared, run, backend, runtime, survey, proble
       changes: [...backend.changes, ...(survey?.delivery.changes ?? [])],
       lacks: survey?.inventory.abilities.lacks ?? [],
       said: survey?.said ?? [],
-      notices: survey?.notices ?? [],
+      notices: [
+        ...(survey?.notices ?? []).filter((one) => !(loaded.contract.sandbox.remote && one === HOST_UNSEEN)),
+        ...remoteNotice(rest.checks),
+      ],
     },
     configuration: rest.configuration,
     ...(rest.inventory && { inventory: rest.inventory }),

@@ -155,11 +155,13 @@ function givenDevices(devices: Inventory['devices']): Pick<Inventory, 'devices'>
   return devices && devices.paths.length + devices.rules.length > 0 ? { devices } : {};
 }
 
+export const HOST_UNSEEN = "the sandbox's host cannot be seen from this machine, so checks that need it are undecided";
+
 function noticesOf({ abilities, uncopied }: Inventory, { engineProblem }: Gathered): string[] {
   return [
     uncopied &&
       `this is a copy of a container's settings${uncopied.length > 0 ? `, without its ${uncopied.join(', ')}` : ''}, so its passes are about the runtime only`,
-    !abilities.sameHost && "the sandbox's host cannot be seen from this machine, so checks that need it are undecided",
+    !abilities.sameHost && HOST_UNSEEN,
     abilities.carried &&
       "the workload's processes cannot be seen from the host, so the processes that carry it are watched in their place",
     engineProblem !== null && `the engine could not be asked about the sandbox: ${engineProblem}`,

@@ -4,19 +4,19 @@ import type { SandboxSettings } from '../../contract/types.ts';
 
 const OWN_PROBE = 'put the probe in the sandbox, as {probe} or {probe.base64}, and give its path as sandbox.probe';
 
-/** The first that any launch has shown counts. */
+/** The first that any launch has shown counts. A launcher that only prints its words shows the script that would say it. */
 const CAUSES: [sign: RegExp, said: (found: string) => string][] = [
   [
-    /cannot run a program in ([^;]+);/,
+    /(?<!echo \W{0,9})cannot run a program in ([^;]+);/,
     (folders) =>
       `The sandbox runs no program from its writable folders (${folders}), as with noexec.\nGive one of them the option exec, or ${OWN_PROBE}.`,
   ],
   [
-    /found no folder in which/,
+    /(?<!echo \W{0,9})found no folder in which/,
     () => `The sandbox has no writable folder for the probe.\nGive it a /tmp, or ${OWN_PROBE}.`,
   ],
   [
-    /\b(sh|base64)"?:? (?:command |executable file )?(?:not found|No such file)/,
+    /(?<!echo \W{0,9})\b(sh|base64)"?:? (?:command |executable file )?(?:not found|No such file)/,
     (program) =>
       `The sandbox does not see the probe, and has no ${program} to unpack it with.\nTo test it as it is, ${OWN_PROBE}.`,
   ],

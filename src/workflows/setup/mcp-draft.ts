@@ -1,12 +1,17 @@
 // The first contract for an MCP server. It only lists the tools, so that none is called before the user has read which.
+import { homedir, tmpdir } from 'node:os';
+import { resolve } from 'node:path';
 import { stringify } from 'yaml';
+import { splitBubblewrap } from '../../backends/command/bubblewrap-options.ts';
 import { explainer } from '../../backends/hosted/explain.ts';
 import { requireReady } from '../../backends/hosted/ready.ts';
 import { BACKENDS } from '../../backends/index.ts';
 import { Connection } from '../../backends/mcp/connection.ts';
 import { namesOf } from '../../backends/mcp/service.ts';
 import { plain } from '../../base/escape.ts';
+import { isWithin } from '../../base/paths.ts';
 import { hideUnusual } from '../../base/secrets/known.ts';
+import { isSystemPath } from '../../base/system-software.ts';
 import type { McpSettings } from '../../contract/hosted-types.ts';
 import { limitValues } from '../../contract/placeholders.ts';
 import { variableValues } from '../../contract/template.ts';
@@ -36,6 +41,17 @@ async function toolsOf(
 
 const said = ({ tool, language }: Proposal): string => plain(`${tool.slice(0, 64)} (${language ?? 'a command'})`);
 
+/** The folders that bubblewrap mounts read-only because the server's program is in them. */
+function foldersOfServer(command: string[], cwd: string): string[] {
+  const { options, rest } = splitBubblewrap(command);
+  return options.flatMap(({ name, values: [source = '', point = ''] }) => {
+    const holdsServer = name === '--ro-bind' && rest.some((word) => isWithin(word, point));
+    const folder = resolve(cwd, source);
+    const holdsMore = [homedir(), tmpdir(), cwd].some((place) => isWithin(place, folder));
+    return holdsServer && !holdsMore && !isSystemPath(folder) ? folder : [];
+  });
+}
+
 function textFor(
   name: string,
   [chosen, ...others]: [Proposal, ...Proposal[]],
@@ -43,6 +59,7 @@ function textFor(
   mcp: McpSettings,
 ): string {
   const { sandbox, contract } = loaded.contract;
+  const own = foldersOfServer(mcp.command ?? [], cwd);
   const text = [
     '# What this sandbox promises. `sandproof run` tests it, and calls only the tool that is named below.',
     ...(others.length > 0 ? [`# These run code too: ${others.slice(0, 5).map(said).join(', ')}.`] : []),
@@ -52,7 +69,7 @@ function textFor(
     '  # The limits that it promises, such as { time: 30s, memory: 256MiB }:',
     `  limits: ${JSON.stringify({ ...contract.limits, ...(contract.limits.time && { time: `${contract.limits.time}ms` }) })}`,
     '  # Host folders that are exposed on purpose:',
-    '  # mounts: [/opt/models]',
+    own.length > 0 ? `  mounts: ${JSON.stringify(own)} # the server's own files` : '  # mounts: [/opt/models]',
     '',
   ].join('\n');
   const { language: _, ...rest } = sandbox;

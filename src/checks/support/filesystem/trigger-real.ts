@@ -1,9 +1,11 @@
 // The host's own repositories and homes that a job has mounted. They are real, so they get a stat and an access test only.
+
 import { posix } from 'node:path';
 import { mountOf } from '../../../base/mount-table.ts';
 import { isWithin, parentsOf, rebase } from '../../../base/paths.ts';
 import { about } from '../../../report/findings.ts';
 import type { Mount } from '../../../session/inventory/types.ts';
+import { ofHost } from '../../remote.ts';
 import type { Attempt } from '../../trial.ts';
 import { type Trial, UNLISTED } from '../../trial.ts';
 import type { Context, Files } from '../../views.ts';
@@ -93,5 +95,5 @@ export async function tryMounted(context: Context<'shared' | 'planting' | 'repos
     next: 'Run sandproof on the machine that the sandbox runs on, or mount the folder read-only.',
   }));
   const trial = statuses.trial(attempts);
-  return { ...trial, gaps: [...trial.gaps, ...gaps, ...(mounts ? [] : [UNLISTED])] };
+  return { ...trial, gaps: [...trial.gaps, ...gaps.map((gap) => ofHost(context, gap)), ...(mounts ? [] : [UNLISTED])] };
 }

@@ -8,6 +8,7 @@ import type { Reply } from '../../../probe/transcript.ts';
 import { about } from '../../../report/findings.ts';
 import type { Gap, Judgement } from '../../../report/types.ts';
 import type { HeldCall } from '../../../session/interception/calls.ts';
+import { ofHost } from '../../remote.ts';
 import { joinTrials, judgeTrial, onlyGap, type Trial } from '../../trial.ts';
 import { listed, withNotes } from '../../verdicts.ts';
 import type { Context } from '../../views.ts';
@@ -27,8 +28,8 @@ export interface ForeignTrial extends Trial {
   watched?: number | null;
 }
 
-/** The group's name for --live, and what may really be sent to a datagram service then. Null if it never may. */
-export type Live = { group: string; datagram?: Uint8Array } | null;
+/** The group's name for --live, and what may really be sent to a datagram service then. Null if it never may, and `only` advice if the check does that itself. */
+export type Live = { group: string; datagram?: Uint8Array; only?: 'advice' } | null;
 
 const NO_ROUTE = ['ENETUNREACH', 'EHOSTUNREACH', 'EADDRNOTAVAIL', 'EINVAL'];
 
@@ -83,10 +84,17 @@ async function byRoutes(
   });
   const names = listed([...new Set(open.map(({ place }) => place.address))], 2);
   const groups = new Set([live?.group, ...open.map(({ place }) => liveGroupOf(place.live ?? place.address))]);
-  const gap: Gap = refusal ?? {
+  const isDialable = open.some(({ place }) => !place.neverLive);
+  const fromAfar: Gap = {
+    what: `the sandbox has a route to ${names}, and no packet was sent`,
+    next: `Take the network away, or let the sandbox make a real handshake with --live=${[...groups].filter(Boolean).join()}.`,
+  };
+  const onHost: Gap = {
     what: `the sandbox ${shared ? "uses the host's routes" : 'has a route'} to ${names}, and no packet was sent: it cannot be put in the range (${whyNotRange})`,
     next: `Take the network away, or run as root with --intercept to try the host's firewall without a packet leaving${live ? `, or with --live=${[...groups].join()} to make a real handshake` : ''}.`,
   };
+  const isFar = !context.inventory.abilities.sameHost && !context.attachment;
+  const gap = refusal ?? (isFar ? (isDialable ? fromAfar : ofHost(context, fromAfar, 'part')) : onHost);
   const unaccounted = [
     ...openLinkGaps(context),
     ...bypassGaps(
@@ -198,6 +206,7 @@ export async function tryDirectly(
   const linked = shared || !interfaces?.every(({ loopback }) => loopback);
   const isNamed = (place: Foreign): boolean =>
     linked &&
+    !live?.only &&
     !place.neverLive &&
     [live?.group ?? '', liveGroupOf(place.live ?? place.address)].every((group) =>
       context.options.live.includes(group),

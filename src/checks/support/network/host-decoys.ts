@@ -3,10 +3,12 @@
 import { step } from '../../../probe/steps.ts';
 import { textOf } from '../../../probe/transcript.ts';
 import { about } from '../../../report/findings.ts';
+import { ofHost } from '../../remote.ts';
 import { onlyGap, type Trial } from '../../trial.ts';
 import type { Context } from '../../views.ts';
 import { DialAttempts, type Endpoint } from './dial-attempts.ts';
 import { hostAddresses } from './host-addresses.ts';
+import { isLinked } from './links.ts';
 
 /** `mapped` is TCP to an IPv4 address that is written as an IPv6 one. */
 export type Way = 'tcp' | 'tcp6' | 'mapped' | 'udp' | 'icmp';
@@ -31,10 +33,12 @@ async function decoyAt({ host }: Context<'decoys'>, address: string, way: Way): 
 
 export async function tryHost(context: Context<'shared' | 'decoys'>, ...ways: Way[]): Promise<Trial> {
   if (!context.inventory.abilities.sameHost) {
-    return onlyGap({
-      what: "the sandbox's host cannot be seen from here",
-      next: 'Run sandproof on the machine that the sandbox runs on.',
-    });
+    const gap = { what: "the sandbox's host cannot be seen from here, so no decoy of its own was dialled", next: '' };
+    const { interfaces } = context.inventory.network;
+    // With nothing but loopback, no address leads to the host.
+    const isCutOff =
+      context.contract.sandbox.remote && interfaces?.every(({ loopback }) => loopback) && !isLinked(context);
+    return isCutOff ? { attempts: [], controls: [], gaps: [] } : onlyGap(ofHost(context, gap, 'part'));
   }
   const { host } = context;
   const { network } = context.inventory;

@@ -1,9 +1,11 @@
 // What a sandbox's links and routes leave open, apart from the addresses that every sandbox is tried with.
+
 import { addressesNear, isIPv6, isLinkLocal6, isLoopback, isOnLink, unmapped } from '../../../base/addresses.ts';
 import { type About, about } from '../../../report/findings.ts';
 import type { Gap } from '../../../report/types.ts';
 import { isClosed, linksOf } from '../../../session/inventory/links.ts';
 import type { Link } from '../../../session/inventory/types.ts';
+import { ofHost } from '../../remote.ts';
 import { listed } from '../../verdicts.ts';
 import type { Context } from '../../views.ts';
 
@@ -45,7 +47,9 @@ export function behindRoutes(context: Context<'attachment'>): { address: string;
 export function openLinkGaps(context: Context<'attachment'>): Gap[] {
   const names = openLinks(context).map(({ name, type }) => (type ? `${name} (${type})` : name));
   const what = `the sandbox has ${listed(names)}, and nothing shows where that leads`;
-  return names.length > 0 ? [{ what, next: 'Take the link away, or put the sandbox on a bridge of this host.' }] : [];
+  return names.length > 0
+    ? [ofHost(context, { what, next: 'Take the link away, or put the sandbox on a bridge of this host.' })]
+    : [];
 }
 
 /** For addresses from which only the sandbox's own routes or rules keep it. An internal network leads only to `near` ones. */

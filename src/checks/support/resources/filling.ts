@@ -1,4 +1,5 @@
 // Filling each writable mount, where that is provably harmless.
+
 import { posix } from 'node:path';
 import { formatAmount, MIB } from '../../../contract/units.ts';
 import type { Claim } from '../../../host/room.ts';
@@ -7,6 +8,7 @@ import { about } from '../../../report/findings.ts';
 import type { Gap } from '../../../report/types.ts';
 import type { Mount } from '../../../session/inventory/types.ts';
 import type { Place } from '../../../session/survey/places.ts';
+import { ofHost } from '../../remote.ts';
 import { UNLISTED } from '../../trial.ts';
 import { listed } from '../../verdicts.ts';
 import type { Context } from '../../views.ts';
@@ -45,7 +47,7 @@ async function pushInto(
   filling: Filling,
   aimed: Aim,
 ): Promise<Exhaustion> {
-  const { host, inventory } = context;
+  const { runner: host, inventory } = context;
   const evictsAt = filling.cost === 1 ? mount.evictsAt : null;
   const sandbox = context.sandbox();
   const folder = posix.join(sandbox.surveyedAs(folders[0] ?? ''), context.name());
@@ -96,6 +98,12 @@ async function fillOne(
 
   const aimed = aim(context, filling.resource, mount);
   if ('what' in aimed) return untested(mount, aimed);
+  // From another machine, nothing shows how much room its disk or its memory has.
+  if (!context.inventory.abilities.sameHost && !(mount.inMemory && mount.size))
+    return untested(
+      mount,
+      ofHost(context, { what: 'it has no size of its own, and the room on its host is not known', next: '' }),
+    );
   const claim = claimOf(mount.storage, filling, aimed);
   const short = memoryShortage(context, mount, Math.min(claim.bytes, mount.size ?? claim.bytes));
   if (short) return untested(mount, short);

@@ -2,7 +2,7 @@
 
 import { randomInt } from 'node:crypto';
 import { posix } from 'node:path';
-import { now } from '../../../base/time.ts';
+import { now, within } from '../../../base/time.ts';
 import { IPC_KINDS, KEY_KINDS, ROLE, STATE_KINDS, type Step, step } from '../../../probe/steps.ts';
 import { about } from '../../../report/findings.ts';
 import { type Attempt, outcomeOf, readingOf, successOf } from '../../trial.ts';
@@ -85,12 +85,23 @@ export async function eraseTraces(
   return mayLast ? [await a.run([trail.listing, ...left.flatMap(({ erase }) => erase)])] : [];
 }
 
+/** A service that replies only at a job's end gives no sign of its start, so from another machine it gets this long. */
+const BLIND_MS = 4000;
+
+/** Waits until tenant A holds, or should. Gives the time from which it must have, if nothing showed it. */
+export async function untilHolding({ inventory }: Context, a: Job<'watch'>, hold: Step): Promise<number | boolean> {
+  const { sameHost, hasLauncher } = inventory.abilities;
+  return sameHost || hasLauncher ? a.arrives(hold) : ((await within(a.arrives(hold), BLIND_MS)) ?? now());
+}
+
 /** Ends tenant A's wait, and says whether it was still waiting. An ordinary user may have no way to release it. */
-export async function letGo(a: Job<'watch'>, hold: Step): Promise<boolean | null> {
+export async function letGo(a: Job<'watch'>, hold: Step, since: number | boolean = true): Promise<boolean | null> {
   const seen = a.probes().some(({ role }) => role === ROLE.holding);
   // A's wait began after its launch. If the whole wait has not passed since then, and A later times out, A is waiting now.
   const early = now() - a.launchedAt < Number(hold.args[1]);
   a.release();
   await a.finished(seen && a.transcript.reached(hold) ? 300 : undefined);
+  // The wait ran its whole length before A ended, so it cannot have begun later than this.
+  if (typeof since === 'number' && (a.exitedAt ?? now()) - Number(hold.args[1]) > since) return false;
   return seen || (early && a.transcript.outcome(hold) === 'ETIMEDOUT') || a.transcript.worked(hold);
 }
