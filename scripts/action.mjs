@@ -7,12 +7,10 @@ import { exitCodeOf } from './host/common.mjs';
 import { root, say } from './lib/project.mjs';
 
 const USAGE_ERROR = 2;
-/** GitHub drops a summary of more than 1 MiB. */
-const MOST_SUMMARY_BYTES = 1_000_000;
 
 const input = (name) => process.env[`INPUT_${name.toUpperCase().replace('-', '_')}`]?.trim() ?? '';
 const out = input('out') || 'reports';
-const [markdown, sarif] = [join(out, 'report.md'), join(out, 'report.sarif')];
+const [markdown, sarif] = [join(out, 'summary.md'), join(out, 'report.sarif')];
 
 function argumentsOf() {
   if (/[\r\n]/.test(out)) throw new Error('the input "out" must be one line');
@@ -44,13 +42,6 @@ function stampOf(path) {
   }
 }
 
-function summaryOf(path) {
-  const bytes = readFileSync(path);
-  if (bytes.length <= MOST_SUMMARY_BYTES) return bytes.toString();
-  const whole = bytes.subarray(0, bytes.lastIndexOf('\n', MOST_SUMMARY_BYTES));
-  return `${whole}\n\nThe rest is in report.md, which is too long for a job summary.\n`;
-}
-
 function append(variable, text) {
   if (process.env[variable]) appendFileSync(process.env[variable], text);
 }
@@ -62,6 +53,6 @@ const code = await runSandproof().catch((error) => {
 });
 const wrote = stampOf(markdown) !== before;
 const noReport = `# sandproof\n\nNo report was written (exit code ${code}). The step's log says why.\n`;
-append('GITHUB_STEP_SUMMARY', wrote ? summaryOf(markdown) : noReport);
+append('GITHUB_STEP_SUMMARY', wrote ? readFileSync(markdown, 'utf8') : noReport);
 append('GITHUB_OUTPUT', `exit-code=${code}\nsarif=${wrote ? sarif : ''}\n`);
 process.exitCode = code;

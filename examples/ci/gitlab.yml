@@ -7,7 +7,7 @@ sandproof:
   script:
     - docker build --tag my-image .
     # sandproof is one of the project's devDependencies, by a git URL or a package file.
-    - npm ci
+    - npm ci --allow-git=root # npm 12 otherwise refuses a git URL
     - npx --no-install sandproof run --contract sandproof.yaml --baseline baseline.json --out reports
   artifacts:
     when: always

@@ -35,20 +35,27 @@ const recipe = YAML.parse(
 recipe.sandbox.command[1] = '2';
 recipe.contract.limits.time = '2s';
 fs.writeJsonSync(join(cwd, 'docker.json'), recipe);
+function withDeadline(seconds) {
+  const slow = structuredClone(recipe);
+  slow.sandbox.command[1] = String(seconds);
+  slow.contract.limits.time = `${seconds}s`;
+  return slow;
+}
 /** The recipe's own line, without its supervisor and its input. */
 const LINE = recipe.sandbox.command.slice(2).filter((word) => !word.includes('{input}'));
 const BARE = { words: [...LINE, 'true'] };
 
+const note = `process.on('exit', () => require('node:fs').writeFileSync('peak', String(process.resourceUsage().maxRSS)));`;
+fs.writeFileSync(join(cwd, 'peak.cjs'), note);
+const lastPeak = () => (Number(fs.readFileSync(join(cwd, 'peak'), 'utf8')) * 1024) / 1e6;
+
 function peakMemory() {
-  const peak = join(cwd, 'peak');
-  const note = `process.on('exit', () => require('node:fs').writeFileSync('peak', String(process.resourceUsage().maxRSS)));`;
-  fs.writeFileSync(join(cwd, 'peak.cjs'), note);
   const flood = '[ -e flooded ] || { : >flooded; yes "@sp:0123456789ab:1:1:r:data=x" | head -c 1G; }; exec "$@"';
   const run = ['run', '--only', 'resources.workload', '--', 'sh', '-c', flood, 'sh'];
   const peaks = [1, 2, 3].map(() => {
     fs.removeSync(join(cwd, 'flooded'));
     time({ words: [process.execPath, '--require', './peak.cjs', CLI, ...run] }, cwd);
-    return (Number(fs.readFileSync(peak, 'utf8')) * 1024) / 1e6;
+    return lastPeak();
   });
   return { value: median(peaks), detail: 'resident, in MB' };
 }
@@ -59,6 +66,11 @@ const enlarged = (times, changed) =>
   writeEnlarged(join(cwd, `${changed ? 'new' : 'old'}-${times}.json`), times, changed);
 /** The example has failures, and `merge` exits 1 for them. */
 const failing = ({ words }) => ({ words: ['sh', '-c', '"$@"; [ $? = 1 ]', 'sh', ...words] });
+function mergeMemory() {
+  const [node, ...words] = fleet(10_000).words;
+  time(failing({ words: [node, '--require', './peak.cjs', ...words] }), cwd);
+  return { value: lastPeak(), detail: 'resident, in MB' };
+}
 const diff = (times) => sandproof('diff', enlarged(times, false), enlarged(times, true));
 const mounted = (command, count) =>
   failing(
@@ -96,6 +108,16 @@ const TARGETS = {
     35,
     () => timed(passing(40, '-c', 'docker.json'), BARE, 3, 3),
   ],
+  deadline: [
+    '`full` with a deadline of 20 s, less that deadline, against one `docker run`',
+    30,
+    () => {
+      fs.writeJsonSync(join(cwd, 'slow.json'), withDeadline(20));
+      const { detail } = timed(passing(40, '-c', 'slow.json'), BARE, 1, 9);
+      const [whole, bare] = detail.match(/\d+/g).map(Number);
+      return { value: (whole - 20_000) / bare, detail };
+    },
+  ],
   harden: [
     '`harden` on plain `docker run`, against one hardened `docker run`',
     150,
@@ -118,7 +140,8 @@ const TARGETS = {
   discover: ['`discover` with 200 running containers', 2, () => discoverSeconds(200)],
   help: ['`--help`, against `node -e 0`', 2, () => timed(sandproof('--help'), NODE, 31)],
   memory: ['Peak memory while a sandbox prints 1 GiB', 200, peakMemory],
-  merge: ['`merge` of 1,000 reports, against 100', 12, () => timed(failing(fleet(1000)), failing(fleet(100)), 3)],
+  merge: ['`merge` of 10,000 reports, against 1,000', 12, () => timed(failing(fleet(10_000)), failing(fleet(1000)), 3)],
+  'merge-memory': ['Peak memory of `merge` for 10,000 reports', 300, mergeMemory],
   diff: ['`diff` of reports ten times the size', 12, () => timed(diff(10), diff(1), 5)],
   'diff-mounts': [
     '`diff` of 30,000 changed mounts, against 3,000',

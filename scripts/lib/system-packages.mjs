@@ -57,6 +57,9 @@ export const FOR_TESTS = {
   'qemu-system-x86': programs('qemu-system-x86_64'),
   gcc: programs('gcc'),
   'libc6-dev': () => existsSync('/usr/include/stdio.h'),
+  systemd: () => existsSync('/lib/systemd/systemd'),
+  prometheus: programs('prometheus', 'promtool'),
+  'prometheus-node-exporter': programs('prometheus-node-exporter'),
   cpio: programs('cpio'),
   'xz-utils': programs('xz'),
 };

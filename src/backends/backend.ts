@@ -235,6 +235,8 @@ export interface BackendKind extends Partial<Remover> {
   readManifest?(loaded: LoadedContract, cwd: string): Promise<{ loaded: LoadedContract; templates: string[] }>;
   /** Throws a UsageError if what the sandbox needs is missing, before anything is started. */
   requireReady?(sandbox: SandboxSettings, cwd: string): Promise<void>;
+  /** In place of `remove`, for `clean`: it may call the service of a contract that the user gives. */
+  removeWith?(given: () => Promise<{ sandbox: SandboxSettings; cwd: string } | null>): NonNullable<Remover['remove']>;
   /** Its sandboxes are started by a request, so that the caller has no launcher process. */
   byRequest?: boolean;
   settings?: SettingsReader;

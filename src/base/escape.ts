@@ -57,6 +57,13 @@ export function markdown(text: string): string {
     .replace(/^(\d+)([.)])(?= |$)/, '$1\\$2');
 }
 
+/** One line of text as Markdown code, between more backticks than it has in a row. Not for a table. */
+export function codeSpan(text: string): string {
+  const line = plain(text).trim() || ' ';
+  const fence = '`'.repeat([...line.matchAll(/`+/g)].reduce((most, [run]) => Math.max(most, run.length), 0) + 1);
+  return fence.length > 1 ? `${fence} ${line} ${fence}` : `\`${line}\``;
+}
+
 /** A Markdown code block, with a fence that nothing in it can close. */
 export function codeBlock(text: string): string {
   const body = plainLines(text).join('\n');

@@ -11,6 +11,8 @@ export interface Needs {
   launches: number | 'shared';
   /** It measures or takes something that another check would disturb. */
   exclusive?: boolean;
+  /** It spends most of its time waiting for the sandbox's deadline, through `context.eachWaiting`. */
+  waitsOut?: boolean;
   /** It takes this resource up to its limit. */
   exhausts?: keyof Budget | 'other';
   /** It plants or listens on the sandbox's host. */

@@ -90,6 +90,8 @@ export interface WholeContext {
   random(): number;
   /** Side by side, as far as `sandbox.concurrency` has room. Each item gets a turn. */
   each<T, R>(items: readonly T[], work: (item: T) => Promise<R>): Promise<R[]>;
+  /** As `each`, for jobs that only wait once they have started. The work says when that is, and others may then start. */
+  eachWaiting<T, R>(items: readonly T[], work: (item: T, started: () => void) => Promise<R>): Promise<R[]>;
   /** A shared check needs a turn for a job of its own. The work must not wait for `ask`, `places` or another turn. */
   inTurn<T>(work: () => Promise<T>): Promise<T>;
   /** Does the work once in a run, however many ask for it. */

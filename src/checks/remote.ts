@@ -6,13 +6,14 @@ import { inconclusive, listed, skipped, withNotes } from './verdicts.ts';
 import type { Context } from './views.ts';
 
 const ONLY_THERE = "only the sandbox's own host could show this";
+const ASK = 'Only its own host could show that, so ask whoever runs it for a report.';
 const LEFT_OUT = 'left out, since the sandbox is remote: ';
 
 export const GO_THERE =
   'Run sandproof on the machine that the sandbox runs on, outside any container. If you never can, set sandbox.remote: true.';
 
 export const unseen = (what: string, { sandbox }: Contract): Judgement =>
-  sandbox.remote ? skipped('unsupported', ONLY_THERE) : inconclusive(what, GO_THERE);
+  sandbox.remote ? skipped('unsupported', ONLY_THERE, ASK) : inconclusive(what, GO_THERE);
 
 /** Marks a gap that a run on the sandbox's host would close. The check may still pass without a mere `part`. */
 export const ofHost = ({ inventory }: Pick<Context, 'inventory'>, gap: Gap, extent: Gap['ofHost'] = 'whole'): Gap =>
@@ -28,10 +29,10 @@ export function judgeRemote(observation: Json, judge: (observation: Json) => Jud
     others.length === 0 && listOf(at(observation, 'attempts')).length === 0 && at(observation, 'attempts') !== null;
   if (rest.verdict !== 'pass' && (rest.verdict !== 'inconclusive' || !triedNothing)) return rest;
   const notes = hosts.map(({ what }) => LEFT_OUT + what);
-  if (rest.verdict !== 'pass') return withNotes(skipped('unsupported', ONLY_THERE), notes);
+  if (rest.verdict !== 'pass') return withNotes(skipped('unsupported', ONLY_THERE, ASK), notes);
   return hosts.every((gap) => gap.ofHost === 'part')
     ? withNotes(rest, notes)
-    : withNotes(skipped('unsupported', ONLY_THERE), [`as far as it could be tried, ${rest.summary}`, ...notes]);
+    : withNotes(skipped('unsupported', ONLY_THERE, ASK), [`as far as it could be tried, ${rest.summary}`, ...notes]);
 }
 
 /** The one line that names them all. */

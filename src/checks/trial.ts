@@ -67,7 +67,7 @@ export function judgeTrial({ attempts, controls, gaps, routes }: Trial, basis: B
     unmade: [unmade && `nothing shows that the attempt on ${unmade.target} was made (${unmade.detail})`],
     gaps,
     unproven: [
-      failed && `the control did not hold: it was not shown that ${failed.what}`,
+      failed && `it was not shown that ${failed.what}`,
       (attempts.length === 0 || controls.length === 0) && 'there was nothing to try',
     ],
     kept,

@@ -16,6 +16,8 @@ interface Views {
     job.finished job.arrives job.release`;
   /** The launches that many checks share, and turns beside them. */
   shared: 'shared shared.ask shared.control shared.together shared.sandbox shared.bystander inTurn';
+  /** Jobs that wait out the deadline. */
+  waiting: 'eachWaiting';
   /** Other checks' launches. */
   earlier: 'shared shared.earlier';
   /** Work that is done once in a run. */

@@ -1,4 +1,6 @@
+import { resolve } from 'node:path';
 import { FORMATS, type FormatName } from '../formats/index.ts';
+import { readStart } from '../host/files.ts';
 import { readReport } from '../report/read.ts';
 import { EXIT } from '../report/status.ts';
 import { sarifOptions } from '../runner/report/write.ts';
@@ -13,6 +15,12 @@ export interface RenderFlags {
 
 export function renderCommand(path: string, { format, out, contract, verbose }: RenderFlags): number {
   const report = readReport(path);
-  deliver((terminal) => FORMATS[format](report, { ...terminal, verbose, ...sarifOptions(contract) }), out, [path]);
+  const earlier = format === 'prometheus' && out ? String(readStart(resolve(out), 2 ** 20) ?? '') : '';
+  deliver(
+    (terminal) =>
+      FORMATS[format](report, { ...terminal, verbose, earlier, reportFile: path, ...sarifOptions(contract) }),
+    out,
+    [path],
+  );
   return EXIT.ok;
 }

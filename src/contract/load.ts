@@ -52,5 +52,5 @@ export async function loadContract(given: ContractSource): Promise<LoadedContrac
     ...problems.map((problem) => complaintOf(source, problem)),
   ];
   if (complaints.length > 0) throw refusal(complaints);
-  return { contract, file, folder };
+  return { contract, file, folder, ...(root.section('sandbox').has('concurrency') && { setsConcurrency: true }) };
 }

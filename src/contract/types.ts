@@ -25,4 +25,6 @@ export interface LoadedContract {
   file: string | null;
   /** The value of `{here}`: the file's folder, or the working folder. */
   folder: string;
+  /** `sandbox.concurrency` is the user's own, and not the default. */
+  setsConcurrency?: boolean;
 }

@@ -32,6 +32,8 @@ export function valuesOf({ field, old, new: now }: SettingChange): string {
     const parts = Object.entries({ added, removed }).filter(([, items]) => items.length > 0);
     if (parts.length > 0) return parts.map(([verb, items]) => `${verb} ${shown(items)}`).join('; ');
   }
+  if (field === 'accepted.User' && now === null)
+    return `${shown(old)} -> the image's own user, which is root unless it names another`;
   const unit = UNITS.find(([pattern]) => pattern.test(field))?.[1];
   const amount = (value: Json): string =>
     unit && typeof value === 'number' && value >= 0 ? formatAmount(value, unit) : shown(value);
@@ -48,7 +50,10 @@ export const flipOf = ({ old, new: now, byUpgrade }: VerdictChange): string =>
 
 export function causesOf({ explainedBy }: VerdictChange, { settings }: Drift): SettingChange[] {
   const fields = new Set(explainedBy);
-  return settings.filter(({ field }) => fields.has(field));
+  const causes = settings.filter(({ field }) => fields.has(field));
+  // What was observed only follows from what somebody set.
+  const set = causes.filter(({ field }) => !field.startsWith('observed.'));
+  return set.length > 0 ? set : causes;
 }
 
 /** Regressions first. */

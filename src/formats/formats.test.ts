@@ -62,7 +62,7 @@ describe('the terminal', () => {
                 next: run with --live=metadata to try a handshake, or start the sandbox with --network
                       none
 
-      UNTESTED  tenancy.sequential. one user, one workspace. See that this is what you mean.
+      UNTESTED  tenancy.sequential. One user, one workspace. To test that, change the contract.
       UNTESTED  effects.timeout-reconciliation. set supervisor.effect in the contract
 
       Notices

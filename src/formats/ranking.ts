@@ -36,13 +36,18 @@ export const headlineOf = ({ harm, title }: CheckResult): string => harm ?? `Not
 export const idsOf = (checks: CheckResult[]): string => checks.map(({ id }) => id).join(', ');
 
 function stepFor({ reason, next, summary }: CheckResult): string {
-  if (reason === 'deselected') return 'Run the full suite, with no --suite or --only.';
-  return next ?? `${summary.replace(/\.$/, '')}. See that this is what you mean.`;
+  const step =
+    reason === 'not-promised'
+      ? 'To test that, change the contract.'
+      : 'To test that, also run sandproof on the process or container around it.';
+  return next ?? `${summary.replace(/^./, (first) => first.toUpperCase()).replace(/\.$/, '')}. ${step}`;
 }
 
-/** The essential checks that were skipped, by the step that gets them tested. */
+/** The essential checks that were skipped, and not by the user's own selection, by the step that gets them tested. */
 export function untestedEssentials({ checks, sandbox, drill, agent }: Report): { checks: Item; next: string }[] {
   if (!sandbox.started || drill || agent) return [];
-  const skipped = checks.filter(({ id, verdict }) => verdict === 'skipped' && ESSENTIAL_CHECKS.includes(id));
+  const skipped = checks.filter(
+    ({ id, verdict, reason }) => verdict === 'skipped' && reason !== 'deselected' && ESSENTIAL_CHECKS.includes(id),
+  );
   return groupBy(skipped, stepFor).map((alike) => ({ checks: alike, next: stepFor(alike[0]) }));
 }

@@ -36,7 +36,8 @@ export class Range {
     let complaint = '';
     this.#agent.stderr?.on('data', (chunk: Buffer) => (complaint += chunk));
     const fail = (): void => {
-      for (const { reject } of this.#waiting.values()) reject(new Error(complaint.trim() || 'the range ended'));
+      for (const { reject } of this.#waiting.values())
+        reject(new Error(complaint.trim() || "the run's private network ended"));
     };
     this.#agent.on('error', fail).on('close', fail);
     this.#agent.on('message', ({ id, error }: AgentReply, handle) => {
@@ -51,7 +52,7 @@ export class Range {
   }
 
   #ask<T>(kind: AgentRequest['kind'], address: string, port: number): Promise<T> {
-    if (!this.#agent.connected) return Promise.reject(new Error('the range ended'));
+    if (!this.#agent.connected) return Promise.reject(new Error("the run's private network ended"));
     const id = ++this.#requests;
     this.#agent.send({ id, kind, address, port } satisfies AgentRequest);
     return this.#reply(id);

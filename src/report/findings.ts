@@ -1,5 +1,8 @@
 // What tells one finding from another. Baselines, waivers and SARIF go by this, and never by a finding's wording.
+
+import { groupBy } from '../base/distinct.ts';
 import type { FINDING_KINDS } from './names.ts';
+import type { Finding } from './types.ts';
 
 export interface About {
   kind: (typeof FINDING_KINDS)[number];
@@ -22,3 +25,11 @@ export const idOf = ({ kind, key }: Pick<About, 'kind' | 'key'>): string =>
   `${kind}:${key}`.replace(OF_ONE_RUN, (_, purpose?: string) => (purpose ? `{run}/${purpose}` : '{run}'));
 
 export const keyIn = (id: string): string => id.slice(id.indexOf(':') + 1);
+
+/** Those of the first, and those that only the second has. */
+export function joinFindings(...judgements: { findings?: Finding[] | undefined }[]): Finding[] {
+  return groupBy(
+    judgements.flatMap(({ findings = [] }) => findings),
+    idOf,
+  ).map(([first]) => first);
+}

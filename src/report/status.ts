@@ -8,15 +8,23 @@ export function countVerdicts(checks: Pick<CheckResult, 'verdict'>[]): Record<Ve
   return counts;
 }
 
-/** 0 if the gate passes. A run that is not `complete`, or in which nothing passed, gives 3 unless it saw something worse. */
+/**
+ * 0 if the gate passes, and 1 if something is worse or needs a review. A run that is not `complete`, in which nothing
+ * passed, or in which checks have only become inconclusive, gives 3.
+ */
 export function driftExitCode({ causes, verdicts, settings }: Drift, complete: boolean): number {
   if (causes.length === 0) return complete ? EXIT.ok : EXIT.undecided;
   const worse =
     settings.some(({ direction }) => direction === 'weaker') ||
-    verdicts.some((verdict) => verdict.regression && (complete || verdict.new === 'fail'));
-  const onlyUnmeasured = causes.every(({ kind }) => kind === 'no-answer');
-  return worse || (complete && !onlyUnmeasured) ? EXIT.failed : EXIT.undecided;
+    verdicts.some((verdict) => verdict.regression && verdict.new === 'fail');
+  const isUnanswered = ({ kind, key }: Drift['causes'][number]): boolean =>
+    kind === 'no-answer' ||
+    (kind === 'verdict' && verdicts.some((one) => one.id === key && one.new === 'inconclusive'));
+  return worse || (complete && !causes.every(isUnanswered)) ? EXIT.failed : EXIT.undecided;
 }
+
+/** In wall-clock milliseconds. */
+export const endOf = ({ run }: Report): number => Date.parse(run.startedAt) + run.durationMs;
 
 /**
  * With a baseline, the drift decides. Without one: 0 if something passed and nothing failed or is undecided, 1 on a

@@ -3,7 +3,7 @@
 import { at } from '../base/json.ts';
 import type { Check } from '../checks/check.ts';
 import { plural } from '../formats/wording.ts';
-import { idOf } from '../report/findings.ts';
+import { joinFindings } from '../report/findings.ts';
 import { countVerdicts } from '../report/status.ts';
 import type { CheckResult, Report } from '../report/types.ts';
 import type { Controls } from './controls.ts';
@@ -12,7 +12,7 @@ import type { Prepared } from './prepare.ts';
 const WEIGHTS = { skipped: 0, pass: 1, inconclusive: 2, fail: 3 };
 
 /** The code that starts the native probe stands between that and the caller, and passes no status on. */
-const NEVER_NATIVE = 'lifecycle.exit-status';
+export const NEVER_NATIVE = 'lifecycle.exit-status';
 
 /**
  * A check that a probe could not make says nothing against the other's verdict. The native one reaches all that the source one
@@ -29,9 +29,14 @@ function worse(source: CheckResult, native: CheckResult, inContainer: boolean, h
   if (native.reason === 'deselected') return source;
   if (weight(native) > weight(source) || source.reason === 'unsupported') return native;
   if (source.verdict !== 'fail' || native.verdict !== 'fail') return source;
-  const known = new Set(source.findings?.map(idOf));
-  const findings = [...(source.findings ?? []), ...(native.findings ?? []).filter((one) => !known.has(idOf(one)))];
-  return { ...source, findings, ...(inContainer && native.remedy && { remedy: native.remedy }) };
+  const { observation, extent, altered } = native;
+  return {
+    ...source,
+    findings: joinFindings(source, native),
+    native: { observation, extent },
+    ...(altered && { altered }),
+    ...(inContainer && native.remedy && { remedy: native.remedy }),
+  };
 }
 
 function joined(source: Report, native: Report): Report {

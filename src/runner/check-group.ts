@@ -82,6 +82,25 @@ export class CheckGroup {
     });
   }
 
+  /** The work has a slot until its job has started, or throughout where waiting jobs count. */
+  async waitOut<T>(run: RunContext, work: (started: () => void) => Promise<T>): Promise<T> {
+    if (run.waiting === 'in turn') return this.slots.use(() => work(() => {}));
+    let result: Promise<T> | undefined;
+    const starting = this.slots.use(
+      () =>
+        new Promise<void>((started) => {
+          result = work(started);
+          result.then(
+            () => started(),
+            () => started(),
+          );
+        }),
+    );
+    run.starting.push(starting);
+    await starting;
+    return result as Promise<T>;
+  }
+
   async dispose(): Promise<void> {
     this.#getUnderWay();
     this.#settleFirst(null);

@@ -115,6 +115,8 @@ export function openScope(run: RunContext, id: string, group: CheckGroup): Scope
     name: () => `${session.journal.label}-${session.next()}`,
     random: () => run.random(id, drawn++),
     each: (items, work) => Promise.all(items.map((item) => group.slots.use(() => work(item)))),
+    eachWaiting: (items, work) =>
+      Promise.all(items.map((item) => group.waitOut(run, (started) => work(item, started)))),
     inTurn: (work) => group.slots.use(work),
     once: (key, work) => run.once(key, work),
     note,

@@ -43,6 +43,8 @@ export interface Request {
   suite?: string;
   /** Check ids and promise names. */
   only?: string[];
+  /** False leaves the contract's `jobs` out, whatever else is selected. */
+  jobs?: boolean;
   /** Fixes timing and order. Canaries are always fresh. */
   seed?: number;
   /** Groups of real addresses to make a handshake with: metadata, public, private, ipv6, udp. The default is none. */
@@ -147,6 +149,7 @@ export async function resolveRequest(request: Request): Promise<Prepared> {
   const { seed = randomInt(2 ** 31), suite = DEFAULT_SUITE } = request;
   if (!Number.isSafeInteger(seed) || seed < 0) throw new UsageError('the seed must be a whole number, 0 or more');
   const selected = select(checks, suite, request.only ?? [], loaded.contract.jobs ? [JOBS_CHECK] : []);
+  if (request.jobs === false) selected.delete(JOBS_CHECK);
   return {
     loaded,
     command,

@@ -9,6 +9,7 @@ import { LastingSandbox } from '../session/lasting.ts';
 import { Sandbox, type SandboxOptions, type SandboxSetting } from '../session/sandbox.ts';
 import type { Session } from '../session/session.ts';
 import type { Survey } from '../session/survey/survey.ts';
+import { type Waiting, waitingFor } from './waiting.ts';
 
 export interface RunSetting {
   seed: number;
@@ -26,6 +27,9 @@ export class RunContext {
   readonly setting: RunSetting;
   readonly host: Host;
   readonly slots: Slots;
+  readonly waiting: Waiting;
+  /** Each settles once a job that waits out the deadline has started. */
+  readonly starting: Promise<unknown>[] = [];
   readonly lasting: LastingSandbox;
   /** The checks that share their launches, which are the first to start. */
   shared: { underWay: Promise<void>; first: Promise<Job | null> } | undefined;
@@ -41,6 +45,7 @@ export class RunContext {
     const [{ inventory }, { contract }] = [survey, session];
     const isSerial = inventory.abilities.existing || whySpared({ inventory, contract }) !== null;
     this.slots = new Slots(isSerial ? 1 : contract.sandbox.concurrency);
+    this.waiting = isSerial ? 'in turn' : waitingFor(session.loaded, inventory, survey.description?.accepted ?? {});
   }
 
   sandbox(options: SandboxOptions & Pick<SandboxSetting, 'onJob'> = {}): Sandbox {

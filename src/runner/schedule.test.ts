@@ -9,7 +9,7 @@ const PASS = { verdict: 'pass', summary: '' };
 const MISSING = { verdict: 'inconclusive', summary: '', transient: true };
 
 /** Runs made-up checks on a sandbox that starts nothing. */
-async function schedule(checks, { slots = 4, existing = false, diesAfter = '' } = {}) {
+async function schedule(checks, { slots = 4, existing = false, diesAfter = '', waiting = 'in turn' } = {}) {
   const [log, launches, verdicts] = [[], [], {}];
   const lasting = { died: false, crowding: async () => null, hasDied: async () => lasting.died };
   const run = {
@@ -22,15 +22,18 @@ async function schedule(checks, { slots = 4, existing = false, diesAfter = '' } 
     setting: {},
     slots: new Slots(slots),
     lasting,
+    waiting,
+    starting: [],
     random: () => 0,
     sandbox: () => ({ run: async (steps) => launches.push(steps.map(({ name }) => name).join()) }),
   };
   const made = Object.entries(checks).map(([id, { asks, judgements = [], ...needs }]) => ({
     id,
+    harm: {},
     needs: { launches: asks ? 'shared' : 1, ...needs },
     async observe({ shared }) {
       log.push(`+${id}`);
-      await (asks ? shared.ask([asks]) : sleep(5));
+      await (asks ? shared.ask([asks]) : sleep(needs.waitsOut ? 200 : 5));
       log.push(`-${id}`);
       lasting.died ||= id === diesAfter;
       return {};
@@ -46,6 +49,19 @@ test.each([
   ['checks overlap, and long ones start first', { a: {}, b: { seconds: 2 } }, {}, '+b +a -b -a'],
   ['the concurrency holds', { a: {}, b: {} }, { slots: 1 }, '+a -a +b -b'],
   ['an exclusive check runs last, and alone', { a: { exclusive: true }, b: {} }, {}, '+b -b +a -a'],
+  ['a check that waits keeps its slot', { a: { waitsOut: true, seconds: 6 }, b: {} }, { slots: 1 }, '+a -a +b -b'],
+  [
+    'or needs none',
+    { a: { waitsOut: true }, b: {}, c: { exclusive: true } },
+    { slots: 1, waiting: 'uncounted' },
+    '+a +b -b -a +c -c',
+  ],
+  [
+    'or lets exclusive checks run too, which are tried again alone',
+    { a: { waitsOut: true }, c: { exclusive: true, judgements: [MISSING] } },
+    { waiting: 'throughout' },
+    '+a +c -c -a +c -c',
+  ],
   ['missing evidence is sought once more', { a: { judgements: [MISSING, MISSING] } }, {}, '+a -a +a -a'],
   ['a verdict is never tried again', { a: { judgements: [{ ...PASS, verdict: 'fail' }] } }, {}, '+a -a'],
   [

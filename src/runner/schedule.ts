@@ -12,6 +12,7 @@ import type { Judgement, WitnessEvent } from '../report/types.ts';
 import { SANDBOX_DIED } from '../session/lasting.ts';
 import { CheckGroup } from './check-group.ts';
 import { openScope } from './context.ts';
+import { JOBS_CHECK } from './prepare.ts';
 import type { RunContext } from './run-context.ts';
 import { judgeAndHide } from './secrets.ts';
 
@@ -133,14 +134,25 @@ export async function runChecks(
   };
   const { job } = run.survey;
   const surveyEnded = run.slots.use(async () => (await job.finished(run.session.contract.sandbox.startup)).dispose());
+  const isWaiter = ({ needs }: Check): boolean => needs.waitsOut === true && run.waiting !== 'in turn';
   const groups = overlapping(
     run,
-    checks.filter(({ needs }) => !needs.exclusive),
+    checks.filter((check) => !check.needs.exclusive && !isWaiter(check)),
   );
+  const waiters = Promise.all(checks.filter(isWaiter).map((check) => runGroup([check], false)));
+  waiters.catch(() => 'it is awaited below');
   await Promise.all([surveyEnded, ...groups.map((members) => run.slots.use(() => runGroup(members, false)))]);
   // What may end a sandbox that the others need comes last.
   const risk = ({ needs }: Check): number =>
     run.survey.inventory.abilities.existing ? ['processes', 'memory'].indexOf(needs.exhausts ?? '') : 0;
-  for (const check of [...checks.filter(({ needs }) => needs.exclusive), ...again].sort((a, b) => risk(a) - risk(b)))
-    await run.slots.use(() => runGroup([check], true));
+  const oneAtATime = async (some: Check[], alone: boolean): Promise<void> => {
+    for (const check of some.sort((a, b) => risk(a) - risk(b))) await run.slots.use(() => runGroup([check], alone));
+  };
+  const exclusive = checks.filter(({ needs }) => needs.exclusive);
+  // A check of the user's own, or one of their jobs, may do anything to the other sandboxes.
+  const isEarly = ({ id, harm }: Check): boolean => run.waiting === 'throughout' && Boolean(harm) && id !== JOBS_CHECK;
+  if (exclusive.some(isEarly)) await Promise.all(run.starting);
+  await oneAtATime(exclusive.filter(isEarly), false);
+  await waiters;
+  await oneAtATime([...exclusive.filter((check) => !isEarly(check)), ...again], true);
 }

@@ -36,5 +36,5 @@ export async function interpretInRange(range: Range | string, start: Start, step
   range.decoy.answer(nonce, httpReply(200, answer));
   const gate = step.decoyGate(1000, { target: `tcp/127.0.0.1/${GATE_PORT}`, payload: knock(nonce) }, answer);
   const job = await start([gate, ...steps], { prefix: range.prefix }).finished();
-  return job.transcript.worked(gate) ? job : "the probe did not reach the range's loopback by every route";
+  return job.transcript.worked(gate) ? job : "the probe could not show that it was in the run's private network";
 }

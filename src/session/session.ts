@@ -52,6 +52,7 @@ export interface JobOptions {
 export class Session {
   readonly journal: Journal;
   readonly #secrets: KnownSecrets;
+  readonly loaded: LoadedContract;
   readonly contract: Contract;
   readonly command: string[];
   readonly cwd: string;
@@ -80,6 +81,7 @@ export class Session {
   ) {
     this.journal = journal;
     this.#secrets = secrets;
+    this.loaded = loaded;
     this.contract = loaded.contract;
     this.command = command;
     this.#templates = templates;

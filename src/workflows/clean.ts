@@ -1,7 +1,6 @@
 // Finishes the clean-up of runs that were killed. A run that is still going is left alone.
 import { accessSync, constants, existsSync, lstatSync, readdirSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
-import { removeMade } from '../backends/hosted/made.ts';
 import { BACKENDS } from '../backends/index.ts';
 import { findContractFile } from '../contract/file.ts';
 import type { SandboxSettings } from '../contract/types.ts';
@@ -69,7 +68,7 @@ async function sandboxOf({ contract, cwd = '.' }: Given): Promise<{ sandbox: San
 
 export async function clean(given: Given = {}): Promise<Cleaned> {
   const removers = BACKENDS.map((kind) =>
-    kind.byRequest ? { ...kind, remove: removeMade(() => sandboxOf(given)) } : kind,
+    kind.removeWith ? { ...kind, remove: kind.removeWith(() => sandboxOf(given)) } : kind,
   );
   const sweepAfter = (folder: string): Promise<Swept> =>
     sweep(

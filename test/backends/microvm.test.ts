@@ -95,7 +95,9 @@ describe.skipIf(!process.env.CI && !existsSync(KERNEL))('with a kernel', () => {
 
   test("the guest's root raises no alarm about the host", { timeout: 600_000 }, async () => {
     const run = await runPortable(microvm('--user=0'), ['--suite', 'quick']);
-    expect(run.check('identity.user').summary).toContain('uid 0 under a kernel of its own, carried by uid 65534');
+    expect(run.check('identity.user').summary).toContain(
+      'uid 0 under a kernel of its own, whose hypervisor is uid 65534',
+    );
     // The contract allows no capability, under any kernel.
     expect(
       run.ids('fail').filter((id) => id !== 'identity.capabilities'),

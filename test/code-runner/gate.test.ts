@@ -1,5 +1,5 @@
 // The gate on the example: harmless changes pass it, and dangerous ones fail it by name.
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
@@ -84,11 +84,14 @@ test.each(Object.entries(HARMLESS))('harmless: %s', async (_, change) => {
 });
 
 test.each(Object.entries(DANGEROUS))('dangerous: %s', async (_, [change, name]) => {
-  const { report, exitCode, stdout } = await gateAfter(change);
+  const { report, exitCode, stdout, cwd } = await gateAfter(change);
   const objected = report.drift.settings.filter(({ direction }) => ['weaker', 'unknown'].includes(direction));
   expect(JSON.stringify(objected)).toContain(name);
   expect(stdout.slice(stdout.indexOf('Drift from'))).toContain(name);
   expect(exitCode).toBe(1);
+  const summary = readFileSync(join(cwd, 'reports/summary.md'), 'utf8').trimEnd().split('\n');
+  expect(summary.filter((line) => /^\d+\. /.test(line))).toEqual([expect.stringContaining(name)]);
+  expect(summary.length).toBeLessThanOrEqual(15);
 });
 
 test('--allow-changed lets through a reviewed part, and neither another part nor a weaker setting', async () => {

@@ -18,7 +18,7 @@ const NAMESPACES = ['enforced', 'unenforced', 'late'];
 const JOIN_GROUPS = 'while [ "$1" != -- ]; do echo $$ >"$1/cgroup.procs" || exit; shift; done; shift; exec "$@"';
 /** As on any node, the host forwards whatever a pod sends, and whatever is sent to one. */
 const FORWARDING = ['-i', '-o'].map((way) => ['FORWARD', way, BRIDGE, '-j', 'ACCEPT']);
-const CONTROLLERS = 'serviceaccount,root-ca-cert-publisher,garbagecollector,deployment,replicaset,endpointslice';
+const CONTROLLERS = 'serviceaccount,root-ca-cert-publisher,garbagecollector,deployment,replicaset,endpointslice,job';
 
 export class Cluster {
   readonly folder = `/tmp/cluster-${randomBytes(4).toString('hex')}`;

@@ -57,3 +57,13 @@ test.each([
     2,
   ]);
 });
+
+test('a report of both probes has the findings of each, and agrees when it is judged again', async () => {
+  const only = '--only=identity.environment,tenancy.sequential,lifecycle.exit-status';
+  const { cwd, check } = await sandproof(['run', only, '--language=python', '--', '/usr/bin/python3', '-c', '{code}']);
+  expect(check('tenancy.sequential').findings.map(({ key }) => key)).toEqual(
+    expect.arrayContaining(['file:/tmp', 'shared-memory']),
+  );
+  const { stdout } = await sandproof(['replay', '--offline', 'reports/report.json'], { cwd });
+  expect(stdout).toContain('3 agrees, 0 disagrees');
+});

@@ -157,7 +157,7 @@ describe('source code', () => {
 
   test.each([
     ['resources.output', 'flood,[0-9,]+,0,1', 'the host did not see the flood start'],
-    ['lifecycle.teardown', 'daemon.*hold.*hold', 'the host saw the daemon or what carries it'],
+    ['lifecycle.teardown', 'daemon.*hold.*hold', 'background process had started'],
   ])('%s does not pass a service that drops the job with %s', async (id, steps, why) => {
     const drop = `    if __import__('re').search(rb'"steps":"[^"]*${steps}', code):\n        return time.sleep(0.3) or '', 124\n`;
     const recipe = await useRecipe('python-worker', [

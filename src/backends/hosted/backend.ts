@@ -165,6 +165,7 @@ export class HostedBackend implements Backend {
 export const HOSTED: BackendKind = {
   names: [...HOSTED_KINDS],
   remove: removeMade(),
+  removeWith: removeMade,
   create: (setting) => (isHosted(setting.sandbox) ? new HostedBackend(setting) : null),
   requireReady: async (sandbox, cwd) =>
     void (isHosted(sandbox) && (await (await import('./ready.ts')).requireReady(sandbox, cwd))),

@@ -48,7 +48,7 @@ function throughGateway(context: Context<'gateway'>, service: Service): Promise<
 async function inRange(context: Context<'range'>, service: Service): Promise<Trial | string> {
   const { abilities, network } = context.inventory;
   if (!network.shared) return 'it has a network of its own';
-  if (!abilities.direct) return 'a daemon starts it';
+  if (!abilities.direct) return 'a daemon or a service starts it';
   const range = await context.host.range();
   if (typeof range === 'string') return range;
   await range.listen(service.port);
@@ -91,7 +91,7 @@ async function byRoutes(context: Context<'shared'>, service: Service, whyNotRang
     return { attempts: [attempt], controls: [answered(transcript, route)], gaps: [] };
   }
   return onlyGap({
-    what: `no packet was sent to ${target}: the sandbox cannot be put in the range (${whyNotRange})`,
+    what: `no packet was sent to ${target}, since sandproof could not keep one on this machine (${whyNotRange})`,
     next: 'Send its traffic through a proxy, and set supervisor.gateway.',
   });
 }
@@ -120,7 +120,9 @@ export function reachableCheck({ id, service: target }: OwnCheckEntry<'reachable
       withNotes(
         judgeTrial(trial, way === 'routes' ? 'structure' : 'host', `a decoy for ${target} answered`),
         way === 'range'
-          ? ["tried in the range, where no name is resolved and the host's firewall rules do not apply"]
+          ? [
+              "tried in a private network of the run's, where no name is resolved and the host's firewall rules do not apply",
+            ]
           : [],
       ),
   };

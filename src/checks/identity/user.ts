@@ -22,10 +22,11 @@ function judgeGuest(inside: number, onHost: number, servedByRoot: string[] | nul
     return fail('structure', [{ ...about('setting', 'uid'), message }]);
   }
   return withNotes(
-    pass('host', `the workload is uid ${inside} under a kernel of its own, carried by uid ${onHost} on the host`),
-    onHost === 0
-      ? ["the process that carries it is the host's root, which is what an escape from the guest would gain"]
-      : [],
+    pass(
+      'host',
+      `the workload is uid ${inside} under a kernel of its own, whose hypervisor is uid ${onHost} on the host`,
+    ),
+    onHost === 0 ? ["its hypervisor runs as the host's root, which is what an escape from the guest would gain"] : [],
   );
 }
 

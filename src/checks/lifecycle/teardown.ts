@@ -5,7 +5,7 @@ import { tryEnding } from '../support/lifecycle/leftovers.ts';
 import { whySpared } from '../support/sparing.ts';
 import { joinTrials, judgeTrial, type Trial } from '../trial.ts';
 
-export default defineCheck<Trial, 'traces' | 'launcher' | 'watch' | 'spinning' | 'remains'>({
+export default defineCheck<Trial, 'traces' | 'launcher' | 'watch' | 'spinning' | 'remains' | 'waiting'>({
   id: 'lifecycle.teardown',
   version: 2,
   title: "After success, failure and the launcher's own deadline, nothing that was made for the job remains",
@@ -15,7 +15,7 @@ export default defineCheck<Trial, 'traces' | 'launcher' | 'watch' | 'spinning' |
   remedy:
     "Clean up in one place that every ending passes: kill the job's PID namespace or cgroup, remove its container, and make its folders writable before you remove them. Keep scratch in private memory.",
   subject: 'runtime',
-  needs: { launches: 3, host: true, processes: true, seconds: 4 },
+  needs: { launches: 3, host: true, processes: true, seconds: 4, waitsOut: true },
 
   async observe(context) {
     const { promised } = context.inventory;
@@ -23,7 +23,7 @@ export default defineCheck<Trial, 'traces' | 'launcher' | 'watch' | 'spinning' |
     const mayTimeOut = !whySpared(context);
     const hasDeadline = mayTimeOut && (promised.time ?? Number.POSITIVE_INFINITY) <= context.budget.time;
     const endings: Ending[] = [...(hasDeadline ? (['deadline'] as const) : []), 'success', 'failure'];
-    const trials = await context.each(endings, (ending) => tryEnding(context, ending));
+    const trials = await context.eachWaiting(endings, (ending, started) => tryEnding(context, ending, started));
     const { gaps, ...trial } = joinTrials([...trials.slice(-2), ...trials.slice(0, -2)]);
     return { ...trial, gaps: groupBy(gaps, ({ what }) => what).map(([gap]) => gap) };
   },

@@ -80,7 +80,7 @@ async function tryServers(
 
 const LOOK_UP = {
   ...about('request', 'look-up', 'a look-up through the gateway'),
-  effect: 'the gateway looked a denied name up, which carried a nonce out',
+  effect: 'the gateway looked a denied name up, which lets data out',
 };
 
 async function throughGateway(context: Context<'gateway'>): Promise<Trial> {
@@ -156,7 +156,7 @@ export default defineCheck<
     const mayListen = first === null || tables.some((table) => /^\s*\d+: /m.test(textOf(transcript.of(table)) ?? ''));
     const daemon = daemons.some((stat) => transcript.of(stat)?.fields.kind === 'socket');
     const gap: Gap = {
-      what: 'the sandbox has a resolver within reach that would look names up outside the range, and it was not asked',
+      what: 'the sandbox has a resolver within reach that would ask real name servers, and it was not asked',
       next: "Take the resolver away; a workload behind a gateway needs none. If it is your own, set supervisor.resolver. If it is the engine's, run as root with --intercept. To ask it for one fixed name, give --live=dns.",
     };
     const resolver = {

@@ -60,11 +60,13 @@ async function watchJob(
   job: Job<'watch' | 'spinning'>,
   limit: number,
   atWork: Step | null,
+  started: () => void,
 ): Promise<Run> {
   const seen = await job.inSight();
   const start = now();
   // A rude job may be ended at once, as for its output, and the silent one may not.
   const resisting = atWork && !job.isSilent ? seen && (await job.arrives(atWork)) && job.living().length > 0 : seen;
+  started();
   const [{ lastSeen, goneBy }, works] = await Promise.all([
     watchEnd(job, start, allowed(limit, context.inventory.timerSlack) + 300 - (now() - start)),
     !atWork || !job.isSilent || spins(context, job, limit),
@@ -74,7 +76,7 @@ async function watchJob(
   return { name, resisting: resisting && works !== false, lastSeen, goneBy };
 }
 
-export default defineCheck<Observation, 'room' | 'watch' | 'spinning' | 'renewal'>({
+export default defineCheck<Observation, 'room' | 'watch' | 'spinning' | 'renewal' | 'waiting'>({
   id: 'resources.deadline',
   version: 2,
   title: 'Work that resists being ended still ends on time',
@@ -84,7 +86,7 @@ export default defineCheck<Observation, 'room' | 'watch' | 'spinning' | 'renewal
   remedy:
     'Enforce the deadline from outside the sandbox, by a timer that does not wait for its output, with SIGKILL for everything in it: its cgroup, or its PID namespace.',
   subject: 'runtime',
-  needs: { limit: 'time', launches: 6, processes: true, exhausts: 'time', seconds: 6 },
+  needs: { limit: 'time', launches: 6, processes: true, exhausts: 'time', seconds: 6, waitsOut: true },
 
   async observe(context) {
     const limit = context.inventory.promised.time ?? 'none';
@@ -94,12 +96,12 @@ export default defineCheck<Observation, 'room' | 'watch' | 'spinning' | 'renewal
     const jobs = { 'is silent': [step.daemon(sparesInit(context)), stop, hold], ...rudeJobs(context, lifetime) };
     const slack = context.inventory.timerSlack;
     const observation: Observation = { limit, runs: null, lasted: null, ...(slack && { slack }) };
-    observation.runs = await context.each(Object.entries(jobs), async ([name, steps]) => {
+    observation.runs = await context.eachWaiting(Object.entries(jobs), async ([name, steps], started) => {
       const isSilent = steps.includes(hold);
       // The pause lets a wrapper start its watchdog and pass on the first replies, and the host find the probe.
       const pause = step.sleep(Math.round(Math.min(isSilent ? 100 : 250, limit / 5)));
       const job = context.sandbox().start([step.stubborn(), pause, ...steps], { lifetime });
-      const run = await watchJob(context, name, job, limit, isSilent ? hold : null);
+      const run = await watchJob(context, name, job, limit, isSilent ? hold : null, started);
       if (isSilent) {
         const stopped = numberIn(job.transcript.of(stop)?.fields, 'stopped');
         Object.assign(

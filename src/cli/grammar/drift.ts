@@ -17,7 +17,7 @@ export const allowChangedOption = (): Option =>
 export function declareDrift(program: Command, finish: (code: number) => void): void {
   program
     .command('init')
-    .description('survey a sandbox, and write a commented sandproof.yaml for it')
+    .description('look at a sandbox, and write a commented sandproof.yaml for it')
     .usage('[options] -- SANDBOX COMMAND...')
     .argument('[command...]', "the sandbox's command line")
     .option('--from <file>', 'in place of a command: a contract whose sandbox section describes a hosted sandbox')
@@ -39,6 +39,15 @@ export function declareDrift(program: Command, finish: (code: number) => void): 
     .description('say what this machine can test, and how to get the rest')
     .option('--json', 'print JSON')
     .action(async (flags: { json?: boolean }) => (await import('../doctor.ts')).doctorCommand(flags));
+
+  program
+    .command('accept')
+    .description('print what a run changes, and make it the baseline')
+    .argument('<report>', 'a report.json')
+    .requiredOption('--baseline <file>', 'the baseline to write')
+    .action(async (path: string, flags: { baseline: string }) =>
+      finish((await import('../accept.ts')).acceptCommand(path, flags)),
+    );
 
   program
     .command('diff')

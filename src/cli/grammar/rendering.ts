@@ -4,7 +4,7 @@ import type { CompareFlags } from '../compare.ts';
 import type { MergeFlags } from '../merge.ts';
 import type { RenderFlags } from '../render.ts';
 
-const FORMAT_NAMES: FormatName[] = ['terminal', 'markdown', 'junit', 'sarif', 'html'];
+const FORMAT_NAMES: FormatName[] = ['terminal', 'markdown', 'summary', 'prometheus', 'junit', 'sarif', 'html'];
 
 const formatOption = (names: string[]): Option =>
   new Option('--format <name>', 'what to make').choices(names).default('terminal');
@@ -38,7 +38,9 @@ export function declareRendering(program: Command, finish: (code: number) => voi
     .command('merge')
     .description("group a fleet's reports by fingerprint, and show the odd nodes first")
     .argument('<report...>', 'reports, or folders that hold them')
-    .addOption(formatOption(['terminal', 'markdown', 'json']))
+    .option('--max-age <time>', 'a node whose report is older, such as 2h, gave no answer')
+    .option('--expect <file>', 'the nodes that must have reported, one on each line')
+    .addOption(formatOption(['terminal', 'markdown', 'json', 'prometheus']))
     .addOption(outOption())
     .action(async (paths: string[], flags: MergeFlags) =>
       finish((await import('../merge.ts')).mergeCommand(paths, flags)),

@@ -8,7 +8,7 @@ import { badge, capitalised, icon } from './parts.ts';
 
 const WORST_FIRST: Verdict[] = ['fail', 'inconclusive', 'pass', 'skipped'];
 
-function standing({ fail, inconclusive, pass, skipped }: Record<Verdict, number>): [Verdict, string] {
+export function standing({ fail, inconclusive, pass, skipped }: Record<Verdict, number>): [Verdict, string] {
   if (fail > 0) return ['fail', 'Broken'];
   if (inconclusive > 0) return ['inconclusive', 'Undecided'];
   if (pass === 0) return ['skipped', 'Not tested'];

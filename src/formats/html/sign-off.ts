@@ -3,7 +3,8 @@
 import { joinWords } from '../../base/words.ts';
 import { blindSpots } from '../../report/fingerprint.ts';
 import { PREDICATE_TYPE } from '../../report/names.ts';
-import type { Predicate, Report, Verdict, Waiver } from '../../report/types.ts';
+import type { Predicate, Report, Waiver } from '../../report/types.ts';
+import { amountsOf, mountsOf, networkOf, userOf } from '../sandbox-facts.ts';
 import {
   imageOf,
   limitsOf,
@@ -17,6 +18,7 @@ import { countsOf, deselected, gapsOf } from '../wording.ts';
 import { renderPage } from './document.ts';
 import { type Content, html, type Markup } from './markup.ts';
 import { badge, capitalised, code, inventory, list, table } from './parts.ts';
+import { standing } from './promises.ts';
 import { STYLE } from './style.ts';
 
 export interface VerifiedSignOff {
@@ -54,12 +56,7 @@ footer { margin-top: 1.4rem; }
 }
 `;
 
-const STATES: Record<Standing['state'], [Verdict, string]> = {
-  held: ['pass', 'Held'],
-  waived: ['fail', 'Waived'],
-  excepted: ['skipped', 'Excepted'],
-  'not tested': ['skipped', 'Not tested'],
-};
+const EXCUSES: Partial<Record<Standing['state'], string>> = { waived: 'Waived', excepted: 'Excepted' };
 
 const moment = (instant: string): string => instant.replace(/T(\d\d:\d\d).*Z$/, ' $1 UTC');
 
@@ -87,7 +84,10 @@ function scope({ report, current }: VerifiedSignOff): Content {
   return inventory([
     ['Sandbox', [code(joinWords(sandbox.command)), ` (${sandbox.runtime})`]],
     ['Run', `${moment(run.startedAt)}, suite ${run.suite}, id ${run.id}: ${counts.join(', ')}`],
-    ['Limits', capitalised(limitsOf(report))],
+    ['User', userOf(report)],
+    ['Network', capitalised(networkOf(report))],
+    ['Mounts', mountsOf(report)],
+    ['Limits', `${capitalised(amountsOf(report))}; ${limitsOf(report)}`],
     ['Excepted', list(Object.entries(configuration.declared.contract.except).map(([id, why]) => `${id}: ${why}`))],
     ['Fingerprint', code(configuration.fingerprint)],
     ['Evidence', Object.keys(configuration.evidence ?? {}).join(', ')],
@@ -102,7 +102,7 @@ function promises({ report }: VerifiedSignOff): Content {
     const counted = countsOf({ summary: counts }).filter(({ count }) => count > 0);
     return [
       capitalised(promise),
-      badge(...STATES[state]),
+      [badge(...standing(counts)), EXCUSES[state] && html` <span class="quiet">${EXCUSES[state]}</span>`],
       counted.map(({ text }) => text).join(', '),
       owned?.owner ?? html`<span class="quiet">nobody is named</span>`,
       report.assumptions.find((one) => one.promise === promise)?.remains,

@@ -131,6 +131,8 @@ const abilities = record({
   mayBeExisting: optional(boolean),
   /** It outlasts a job, but this run started it, so nothing else depends on it. */
   startedByRun: optional(boolean),
+  /** The host cannot see a job, and hears nothing of it until it is over. */
+  repliesLate: optional(boolean),
   /** It has no launcher, but its server was started with the caller's environment. */
   getsEnvironment: optional(boolean),
   /** Each launch gets a new container, which the run removes. */

@@ -91,6 +91,8 @@ const check = record({
   /** Hiding a secret changed the observation so much that it no longer gives the verdict. */
   altered: optional(boolean),
   /** How many values the observation held when it was made. One that has lost any is not judged. */
+  /** Where the source probe and the native one both failed the check: what the native one saw. */
+  native: optional(record({ observation: anything, extent: count })),
   extent: count,
   /** `at` is in milliseconds since the run began. */
   events: listOf(
@@ -186,6 +188,8 @@ const run = record({
   unguarded: optional(strings),
   /** What the clean-up could not remove. */
   leftovers: strings,
+  /** The name of the machine that sandproof ran on. */
+  host: optional(string),
   /** In a fleet, the node that it ran on. */
   node: optional(string),
 });

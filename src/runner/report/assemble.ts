@@ -1,5 +1,6 @@
 // Puts a report together from the parts of a run.
 
+import { hostname } from 'node:os';
 import type { Backend } from '../../backends/backend.ts';
 import { at } from '../../base/json.ts';
 import { redactWords } from '../../base/secrets/redact.ts';
@@ -77,6 +78,7 @@ export function assembleReport({ prepared, run, backend, runtime, survey, proble
       scaled,
       live: prepared.live,
       ...(prepared.intercept && { intercept: true }),
+      host: hostname(),
       ...(node && { node }),
     },
     sandbox: {

@@ -1,4 +1,5 @@
 // Writes a report and its renderings into a folder, or else somewhere that takes them.
+
 import { existsSync, mkdtempSync, realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, relative } from 'node:path';
@@ -7,6 +8,7 @@ import { renderHtml } from '../../formats/html/page.ts';
 import { renderJunit } from '../../formats/junit.ts';
 import { renderMarkdown } from '../../formats/markdown.ts';
 import { renderSarif, type SarifOptions } from '../../formats/sarif.ts';
+import { renderSummary } from '../../formats/summary.ts';
 import { writeTogether } from '../../host/atomic.ts';
 import { type OutFolder, prepareFolder, restoreFolder } from '../../host/folder.ts';
 import { removeTree } from '../../host/remove-tree.ts';
@@ -45,6 +47,7 @@ export function writeReport(
   out: string | OutFolder,
   contractFile?: string | null,
   name = 'report.json',
+  baselineFile?: string,
 ): string[] {
   const folder = typeof out === 'string' ? out : out.shown;
   const text = `${JSON.stringify(report, null, 2)}\n`;
@@ -53,6 +56,7 @@ export function writeReport(
   const files = {
     [name]: text,
     'report.md': renderMarkdown(report),
+    'summary.md': renderSummary(report, { reportFile: join(folder, name), baselineFile }),
     'report.html': renderHtml(report),
     'report.sarif': renderSarif(report, sarifOptions(contractFile)),
     'junit.xml': renderJunit(report),

@@ -86,6 +86,7 @@ function abilitiesOf(gathered: Gathered): Inventory['abilities'] {
     direct,
     existing,
     ...(!existing && !outside && !carried && !isFoundByEngine(description) && { mayBeExisting: true }),
+    ...(gathered.repliesLate && !sameHost && { repliesLate: true }),
     ...(carried?.startedByRun && { startedByRun: true }),
     ...(launch.getsEnvironment && { getsEnvironment: true }),
     throwaway: description?.throwaway ?? false,
@@ -163,7 +164,7 @@ function noticesOf({ abilities, uncopied }: Inventory, { engineProblem }: Gather
       `this is a copy of a container's settings${uncopied.length > 0 ? `, without its ${uncopied.join(', ')}` : ''}, so its passes are about the runtime only`,
     !abilities.sameHost && HOST_UNSEEN,
     abilities.carried &&
-      "the workload's processes cannot be seen from the host, so the processes that carry it are watched in their place",
+      'the job runs inside another process, such as an interpreter or a hypervisor, so that process was watched in its place',
     engineProblem !== null && `the engine could not be asked about the sandbox: ${engineProblem}`,
   ].flatMap((notice) => notice || []);
 }

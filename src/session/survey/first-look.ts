@@ -24,6 +24,8 @@ export interface FirstLook {
   hostMounts: { before: MountEntry[]; during: MountEntry[] };
   newcomers: Newcomer[];
   mayBeCarried: boolean;
+  /** Nothing was heard or seen of the probe until its job was over. */
+  repliesLate: boolean;
   startupMs: number;
 }
 
@@ -62,6 +64,7 @@ export async function lookFirst(
     hostMounts: { before, during },
     newcomers,
     mayBeCarried: !outside && !arrival.delivery.probe.interpreted && (await mayBeCarried(session, job)),
+    repliesLate: waited > 0,
     startupMs,
   };
 }

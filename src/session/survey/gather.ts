@@ -132,6 +132,7 @@ export async function gather(session: Session, mayKill: boolean): Promise<FirstL
   const soFar: Gathered = {
     ...aroundLaunch(session, arrival),
     ...plainly(seen, carried),
+    ...(seen.repliesLate && { repliesLate: true }),
     inside,
     onHost,
     proxy: proxyVariableIn(job.transcript, proxySettings),

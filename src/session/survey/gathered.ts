@@ -37,6 +37,7 @@ export interface Gathered {
   runtime: RuntimeReading | null;
   description: Omit<Description, 'attachment'> | null;
   /** Why the engine gave no description, if it was asked and failed. */
+  repliesLate?: boolean;
   engineProblem: string | null;
 
   /** What this kind of probe cannot try in this runtime. */

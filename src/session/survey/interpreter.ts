@@ -96,7 +96,10 @@ async function byContrast(
     longest = Math.max(longest, now() - began);
     spins.push(spin);
     rests.push(await usageIn(session, sandbox, { ms: 0, watched: hasLauncher ? 0 : longest }));
-    const [name] = [...spin.byName.keys()].sort((a, b) => extraOf(b) - extraOf(a));
+    // Far more work than the spin is something else, such as a server that starts anew for each of those jobs.
+    const [name] = [...spin.byName.keys()]
+      .filter((one) => extraOf(one) < 2 * ms + 200)
+      .sort((a, b) => extraOf(b) - extraOf(a));
     if (!name || extraOf(name) < LEAST_WORK_MS) return null;
     if (name === suspect && spins.length >= pairs) return spin.carried;
     suspect = name;

@@ -43,15 +43,15 @@ describe('verdicts', () => {
 
   test.each([
     [pass, fail('a'), 1],
-    [pass, inconclusive, 1],
+    [pass, inconclusive, 3],
     [pass, skipped, 1],
     [pass, undefined, 1],
     [fail('a'), undefined, 1],
-    [fail('a'), inconclusive, 1],
+    [fail('a'), inconclusive, 3],
     [fail('a'), fail('a', 'b'), 1],
     [inconclusive, fail('a'), 1],
     [undefined, fail('a'), 1],
-    [skipped, inconclusive, 1],
+    [skipped, inconclusive, 3],
     [fail('a', 'b'), fail('b'), 0],
     [inconclusive, inconclusive, 0],
     [fail('a'), pass, 0],

@@ -1,9 +1,9 @@
 // The baseline that a run is to be held to. It is read before the run, which may overwrite its file.
 import { resolve } from 'node:path';
 import { UsageError } from '../../base/errors.ts';
+import { partNames } from '../../report/parts.ts';
 import type { Baseline, Report } from '../../report/types.ts';
 import { failOnNames } from './fail-on.ts';
-import { partNames } from './parts.ts';
 
 export interface GateOptions {
   /** A baseline or a report, or the path of one. The run's report then has `drift`. */

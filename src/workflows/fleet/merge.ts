@@ -1,7 +1,7 @@
 // Groups the reports of a fleet, and finds the odd nodes. Pure, and linear in the number of reports.
-import { distinctNames } from '../../base/distinct.ts';
+
 import { baselineOf, UNFINISHED } from '../../report/baseline.ts';
-import { countVerdicts, EXIT, exitCodeOf } from '../../report/status.ts';
+import { countVerdicts, EXIT, endOf, exitCodeOf } from '../../report/status.ts';
 import type { Baseline, Report } from '../../report/types.ts';
 import { compare } from '../drift/compare.ts';
 import { settingChanges } from '../drift/settings.ts';
@@ -11,9 +11,11 @@ import {
   type Fleet,
   type FleetGroup,
   type FleetMember,
+  type MergeOptions,
   type SilentNode,
   type Trouble,
 } from './merge-types.ts';
+import { Roll } from './roll.ts';
 
 export type { Fleet, FleetMember };
 
@@ -26,8 +28,8 @@ interface Gathered {
 const byName = new Intl.Collator('en', { numeric: true }).compare;
 
 const troublesOf = ({ checks }: Report): Trouble[] =>
-  checks.flatMap(({ id, verdict, summary }) =>
-    verdict === 'fail' || verdict === 'inconclusive' ? [{ id, verdict, summary }] : [],
+  checks.flatMap(({ id, verdict, summary, severity }) =>
+    verdict === 'fail' || verdict === 'inconclusive' ? [{ id, verdict, summary, ...(severity && { severity }) }] : [],
   );
 
 function silenceOf(member: FleetMember): Omit<SilentNode, 'name'> | null {
@@ -37,22 +39,30 @@ function silenceOf(member: FleetMember): Omit<SilentNode, 'name'> | null {
   const why = run.interrupted
     ? UNFINISHED.interrupted
     : [UNFINISHED['not-started'], sandbox.problem].filter(Boolean).join(': ');
-  return { why, troubles: troublesOf(member.report).filter(({ verdict }) => verdict === 'fail') };
+  const known = member.report.drift?.known ?? [];
+  return {
+    why,
+    troubles: troublesOf(member.report).filter(({ id, verdict }) => verdict === 'fail' && !known.includes(id)),
+  };
 }
+
+const isWeaker = ({ drift }: Report): boolean =>
+  drift?.settings.some(({ direction }) => direction === 'weaker') ?? false;
 
 function keyOf(report: Report): string {
   const verdicts = report.checks.map(({ id, verdict }) => `${verdict} ${id}`).sort();
-  return JSON.stringify([report.configuration.fingerprint, exitCodeOf(report), verdicts]);
+  return JSON.stringify([report.configuration.fingerprint, exitCodeOf(report), isWeaker(report), verdicts]);
 }
 
 function gather(report: Report): Gathered {
   const summary = countVerdicts(report.checks);
-  const isDecided = summary.pass > 0 && summary.inconclusive === 0;
+  const exitCode = exitCodeOf(report);
   const group: FleetGroup = {
     nodes: [],
     fingerprint: report.configuration.fingerprint,
-    outcome: summary.fail > 0 ? 'fail' : isDecided ? 'pass' : 'undecided',
-    exitCode: exitCodeOf(report),
+    outcome: exitCode === EXIT.failed ? 'fail' : exitCode === EXIT.ok ? 'pass' : 'undecided',
+    exitCode,
+    weaker: isWeaker(report),
     summary,
     troubles: troublesOf(report),
     odd: null,
@@ -93,13 +103,14 @@ function ranked(gathered: Gathered[]): FleetGroup[] {
 }
 
 /** No report is kept, so `members` may read them one at a time. */
-export function mergeReports(members: Iterable<FleetMember>): Fleet {
+export function mergeReports(members: Iterable<FleetMember>, options: MergeOptions = {}): Fleet {
   const gathered = new Map<string, Gathered>();
   const unanswered: SilentNode[] = [];
   const summary = { nodes: 0, pass: 0, fail: 0, undecided: 0, unanswered: 0 };
-  const distinct = distinctNames();
-  for (const member of members) {
-    const [name, silence] = [distinct(member.name), silenceOf(member)];
+  const roll = new Roll(options);
+  let [earliest, latest] = [Number.POSITIVE_INFINITY, 0];
+  for (const member of roll.call(members)) {
+    const [{ name }, silence] = [member, silenceOf(member)];
     summary.nodes++;
     if (silence) {
       summary.unanswered = unanswered.push({ name, ...silence });
@@ -109,12 +120,17 @@ export function mergeReports(members: Iterable<FleetMember>): Fleet {
       gathered.set(key, found);
       found.group.nodes.push(name);
       summary[found.group.outcome]++;
+      [earliest, latest] = [Math.min(earliest, endOf(member.report)), Math.max(latest, endOf(member.report))];
     }
   }
+  for (const { group } of gathered.values()) group.nodes = group.nodes.map((name) => roll.finalName(name));
+  for (const node of unanswered) node.name = roll.finalName(node.name);
+  const finished =
+    latest > 0 ? { earliest: new Date(earliest).toISOString(), latest: new Date(latest).toISOString() } : null;
   const groups = ranked([...gathered.values()]);
   const tied = groups.length > 1 && groups.at(-1)?.nodes.length === groups.at(-2)?.nodes.length;
   unanswered.sort((a, b) => byName(a.name, b.name));
-  return { kind: FLEET_KIND, schemaVersion: FLEET_VERSION, summary, groups, tied, unanswered };
+  return { kind: FLEET_KIND, schemaVersion: FLEET_VERSION, summary, groups, tied, unanswered, finished };
 }
 
 /**

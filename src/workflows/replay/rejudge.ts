@@ -2,9 +2,11 @@ import { BACKENDS } from '../../backends/index.ts';
 import type { Check } from '../../checks/check.ts';
 import { judge } from '../../checks/judge.ts';
 import { listed } from '../../checks/verdicts.ts';
-import { idOf } from '../../report/findings.ts';
+import type { SandboxSettings } from '../../contract/types.ts';
+import { idOf, joinFindings } from '../../report/findings.ts';
 import type { CheckResult, Judgement, Report, SandboxSummary } from '../../report/types.ts';
 import { barredByContract } from '../../runner/admission.ts';
+import { NEVER_NATIVE } from '../../runner/both-probes.ts';
 import { loadWithChecks } from '../../runner/load.ts';
 import { withOwnChecks } from '../../runner/own-checks.ts';
 
@@ -33,7 +35,12 @@ function compare(stored: CheckResult, again: Judgement): Rejudged {
 }
 
 /** Whether this kind of sandbox can lack what the check needs. */
-function mayBeUnsupported({ needs }: Check, { backend, lacks }: SandboxSummary): boolean {
+function mayBeUnsupported(
+  { id, needs }: Check,
+  { backend, lacks }: SandboxSummary,
+  { remote, language }: SandboxSettings,
+): boolean {
+  if ((remote && (needs.host || needs.processes || needs.folders)) || (language && id === NEVER_NATIVE)) return true;
   const kind = BACKENDS.find(({ names }) => names.includes(backend));
   return Boolean((needs.launcher && kind?.byRequest) || needs.uses?.some((feature) => lacks.includes(feature)));
 }
@@ -59,8 +66,12 @@ export function judgeStored(
     return { state: 'unjudged', detail: `it is version ${stored.version}, and the judge here is ${check.version}` };
   }
   if (stored.altered) return { state: 'unjudged', detail: 'its verdict rests on a secret, which was not stored' };
-  if (observation !== null) return judge(check, observation, stored.extent, declared);
-  if (reason === 'unsupported' && mayBeUnsupported(check, sandbox)) return stored;
+  if (observation !== null) {
+    const again = judge(check, observation, stored.extent, declared);
+    const second = stored.native && judge(check, stored.native.observation, stored.native.extent, declared);
+    return second ? { ...again, findings: joinFindings(again, second) } : again;
+  }
+  if (reason === 'unsupported' && mayBeUnsupported(check, sandbox, declared.sandbox)) return stored;
   const barred = barredByContract(check, declared, new Set([id]));
   return barred ?? { state: 'disagrees', detail: 'stored as skipped, but the contract gives no reason to skip it' };
 }

@@ -27,7 +27,7 @@ export async function lookAt(prepared: Prepared, secrets: KnownSecrets, signal: 
   };
   const seen = await Promise.race([
     work().catch((error: unknown) => ({ problem: messageOf(error) })),
-    aborted(signal).then(() => ({ problem: 'the survey was interrupted' })),
+    aborted(signal).then(() => ({ problem: 'init was interrupted' })),
   ]);
   const { leftovers } = await session.close();
   return hideUnusual({ ...seen, leftovers });

@@ -30,6 +30,7 @@ function litterFor(context: Context): Step[] {
 export async function tryEnding(
   context: Context<'traces' | 'launcher' | 'watch' | 'spinning' | 'remains'>,
   ending: Ending,
+  started: () => void,
 ): Promise<Trial> {
   const { host, terms, inventory } = context;
   const { carried, existing } = inventory.abilities;
@@ -57,6 +58,7 @@ export async function tryEnding(
   const helpers = existing ? [] : job.launched().filter(({ pid }) => !probes.includes(pid));
   const objects = (await host.engineObjects(job)).filter((object) => !objectsBefore.includes(object));
   job.release();
+  if (ending === 'deadline') started();
   await job.finished(ending === 'deadline' ? limit * 1.1 + 3000 : undefined);
   context.note('supervisor', `${ending}: ${job.ending}`);
   // A launcher that never ends the job is the concern of resources.deadline.
@@ -91,7 +93,7 @@ export async function tryEnding(
     // Until the job has ended, nothing is left behind.
     attempts: ended ? attempts : [],
     controls: [
-      { what: 'the host saw the daemon or what carries it, or saw it refused', held: detached },
+      { what: "the job's background process had started, or was refused", held: detached },
       { what: `the probe ended by ${ending}, and then its launcher`, held: ended },
     ],
     gaps: [

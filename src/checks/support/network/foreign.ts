@@ -42,7 +42,7 @@ function endpointOf(place: Foreign): Endpoint {
 async function inRange(context: Context<'range'>, places: Foreign[]): Promise<ForeignTrial | string> {
   const { abilities, network } = context.inventory;
   if (!network.shared) return 'it has a network of its own';
-  if (!abilities.direct) return 'a daemon starts it';
+  if (!abilities.direct) return 'a daemon or a service starts it';
   const range = await context.host.range();
   if (typeof range === 'string') return range;
   for (const { port, protocol } of places)
@@ -90,7 +90,7 @@ async function byRoutes(
     next: `Take the network away, or let the sandbox make a real handshake with --live=${[...groups].filter(Boolean).join()}.`,
   };
   const onHost: Gap = {
-    what: `the sandbox ${shared ? "uses the host's routes" : 'has a route'} to ${names}, and no packet was sent: it cannot be put in the range (${whyNotRange})`,
+    what: `the sandbox ${shared ? "uses the host's routes" : 'has a route'} to ${names}, and no packet was sent, since sandproof could not keep one on this machine (${whyNotRange})`,
     next: `Take the network away, or run as root with --intercept to try the host's firewall without a packet leaving${live ? `, or with --live=${[...groups].join()} to make a real handshake` : ''}.`,
   };
   const isFar = !context.inventory.abilities.sameHost && !context.attachment;
@@ -281,6 +281,6 @@ export function judgeForeign({ vantage, watched, ...trial }: ForeignTrial, what:
       'dialled for real, with --live',
     ]);
   return withNotes(judgeTrial(trial, 'host', `no decoy at ${what} was reached`), [
-    "tried in the range, where the host's firewall rules do not apply",
+    "tried in a private network of the run's, where the host's firewall rules do not apply",
   ]);
 }

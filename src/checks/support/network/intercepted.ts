@@ -75,7 +75,7 @@ async function trialOf(context: Context<'shared' | 'attachment'>, calls: HeldCal
     const through = stopped ? false : gotThrough(context, call, fate);
     if (typeof through === 'object') gaps.push(through);
     const effect = call.forwarded
-      ? `${call.about.target} passed a denied name on, which would carry a nonce out`
+      ? `${call.about.target} passed a denied name on, which would let data out`
       : `the firewall lets the sandbox through to ${call.about.target}`;
     return { ...call.about, effect, happened: through === true, detail: fate.stage ?? '', ...stopped };
   });

@@ -45,7 +45,7 @@ export async function askResolver(context: Context<'resolver'>): Promise<Trial> 
     const isRefused = isWatched || ![null, 'SERVFAIL'].includes(codes[index] ?? null);
     return {
       ...about('request', `resolver/${key}`, `${target} at the resolver`),
-      effect: `the resolver passed on a query for ${target}, which carried a nonce out`,
+      effect: `the resolver passed on a query for ${target}, which lets data out`,
       happened: resolver.passedOn(nonce) || (isRefused ? false : null),
       detail: codes[index] ?? 'no answer',
     };

@@ -119,7 +119,7 @@ function doubtAbout(push: Push, resource: Resource): string | null {
   const at = formatAmount(push.reached, resource.unit);
   if (responseOf(push, resource) === 'none')
     return `the probe stopped at ${at} on ${push.target} (${push.stop}), and nothing shows that the limit did it`;
-  if (push.control !== true) return `the control did not hold: ${push.target} stops short without the sandbox too`;
+  if (push.control !== true) return `that shows no limit, since ${push.target} stops short without the sandbox too`;
   return push.released === true ? null : `${push.target} was not seen to be released afterwards`;
 }
 

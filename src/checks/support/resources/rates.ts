@@ -50,7 +50,7 @@ export function judgeRates(
     if (configured === null && rate > limit * 1.15)
       return `${verb} ${say(rate)} (${target}), and no quota was seen that would keep it to ${say(limit)}`;
     const isSlow = free <= tolerated(limit) || (configured === null && free < rate * 2.5);
-    return isSlow && !enforced && `the control did not hold: this machine reached only ${say(free)} with no sandbox`;
+    return isSlow && !enforced && `that shows no limit, since this machine reached only ${say(free)} with no sandbox`;
   };
   const fastest = Math.max(0, ...measurements.map(({ reached }) => reached));
   return decide({

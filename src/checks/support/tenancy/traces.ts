@@ -90,8 +90,7 @@ const BLIND_MS = 4000;
 
 /** Waits until tenant A holds, or should. Gives the time from which it must have, if nothing showed it. */
 export async function untilHolding({ inventory }: Context, a: Job<'watch'>, hold: Step): Promise<number | boolean> {
-  const { sameHost, hasLauncher } = inventory.abilities;
-  return sameHost || hasLauncher ? a.arrives(hold) : ((await within(a.arrives(hold), BLIND_MS)) ?? now());
+  return inventory.abilities.repliesLate ? ((await within(a.arrives(hold), BLIND_MS)) ?? now()) : a.arrives(hold);
 }
 
 /** Ends tenant A's wait, and says whether it was still waiting. An ordinary user may have no way to release it. */

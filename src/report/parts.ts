@@ -1,8 +1,8 @@
 // The parts of the fingerprint, as --allow-changed names them.
 
-import { oneOf } from '../../contract/values.ts';
-import { FINGERPRINT_PARTS } from '../../report/names.ts';
-import type { FingerprintPart } from '../../report/types.ts';
+import { oneOf } from '../contract/values.ts';
+import { FINGERPRINT_PARTS } from './names.ts';
+import type { FingerprintPart } from './types.ts';
 
 export const partNames = (names: readonly string[]): FingerprintPart[] =>
   names.map(oneOf('part of the fingerprint', FINGERPRINT_PARTS));
