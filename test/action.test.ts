@@ -57,7 +57,7 @@ test('a failure fails the step after the summary is written, and a later step ne
   const command = `docker run --rm --network none \\\n  --label "note=$(touch ran); x" ${BUSYBOX_IMAGE}`;
   const { cwd, ...failed } = await runStep({ command, suite: 'quick', out: 'my out' });
   expect(failed).toMatchObject({ exitCode: 1, output: 'exit-code=1\nsarif=my out/report.sarif\n' });
-  expect(failed.summary).toBe(read(cwd, 'my out/report.md'));
+  expect(failed.summary).toBe(read(cwd, 'my out/summary.md'));
   expect(read(cwd, 'my out/report.sarif')).toContain('"ruleId": "identity.user"');
   expect(existsSync(join(cwd, 'ran'))).toBe(false);
 
@@ -72,7 +72,7 @@ test("a contract's sandbox that keeps its promise passes the step", async () => 
   expect(await runStep({ contract: 'box.yaml', suite: 'quick' }, cwd)).toMatchObject({
     exitCode: 0,
     output: 'exit-code=0\nsarif=reports/report.sarif\n',
-    summary: expect.stringContaining('passed, 0 failed'),
+    summary: expect.stringContaining('every check that ran has passed'),
   });
 });
 

@@ -15,7 +15,7 @@ test.each(['quick', 'full'])('%s on plain docker run prints at most 45 lines', a
   const run = await sandproof(['run', '--suite', suite, '--', ...docker()]);
   expect(linesOf(run).length, run.stdout).toBeLessThanOrEqual(45);
   for (const id of run.ids('fail')) expect(run.stdout).toContain(id);
-  expect(run.stdout).toMatch(/^UNTESTED .*filesystem.export-symlink/m);
+  expect(/^UNTESTED .*filesystem.export-symlink/m.test(run.stdout)).toBe(suite === 'full');
   expect(run.stdout).not.toContain('filesystem.devices');
   const verbose = await sandproof(['render', 'reports/report.json', '--verbose'], { cwd: run.cwd });
   expect(verbose.stdout).toMatch(/pass +filesystem.devices/);

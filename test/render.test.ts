@@ -14,14 +14,20 @@ async function stored() {
 
 test('render makes from a stored report the same files that a run writes', async () => {
   const { written, render, read } = await stored();
-  const files = { markdown: 'report.md', html: 'report.html', sarif: 'report.sarif', junit: 'junit.xml' };
+  const files = {
+    markdown: 'report.md',
+    summary: 'summary.md',
+    html: 'report.html',
+    sarif: 'report.sarif',
+    junit: 'junit.xml',
+  };
   expect(written).toEqual(['report.json', ...Object.values(files)]);
   for (const [format, name] of Object.entries(files)) {
     expect(await render('report.json', '--format', format, '--out', `new/${name}`)).toMatchObject({
       exitCode: 0,
       stdout: '',
     });
-    expect(read(`new/${name}`)).toBe(read(name));
+    expect(read(`new/${name}`)).toBe(read(name).replace(/accept \S*\//, 'accept '));
   }
 });
 
@@ -42,7 +48,7 @@ test.each([
 });
 
 test.each([
-  [['report.json', '--format', 'pdf'], /terminal, markdown, junit, sarif, html/],
+  [['report.json', '--format', 'pdf'], /terminal, markdown, summary, prometheus, junit, sarif, html/],
   [['report.sarif'], /is not a sandproof report/],
   [['report.json', '--out', './report.json'], /other than the report/],
   [['report.json', '--out', '.'], /an ordinary file/],

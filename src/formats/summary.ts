@@ -33,7 +33,7 @@ const UNSEEN: Record<string, string> = {
 
 const cut = (text: string): string => (text.length > LONGEST_TEXT ? `${text.slice(0, LONGEST_TEXT)}...` : text);
 const sentence = (text: string): string =>
-  markdown(cut(text.replace(/^./, (first) => first.toUpperCase()).replace(/[^.!?]$/, '$&.')));
+  markdown(cut(text.replace(/^[a-z](?=[a-z']* )/, (first) => first.toUpperCase()).replace(/[^.!?]$/, '$&.')));
 const isFile = ({ field }: SettingChange): boolean => /^(supervisor|evidence)\./.test(field);
 
 /** A digest tells a reader nothing. */

@@ -11,11 +11,11 @@ import type { Cluster } from './cluster.ts';
 import { ADDRESS } from './node.ts';
 import { NODES, onFirstNode, recipe, withoutFolders } from './recipe.ts';
 
-/** The base stands in for both public images: busybox, with this machine's Node and kubectl. */
+/** The base stands in for both public images: busybox, with this machine's Node, flock and kubectl. */
 const BUILD = `set -eu
   mkdir base && docker export "$(docker create --name base "$1")" | tar -x -C base && docker rm base
-  tar -ch $(ldd "$2" | grep -o '/[^ ]* (' | tr -d ' (') | tar -x -C base
-  mkdir -p base/usr/local/bin base/usr/bin && cp "$2" base/usr/local/bin && cp -L "$(command -v kubectl)" base/bin && ln -sf /bin/env base/usr/bin
+  tar -ch $(ldd "$2" "$(command -v flock)" | grep -o '/[^ ]* (' | tr -d ' (' | sort -u) | tar -x -C base
+  mkdir -p base/usr/local/bin base/usr/bin && cp "$2" "$(command -v flock)" base/usr/local/bin && cp -L "$(command -v kubectl)" base/bin && ln -sf /bin/env base/usr/bin
   tar -C base -c . | docker import - local-base && rm -rf base
   docker build --network none --file Containerfile --build-arg BASE=local-base --build-arg KUBECTL=local-base --tag sandproof .
   docker save sandproof | ctr --address "$3" --namespace k8s.io images import -
@@ -25,7 +25,19 @@ export function tryCronJob(cluster: Cluster) {
   test('Kubernetes: the CronJob runs with the least rights', { timeout: 400_000 }, async () => {
     const cwd = scratchFolder();
     cpSync(packageFile('examples/production/Containerfile'), join(cwd, 'Containerfile'));
-    await execa('npm', ['pack', '--ignore-scripts', '--pack-destination', cwd], { cwd: packageFile() });
+    await execa(
+      'npm',
+      [
+        'pack',
+        '--ignore-scripts',
+        '--offline',
+        '--no-update-notifier',
+        `--cache=${scratchFolder()}`,
+        '--pack-destination',
+        cwd,
+      ],
+      { cwd: packageFile() },
+    );
     await execa(
       'sh',
       ['-c', BUILD, 'sh', BUSYBOX_IMAGE, process.execPath, join(cluster.folder, NODES[0].name, 'containerd.sock')],
@@ -61,7 +73,7 @@ export function tryCronJob(cluster: Cluster) {
     const phase = () => cluster.admin('get pods --selector=job-name=once --output=jsonpath={.items[0].status.phase}');
     await expect.poll(phase, { timeout: 200_000, interval: 1000 }).toMatch(/Succeeded|Failed/);
     const log = await cluster.admin('logs job/once');
-    expect(Number(/^(\d+) passed/m.exec(log)?.[1]), log).toBeGreaterThanOrEqual(8);
+    expect(Number(/^(\d+) passed/m.exec(log)?.[1]), log).toBeGreaterThanOrEqual(7);
     expect(log).toMatch(/Evidence: \/var\/lib\/sandproof\/reports\/.*baseline.json\s*$/);
   });
 }

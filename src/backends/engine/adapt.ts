@@ -44,7 +44,7 @@ export const isTakenOut = ({ name, value }: EngineFlag): boolean =>
 
 /** Pasted after the image, one of these would be thrown away with the command, and the run would pass without it. */
 const OWN_FLAG =
-  /^--(contract|suite|only|out|baseline|fail-on|allow-changed|seed|plan|live|intercept|language|nodes|nodes-at-once|reference|like|dialect)(?==|$)/;
+  /^--(contract|suite|only|out|baseline|fail-on|no-jobs|allow-changed|seed|plan|live|intercept|language|nodes|nodes-at-once|reference|like|dialect)(?==|$)/;
 
 export interface Adapted {
   command: EngineCommand;

@@ -26,7 +26,7 @@ const NAMES = [
     MANIFEST_FILE,
   ],
   ...Object.values(DIALECT_FILES),
-  ...['report.json', 'report.md', 'report.html', 'report.sarif', 'junit.xml', 'baseline.json'],
+  ...['report.json', 'report.md', 'summary.md', 'report.html', 'report.sarif', 'junit.xml', 'baseline.json'],
 ];
 
 const digestsIn = (folder: string): string[] =>

@@ -93,7 +93,7 @@ async function byRoutes(
     what: `the sandbox ${shared ? "uses the host's routes" : 'has a route'} to ${names}, and no packet was sent, since sandproof could not keep one on this machine (${whyNotRange})`,
     next: `Take the network away, or run as root with --intercept to try the host's firewall without a packet leaving${live ? `, or with --live=${[...groups].join()} to make a real handshake` : ''}.`,
   };
-  const isFar = !context.inventory.abilities.sameHost && !context.attachment;
+  const isFar = !context.inventory.abilities.sameHost;
   const gap = refusal ?? (isFar ? (isDialable ? fromAfar : ofHost(context, fromAfar, 'part')) : onHost);
   const unaccounted = [
     ...openLinkGaps(context),
