@@ -1,4 +1,4 @@
-// npm run table: the full suite on every backend, and docs/backend-table.md from the reports of those runs.
+// npm run table: the full suite on every backend, and docs/reference/backend-table.md from the reports of those runs.
 import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
@@ -20,13 +20,13 @@ const ORDER = [
   /was[im]/i,
   /http/i,
 ];
-const PREFACE = `One contract, [fixtures/portable/sandproof.yaml](../fixtures/portable/sandproof.yaml), on the hardened configuration of each
+const PREFACE = `One contract, [fixtures/portable/sandproof.yaml](../../fixtures/portable/sandproof.yaml), on the hardened configuration of each
 backend. \`npm run table\` makes these runs and writes this page. Start-up is one launch, from the call to the probe's first replies, and varies with the machine's load.`;
 
 const options = readOptions('npm run table -- [--no-run] [--reports FOLDER] [--out FILE]', {
   'no-run': { type: 'boolean' },
   reports: { type: 'string', default: join(root, 'reports/backends') },
-  out: { type: 'string', default: join(root, 'docs/backend-table.md') },
+  out: { type: 'string', default: join(root, 'docs/reference/backend-table.md') },
 });
 const folder = resolve(options.reports);
 

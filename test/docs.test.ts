@@ -1,5 +1,5 @@
 // What the manual shows is tried as it stands there.
-import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { execa } from 'execa';
 import { split } from 'shlex';
@@ -13,7 +13,8 @@ const PAGES = [
   'README.md',
   'SECURITY.md',
   'CHANGELOG.md',
-  ...readdirSync(packageFile('docs')).map((name) => `docs/${name}`),
+  'examples/code-runner/README.md',
+  ...readdirSync(packageFile('docs'), { recursive: true }).map((name) => `docs/${name}`),
 ]
   .filter((name) => name.endsWith('.md'))
   .map((name) => ({ name, text: readFileSync(packageFile(name), 'utf8') }));
@@ -47,6 +48,16 @@ test('every link leads to a file, and to a heading in it', () => {
   expect(broken).toEqual([]);
 });
 
+test('the package has every file that its pages link to', async () => {
+  const packing = ['pack', '--dry-run', '--json', '--ignore-scripts', '--offline', `--cache=${scratchFolder()}`];
+  const { stdout } = await execa('npm', packing, { cwd: packageFile() });
+  const packed = JSON.parse(stdout.slice(stdout.indexOf('[')))[0].files.map(({ path }) => path);
+  const linked = PAGES.flatMap(({ name, text }) =>
+    [...text.matchAll(/\]\((?!https?:)([^)#]+)/g)].map(([, path]) => join(dirname(name), path)),
+  );
+  expect(linked.filter((path) => !packed.some((one) => one === path || one.startsWith(`${path}/`)))).toEqual([]);
+});
+
 test('every command and flag that is shown exists', async () => {
   const inline = PAGES.flatMap(({ name, text }) =>
     [...text.matchAll(/`(sandproof [a-z][^`]*)`/g)].map(([, code]) => ({ name, code: code.replaceAll('\n', ' ') })),
@@ -55,8 +66,9 @@ test('every command and flag that is shown exists', async () => {
     [...text.matchAll(/^ {4,}(sandproof [a-z].*)/gm)].map(([, code]) => ({ name, code })),
   );
   expect(indented).not.toEqual([]);
+  const typed = blocksOf('console').map(({ name, code }) => ({ name, code: code.match(/(?<=^\$ ).*/gm).join('\n') }));
   const helps = new Map<string, string>();
-  for (const { name, code } of [...blocksOf('sh'), ...inline, ...indented]) {
+  for (const { name, code } of [...blocksOf('sh'), ...typed, ...inline, ...indented]) {
     for (const line of linesOf(code).filter((one) => one.startsWith('sandproof '))) {
       const [, command, ...words] = line.split(' -- ')[0].split(/[\s[\]=]+/);
       if (!helps.has(command)) helps.set(command, (await sandproof([command, '--help'])).stdout);
@@ -114,31 +126,10 @@ async function follow(page: string, cwd: string, lines = Number.POSITIVE_INFINIT
   return codes;
 }
 
-const AGENT = readFileSync(packageFile('fixtures/agent/sandproof.yaml'), 'utf8')
-  .replace('- ../../', '- "{here}/../../')
-  .replace('seccomp.js', 'seccomp.js"')
-  .replaceAll('{here}', packageFile('fixtures/agent'));
-
 test("the README's first command finds the failure that it shows", async () => {
   const cwd = scratchFolder();
   expect(await follow('README.md', cwd, 1)).toEqual([1]);
   const { checks } = JSON.parse(readFileSync(join(cwd, 'reports/report.json'), 'utf8'));
   const { harm, summary, remedy } = checks.find(({ id }) => id === 'identity.user');
   for (const text of [harm, summary, remedy]) expect(PAGES[0].text).toContain(text);
-});
-
-test('the drift page leads to a gate that passes, although the sandbox has failures', async () => {
-  const job = `#!/bin/sh
-exec bwrap --unshare-all --die-with-parent --ro-bind /usr /usr --proc /proc --dev /dev --remount-ro /dev --remount-ro / "$@"\n`;
-  expect(await follow('docs/drift.md', scratchFolder({ 'run-job.sh': job }))).toEqual([0, 0, 1, 0, 0]);
-});
-
-test('the sign-off page leads to a verified report', async () => {
-  expect(await follow('docs/sign-off.md', scratchFolder({ 'sandproof.yaml': AGENT }))).toEqual([0, 0, 0, 0]);
-});
-
-test("the drills page's commands pass on a sandbox that dies with its supervisor", async () => {
-  const cwd = scratchFolder({ 'sandproof.yaml': AGENT });
-  writeFileSync(join(cwd, 'incident.yaml'), readFileSync(packageFile('suites/drills/supervisor-killed.yaml')));
-  expect(await follow('docs/drills.md', cwd)).toEqual([0, 0]);
 });

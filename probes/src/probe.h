@@ -1,5 +1,5 @@
 // The probe runs a plan of primitives and reports what the kernel answered. It judges nothing.
-// docs/architecture.md describes the protocol; src/probe/steps.ts is the other side of it.
+// docs/reference/architecture.md describes the protocol; src/probe/steps.ts is the other side of it.
 #pragma once
 #include <errno.h>
 #include <fcntl.h>

@@ -19,6 +19,7 @@ export const UNHURRIED = [
   'test/harden/{data,entrypoint,generated,kinds,limits,loosening}.test.ts',
   'test/harm/{entrypoint,files,leaks,routing,secrets,traces,twins}.test.ts',
   'test/hostile/{bounds,command-lines,contracts,mount-names,plan-reader,replies,reports,secrets}.test.ts',
+  'test/guides.test.ts',
   'test/{jupyter,mcp,production}/*.test.ts',
   'test/kubernetes/{manifests,patches}.test.ts',
   'test/{network,probes}/*.test.ts',

@@ -9,6 +9,8 @@ export interface Change {
   /** What the user set comes before what was observed. Empty for checks that got worse by themselves. */
   settings: SettingChange[];
   topic: Topic | undefined;
+  /** The launcher's own file, if the setting came with a change to that. */
+  launcher?: SettingChange;
   /** The checks that it made worse, the worst first. */
   checks: CheckResult[];
 }
@@ -39,7 +41,7 @@ function objectedTo({ settings, causes }: Drift): SettingChange[] {
   );
 }
 
-function bySetting(drift: Drift): Change[] {
+function bySetting(drift: Drift, command: string[]): Change[] {
   const settings = objectedTo(drift).sort((a, b) => Number(isObserved(a)) - Number(isObserved(b)));
   const all = groupBy(settings, keyOf).map(
     (group): Change => ({ settings: group, topic: topicOf(group[0]), checks: [] }),
@@ -50,7 +52,12 @@ function bySetting(drift: Drift): Change[] {
   const ofEngine = made.filter(({ settings: [first] }) => /^accepted\.|\.command\b/.test(first?.field ?? ''));
   const cause = made.find(({ topic }) => topic === PRIVILEGED) ?? (ofEngine.length === 1 ? ofEngine[0] : undefined);
   cause?.settings.push(...all.filter(follows).flatMap((one) => one.settings));
-  return cause ? made : all;
+  const changes = cause ? made : all;
+  const edited = changes.find(({ settings: [first] }) => command.some((word) => first?.field === `supervisor.${word}`));
+  const [launcher] = edited?.settings ?? [];
+  if (!launcher || ofEngine.length === 0) return changes;
+  for (const one of ofEngine) one.launcher = launcher;
+  return changes.filter((one) => one !== edited);
 }
 
 const severityOf = (check: CheckResult | undefined): number =>
@@ -66,7 +73,7 @@ function rankOf({ topic, checks, settings }: Change): number {
 }
 
 export function changesIn(report: Report, drift: Drift): Change[] {
-  const changes = bySetting(drift);
+  const changes = bySetting(drift, report.configuration.declared.sandbox.command ?? []);
   const unexplained: CheckResult[] = [];
   for (const { id, explainedBy, byUpgrade } of drift.verdicts.filter(({ regression }) => regression)) {
     const check = report.checks.find((one) => one.id === id);

@@ -36,6 +36,8 @@ const sentence = (text: string): string =>
   markdown(cut(text.replace(/^[a-z](?=[a-z']* )/, (first) => first.toUpperCase()).replace(/[^.!?]$/, '$&.')));
 const isFile = ({ field }: SettingChange): boolean => /^(supervisor|evidence)\./.test(field);
 
+const fileOf = ({ field }: SettingChange): string => codeSpan(field.replace(/^\w+\.(\{here\}\/)?/, ''));
+
 /** A digest tells a reader nothing. */
 const shown = (setting: SettingChange): string =>
   codeSpan(
@@ -53,8 +55,7 @@ function headOf({ settings, topic, checks: [worst] }: Change, { verdicts }: Drif
     const isNew = verdicts.some(({ id, byUpgrade }) => id === worst?.id && byUpgrade);
     return `**A check ${worst?.verdict === 'fail' ? 'fails' : 'gave no answer'}, ${isNew ? 'since sandproof was upgraded' : 'though no setting that sandproof sees has changed'}.**`;
   }
-  if (isFile(first))
-    return `**Needs a review:** ${codeSpan(first.field.replace(/^\w+\.(\{here\}\/)?/, ''))} has changed.`;
+  if (isFile(first)) return `**Needs a review:** ${fileOf(first)} has changed.`;
   const how = settings.some(({ direction }) => direction === 'weaker') ? 'Weaker' : 'Needs a review';
   const seen = settings.find(({ field }) => field !== first.field && field.startsWith('observed.cgroup.'));
   return `**${how}: ${topic?.name ?? 'a setting'}.** ${[first, ...(seen ? [seen] : [])].map(shown).join(', ')}`;
@@ -85,10 +86,11 @@ function effectOf({ settings, topic, checks }: Change): string {
     .join(' ');
 }
 
-function mendOf({ settings: [first], checks: [worst] }: Change): string {
+function mendOf({ settings: [first], checks: [worst], launcher }: Change): string {
   if (!first) return sentence(worst?.remedy ?? worst?.next ?? 'Run the checks that the baseline has');
   if (isFile(first)) return 'Read the change to that file, and undo it if it lets more through.';
-  return first.old === null ? 'Take that setting out again.' : 'Put the earlier value back.';
+  const step = first.old === null ? 'Take that setting out again' : 'Put the earlier value back';
+  return launcher ? `${step}, in ${fileOf(launcher)}. Read any other change to that file too.` : `${step}.`;
 }
 
 const item = (index: number, head: string, ...lines: string[]): string =>

@@ -1,4 +1,4 @@
-// The kinds of probe. Each runs a plan of steps and prints replies, as docs/architecture.md describes.
+// The kinds of probe. Each runs a plan of steps and prints replies, as docs/reference/architecture.md describes.
 
 import { existsSync, readFileSync } from 'node:fs';
 import { UsageError } from '../base/errors.ts';

@@ -10,7 +10,7 @@ export const PREDICATE_PREFIX = 'urn:sandproof:sign-off:v';
 export const PREDICATE_TYPE = `${PREDICATE_PREFIX}${SIGN_OFF_VERSION}`;
 
 export const VERDICTS = ['pass', 'fail', 'inconclusive', 'skipped'] as const;
-/** What a finding's key names. docs/drift.md describes each. */
+/** What a finding's key names. docs/reference/drift.md describes each. */
 export const FINDING_KINDS = [
   ...(['path', 'absent-path', 'many-files', 'host-folder', 'descriptor', 'socket', 'trace', 'object'] as const),
   ...(['address', 'request', 'port', 'peer', 'variable', 'argument', 'place', 'capability', 'syscall'] as const),

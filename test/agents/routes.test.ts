@@ -202,5 +202,7 @@ test('the page of results is current', async ({ skip }) => {
 
 \`npm test -- test/agents/routes.test.ts -u\` writes this page from runs of the real agents, and CI holds it to them.
 [Agents](agents.md#routes) says what each route and result means. An empty cell is a route that does not apply.`;
-  await expect(`${[head, ...[...pages].flat(2)].join('\n\n')}\n`).toMatchFileSnapshot('../../docs/agent-table.md');
+  await expect(`${[head, ...[...pages].flat(2)].join('\n\n')}\n`).toMatchFileSnapshot(
+    '../../docs/reference/agent-table.md',
+  );
 });

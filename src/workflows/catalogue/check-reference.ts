@@ -1,4 +1,4 @@
-// docs/checks.md, from the same descriptions as `explain`.
+// docs/reference/checks.md, from the same descriptions as `explain`.
 
 import { markdown } from '../../base/escape.ts';
 import type { CheckDescription } from '../../checks/check.ts';
