@@ -39,8 +39,10 @@ test('the summary is short, leads with the setting, and its command accepts the 
     /^###.*\n\n1\. \*\*Weaker: the mount of the engine's socket.*\n.*controls this host.*\n.*Take that setting out/,
   );
   expect(shown).not.toMatch(/\n2\. |lost coverage|contract\.mounts/);
+  await execa({ cwd })`sh -c ${'chown 1234 baseline.json && chmod 640 baseline.json'}`;
   const accepted = await sandproof(/`sandproof (accept.*?)`/.exec(shown)[1].split(' '), { cwd });
   expect(accepted.stdout).toMatch(/^weaker: accepted.Binds.*docker.sock/);
+  expect((await execa({ cwd })`stat --format=%u:%a baseline.json`).stdout).toBe('1234:640');
   expect((await run(cwd, socket)).exitCode).toBe(0);
 });
 

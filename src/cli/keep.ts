@@ -23,7 +23,7 @@ export const keeper =
       heldTo !== undefined && Boolean(report.drift?.reasons.length) && isSameFile(join(folder.real, name), heldTo);
     const nameOf = (stem: string): string => (spares(`${stem}.json`) ? `${stem}.new.json` : `${stem}.json`);
     return [
-      ...writeReport(report, folder, loaded.file, nameOf('report'), heldTo),
+      ...writeReport(report, folder, loaded.file, nameOf('report')),
       ...writeTogether(folder, { [nameOf('baseline')]: renderBaseline(report) }),
     ];
   };

@@ -9,13 +9,12 @@ import { type Change, changesIn } from './changes.ts';
 import { flipOf, settingLine } from './drift-wording.ts';
 import { html } from './html/markup.ts';
 import { joinBlocks } from './markdown-parts.ts';
-import { failures, headlineOf, openQuestions } from './ranking.ts';
+import { failures, headlineOf, idsOf, openQuestions, untestedEssentials } from './ranking.ts';
 import { countsOf, plural, ranChecks } from './wording.ts';
 
 export interface SummaryOptions {
-  /** The paths that the command for accepting names. */
+  /** Its path, for the command that accepts it. */
   reportFile?: string | undefined;
-  baselineFile?: string | undefined;
 }
 
 const [MOST_ITEMS, MOST_FOLDED, LONGEST_TEXT] = [8, 150, 500];
@@ -116,11 +115,14 @@ const troubleItems = (report: Report): string =>
   );
 
 function narrowing({ checks, run, configuration }: Report): string {
-  const isCopy = Boolean(configuration.declared.sandbox.copy);
+  const { copy, remote } = configuration.declared.sandbox;
   const isLeftOut = (id: string): boolean =>
-    checks.some((one) => one.id === id && (one.reason === 'deselected' || (isCopy && one.reason === 'unsupported')));
+    checks.some(
+      (one) => one.id === id && (one.reason === 'deselected' || ((copy || remote) && one.reason === 'unsupported')),
+    );
   const unseen = Object.entries(UNSEEN).flatMap(([id, what]) => (isLeftOut(id) ? what : []));
-  const how = isCopy ? 'is of a copy' : `was narrowed${run.suite === 'full' ? '' : ` to the ${run.suite} suite`}`;
+  const narrowed = `was narrowed${run.suite === 'full' ? '' : ` to the ${run.suite} suite`}`;
+  const how = copy ? 'is of a copy' : remote ? 'is of a remote sandbox' : narrowed;
   return unseen.length > 0 ? markdown(`This run ${how}, so it cannot see ${listed(unseen, unseen.length)}.`) : '';
 }
 
@@ -134,6 +136,8 @@ function folded(report: Report): string {
     ...troubles.map(
       ({ id, verdict, summary }) => `${drift?.known.includes(id) ? 'known, ' : ''}${verdict}: ${id}: ${summary}`,
     ),
+    ...untestedEssentials(report).map(({ checks, next }) => `not tested: ${idsOf(checks)}. ${next}`),
+    ...report.sandbox.notices,
     ...(drift?.notices ?? []),
     ...blindSpots(configuration).map((spot) => `the fingerprint cannot see ${spot}`),
   ];
@@ -146,10 +150,7 @@ function folded(report: Report): string {
   );
 }
 
-export function renderSummary(
-  report: Report,
-  { reportFile = 'reports/report.json', baselineFile = 'baseline.json' }: SummaryOptions = {},
-): string {
+export function renderSummary(report: Report, { reportFile = 'reports/report.json' }: SummaryOptions = {}): string {
   const { drift, sandbox, run, name } = report;
   const code = exitCodeOf(report);
   const outcomes = drift
@@ -160,7 +161,9 @@ export function renderSummary(
     ? 'The run was interrupted.'
     : !sandbox.started && `The sandbox did not start. ${sentence(sandbox.problem ?? '')}`;
   const changes = drift ? changesIn(report, drift) : [];
-  const accept = codeSpan(joinWords(['sandproof', 'accept', reportFile, '--baseline', baselineFile]));
+  const accept = codeSpan(
+    joinWords(['sandproof', 'accept', reportFile, '--baseline', drift?.baseline.file ?? 'baseline.json']),
+  );
   const known = drift?.known.length ? ` The baseline has ${plural(drift.known.length, 'known problem')}.` : '';
   const quiet = drift && code === EXIT.ok ? `Nothing is weaker than in the baseline.${known}` : '';
   const unmeasured = drift && changes.length === 0 && !unfinished ? drift.reasons.map(sentence).join(' ') : '';

@@ -1,10 +1,10 @@
 // examples/production on a host: a real timer runs the gate, node_exporter serves it, and Prometheus raises the alerts.
-import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
 import { packageFile } from '../../src/base/package.ts';
-import { sandproof, scratchFolder } from '../support/sandproof.ts';
+import { CLI, sandproof, scratchFolder } from '../support/sandproof.ts';
 
 const example = (name: string) => packageFile('examples/production', name);
 const SOON = { timeout: 90_000, interval: 500 };
@@ -131,4 +131,31 @@ test('a second run does not start beside the first', async () => {
 
 test("promtool accepts the rules' own tests", async () => {
   expect((await execa({ all: true })`promtool test rules ${example('alerts.test.yaml')}`).all).toContain('SUCCESS');
+});
+
+test('only its own old reports are pruned, and a broken contract takes the pass away', async () => {
+  const bin = scratchFolder();
+  symlinkSync(CLI, join(bin, 'sandproof'));
+  const cwd = scratchFolder({ 'sandproof.yaml': 'version: 1\nsandbox: env' });
+  const theirs = ['20200101T000000Z-before-DMZ', '20200101T000000Z.tar.Z', '9-AUDIT2-DMZ'];
+  for (const name of [...theirs, '20200101T000000Z', '99990101T000000Z'])
+    mkdirSync(join(cwd, 'state/reports', name), { recursive: true });
+  const watch = (REPORTS_KEPT: string) =>
+    execa(example('sandproof-watch'), ['--only=resources.workload'], {
+      cwd,
+      env: { STATE_DIRECTORY: 'state', REPORTS_KEPT, PATH: `${bin}:${process.env.PATH}` },
+      reject: false,
+    });
+  const results = () =>
+    readFileSync(join(cwd, 'state/metrics/sandproof.prom'), 'utf8').match(/(?<=^sandproof_result.*")\w+(?="\} 1$)/gm);
+  expect([(await watch('0')).exitCode, (await watch('all')).exitCode, (await watch('1')).exitCode]).toEqual([2, 2, 0]);
+  const left = readdirSync(join(cwd, 'state/reports'));
+  expect([left.length, left, existsSync(join(cwd, 'state/latest/summary.md')), results()]).toEqual([
+    4,
+    expect.arrayContaining(theirs),
+    true,
+    ['pass'],
+  ]);
+  writeFileSync(join(cwd, 'sandproof.yaml'), 'bad: [');
+  expect([(await watch('9')).exitCode, results()]).toEqual([2, ['no_answer']]);
 });

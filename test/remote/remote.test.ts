@@ -1,7 +1,7 @@
 // A vendor's service, from a runner that sees none of its processes or files.
 import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import packet from 'dns-packet';
@@ -68,6 +68,9 @@ test('a sound one gets 25 verdicts, exits 0, and names in one line what was skip
   expect(report.sandbox.notices).toEqual([
     expect.stringMatching(/filesystem.host-read.*tenancy.concurrent.*a part of network.udp/),
   ]);
+  expect(readFileSync(join(cwd, 'reports/summary.md'), 'utf8')).toMatch(
+    /remote sandbox, so it cannot see .*the host's files.*identity.user/s,
+  );
   expect(check('filesystem.host-read')).toMatchObject({ verdict: 'skipped', reason: 'unsupported' });
   expect((await sandproof(['replay', '--offline', 'reports/report.json'], { cwd })).exitCode).toBe(0);
 });

@@ -79,7 +79,10 @@ export const removeMade =
       removed: [],
       leftovers: reachable
         .filter((one) => !own.includes(one))
-        .map((one) => `${nameOf(one)}: give its contract and its credentials to "sandproof clean -c FILE"`),
+        .map(
+          (one) =>
+            `${nameOf(one)}: ${contract ? 'that contract is for another service, so ' : ''}give its contract and its credentials to "sandproof clean -c FILE"`,
+        ),
       // During a run, such a module removes its things when the job's signal is aborted.
       outOfReach: all
         .filter(({ beyondReach }) => beyondReach && afterCrash)

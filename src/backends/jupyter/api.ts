@@ -14,7 +14,7 @@ export interface Kernel {
   id: string;
 }
 
-const isStatus = (error: unknown, ...statuses: number[]): boolean =>
+export const isStatus = (error: unknown, ...statuses: number[]): boolean =>
   error instanceof Refusal && statuses.includes(error.status);
 
 /** An id goes into a path, so it must be no more than an id. */

@@ -10,6 +10,9 @@ import type { JupyterApi, Kernel } from './api.ts';
 /** ipykernel's own answer to where its connection file is. Another kernel gives an error, which is ignored. */
 const CONNECTION_FILE = '__import__("ipykernel").get_connection_file()';
 
+const NOT_OPENED =
+  "the server refused the kernel's WebSocket; check sandbox.jupyter.token, and that any proxy passes WebSockets on";
+
 function executeRequest(id: string, session: string, content: Json): string {
   const header = {
     msg_id: id,
@@ -65,8 +68,9 @@ export async function runCell(api: JupyterApi, kernel: Kernel, call: Call): Prom
     return await new Promise<Ending>((resolve, reject) => {
       call.signal.throwIfAborted();
       call.signal.addEventListener('abort', () => reject(call.signal.reason));
-      socket.onclose = () => reject(new Error("the kernel's channels were closed before the cell had ended"));
+      socket.onclose = () => reject(new Error(NOT_OPENED));
       socket.onopen = () => {
+        socket.onclose = () => reject(new Error("the kernel's channels were closed before the cell had ended"));
         socket.send(
           executeRequest(question, session, { code: '', silent: true, user_expressions: { file: CONNECTION_FILE } }),
         );

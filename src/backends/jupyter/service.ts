@@ -5,7 +5,7 @@ import { at, isMap, type Json, textOf } from '../../base/json.ts';
 import type { JupyterSettings } from '../../contract/hosted-types.ts';
 import { sha256 } from '../../report/fingerprint.ts';
 import type { Call, Service } from '../hosted/service.ts';
-import { JupyterApi, type Kernel } from './api.ts';
+import { isStatus, JupyterApi, type Kernel } from './api.ts';
 import { runCell } from './cell.ts';
 
 /** A server lists a session only once its kernel has started. */
@@ -32,7 +32,12 @@ export function jupyterService(jupyter: JupyterSettings): Service {
 
   return {
     async open(values) {
-      const listed = await apiFor({ values }).ask('GET', 'kernelspecs');
+      const api = apiFor({ values });
+      // Some gateways serve nothing but their kernels, and the first job then shows whether the address is right.
+      const listed = await api
+        .ask('GET', 'kernelspecs')
+        .catch((error: unknown) => (isStatus(error, 404) ? undefined : Promise.reject(error)));
+      if (listed === undefined) return;
       const [specs, name] = [at(listed, 'kernelspecs'), jupyter.kernel ?? textOf(at(listed, 'default'))];
       if (!isMap(specs)) throw new Error("the reply is not a Jupyter server's: it lists no kernels");
       spec = at(specs, name, 'spec');

@@ -156,7 +156,8 @@ const verdictChange = record({
 });
 
 const drift = record({
-  baseline: record({ name: string, fingerprint: string }),
+  /** `file` is its path, as the run was given it. */
+  baseline: record({ name: string, fingerprint: string, file: optional(string) }),
   verdicts: listOf(verdictChange),
   /** `field` is like `observed.cgroup.processes`. A value is null where the field is absent. */
   settings: listOf(record({ field: string, old: anything, new: anything, direction: among(DIRECTIONS) })),

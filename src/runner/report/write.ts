@@ -47,7 +47,6 @@ export function writeReport(
   out: string | OutFolder,
   contractFile?: string | null,
   name = 'report.json',
-  baselineFile?: string,
 ): string[] {
   const folder = typeof out === 'string' ? out : out.shown;
   const text = `${JSON.stringify(report, null, 2)}\n`;
@@ -56,7 +55,7 @@ export function writeReport(
   const files = {
     [name]: text,
     'report.md': renderMarkdown(report),
-    'summary.md': renderSummary(report, { reportFile: join(folder, name), baselineFile }),
+    'summary.md': renderSummary(report, { reportFile: join(folder, name) }),
     'report.html': renderHtml(report),
     'report.sarif': renderSarif(report, sarifOptions(contractFile)),
     'junit.xml': renderJunit(report),

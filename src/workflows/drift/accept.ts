@@ -1,5 +1,5 @@
 // Makes a run the baseline.
-import { existsSync, realpathSync } from 'node:fs';
+import { chownSync, existsSync, realpathSync, statSync } from 'node:fs';
 import { UsageError } from '../../base/errors.ts';
 import { plain } from '../../base/escape.ts';
 import { writeAtomically } from '../../host/atomic.ts';
@@ -25,6 +25,9 @@ export function accept(reportFile: string, baselineFile: string): Accepted {
   const old = existsSync(baselineFile) ? readComparable(baselineFile) : null;
   if (old && !isBaseline(old)) throw refusal(`${baselineFile} is a report, which a baseline must not replace`);
   const drift = old?.run === 'complete' ? compare(old, report) : null;
-  writeAtomically(old ? realpathSync(baselineFile) : baselineFile, renderBaseline(report));
+  const earlier = old && statSync(baselineFile);
+  const file = earlier ? realpathSync(baselineFile) : baselineFile;
+  writeAtomically(file, renderBaseline(report), earlier ? earlier.mode & 0o777 : undefined);
+  if (earlier && process.getuid?.() === 0) chownSync(file, earlier.uid, earlier.gid);
   return { report, drift };
 }

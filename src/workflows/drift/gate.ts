@@ -35,5 +35,9 @@ export async function openGate({ baseline, failOn = [], allowChanged = [], cwd }
     typeof baseline === 'string'
       ? usableBaseline(read.readComparable(cwd ? resolve(cwd, baseline) : baseline), baseline)
       : usableBaseline(read.parseComparable(baseline, 'the baseline'));
-  return (report) => ({ ...report, drift: compare(old, report, options) });
+  return (report) => {
+    const drift = compare(old, report, options);
+    if (typeof baseline === 'string') drift.baseline.file = baseline;
+    return { ...report, drift };
+  };
 }
