@@ -94,8 +94,8 @@ function planOf({
     changes: backend.changes,
     deliveries: backend.deliveries().map(({ name }) => name),
     checks: planned,
-    // The first launch surveys the sandbox.
-    launches: 1 + Number(counts.includes('shared')) + own,
+    // The first launch surveys the sandbox. Source code may run it all again, with the native probe.
+    launches: (1 + Number(counts.includes('shared')) + own) * (contract.sandbox.language ? 2 : 1),
     limits: contract.contract.limits,
     budget,
     live,

@@ -20,7 +20,10 @@ import { type Built, DIALECT_FILES } from './kind.ts';
 import type { Subject } from './subject.ts';
 import { type HardenControls, Unfinished } from './trials.ts';
 
-async function survey(prepared: Prepared, { signal }: HardenControls): Promise<Description | undefined> {
+/** What a run could not remove is added to `leftovers`. */
+type Controls = HardenControls & { leftovers: string[] };
+
+async function survey(prepared: Prepared, { signal, leftovers }: Controls): Promise<Description | undefined> {
   let seen: Description | undefined;
   const onDescribed = (description: Description): void => {
     seen = description;
@@ -29,12 +32,13 @@ async function survey(prepared: Prepared, { signal }: HardenControls): Promise<D
     { ...prepared, selected: new Set(), native: true, onDescribed },
     { signal },
   );
+  leftovers.push(...run.leftovers);
   if (run.interrupted) throw new Unfinished('harden was interrupted');
   if (!sandbox.started) throw new Unfinished(`the sandbox did not start: ${sandbox.problem}`);
   return seen;
 }
 
-async function copyOfService(prepared: Prepared, controls: HardenControls): Promise<Prepared> {
+async function copyOfService(prepared: Prepared, controls: Controls): Promise<Prepared> {
   const seen = await survey(prepared, controls);
   const inspected = seen?.inspected?.() as Inspected | undefined;
   if (!inspected)
@@ -47,7 +51,7 @@ async function copyOfService(prepared: Prepared, controls: HardenControls): Prom
 }
 
 /** With a copy in the place of a service, and with all that the copy lacks named in the contract. */
-export async function asCopy(given: Prepared, controls: HardenControls): Promise<Prepared> {
+export async function asCopy(given: Prepared, controls: Controls): Promise<Prepared> {
   const callsEngine = parseEngineCommand(given.command, false) !== null;
   const prepared = isStartedByProgram(given.loaded.contract.sandbox, callsEngine)
     ? await copyOfService(given, controls)

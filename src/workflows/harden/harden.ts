@@ -183,8 +183,10 @@ export async function harden({
 }: HardenOptions): Promise<Hardened> {
   const prepared = await prepare(request);
   return withSecrets(prepared, async () => {
-    const subject = await subjectOf(await asCopy(prepared, { signal }), request, jobs, samples);
+    const leftovers: string[] = [];
+    const subject = await subjectOf(await asCopy(prepared, { signal, leftovers }), request, jobs, samples);
     if (Object.keys(subject.jobs).length > 0) onJobs?.();
-    return hardenInto(subject, out, { signal, onProgress });
+    const hardened = await hardenInto(subject, out, { signal, onProgress });
+    return { ...hardened, leftovers: [...leftovers, ...hardened.leftovers] };
   });
 }
