@@ -31,6 +31,7 @@ jobs:
         with:
           contract: sandproof.yaml
           baseline: baseline.json
+          suite: full # the one that the baseline was recorded with
       - uses: github/codeql-action/upload-sarif@v4
         if: ${{ !cancelled() && steps.sandproof.outputs.sarif != '' }}
         with:

@@ -8,7 +8,8 @@ sandproof:
     - docker build --tag my-image .
     # sandproof is one of the project's devDependencies, by a git URL or a package file.
     - npm ci --allow-git=root # npm 12 otherwise refuses a git URL
-    - npx --no-install sandproof run --contract sandproof.yaml --baseline baseline.json --out reports
+    # Name the suite that the baseline was recorded with.
+    - npx --no-install sandproof run --suite full --contract sandproof.yaml --baseline baseline.json --out reports
   artifacts:
     when: always
     paths: [reports/]

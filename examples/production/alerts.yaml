@@ -7,7 +7,7 @@ groups:
         labels: { severity: page }
         annotations:
           summary: "A sandbox on {{ $labels.instance }} is weaker than its baseline, or has changed unreviewed"
-          description: Read /var/lib/sandproof/latest/summary.md there.
+          description: Read /var/lib/sandproof/latest/summary.md on that host. For a merged fleet, sandproof_fleet_node names the hosts.
       - alert: SandboxNoAnswer
         expr: sandproof_result{result="no_answer"} == 1 or sandproof_fleet_result{result="no_answer"} == 1
         # One run on a busy host may be undecided.

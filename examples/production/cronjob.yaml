@@ -1,6 +1,10 @@
 # First apply fixtures/kubernetes/rbac.yaml, which has the least rights. Then give it your contract, manifest and baseline:
 #   kubectl -n sandboxes create configmap sandproof --from-file=sandproof.yaml --from-file=pod.yaml --from-file=baseline.json
-# A pod cannot see the nodes, so put `remote: true` under sandbox in that contract.
+# A pod cannot see the nodes, so that contract is:
+#   version: 1
+#   sandbox: { command: kubectl --namespace sandboxes apply -f pod.yaml, remote: true }
+# Record the baseline on any machine that is no node and has those rights:
+#   sandproof run --suite quick --no-jobs; sandproof accept reports/report.json --baseline baseline.json
 apiVersion: v1
 kind: PersistentVolumeClaim
 metadata:

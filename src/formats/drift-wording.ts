@@ -37,6 +37,8 @@ export function valuesOf({ field, old, new: now }: SettingChange): string {
   const unit = UNITS.find(([pattern]) => pattern.test(field))?.[1];
   const amount = (value: Json): string =>
     unit && typeof value === 'number' && value >= 0 ? formatAmount(value, unit) : shown(value);
+  if (shown(old) === shown(now) && (old === null || now === null))
+    return old === null ? 'not set -> none' : 'none -> not set';
   // Rounding must not make two amounts look the same.
   const say = amount(old) === amount(now) ? shown : amount;
   return `${say(old)} -> ${say(now)}`;
@@ -79,4 +81,4 @@ export function outcomeOf({ reasons, verdicts, settings, known }: Drift): string
 }
 
 export const blindSpotLine = (views: Parameters<typeof blindSpots>[0]): string =>
-  `The fingerprint cannot see ${blindSpots(views).join('; ')}. Tie these to it with evidence or artifacts in the contract.`;
+  `The fingerprint cannot see ${blindSpots(views).join('; ')}. To have the gate see those too, list files under artifacts in the contract, and commands that print the rest under evidence.`;

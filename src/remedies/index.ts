@@ -1,6 +1,7 @@
 // What mends a failed check: changes that fit the sandbox in hand, or else a hint for its runtime.
 
 import { posix } from 'node:path';
+import { groupBy } from '../base/distinct.ts';
 import { mountOf } from '../base/mount-table.ts';
 import { isHosted } from '../contract/hosted-types.ts';
 import type { SandboxSettings } from '../contract/types.ts';
@@ -41,8 +42,17 @@ export function coverIn({ mounts }: Situation, { unmounts }: Change): string | n
   return outer?.owner === 'host' ? outer.point : null;
 }
 
+/** A program takes each key once, so the maps or lists that several changes give it become one. */
+function byKey(texts: string[]): string[] {
+  const keyOf = (text: string): string => /^[\w."]+(: |=)[[{]/.exec(text)?.[0] ?? text;
+  return groupBy(texts, keyOf).map((alike) =>
+    alike.reduce((all, one) => (one === keyOf(one) ? all : `${all.slice(0, -1)}, ${one.slice(keyOf(one).length)}`)),
+  );
+}
+
 export function adviceFrom(changes: Change[]): string {
-  const joined = (texts: string[]): string => texts.join(texts.every((text) => text.startsWith('-')) ? ' ' : ', ');
+  const joined = (texts: string[]): string =>
+    texts.every((text) => text.startsWith('-')) ? texts.join(' ') : byKey(texts).join(', ');
   const [removes, adds] = [changes.flatMap((one) => one.removes ?? []), changes.flatMap((one) => one.adds ?? [])];
   const sentences = [
     ...(removes.length > 0 ? [`remove ${joined(removes)}`] : []),

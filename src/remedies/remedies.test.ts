@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { splitWords } from '../base/words.ts';
 import { CHECKS } from '../checks/index.ts';
-import { generalRemedies, remedyFor } from './index.ts';
+import { adviceFrom, generalRemedies, remedyFor } from './index.ts';
 import { plainSituation } from './situation.ts';
 
 const hostMount = (point: string) => ({
@@ -43,4 +43,16 @@ test('no fix raises a limit, or takes away a network that the contract allows', 
 
 test('no advice closes /dev/shm, which multiprocessing needs', () => {
   for (const { id } of CHECKS) expect(Object.values(generalRemedies(id)).join()).not.toMatch(/--ipc[ =]none/);
+});
+
+test("a fix in a program's words names each key once", () => {
+  const adds = [
+    ['HostConfig.Tmpfs: {"/a": "size=1m"}', 'User: "1"'],
+    ['HostConfig.Tmpfs: {"/b": ""}'],
+    ['cap_add=["A"]'],
+    ['cap_add=["B"]'],
+  ];
+  expect(adviceFrom(adds.map((one) => ({ adds: one })))).toBe(
+    'add HostConfig.Tmpfs: {"/a": "size=1m", "/b": ""}, User: "1", cap_add=["A", "B"]',
+  );
 });

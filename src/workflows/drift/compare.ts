@@ -30,8 +30,11 @@ function reviewReasons(settings: SettingChange[], allowed: FingerprintPart[]): R
     ({ direction, field }) => direction === 'unknown' && !allowed.includes(partOf(field)),
   );
   return groupBy(unknown, ({ field }) => partOf(field)).map((changes) => {
-    const [part, fields] = [partOf(changes[0].field), listed([...new Set(changes.map(({ field }) => field))], 6)];
-    const text = `the ${part} changed in a way that needs review (${fields}); if it is intended, pass --allow-changed ${part}`;
+    const [part, fields] = [
+      partOf(changes[0].field),
+      listed([...new Set(changes.map(({ field }) => field.replace(/^supervisor\.(\{here\}\/)?/, '')))], 6),
+    ];
+    const text = `the ${part} changed in a way that needs review (${fields}); if it is intended, run sandproof accept on the report, or pass --allow-changed ${part}`;
     return { kind: 'review', key: part, text };
   });
 }

@@ -36,6 +36,10 @@ const APPLYING = {
   devcontainer: 'add the keys in FILE to your devcontainer.json, take out what is marked with -, and rebuild it.',
 };
 
+const ALLOW_IT = 'Your jobs need that mount. Allow it in the contract, as shown above.';
+
+const OWNER = "If that is a mounted folder, give it to the job's new user with chown, and run harden again.";
+
 const CONFIRM =
   'This was proven on a copy. To confirm the result, apply it and run sandproof again on the service itself.';
 
@@ -74,6 +78,7 @@ function conflictLines(
         ? `Your jobs do not work with the change for ${checks}`
         : `${broke ? `${broke} does not pass` : 'The sandbox does not start'} with the change for ${checks}`,
       `${change}: ${message}`,
+      ...(/Permission denied/.test(message) ? [OWNER] : []),
       'That change was left out. Change the job, or allow this in the contract yourself.',
     ],
   }[kind];
@@ -123,7 +128,11 @@ function nextLines(layout: Layout, { report, files, used }: Hardened, out: strin
 export function renderHardened(hardened: Hardened, out: string, options: TerminalOptions): string {
   const layout = new Layout(options);
   const { command, changes, conflicts, report } = hardened;
-  const result = renderTerminal(report, options).trimEnd();
+  const needed = conflicts.flatMap(({ kind, mends }) => (kind === 'needed' ? mends : []));
+  const checks = report.checks.map((one) =>
+    needed.includes(one.id) && one.remedy?.startsWith('remove ') ? { ...one, remedy: ALLOW_IT } : one,
+  );
+  const result = renderTerminal({ ...report, checks }, options).trimEnd();
   if (!command) {
     const why = report.sandbox.started
       ? 'A job fails in the sandbox as it is, and harden never loosens one'
