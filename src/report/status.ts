@@ -23,8 +23,8 @@ export function driftExitCode({ causes, verdicts, settings }: Drift, complete: b
   return worse || (complete && !causes.every(isUnanswered)) ? EXIT.failed : EXIT.undecided;
 }
 
-/** In wall-clock milliseconds. */
-export const endOf = ({ run }: Report): number => Date.parse(run.startedAt) + run.durationMs;
+/** In wall-clock milliseconds. A time that no date can hold counts as long ago. */
+export const endOf = ({ run }: Report): number => new Date(Date.parse(run.startedAt) + run.durationMs).getTime() || 0;
 
 /**
  * With a baseline, the drift decides. Without one: 0 if something passed and nothing failed or is undecided, 1 on a
