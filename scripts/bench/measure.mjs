@@ -120,7 +120,7 @@ const TARGETS = {
   ],
   harden: [
     '`harden` on plain `docker run`, against one hardened `docker run`',
-    150,
+    100,
     () =>
       timed(
         sandproof('harden', '--try', 'touch /tmp/result', '--', 'docker', 'run', '--rm', facts.busyboxImage),

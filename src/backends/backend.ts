@@ -92,6 +92,8 @@ export interface Description {
   existing: boolean;
   /** Each launch gets a new container, which the run removes. */
   throwaway?: boolean;
+  /** The launcher is the engine's own client, so no code of the user's can end one job as it starts or ends another. */
+  unwrapped?: boolean;
   mounts?: AnnouncedMount[];
   attachment?: Attachment;
   /** Names in `accepted` that are new for each job. */

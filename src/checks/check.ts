@@ -9,9 +9,12 @@ import type { Context, View } from './views.ts';
 export interface Needs {
   /** How many sandboxes it starts, roughly, or `shared` if its steps ride along with other checks'. */
   launches: number | 'shared';
-  /** It measures or takes something that another check would disturb. */
-  exclusive?: boolean;
-  /** It spends most of its time waiting for the sandbox's deadline, through `context.eachWaiting`. */
+  /**
+   * It measures or takes something that another check would disturb. Some need not be alone where each job is `limited` on its
+   * own, or where its launcher is `unwrapped`.
+   */
+  exclusive?: boolean | 'unless limited' | 'unless unwrapped';
+  /** It spends most of its time waiting for the sandbox's deadline or a grace, through `context.eachWaiting`. */
   waitsOut?: boolean;
   /** It takes this resource up to its limit. */
   exhausts?: keyof Budget | 'other';

@@ -84,7 +84,7 @@ export class CheckGroup {
 
   /** The work has a slot until its job has started, or throughout where waiting jobs count. */
   async waitOut<T>(run: RunContext, work: (started: () => void) => Promise<T>): Promise<T> {
-    if (run.waiting === 'in turn') return this.slots.use(() => work(() => {}));
+    if (run.overlap.waiting === 'in turn') return this.slots.use(() => work(() => {}));
     let result: Promise<T> | undefined;
     const starting = this.slots.use(
       () =>

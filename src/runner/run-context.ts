@@ -9,7 +9,7 @@ import { LastingSandbox } from '../session/lasting.ts';
 import { Sandbox, type SandboxOptions, type SandboxSetting } from '../session/sandbox.ts';
 import type { Session } from '../session/session.ts';
 import type { Survey } from '../session/survey/survey.ts';
-import { type Waiting, waitingFor } from './waiting.ts';
+import { NO_OVERLAP, type Overlap, overlapFor } from './overlap.ts';
 
 export interface RunSetting {
   seed: number;
@@ -27,7 +27,7 @@ export class RunContext {
   readonly setting: RunSetting;
   readonly host: Host;
   readonly slots: Slots;
-  readonly waiting: Waiting;
+  readonly overlap: Overlap;
   /** Each settles once a job that waits out the deadline has started. */
   readonly starting: Promise<unknown>[] = [];
   readonly lasting: LastingSandbox;
@@ -45,7 +45,9 @@ export class RunContext {
     const [{ inventory }, { contract }] = [survey, session];
     const isSerial = inventory.abilities.existing || whySpared({ inventory, contract }) !== null;
     this.slots = new Slots(isSerial ? 1 : contract.sandbox.concurrency);
-    this.waiting = isSerial ? 'in turn' : waitingFor(session.loaded, inventory, survey.description?.accepted ?? {});
+    this.overlap = isSerial
+      ? NO_OVERLAP
+      : overlapFor(session.loaded, inventory, survey.description ?? {}, this.host.room.spare());
   }
 
   sandbox(options: SandboxOptions & Pick<SandboxSetting, 'onJob'> = {}): Sandbox {

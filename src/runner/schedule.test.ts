@@ -9,7 +9,10 @@ const PASS = { verdict: 'pass', summary: '' };
 const MISSING = { verdict: 'inconclusive', summary: '', transient: true };
 
 /** Runs made-up checks on a sandbox that starts nothing. */
-async function schedule(checks, { slots = 4, existing = false, diesAfter = '', waiting = 'in turn' } = {}) {
+async function schedule(
+  checks,
+  { slots = 4, existing = false, diesAfter = '', waiting = 'in turn', lifted = [] } = {},
+) {
   const [log, launches, verdicts] = [[], [], {}];
   const lasting = { died: false, crowding: async () => null, hasDied: async () => lasting.died };
   const run = {
@@ -22,7 +25,7 @@ async function schedule(checks, { slots = 4, existing = false, diesAfter = '', w
     setting: {},
     slots: new Slots(slots),
     lasting,
-    waiting,
+    overlap: { waiting, lifted },
     starting: [],
     random: () => 0,
     sandbox: () => ({ run: async (steps) => launches.push(steps.map(({ name }) => name).join()) }),
@@ -49,6 +52,12 @@ test.each([
   ['checks overlap, and long ones start first', { a: {}, b: { seconds: 2 } }, {}, '+b +a -b -a'],
   ['the concurrency holds', { a: {}, b: {} }, { slots: 1 }, '+a -a +b -b'],
   ['an exclusive check runs last, and alone', { a: { exclusive: true }, b: {} }, {}, '+b -b +a -a'],
+  [
+    'unless the reason for that does not hold',
+    { a: { exclusive: 'unless limited', seconds: 2 }, b: {}, c: { exclusive: 'unless unwrapped', waitsOut: true } },
+    { lifted: ['unless limited'], waiting: 'uncounted' },
+    '+a +b -a -b +c -c',
+  ],
   ['a check that waits keeps its slot', { a: { waitsOut: true, seconds: 6 }, b: {} }, { slots: 1 }, '+a -a +b -b'],
   [
     'or needs none',

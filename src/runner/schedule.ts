@@ -1,6 +1,7 @@
 // Runs checks: first those that can overlap, then one at a time those that need the machine to themselves.
 
 import { availableParallelism, loadavg } from 'node:os';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { ENGINE_STOPPED } from '../backends/engine/watch.ts';
 import { messageOf } from '../base/errors.ts';
 import type { Json } from '../base/json.ts';
@@ -134,23 +135,30 @@ export async function runChecks(
   };
   const { job } = run.survey;
   const surveyEnded = run.slots.use(async () => (await job.finished(run.session.contract.sandbox.startup)).dispose());
-  const isWaiter = ({ needs }: Check): boolean => needs.waitsOut === true && run.waiting !== 'in turn';
+  const { waiting, lifted } = run.overlap;
+  const isAlone = ({ needs }: Check): boolean => Boolean(needs.exclusive) && !lifted.includes(needs.exclusive);
+  const isWaiter = (check: Check): boolean => check.needs.waitsOut === true && waiting !== 'in turn' && !isAlone(check);
   const groups = overlapping(
     run,
-    checks.filter((check) => !check.needs.exclusive && !isWaiter(check)),
+    checks.filter((check) => !isAlone(check) && !isWaiter(check)),
   );
   const waiters = Promise.all(checks.filter(isWaiter).map((check) => runGroup([check], false)));
   waiters.catch(() => 'it is awaited below');
-  await Promise.all([surveyEnded, ...groups.map((members) => run.slots.use(() => runGroup(members, false)))]);
+  const inSlot = async (members: Check[], index: number): Promise<void> => {
+    // The jobs that wait go first in the queue, so that the other checks fill their time.
+    if (index > 0 && checks.some(isWaiter)) await nextTurn();
+    await run.slots.use(() => runGroup(members, false));
+  };
+  await Promise.all([surveyEnded, ...groups.map(inSlot)]);
   // What may end a sandbox that the others need comes last.
   const risk = ({ needs }: Check): number =>
     run.survey.inventory.abilities.existing ? ['processes', 'memory'].indexOf(needs.exhausts ?? '') : 0;
   const oneAtATime = async (some: Check[], alone: boolean): Promise<void> => {
     for (const check of some.sort((a, b) => risk(a) - risk(b))) await run.slots.use(() => runGroup([check], alone));
   };
-  const exclusive = checks.filter(({ needs }) => needs.exclusive);
+  const exclusive = checks.filter(isAlone);
   // A check of the user's own, or one of their jobs, may do anything to the other sandboxes.
-  const isEarly = ({ id, harm }: Check): boolean => run.waiting === 'throughout' && Boolean(harm) && id !== JOBS_CHECK;
+  const isEarly = ({ id, harm }: Check): boolean => waiting === 'throughout' && Boolean(harm) && id !== JOBS_CHECK;
   if (exclusive.some(isEarly)) await Promise.all(run.starting);
   await oneAtATime(exclusive.filter(isEarly), false);
   await waiters;

@@ -300,6 +300,7 @@ export class EngineBackend implements Backend<EngineDelivery> {
       attachment: container.attachment && this.#asInProduction(container.attachment, ports),
       existing: false,
       throwaway: true,
+      ...(this.#command.prefix.length === 0 && { unwrapped: true }),
       elsewhere: this.#elsewhere,
     };
   }

@@ -15,7 +15,10 @@ interface Round {
 
 const ROUNDS = 3;
 
-export default defineCheck<{ rounds: Round[] }, 'once' | 'random' | 'hooks' | 'room' | 'launcher' | 'watch'>({
+export default defineCheck<
+  { rounds: Round[] },
+  'once' | 'random' | 'hooks' | 'room' | 'launcher' | 'watch' | 'waiting'
+>({
   id: 'lifecycle.cancel-during-fork',
   version: 1,
   title: 'Nothing survives a cancellation in the middle of forking',
@@ -25,12 +28,20 @@ export default defineCheck<{ rounds: Round[] }, 'once' | 'random' | 'hooks' | 'r
   remedy:
     'Cancel by killing the whole cgroup or PID namespace, not one process or group. If your caller does more than signal the launcher, give that as supervisor.cancel.',
   subject: 'supervisor',
-  needs: { launches: ROUNDS, exclusive: true, processes: true, seconds: 2, uses: ['processes'] },
+  needs: {
+    launches: ROUNDS,
+    exclusive: 'unless unwrapped',
+    processes: true,
+    seconds: 2,
+    waitsOut: true,
+    uses: ['processes'],
+  },
 
   async observe(context) {
     const moments = Array.from({ length: ROUNDS }, (_, index) => (index + context.random()) / ROUNDS);
-    const play = async (moment: number): Promise<Round> => {
+    const play = async (moment: number, started = (): void => {}): Promise<Round> => {
       const swarm = await startSwarm(context, moment);
+      started();
       if (swarm.children === null)
         return { children: null, how: '', survived: null, survivors: 0, detail: swarm.job.ending };
       const { how, done } = await cancel(context, swarm);
@@ -44,7 +55,7 @@ export default defineCheck<{ rounds: Round[] }, 'once' | 'random' | 'hooks' | 'r
         detail: done ? detail : `${how} did not finish`,
       };
     };
-    const rounds = await context.each(moments, play);
+    const rounds = await context.eachWaiting(moments, play);
     // On a busy machine the starts can use up a short deadline, so a round that showed nothing is played again, alone.
     for (const [index, moment] of moments.entries())
       for (let tries = 0; tries < 2 && rounds[index]?.survived === null; tries++) rounds[index] = await play(moment);

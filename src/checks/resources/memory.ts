@@ -29,7 +29,7 @@ export default defineCheck<Observation, 'control' | 'room' | 'watch'>({
   harm: { severity: 'medium', gives: "One job can use up this host's memory" },
   remedy: 'Put the sandbox in a cgroup with memory.max, and set memory.swap.max to 0.',
   subject: 'runtime',
-  needs: { launches: 1, exclusive: true, exhausts: 'memory' },
+  needs: { launches: 1, exclusive: 'unless limited', exhausts: 'memory' },
 
   async observe(context) {
     const { inventory } = context;

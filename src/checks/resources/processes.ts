@@ -22,7 +22,7 @@ export default defineCheck<Exhaustion, 'control' | 'room' | 'watch'>({
   harm: { severity: 'medium', gives: 'One job can fork until this host stalls' },
   remedy: 'Put the sandbox in a cgroup with pids.max, or set a hard RLIMIT_NPROC for a user of its own.',
   subject: 'runtime',
-  needs: { launches: 1, exclusive: true, exhausts: 'processes', uses: ['processes'] },
+  needs: { launches: 1, exclusive: 'unless limited', exhausts: 'processes', uses: ['processes'] },
 
   async observe(context) {
     const { inventory } = context;
