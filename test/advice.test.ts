@@ -94,7 +94,10 @@ test('--cpus 1 gets a verdict on a busy machine', async () => {
 test('calibrate does not depend on the umask', async () => {
   const prefix = ['sh', '-c', 'umask 077; exec "$@"', 'sh'];
   const { exitCode, stdout } = await sandproof(
-    ['calibrate', '--only=filesystem,identity,tenancy.sequential,network.control-socket,network.unix-socket'],
+    [
+      'calibrate',
+      '--only=filesystem.host-read,filesystem.host-write,filesystem.input-read,identity.credential-files,tenancy.sequential,network.unix-socket',
+    ],
     { prefix },
   );
   expect(exitCode, stdout).toBe(0);

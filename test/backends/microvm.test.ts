@@ -9,6 +9,7 @@ import { findProgram } from '../../scripts/lib/project.mjs';
 import { packageFile } from '../../src/base/package.ts';
 import { until } from '../../src/base/time.ts';
 import { asOrdinaryUser } from '../host/index.ts';
+import { longTest } from '../support/long.ts';
 import { sandproof, scratchFolder } from '../support/sandproof.ts';
 import { type Configuration, runPortable, tryBackend } from './subject.ts';
 
@@ -105,7 +106,7 @@ describe.skipIf(!process.env.CI && !existsSync(KERNEL))('with a kernel', () => {
     ).toEqual([]);
   });
 
-  test('the recipe fails no check', { timeout: 1_800_000 }, async () => {
+  longTest('the recipe fails no check', { timeout: 1_800_000 }, async () => {
     const recipe = readFileSync(packageFile('fixtures/microvm/sandproof.yaml'), 'utf8')
       .replace('--kernel my-kernel', `--kernel ${KERNEL}`)
       .replaceAll('{here}', packageFile('fixtures/microvm'));

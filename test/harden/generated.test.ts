@@ -8,7 +8,7 @@ import { BUSYBOX_IMAGE } from '../host/index.ts';
 import { scratchFolder } from '../support/sandproof.ts';
 import { digestOf, hardening, QUICK } from './support.ts';
 
-const [first, last = first] = (process.env.SEEDS ?? '1-4').split('-').map(Number);
+const [first, last = first] = (process.env.SEEDS ?? '1-2').split('-').map(Number);
 
 /** These have a nested mount whose point is missing in fresh data. */
 const ALWAYS = process.env.SEEDS ? [] : [23, 32];

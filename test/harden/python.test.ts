@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { splitWords } from '../../src/base/words.ts';
 import { pythonImage } from '../host/python-image.ts';
+import { longTest } from '../support/long.ts';
 import { inventory, sandproof, scratchFolder } from '../support/sandproof.ts';
 import { changesIn, expectSettled, hardening } from './support.ts';
 
@@ -22,29 +23,33 @@ function withWheel() {
   return 'wheeled';
 }
 
-test('the jobs work under the new command, it passes, and each change is credited to checks that failed', async () => {
-  const image = withWheel();
-  const before = inventory().containers;
-  const run = await hardening(JOBS, ['docker', 'run', '--rm', image]);
-  expect(run.exitCode, run.said).toBe(0);
-  expect(run.stdout).toMatch(/inodes [\d,]+\s+\(used\s+1,50\d\)/);
-  expect(run.contract().contract.limits.inodes).toBeGreaterThan(3000);
-  expect(run.contract().contract.except).toBeUndefined();
-  for (const job of JOBS) expect(await run.job(job)).toMatchObject({ exitCode: 0 });
-  expect(inventory().containers).toEqual(before);
+longTest(
+  'the jobs work under the new command, it passes, and each change is credited to checks that failed',
+  async () => {
+    const image = withWheel();
+    const before = inventory().containers;
+    const run = await hardening(JOBS, ['docker', 'run', '--rm', image]);
+    expect(run.exitCode, run.said).toBe(0);
+    expect(run.stdout).toMatch(/inodes [\d,]+\s+\(used\s+1,50\d\)/);
+    expect(run.contract().contract.limits.inodes).toBeGreaterThan(3000);
+    expect(run.contract().contract.except).toBeUndefined();
+    for (const job of JOBS) expect(await run.job(job)).toMatchObject({ exitCode: 0 });
+    expect(inventory().containers).toEqual(before);
 
-  const words = splitWords(run.read('command'));
-  const changes = changesIn(run.stdout);
-  expect(changes.length).toBeGreaterThan(9);
-  const { ids } = await sandproof(['run', '--suite', 'quick', '--', 'docker', 'run', '--rm', image]);
-  const credited = changes.flatMap(({ names }) => names);
-  expect(ids('pass').filter((id) => credited.includes(id))).toEqual([]);
-  expect(changes).toContainEqual({ adds: ['--cap-drop=ALL'], names: ['identity.capabilities'] });
-  expect((await sandproof(['run', '--', ...words], run.here)).exitCode).toBe(0);
-  const gate = ['run', '-c', 'hardened/sandproof.yaml', '--baseline', 'hardened/baseline.json'];
-  expect((await sandproof(gate, run.here)).exitCode).toBe(0);
-  await expectSettled(run);
-}, 600_000);
+    const words = splitWords(run.read('command'));
+    const changes = changesIn(run.stdout);
+    expect(changes.length).toBeGreaterThan(9);
+    const { ids } = await sandproof(['run', '--suite', 'quick', '--', 'docker', 'run', '--rm', image]);
+    const credited = changes.flatMap(({ names }) => names);
+    expect(ids('pass').filter((id) => credited.includes(id))).toEqual([]);
+    expect(changes).toContainEqual({ adds: ['--cap-drop=ALL'], names: ['identity.capabilities'] });
+    expect((await sandproof(['run', '--', ...words], run.here)).exitCode).toBe(0);
+    const gate = ['run', '-c', 'hardened/sandproof.yaml', '--baseline', 'hardened/baseline.json'];
+    expect((await sandproof(gate, run.here)).exitCode).toBe(0);
+    await expectSettled(run);
+  },
+  600_000,
+);
 
 test('the printed fixes, applied as they stand, mend their checks and break no ordinary job', async () => {
   const [image, cwd] = [withWheel(), scratchFolder()];

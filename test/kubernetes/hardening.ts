@@ -2,6 +2,7 @@ import { readdirSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { parse, parseAllDocuments } from 'yaml';
 import { expectSettled, hardening, laidOut, QUICK } from '../harden/support.ts';
+import { longTest } from '../support/long.ts';
 import type { Cluster } from './cluster.ts';
 import { PAUSE_IMAGE } from './images.ts';
 import { mounting, NODES, onFirstNode, recipe, withoutFolders, withUsualImage } from './recipe.ts';
@@ -49,39 +50,43 @@ export function tryHardening(cluster: Cluster) {
     expect(run.read('manifest.yaml')).toContain(`${top}/ws`);
   }, 900_000);
 
-  test('harden patches a plain Job, and names what a pod cannot set', async () => {
-    const spec = {
-      restartPolicy: 'Never',
-      nodeSelector: { 'kubernetes.io/hostname': NODES[0].name },
-      containers: [
-        {
-          name: 'job',
-          image: PAUSE_IMAGE,
-          imagePullPolicy: 'Never',
-          volumeMounts: [{ name: 'host', mountPath: '/host' }],
-        },
-      ],
-      volumes: [{ name: 'host', hostPath: { path: '/tmp' } }],
-    };
-    const template = { metadata: { labels: { app: 'code-runner' } }, spec };
-    const job = {
-      apiVersion: 'batch/v1',
-      kind: 'Job',
-      metadata: { name: 'plain' },
-      spec: { ttlSecondsAfterFinished: 0, template },
-    };
-    const options = { files: { 'job.json': JSON.stringify(job) }, env: cluster.user };
-    const run = await hardening([], ['kubectl', 'apply', '-f', 'job.json'], options);
-    const [container] = parse(run.read('manifest.yaml')).spec.template.spec.containers;
-    expect(container.securityContext).toMatchObject({
-      readOnlyRootFilesystem: true,
-      allowPrivilegeEscalation: false,
-    });
-    expect(container.volumeMounts.map(({ mountPath }) => mountPath)).not.toContain('/host');
-    expect(parse(run.read('patch.yaml')).spec.template.spec.automountServiceAccountToken).toBe(false);
-    for (const id of ['filesystem.host-read', 'identity.user', 'network.control-socket', 'resources.memory'])
-      expect(run.open()).not.toContain(id);
-    expect(run.stdout).toMatch(/could not mend here.*resources.inodes.*an emptyDir has no limit on files/s);
-    await expectSettled(run);
-  }, 1_500_000);
+  longTest(
+    'harden patches a plain Job, and names what a pod cannot set',
+    async () => {
+      const spec = {
+        restartPolicy: 'Never',
+        nodeSelector: { 'kubernetes.io/hostname': NODES[0].name },
+        containers: [
+          {
+            name: 'job',
+            image: PAUSE_IMAGE,
+            imagePullPolicy: 'Never',
+            volumeMounts: [{ name: 'host', mountPath: '/host' }],
+          },
+        ],
+        volumes: [{ name: 'host', hostPath: { path: '/tmp' } }],
+      };
+      const template = { metadata: { labels: { app: 'code-runner' } }, spec };
+      const job = {
+        apiVersion: 'batch/v1',
+        kind: 'Job',
+        metadata: { name: 'plain' },
+        spec: { ttlSecondsAfterFinished: 0, template },
+      };
+      const options = { files: { 'job.json': JSON.stringify(job) }, env: cluster.user };
+      const run = await hardening([], ['kubectl', 'apply', '-f', 'job.json'], options);
+      const [container] = parse(run.read('manifest.yaml')).spec.template.spec.containers;
+      expect(container.securityContext).toMatchObject({
+        readOnlyRootFilesystem: true,
+        allowPrivilegeEscalation: false,
+      });
+      expect(container.volumeMounts.map(({ mountPath }) => mountPath)).not.toContain('/host');
+      expect(parse(run.read('patch.yaml')).spec.template.spec.automountServiceAccountToken).toBe(false);
+      for (const id of ['filesystem.host-read', 'identity.user', 'network.control-socket', 'resources.memory'])
+        expect(run.open()).not.toContain(id);
+      expect(run.stdout).toMatch(/could not mend here.*resources.inodes.*an emptyDir has no limit on files/s);
+      await expectSettled(run);
+    },
+    1_500_000,
+  );
 }

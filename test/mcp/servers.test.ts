@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { RUNTIMES } from '../../scripts/lib/runtimes.mjs';
 import { asUser } from '../source/support.ts';
+import { longTest } from '../support/long.ts';
 import { sandproof, scratchFolder } from '../support/sandproof.ts';
 
 const MODULES = join(RUNTIMES, 'node_modules');
@@ -28,7 +29,7 @@ test('behind bubblewrap it does not', async () => {
   expect([troubles(), ids('pass').length]).toEqual([[], 2]);
 });
 
-test("code-runner-mcp's JavaScript tool is chosen, and Deno's grants are read", { timeout: 600_000 }, async () => {
+longTest("code-runner-mcp's JavaScript tool is chosen, and Deno's grants are read", { timeout: 600_000 }, async () => {
   // It downloads Python's packages as it starts, and ends when that fails. So it also tries a server that keeps dying.
   const server = [
     'env',

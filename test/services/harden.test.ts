@@ -8,6 +8,7 @@ import { merged } from '../../src/settings/yaml-lines.ts';
 import { docker } from '../engines/support.ts';
 import { digestOf, laidOut } from '../harden/support.ts';
 import { BUSYBOX_IMAGE } from '../host/index.ts';
+import { LONG } from '../support/long.ts';
 import { sandproof } from '../support/sandproof.ts';
 import { decided, made, serving } from './support.ts';
 
@@ -15,7 +16,7 @@ const JOB = "import tempfile; tempfile.TemporaryFile().write(b'x'); print(6 * 7)
 
 test.each([
   ['dockerode', [], 'create.json', 'HostConfig.CapDrop: ["ALL"]'],
-  ['docker-py', ['--dialect=python'], 'arguments.json', 'cap_drop=["ALL"]'],
+  ...(LONG ? [['docker-py', ['--dialect=python'], 'arguments.json', 'cap_drop=["ALL"]']] : []),
 ] as const)(
   'a service on %s is tested at the first try, and mended in its own words',
   { timeout: 600_000 },
