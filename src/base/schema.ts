@@ -51,7 +51,7 @@ export const described = <Form extends TSchema>(
   form: Form,
   description: string,
   ...examples: unknown[]
-): TUnsafe<Static<Form>> => Type.Unsafe({ description, ...form, ...(examples.length > 0 && { examples }) });
+): TUnsafe<Static<Form>> => Type.Unsafe({ ...form, description, ...(examples.length > 0 && { examples }) });
 
 /** With a title, it is a whole document. Without one, `part` takes it into another schema. */
 export function publish<Root extends TSchema>(root: Root, title?: string, rest: object = {}): Published<Static<Root>> {

@@ -134,10 +134,10 @@ program
 
 program
   .command('calibrate')
-  .description('run the weakened twins, to show which checks are able to fail on this machine')
+  .description('run sandboxes that are weakened on purpose, to show which checks are able to fail on this machine')
   .option('--only <ids>', 'only these checks or promises, separated by commas', list)
   .option('--image <image>', 'an image that Docker already has (default: an empty one, made and removed)')
-  .option('--kernel <file>', "a Linux kernel for the microVM's twins (default: they are not tried)")
+  .option('--kernel <file>', 'a Linux kernel for the weakened microVMs (default: they are not tried)')
   .option('--runtime <name>', 'bubblewrap, docker, microvm or agent (default: all)')
   .option('--json', 'print JSON')
   .action(async (flags: CalibrateFlags) => finish(await (await import('./calibrate.ts')).calibrateCommand(flags)));

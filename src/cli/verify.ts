@@ -39,7 +39,7 @@ async function verifyCurrent(signed: Report, request: Request, allowed: string[]
   const prepared = await prepare(request);
   const { sandbox, configuration, run } = await interruptible((signal) => surveyAgain(prepared, { signal }));
   for (const item of run.leftovers) sayEach([`Could not remove ${item}; run "sandproof clean".`]);
-  if (!sandbox.started) return refuse([`the sandbox could not be surveyed: ${sandbox.problem}`], EXIT.undecided);
+  if (!sandbox.started) return refuse([`the sandbox did not start: ${sandbox.problem}`], EXIT.undecided);
   const changes = changedParts(signed.configuration, configuration);
   const refusals = changes.filter(({ part }) => !allowed.includes(part)).map(({ message }) => message);
   if (refusals.length > 0) return refuse(refusals);

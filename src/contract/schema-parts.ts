@@ -36,7 +36,7 @@ export function hook(description: string, example: string) {
     command: command('The command, as one line or a list of words.', example),
     module: text("A JavaScript module, relative to the contract's folder.", './supervisor.mjs'),
     function: text('The function that the module exports. Default: its default export.', 'run'),
-    timeout: amount('How long the hook may take. Default: 10s.', '10s'),
+    timeout: amount('How long the hook may take, before it is killed with what it started. Default: 10s.', '10s'),
   });
   return either(longForm, command(description, example));
 }

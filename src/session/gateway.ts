@@ -110,7 +110,7 @@ export async function openGateway(
   const range = await Range.create(session.journal).then(hold, messageOf);
   if (typeof range === 'string') {
     return {
-      what: `the gateway cannot be started where its packets stay ours: ${range}`,
+      what: `sandproof cannot keep the gateway's packets on this machine, so it did not start it: ${range}`,
       next: 'Run as root, or allow user namespaces.',
     };
   }

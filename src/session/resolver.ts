@@ -40,7 +40,7 @@ export async function openResolver(session: Session, { hold }: Pick<Owner, 'hold
   const range = await Range.create(session.journal).then(hold, messageOf);
   if (typeof range === 'string')
     return {
-      what: `the resolver cannot be started where its packets stay ours: ${range}`,
+      what: `sandproof cannot keep the resolver's packets on this machine, so it did not start it: ${range}`,
       next: 'Run as root, or allow user namespaces.',
     };
   await Promise.all([

@@ -15,7 +15,7 @@ test('as on a hosted runner, the hardened recipe passes, a weakened one fails, a
   const options = { cwd, prefix: [...withoutUserNamespaces(), ...asOrdinaryUser({ docker: true })] };
   const doctor = await sandproof(['doctor'], options);
   expect(doctor.stdout).toMatch(/^limited +user namespaces +refused: a seccomp filter/m);
-  expect(doctor.stdout).toMatch(/^limited +the range +cannot create a user namespace/m);
+  expect(doctor.stdout).toMatch(/^limited +private network +cannot create a user namespace/m);
   expect(doctor.stdout).toMatch(/^limited +bubblewrap/m);
   expect(doctor.stdout).toMatch(/^ok +Docker/m);
 

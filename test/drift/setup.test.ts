@@ -85,7 +85,11 @@ test('doctor tells a user outside the docker group how to get in, and writes not
   const { cwd, exitCode, stdout } = await sandproof(['doctor', '--json'], { prefix: asOrdinaryUser() });
   const found = Object.fromEntries(JSON.parse(stdout).map((one) => [one.name, one]));
   expect(found.Docker).toMatchObject({ ok: false, fix: expect.stringContaining('docker group') });
-  expect(found).toMatchObject({ 'user namespaces': { ok: true }, 'the range': { ok: true }, bubblewrap: { ok: true } });
+  expect(found).toMatchObject({
+    'user namespaces': { ok: true },
+    'private network': { ok: true },
+    bubblewrap: { ok: true },
+  });
   expect([exitCode, readdirSync(cwd)]).toEqual([0, []]);
 });
 

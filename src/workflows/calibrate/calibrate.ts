@@ -110,7 +110,7 @@ async function tryAll(
 /** Throws a UsageError for a bad request. */
 export async function calibrate(options: CalibrateOptions = {}): Promise<Calibration> {
   const { only = [], runtime, kernel } = options;
-  if (process.platform !== 'linux') throw new UsageError('the twins run on Linux only');
+  if (process.platform !== 'linux') throw new UsageError('calibrate runs on Linux only');
   if (runtime !== undefined && !RUNTIMES.includes(runtime))
     throw unknown('runtime', runtime, RUNTIMES, `the runtimes are ${RUNTIMES.join(', ')}`);
   if (kernel !== undefined && !statSync(kernel, { throwIfNoEntry: false })?.isFile())

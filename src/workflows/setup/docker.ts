@@ -5,7 +5,7 @@ import { hideUnusual } from '../../base/secrets/known.ts';
 import { ask, type Diagnosis, fine, limited } from './diagnosis.ts';
 
 const LIMITS = { PidsLimit: 'processes', MemoryLimit: 'memory', CpuCfsQuota: 'cpu' };
-const NO_DOCKER = 'Docker sandboxes and the Docker twins of calibrate do not run';
+const NO_DOCKER = 'Docker sandboxes do not run, also those of calibrate';
 
 function parsed(text: string): Json {
   try {

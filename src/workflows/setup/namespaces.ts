@@ -35,20 +35,20 @@ export async function namespaces(): Promise<Diagnosis[]> {
       : fine('user namespaces', unshare.missing ? 'not tried: unshare is missing' : 'allowed'),
     range.complaint
       ? limited(
-          'the range',
+          'private network',
           range.complaint.replace(/^range: /, ''),
-          'there are no decoys for metadata, private and public addresses: a sandbox with no route still passes those checks, and one with a route or a gateway is inconclusive',
+          'metadata, private and public addresses cannot be simulated: a sandbox with no route still passes those checks, and one with a route or a gateway is inconclusive',
           // An ordinary user's range is made in a user namespace, and root's is not.
           isRoot
             ? 'give sandproof CAP_SYS_ADMIN and CAP_NET_ADMIN, or run it on the host'
             : restriction(binaryPath('range')).fix,
         )
-      : fine('the range', 'a private network for decoys can be made'),
+      : fine('private network', 'one with no uplink can be made, in which network rules are tested'),
   ];
 }
 
 export async function bubblewrap(): Promise<Diagnosis> {
-  const costs = 'bubblewrap sandboxes, --reference and the bubblewrap twins of calibrate do not run';
+  const costs = 'bubblewrap sandboxes do not run, also those of --reference and calibrate';
   const version = await ask('bwrap', '--version');
   if (version.missing)
     return limited('bubblewrap', 'bwrap is not on the PATH', costs, 'install the bubblewrap package');

@@ -70,7 +70,8 @@ async function pushInto(
           (claim) => cannotSpare(claim, context),
         );
       });
-      if (typeof held !== 'boolean') gaps.push({ ...held, what: `no control was made: ${held.what}` });
+      if (typeof held !== 'boolean')
+        gaps.push({ ...held, what: `it could not be tried without the sandbox, for comparison: ${held.what}` });
       return held === true;
     };
     const filled = about(how, mount.point, how === 'path' ? mount.point : `${mount.point} in many files`);
