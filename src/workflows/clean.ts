@@ -16,6 +16,8 @@ import { TWIN_THINGS } from './calibrate/twins/host-things.ts';
 export interface Cleaned extends Swept {
   /** Ids of runs that are still going. */
   live: string[];
+  /** The folders of runs with leftovers, from which the next call tries again. */
+  unfinished: string[];
 }
 
 type Given = Pick<Request, 'contract' | 'cwd'>;
@@ -88,5 +90,9 @@ export async function clean(given: Given = {}): Promise<Cleaned> {
   for (const [folder, { removed, leftovers }] of swept)
     if (leftovers.length > 0 && swept.size > 1 && statusOf(folder))
       swept.set(folder, joinSwept([{ removed, leftovers: [] }, await sweepAfter(folder)]));
-  return { ...joinSwept([...swept.values()]), live };
+  return {
+    ...joinSwept([...swept.values()]),
+    live,
+    unfinished: [...swept.keys()].filter((folder) => statusOf(folder)),
+  };
 }

@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { parse } from 'yaml';
-import { testSandboxModule } from '../../dist/index.mjs';
+import { clean, testSandboxModule } from '../../dist/index.mjs';
 import { packageFile } from '../../src/base/package.ts';
 import { keygen } from '../../src/workflows/signoff/keygen.ts';
 import { sandproof, scratchFolder } from '../support/sandproof.ts';
@@ -28,6 +28,9 @@ const sandboxOf = (cwd: string) => ({
 
 function kitSays(body: string) {
   const cwd = scratchFolder({ 'module.mjs': plain(body) });
+  // A job that the module cannot stop stays in the journal, where the next test's `clean` would meet it.
+  const contract = { version: 1, sandbox: sandboxOf(cwd) };
+  onTestFinished(async () => expect(await clean({ cwd, contract })).toMatchObject({ unfinished: [] }));
   return testSandboxModule({ cwd, sandbox: sandboxOf(cwd) }).then(
     () => [],
     (error) => [...error.message.matchAll(/^- (.*?):/gm)].map(([, rule]) => rule),
