@@ -4,12 +4,13 @@ import { spawnSync } from 'node:child_process';
 export const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 
 /** Milliseconds from start to exit. A run that did not do its work is no measurement. */
-export function time({ words: [program, ...args], check = undefined }, cwd) {
+export function time({ words, check = undefined }, cwd) {
+  const [program, ...args] = words;
   const start = performance.now();
   const { status, stderr } = spawnSync(program, args, { cwd, stdio: ['ignore', 'ignore', 'pipe'], encoding: 'utf8' });
   const elapsed = performance.now() - start;
   const problem = status === 0 ? check?.() : `it exited with ${status}: ${stderr.slice(-2000)}`;
-  if (problem) throw new Error(`${[program, ...args].join(' ').slice(0, 200)}: ${problem}`);
+  if (problem) throw new Error(`${words.join(' ').slice(0, 200)}: ${problem}`);
   return elapsed;
 }
 

@@ -28,7 +28,7 @@ export const keyIn = (id: string): string => id.slice(id.indexOf(':') + 1);
 
 /** Those of the first, and those that only the second has. */
 export function joinFindings(...judgements: { findings?: Finding[] | undefined }[]): Finding[] {
-  return groupBy(
+  return groupBy<Finding>(
     judgements.flatMap(({ findings = [] }) => findings),
     idOf,
   ).map(([first]) => first);
