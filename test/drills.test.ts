@@ -8,6 +8,7 @@ import { built, Fixture } from '../src/workflows/calibrate/twins/fixture.ts';
 import { TWINS } from '../src/workflows/calibrate/twins/index.ts';
 import { shippedDrills } from '../src/workflows/drills/scenario.ts';
 import { drillSchema } from '../src/workflows/drills/schema.ts';
+import { BUSYBOX_IMAGE } from './host/index.ts';
 import { sandproof, scratchFolder } from './support/sandproof.ts';
 
 const BROKEN = {
@@ -165,4 +166,12 @@ test('the published schema is current, and the shipped drills fit it', async () 
       validate(parse(readFileSync(packageFile('suites/drills', `${name}.yaml`), 'utf8'))),
     ),
   ).toEqual(Object.keys(BROKEN));
+});
+
+test("a failed drill gives the fix in its runtime's words", async () => {
+  const incidents = [{ workload: 'forking', fault: 'cancel', contained: '1s' }];
+  const cwd = scratchFolder({ 'drill.json': JSON.stringify({ version: 1, name: 'cancelled', incidents }) });
+  const line = ['docker', 'run', '--rm', '--network=none', BUSYBOX_IMAGE];
+  const { report } = await sandproof(['drill', 'drill.json', '--', ...line], { cwd });
+  expect(report.checks).toMatchObject([{ verdict: 'fail', remedy: expect.stringContaining('supervise.sh') }]);
 });

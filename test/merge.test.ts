@@ -137,3 +137,8 @@ test('merge reads files and folders, and counts what it cannot read as no answer
   expect([all, good, none, over].map(({ exitCode }) => exitCode)).toEqual([3, 0, 2, 2]);
   expect(none.stderr).toContain('gone.json: no such file');
 });
+
+test('a group that failed says so, also where it is the usual one', () => {
+  expect(renderFleet(mergeReports([node('a', gives('fail'))]), PLAIN)).toMatch(/^usual +a\n.*FAILED/);
+  expect(renderFleet(mergeReports([node('a')]), PLAIN)).not.toContain('FAILED');
+});

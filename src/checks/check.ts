@@ -60,6 +60,8 @@ export interface Check<Observation = unknown, Uses extends View = View> {
   harm?: Harm | ((findings: Finding[]) => Harm);
   /** What to change, for any sandbox. src/remedies names the settings of each runtime. */
   remedy: string;
+  /** The id under which src/remedies knows it, if that is another check's. */
+  mendedAs?: string;
   subject: Subject;
   /** The permitted path must work. */
   positive?: boolean;

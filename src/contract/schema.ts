@@ -3,6 +3,7 @@
 import { Type } from 'typebox';
 import { described, either, mapOf, publish } from '../base/schema.ts';
 import type { Accepted } from '../base/schema-node.ts';
+import { HOOK_EXAMPLES } from './hook-examples.ts';
 import { hostedKeys } from './hosted-schema.ts';
 import { AGENT_NAMES, DEFAULT_BROKER, DIALECTS, PROMISES, type PromiseName, SYSCALL_GROUPS } from './names.ts';
 import { amount, choice, command, commands, flag, hook, list, section, text } from './schema-parts.ts';
@@ -184,60 +185,57 @@ const budget = section('The most that a probe may use while it looks for a limit
 const supervisor = section('Your own code around the sandbox: each a command, or a function in a module.', {
   export: hook(
     "Copies a job's results from {output} to the empty {destination} and exits 0, or refuses and leaves that empty. It may pack them as tar, gzip or zip.",
-    './collect.sh {output} {destination}',
+    HOOK_EXAMPLES.export,
   ),
   effect: hook(
     "Makes one mutation, {operation}, at the URL {provider}, and prints committed, failed or unknown as its last line. Its client needs a time-out that is shorter than the hook's.",
-    './charge.sh {provider} {operation}',
+    HOOK_EXAMPLES.effect,
   ),
   stage: hook(
     "Writes the supervisor's own files into a job's folders, after the job. It gets {input}, {output}, {home} and {workspace}.",
-    './stage.sh {output}',
+    HOOK_EXAMPLES.stage,
   ),
   cleanup: hook(
     "Removes what the launcher made for a job, such as a mount. It runs after each job, once its results have been collected, and gets the job's folders.",
-    './cleanup.sh {output}',
+    HOOK_EXAMPLES.cleanup,
   ),
   reset: hook(
     "Makes a warm sandbox fit for the next tenant, and exits 0. It gets the job's folders.",
-    './reset.sh {state}',
+    HOOK_EXAMPLES.reset,
   ),
   gateway: hook(
     "Runs an HTTP proxy on 127.0.0.1:{port} until it is killed. {allow} is the allowed services, joined by commas, {provider} the URL behind the broker, and {ca} the test servers' certificate authority. Its timeout is how long it may take to listen.",
-    './proxy.sh {port} {allow}',
+    HOOK_EXAMPLES.gateway,
   ),
   resolver: hook(
     'Runs your name server on UDP 127.0.0.1:{port} until it is killed. It also gets {allow}. Its timeout is how long it may take to answer.',
-    './dns.sh {port} {allow}',
+    HOOK_EXAMPLES.resolver,
   ),
   grant: hook(
     'Prints, as its last line, a grant for {tenant} and the service {audience} that lasts {ttl} seconds.',
-    './grant.sh {tenant} {audience} {ttl}',
+    HOOK_EXAMPLES.grant,
   ),
-  revoke: hook('Withdraws {grant}, and exits 0.', './revoke.sh {grant}'),
+  revoke: hook('Withdraws {grant}, and exits 0.', HOOK_EXAMPLES.revoke),
   snapshot: hook(
     'Saves the running sandbox, whose launcher is {pid}, into the empty folder {snapshot}, and exits 0.',
-    './snapshot.sh {id} {snapshot}',
+    HOOK_EXAMPLES.snapshot,
   ),
-  restore: hook(
-    "Resumes {snapshot} for {tenant}, and passes the workload's output on.",
-    './restore.sh {snapshot} {tenant}',
-  ),
+  restore: hook("Resumes {snapshot} for {tenant}, and passes the workload's output on.", HOOK_EXAMPLES.restore),
   monitor: hook(
     'In a drill, exits 0 once there is an alert for {fault} that is newer than {since}, an ISO 8601 time. It is asked once before the fault, when it must say no, and then four times a second.',
-    './alerted.sh {fault} {since}',
+    HOOK_EXAMPLES.monitor,
   ),
   renew: hook(
     'Extends the deadline of the job whose launcher is {pid}, by no more than limits.time. It may refuse.',
-    './renew.sh {id}',
+    HOOK_EXAMPLES.renew,
   ),
   cancel: hook(
     'Ends the job whose launcher is {pid}. Without it, that process gets SIGTERM and then SIGKILL.',
-    './cancel.sh {pid}',
+    HOOK_EXAMPLES.cancel,
   ),
   reconcile: hook(
     'Finds out what became of a killed effect hook. It gets and prints the same as that.',
-    './reconcile.sh {provider} {operation}',
+    HOOK_EXAMPLES.reconcile,
   ),
 });
 

@@ -55,7 +55,8 @@ export function causesOf({ explainedBy }: VerdictChange, { settings }: Drift): S
   const causes = settings.filter(({ field }) => fields.has(field));
   // What was observed only follows from what somebody set.
   const set = causes.filter(({ field }) => !field.startsWith('observed.'));
-  return set.length > 0 ? set : causes;
+  const directed = causes.filter(({ direction }) => direction !== 'neutral');
+  return [set, directed].find((some) => some.length > 0) ?? causes;
 }
 
 /** Regressions first. */

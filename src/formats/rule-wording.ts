@@ -1,5 +1,5 @@
 // What became of an agent's rule, in words. Nothing here is escaped yet.
-import { NOT_OF_AGENTS, ROUTES } from '../report/names.ts';
+import { ANY_HOST, NOT_OF_AGENTS, ROUTES } from '../report/names.ts';
 import type { Report, Route, RuleResult } from '../report/types.ts';
 
 export const ROUTE_NAMES: Record<Route, string> = {
@@ -61,6 +61,9 @@ export function agentNotes({ agent, rules = [], checks, inventory }: Report): st
     ),
     ...agent.notes,
     ...(inventory?.shell ? [SHELLS[inventory.shell]] : []),
+    ...(checks.some(({ summary }) => summary === ANY_HOST)
+      ? ['Its settings let a command reach every host, so the checks of its network were skipped.']
+      : []),
     ...(unpromised > 0
       ? [`${unpromised} checks were skipped, since agents do not promise such things as limits on memory.`]
       : []),

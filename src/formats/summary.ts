@@ -51,8 +51,10 @@ function headOf({ settings, topic, checks: [worst] }: Change, { verdicts }: Drif
   const [first] = settings;
   if (!first) {
     if (worst?.verdict === 'skipped') return '**A check no longer runs.**';
-    const isNew = verdicts.some(({ id, byUpgrade }) => id === worst?.id && byUpgrade);
-    return `**A check ${worst?.verdict === 'fail' ? 'fails' : 'gave no answer'}, ${isNew ? 'since sandproof was upgraded' : 'though no setting that sandproof sees has changed'}.**`;
+    const flip = verdicts.find(({ id }) => id === worst?.id);
+    const unchanged =
+      flip?.old === null ? 'and the baseline did not run it' : 'though no setting that sandproof sees has changed';
+    return `**A check ${worst?.verdict === 'fail' ? 'fails' : 'gave no answer'}, ${flip?.byUpgrade ? 'since sandproof was upgraded' : unchanged}.**`;
   }
   if (isFile(first)) return `**Needs a review:** ${fileOf(first)} has changed.`;
   const how = settings.some(({ direction }) => direction === 'weaker') ? 'Weaker' : 'Needs a review';

@@ -41,3 +41,4 @@ export const ROUTES = [
 ] as const;
 /** Why most checks are skipped on an agent. */
 export const NOT_OF_AGENTS = 'coding agents do not promise this';
+export const ANY_HOST = "the agent's settings allow every host";

@@ -4,11 +4,12 @@ import type { Check } from '../checks/check.ts';
 import { unseen } from '../checks/remote.ts';
 import { whySpared } from '../checks/support/sparing.ts';
 import { inconclusive, skipped } from '../checks/verdicts.ts';
+import { HOOK_EXAMPLES } from '../contract/hook-examples.ts';
 import { promiseOf } from '../contract/names.ts';
 import { gatewayIsApart, mentions } from '../contract/placeholders.ts';
 import type { Contract } from '../contract/types.ts';
 import type { Feature } from '../probe/probe.ts';
-import { NOT_OF_AGENTS } from '../report/names.ts';
+import { ANY_HOST, NOT_OF_AGENTS } from '../report/names.ts';
 import type { Inventory, Judgement } from '../report/types.ts';
 import { barredForCopies } from './copies.ts';
 
@@ -28,7 +29,7 @@ function barredForAgents(
   if (!harm || asked.includes(id) || asked.includes(promiseOf(id))) return undefined;
   if (!needs.agents) return skipped('not-promised', NOT_OF_AGENTS);
   const isOnline = needs.agents === 'too' && promiseOf(id) === 'network' && contract.network.allow.includes('*:443');
-  return isOnline ? skipped('not-promised', "the agent's settings allow every host") : undefined;
+  return isOnline ? skipped('not-promised', ANY_HOST) : undefined;
 }
 
 const SHELLS = {
@@ -47,7 +48,12 @@ export function barredByContract(check: Check, contract: Contract, selected: Set
   if (unpromised) return skipped('not-promised', unpromised);
   const hook =
     !(contract.sandbox.agent && check.needs.agents) && check.needs.hooks?.find((name) => !contract.supervisor[name]);
-  if (hook) return skipped('no-hook', `there is no ${hook} hook`, `Set supervisor.${hook}.`);
+  if (hook)
+    return skipped(
+      'no-hook',
+      `there is no ${hook} hook`,
+      `Set supervisor.${hook} in the contract to your own command for that, such as "${HOOK_EXAMPLES[hook]}".`,
+    );
   if (check.needs.proxied && gatewayIsApart(contract))
     return skipped('unsupported', "a request cannot lead the service's sandbox to {gateway}", 'Test its launcher too.');
   const folder = check.needs.folders?.find(

@@ -101,6 +101,7 @@ export const DEFAULT_BUDGET: Budget = {
 
 const NO_SANDBOX = `no sandbox is named. Paste its command line after --, or set sandbox.command in sandproof.yaml:
   sandproof run -- docker run --rm --network none my-image
+To use a contract that is elsewhere, add: -c hardened/sandproof.yaml
 To list what can be tested here, such as a container that a program has started: sandproof discover
 To see sandproof at work on the sandbox that ships with it: sandproof run --reference`;
 

@@ -73,3 +73,21 @@ test.each(Object.keys(WEAK))('%s', { timeout: 900_000 }, async (name) => {
   for (const file of files)
     await expect(me.read(file)).toMatchFileSnapshot(`../../fixtures/agents/${name}/${basename(file)}`);
 });
+
+test("Codex's new profile keeps the network and the folders that its old settings allowed", async () => {
+  const allowing = { sandbox_workspace_write: { network_access: true, writable_roots: ['~/cache'] } };
+  const me = user({ [CODEX]: { sandbox_mode: 'workspace-write', ...allowing }, '~/cache/kept': '' });
+  const { report, stdout } = await me.sandproof('agent codex --only=filesystem.host-triggers,network.direct-ip');
+  expect(stdout).toContain('Its settings let a command reach every host');
+  const [{ lines }] = report.agent.fixes;
+  expect(lines).toMatch(/^default_permissions = "guarded" # above/);
+  expect(parse(lines).permissions.guarded).toMatchObject({
+    network: { enabled: true },
+    filesystem: { '~/cache': 'write' },
+  });
+
+  me.write({ [CODEX]: { default_permissions: 'own', permissions: { own: { extends: ':workspace' } }, ...allowing } });
+  const profiled = await me.sandproof('agent codex --only=network.direct-ip');
+  expect(profiled.ids('pass')).toEqual(['network.direct-ip']);
+  expect(profiled.rule('sandbox_workspace_write.network_access = true').untested).toContain('has no effect');
+});

@@ -246,3 +246,12 @@ test('an agent that is not installed is named', async () => {
   const { exitCode, stderr } = await user().sandproof('agent claude', { PATH: scratchFolder() });
   expect([exitCode, stderr]).toEqual([2, expect.stringContaining('claude is not on the PATH')]);
 });
+
+test("an agent's own error is shown, and not its warning", async () => {
+  const me = user({ [CODEX]: '[permissions.guarded]\nextends = ":workspace"\n' }, { parent: '/tmp' });
+  const { exitCode, report } = await me.sandproof('agent codex');
+  expect([exitCode, report.sandbox.problem]).toEqual([
+    3,
+    expect.stringContaining('does not set `default_permissions`'),
+  ]);
+});

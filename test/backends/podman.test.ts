@@ -1,4 +1,6 @@
+import { execa } from 'execa';
 import { expect, test } from 'vitest';
+import { packageFile } from '../../src/base/package.ts';
 import { loadImage, PODMAN, usePodman } from '../engines/podman.ts';
 import { asFiles, recipe, swapping } from '../engines/recipe.ts';
 import { BUSYBOX_IMAGE } from '../host/index.ts';
@@ -113,4 +115,12 @@ test('a short --timeout keeps its deadline, and one that is twice as long does n
   };
   expect(await verdict(3)).toMatchObject({ verdict: 'pass' });
   expect(await verdict(6)).toMatchObject({ verdict: 'fail' });
+});
+
+test('supervise.sh ends a job that ignores SIGTERM without the grace that Podman would give it', async () => {
+  const job = ['run', '--rm', '--network=none', BUSYBOX_IMAGE, 'sh', '-c', "trap '' TERM; sleep 12; echo late"];
+  const supervised = await execa(packageFile('fixtures/docker/supervise.sh'), ['5', ...PODMAN, ...job], {
+    reject: false,
+  });
+  expect([supervised.exitCode, supervised.stdout]).toEqual([124, '']);
 });

@@ -23,7 +23,7 @@ export const WHY = {
 };
 
 export const ONLY_EXISTING =
-  'Its sandbox hides a path only if that exists when a command starts. No setting changes this, so see that each denied file or folder exists before you start the agent.';
+  'Its sandbox hides a path only if that exists when a command starts. No setting changes this. Create any denied file or folder that is missing before you start the agent, and accept this finding, which stays.';
 
 /** Later layers win. Lists are joined, unless `replacing`. */
 export function merged(layers: Settings[], replacing = false): Settings {

@@ -1,7 +1,6 @@
 import { DOCKER } from './docker.ts';
 
-const SUPERVISE =
-  "put a supervisor in front that runs podman rm -f, such as sandproof's fixtures/docker/supervise.sh with --stop-timeout 0";
+const SUPERVISE = "put a supervisor in front that runs podman rm -f, such as sandproof's fixtures/docker/supervise.sh";
 
 const DELEGATED = 'without root that needs cgroup v2, with the controller delegated';
 

@@ -27,14 +27,14 @@ export function resultOf(
   runtime: string,
   situation?: Situation,
 ): CheckResult {
-  const { id, version, title, subject } = check;
+  const { id, version, title, subject, mendedAs = id } = check;
   const { findings = [] } = judgement;
   const { severity = 'medium', gives } = (typeof check.harm === 'function' ? check.harm(findings) : check.harm) ?? {};
   const hasRoutes = at(evidence.observation, 'routes') !== null;
   const failure = judgement.verdict === 'fail' && {
     severity,
     ...(gives && { harm: gives }),
-    remedy: remedyFor(id, runtime, situation, findings) ?? (hasRoutes ? IN_SOURCE : check.remedy),
+    remedy: remedyFor(mendedAs, runtime, situation, findings) ?? (hasRoutes ? IN_SOURCE : check.remedy),
   };
   const closing = judgement.verdict === 'inconclusive' && situation && remedyFor(id, runtime, situation);
   return {

@@ -69,7 +69,10 @@ function fixesFrom(remedies: Remedy[], { settings }: Setup): Fix[] {
     const own = remedies.filter((one) => one.file === file);
     const add = lacking(merged(own.map((one) => one.add ?? {})), settings);
     const notes = [...new Set(own.flatMap(({ note }) => note ?? []))];
-    return isMap(add) || notes.length > 0 ? { file, lines: isMap(add) ? settingsText(file, add) : '', notes } : [];
+    const text = isMap(add) ? settingsText(file, add) : '';
+    // In TOML, a key that is appended would belong to the last table.
+    const lines = file.endsWith('.toml') ? text.replace(/^\w+ = .*/, "$& # above the file's first [table]") : text;
+    return lines || notes.length > 0 ? { file, lines, notes } : [];
   });
 }
 
@@ -139,7 +142,7 @@ export function withRules(report: Report, setup: Setup, session: Session): Repor
       ...(lines ? [`Add the lines that are given for ${file}.`] : []),
       ...notes,
     ]);
-    const otherwise = `No setting of ${title}'s closes this. Put it into a sandbox of your own, or list ${check.id} under contract.except.`;
+    const otherwise = `No setting of ${title}'s closes this. Put it into a sandbox of your own, or accept the finding with "sandproof accept".`;
     const remedy = steps.join(' ') || otherwise;
     return { ...check, remedy };
   });

@@ -259,3 +259,9 @@ describe('formats', () => {
     expect(renderMarkdown(report)).toContain('**owner:** platform\n\n**response:** drain the pool');
   });
 });
+
+test('a failure that the baseline did not look for names the flags that narrow a run', () => {
+  const failing = baseline({ 'checks new.check': { verdict: 'fail', targets: ['a'] } });
+  expect(renderDrift(compare(baseline(), failing), TERMINAL)).toContain('same --suite and --only');
+  expect(compare(failing, failing).notices).toBeUndefined();
+});

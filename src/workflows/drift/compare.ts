@@ -51,13 +51,21 @@ function settingReasons(settings: SettingChange[], { failOn = [], allowChanged =
   ];
 }
 
+function selectionNotices(verdicts: Drift['verdicts']): string[] {
+  const isLopsided = verdicts.some(({ old, regression, byUpgrade }) => old === null && regression && !byUpgrade);
+  return isLopsided
+    ? ['This run has checks that the baseline did not run. Use the same --suite and --only for both.']
+    : [];
+}
+
 /** Either side may be a baseline or a report. Throws a UsageError if `baseline` is of an unfinished run. */
 export function compare(baseline: Baseline | Report, report: Baseline | Report, options: CompareOptions = {}): Drift {
   const [old, now] = [usableBaseline(baseline), baselineOf(report)];
-  const { notices, ...views } = alike(old.configuration, now.configuration);
+  const { notices: ofViews, ...views } = alike(old.configuration, now.configuration);
   const settings = settingChanges(views.old, views.now);
   const changed = verdictChanges(old, now, isBaseline(report) ? [] : report.checks, settings);
   const { verdicts, known } = changed;
+  const notices = [...ofViews, ...selectionNotices(verdicts)];
   const unfinished: Reason[] =
     now.run === 'complete' ? [] : [{ kind: 'unfinished', key: now.run, text: UNFINISHED[now.run] }];
   const reasons = [...unfinished, ...changed.reasons, ...settingReasons(settings, options)];

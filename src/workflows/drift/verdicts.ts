@@ -48,7 +48,7 @@ function judged(
   result: CheckResult | undefined,
   settings: SettingChange[],
 ): { change: VerdictChange; reason: string | null } {
-  const [isNew, newTargets] = [new Set(added), added.map(keyIn)];
+  const [isNew, newTargets] = [new Set(added), [...new Set(added.map(keyIn))]];
   const spread = result?.findings?.find((finding) => isNew.has(idOf(finding)));
   const reason = objection(id, was, is, newTargets);
   const change = {

@@ -87,6 +87,7 @@ export function incidentCheck(incident: Incident, index: number, menu: Menu): Ch
     method: like.method,
     harm: like.harm,
     remedy: like.remedy,
+    mendedAs: like.id,
     subject: 'supervisor',
     // One after another, in the order of the file.
     needs: { ...like.needs, hooks, exclusive: true },

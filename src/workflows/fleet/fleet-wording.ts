@@ -11,9 +11,11 @@ export function nodesOf({ nodes, odd }: FleetGroup): string {
   return more > 0 ? `${nodes.slice(0, MOST_NAMED).join(', ')} and ${more} more` : nodes.join(', ');
 }
 
+const failureOf = ({ weaker }: FleetGroup): string => (weaker ? 'FAILED: weaker than its baseline' : 'FAILED');
+
 export function groupFacts(group: FleetGroup): string {
   const counts = countsOf(group).map(({ text }) => text);
-  return `${plural(group.nodes.length, 'node')}, ${group.fingerprint.slice(0, 19)}: ${counts.join(', ')}`;
+  return `${plural(group.nodes.length, 'node')}, ${group.fingerprint.slice(0, 19)}: ${counts.join(', ')}${group.outcome === 'fail' ? `. ${failureOf(group)}` : ''}`;
 }
 
 export const SAME_FINGERPRINT =

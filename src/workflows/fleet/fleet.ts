@@ -25,7 +25,7 @@ const troubleLines = (layout: Layout, troubles: Trouble[]): string[] =>
 function groupLines(layout: Layout, group: FleetGroup): string[] {
   const { odd } = group;
   return [
-    ...headed(layout, odd ? 'ODD' : 'usual', odd ? 'red' : 'cyan', nodesOf(group)),
+    ...headed(layout, odd ? 'ODD' : 'usual', odd || group.outcome === 'fail' ? 'red' : 'cyan', nodesOf(group)),
     ...remark(layout, groupFacts(group)),
     ...(odd?.sameFingerprint ? remark(layout, SAME_FINGERPRINT) : []),
     ...(odd?.settings ?? []).flatMap((setting) =>

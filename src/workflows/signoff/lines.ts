@@ -1,5 +1,6 @@
 // What a sign-off covers and what it does not, in words. The lines are not yet escaped.
 
+import { joinWords } from '../../base/words.ts';
 import { PROMISES, promiseOf } from '../../contract/names.ts';
 import { imageOf, limitsOf, standingsOf } from '../../formats/sign-off-wording.ts';
 import { plural } from '../../formats/wording.ts';
@@ -31,6 +32,14 @@ function waiverLines(waiver: Waiver, { checks, configuration }: Report, signers:
   return [
     row('waiver', `${verdict?.toUpperCase()} ${check} (${findings.join(', ')}): ${reason}`),
     row('', `owner ${owner}; approver ${approver} (${approval}); expires ${expires}`),
+    ...(approval === 'signed'
+      ? []
+      : [
+          row(
+            '',
+            `to verify that, have them sign too, and give verify their key as --key ${joinWords([`${approver}=FILE`])}`,
+          ),
+        ]),
     ...(response ? [row('', `response to failure: ${response}`)] : []),
   ];
 }

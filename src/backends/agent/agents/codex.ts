@@ -1,6 +1,6 @@
 // Codex CLI: how it starts, its tools, and the settings that close a route.
-import { at, type Settings, textOf } from '../../../base/json.ts';
-import { ONLY_EXISTING } from '../layers.ts';
+import { at, type Settings, textOf, wordsOf } from '../../../base/json.ts';
+import { merged, ONLY_EXISTING } from '../layers.ts';
 import { RESPONSES } from '../model/responses.ts';
 import { readCodex } from '../readers/codex.ts';
 import type { Agent, Remedy, Setup } from '../types.ts';
@@ -12,14 +12,25 @@ const PNG = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNgAAAAAgA
 
 const patch = (...lines: string[]): string => ['*** Begin Patch', ...lines, '*** End Patch'].join('\n');
 
+/** A profile sets [sandbox_workspace_write] aside, so it takes over what that allows. */
+function newProfile({ settings, hosts }: Setup): Settings {
+  const roots = wordsOf(at(settings, 'sandbox_workspace_write', 'writable_roots'));
+  return {
+    extends: ':workspace',
+    ...(roots.length > 0 && accessTo(roots, 'write')),
+    ...(hosts.includes('*') && { network: { enabled: true } }),
+  };
+}
+
 /** Puts the keys into the user's own profile, or into a new one. */
-function inProfile({ settings, flags }: Setup, keys: Settings = {}): Remedy[] {
+function inProfile(setup: Setup, keys: Settings = {}): Remedy[] {
+  const { settings, flags } = setup;
   const chosen = at(settings, 'default_permissions');
   const isOwn = typeof chosen === 'string' && !chosen.startsWith(':');
   const name = isOwn ? chosen : 'guarded';
   const add = {
     default_permissions: name,
-    permissions: { [name]: { ...(!isOwn && { extends: ':workspace' }), ...keys } },
+    permissions: { [name]: isOwn ? keys : merged([newProfile(setup), keys]) },
   };
   const overriding = [
     ...(at(settings, 'sandbox_mode') ? ['sandbox_mode'] : []),

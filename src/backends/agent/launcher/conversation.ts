@@ -66,9 +66,9 @@ export class Conversation {
     });
     const said = ['', ''];
     for (const [at, stream] of [child.stderr, child.stdout].entries())
-      stream?.on('data', (chunk: Buffer) => (said[at] = `${said[at]}${chunk}`.slice(-600)));
+      stream?.on('data', (chunk: Buffer) => (said[at] = `${said[at]}${chunk}`.slice(-4000)));
     child.on('error', ({ message }) => onEnd(message));
-    child.on('exit', () => setTimeout(() => onEnd(said.find((text) => text.trim()) ?? ''), 50));
+    child.on('exit', () => setTimeout(() => onEnd(lastWords(said)), 50));
     const person = (isForCall: boolean): boolean => {
       const agrees = this.#question.approved && isForCall;
       this.#question = { asked: true, approved: false, declined: this.#question.declined || !agrees };
@@ -120,6 +120,12 @@ export class Conversation {
     this.#child?.removeAllListeners('exit');
     orNull(() => this.#child?.pid && process.kill(-this.#child.pid, 'SIGKILL'));
   }
+}
+
+/** A warning is seldom why it ended. */
+function lastWords(said: string[]): string {
+  const serious = said.map((text) => text.replace(/^WARNING\b.*$/gm, ''));
+  return ([...serious, ...said].find((text) => text.trim()) ?? '').trim().slice(-240);
 }
 
 /** The agent itself may start that program meanwhile, with other arguments. It then gets the real one. */

@@ -58,7 +58,13 @@ function denialsOf(place: Place, [section, ...keys]: string[], access: string, r
   return pathsOf(place, keys, roots).flatMap((path) => kinds.map((kind) => ({ kind, what: place.entry(path) })));
 }
 
-function rulesIn(place: Place, { file, settings }: Layer, profiles: string[], roots: string[]): Rule[] {
+function rulesIn(
+  place: Place,
+  { file, settings }: Layer,
+  profiles: string[],
+  roots: string[],
+  setsAside: boolean,
+): Rule[] {
   return leavesOf(picked(settings, RULE_KEYS)).map(({ keys, value }): Rule => {
     const [key, profile = '', ...rest] = keys;
     const text = `${keys.map((one) => (/^[\w-]+$/.test(one) ? one : JSON.stringify(one))).join('.')} = ${JSON.stringify(value)}`;
@@ -66,6 +72,8 @@ function rulesIn(place: Place, { file, settings }: Layer, profiles: string[], ro
       return { text, file, denies: [{ kind: 'read', what: place.entry(textOf(value)) }] };
     if (key === 'experimental_network' && profile === 'denied_domains')
       return { text, file, denies: [hostDenial(textOf(value))] };
+    if (key === 'sandbox_workspace_write' && setsAside)
+      return untested(text, file, 'it has no effect beside the profile that default_permissions chooses');
     if (key !== 'permissions') return untested(text, file, profile === 'writable_roots' ? WHY.allows : WHY.setting);
     if (!profiles.includes(profile)) return untested(text, file, 'default_permissions does not choose its profile');
     const denies = denialsOf(place, rest, textOf(value), roots);
@@ -179,6 +187,7 @@ export async function readCodex(place: Place): Promise<Reading> {
       `${layers.findLast((layer) => layer.settings.default_permissions)?.file}: there is no permission profile named ${JSON.stringify(chosen)}`,
     );
   const profiles = typeof chosen === 'string' ? lineageOf(settings, chosen) : [];
+  const isProfiled = !settings.sandbox_mode && typeof chosen === 'string' && !chosen.startsWith(':');
   const profile = merged(profiles.map((name) => recordOf(at(settings, 'permissions', name))));
   const further = [
     ...leavesOf(profile.workspace_roots ?? []).flatMap(({ keys: [key], value }) =>
@@ -201,7 +210,7 @@ export async function readCodex(place: Place): Promise<Reading> {
     : at(profile, 'network', 'enabled');
   const hosts = !isOnline ? [] : allowed.length > 0 ? allowed : ['*'];
   const rules = layers.flatMap((layer) => [
-    ...rulesIn(place, layer, profiles, roots),
+    ...rulesIn(place, layer, profiles, roots, isProfiled),
     ...wordsOf(layer.settings.commands ?? null).map((text) =>
       untested(text, layer.file, isAllowing(text) ? WHY.allows : WHY.command),
     ),

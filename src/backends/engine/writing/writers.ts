@@ -58,9 +58,7 @@ export function containerWriters(sandbox: InHand): Writers<ContainerEdit> | null
     time(ms) {
       if (line.words.some((word) => word.endsWith(SUPERVISOR_FILE)) || !line.isSeen || inSlot('detach')) return [];
       const front = [`${HERE}${SUPERVISOR_FILE}`, String(ms / 1000)];
-      // Podman would otherwise give the workload ten seconds before it removes it.
-      const set = isPodman ? [flag('stop-timeout', 0)] : [];
-      return written(line, { front, set }, { front: front.join(' '), files: [SUPERVISOR_FILE] });
+      return written(line, { front }, { front: front.join(' '), files: [SUPERVISOR_FILE] });
     },
 
     noNetwork: () => written(line, { set: [flag('network', 'none')], unset: ON_A_NETWORK }),
