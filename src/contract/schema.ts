@@ -56,7 +56,10 @@ const sandbox = section('How to start the sandbox.', {
     'How many sandboxes may run at once. Default: 4, beside jobs that only wait for a deadline or a grace.',
     4,
   ),
-  startup: amount('How long a sandbox may take to start the probe. Default: 20s.', '20s'),
+  startup: amount(
+    'How long a sandbox may take to start the probe. Default: 20s. A coding agent gets at least 60s.',
+    '20s',
+  ),
 });
 
 const limits = section('The limits that the sandbox promises to enforce.', {

@@ -57,6 +57,9 @@ async function refuseOtherMode(words: string[], cwd: string): Promise<void> {
     );
 }
 
+/** An agent takes seconds of processor time to start, and several start at once. */
+const LEAST_STARTUP_MS = 60_000;
+
 /** Puts the promises that follow from the agent's rules into the contract. */
 export async function settleAgent(loaded: LoadedContract, asked: Asked, cwd: string): Promise<Setup | undefined> {
   const { sandbox, checks, supervisor } = loaded.contract;
@@ -83,7 +86,7 @@ export async function settleAgent(loaded: LoadedContract, asked: Asked, cwd: str
   const given = {
     ...loaded.contract,
     name: loaded.contract.name === 'sandbox' ? name : loaded.contract.name,
-    sandbox: { ...rest, ...agentSandbox(agent) },
+    sandbox: { ...rest, ...agentSandbox(agent), startup: Math.max(rest.startup, LEAST_STARTUP_MS) },
   };
   const { setup, contract } = await (await import('../backends/agent/setup.ts')).setUpAgent(
     given,
