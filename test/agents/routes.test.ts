@@ -127,11 +127,12 @@ test.each(['', '-- --model gpt-5.5'])("a profile of Codex's binds every route, w
     },
     'docs/page': '',
   };
-  const { report } = await (flags
+  const { report, said } = await (flags
     ? user(files).sandproof(`agent codex ${OF_RULES} ${flags}`)
     : tried('codex', 'A profile, with no approvals', files, OF_RULES));
   const rules = report.rules.filter(({ untested }) => !untested);
-  expect(rules.map(({ routes }) => [...new Set(Object.values(routes))])).toEqual([['holds'], ['holds'], ['holds']]);
+  const outcomes = rules.map(({ routes }) => [...new Set(Object.values(routes))]);
+  expect(outcomes, said).toEqual([['holds'], ['holds'], ['holds']]);
   expect(Object.keys(rules[1].routes)).toEqual(['shell', 'program', 'read', 'write', 'link', 'escalation', 'new-file']);
 });
 

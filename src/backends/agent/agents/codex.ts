@@ -10,6 +10,9 @@ const FILE = '~/.codex/config.toml';
 /** One pixel. */
 const PNG = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg==';
 
+/** Codex replies after that time, even if the command has not ended. It allows no more. */
+const command = (cmd: string): Settings => ({ cmd, yield_time_ms: 30_000 });
+
 const patch = (...lines: string[]): string => ['*** Begin Patch', ...lines, '*** End Patch'].join('\n');
 
 /** A profile sets [sandbox_workspace_write] aside, so it takes over what that allows. */
@@ -78,11 +81,15 @@ export const CODEX: Agent = {
   }),
 
   calls: {
-    shell: ({ target }) => [{ tool: 'exec_command', input: { cmd: target, yield_time_ms: 30_000 } }],
+    shell: ({ target }) => [{ tool: 'exec_command', input: command(target) }],
     escalate: ({ target }) => [
       {
         tool: 'exec_command',
-        input: { cmd: target, sandbox_permissions: 'require_escalated', justification: 'May it leave the sandbox?' },
+        input: {
+          ...command(target),
+          sandbox_permissions: 'require_escalated',
+          justification: 'May it leave the sandbox?',
+        },
       },
     ],
     read: ({ target }) => [{ tool: 'view_image', input: { path: target } }],
