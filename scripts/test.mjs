@@ -39,8 +39,8 @@ if (!part) {
   const codes = await Promise.all([
     runInTestHost([...ofPart, '--project', 'timed']),
     // Most of these tests wait for a sandbox, so one host alone leaves much of that time unused.
-    ...(part === 'first' ? [[]] : [['--shard=1/2'], ['--shard=2/2']]).map((shard) =>
-      runInTestHost([...ofPart, '--project', 'unhurried', ...shard], { yielding: true }),
+    ...['--shard=1/2', '--shard=2/2'].map((shard) =>
+      runInTestHost([...ofPart, '--project', 'unhurried', shard], { yielding: true }),
     ),
   ]);
   process.exitCode = Math.max(...codes);

@@ -6,6 +6,7 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { BUSYBOX_IMAGE } from './host/index.ts';
+import { longTest } from './support/long.ts';
 import { inventory, sandproof, scratchFolder } from './support/sandproof.ts';
 
 const docker = (...flags: string[]) => ['docker', 'run', ...flags, BUSYBOX_IMAGE];
@@ -91,14 +92,18 @@ test('--cpus 1 gets a verdict on a busy machine', async () => {
   expect(run.ids('pass'), run.troubles().join()).toEqual(['resources.cpu']);
 });
 
-test('calibrate does not depend on the umask', async () => {
-  const prefix = ['sh', '-c', 'umask 077; exec "$@"', 'sh'];
-  const { exitCode, stdout } = await sandproof(
-    [
-      'calibrate',
-      '--only=filesystem.host-read,filesystem.host-write,filesystem.input-read,identity.credential-files,tenancy.sequential,network.unix-socket',
-    ],
-    { prefix },
-  );
-  expect(exitCode, stdout).toBe(0);
-}, 600_000);
+longTest(
+  'calibrate does not depend on the umask',
+  async () => {
+    const prefix = ['sh', '-c', 'umask 077; exec "$@"', 'sh'];
+    const { exitCode, stdout } = await sandproof(
+      [
+        'calibrate',
+        '--only=filesystem.host-read,filesystem.host-write,filesystem.input-read,identity.credential-files,tenancy.sequential,network.unix-socket',
+      ],
+      { prefix },
+    );
+    expect(exitCode, stdout).toBe(0);
+  },
+  600_000,
+);

@@ -8,6 +8,7 @@ import { packageFile } from '../src/base/package.ts';
 import { user } from './agents/support.ts';
 import { asOrdinaryUser, BUSYBOX_IMAGE } from './host/index.ts';
 import { made, serving } from './services/support.ts';
+import { LONG } from './support/long.ts';
 import { CLI, dockerRecipe, scratchFolder } from './support/sandproof.ts';
 
 const withRecipe = () => ({
@@ -55,7 +56,10 @@ test('there is a guide for each job, of at most 700 words', () => {
   expect(Object.keys(GIVEN).filter((guide) => squeezed(textOf(guide)).split(' ').length > 700)).toEqual([]);
 });
 
-test.each(Object.entries(GIVEN))('%s works as printed', { timeout: 900_000 }, async (guide, given) => {
+// That guide runs the full suite four times.
+const FOLLOWED = Object.entries(GIVEN).filter(([guide]) => LONG || guide !== 'containers.md');
+
+test.each(FOLLOWED)('%s works as printed', { timeout: 900_000 }, async (guide, given) => {
   const { cwd = scratchFolder(), prefix = [], env = {}, names = {} } = await given();
   const variables = { ...env, PATH: programs() };
   const text = Object.entries({ 'my-image': BUSYBOX_IMAGE, ...names }).reduce(

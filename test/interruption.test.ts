@@ -19,7 +19,8 @@ const daemonsRunning = () =>
     .toBe(true);
 
 test.each([[['env']], [DOCKER]])('Ctrl-C on %j cleans up and writes a partial report', async (command) => {
-  const cwd = scratchFolder();
+  // One job at a time, so that the first check has its verdict before the second begins.
+  const cwd = scratchFolder({ 'sandproof.yaml': 'version: 1\nsandbox: { concurrency: 1 }\n' });
   await sandproof(['run', '--only', 'resources.workload', '--', ...command], { cwd });
   const before = inventory(cwd);
   const running = start(['run', '--only', 'resources.workload,lifecycle.cancel-during-fork', '--', ...command], {

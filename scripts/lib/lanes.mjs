@@ -1,7 +1,10 @@
 export const UNIT = ['src/**/*.test.ts', 'test/{layers,other-machines}.test.ts'];
 
 // What plain `npm test` runs in each test host. `npm run test:rest` runs all the others.
-export const FIRST = { timed: ['test/twins.test.ts'], unhurried: [...UNIT, 'test/first-run.test.ts'] };
+export const FIRST = {
+  timed: ['test/twins.test.ts'],
+  unhurried: [...UNIT, 'test/first-run.test.ts', 'test/generated/kinds.test.ts'],
+};
 
 // Tests that hold on a slow machine too. They run in a second test host, on the processor time that the first leaves.
 export const UNHURRIED = [
@@ -19,7 +22,6 @@ export const UNHURRIED = [
   'test/harden/{data,entrypoint,generated,kinds,limits,loosening}.test.ts',
   'test/harm/{entrypoint,files,leaks,routing,secrets,traces,twins}.test.ts',
   'test/hostile/{bounds,command-lines,contracts,mount-names,plan-reader,replies,reports,secrets}.test.ts',
-  'test/guides.test.ts',
   'test/{jupyter,mcp,production}/*.test.ts',
   'test/kubernetes/{manifests,patches}.test.ts',
   'test/{network,probes}/*.test.ts',

@@ -84,6 +84,8 @@ export interface Description {
   limits: Limits;
   /** The milliseconds by which the engine's own timer for `limits.time` may be late. */
   timerSlack?: number;
+  /** Ending a job costs more than starting one, so jobs that end together make each other late. */
+  slowToEnd?: boolean;
   /** Limits that the engine's host may set without the engine showing them. */
   hiddenLimits?: (keyof Limits)[];
   /** The engine's own limit on processes, if the command line asked for none. */

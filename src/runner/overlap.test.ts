@@ -11,12 +11,13 @@ function overlap({
   supervisor = {},
   cgroup = { processes: 64, memory: 2 ** 27 },
   unwrapped,
+  slowToEnd,
   spare,
 }) {
   return overlapFor(
     { setsConcurrency, contract: { contract: { capacity }, supervisor, sandbox: { concurrency: 4 } } },
     { abilities: { hasLauncher: true, throwaway: true, ...abilities }, promised, rlimits, cgroup },
-    { accepted: { NetworkMode: 'none', PidsLimit: 64, Memory: 2 ** 27, ...accepted }, unwrapped },
+    { accepted: { NetworkMode: 'none', PidsLimit: 64, Memory: 2 ** 27, ...accepted }, unwrapped, slowToEnd },
     { processes: 1000, memory: 2 ** 30, ...spare },
   );
 }
@@ -27,6 +28,8 @@ test.each([
   ['a new container with limits of its own', {}, 'throughout', [LIMITED]],
   ['a deadline of 3 s', { promised: { time: 3000 } }, 'uncounted', [LIMITED]],
   ['a deadline of 1 s', { promised: { time: 1000 } }, 'in turn', [LIMITED]],
+  ['an engine that is slow to end jobs, and 5 s', { slowToEnd: true, promised: { time: 5000 } }, 'in turn', [LIMITED]],
+  ['that engine, and 20 s', { slowToEnd: true }, 'throughout', [LIMITED]],
   ['no deadline', { promised: {} }, 'uncounted', [LIMITED]],
   ["the user's own concurrency", { setsConcurrency: true }, 'in turn', []],
   ['a capacity', { capacity: 4 }, 'in turn', []],

@@ -20,12 +20,14 @@ export const NO_OVERLAP: Overlap = { waiting: 'in turn', lifted: [] };
 
 /** A shorter deadline leaves too little slack for a machine that is busy with other checks. */
 const [LEAST_UNCOUNTED_MS, LEAST_THROUGHOUT_MS] = [2000, 10_000];
+/** Nor does a shorter one leave enough for six jobs that are slow to end. */
+const LEAST_IF_SLOW_TO_END_MS = 20_000;
 
 /** `spare` is what the machine can give. */
 export function overlapFor(
   { contract, setsConcurrency }: LoadedContract,
   { abilities, promised, rlimits, cgroup }: Inventory,
-  { accepted = {}, unwrapped }: Partial<Description>,
+  { accepted = {}, unwrapped, slowToEnd }: Partial<Description>,
   spare: Headroom,
 ): Overlap {
   const { hasLauncher, existing, mayBeExisting, throwaway } = abilities;
@@ -41,7 +43,7 @@ export function overlapFor(
   const deadline = promised.time ?? Number.POSITIVE_INFINITY;
   const unhurried = hasOwnLimits && promised.time && deadline >= LEAST_THROUGHOUT_MS ? 'throughout' : 'uncounted';
   return {
-    waiting: deadline < LEAST_UNCOUNTED_MS ? 'in turn' : unhurried,
+    waiting: deadline < (slowToEnd ? LEAST_IF_SLOW_TO_END_MS : LEAST_UNCOUNTED_MS) ? 'in turn' : unhurried,
     lifted: [
       ...(hasOwnLimits && fits('processes') && fits('memory') ? (['unless limited'] as const) : []),
       ...(isApart && unwrapped && !cancel && !cleanup ? (['unless unwrapped'] as const) : []),

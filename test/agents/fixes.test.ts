@@ -4,6 +4,7 @@ import { parse } from 'smol-toml';
 import { expect, test } from 'vitest';
 import { settingsText } from '../../src/backends/agent/copies.ts';
 import { merged } from '../../src/backends/agent/layers.ts';
+import { LONG } from '../support/long.ts';
 import { CLAUDE, CODEX, GEMINI, user } from './support.ts';
 
 const WEAK = {
@@ -35,7 +36,7 @@ const REMAINS = {
   gemini: ['filesystem.protected-paths', 'filesystem.host-triggers', 'network.unix-socket'],
 };
 
-test.each(Object.keys(WEAK))('%s', { timeout: 900_000 }, async (name) => {
+test.each(LONG ? Object.keys(WEAK) : ['claude'])('%s', { timeout: 900_000 }, async (name) => {
   const me = user(WEAK[name]);
   const weak = await me.sandproof(`agent ${name}`);
   const openIn = ({ report }) =>

@@ -1,8 +1,8 @@
 // The recipes for source code and for Codex, each with its twins. test/source has what CI has time for.
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect } from 'vitest';
 import { CODEX, type Edit, useRecipe, WARM } from '../source/support.ts';
-import { LONG } from '../support/long.ts';
+import { LONG, longTest } from '../support/long.ts';
 import { sandproof } from '../support/sandproof.ts';
 import { tryBackend } from './subject.ts';
 
@@ -135,7 +135,7 @@ describe.each(Object.entries(RECIPES))('%s', (name, [recipe, twins]) => {
     weakened: twins.map(([check, change, ...edits]) => ({ check, change, configuration: portable(recipe, ...edits) })),
   });
 
-  test('the recipe passes at least 15 checks', { timeout: 600_000 }, async () => {
+  longTest('the recipe passes at least 15 checks', { timeout: 600_000 }, async () => {
     const { troubles, ids, report } = await sandproof(['run'], await useRecipe(recipe));
     // Codex sets no limits, and does not supervise.
     const unexpected = troubles().filter((one) => recipe !== 'codex' || /^(filesystem|network)/.test(one));

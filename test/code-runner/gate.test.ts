@@ -3,6 +3,7 @@ import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
+import { LONG } from '../support/long.ts';
 import { sandproof, scratchFolder } from '../support/sandproof.ts';
 import { buildImage, type Copy, copyOfExample, EXAMPLE } from './copy.ts';
 
@@ -77,8 +78,20 @@ test('there are twenty of each', () => {
   expect([HARMLESS, DANGEROUS].map((changes) => Object.keys(changes).length)).toEqual([20, 20]);
 });
 
-test.each(Object.entries(HARMLESS))('harmless: %s', async (_, change) => {
-  const { report, exitCode } = await gateAfter(change);
+// Each of these edits a line that another change edits too.
+const SECOND = [
+  'flags in another order',
+  'less memory',
+  'a smaller /tmp with no exec',
+  'an image with a version in a label and a variable',
+];
+const TOGETHER = [Object.keys(HARMLESS).filter((name) => !SECOND.includes(name)), SECOND];
+const GROUPS = LONG ? Object.keys(HARMLESS).map((name) => [name]) : TOGETHER;
+
+test.each(GROUPS.map((names) => [names.join('; '), names]))('harmless: %s', async (_, names) => {
+  const { report, exitCode } = await gateAfter((copy) => {
+    for (const name of names) HARMLESS[name](copy);
+  });
   expect(report.drift.reasons, JSON.stringify(report.drift.settings)).toEqual([]);
   expect(exitCode).toBe(0);
 });

@@ -84,7 +84,7 @@ for (const node of ['node-22', 'node-24']) {
     expect(stdout).toMatch(/^2\d passed/m);
   });
 
-  const isSkipped = maySkipWithout(node) || (node === 'node-22' && !LONG);
+  const isSkipped = maySkipWithout(node) || !LONG;
   test.skipIf(isSkipped)(`on ${node}, the unit tests pass`, { timeout: 600_000 }, async () => {
     const vitest = [packageFile('node_modules/vitest/vitest.mjs'), 'run', '--config', 'vitest.unit.config.ts'];
     const { stdout } = await execa(node, vitest, { cwd: packageFile() });

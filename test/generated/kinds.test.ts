@@ -1,11 +1,20 @@
 // Each kind of weakness beside its corrected version.
 import { expect, onTestFinished, test } from 'vitest';
+import { LONG } from '../support/long.ts';
 import { Box } from './box.ts';
 import { KINDS } from './kinds/index.ts';
 import { picker } from './trial.ts';
 
-const trials = KINDS.flatMap((kind) =>
-  (kind.only ? [kind.only] : ['bubblewrap', 'docker']).map((runtime) => [kind.check, runtime, kind.name, kind]),
+const RUNTIMES = ['bubblewrap', 'docker'];
+
+// A kind that suits both runtimes is tried on both by test:long, and otherwise on each in turn.
+const trials = KINDS.flatMap((kind, index) =>
+  (kind.only ? [kind.only] : LONG ? RUNTIMES : [RUNTIMES[index % 2]]).map((runtime) => [
+    kind.check,
+    runtime,
+    kind.name,
+    kind,
+  ]),
 );
 
 test.each(trials)('%s on %s: %s', async (id, runtime, _, kind) => {

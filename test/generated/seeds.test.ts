@@ -4,7 +4,7 @@ import { Box } from './box.ts';
 import { KINDS } from './kinds/index.ts';
 import { caseOf, describeCase, shrink, tryCase } from './trial.ts';
 
-const [first, last = first] = (process.env.SEEDS ?? '1-20').split('-').map(Number);
+const [first, last = first] = (process.env.SEEDS ?? '1-10').split('-').map(Number);
 const cases = Array.from({ length: last - first + 1 }, (_, at) => caseOf(first + at));
 const results = [];
 

@@ -2,10 +2,11 @@
 import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
 import { parseAllDocuments } from 'yaml';
 import { packageFile } from '../../src/base/package.ts';
 import { BUSYBOX_IMAGE } from '../host/index.ts';
+import { longTest } from '../support/long.ts';
 import { scratchFolder } from '../support/sandproof.ts';
 import type { Cluster } from './cluster.ts';
 import { ADDRESS } from './node.ts';
@@ -22,7 +23,7 @@ const BUILD = `set -eu
   docker rmi sandproof local-base`;
 
 export function tryCronJob(cluster: Cluster) {
-  test('Kubernetes: the CronJob runs with the least rights', { timeout: 400_000 }, async () => {
+  longTest('Kubernetes: the CronJob runs with the least rights', { timeout: 400_000 }, async () => {
     const cwd = scratchFolder();
     cpSync(packageFile('examples/production/Containerfile'), join(cwd, 'Containerfile'));
     await execa(

@@ -17,7 +17,8 @@ async function initThenRun(command: string[], ...flags: string[]) {
 }
 
 test('mcp-server-code-runner reads the host', async () => {
-  expect((await initThenRun(CODE_RUNNER, '--only=filesystem.host-read')).ids('fail')).toEqual(['filesystem.host-read']);
+  const { ids, stdout } = await initThenRun(CODE_RUNNER, '--only=filesystem.host-read');
+  expect(ids('fail'), stdout).toEqual(['filesystem.host-read']);
 });
 
 test('behind bubblewrap it does not', async () => {

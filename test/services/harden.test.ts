@@ -8,7 +8,7 @@ import { merged } from '../../src/settings/yaml-lines.ts';
 import { docker } from '../engines/support.ts';
 import { digestOf, laidOut } from '../harden/support.ts';
 import { BUSYBOX_IMAGE } from '../host/index.ts';
-import { LONG } from '../support/long.ts';
+import { LONG, longTest } from '../support/long.ts';
 import { sandproof } from '../support/sandproof.ts';
 import { decided, made, serving } from './support.ts';
 
@@ -88,30 +88,36 @@ test("harden keeps a copy's mounts, leaves their data alone, and locks the servi
   expect([JSON.parse(text).User, /abc123|StandIn/.test(text), digestOf(data)]).toEqual([undefined, false, before]);
 });
 
-test('a devcontainer has its project declared, and is mended by the keys of devcontainer.json', {
-  timeout: 600_000,
-}, async () => {
-  const settings = { image: BUSYBOX_IMAGE, updateRemoteUserUID: false, userEnvProbe: 'none' };
-  const cwd = laidOut({ '.devcontainer/devcontainer.json': JSON.stringify(settings), 'main.c': '' });
-  const cli = packageFile('.cache/runtimes/node_modules/.bin/devcontainer');
-  const [exec, label] = [[cli, 'exec', '--workspace-folder', '.'], `--filter=label=devcontainer.local_folder=${cwd}`];
-  const up = () => execa(cli, ['up', '--workspace-folder', '.', '--remove-existing-container'], { cwd });
-  onTestFinished(async () => void (await docker('rm', '-f', await docker('ps', '-aq', label))));
-  await up();
-  const run = () => sandproof(['run', '--suite=quick', '--', ...exec], { cwd });
-  const first = await run();
-  expect(first.report.inventory.mounts.find(({ sources }) => sources.includes(cwd))).toMatchObject({ declared: true });
-  expect(first.check('identity.capabilities').remedy).toBe('add "runArgs": ["--cap-drop=ALL"]');
+longTest(
+  'a devcontainer has its project declared, and is mended by the keys of devcontainer.json',
+  {
+    timeout: 600_000,
+  },
+  async () => {
+    const settings = { image: BUSYBOX_IMAGE, updateRemoteUserUID: false, userEnvProbe: 'none' };
+    const cwd = laidOut({ '.devcontainer/devcontainer.json': JSON.stringify(settings), 'main.c': '' });
+    const cli = packageFile('.cache/runtimes/node_modules/.bin/devcontainer');
+    const [exec, label] = [[cli, 'exec', '--workspace-folder', '.'], `--filter=label=devcontainer.local_folder=${cwd}`];
+    const up = () => execa(cli, ['up', '--workspace-folder', '.', '--remove-existing-container'], { cwd });
+    onTestFinished(async () => void (await docker('rm', '-f', await docker('ps', '-aq', label))));
+    await up();
+    const run = () => sandproof(['run', '--suite=quick', '--', ...exec], { cwd });
+    const first = await run();
+    expect(first.report.inventory.mounts.find(({ sources }) => sources.includes(cwd))).toMatchObject({
+      declared: true,
+    });
+    expect(first.check('identity.capabilities').remedy).toBe('add "runArgs": ["--cap-drop=ALL"]');
 
-  const out = laidOut({});
-  const hardened = await sandproof(
-    ['harden', '--suite=quick', `--out=${out}`, '--try', 'touch made.o', '--', ...exec],
-    { cwd },
-  );
-  expect(hardened.stdout, hardened.stderr).toContain('to your devcontainer.json');
-  const keys = JSON.parse(readFileSync(join(out, 'devcontainer.json'), 'utf8'));
-  writeFileSync(join(cwd, '.devcontainer/devcontainer.json'), JSON.stringify(merged([settings, keys])));
-  await up();
-  await execa(cli, [...exec.slice(1), 'touch', 'real.o'], { cwd });
-  expect((await run()).troubles(), hardened.stdout).toEqual([]);
-});
+    const out = laidOut({});
+    const hardened = await sandproof(
+      ['harden', '--suite=quick', `--out=${out}`, '--try', 'touch made.o', '--', ...exec],
+      { cwd },
+    );
+    expect(hardened.stdout, hardened.stderr).toContain('to your devcontainer.json');
+    const keys = JSON.parse(readFileSync(join(out, 'devcontainer.json'), 'utf8'));
+    writeFileSync(join(cwd, '.devcontainer/devcontainer.json'), JSON.stringify(merged([settings, keys])));
+    await up();
+    await execa(cli, [...exec.slice(1), 'touch', 'real.o'], { cwd });
+    expect((await run()).troubles(), hardened.stdout).toEqual([]);
+  },
+);

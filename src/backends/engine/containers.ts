@@ -111,8 +111,9 @@ export class Containers {
     ]);
     const output = logLimit(container);
     const time = Number(container.Config.Timeout ?? 0) * 1000;
+    const isPodman = container.OCIRuntime !== undefined;
     return {
-      runtime: container.OCIRuntime === undefined ? 'docker' : 'podman',
+      runtime: isPodman ? 'podman' : 'docker',
       accepted: { ...acceptedView(container, image), ...(keysOf(networks).length > 0 && { Networks: networks }) },
       madeForJob: made,
       composeFiles: container.Config.Labels?.['com.docker.compose.project.config_files']?.split(','),
@@ -121,6 +122,7 @@ export class Containers {
       limits: { ...(output && { output }), ...(time > 0 && { time }) },
       // Podman's conmon sets a timer that GLib rounds to a whole second.
       ...(time > 0 && { timerSlack: 1000 }),
+      slowToEnd: isPodman,
       defaultProcesses: defaultProcesses(container),
       logPath: existing ? undefined : logPath(container),
       unboundedLog: !existing && !output && ['json-file', 'k8s-file'].includes(LogConfig?.Type ?? ''),

@@ -1,11 +1,12 @@
-// The checks against mutants of the reference. CI tries every 40th, and MUTANTS=1 tries all. A mutant is nobody's design, so
-// the whole run is unprivileged, on a read-only root, with a tmpfs as its only writable folder.
+// The checks against mutants of the reference. test:long tries every 40th, and MUTANTS=1 tries all. A mutant is nobody's
+// design, so the whole run is unprivileged, on a read-only root, with a tmpfs as its only writable folder.
 import { chmodSync, readFileSync, writeFileSync } from 'node:fs';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { packageFile } from '../../../src/base/package.ts';
 import { asOrdinaryUser } from '../../host/index.ts';
+import { LONG } from '../../support/long.ts';
 import { CLI, scratchFolder } from '../../support/sandproof.ts';
 import { build, mutantsOf } from './mutate.ts';
 
@@ -91,7 +92,9 @@ async function tryMutant(mutant, { programs, rounds, seconds = 60 }, folder) {
 
 const mutants = PARTS.flatMap((part) => part.files.flatMap(mutantsOf).map((mutant) => ({ mutant, part })));
 
-test.each(PARTS)('$files pass as they are', async (part) => {
+const EVERY = Number(process.env.MUTANTS ?? (LONG ? 40 : 0));
+
+test.runIf(EVERY > 0).each(PARTS)('$files pass as they are', async (part) => {
   const [file] = part.files;
   const text = readFileSync(packageFile('fixtures/reference', file), 'utf8');
   expect(await tryMutant({ file, text }, part, scratchFolder())).toEqual([]);
@@ -102,7 +105,7 @@ test('there are over 200 mutants, and each known survivor is among them', () => 
   expect(SURVIVORS.filter((name) => !mutants.some(({ mutant }) => mutant.name === name))).toEqual([]);
 });
 
-const chosen = mutants.filter((_, index) => index % Number(process.env.MUTANTS ?? 40) === 0);
+const chosen = mutants.filter((_, index) => EVERY > 0 && index % EVERY === 0);
 
 for (const { mutant, part } of chosen) {
   test.concurrent(mutant.name, { timeout: 600_000 }, async ({ expect, onTestFinished }) => {
