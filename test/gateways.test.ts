@@ -9,7 +9,7 @@ import { deadEndCount } from './host/index.ts';
 import { sandproof, scratchFolder } from './support/sandproof.ts';
 
 async function run(only: string, change: (fixture: Fixture) => unknown, files = {}) {
-  const fixture = new Fixture('bubblewrap', { standIn: '/nonexistent', image: '' });
+  const fixture = new Fixture('bubblewrap', { standIn: '/nonexistent', image: '', deadline: 120 });
   change(fixture);
   const packets = deadEndCount();
   const result = await sandproof(['run', '--only', only], {

@@ -1,30 +1,35 @@
 // --intercept lets no packet out when it is killed, and takes none of anybody else's.
 import { execa } from 'execa';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { sleep, until } from '../../src/base/time.ts';
 import { deadEndCount } from '../host/index.ts';
+import { LONG } from '../support/long.ts';
 import { finish, sandproof, start } from '../support/sandproof.ts';
 import { container, EGRESS, network, onNetwork, ourTables, shell } from './support.ts';
 
 const ARGUMENTS = ['run', '--intercept', '--only', EGRESS.join(), '--'];
 
-test('no packet leaves after SIGKILL at 10 seeded moments, and clean removes the tables', {
-  timeout: 240_000,
+// Every call of nft gets slower with each table that is left.
+const MOMENTS = LONG ? 10 : 4;
+
+test(`no packet leaves after SIGKILL at ${MOMENTS} seeded moments, and clean removes the tables`, {
+  timeout: 400_000,
 }, async () => {
   const sandbox = onNetwork(network('kill0'));
   const packets = deadEndCount();
   const left = new Set();
-  for (let moment = 0, seed = 15; moment < 10; moment++) {
+  onTestFinished(async () => void (await sandproof(['clean'])));
+  for (let moment = 0, seed = 15; moment < MOMENTS; moment++) {
     seed = (seed * 48_271) % 2_147_483_647;
     const started = start([...ARGUMENTS, ...sandbox]);
     // From the first table on, which is before the probe is let through.
-    expect(await until(() => ourTables().some((name) => !left.has(name)), 30_000, 2)).toBeTruthy();
-    await sleep((seed % 1000) * 0.03 * moment);
+    expect(await until(() => ourTables().some((name) => !left.has(name)), 90_000, 2)).toBeTruthy();
+    await sleep((seed % 1000) * 0.3 * (moment / MOMENTS));
     started.child.kill('SIGKILL');
     await finish(started);
     for (const name of ourTables()) left.add(name);
   }
-  expect(left.size).toBeGreaterThan(4);
+  expect(left.size).toBeGreaterThanOrEqual(MOMENTS);
   expect((await sandproof(['clean'])).stdout).toMatch(/nftables table sandproof_/);
   // A stream's first retransmission comes after a second.
   await sleep(1200);
