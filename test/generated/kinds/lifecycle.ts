@@ -46,8 +46,13 @@ export const LIFECYCLE: Kind[] = [
       box.before.push(`docker network create --internal --label ${box.name('job')} $id >/dev/null`);
       box.options.network = ['--network={id}'];
       box.after.push(weak ? 'true' : 'docker network rm $id >/dev/null');
-      box.later(async () => Promise.all((await ours()).map((id) => docker('network', 'rm', id))));
-      return async () => (await ours()).length < ((await box.can('true')) && (await ours()).length);
+      const removeAll = async () => Promise.all((await ours()).map((id) => docker('network', 'rm', id)));
+      box.later(removeAll);
+      return async () => {
+        // A full suite leaves so many that Docker has no addresses for one more.
+        await removeAll();
+        return (await box.can('true')) && (await ours()).length > 0;
+      };
     },
   },
   {
