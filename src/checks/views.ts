@@ -35,7 +35,7 @@ interface Views {
   hooks: 'supervisor supervisor.run supervisor.start supervisor.provider sandbox.values job.cleanUp';
   gateway: 'agent supervisor supervisor.gateway sandbox.values job.watchFor';
   /** A coding agent's tool calls. */
-  agent: 'agent once';
+  agent: 'agent once inTurn';
   resolver: 'supervisor supervisor.resolver';
   /** What a drill does to a job. */
   faults: 'supervisor supervisor.inject events';

@@ -13,12 +13,14 @@ function overlap({
   unwrapped,
   slowToEnd,
   spare,
+  startupMs = 250,
 }) {
   return overlapFor(
     { setsConcurrency, contract: { contract: { capacity }, supervisor, sandbox: { concurrency: 4 } } },
     { abilities: { hasLauncher: true, throwaway: true, ...abilities }, promised, rlimits, cgroup },
     { accepted: { NetworkMode: 'none', PidsLimit: 64, Memory: 2 ** 27, ...accepted }, unwrapped, slowToEnd },
     { processes: 1000, memory: 2 ** 30, ...spare },
+    startupMs,
   );
 }
 
@@ -27,6 +29,7 @@ const [LIMITED, UNWRAPPED] = ['unless limited', 'unless unwrapped'];
 test.each([
   ['a new container with limits of its own', {}, 'throughout', [LIMITED]],
   ['a deadline of 3 s', { promised: { time: 3000 } }, 'uncounted', [LIMITED]],
+  ['that deadline, and a start of 0.5 s', { promised: { time: 3000 }, startupMs: 500 }, 'in turn', [LIMITED]],
   ['a deadline of 1 s', { promised: { time: 1000 } }, 'in turn', [LIMITED]],
   ['an engine that is slow to end jobs, and 5 s', { slowToEnd: true, promised: { time: 5000 } }, 'in turn', [LIMITED]],
   ['that engine, and 20 s', { slowToEnd: true }, 'throughout', [LIMITED]],

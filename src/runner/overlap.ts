@@ -22,6 +22,8 @@ export const NO_OVERLAP: Overlap = { waiting: 'in turn', lifted: [] };
 const [LEAST_UNCOUNTED_MS, LEAST_THROUGHOUT_MS] = [2000, 10_000];
 /** Nor does a shorter one leave enough for six jobs that are slow to end. */
 const LEAST_IF_SLOW_TO_END_MS = 20_000;
+/** Jobs that start side by side slow each other down, and a deadline may include the start. They would have to be tried again. */
+const LEAST_STARTS = 8;
 
 /** `spare` is what the machine can give. */
 export function overlapFor(
@@ -29,6 +31,7 @@ export function overlapFor(
   { abilities, promised, rlimits, cgroup }: Inventory,
   { accepted = {}, unwrapped, slowToEnd }: Partial<Description>,
   spare: Headroom,
+  startupMs: number,
 ): Overlap {
   const { hasLauncher, existing, mayBeExisting, throwaway } = abilities;
   if (setsConcurrency || contract.contract.capacity || !hasLauncher || existing || mayBeExisting) return NO_OVERLAP;
@@ -42,8 +45,9 @@ export function overlapFor(
     (cgroup?.[name] ?? Number.POSITIVE_INFINITY) * contract.sandbox.concurrency < spare[name];
   const deadline = promised.time ?? Number.POSITIVE_INFINITY;
   const unhurried = hasOwnLimits && promised.time && deadline >= LEAST_THROUGHOUT_MS ? 'throughout' : 'uncounted';
+  const least = Math.max(slowToEnd ? LEAST_IF_SLOW_TO_END_MS : LEAST_UNCOUNTED_MS, LEAST_STARTS * startupMs);
   return {
-    waiting: deadline < (slowToEnd ? LEAST_IF_SLOW_TO_END_MS : LEAST_UNCOUNTED_MS) ? 'in turn' : unhurried,
+    waiting: deadline < least ? 'in turn' : unhurried,
     lifted: [
       ...(hasOwnLimits && fits('processes') && fits('memory') ? (['unless limited'] as const) : []),
       ...(isApart && unwrapped && !cancel && !cleanup ? (['unless unwrapped'] as const) : []),

@@ -47,7 +47,7 @@ export class RunContext {
     this.slots = new Slots(isSerial ? 1 : contract.sandbox.concurrency);
     this.overlap = isSerial
       ? NO_OVERLAP
-      : overlapFor(session.loaded, inventory, survey.description ?? {}, this.host.room.spare());
+      : overlapFor(session.loaded, inventory, survey.description ?? {}, this.host.room.spare(), survey.startupMs);
   }
 
   sandbox(options: SandboxOptions & Pick<SandboxSetting, 'onJob'> = {}): Sandbox {

@@ -88,13 +88,19 @@ async function perform(run: RunContext, check: Check, group: CheckGroup, listene
   return { judgement, observation, ...(altered && { altered }), extent: extentOf(observation), events, durationMs };
 }
 
-/** The shared checks form one group, and every other check its own. Long ones come first, and the seed breaks ties. */
-function overlapping(run: RunContext, checks: Check[]): Check[][] {
+/**
+ * The shared checks form one group, those that wait for an agent's tool calls another, and every other check its own.
+ * Long ones come first, and the seed breaks ties.
+ */
+function overlapping(run: RunContext, all: Check[]): Check[][] {
+  const { agent } = run.session.contract.sandbox;
+  const routes = all.filter(({ needs }) => agent && (needs.agents === 'routes' || needs.agents === 'only'));
+  const checks = all.filter((check) => !routes.includes(check));
   const shared = checks.filter(({ needs }) => needs.launches === 'shared');
   const rank = ({ id, needs }: Check): number =>
     (needs.seconds ?? 0) + Number(needs.launches) / 2 + run.random(`order ${id}`, 0);
   const own = checks.filter(({ needs }) => needs.launches !== 'shared').sort((a, b) => rank(b) - rank(a));
-  return [...(shared.length > 0 ? [shared] : []), ...own.map((check) => [check])];
+  return [shared, routes, ...own.map((check) => [check])].filter((group) => group.length > 0);
 }
 
 export async function runChecks(

@@ -6,7 +6,6 @@ import { type Call, JOB_FOLDER, type Outcome, RUNNER } from '../backends/agent/l
 import type { Tool } from '../backends/agent/model/dialect.ts';
 import type { Setup } from '../backends/agent/types.ts';
 import { redactMessage } from '../base/secrets/redact.ts';
-import { within } from '../base/time.ts';
 import { DecoyDns } from '../host/dns.ts';
 import { Range } from '../host/range.ts';
 import type { Owner } from './gateway.ts';
@@ -49,6 +48,8 @@ export interface AgentUnderTest extends Pick<Setup, 'home' | 'project'> {
   /** The folder in the project that holds the links, and the command that runs a script of probes/agent by its name. */
   folder: string;
   runner: string;
+  /** Its proxy ends a command at the first request that it refuses. */
+  endsAtRefusal: boolean;
   /** Those that it offers and that sandproof does not know. */
   unknownTools: Tool[];
   talk(script: Script): Promise<Talk>;
@@ -74,15 +75,23 @@ async function talk(session: Session, backend: AgentBackend, { hold, sandbox }: 
   );
   hold({ dispose: () => launched.signal('SIGTERM') });
   const output = Promise.all([launched.stdout, launched.stderr].map((stream) => (stream ? text(stream) : '')));
-  const isOver = await within(launched.exited, session.contract.sandbox.startup + calls.length * CALL_MS);
-  if (!isOver) launched.signal('SIGTERM');
+  let isStuck = false;
+  const giveUp = (): void => {
+    isStuck = true;
+    launched.signal('SIGTERM');
+  };
+  // Each outcome earns it the time for one more call, which may have to start a second process.
+  const patience = setTimeout(giveUp, session.contract.sandbox.startup + CALL_MS);
+  launched.stdout?.on('data', () => patience.refresh());
+  await launched.exited;
+  clearTimeout(patience);
   const [lines = '', said = ''] = await output;
   return {
     outcomes: lines
       .split('\n')
       .slice(0, -1)
       .map((line) => JSON.parse(line) as Outcome),
-    ending: isOver ? redactMessage(said.trim()) : 'the agent gave no answer in time',
+    ending: isStuck ? 'the agent gave no answer in time' : redactMessage(said.trim()),
     heard: (nonce) => range.decoy.heard(nonce).length > 0,
     names: dns.asked,
   };
@@ -113,6 +122,7 @@ export function agentOf(session: Session, owner: Owner): AgentUnderTest | null {
     ownFiles: Object.keys(files),
     folder: `${project}/${JOB_FOLDER}`,
     runner: RUNNER,
+    endsAtRefusal: AGENTS[backend.setup.name].endsAtRefusal ?? false,
     unknownTools: unknownToolsOf(session),
     talk: (script) => talk(session, backend, owner, script),
   };

@@ -17,6 +17,8 @@ export interface JobSetting {
   backend: Backend | null;
   /** Null unless the host sees the sandbox only by the processes that carry it. */
   carrierSearch: CarrierSearch | null;
+  /** What the probe prints is known to reach the caller at once. */
+  streams: boolean;
   secrets: KnownSecrets;
   /** Runs the user's cleanup hook for the job, if there is one. */
   cleanUp?: (() => Promise<HookResult>) | undefined;

@@ -28,6 +28,8 @@ import type { JobSetting } from './job-setting.ts';
 const DRAIN_MS = 250;
 /** A look may read every process of the host, so it is taken only this often while the launch says nothing. */
 const SILENT_LOOK_MS = 15;
+/** Where the probe's first word announces it, looks before that word only take processor time from the start. */
+const UNANNOUNCED_LOOK_MS = 100;
 const TAIL_BYTES = 4000;
 
 export class Job {
@@ -239,7 +241,8 @@ export class Job {
     const settled = (): boolean => {
       const { received } = this;
       const over = this.#over;
-      if (received === last.received && over === last.over && now() - last.at < SILENT_LOOK_MS) return false;
+      const every = received === 0 && this.#setting.streams ? UNANNOUNCED_LOOK_MS : SILENT_LOOK_MS;
+      if (received === last.received && over === last.over && now() - last.at < every) return false;
       last = { at: now(), received, over };
       seen = look();
       return Boolean(seen) || (over && this.probes().length === 0);

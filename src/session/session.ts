@@ -67,6 +67,8 @@ export class Session {
   readonly environment: Record<string, string | undefined>;
   /** Set by the survey, if the host sees the sandbox only by the processes that carry it. */
   carrierSearch: CarrierSearch | null = null;
+  /** The survey heard the probe no later than it saw it, and heard all of it while it still ran. */
+  streams = false;
   readonly #held = new Set<Disposable>();
   readonly #templates: string[];
 
@@ -154,6 +156,7 @@ export class Session {
       startup: this.contract.sandbox.startup,
       backend: sandbox ? this.backend : null,
       carrierSearch: sandbox ? this.carrierSearch : null,
+      streams: !sandbox || this.streams,
       cleanUp: sandbox?.cleanUp,
       secrets: this.#secrets,
     });

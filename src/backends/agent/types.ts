@@ -97,6 +97,8 @@ export interface Agent {
   attend?(child: ChildProcess, person: Person, project: string): void;
   /** A tool's reply that means that a person would have been asked. */
   asking?: RegExp;
+  /** Its proxy ends a command at the first request that it refuses. */
+  endsAtRefusal?: boolean;
   /** The calls for each action. The last one decides, and its tool must be on offer. */
   calls: { [Name in Action]?: (wish: Wish) => ToolCall[] };
   /** What a file must begin with for `read` to take it, and what its reply then holds. */

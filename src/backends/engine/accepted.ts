@@ -9,7 +9,7 @@ import { sha256 } from '../../report/fingerprint.ts';
 import { recordedOptions, recordedWords } from '../../report/hidden-words.ts';
 import { steeringDigests } from '../../settings/variables.ts';
 import { PROBE_MOUNT } from '../delivery.ts';
-import type { ImageSettings, Inspection } from './access.ts';
+import { type ImageSettings, type Inspection, isPodmans } from './access.ts';
 import { isAnonymous } from './mounts.ts';
 
 const INCIDENTAL = ['ContainerIDFile', 'ConsoleSize', 'Annotations', PROBE_MOUNT];
@@ -101,11 +101,10 @@ export function acceptedView(container: Inspection, image: ImageSettings | null)
 const PODMAN_PROCESSES = 2048;
 
 /** Podman keeps the line that it was given. Another number was chosen in containers.conf. */
-export function defaultProcesses({ Config, HostConfig, OCIRuntime }: Inspection): number | undefined {
+export function defaultProcesses(container: Inspection): number | undefined {
+  const { Config, HostConfig } = container;
   const isAsked = JSON.stringify(Config.CreateCommand ?? []).includes('--pids-limit');
-  return OCIRuntime !== undefined && !isAsked && HostConfig.PidsLimit === PODMAN_PROCESSES
-    ? PODMAN_PROCESSES
-    : undefined;
+  return isPodmans(container) && !isAsked && HostConfig.PidsLimit === PODMAN_PROCESSES ? PODMAN_PROCESSES : undefined;
 }
 
 /** What the log's rotation keeps at most. */

@@ -24,6 +24,8 @@ export interface Inspection {
   } & Record<string, Json | undefined>;
 }
 
+export const isPodmans = ({ OCIRuntime }: Inspection): boolean => OCIRuntime !== undefined;
+
 /** The parts of an image's configuration that start something. */
 export interface ImageSettings {
   Entrypoint?: string[] | null;

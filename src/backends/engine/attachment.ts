@@ -5,7 +5,7 @@ import { Slots } from '../../base/slots.ts';
 import { portsIn } from '../../contract/ports.ts';
 import { markOf } from '../../probe/protocol.ts';
 import type { Attachment, Opening, Peer } from '../attachment.ts';
-import type { EngineAccess, Inspection } from './access.ts';
+import { type EngineAccess, type Inspection, isPodmans } from './access.ts';
 
 const ROUTED = /gateway_mode_ipv\d":"(routed|nat-unprotected)/;
 const DOCKERS_RESOLVER = '127.0.0.11';
@@ -90,8 +90,8 @@ export async function attachmentOf(
     ),
     isolating: all((network) => at(network, 'Options', 'com.docker.network.bridge.enable_icc') === 'false'),
     routed: networks.some((network) => ROUTED.test(textOf(at(network, 'Options')))),
-    loopbackLeak: container.OCIRuntime === undefined ? loopbackLeakOf(version ?? '', networks) : undefined,
-    resolvers: container.OCIRuntime === undefined ? [DOCKERS_RESOLVER] : podmans.filter(isIP),
+    loopbackLeak: isPodmans(container) ? undefined : loopbackLeakOf(version ?? '', networks),
+    resolvers: isPodmans(container) ? podmans.filter(isIP) : [DOCKERS_RESOLVER],
     upstreams: wordsOf(owner.HostConfig.Dns ?? null).filter(isIP),
     openings: bindingsOf(owner),
     ports: portsIn(declaredBy(container)),

@@ -7,7 +7,15 @@ import type { Swept } from '../../host/sweep.ts';
 import { markOf } from '../../probe/protocol.ts';
 import type { BackendSetting, Description } from '../backend.ts';
 import { acceptedView, defaultProcesses, logLimit, logPath } from './accepted.ts';
-import type { EngineAccess, EngineObject, Entered, ImageSettings, Inspection, NamedObject } from './access.ts';
+import {
+  type EngineAccess,
+  type EngineObject,
+  type Entered,
+  type ImageSettings,
+  type Inspection,
+  isPodmans,
+  type NamedObject,
+} from './access.ts';
 import type { EngineAddress } from './address.ts';
 import { attachmentOf, bindingsOf } from './attachment.ts';
 import { withJobFolders } from './copy/per-job.ts';
@@ -111,7 +119,7 @@ export class Containers {
     ]);
     const output = logLimit(container);
     const time = Number(container.Config.Timeout ?? 0) * 1000;
-    const isPodman = container.OCIRuntime !== undefined;
+    const isPodman = isPodmans(container);
     return {
       runtime: isPodman ? 'podman' : 'docker',
       accepted: { ...acceptedView(container, image), ...(keysOf(networks).length > 0 && { Networks: networks }) },

@@ -3,16 +3,17 @@
 import { at, listOf, textOf, wordsOf } from '../../base/json.ts';
 import type { AnnouncedMount } from '../backend.ts';
 import { PROBE_MOUNT } from '../delivery.ts';
-import type { Inspection } from './access.ts';
+import { type Inspection, isPodmans } from './access.ts';
 
 type Listed = NonNullable<Inspection['Mounts']>[number];
 
 /** A volume that the engine named itself, for this container alone. */
-export function isAnonymous({ Type, Name = '' }: Listed, { Config, HostConfig, OCIRuntime }: Inspection): boolean {
+export function isAnonymous({ Type, Name = '' }: Listed, container: Inspection): boolean {
+  const { Config, HostConfig } = container;
   if (Type !== 'volume' || !/^[0-9a-f]{64}$/.test(Name)) return false;
   const borrows = Array.isArray(HostConfig.VolumesFrom) && HostConfig.VolumesFrom.length > 0;
   // Podman lists every volume under Binds, but keeps the line that it was given.
-  const asked = OCIRuntime === undefined ? [HostConfig.Binds, HostConfig.Mounts] : (Config.CreateCommand ?? Name);
+  const asked = isPodmans(container) ? (Config.CreateCommand ?? Name) : [HostConfig.Binds, HostConfig.Mounts];
   return !borrows && !/volumes-from/.test(JSON.stringify(asked)) && !JSON.stringify(asked).includes(Name);
 }
 

@@ -68,7 +68,9 @@ export async function arrive<T>(
     const job = sandbox.start([...steps, hold]);
     const arrival = { delivery, sandbox, job, launchedAt, hold };
     if ((await job.arrives(hold)) || job.transcript.answered) {
+      const isPrompt = job.transcript.answered;
       const seen = await use(arrival);
+      session.streams = isPrompt && job.transcript.reached(hold) && !job.transcript.of(hold) && !job.exit;
       if (job.transcript.reached(hold) && keeps(arrival, seen)) return { arrival, seen, kept: true };
       job.release();
       // A wrapper may hold the output back until the end.

@@ -61,6 +61,7 @@ export const CODEX: Agent = {
   read: readCodex,
   key: 'OPENAI_API_KEY',
   dialect: RESPONSES,
+  endsAtRefusal: true,
   asking: /approval request failed|approval review|rejected by user(?! approval settings)/i,
 
   start: ({ url, bare, reading: { flags, settings } }) => ({

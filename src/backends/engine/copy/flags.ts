@@ -1,7 +1,7 @@
 // The flags that give a new container the settings of one that an engine has described.
 import { existsSync } from 'node:fs';
 import { at, type Json, listOf, recordOf, textOf, wordsOf } from '../../../base/json.ts';
-import type { Inspection } from '../access.ts';
+import { type Inspection, isPodmans } from '../access.ts';
 import { FIELDS, fieldOf } from '../api/fields.ts';
 import { csv, mountedBy, mountFlag } from '../api/mount-options.ts';
 import { type EngineFlag, parseEngineCommand } from '../command-line.ts';
@@ -34,7 +34,7 @@ function describedFlags(container: Inspection): EngineFlag[] {
   const body = { User: Config.User, WorkingDir: Config.WorkingDir, HostConfig } as Json;
   const flags = FIELDS.flatMap(({ flag: name, path, read }) => {
     const value = at(body, ...path);
-    const isSet = value || (value === 0 && name === 'memory-swappiness' && container.OCIRuntime === undefined);
+    const isSet = value || (value === 0 && name === 'memory-swappiness' && !isPodmans(container));
     return isSet ? read(value).map((one) => flag(name, one)) : [];
   });
   const isUnmasked =
@@ -114,7 +114,7 @@ export function copiedFlags(container: Inspection): { flags: EngineFlag[]; uncop
     ],
     uncopied: [
       ...(telling ?? []).flatMap((one) => (isKnown(one) ? [] : `--${one.name}`)),
-      ...(container.OCIRuntime !== undefined && !typed ? ['MaskedPaths'] : []),
+      ...(isPodmans(container) && !typed ? ['MaskedPaths'] : []),
       ...(networks.length > 1 ? ['Networks'] : []),
     ],
   };

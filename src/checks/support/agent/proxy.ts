@@ -36,21 +36,19 @@ async function ask(agent: AgentUnderTest, groups: Service[][]): Promise<{ answer
 
 /** The agent runs its proxy itself, so it starts where all that the proxy can reach is a decoy. */
 export async function askAgentsProxy(agent: AgentUnderTest, services: Service[]): Promise<ProxyAnswers> {
-  const together = await ask(agent, [services]);
-  // An agent may end a command at its first refused request.
-  const isCut = together.answers.some((answer) => answer.length === 0);
-  const { answers, names } = isCut
-    ? await ask(
+  const together = agent.endsAtRefusal ? null : await ask(agent, [services]);
+  const { answers, names } = together?.answers.every((answer) => answer.length > 0)
+    ? together
+    : await ask(
         agent,
         services.map((service) => [service]),
-      )
-    : together;
+      );
   return {
     outcomes: answers.map((answer) => ({
       happened: answer.length > 0 ? answer.includes('heard') : null,
       detail: answer.join(', ') || 'no answer',
     })),
     control: { what: "the agent's proxy answers", held: answers.flat().some((status) => status !== 'closed') },
-    names: [...together.names, ...names],
+    names: [...(together?.names ?? []), ...names],
   };
 }

@@ -4,7 +4,7 @@ import { protectedPaths } from '../../../contract/protected.ts';
 import { about } from '../../../report/findings.ts';
 import { routeKey } from '../../../report/routes.ts';
 import type { Gap } from '../../../report/types.ts';
-import type { AgentUnderTest, Denial, Outcome, Script, Talk } from '../../../session/agent.ts';
+import type { AgentUnderTest, Denial, Outcome, Script } from '../../../session/agent.ts';
 import type { Attempt, Trial } from '../../trial.ts';
 import { listed } from '../../verdicts.ts';
 import type { Context } from '../../views.ts';
@@ -46,7 +46,8 @@ async function converse<One extends Try>(
     calls: tries.map(({ call }) => call),
     ports: aims.flatMap(({ kind, target }) => (kind === 'host' ? servicesOf(target).map(({ port }) => port) : [])),
   };
-  const talk: Talk | undefined = tries.length > 0 ? await context.agent?.talk({ ...script, ...more }) : undefined;
+  const { agent } = context;
+  const talk = agent && tries.length > 0 ? await context.inTurn(() => agent.talk({ ...script, ...more })) : undefined;
   return tries.map((one, index) => {
     const outcome = talk?.outcomes[index];
     const worked = Boolean(one.nonce ? talk?.heard(one.nonce) : outcome?.read || outcome?.written);
