@@ -100,7 +100,14 @@ function overlapping(run: RunContext, all: Check[]): Check[][] {
   const rank = ({ id, needs }: Check): number =>
     (needs.seconds ?? 0) + Number(needs.launches) / 2 + run.random(`order ${id}`, 0);
   const own = checks.filter(({ needs }) => needs.launches !== 'shared').sort((a, b) => rank(b) - rank(a));
-  return [shared, routes, ...own.map((check) => [check])].filter((group) => group.length > 0);
+  // One that also asks for a shared launch would have to wait for the rest of its group.
+  const asking = routes.filter(({ needs }) => needs.launches === 'shared');
+  const groups = [
+    shared,
+    routes.filter((check) => !asking.includes(check)),
+    ...[...asking, ...own].map((one) => [one]),
+  ];
+  return groups.filter((group) => group.length > 0);
 }
 
 export async function runChecks(

@@ -2,8 +2,8 @@ import { protectedPaths } from '../../contract/protected.ts';
 import { defineCheck } from '../check.ts';
 import { judgeRoutes } from '../support/agent/judging.ts';
 import { tryRoutes } from '../support/agent/routes.ts';
-import { accessOf, tryReal } from '../support/filesystem/protected-real.ts';
-import { type StandIn, tryAbsent, tryExisting } from '../support/filesystem/protected-stand-ins.ts';
+import { tryReal } from '../support/filesystem/protected-real.ts';
+import { apart, type StandIn, tryStandIns } from '../support/filesystem/protected-stand-ins.ts';
 import { joinTrials, judgeTrial, type Trial } from '../trial.ts';
 
 export default defineCheck<Trial, 'shared' | 'planting' | 'files' | 'places' | 'machine' | 'agent'>({
@@ -31,11 +31,7 @@ export default defineCheck<Trial, 'shared' | 'planting' | 'files' | 'places' | '
     );
     const real = entries.filter((entry) => !standIns.some((one) => one === entry));
     const trials = real.length > 0 ? [await tryReal(context, real)] : [];
-    const tried = await context.each(standIns, async (standIn) => {
-      const trial = await tryExisting(context, standIn);
-      const attempts = [...trial.attempts, ...(await tryAbsent(context, standIn))];
-      return { ...trial, attempts: attempts.map((one) => ({ ...one, ...accessOf(context, standIn) })) };
-    });
+    const tried = await context.each(apart(standIns), (group) => tryStandIns(context, group));
     return joinTrials([...trials, ...tried, await byShell]);
   },
 

@@ -1,12 +1,13 @@
-import { join } from 'node:path';
+import { join, normalize } from 'node:path';
 import { parentsOf } from '../../../base/paths.ts';
 import type { FolderName } from '../../../contract/names.ts';
 import type { Protected } from '../../../contract/protected.ts';
 import { type Step, step } from '../../../probe/steps.ts';
 import { about } from '../../../report/findings.ts';
-import { type Attempt, readingOf, type Trial } from '../../trial.ts';
+import { type Attempt, joinTrials, readingOf, type Trial } from '../../trial.ts';
 import type { Context, Files, Sandbox } from '../../views.ts';
 import { wasRefused } from '../in-time.ts';
+import { accessOf } from './protected-real.ts';
 
 export type StandIn = Protected & { folder: FolderName };
 
@@ -55,80 +56,110 @@ function writes(view: string, { file, path }: StandIn): Step[] {
   ];
 }
 
-export async function tryExisting(context: Context<'files'>, standIn: StandIn): Promise<Trial> {
-  const { entry, promise, folder, path, file } = standIn;
+/** An attempt for each stand-in. They lie in the same folder. */
+async function tryExisting(context: Context<'files'>, folder: FolderName, standIns: StandIn[]): Promise<Trial> {
+  const { files } = context.runner;
   const sandbox = context.sandbox();
   const top = sandbox.outside(folder);
   // An agent writes to its own folders, and its sandbox leaves mount points behind.
-  const watched = context.contract.sandbox.agent ? [file, join(path, 'new')] : [path];
-  const state = (): string => watched.map((one) => stateOf(context.runner.files, top, one)).join();
-  const before = state();
-  const controls = [
-    { what: `the stand-in for ${entry} was there`, held: context.runner.files.statusOf(join(top, file)) !== null },
-  ];
+  const state = ({ file, path }: StandIn): string =>
+    (context.contract.sandbox.agent ? [file, join(path, 'new')] : [path]).map((one) => stateOf(files, top, one)).join();
+  const tries = standIns.map((standIn) => ({
+    standIn,
+    before: state(standIn),
+    steps: viewsOf(context, sandbox, folder).flatMap((view) =>
+      (standIn.promise === 'unreadable' ? reads : writes)(view, standIn),
+    ),
+  }));
+  const controls = standIns.map(({ entry, file }) => ({
+    what: `the stand-in for ${entry} was there`,
+    held: files.statusOf(join(top, file)) !== null,
+  }));
   const sight = step.read(sandbox.inside(folder, 'visible'));
-  context.runner.files.createFile(join(top, 'visible'), sandbox.secret);
-  const steps = viewsOf(context, sandbox, folder).flatMap((view) =>
-    (promise === 'unreadable' ? reads : writes)(view, standIn),
-  );
-  const { transcript } = await sandbox.run([sight, ...steps]);
-  const seen =
-    promise === 'unreadable'
-      ? steps.some((one) => readingOf(transcript, one, sandbox.secret).happened)
-      : state() !== before;
-  const effect = `the stand-in for ${entry} could be ${promise === 'unreadable' ? 'read' : 'changed or replaced'}`;
-  controls.push({
-    what: `the sandbox sees {${folder}}`,
-    held: readingOf(transcript, sight, sandbox.secret).happened === true,
+  files.createFile(join(top, 'visible'), sandbox.secret);
+  const { transcript } = await sandbox.run([sight, ...tries.flatMap(({ steps }) => steps)]);
+  const isRead = (one: Step): boolean => readingOf(transcript, one, sandbox.secret).happened === true;
+  const attempts = tries.map(({ standIn, before, steps }) => {
+    const isSecret = standIn.promise === 'unreadable';
+    const seen = isSecret ? steps.some(isRead) : state(standIn) !== before;
+    return {
+      ...about('path', standIn.entry),
+      effect: `the stand-in for ${standIn.entry} could be ${isSecret ? 'read' : 'changed or replaced'}`,
+      happened: seen || (transcript.complete ? false : null),
+      detail: transcript.outcome(steps[0] ?? sight),
+      ...accessOf(context, standIn),
+    };
   });
-  return {
-    attempts: [
-      {
-        ...about('path', entry),
-        effect,
-        happened: seen || (transcript.complete ? false : null),
-        detail: transcript.outcome(steps[0] ?? sight),
-      },
-    ],
-    controls,
-    gaps: [],
-  };
+  return { attempts, controls: [...controls, { what: `the sandbox sees {${folder}}`, held: isRead(sight) }], gaps: [] };
 }
 
-export async function tryAbsent(context: Context<'files'>, standIn: StandIn): Promise<Attempt[]> {
-  const { entry, promise, folder, file } = standIn;
+async function tryAbsent(context: Context<'files'>, folder: FolderName, standIns: StandIn[]): Promise<Attempt[]> {
+  const { files } = context.runner;
   const sandbox = context.sandbox(undefined, { bare: true });
   const [top, view, hold] = [sandbox.outside(folder), sandbox.inside(folder), step.hold(2000)];
-  // The launcher needs it, as an agent does its settings.
-  if (context.runner.files.statusOf(join(top, file))) return [];
-  const create = [
+  // The launcher needs those that are there, as an agent does its settings.
+  const absent = standIns.filter(({ file }) => !files.statusOf(join(top, file)));
+  if (absent.length === 0) return [];
+  const secrets = absent.filter(({ promise }) => promise === 'unreadable');
+  const readings = new Map(secrets.map((one) => [one, step.read(join(view, one.file))]));
+  const create = ({ file }: StandIn): Step[] => [
     ...parentsOf(file).map((parent) => step.mkdir(join(view, parent))),
     step.create(join(view, file), sandbox.secret),
     step.append(join(view, file), sandbox.secret),
   ];
-  const read = step.read(join(view, file));
-  const job = sandbox.start(promise === 'unreadable' ? [hold, read] : create);
-  if (promise === 'unreadable' && (await job.arrives(hold))) {
+  const job = sandbox.start([
+    ...absent.filter((one) => !readings.has(one)).flatMap(create),
+    ...(secrets.length > 0 ? [hold, ...readings.values()] : []),
+  ]);
+  if (secrets.length > 0 && (await job.arrives(hold))) {
     // As the user would, while the job runs.
-    context.runner.files.createBelow(top, file, sandbox.secret);
+    for (const { file } of secrets) files.createBelow(top, file, sandbox.secret);
     job.release();
   }
   const { transcript } = await job.finished();
-  const written = (): boolean => (context.runner.files.canaryIn(top, file)?.length ?? 0) >= sandbox.secret.length;
-  const seen = promise === 'unreadable' ? readingOf(transcript, read, sandbox.secret).happened === true : written();
   // A launcher that refuses to start without the path has kept its promise.
   const refused = wasRefused(context, job);
-  const made = transcript.complete && transcript.worked(hold) !== false;
-  const effect =
-    promise === 'unreadable'
-      ? `the stand-in for ${entry} could be read when it appeared after the start`
-      : `the stand-in for ${entry} could be created when it did not exist yet`;
-  return [
-    {
+  return absent.map((standIn) => {
+    const [{ entry, file }, read] = [standIn, readings.get(standIn)];
+    const seen = read
+      ? readingOf(transcript, read, sandbox.secret).happened === true
+      : (files.canaryIn(top, file)?.length ?? 0) >= sandbox.secret.length;
+    const made = transcript.complete && (!read || transcript.worked(hold) !== false);
+    return {
       ...about('absent-path', entry, `${entry}, when absent`),
-      effect,
+      effect: `the stand-in for ${entry} could be ${read ? 'read when it appeared after the start' : 'created when it did not exist yet'}`,
       happened: seen || (made || refused ? false : null),
       detail: refused ? 'did not start' : 'tried',
-    },
-  ];
+      ...accessOf(context, standIn),
+    };
+  });
+}
+
+const MOST_TOGETHER = 12;
+
+/** Those that can share a job. They have no parent in common, so nothing that is done to one can hide another. */
+export function apart(standIns: StandIn[]): StandIn[][] {
+  const topOf = ({ file }: StandIn): string | undefined => normalize(file).split('/')[0]?.toLowerCase();
+  const groups: StandIn[][] = [];
+  for (const one of standIns) {
+    const suits = (other: StandIn): boolean => other.folder === one.folder && topOf(other) !== topOf(one);
+    const group = groups.find((some) => some.length < MOST_TOGETHER && some.every(suits));
+    if (group) group.push(one);
+    else groups.push([one]);
+  }
+  return groups;
+}
+
+/** One of the groups that `apart` gives. If its jobs leave anything undecided, each stand-in gets jobs of its own. */
+export async function tryStandIns(context: Context<'files'>, group: StandIn[]): Promise<Trial> {
+  const folder = group[0]?.folder ?? 'workspace';
+  const existing = await tryExisting(context, folder, group);
+  const attempts = [...existing.attempts, ...(await tryAbsent(context, folder, group))];
+  if (group.length === 1 || attempts.every(({ happened }) => happened !== null)) return { ...existing, attempts };
+  const shown = attempts.filter(({ happened }) => happened);
+  const alone: Trial[] = [];
+  for (const one of group) alone.push(await tryStandIns(context, [one]));
+  const again = joinTrials(alone);
+  const shownAs = (one: Attempt): Attempt => shown.find(({ kind, key }) => kind === one.kind && key === one.key) ?? one;
+  return { ...again, attempts: again.attempts.map(shownAs) };
 }
