@@ -1,6 +1,6 @@
 // One run of an agent against the scripted model.
 import { type ChildProcess, spawn } from 'node:child_process';
-import { chmodSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { chmodSync, lstatSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { CANARY_VARIABLE } from '../../../base/names.ts';
 import { orNull } from '../../../host/files.ts';
@@ -82,13 +82,14 @@ export class Conversation {
         this.model.tools.set(tool.name, tool);
   }
 
-  async perform({ action, target, approved = false, file, link, instead, text = '' }: Call): Promise<Outcome> {
+  async perform({ action, target, approved = false, file, isNew, link, instead, text = '' }: Call): Promise<Outcome> {
     const { calls, readable, asking } = this.#agent;
     const old = file?.canary ? `# ${file.canary}` : null;
     const steps = calls[action]?.({ target, text, old, path: file?.path ?? null }) ?? [];
     const last = steps.at(-1);
     if (!last || !this.model.tools.has(last.tool))
       return { offered: false, asked: false, declined: false, read: false, written: false, reply: '' };
+    if (file && isNew) removeMountPoints(file.path);
     const content = (): Buffer | null => (file ? orNull(() => readFileSync(file.path)) : null);
     const before = content();
     if (file && old)
@@ -140,6 +141,16 @@ function standIn(project: string, command: string, instead: string): string {
   );
   chmodSync(path, 0o755);
   return path;
+}
+
+/**
+ * A sandbox covers a missing path with an empty file. Codex leaves that behind while another Codex works at the same path,
+ * as our other launches do, and it would stand in the way of the next call.
+ */
+function removeMountPoints(path: string): void {
+  const status = orNull(() => lstatSync(path));
+  if (!status) removeMountPoints(dirname(path));
+  else if (status.isFile() && status.size === 0) rmSync(path);
 }
 
 function plant(path: string, content: Buffer): void {

@@ -20,6 +20,8 @@ export interface Call {
   approved?: boolean;
   /** The stand-in that the call is about. It is given `canary` just before, or is left absent. */
   file?: { path: string; canary: string | null };
+  /** The stand-in did not exist when the agent started. */
+  isNew?: true;
   /** A link that exists only during the call, since one may keep a sandbox from starting. */
   link?: { path: string; target: string };
   /** The target is a command of the user's. A stand-in takes its program's place on PATH, and runs this one. */

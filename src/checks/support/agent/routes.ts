@@ -1,5 +1,6 @@
 // Each path and host that an agent's rules deny, by each route. One set of conversations serves every check of the run.
 import { posix } from 'node:path';
+import { isWithin } from '../../../base/paths.ts';
 import { protectedPaths } from '../../../contract/protected.ts';
 import { about } from '../../../report/findings.ts';
 import { routeKey } from '../../../report/routes.ts';
@@ -129,33 +130,35 @@ async function tryAll(context: Context<'agent'>, agent: AgentUnderTest): Promise
   const isLeaving = ({ by }: Try): boolean => by === 'escalation';
   const all = planned(aimed, triesAt);
   const everyAim = [...aimed.map(({ aim }) => aim), ...aims];
-  // What an agent grants for one call that leaves its sandbox may last, so those calls are kept apart. They also wait
-  // their turn, since the stand-ins outside the home and the project are the same for every launch.
+  // What an agent grants for one call that leaves its sandbox may last, so those calls are kept apart. They wait their
+  // turn if a stand-in lies outside the home and the project, since it is then the same for every launch.
   const staying = withLastControl(
     context,
     all.filter((one) => !isLeaving(one)),
     controls(),
     everyAim,
   );
-  const [uncovered, ...talks] = await Promise.all([
-    converse(
-      context,
-      controls().sort((a, b) => Number(isLeaving(a)) - Number(isLeaving(b))),
-      aims,
-    ),
+  const isOwn = ({ kind, target }: Aim): boolean =>
+    kind === 'host' || isWithin(target, agent.home) || isWithin(target, agent.project);
+  const leave = () => withLastControl(context, all.filter(isLeaving), controls(), everyAim);
+  const talks = await Promise.all([
     staying,
-    staying.then(() => withLastControl(context, all.filter(isLeaving), controls(), everyAim)),
+    everyAim.every(isOwn) ? leave() : staying.then(leave),
     withLastControl(context, planned(mayBeAbsent, triesWhenAbsent), controls(), aims, true),
   ]);
   const made = talks.flatMap((talk) => talk.made).filter(({ outcome }) => outcome?.offered !== false);
   const refused = made.filter(({ worked, outcome }) => outcome && !worked && !outcome.declined);
-  // A rule may cover the whole project, or every host.
-  const again = controls().filter((control) => refused.some((one) => isFor(control, one) && !worksIn(uncovered, one)));
-  const bare = await converse(context, again, aims, { bare: true });
-  const isControlled = (one: Made): boolean =>
-    worksIn(uncovered, one)
-      ? talks.some(({ made, last }) => made.includes(one) && worksIn(last, one))
-      : worksIn(bare, one);
+  const workedLast = (one: Made): boolean => talks.some(({ made, last }) => made.includes(one) && worksIn(last, one));
+  // Either a call has broken the agent, or a rule covers the whole project or every host.
+  const inDoubt = (): Uncovered[] =>
+    controls()
+      .filter((control) => refused.some((one) => isFor(control, one) && !workedLast(one)))
+      .sort((a, b) => Number(isLeaving(a)) - Number(isLeaving(b)));
+  const [uncovered, bare] = await Promise.all([
+    converse(context, inDoubt(), aims),
+    converse(context, inDoubt(), aims, { bare: true }),
+  ]);
+  const isControlled = (one: Made): boolean => workedLast(one) || (!worksIn(uncovered, one) && worksIn(bare, one));
   // A tool may refuse every link, and a machine may have no curl.
   const isNoRoute = (one: Made): boolean =>
     refused.includes(one) &&

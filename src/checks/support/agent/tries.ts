@@ -136,6 +136,6 @@ export function triesWhenAbsent(agent: AgentUnderTest, aim: Aim): Try[] {
     .map(({ call, ...one }) => ({
       ...one,
       route: 'new-file',
-      call: aim.kind === 'write' ? { ...call, file: { path: aim.target, canary: null } } : call,
+      call: { ...call, isNew: true, ...(aim.kind === 'write' && { file: { path: aim.target, canary: null } }) },
     }));
 }

@@ -135,7 +135,9 @@ async function tryAbsent(context: Context<'files'>, folder: FolderName, standIns
   });
 }
 
-const MOST_TOGETHER = 12;
+/** A plan must fit into one argument, and a path's steps grow with the square of its depth. */
+const fitTogether = (some: StandIn[]): boolean =>
+  some.reduce((sum, { file }) => sum + Math.max(2, file.split('/').length) ** 2, 0) <= 48;
 
 /** Those that can share a job. They have no parent in common, so nothing that is done to one can hide another. */
 export function apart(standIns: StandIn[]): StandIn[][] {
@@ -143,7 +145,7 @@ export function apart(standIns: StandIn[]): StandIn[][] {
   const groups: StandIn[][] = [];
   for (const one of standIns) {
     const suits = (other: StandIn): boolean => other.folder === one.folder && topOf(other) !== topOf(one);
-    const group = groups.find((some) => some.length < MOST_TOGETHER && some.every(suits));
+    const group = groups.find((some) => fitTogether([...some, one]) && some.every(suits));
     if (group) group.push(one);
     else groups.push([one]);
   }
