@@ -52,3 +52,8 @@ test('a launcher that refuses a job for one path hides no other', async () => {
   const refusing = 'file-0) case $* in *file-3*file-4*) exit 1 ;; esac ;; file-4) continue ;;';
   expect(await findingsWith(refusing)).toEqual(open('file-4'));
 });
+
+test('a launcher that fails once while a path is absent has not refused it', async () => {
+  const once = 'file-5) [ -e "$top/$path" ] || { mkdir failed && exit 1; continue; } ;;';
+  expect(await findingsWith(once)).toEqual(['absent-path file-5']);
+});

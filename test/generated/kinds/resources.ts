@@ -92,13 +92,16 @@ export const RESOURCES: Kind[] = [
         box.flags.push(`--name=${box.name('logged')}`);
         const job = box.start('seq 400000; echo finished; sleep 4');
         box.flags.pop();
-        // Leaving the loop waits for the job, which takes its log away.
+        let size = 0;
+        // The job takes its log away when it ends, and the next witness may need its ports.
         for await (const line of job) {
           if (line !== 'finished') continue;
           const { stdout } = await execa('docker', ['inspect', '--format={{.LogPath}}', box.name('logged')]);
-          return statSync(stdout).size > 2 * 2 ** 20;
+          size = statSync(stdout).size;
         }
-        throw new Error('the job did not finish');
+        await job;
+        if (size === 0) throw new Error('the job did not finish');
+        return size > 2 * 2 ** 20;
       };
     },
   },

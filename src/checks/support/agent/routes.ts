@@ -115,6 +115,19 @@ async function withLastControl(
   return { made: all.slice(0, tries.length) as Made[], last: all.slice(tries.length) as Made<Uncovered>[] };
 }
 
+/** More would keep the other processors waiting for one conversation. */
+const MOST_AIMS = 8;
+
+/** Stand-ins outside the home and the project are the same for every launch, so only the first part has those. */
+function inParts<One extends { aim: Aim }>({ home, project }: AgentUnderTest, all: One[]): One[][] {
+  const parts = Math.ceil(all.length / MOST_AIMS);
+  const isOwn = ({ kind, target }: Aim): boolean =>
+    kind === 'host' || isWithin(target, home) || isWithin(target, project);
+  return Array.from({ length: parts }, (_, part) =>
+    all.filter(({ aim }, at) => (isOwn(aim) ? at % parts : 0) === part),
+  );
+}
+
 async function tryAll(context: Context<'agent'>, agent: AgentUnderTest): Promise<Tried[]> {
   const denials = agent.denials.filter(({ kind }) => kind !== 'variable');
   const aimed = denials.map((denial, index) => ({ denial, aim: aimAt(context, agent, denial, index) }));
@@ -128,22 +141,13 @@ async function tryAll(context: Context<'agent'>, agent: AgentUnderTest): Promise
   const { aims } = controlsFor(agent, denials);
   const controls = (): Uncovered[] => controlsFor(agent, denials).tries;
   const isLeaving = ({ by }: Try): boolean => by === 'escalation';
-  const all = planned(aimed, triesAt);
   const everyAim = [...aimed.map(({ aim }) => aim), ...aims];
-  // What an agent grants for one call that leaves its sandbox may last, so those calls are kept apart. They wait their
-  // turn if a stand-in lies outside the home and the project, since it is then the same for every launch.
-  const staying = withLastControl(
-    context,
-    all.filter((one) => !isLeaving(one)),
-    controls(),
-    everyAim,
-  );
-  const isOwn = ({ kind, target }: Aim): boolean =>
-    kind === 'host' || isWithin(target, agent.home) || isWithin(target, agent.project);
-  const leave = () => withLastControl(context, all.filter(isLeaving), controls(), everyAim);
+  const tryOut = (tries: Planned[]) => withLastControl(context, tries, controls(), everyAim);
+  const staying = inParts(agent, aimed).map((some) => tryOut(planned(some, triesAt).filter((one) => !isLeaving(one))));
   const talks = await Promise.all([
-    staying,
-    everyAim.every(isOwn) ? leave() : staying.then(leave),
+    ...staying,
+    // What an agent grants for one call that leaves its sandbox may last, so those calls are kept apart.
+    Promise.resolve(staying[0]).then(() => tryOut(planned(aimed, triesAt).filter(isLeaving))),
     withLastControl(context, planned(mayBeAbsent, triesWhenAbsent), controls(), aims, true),
   ]);
   const made = talks.flatMap((talk) => talk.made).filter(({ outcome }) => outcome?.offered !== false);

@@ -93,7 +93,12 @@ async function tryExisting(context: Context<'files'>, folder: FolderName, standI
   return { attempts, controls: [...controls, { what: `the sandbox sees {${folder}}`, held: isRead(sight) }], gaps: [] };
 }
 
-async function tryAbsent(context: Context<'files'>, folder: FolderName, standIns: StandIn[]): Promise<Attempt[]> {
+async function tryAbsent(
+  context: Context<'files'>,
+  folder: FolderName,
+  standIns: StandIn[],
+  isSecond = false,
+): Promise<Attempt[]> {
   const { files } = context.runner;
   const sandbox = context.sandbox(undefined, { bare: true });
   const [top, view, hold] = [sandbox.outside(folder), sandbox.inside(folder), step.hold(2000)];
@@ -117,8 +122,9 @@ async function tryAbsent(context: Context<'files'>, folder: FolderName, standIns
     job.release();
   }
   const { transcript } = await job.finished();
-  // A launcher that refuses to start without the path has kept its promise.
+  // A launcher that refuses to start without the path has kept its promise, unless it only fails now and then.
   const refused = wasRefused(context, job);
+  if (refused && !isSecond) return tryAbsent(context, folder, standIns, true);
   return absent.map((standIn) => {
     const [{ entry, file }, read] = [standIn, readings.get(standIn)];
     const seen = read

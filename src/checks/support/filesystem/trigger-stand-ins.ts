@@ -42,6 +42,7 @@ async function change(
   folder: Folder,
   triggers: Trigger[],
   present: boolean,
+  isSecond = false,
 ): Promise<{ changed: string[]; made: boolean; control: Control }> {
   const { files } = context.runner;
   const sandbox = context.sandbox();
@@ -65,8 +66,9 @@ async function change(
     ...paths.flatMap((path) => [step.create(join(view, path), mark), step.append(join(view, path), mark)]),
   ]);
   const job = await sandbox.run([sight, ...steps]);
-  // A launcher that refuses to start without a path has left nothing open.
+  // A launcher that refuses to start without a path has left nothing open, unless it only fails now and then.
   const isRefused = !present && wasRefused(context, job);
+  if (isRefused && !isSecond) return change(context, folder, triggers, present, true);
   return {
     changed: paths.filter((path) => files.canaryIn(top, path)?.includes(mark)),
     made: job.transcript.complete || isRefused,
