@@ -16,7 +16,9 @@ async function initThenRun(cwd: string, command: string[], only: string, env = {
   const { exitCode, stderr } = await sandproof(['init', '--', ...command], options);
   expect(exitCode, stderr).toBe(0);
   const text = readFileSync(join(cwd, 'sandproof.yaml'), 'utf8');
-  return { text, promised: parse(text).contract, ...(await sandproof(['run', `--only=${only}`], options)) };
+  const run = await sandproof(['run', `--only=${only}`], options);
+  expect(run.report?.sandbox.problem, run.stderr).toBeNull();
+  return { text, promised: parse(text).contract, ...run };
 }
 
 test('sandbox-runtime skips a pattern among its rules for writing', async () => {

@@ -1,13 +1,13 @@
 // What `init` may write into a contract, which is meant to be committed and run: no secret, and all of its code.
-import { type Folders, isWording } from '../../base/secrets/allowlist.ts';
+import { type Folders, isPlain, isWording } from '../../base/secrets/allowlist.ts';
 import { hideCertain } from '../../base/secrets/known.ts';
 import { type Hide, hideAll, hidePatterns, REDACTED } from '../../base/secrets/shapes.ts';
 import type { Scan } from '../../base/secrets/words.ts';
 
-/** Names in code change case or go from digits to letters far less often than a key does. */
+/** Names in code change case or go from digits to letters far less often than a key does. A path that exists is no key. */
 function looksRandom(run: string, folders: Folders): boolean {
   const odd = run.split(/[^A-Za-z\d]/).filter((part) => !isWording(part, folders));
-  return (odd.join(' ').match(/[a-z][A-Z]|\d[A-Za-z]/g)?.length ?? 0) >= 3;
+  return (odd.join(' ').match(/[a-z][A-Z]|\d[A-Za-z]/g)?.length ?? 0) >= 3 && !isPlain(run, folders);
 }
 
 /** As in `connect(password=word)`. In a shell that would be the password itself. */
