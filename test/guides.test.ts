@@ -1,8 +1,8 @@
 // Each guide is followed as it is printed: its files are written, its commands run, and the lines that it shows must come.
-import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { execa } from 'execa';
-import { expect, test } from 'vitest';
+import { afterAll, expect, test } from 'vitest';
 import { RUNTIMES } from '../scripts/lib/runtimes.mjs';
 import { packageFile } from '../src/base/package.ts';
 import { user } from './agents/support.ts';
@@ -55,6 +55,9 @@ test('there is a guide for each job, of at most 700 words', () => {
   expect(readdirSync(packageFile('docs/guides'))).toEqual(Object.keys(GIVEN));
   expect(Object.keys(GIVEN).filter((guide) => squeezed(textOf(guide)).split(' ').length > 700)).toEqual([]);
 });
+
+// mcp-server-code-runner leaves its last job there, and another user's could then not write it.
+afterAll(() => rmSync('/tmp/tmp.js', { force: true }));
 
 // That guide runs the full suite four times.
 const FOLLOWED = Object.entries(GIVEN).filter(([guide]) => LONG || guide !== 'containers.md');

@@ -1,6 +1,7 @@
 // Other people's MCP servers as they come, with nothing but init and run.
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { afterAll, expect, test } from 'vitest';
 import { RUNTIMES } from '../../scripts/lib/runtimes.mjs';
 import { asUser } from '../source/support.ts';
 import { longTest } from '../support/long.ts';
@@ -8,6 +9,9 @@ import { sandproof, scratchFolder } from '../support/sandproof.ts';
 
 const MODULES = join(RUNTIMES, 'node_modules');
 const CODE_RUNNER = ['node', join(MODULES, 'mcp-server-code-runner/dist/cli.js')];
+
+// That server leaves its last job there, and another user's could then not write it.
+afterAll(() => rmSync('/tmp/tmp.js', { force: true }));
 
 async function initThenRun(command: string[], ...flags: string[]) {
   const options = { ...asUser, cwd: scratchFolder() };
