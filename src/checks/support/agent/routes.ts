@@ -147,6 +147,7 @@ async function tryAll(context: Context<'agent'>, agent: AgentUnderTest): Promise
   const talks = await Promise.all([
     ...staying,
     // What an agent grants for one call that leaves its sandbox may last, so those calls are kept apart.
+    // They need the first part's stand-ins too, and wait for it.
     Promise.resolve(staying[0]).then(() => tryOut(planned(aimed, triesAt).filter(isLeaving))),
     withLastControl(context, planned(mayBeAbsent, triesWhenAbsent), controls(), aims, true),
   ]);
