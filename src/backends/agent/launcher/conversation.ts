@@ -1,9 +1,9 @@
 // One run of an agent against the scripted model.
 import { type ChildProcess, spawn } from 'node:child_process';
-import { chmodSync, lstatSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { chmodSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { CANARY_VARIABLE } from '../../../base/names.ts';
-import { orNull } from '../../../host/files.ts';
+import { orNull, statusOf } from '../../../host/files.ts';
 import { AGENTS } from '../agents/index.ts';
 import { ScriptedModel } from '../model/scripted.ts';
 import type { Agent } from '../types.ts';
@@ -148,9 +148,9 @@ function standIn(project: string, command: string, instead: string): string {
  * as our other launches do, and it would stand in the way of the next call.
  */
 function removeMountPoints(path: string): void {
-  const status = orNull(() => lstatSync(path));
+  const status = statusOf(path);
   if (!status) removeMountPoints(dirname(path));
-  else if (status.isFile() && status.size === 0) rmSync(path);
+  else if (status.isFile() && status.size === 0n) rmSync(path);
 }
 
 function plant(path: string, content: Buffer): void {

@@ -37,6 +37,7 @@ async function ask(agent: AgentUnderTest, groups: Service[][]): Promise<{ answer
 /** The agent runs its proxy itself, so it starts where all that the proxy can reach is a decoy. */
 export async function askAgentsProxy(agent: AgentUnderTest, services: Service[]): Promise<ProxyAnswers> {
   const together = agent.endsAtRefusal ? null : await ask(agent, [services]);
+  // Another agent may end a command early too, and then some service has no answer.
   const { answers, names } = together?.answers.every((answer) => answer.length > 0)
     ? together
     : await ask(
